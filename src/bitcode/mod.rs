@@ -1,1 +1,17 @@
-//! bitcode
+//! LLVM 3.7 bitcode as a typed [`Module`]. Knows nothing of DXIL.
+//!
+//! Reading checks every id once, so the ids found in a module always index it.
+
+mod constant;
+mod ids;
+mod instruction;
+mod metadata;
+mod module;
+mod types;
+
+pub use constant::*;
+pub use ids::*;
+pub use instruction::*;
+pub use metadata::*;
+pub use module::*;
+pub use types::*;
