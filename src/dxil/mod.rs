@@ -1,1 +1,29 @@
-//! dxil
+//! What a module means as DXIL: its operations, shaders, signatures and resources.
+
+mod coded;
+mod component;
+mod demangle;
+mod entry;
+mod flags;
+mod layout;
+
+mod ops;
+mod program;
+mod read;
+mod register;
+mod resource;
+mod shape;
+mod signature;
+mod tuple;
+
+pub use component::*;
+pub use demangle::*;
+pub use entry::*;
+pub use flags::*;
+pub use layout::*;
+pub use ops::*;
+pub use program::*;
+pub use register::*;
+pub use resource::*;
+pub use shape::*;
+pub use signature::*;

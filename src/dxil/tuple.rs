@@ -1,0 +1,118 @@
+//! Typed access to the fields of a metadata tuple, with errors that name the field.
+
+use super::MetadataError;
+use crate::bitcode::{MetadataId, Module, Operand};
+
+pub(super) type Result<T> = std::result::Result<T, MetadataError>;
+
+/// Many tuples can share one string or one list, so their sizes are what bounds the work.
+const MAX_NAME_BYTES: usize = 4096;
+const MAX_TAGS: usize = 64;
+
+#[derive(Clone, Copy)]
+pub(super) struct Tuple<'m> {
+    pub module: &'m Module,
+    fields: &'m [Option<MetadataId>],
+    /// What the tuple describes, such as "a signature element".
+    what: &'static str,
+}
+
+impl<'m> Tuple<'m> {
+    /// A null reference stands for an empty tuple.
+    pub fn new(module: &'m Module, id: Option<MetadataId>, what: &'static str) -> Result<Self> {
+        let fields = id.map_or(Some(&[][..]), |id| module.node(id));
+        let fields =
+            fields.ok_or_else(|| MetadataError(format!("{what} is not a metadata list")))?;
+        Ok(Self { module, fields, what })
+    }
+
+    /// The first tuple of named metadata; empty where there is none.
+    pub fn named(module: &'m Module, name: &'static str) -> Result<Self> {
+        Self::new(module, module.named(name).first().copied(), name)
+    }
+
+    pub fn len(self) -> usize {
+        self.fields.len()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.fields.is_empty()
+    }
+
+    pub fn invalid(self, field: &str) -> MetadataError {
+        MetadataError(format!("{} has no valid {field}", self.what))
+    }
+
+    pub fn get(self, at: usize) -> Option<MetadataId> {
+        self.fields.get(at).copied().flatten()
+    }
+
+    pub fn value(self, at: usize) -> Option<Operand> {
+        self.module.value(self.get(at))
+    }
+
+    pub fn tuple(self, at: usize, what: &'static str) -> Result<Self> {
+        Self::new(self.module, self.get(at), what)
+    }
+
+    /// Every field as a tuple, of which there may be `limit`.
+    pub fn tuples(self, what: &'static str, limit: usize) -> Result<Vec<Self>> {
+        if self.len() > limit {
+            let (list, count) = (self.what, self.len());
+            return Err(MetadataError(format!("{list} has {count} items; the limit is {limit}")));
+        }
+        (0..self.len()).map(|at| self.tuple(at, what)).collect()
+    }
+
+    pub fn optional_int(self, at: usize) -> Option<u32> {
+        u32::try_from(self.module.int(self.get(at))?).ok()
+    }
+
+    pub fn int(self, at: usize, field: &str) -> Result<u32> {
+        self.coded(at, field, Some)
+    }
+
+    /// A number that `decode` must accept.
+    pub fn coded<T>(self, at: usize, field: &str, decode: impl Fn(u32) -> Option<T>) -> Result<T> {
+        let code = self.optional_int(at).ok_or_else(|| self.invalid(field))?;
+        decode(code).ok_or_else(|| MetadataError(format!("{}: it is {code}", self.invalid(field))))
+    }
+
+    /// A number for which -1, at whatever width, means none.
+    pub fn int_or_none(self, at: usize, field: &str) -> Result<Option<u32>> {
+        match self.value(at).and_then(|value| self.module.const_signed(value)) {
+            Some(-1) => Ok(None),
+            _ => self.int(at, field).map(Some),
+        }
+    }
+
+    pub fn flag(self, at: usize) -> bool {
+        self.optional_int(at).is_some_and(|value| value != 0)
+    }
+
+    /// A string, cut at a length that no real name has; empty where there is none.
+    pub fn name(self, at: usize) -> &'m str {
+        shortened(self.module.string(self.get(at)).unwrap_or(""))
+    }
+
+    /// In a list of alternating tags and values, the value of `tag` as a tuple of one field.
+    pub fn tagged(self, tag: u32) -> Option<Self> {
+        let is_tag = |pair: &&[Option<MetadataId>]| self.module.int(pair[0]) == Some(tag.into());
+        let pair = self.fields.chunks_exact(2).take(MAX_TAGS).find(is_tag)?;
+        Some(Self { fields: &pair[1..], ..self })
+    }
+
+    pub fn tagged_int(self, tag: u32) -> Option<u32> {
+        self.tagged(tag)?.optional_int(0)
+    }
+
+    /// The tuple under `tag`; empty where there is none.
+    pub fn tagged_tuple(self, tag: u32, what: &'static str) -> Result<Self> {
+        Self::new(self.module, self.tagged(tag).and_then(|value| value.get(0)), what)
+    }
+}
+
+/// The start of a name that is longer than any real one.
+pub(super) fn shortened(name: &str) -> &str {
+    &name[..name.floor_char_boundary(MAX_NAME_BYTES)]
+}
