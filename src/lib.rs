@@ -10,3 +10,15 @@ mod bitcode;
 mod dxil;
 
 mod structure;
+
+mod profile;
+
+mod interface;
+
+mod ir;
+
+mod lift;
+
+mod passes;
+
+mod emit;

@@ -63,6 +63,18 @@ impl FromStr for Register {
     }
 }
 
+impl serde::Serialize for Register {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Register {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
 fn parse(text: &str) -> Option<Register> {
     let (register, space) = text.split_once(',').unwrap_or((text, "space0"));
     let space = number(space.trim().strip_prefix("space")?)?;

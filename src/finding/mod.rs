@@ -1,1 +1,150 @@
-//! Findings
+//! Refusals, warnings and notes, as data.
+
+mod codes;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+pub use codes::Code;
+
+/// How much a finding matters. Only errors refuse a shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// What kind of thing a finding says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Class {
+    /// The input breaks DXIL's rules.
+    Malformed,
+    /// The target cannot express this.
+    TargetLimit,
+    /// The target could express this, but dxlens does not translate it.
+    NotImplemented,
+    /// Results may differ from Direct3D's.
+    Approximated,
+    /// Results are exact, at some cost in speed.
+    Emulated,
+    /// The shader does not say, so a default was chosen.
+    Assumed,
+    /// A fault in dxlens.
+    Bug,
+}
+
+impl Class {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Malformed => "malformed",
+            Self::TargetLimit => "target-limit",
+            Self::NotImplemented => "not-implemented",
+            Self::Approximated => "approximated",
+            Self::Emulated => "emulated",
+            Self::Assumed => "assumed",
+            Self::Bug => "bug",
+        }
+    }
+}
+
+/// One DXIL instruction: its function's place in the module, and its own in that function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct InstructionId {
+    pub(crate) function: u32,
+    pub(crate) index: u32,
+}
+
+/// What a finding is about.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Site {
+    Module,
+    /// A resource, by its register or, in a descriptor heap, its name.
+    Resource(String),
+    /// A signature element, by its semantic.
+    Signature(String),
+    Instruction(InstructionId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    pub code: Code,
+    pub site: Site,
+    /// One short lower-case sentence.
+    pub message: String,
+    /// The instruction's offset in bits from the start of the bitcode.
+    pub bit: Option<u64>,
+    /// The bytes of the WGSL text that a validator complained of.
+    pub wgsl: Option<Range<usize>>,
+    /// Other places that explain this one.
+    pub related: Vec<(Site, String)>,
+}
+
+impl Finding {
+    pub(crate) fn new(code: Code, site: Site, message: impl Into<String>) -> Self {
+        Self { code, site, message: message.into(), bit: None, wgsl: None, related: Vec::new() }
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.code.severity()
+    }
+
+    pub fn class(&self) -> Class {
+        self.code.class()
+    }
+
+    pub fn remedy(&self) -> Option<&'static str> {
+        self.code.remedy()
+    }
+}
+
+/// Collects findings. An instruction keeps one of each code, however many lanes it has.
+#[derive(Clone, Debug, Default)]
+pub struct Findings {
+    list: Vec<Finding>,
+    seen: FxHashSet<(Code, Site, String)>,
+}
+
+impl Findings {
+    pub fn report(&mut self, code: Code, site: Site, message: impl Into<String>) {
+        self.push(Finding::new(code, site, message));
+    }
+
+    pub fn push(&mut self, finding: Finding) {
+        let detail = match finding.site {
+            Site::Instruction(_) => String::new(),
+            _ => finding.message.clone(),
+        };
+        if self.seen.insert((finding.code, finding.site.clone(), detail)) {
+            self.list.push(finding);
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.list.iter().any(|finding| finding.severity() == Severity::Error)
+    }
+
+    /// Errors first, each severity in the order of the listing.
+    pub fn into_sorted(mut self) -> Vec<Finding> {
+        self.list.sort_by(|a, b| b.severity().cmp(&a.severity()).then_with(|| a.site.cmp(&b.site)));
+        self.list
+    }
+}

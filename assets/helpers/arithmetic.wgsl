@@ -1,0 +1,1 @@
+// Arithmetic with Direct3D's meaning.

@@ -1,0 +1,1 @@
+// Conversions between texel formats and values.

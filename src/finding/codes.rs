@@ -1,0 +1,53 @@
+//! Every finding code, with its entry in the manual.
+
+use super::{Class, Severity};
+
+macro_rules! codes {
+    ($($variant:ident $name:literal $severity:ident $class:ident $meaning:literal $remedy:literal;)*) => {
+        /// The stable identity of a finding.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $(#[doc = $meaning] $variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &'static [Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self { $(Self::$variant => Severity::$severity,)* }
+            }
+
+            pub fn class(self) -> Class {
+                match self { $(Self::$variant => Class::$class,)* }
+            }
+
+            pub fn meaning(self) -> &'static str {
+                match self { $(Self::$variant => $meaning,)* }
+            }
+
+            pub fn remedy(self) -> Option<&'static str> {
+                Some(match self { $(Self::$variant => $remedy,)* }).filter(|text| !text.is_empty())
+            }
+        }
+    };
+}
+
+// variant, name, severity, class, meaning, remedy (empty where there is none)
+codes! {
+    Internal "internal-error" Error Bug "The translator broke one of its own rules." "report this with the shader attached";
+    InvalidOutput "invalid-output" Error Bug "naga rejects WGSL that the preflight accepted." "report this with the shader attached";
+    MalformedInstruction "malformed-instruction" Error Malformed "An instruction has operands or types that DXIL does not allow." "recompile the shader with validation on";
+    UnknownOp "unknown-op" Error NotImplemented "The opcode is newer than Shader Model 6.9, or reserved." "compile for Shader Model 6.9 or earlier";
+    NotImplemented "not-implemented" Error NotImplemented "dxlens does not translate this yet." "";
+    TooLarge "too-large" Error TargetLimit "The shader exceeds a size or nesting limit of the translator or of WGSL." "split the shader, or shrink the array or nesting that the message names";
+    IrreducibleFlow "irreducible-flow" Warning Malformed "A loop has several entries, which DXIL forbids. A dispatch variable stands in for the jumps." "";
+    MissingFeature "missing-feature" Error TargetLimit "The shader needs an optional feature that the profile lacks." "add the feature with --feature, or use --profile native";
+    NativeOnly "native-only" Error TargetLimit "The shader needs one of wgpu's extensions, which no browser has and this profile lacks." "use --profile native";
+    MovedBinding "moved-binding" Note Assumed "Two resources map to one binding, so the later one has the next free binding. Another stage may number it differently." "take bindings from `dxlens info`";
+    AssumedFormat "assumed-format" Note Assumed "The format of a typed buffer or storage texture is not in the shader." "name the view's format with --format";
+}

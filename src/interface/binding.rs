@@ -1,0 +1,101 @@
+//! The resources that a translated shader binds.
+
+use serde::{Deserialize, Serialize};
+
+use crate::dxil::Register;
+use crate::profile::Format;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Slot {
+    pub group: u32,
+    pub binding: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Binding {
+    /// Its name in the WGSL.
+    pub name: String,
+    pub slot: Slot,
+    pub source: Source,
+    pub kind: BindingKind,
+    /// The length of a `binding_array`, whose elements follow on from `source`.
+    pub count: Option<u32>,
+}
+
+/// The Direct3D view that a binding stands for. One view may have several bindings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    Register(Register),
+    /// An index into `ResourceDescriptorHeap`.
+    ResourceHeap(u32),
+    /// An index into `SamplerDescriptorHeap`.
+    SamplerHeap(u32),
+    /// No view: the translation added it, and the kind says what the host must put there.
+    Host,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BindingKind {
+    Uniform { size: u32, contents: Contents },
+    Storage { is_writable: bool, min_size: u32, contents: Contents },
+    Texture { shape: TextureShape, sample: SampleType },
+    StorageTexture { shape: TextureShape, format: Format, access: Access },
+    Sampler { is_comparison: bool },
+    AccelerationStructure,
+}
+
+/// What a buffer binding holds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Contents {
+    Constants,
+    Raw,
+    Structured {
+        stride: u32,
+    },
+    Typed(Format),
+    /// The view's hidden counter, one word.
+    Counter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TextureShape {
+    pub dimension: Dimension,
+    pub is_multisampled: bool,
+    /// A 1D texture in Direct3D, which the host binds as a 2D one of height 1.
+    pub is_promoted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Dimension {
+    #[serde(rename = "2d")]
+    D2,
+    #[serde(rename = "2d-array")]
+    D2Array,
+    #[serde(rename = "3d")]
+    D3,
+    #[serde(rename = "cube")]
+    Cube,
+    #[serde(rename = "cube-array")]
+    CubeArray,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SampleType {
+    Float,
+    Depth,
+    Sint,
+    Uint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Access {
+    Read,
+    Write,
+    ReadWrite,
+    Atomic,
+}

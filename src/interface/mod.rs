@@ -1,0 +1,80 @@
+//! What a translated shader expects of its host. One value drives the WGSL, the pipeline layout,
+//! execution and the window.
+
+mod binding;
+mod varying;
+
+use serde::{Deserialize, Serialize};
+
+use crate::finding::InstructionId;
+use crate::profile::Feature;
+
+pub use binding::{
+    Access, Binding, BindingKind, Contents, Dimension, SampleType, Slot, Source, TextureShape,
+};
+pub use varying::{Interpolation, NumberKind, Sampling, Varying};
+
+/// The WGSL stage of the emitted entry point.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PipelineStage {
+    Vertex,
+    Fragment,
+    #[default]
+    Compute,
+    Mesh,
+    Task,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Interface {
+    pub stage: PipelineStage,
+    /// The entry point's name in the WGSL.
+    pub entry: String,
+    pub workgroup_size: Option<[u32; 3]>,
+    pub bindings: Vec<Binding>,
+    /// Each texture with a sampler that it is sampled through.
+    pub sampled: Vec<(Slot, Slot)>,
+    /// Vertex attributes or interpolated inputs; built-ins are left out.
+    pub inputs: Vec<Varying>,
+    /// Interpolated outputs or colour targets; built-ins are left out.
+    pub outputs: Vec<Varying>,
+    pub writes_depth: bool,
+    /// Whether the shader runs once for each sample, or reads or writes coverage.
+    pub uses_samples: bool,
+    pub requirements: Vec<Requirement>,
+}
+
+impl Interface {
+    pub fn features(&self) -> impl Iterator<Item = Feature> + '_ {
+        self.requirements.iter().filter_map(|requirement| match requirement.need {
+            Need::Feature(feature) => Some(feature),
+            _ => None,
+        })
+    }
+}
+
+/// Something beyond core WebGPU's defaults, with the first thing that needs it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Requirement {
+    pub need: Need,
+    /// For example "the double value" or "resource t3".
+    pub needed_by: String,
+    pub instruction: Option<InstructionId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Need {
+    Feature(Feature),
+    /// A limit, under its WebGPU name, that must be raised above its default.
+    Limit {
+        name: String,
+        value: u32,
+        default: u32,
+    },
+    WaveSize {
+        min: u32,
+        max: u32,
+    },
+}

@@ -1,0 +1,79 @@
+//! Values that enter or leave a stage at a location.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum NumberKind {
+    Float,
+    Sint,
+    Uint,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Interpolation {
+    #[default]
+    Perspective,
+    Linear,
+    Flat,
+    PerVertex,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sampling {
+    #[default]
+    Center,
+    Centroid,
+    Sample,
+}
+
+/// One row of a signature element. Its components are always 32 bits wide.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Varying {
+    /// Its name in the WGSL.
+    pub name: String,
+    pub semantic: String,
+    pub semantic_index: u32,
+    pub location: u32,
+    pub kind: NumberKind,
+    pub components: u8,
+    pub interpolation: Interpolation,
+    pub sampling: Sampling,
+}
+
+impl Varying {
+    pub fn wgsl_type(&self) -> String {
+        let (scalar, suffix) = match self.kind {
+            NumberKind::Float => ("f32", 'f'),
+            NumberKind::Sint => ("i32", 'i'),
+            NumberKind::Uint => ("u32", 'u'),
+        };
+        match self.components {
+            1 => scalar.to_owned(),
+            count => format!("vec{count}{suffix}"),
+        }
+    }
+
+    /// Its attributes, for a value that passes between stages or one that does not.
+    pub fn wgsl_attributes(&self, is_interpolated: bool) -> String {
+        let mode = match self.interpolation {
+            Interpolation::Perspective => "perspective",
+            Interpolation::Linear => "linear",
+            Interpolation::Flat => "flat",
+            Interpolation::PerVertex => "per_vertex",
+        };
+        let sampling = match self.sampling {
+            Sampling::Center => "",
+            Sampling::Centroid => ", centroid",
+            Sampling::Sample => ", sample",
+        };
+        let is_default = self.interpolation == Interpolation::Perspective && sampling.is_empty();
+        if is_default || !is_interpolated {
+            format!("@location({})", self.location)
+        } else {
+            format!("@location({}) @interpolate({mode}{sampling})", self.location)
+        }
+    }
+}

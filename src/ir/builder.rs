@@ -1,0 +1,290 @@
+//! Appends instructions to a block, folding them and reusing equal ones as it goes.
+
+use std::ops::Index;
+
+use smallvec::SmallVec;
+
+use super::rewrite::Available;
+use super::*;
+use crate::finding::Site;
+
+pub struct Builder<'a> {
+    pub module: &'a mut Module,
+    pub function: &'a mut Function,
+    pub block: BlockId,
+    /// What each new instruction inherits.
+    pub origin: Origin,
+    pub is_precise: bool,
+    /// Known only while the graph stays as it is.
+    pub(super) available: Option<Available>,
+}
+
+impl Index<Value> for Builder<'_> {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        &self.function[value]
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(module: &'a mut Module, function: &'a mut Function, block: BlockId) -> Self {
+        Self { module, function, block, origin: Origin::NONE, is_precise: false, available: None }
+    }
+
+    pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        let inst = Inst { is_precise: self.is_precise, ..Inst::new(op, ty, args, self.origin) };
+        self.place(inst, None)
+    }
+
+    /// Puts `inst` at the end of the block, under the id `reused` if given, unless a value that is
+    /// already there will do.
+    pub(super) fn place(&mut self, inst: Inst, reused: Option<Value>) -> Value {
+        if let Some(simpler) = simplify::simplify(self, &inst) {
+            self.credit(simpler, inst.origin);
+            return simpler;
+        }
+        let value = reused.unwrap_or(Value(self.function.values.len() as u32));
+        let effect = self.module.effect(inst.op);
+        if let Some(available) = &mut self.available
+            && let Some(equal) = available.find_or_add(&inst, effect, self.block, value)
+        {
+            self.function[equal].is_precise |= inst.is_precise;
+            self.credit(equal, inst.origin);
+            return equal;
+        }
+        match reused {
+            Some(value) => self.function[value] = inst,
+            None => self.function.values.push(inst),
+        }
+        self.function[self.block].insts.push(value);
+        value
+    }
+
+    /// Records that `value` also stands for the instructions of `origin`.
+    pub fn credit(&mut self, value: Value, origin: Origin) {
+        let inst = &mut self.function[value];
+        if !inst.op.is_floating() {
+            inst.origin = self.module.origins.join(inst.origin, origin);
+        }
+    }
+
+    /// Makes what is built next stand for `value` as well, for a rewrite that swallows it.
+    pub fn absorb(&mut self, value: Value) {
+        self.origin = self.module.origins.join(self.origin, self.function[value].origin);
+    }
+
+    /// Where a finding about the current instruction belongs.
+    pub fn site(&self) -> Site {
+        self.module.origins.site(self.origin)
+    }
+
+    pub fn terminate(&mut self, terminator: Terminator) {
+        let block = &mut self.function[self.block];
+        (block.terminator, block.origin) = (terminator, self.origin);
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.function[value].ty
+    }
+
+    pub fn const_bits(&self, value: Value) -> Option<u64> {
+        self.function.const_bits(value)
+    }
+
+    pub fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {
+        self.function.constant(scalar, bits)
+    }
+
+    pub fn u32(&mut self, value: u32) -> Value {
+        self.constant(Scalar::U32, value.into())
+    }
+
+    pub fn f32(&mut self, value: f32) -> Value {
+        self.constant(Scalar::F32, value.to_bits().into())
+    }
+
+    pub fn bool(&mut self, value: bool) -> Value {
+        self.constant(Scalar::Bool, value.into())
+    }
+
+    /// The float of type `scalar` that is nearest to `value`.
+    pub fn float(&mut self, scalar: Scalar, value: f64) -> Value {
+        let bits = match scalar {
+            Scalar::F16 => half::f16::from_f64(value).to_bits().into(),
+            Scalar::F64 => value.to_bits(),
+            _ => (value as f32).to_bits().into(),
+        };
+        self.constant(scalar, bits)
+    }
+
+    pub fn zero(&mut self, ty: Type) -> Value {
+        match ty {
+            Type::Void | Type::Handle => Value::ABSENT,
+            Type::Scalar(scalar) => self.constant(scalar, 0),
+            Type::Vector(scalar, lanes) => {
+                let zero = self.constant(scalar, 0);
+                self.compose(&[zero; 4][..lanes.into()])
+            }
+            Type::Matrix { .. } | Type::Declared(_) => self.emit(Op::Compose, ty, &[]),
+        }
+    }
+
+    /// `value`, or a zero where it is absent.
+    pub fn or_zero(&mut self, value: Value, ty: Type) -> Value {
+        if value == Value::ABSENT { self.zero(ty) } else { value }
+    }
+
+    /// Anything but a conversion.
+    pub fn math(&mut self, math: Math, args: &[Value]) -> Value {
+        let first = args.first().map_or(Type::Void, |&first| self.ty(first));
+        self.emit(Op::Math(math), math.result_type(first).unwrap_or(first), args)
+    }
+
+    /// `value` combined with an integer constant; a shift's count is always 32 bits wide.
+    pub fn math_with(&mut self, math: Math, value: Value, constant: u64) -> Value {
+        let is_shift = matches!(math, Math::Shl | Math::LShr | Math::AShr);
+        let scalar = self.ty(value).scalar().filter(|_| !is_shift).unwrap_or(Scalar::U32);
+        let constant = self.constant(scalar, constant);
+        let constant = self.compose(&[constant; 4][..self.ty(value).lanes()]);
+        self.math(math, &[value, constant])
+    }
+
+    pub fn convert(&mut self, math: Math, to: Scalar, value: Value) -> Value {
+        let to = to.with_sign(math.result_is_signed() == Some(true));
+        let ty = self.ty(value).with_scalar(to);
+        let is_identity =
+            matches!(math, Math::Bitcast | Math::UResize | Math::SResize | Math::FResize)
+                && ty.matches(self.ty(value));
+        if is_identity { value } else { self.emit(Op::Math(math), ty, &[value]) }
+    }
+
+    pub fn bitcast(&mut self, to: Scalar, value: Value) -> Value {
+        self.convert(Math::Bitcast, to, value)
+    }
+
+    /// The low and high words of any 64-bit value.
+    pub fn split_words(&mut self, value: Value) -> [Value; 2] {
+        let bits = self.bitcast(Scalar::U64, value);
+        [Math::LowWord, Math::HighWord].map(|half| self.convert(half, Scalar::U32, bits))
+    }
+
+    pub fn join_words(&mut self, to: Scalar, words: [Value; 2]) -> Value {
+        let bits = self.emit(Op::Math(Math::JoinWords), Type::Scalar(Scalar::U64), &words);
+        self.bitcast(to, bits)
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.emit(Op::Select, self.ty(if_true).with_sign(false), &[condition, if_true, if_false])
+    }
+
+    /// A vector of these scalars and vectors; one alone stays as it is.
+    pub fn compose(&mut self, parts: &[Value]) -> Value {
+        let [first, _, ..] = *parts else { return parts.first().copied().unwrap_or(Value::ABSENT) };
+        let scalar = self.ty(first).scalar().unwrap_or(Scalar::U32).with_sign(false);
+        let lanes = parts.iter().map(|&part| self.ty(part).lanes()).sum();
+        self.emit(Op::Compose, Type::of(scalar, lanes), parts)
+    }
+
+    pub fn swizzle(&mut self, vector: Value, lanes: &[u8]) -> Value {
+        match self.ty(vector) {
+            Type::Vector(scalar, _) => {
+                self.emit(Op::Swizzle(Lanes::new(lanes)), Type::of(scalar, lanes.len()), &[vector])
+            }
+            _ => self.compose(&[vector; 4][..lanes.len()]),
+        }
+    }
+
+    pub fn lane(&mut self, vector: Value, lane: usize) -> Value {
+        self.swizzle(vector, &[lane as u8])
+    }
+
+    pub fn global(&mut self, id: GlobalId) -> Value {
+        self.function.global(id, self.module[id].ty)
+    }
+
+    pub fn member(&mut self, base: Value, member: u32) -> Value {
+        self.emit(Op::Member(member), self.module.part_type(self.ty(base), member), &[base])
+    }
+
+    pub fn index(&mut self, base: Value, index: Value) -> Value {
+        self.emit(Op::Index, self.module.part_type(self.ty(base), 0), &[base, index])
+    }
+
+    /// The value at a place, with a load where the place can change.
+    pub fn read(&mut self, place: Value) -> Value {
+        let mut root = place;
+        while matches!(self[root].op, Op::Member(_) | Op::Index) {
+            root = self[root].arg(0);
+        }
+        match self[root].op {
+            Op::Global(id) if self.module[id].space.is_mutable() => {
+                self.emit(Op::Load, self.ty(place), &[place])
+            }
+            _ => place,
+        }
+    }
+
+    /// `only_if` may be absent.
+    pub fn store(&mut self, place: Value, value: Value, only_if: Value) -> Value {
+        self.emit(Op::Store, Type::Void, &[place, value, only_if])
+    }
+
+    pub fn address_of(&mut self, place: Value) -> Value {
+        self.emit(Op::AddressOf, Type::Handle, &[place])
+    }
+
+    /// Calls a WGSL built-in, leaving out absent arguments.
+    pub fn built_in(
+        &mut self,
+        name: &'static str,
+        effect: Effect,
+        ty: Type,
+        args: &[(Value, Want)],
+    ) -> Value {
+        let present = args.iter().copied().filter(|&(value, _)| value != Value::ABSENT);
+        let (values, wants): (SmallVec<[Value; 8]>, SmallVec<[Want; 8]>) = present.unzip();
+        let callee = self.module.built_in(name, effect, &wants);
+        self.emit(Op::Call(callee), ty, &values)
+    }
+
+    /// Calls a helper or a function of the module.
+    pub fn call(&mut self, callee: CalleeId, args: &[Value]) -> Value {
+        let ty = match &self.module[callee].body {
+            CalleeBody::Text { result, .. } => *result,
+            CalleeBody::Function(id) => {
+                self.module[*id].result.as_ref().map_or(Type::Void, |r| r.0)
+            }
+            CalleeBody::BuiltIn => Type::Void,
+        };
+        self.emit(Op::Call(callee), ty, args)
+    }
+
+    /// Calls a function of `assets/helpers`.
+    pub fn call_library(&mut self, name: &str, args: &[Value]) -> Value {
+        match self.module.library_helper(name) {
+            Some(callee) => self.call(callee, args),
+            None => unreachable!("no helper is named {name}"),
+        }
+    }
+
+    /// Calls a helper that is written on first use; see [`Module::helper`].
+    pub fn call_helper(
+        &mut self,
+        wish: &str,
+        effect: Effect,
+        args: &[Value],
+        write: impl FnOnce(&mut Module, &str) -> String,
+    ) -> Value {
+        let callee = self.module.helper(wish, effect, self.origin, write);
+        self.call(callee, args)
+    }
+
+    /// The resource behind a resolved handle, and the element of it, which may be absent.
+    pub fn handle(&self, handle: Value) -> Option<(ResourceId, Value)> {
+        match self[handle].op {
+            Op::Handle(resource) => Some((resource, self[handle].arg(0))),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! Functions, blocks and instructions.
+
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{BlockId, GlobalId, Op, Origin, Scalar, Type, Value};
+use crate::structure::Dominators;
+
+pub type Args = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub ty: Type,
+    pub args: Args,
+    pub origin: Origin,
+    /// Forbids rewrites that could change a float's bits.
+    pub is_precise: bool,
+}
+
+impl Inst {
+    pub fn new(op: Op, ty: Type, args: &[Value], origin: Origin) -> Self {
+        Self { op, ty, args: Args::from_slice(args), origin, is_precise: false }
+    }
+
+    /// The operand at `position`, absent past the end.
+    pub fn arg(&self, position: usize) -> Value {
+        self.args.get(position).copied().unwrap_or(Value::ABSENT)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub target: BlockId,
+    /// One for each of the target's parameters.
+    pub args: Args,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Terminator {
+    /// Absent where the function returns nothing.
+    Return(Value),
+    #[default]
+    Unreachable,
+    Jump(Edge),
+    Branch {
+        condition: Value,
+        then: Edge,
+        otherwise: Edge,
+    },
+    /// On a 32-bit integer; the case values differ.
+    Switch {
+        selector: Value,
+        cases: Vec<(u32, Edge)>,
+        default: Edge,
+    },
+}
+
+impl Terminator {
+    /// In the structurer's slot order: then before otherwise, cases before the default.
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        let (cases, first, second) = match self {
+            Self::Return(_) | Self::Unreachable => (&[][..], None, None),
+            Self::Jump(edge) => (&[][..], Some(edge), None),
+            Self::Branch { then, otherwise, .. } => (&[][..], Some(then), Some(otherwise)),
+            Self::Switch { cases, default, .. } => (&cases[..], Some(default), None),
+        };
+        cases.iter().map(|(_, edge)| edge).chain(first).chain(second)
+    }
+
+    pub fn edges_mut(&mut self) -> impl Iterator<Item = &mut Edge> {
+        let (cases, first, second) = match self {
+            Self::Return(_) | Self::Unreachable => (&mut [][..], None, None),
+            Self::Jump(edge) => (&mut [][..], Some(edge), None),
+            Self::Branch { then, otherwise, .. } => (&mut [][..], Some(then), Some(otherwise)),
+            Self::Switch { cases, default, .. } => (&mut cases[..], Some(default), None),
+        };
+        cases.iter_mut().map(|(_, edge)| edge).chain(first).chain(second)
+    }
+
+    /// The value that it returns or decides on.
+    pub fn operand(&self) -> Value {
+        match *self {
+            Self::Return(value)
+            | Self::Branch { condition: value, .. }
+            | Self::Switch { selector: value, .. } => value,
+            Self::Unreachable | Self::Jump(_) => Value::ABSENT,
+        }
+    }
+
+    /// Changes its operand and the arguments of its edges.
+    pub fn map_values(&mut self, mut map: impl FnMut(Value) -> Value) {
+        if let Self::Return(value)
+        | Self::Branch { condition: value, .. }
+        | Self::Switch { selector: value, .. } = self
+        {
+            *value = map(*value);
+        }
+        self.edges_mut().flat_map(|edge| &mut edge.args).for_each(|arg| *arg = map(*arg));
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub params: Vec<Value>,
+    pub insts: Vec<Value>,
+    pub terminator: Terminator,
+    /// The terminator's.
+    pub origin: Origin,
+}
+
+/// Block 0 is the entry, and no edge leads to it.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: String,
+    /// Such as `@fragment`.
+    pub attributes: String,
+    /// The result's type and attributes.
+    pub result: Option<(Type, String)>,
+    pub param_attributes: FxHashMap<Value, String>,
+    /// Names that the printer should prefer; any text will do.
+    pub names: FxHashMap<Value, String>,
+    /// Dead ones stay here, but in no block.
+    pub values: Vec<Inst>,
+    pub blocks: Vec<Block>,
+    floating: FxHashMap<(Op, Type), Value>,
+}
+
+impl Function {
+    pub fn new(name: String) -> Self {
+        let absent = Inst::new(Op::Absent, Type::Void, &[], Origin::NONE);
+        Self { name, values: vec![absent], blocks: vec![Block::default()], ..Self::default() }
+    }
+
+    pub fn add_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default());
+        BlockId(self.blocks.len() as u32 - 1)
+    }
+
+    pub fn add_param(&mut self, block: BlockId, ty: Type, origin: Origin) -> Value {
+        let value = self.add_value(Inst::new(Op::Param, ty, &[], origin));
+        self[block].params.push(value);
+        value
+    }
+
+    /// Adds a value without placing it in a block.
+    pub fn add_value(&mut self, inst: Inst) -> Value {
+        self.values.push(inst);
+        Value(self.values.len() as u32 - 1)
+    }
+
+    /// Integer constants are unsigned; the printer spells them as each user wants.
+    pub fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {
+        self.floating(Op::Const(bits & scalar.mask()), Type::Scalar(scalar.with_sign(false)))
+    }
+
+    pub(super) fn global(&mut self, global: GlobalId, ty: Type) -> Value {
+        self.floating(Op::Global(global), ty)
+    }
+
+    fn floating(&mut self, op: Op, ty: Type) -> Value {
+        let next = Value(self.values.len() as u32);
+        let value = *self.floating.entry((op, ty)).or_insert(next);
+        if value == next {
+            self.values.push(Inst::new(op, ty, &[], Origin::NONE));
+        }
+        value
+    }
+
+    pub fn const_bits(&self, value: Value) -> Option<u64> {
+        match self[value].op {
+            Op::Const(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
+    }
+
+    /// The instructions of every block.
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.blocks.iter().flat_map(|block| &block.insts).map(|&value| &self[value])
+    }
+
+    pub fn dominators(&self) -> Dominators {
+        Dominators::new(self.blocks.len(), |block| {
+            self[block].terminator.edges().map(|edge| edge.target)
+        })
+    }
+
+    /// How often each value is an operand, by its index.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.values.len()];
+        for block in &self.blocks {
+            let operands = block.insts.iter().flat_map(|&value| &self[value].args);
+            let passed = block.terminator.edges().flat_map(|edge| &edge.args);
+            operands.chain(passed).for_each(|value| counts[value.index()] += 1);
+            counts[block.terminator.operand().index()] += 1;
+        }
+        counts
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        &self.values[value.index()]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.values[value.index()]
+    }
+}
+
+impl Index<BlockId> for Function {
+    type Output = Block;
+
+    fn index(&self, block: BlockId) -> &Block {
+        &self.blocks[block.index()]
+    }
+}
+
+impl IndexMut<BlockId> for Function {
+    fn index_mut(&mut self, block: BlockId) -> &mut Block {
+        &mut self.blocks[block.index()]
+    }
+}

@@ -1,0 +1,37 @@
+//! The helper functions that are written in WGSL, in `assets/helpers`.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::Effect;
+
+/// In each file a function, with any comment above it, stands between blank lines and has none inside.
+const FILES: &[&str] = &[
+    include_str!("../../assets/helpers/arithmetic.wgsl"),
+    include_str!("../../assets/helpers/formats.wgsl"),
+];
+
+static FUNCTIONS: LazyLock<FxHashMap<&'static str, (&'static str, Effect)>> = LazyLock::new(|| {
+    let paragraphs = FILES.iter().flat_map(|file| file.split("\n\n")).map(str::trim);
+    let functions = paragraphs.filter_map(|source| {
+        let name = source.lines().find_map(|line| line.strip_prefix("fn "))?.split('(').next()?;
+        let is_convergent = called_names(source).any(|called| {
+            ["subgroup", "quad", "dpd", "wave_"].iter().any(|p| called.starts_with(p))
+        });
+        Some((name, (source, if is_convergent { Effect::Convergent } else { Effect::Pure })))
+    });
+    functions.collect()
+});
+
+pub fn find(name: &str) -> Option<(&'static str, Effect)> {
+    FUNCTIONS.get(name).copied()
+}
+
+/// Each identifier that stands directly before a parenthesis.
+pub fn called_names(source: &str) -> impl Iterator<Item = &str> {
+    source.match_indices('(').filter_map(|(at, _)| {
+        let name = source[..at].rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+        (!name.is_empty()).then_some(name)
+    })
+}

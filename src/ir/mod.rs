@@ -1,0 +1,67 @@
+//! A small typed SSA form with block parameters.
+//!
+//! The lifter writes it with Direct3D's meaning; the passes replace, op by op, whatever WGSL cannot
+//! say. An integer type's sign only tells how the value is spelled: meaning belongs to the
+//! operation, and the printer converts an operand wherever its user wants the other sign.
+
+mod builder;
+mod callee;
+mod declaration;
+mod function;
+mod library;
+mod math;
+mod module;
+mod names;
+mod op;
+mod origin;
+mod rewrite;
+mod simplify;
+mod text;
+mod types;
+mod verify;
+
+pub use builder::Builder;
+pub use callee::{Callee, CalleeBody, Want};
+pub use declaration::{AddressSpace, Global, Member, Resource, TypeDecl, Variable, VariableKind};
+pub use function::{Args, Block, Edge, Function, Inst, Terminator};
+pub use math::{Math, Spelling};
+pub use module::Module;
+pub use names::Names;
+pub use op::{Atomic, Lanes, Op};
+pub use origin::{Origin, Origins};
+pub use rewrite::Replacements;
+pub use types::{Scalar, Type};
+pub use verify::verify;
+
+pub use crate::dxil::Effect;
+pub use crate::structure::BlockIndex as BlockId;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// An instruction, a parameter or a constant of one function.
+    Value;
+    FunctionId;
+    ResourceId;
+    VariableId;
+    GlobalId;
+    TypeId;
+    CalleeId;
+}
+
+impl Value {
+    /// Stands for an operand that is left out, and for the result of what has none.
+    pub const ABSENT: Self = Self(0);
+}

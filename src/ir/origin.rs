@@ -1,0 +1,76 @@
+//! The set of DXIL instructions behind each node. Sets share structure, so joining costs one entry.
+
+use rustc_hash::FxHashSet;
+
+use crate::finding::{InstructionId, Site};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin(u32);
+
+impl Origin {
+    pub const NONE: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    /// The instruction that the set started from.
+    main: InstructionId,
+    parts: Option<(Origin, Origin)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Origins {
+    nodes: Vec<Node>,
+}
+
+impl Origins {
+    pub fn of(&mut self, instruction: InstructionId) -> Origin {
+        self.push(Node { main: instruction, parts: None })
+    }
+
+    /// Both sets. The main instruction stays that of `main`.
+    pub fn join(&mut self, main: Origin, other: Origin) -> Origin {
+        match self.node(main) {
+            None => other,
+            Some(_) if other == Origin::NONE || other == main => main,
+            Some(Node { parts: Some((_, last)), .. }) if last == other => main,
+            Some(node) => self.push(Node { main: node.main, parts: Some((main, other)) }),
+        }
+    }
+
+    pub fn main(&self, origin: Origin) -> Option<InstructionId> {
+        self.node(origin).map(|node| node.main)
+    }
+
+    pub fn site(&self, origin: Origin) -> Site {
+        self.main(origin).map_or(Site::Module, Site::Instruction)
+    }
+
+    /// The whole set, sorted.
+    pub fn instructions(&self, origin: Origin) -> Vec<InstructionId> {
+        let mut found = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![origin];
+        while let Some(origin) = pending.pop() {
+            match self.node(origin) {
+                Some(Node { parts: Some((a, b)), .. }) if seen.insert(origin) => {
+                    pending.extend([a, b])
+                }
+                Some(Node { parts: None, main }) => found.push(main),
+                _ => {}
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    fn node(&self, origin: Origin) -> Option<Node> {
+        self.nodes.get((origin.0 as usize).checked_sub(1)?).copied()
+    }
+
+    fn push(&mut self, node: Node) -> Origin {
+        self.nodes.push(node);
+        Origin(self.nodes.len() as u32)
+    }
+}

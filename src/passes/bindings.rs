@@ -1,0 +1,174 @@
+//! Gives each resource its group and binding, and declares its global.
+//!
+//! A slot follows from the resource alone, so stages that are translated apart agree. Only when two
+//! resources of one shader want the same slot does the later one move, with a note.
+
+use rustc_hash::FxHashSet;
+
+use super::Context;
+use crate::dxil::ResourceClass;
+use crate::finding::{Code, Site};
+use crate::interface::{Binding, BindingKind, Contents, Slot, Source};
+use crate::ir::{
+    AddressSpace, Builder, Global, GlobalId, Resource, ResourceId, Type, TypeDecl, Value,
+};
+use crate::profile::Profile;
+
+/// WebGPU's default `maxBindingsPerBindGroup`.
+const BINDINGS_PER_GROUP: u32 = 1000;
+/// The registers of spaces 1 to 4 that get a block of bindings each.
+const REGISTERS_PER_SPACE: u32 = 100;
+const FIRST_SCATTERED: u32 = 500;
+const COUNTER_GROUP: u32 = 4;
+const SAMPLER_GROUP: u32 = 2;
+
+#[derive(Default)]
+pub struct Slots {
+    taken: FxHashSet<Slot>,
+}
+
+/// Which of a resource's bindings is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Main,
+    Counter,
+    /// A further binding of the same view; the word goes on the end of its name.
+    Extra(&'static str),
+}
+
+impl Context<'_> {
+    /// Declares a binding of `resource`, once: the caller keeps the global.
+    ///
+    /// `ty` is the type of one element. A resource that is still an array becomes a `binding_array`.
+    pub fn bind(
+        &mut self,
+        b: &mut Builder<'_>,
+        resource: ResourceId,
+        role: Role,
+        kind: BindingKind,
+        ty: Type,
+    ) -> GlobalId {
+        let resource = &b.module[resource];
+        let wish = match role {
+            Role::Main => resource.name.clone(),
+            Role::Counter => format!("{}_counter", resource.name),
+            Role::Extra(word) => format!("{}_{word}", resource.name),
+        };
+        let (source, count) = (resource.source, resource.count.filter(|&count| count > 1));
+        let slot =
+            self.take_slot(preferred_slot(resource, role, kind, self.options.profile), resource);
+        let ty = count
+            .map_or(ty, |count| b.module.declare(TypeDecl::BindingArray { element: ty, count }));
+        let name = b.module.names.claim(&wish);
+        self.declare(b, Binding { name, slot, source, kind, count }, ty)
+    }
+
+    /// Declares a binding that no Direct3D view stands behind, at a slot of the caller's choice.
+    pub fn bind_host(
+        &mut self,
+        b: &mut Builder<'_>,
+        wish: &str,
+        slot: Slot,
+        kind: BindingKind,
+        ty: Type,
+    ) -> GlobalId {
+        let slot = self.slots.take(slot).unwrap_or(slot);
+        let name = b.module.names.claim(wish);
+        self.declare(b, Binding { name, slot, source: Source::Host, kind, count: None }, ty)
+    }
+
+    fn declare(&mut self, b: &mut Builder<'_>, binding: Binding, ty: Type) -> GlobalId {
+        let space = match binding.kind {
+            BindingKind::Uniform { .. } => AddressSpace::Uniform,
+            BindingKind::Storage { is_writable, .. } => AddressSpace::Storage { is_writable },
+            _ => AddressSpace::Handle,
+        };
+        let global = Global::new(binding.name.clone(), ty, space, b.origin);
+        let id = b.module.add_global(Global { slot: Some(binding.slot), ..global });
+        self.interface.bindings.push(binding);
+        id
+    }
+
+    fn take_slot(&mut self, preferred: Slot, resource: &Resource) -> Slot {
+        let slot = self.slots.take(preferred);
+        let (code, message) = match slot {
+            Some(slot) if slot == preferred => return slot,
+            Some(Slot { group, binding }) => (
+                Code::MovedBinding,
+                format!(
+                    "binding {} of group {group} is taken, so it has binding {binding}",
+                    preferred.binding
+                ),
+            ),
+            None => (Code::TooLarge, format!("group {} has no binding left", preferred.group)),
+        };
+        self.findings.report(code, site_of(resource), message);
+        slot.unwrap_or(preferred)
+    }
+}
+
+impl Slots {
+    /// The first free binding from `preferred` on, wrapping around.
+    fn take(&mut self, preferred: Slot) -> Option<Slot> {
+        let bindings =
+            (0..BINDINGS_PER_GROUP).map(|step| (preferred.binding + step) % BINDINGS_PER_GROUP);
+        bindings.map(|binding| Slot { binding, ..preferred }).find(|&slot| self.taken.insert(slot))
+    }
+}
+
+/// The binding itself, or the element of a `binding_array`.
+pub fn bound_place(b: &mut Builder<'_>, global: GlobalId, element: Value) -> Value {
+    let place = b.global(global);
+    if element == Value::ABSENT { place } else { b.index(place, element) }
+}
+
+/// Where a finding about a whole resource belongs.
+pub fn site_of(resource: &Resource) -> Site {
+    Site::Resource(match resource.source {
+        Source::Register(register) => register.to_string(),
+        _ => resource.name.clone(),
+    })
+}
+
+fn preferred_slot(resource: &Resource, role: Role, kind: BindingKind, profile: Profile) -> Slot {
+    let group = match (resource.class, kind) {
+        (_, BindingKind::Storage { contents: Contents::Constants, .. }) => 1,
+        (ResourceClass::Cbv, _) => 0,
+        (ResourceClass::Srv, _) => 1,
+        (ResourceClass::Sampler, _) => SAMPLER_GROUP,
+        (ResourceClass::Uav, _) => 3,
+    };
+    let is_guest =
+        matches!(role, Role::Extra(_)) || group == 1 && resource.class == ResourceClass::Cbv;
+    let binding = match resource.source {
+        Source::Register(register) if is_guest => scattered([register.space, register.index, 1], 0),
+        Source::Register(register) => match (register.space, register.index) {
+            (0, index) if index < BINDINGS_PER_GROUP => index,
+            (space @ 1..5, index) if index < REGISTERS_PER_SPACE => {
+                space * REGISTERS_PER_SPACE + index
+            }
+            (space, index) => scattered([space, 0, 0], index),
+        },
+        Source::ResourceHeap(index) | Source::SamplerHeap(index) => {
+            let shape = resource.shape;
+            let component = shape.element.map_or(0, |element| element.component as u32);
+            let variant = u32::from(shape.comparison) + 2 * u32::from(is_guest) + 4;
+            scattered([shape.kind as u32, shape.stride.unwrap_or(component), variant], index)
+        }
+        Source::Host => FIRST_SCATTERED,
+    };
+    match (role, profile) {
+        (Role::Counter, Profile::Native) => Slot { group: COUNTER_GROUP, binding },
+        (Role::Counter, _) => {
+            Slot { group: SAMPLER_GROUP, binding: BINDINGS_PER_GROUP - 1 - binding }
+        }
+        _ => Slot { group, binding },
+    }
+}
+
+/// A binding in the upper half: consecutive in `index`, from a start that `key` picks.
+fn scattered(key: [u32; 3], index: u32) -> u32 {
+    let [a, b, c] = key.map(u64::from);
+    let position = a * 137 + b * 59 + c * 211 + u64::from(index);
+    FIRST_SCATTERED + (position % u64::from(BINDINGS_PER_GROUP - FIRST_SCATTERED)) as u32
+}
