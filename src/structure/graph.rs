@@ -67,7 +67,7 @@ impl Exit {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
     pub exit: Exit,
-    /// The block has no phis or effects and no other block uses its values, so it can be evaluated
+    /// The block has no phis or effects and only its branch uses its values, so it can be evaluated
     /// inside an `&&` or `||`.
     pub expression_only: bool,
     /// The block has no barrier, derivative, wave or quad op, so it does not matter which lanes run

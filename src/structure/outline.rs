@@ -1,0 +1,138 @@
+//! The natural outline of the acyclic graph, measured bottom-up.
+//!
+//! A vertex with one incoming link is written in place. Any other is a label: it follows the
+//! statement of its immediate dominator, with that dominator's other labels in reverse postorder.
+
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
+use super::flow::{Flow, Kind, PerVertex, Route, Survey, VertexId};
+
+/// Labels sort from the last written to the first, among those that one place can fall to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Lateness {
+    owner: u32,
+    position: Reverse<u32>,
+    label: VertexId,
+}
+
+/// Describes a vertex together with all that is written in it, and its labels.
+#[derive(Clone, Default)]
+pub struct Outline {
+    pub labels: SmallVec<[VertexId; 2]>,
+    /// The last two labels beyond it that it falls to. That is enough to tell none, one and many,
+    /// because labels are met, and so drop out, first to last.
+    pending: SmallVec<[Lateness; 4]>,
+    /// How deep it nests.
+    pub height: u32,
+    /// It is one level deeper than the vertex that it is written in or after.
+    pub is_nested: bool,
+    /// It breaks out of the loop around it.
+    pub breaks: bool,
+    /// It has a block that is not movable.
+    converges: bool,
+}
+
+impl Outline {
+    pub fn only_target(&self) -> Option<VertexId> {
+        match self.pending.as_slice() {
+            [only] => Some(only.label),
+            _ => None,
+        }
+    }
+
+    fn add_pending(&mut self, more: &[Lateness]) {
+        self.pending.extend_from_slice(more);
+        self.pending.sort_unstable();
+        self.pending.dedup();
+        self.pending.truncate(2);
+    }
+
+    fn include(&mut self, part: &Self) {
+        self.add_pending(&part.pending);
+        self.height = self.height.max(part.height + u32::from(part.is_nested));
+        self.breaks |= part.breaks;
+        self.converges |= part.converges;
+    }
+}
+
+/// Also routes the inline links, and marks where `continue` may be used.
+pub fn outline(flow: &mut Flow, survey: &Survey) -> PerVertex<Outline> {
+    let mut outlines = flow.table(Outline::default());
+    let mut owners = flow.table(None);
+    for &vertex in &survey.order {
+        owners[vertex] = match flow[vertex].kind {
+            Kind::End { body } => Some(body),
+            _ if survey.incoming[vertex] < 2 => None,
+            _ => body_of_latch(flow, survey, vertex).or_else(|| survey.immediate_dominator(vertex)),
+        };
+        if let Some(owner) = owners[vertex] {
+            outlines[owner].labels.push(vertex);
+        }
+    }
+
+    for &vertex in survey.order.iter().rev() {
+        let mut outline = std::mem::take(&mut outlines[vertex]);
+        outline.converges = !flow[vertex].movable;
+        let mut arms: SmallVec<[(bool, u32); 2]> = SmallVec::new();
+        for link in &mut flow[vertex].links {
+            let label = link.target;
+            arms.push(if link.route == Route::Break {
+                outline.breaks = true;
+                (false, 0)
+            } else if let Some(owner) = owners[label] {
+                let position = Reverse(survey.position[label]);
+                outline.add_pending(&[Lateness { owner: survey.position[owner], position, label }]);
+                (true, 0)
+            } else {
+                link.route = Route::Inline;
+                (!outlines[label].pending.is_empty(), outlines[label].height)
+            });
+        }
+        for (slot, link) in flow[vertex].links.iter().enumerate() {
+            let is_nested = nests_arm(&flow[vertex].kind, &arms, slot);
+            outline.height = outline.height.max(is_nested.into());
+            if link.route == Route::Inline {
+                outlines[link.target].is_nested = is_nested;
+                outline.include(&outlines[link.target]);
+            }
+        }
+        for label in outline.labels.clone() {
+            outline.pending.retain(|pending| pending.label != label);
+            outlines[label].is_nested = !outline.pending.is_empty();
+            outline.include(&outlines[label]);
+        }
+        if let Kind::Body { .. } = flow[vertex].kind {
+            outline.breaks = false;
+            // For WGSL, one divergent `continue` makes the whole loop non-uniform.
+            if let (Some(&latch_or_end), false) = (outline.labels.first(), outline.converges) {
+                flow[latch_or_end].continues_at = Some(latch_or_end);
+            }
+        }
+        outlines[vertex] = outline;
+    }
+    outlines
+}
+
+/// `arms` tells whether each arm falls out of its end, and its height.
+fn nests_arm(kind: &Kind, arms: &[(bool, u32)], slot: usize) -> bool {
+    match (kind, arms) {
+        (Kind::Branch(_), [(true, _), (true, _)]) | (Kind::Switch(..), _) => true,
+        (Kind::Branch(_), [then, otherwise]) => slot == usize::from(otherwise < then),
+        (Kind::Loop(_), _) => slot == 0,
+        _ => false,
+    }
+}
+
+/// If the vertex holds its loop's only back edge and could be a `continuing` block, that loop's body.
+fn body_of_latch(flow: &Flow, survey: &Survey, vertex: VertexId) -> Option<VertexId> {
+    let latch = &flow[vertex];
+    let mut onward = latch.successors();
+    let (end, None) = (onward.next()?, onward.next()) else { return None };
+    let Kind::End { body } = flow[end].kind else { return None };
+    let is_plain = matches!(latch.kind, Kind::Jump | Kind::Branch(_))
+        && latch.block.is_some()
+        && latch.links.iter().all(|link| link.selects.is_empty());
+    (is_plain && survey.incoming[end] == 1).then_some(body)
+}

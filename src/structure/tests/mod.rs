@@ -1,0 +1,5 @@
+mod depth;
+mod oracle;
+mod properties;
+mod shapes;
+mod text;
