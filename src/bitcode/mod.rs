@@ -7,6 +7,7 @@ mod ids;
 mod instruction;
 mod metadata;
 mod module;
+mod read;
 mod types;
 
 pub use constant::*;
@@ -14,4 +15,5 @@ pub use ids::*;
 pub use instruction::*;
 pub use metadata::*;
 pub use module::*;
+pub use read::read_program;
 pub use types::*;

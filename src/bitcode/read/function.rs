@@ -1,0 +1,196 @@
+//! A function block: its basic blocks, debug locations and attachments.
+
+use super::fault::{Read, at, ensure, need};
+use super::fields::Fields;
+use super::stream::{Entry, Scope, Stream};
+use super::{Reader, Value, block, typing};
+use crate::bitcode::*;
+
+mod code {
+    pub const DECLARE_BLOCKS: u32 = 1;
+    pub const SAME_LOCATION: u32 = 33;
+    pub const LOCATION: u32 = 35;
+    pub const ATTACHMENT: u32 = 11;
+}
+
+/// Set in an `InstId` that still holds the file's id of a value defined later.
+pub const FORWARD: u32 = 1 << 31;
+
+/// A body as far as it has been read.
+#[derive(Default)]
+pub struct Draft {
+    pub body: Body,
+    pub declared_blocks: u32,
+    /// The instructions that have a forward operand.
+    pub unresolved: Vec<InstId>,
+    /// The records, counted among those of instructions, that became two instructions.
+    pub doubled: Vec<u32>,
+    location: Option<DebugLocation>,
+}
+
+impl Draft {
+    fn open_block_start(&self) -> u32 {
+        self.body.blocks.last().map_or(0, |block| block.range.end)
+    }
+
+    pub fn next_id(&self) -> InstId {
+        InstId(self.body.insts.len() as u32)
+    }
+
+    fn push(&mut self, instruction: Instruction) {
+        if instruction.kind.is_terminator() {
+            let range = self.open_block_start()..self.next_id().0 + 1;
+            self.body.blocks.push(Block { range, name: None });
+        }
+        self.body.insts.push(instruction);
+    }
+
+    fn locate_last_instruction(&mut self) -> Read<()> {
+        let last =
+            need!(self.body.insts.len().checked_sub(1), "a debug location has no instruction");
+        self.body.locations.resize(last, None);
+        self.body.locations.push(self.location);
+        Ok(())
+    }
+}
+
+impl Reader {
+    pub(super) fn read_function(&mut self, stream: &mut Stream, mut scope: Scope) -> Read<()> {
+        let id = need!(self.awaiting_body.pop_front(), "there are more bodies than functions");
+        self.begin_function_metadata()?;
+        let module_values = self.values.len();
+        let mut draft = Draft::default();
+        draft.body.arg_types = self.module[id].params.clone();
+        let args = (0..).zip(&draft.body.arg_types);
+        self.values.extend(args.map(|(index, &ty)| Value { operand: Operand::Arg(index), ty }));
+
+        loop {
+            match stream.next(&mut scope)? {
+                Entry::Record(code) => self.function_record(code, stream, &mut draft)?,
+                Entry::Block(inner) => match inner.id {
+                    block::CONSTANTS => self.read_constants(stream, inner)?,
+                    block::SYMBOLS => self.read_symbols(stream, inner, Some(&mut draft.body))?,
+                    block::METADATA => self.read_metadata(stream, inner)?,
+                    block::ATTACHMENTS => self.read_attachments(stream, inner, &mut draft)?,
+                    _ => stream.skip(&inner),
+                },
+                Entry::End => break,
+            }
+        }
+
+        let body = self.finish_body(draft, self.module[id].result)?;
+        self.resolve_metadata(Some(id))?;
+        self.values.truncate(module_values);
+        self.module.functions[id.index()].body = Some(body);
+        Ok(())
+    }
+
+    fn function_record(&mut self, code: u32, stream: &Stream, draft: &mut Draft) -> Read<()> {
+        let (mut fields, bit) = (Fields(stream.fields()), stream.entry_bit);
+        match code {
+            code::DECLARE_BLOCKS => {
+                ensure!(draft.declared_blocks == 0, "a function declares its blocks twice");
+                draft.declared_blocks = fields.u32()?;
+            }
+            code::LOCATION => {
+                draft.location = Some(DebugLocation {
+                    line: fields.next()? as u32,
+                    column: fields.next()? as u32,
+                    scope: self.metadata.optional_id(fields.next()?, bit),
+                    inlined_at: self.metadata.optional_id(fields.next()?, bit),
+                });
+                draft.locate_last_instruction()?;
+            }
+            code::SAME_LOCATION => draft.locate_last_instruction()?,
+            _ => {
+                let instruction = self.instruction(code, fields, bit, draft)?;
+                if instruction.ty != Module::VOID_TYPE {
+                    let operand = Operand::Inst(draft.next_id());
+                    self.values.push(Value { operand, ty: instruction.ty });
+                }
+                draft.push(instruction);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_attachments(
+        &mut self,
+        stream: &mut Stream,
+        mut scope: Scope,
+        draft: &mut Draft,
+    ) -> Read<()> {
+        while let Some(code) = stream.next_record(&mut scope)? {
+            let mut fields = Fields(stream.fields());
+            // A record of even length is about the function itself.
+            if code != code::ATTACHMENT || fields.0.len().is_multiple_of(2) {
+                continue;
+            }
+            let record = fields.u32()?;
+            let extra = draft.doubled.partition_point(|&doubled| doubled <= record);
+            let inst = InstId(record.saturating_add(extra as u32));
+            ensure!(
+                inst < draft.next_id(),
+                "metadata is attached to an instruction that does not exist"
+            );
+            while !fields.is_empty() {
+                let kind = MetadataKind(fields.u32()?);
+                let node = self.metadata.id(fields.next()?, stream.entry_bit);
+                draft.body.attachments.push(Attachment { inst, kind, node });
+            }
+        }
+        Ok(())
+    }
+
+    fn finish_body(&self, draft: Draft, result: TypeId) -> Read<Body> {
+        ensure!(
+            draft.open_block_start() == draft.next_id().0,
+            "a function's last block has no terminator"
+        );
+        let Draft { mut body, declared_blocks, unresolved, .. } = draft;
+        let found = body.blocks.len();
+        ensure!(found != 0, "a function's body has no block");
+        ensure!(
+            found == declared_blocks as usize,
+            "a function declares {declared_blocks} blocks but has {found}"
+        );
+
+        for id in unresolved {
+            let instruction = &mut body.insts[id.index()];
+            at(instruction.bit, self.resolve_operands(&mut instruction.kind))?;
+        }
+        for instruction in &body.insts {
+            at(instruction.bit, self.check_instruction(&body, instruction, result))?;
+        }
+        body.attachments.sort_by_key(|attachment| (attachment.inst, attachment.kind));
+        Ok(body)
+    }
+
+    fn resolve_operands(&self, kind: &mut InstKind) -> Read<()> {
+        let mut outcome = Ok(());
+        kind.for_each_operand_mut(|operand| match *operand {
+            Operand::Inst(InstId(id)) if id & FORWARD != 0 => {
+                match self.defined_value((id & !FORWARD).into()) {
+                    Ok(value) => *operand = value.operand,
+                    Err(fault) => outcome = Err(fault),
+                }
+            }
+            _ => {}
+        });
+        outcome
+    }
+
+    fn check_instruction(
+        &self,
+        body: &Body,
+        instruction: &Instruction,
+        result: TypeId,
+    ) -> Read<()> {
+        if let InstKind::Return { value } = instruction.kind {
+            let returned =
+                value.map_or(Module::VOID_TYPE, |value| self.module.type_of(body, value));
+            ensure!(returned == result, "a function returns another type than it declares");
+        }
+        typing::check(&self.module, body, &instruction.kind, instruction.ty)
+    }
+}

@@ -1,0 +1,372 @@
+//! One record to one instruction. Operand types are checked once the function is complete.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::fault::{Read, bail, ensure, need};
+use super::fields::{Fields, alignment, fast_math, signed};
+use super::function::{Draft, FORWARD};
+use super::{Reader, typing};
+use crate::bitcode::*;
+
+mod code {
+    pub const BINARY: u32 = 2;
+    pub const CAST: u32 = 3;
+    pub const OLD_GEP: u32 = 4;
+    pub const OLD_SELECT: u32 = 5;
+    pub const EXTRACT_ELEMENT: u32 = 6;
+    pub const INSERT_ELEMENT: u32 = 7;
+    pub const SHUFFLE: u32 = 8;
+    pub const OLD_COMPARE: u32 = 9;
+    pub const RETURN: u32 = 10;
+    pub const BRANCH: u32 = 11;
+    pub const SWITCH: u32 = 12;
+    pub const UNREACHABLE: u32 = 15;
+    pub const PHI: u32 = 16;
+    pub const ALLOCA: u32 = 19;
+    pub const LOAD: u32 = 20;
+    pub const OLD_STORE: u32 = 24;
+    pub const EXTRACT_VALUE: u32 = 26;
+    pub const INSERT_VALUE: u32 = 27;
+    pub const COMPARE: u32 = 28;
+    pub const SELECT: u32 = 29;
+    pub const OLD_INBOUNDS_GEP: u32 = 30;
+    pub const CALL: u32 = 34;
+    pub const FENCE: u32 = 36;
+    pub const OLD_CMPXCHG: u32 = 37;
+    pub const ATOMIC_RMW: u32 = 38;
+    pub const ATOMIC_LOAD: u32 = 41;
+    pub const OLD_ATOMIC_STORE: u32 = 42;
+    pub const GEP: u32 = 43;
+    pub const STORE: u32 = 44;
+    pub const ATOMIC_STORE: u32 = 45;
+    pub const CMPXCHG: u32 = 46;
+}
+
+const VOID: TypeId = Module::VOID_TYPE;
+
+type Typed = (InstKind, TypeId);
+
+struct Decoder<'a> {
+    reader: &'a mut Reader,
+    draft: &'a mut Draft,
+    fields: Fields<'a>,
+    bit: u64,
+}
+
+impl Reader {
+    pub(super) fn instruction(
+        &mut self,
+        code: u32,
+        fields: Fields,
+        bit: u64,
+        draft: &mut Draft,
+    ) -> Read<Instruction> {
+        let (kind, ty) = Decoder { reader: self, draft, fields, bit }.decode(code)?;
+        Ok(Instruction { kind, ty, bit })
+    }
+}
+
+impl Decoder<'_> {
+    fn decode(&mut self, code: u32) -> Read<Typed> {
+        Ok(match code {
+            code::CALL => self.call()?,
+            code::BINARY => {
+                let ((lhs, ty), rhs) = (self.typed_value()?, self.value()?);
+                let (opcode, is_float) =
+                    (self.fields.next()?, self.reader.module.scalar_type(ty).is_float());
+                let (op, flags) = self.fields.binary_op(opcode, is_float)?;
+                (InstKind::Binary { op, lhs, rhs, flags }, ty)
+            }
+            code::CAST => {
+                let ((value, _), ty) = (self.typed_value()?, self.ty()?);
+                (InstKind::Cast { op: self.fields.cast_op()?, value }, ty)
+            }
+            code::COMPARE | code::OLD_COMPARE => {
+                let ((lhs, ty), rhs) = (self.typed_value()?, self.value()?);
+                let predicate = self.fields.predicate()?;
+                let flags = fast_math(self.fields.optional().unwrap_or(0));
+                (InstKind::Compare { predicate, lhs, rhs, flags }, self.reader.comparison_type(ty))
+            }
+            code::SELECT | code::OLD_SELECT => {
+                let ((if_true, ty), if_false) = (self.typed_value()?, self.value()?);
+                let condition =
+                    if code == code::SELECT { self.typed_value()?.0 } else { self.value()? };
+                (InstKind::Select { condition, if_true, if_false }, ty)
+            }
+            code::PHI => self.phi()?,
+            code::EXTRACT_VALUE => {
+                let ((aggregate, ty), indices) = (self.typed_value()?, self.literal_indices()?);
+                let ty = typing::member_at(&self.reader.module, ty, &indices)?;
+                (InstKind::ExtractValue { aggregate, indices }, ty)
+            }
+            code::INSERT_VALUE => {
+                let ((aggregate, ty), (value, _)) = (self.typed_value()?, self.typed_value()?);
+                (InstKind::InsertValue { aggregate, value, indices: self.literal_indices()? }, ty)
+            }
+            code::EXTRACT_ELEMENT => {
+                let ((vector, ty), (index, _)) = (self.typed_value()?, self.typed_value()?);
+                (InstKind::ExtractElement { vector, index }, self.vector_shape(ty)?.0)
+            }
+            code::INSERT_ELEMENT => {
+                let ((vector, ty), value) = (self.typed_value()?, self.value()?);
+                (InstKind::InsertElement { vector, value, index: self.typed_value()?.0 }, ty)
+            }
+            code::SHUFFLE => {
+                let ((first, ty), second) = (self.typed_value()?, self.value()?);
+                let (mask, mask_type) = self.typed_value()?;
+                let ty = Type::Vector {
+                    element: self.vector_shape(ty)?.0,
+                    len: self.vector_shape(mask_type)?.1,
+                };
+                (InstKind::ShuffleVector { first, second, mask }, self.reader.intern(ty))
+            }
+            code::ALLOCA => self.alloca()?,
+            code::GEP | code::OLD_GEP | code::OLD_INBOUNDS_GEP => self.element_pointer(code)?,
+            code::LOAD | code::ATOMIC_LOAD => self.load(code == code::ATOMIC_LOAD)?,
+            code::STORE | code::OLD_STORE | code::ATOMIC_STORE | code::OLD_ATOMIC_STORE => {
+                let (pointer, _) = self.typed_value()?;
+                let is_old = matches!(code, code::OLD_STORE | code::OLD_ATOMIC_STORE);
+                let value = if is_old { self.value()? } else { self.typed_value()?.0 };
+                let access =
+                    self.access(matches!(code, code::ATOMIC_STORE | code::OLD_ATOMIC_STORE))?;
+                (InstKind::Store { pointer, value, access }, VOID)
+            }
+            code::ATOMIC_RMW => {
+                let ((pointer, ty), value) = (self.typed_value()?, self.value()?);
+                let op = self.fields.next()?;
+                let op = need!(AtomicOp::from_code(op), "atomic op {op} does not exist");
+                let volatile = self.fields.flag()?;
+                let access = self.atomic_access(0, volatile)?;
+                (InstKind::AtomicRmw { op, pointer, value, access }, self.pointee(ty)?)
+            }
+            code::CMPXCHG | code::OLD_CMPXCHG => self.compare_exchange(code)?,
+            code::FENCE => (InstKind::Fence { access: self.atomic_access(0, false)? }, VOID),
+            code::RETURN if self.fields.is_empty() => (InstKind::Return { value: None }, VOID),
+            code::RETURN => (InstKind::Return { value: Some(self.typed_value()?.0) }, VOID),
+            code::BRANCH if self.fields.0.len() == 1 => {
+                (InstKind::Branch { target: self.block()? }, VOID)
+            }
+            code::BRANCH => {
+                let (if_true, if_false) = (self.block()?, self.block()?);
+                (InstKind::CondBranch { condition: self.value()?, if_true, if_false }, VOID)
+            }
+            code::SWITCH => (self.switch()?, VOID),
+            code::UNREACHABLE => (InstKind::Unreachable, VOID),
+            _ => bail!("instruction record {code} is not one of DXIL's"),
+        })
+    }
+
+    fn call(&mut self) -> Read<Typed> {
+        const EXPLICIT_TYPE: u64 = 1 << 15;
+        const FAST_MATH: u64 = 1 << 17;
+        let attributes = self.reader.attributes_id(self.fields.next()?)?;
+        let bits = self.fields.next()?;
+        let flags = fast_math(if bits & FAST_MATH != 0 { self.fields.next()? } else { 0 });
+        if bits & EXPLICIT_TYPE != 0 {
+            self.ty()?;
+        }
+        let (Operand::Function(callee), _) = self.typed_value()? else {
+            bail!("a call is indirect, which DXIL forbids");
+        };
+
+        let count = self.reader.module[callee].params.len();
+        let given = self.fields.0.len();
+        ensure!(given == count, "a call has {given} arguments for {count} parameters");
+        let mut args = Operands::with_capacity(count);
+        for index in 0..count {
+            args.push(if self.reader.module[callee].params[index] == Module::METADATA_TYPE {
+                let id = self.value_id()?;
+                Operand::Metadata(self.reader.metadata.id(id.into(), self.bit))
+            } else {
+                self.value()?
+            });
+        }
+        let info = CallInfo {
+            attributes,
+            convention: (bits >> 1 & 0x3FF) as u16,
+            tail: bits & 1 != 0,
+            flags,
+        };
+        Ok((InstKind::Call { callee, args, info }, self.reader.module[callee].result))
+    }
+
+    fn phi(&mut self) -> Read<Typed> {
+        let ty = self.ty()?;
+        let mut incoming = SmallVec::with_capacity(self.fields.0.len() / 2);
+        while let Some(field) = self.fields.optional() {
+            let id = self.absolute(if self.reader.relative_ids { signed(field) } else { field });
+            incoming.push((self.operand(id)?, self.block()?));
+        }
+        Ok((InstKind::Phi { incoming }, ty))
+    }
+
+    fn switch(&mut self) -> Read<InstKind> {
+        let (ty, selector, default) = (self.ty()?, self.value()?, self.block()?);
+        let mut cases = Vec::with_capacity(self.fields.0.len() / 2);
+        while let Some(id) = self.fields.optional() {
+            let case = self.reader.defined_value(id)?;
+            let value = self.reader.module.const_int(case.operand).filter(|_| case.ty == ty);
+            cases.push((need!(value, "a case is no integer of the switch's type"), self.block()?));
+        }
+        Ok(InstKind::Switch { selector, default, cases })
+    }
+
+    fn alloca(&mut self) -> Read<Typed> {
+        const EXPLICIT_TYPE: u64 = 1 << 6;
+        let (declared, _count_type, count) = (self.ty()?, self.ty()?, self.fields.u32()?);
+        let (count, bits) = (self.operand(count)?, self.fields.next()?);
+        let allocated = if bits & EXPLICIT_TYPE != 0 { declared } else { self.pointee(declared)? };
+        let ty = self.reader.intern(Type::Pointer { pointee: allocated, address_space: 0 });
+        Ok((InstKind::Alloca { allocated, count, align: alignment(bits & 31)? }, ty))
+    }
+
+    fn element_pointer(&mut self, code: u32) -> Read<Typed> {
+        let (inbounds, source) = match code {
+            code::GEP => (self.fields.flag()?, Some(self.ty()?)),
+            _ => (code == code::OLD_INBOUNDS_GEP, None),
+        };
+        let (base, base_type) = self.typed_value()?;
+        let mut indices = SmallVec::new();
+        while !self.fields.is_empty() {
+            indices.push(self.typed_value()?.0);
+        }
+        let ty = typing::element_pointer(&self.reader.module, base_type, &indices)?;
+        let source = source.unwrap_or(self.pointee(base_type)?);
+        Ok((InstKind::GetElementPtr { source, base, indices, inbounds }, self.reader.intern(ty)))
+    }
+
+    fn load(&mut self, atomic: bool) -> Read<Typed> {
+        let (pointer, pointer_type) = self.typed_value()?;
+        let has_type = self.fields.0.len() == if atomic { 5 } else { 3 };
+        let ty = if has_type { self.ty()? } else { self.pointee(pointer_type)? };
+        Ok((InstKind::Load { pointer, access: self.access(atomic)? }, ty))
+    }
+
+    fn compare_exchange(&mut self, code: u32) -> Read<Typed> {
+        let (pointer, pointer_type) = self.typed_value()?;
+        let expected = if code == code::CMPXCHG { self.typed_value()?.0 } else { self.value()? };
+        let (replacement, volatile) = (self.value()?, self.fields.flag()?);
+        let access = self.atomic_access(0, volatile)?;
+        let failure = match access.ordering {
+            _ if !self.fields.is_empty() => self.ordering()?,
+            Ordering::Release => Ordering::Monotonic,
+            Ordering::AcquireRelease => Ordering::Acquire,
+            same => same,
+        };
+        let weak = self.fields.optional().map(|weak| weak != 0);
+        let kind = InstKind::CmpXchg {
+            pointer,
+            expected,
+            replacement,
+            access,
+            failure,
+            weak: weak == Some(true),
+        };
+        let old = self.pointee(pointer_type)?;
+        let fields = vec![old, self.reader.intern(Type::Int(1))];
+        let ty = self.reader.intern(Type::Struct { name: None, fields, packed: false });
+        if weak.is_some() {
+            return Ok((kind, ty));
+        }
+
+        // A record without the weak flag yields the old value alone.
+        let pair = self.draft.next_id();
+        self.draft.doubled.push(pair.0 - self.draft.doubled.len() as u32);
+        self.draft.body.insts.push(Instruction { kind, ty, bit: self.bit });
+        Ok((InstKind::ExtractValue { aggregate: Operand::Inst(pair), indices: smallvec![0] }, old))
+    }
+
+    fn access(&mut self, atomic: bool) -> Read<Access> {
+        let (align, volatile) = (alignment(self.fields.next()?)?, self.fields.flag()?);
+        if atomic {
+            return self.atomic_access(align, volatile);
+        }
+        Ok(Access { align, volatile, ordering: Ordering::NotAtomic, single_thread: false })
+    }
+
+    fn atomic_access(&mut self, align: u32, volatile: bool) -> Read<Access> {
+        Ok(Access {
+            align,
+            volatile,
+            ordering: self.ordering()?,
+            single_thread: !self.fields.flag()?,
+        })
+    }
+
+    fn ordering(&mut self) -> Read<Ordering> {
+        let code = self.fields.next()?;
+        Ok(need!(Ordering::from_code(code), "memory ordering {code} does not exist"))
+    }
+
+    fn literal_indices(&mut self) -> Read<SmallVec<[u32; 4]>> {
+        let mut indices = SmallVec::new();
+        while !self.fields.is_empty() {
+            indices.push(self.fields.u32()?);
+        }
+        Ok(indices)
+    }
+
+    fn vector_shape(&self, ty: TypeId) -> Read<(TypeId, u32)> {
+        match self.reader.module[ty] {
+            Type::Vector { element, len } => Ok((element, len)),
+            _ => bail!("an operand of a vector op is no vector"),
+        }
+    }
+
+    fn pointee(&self, ty: TypeId) -> Read<TypeId> {
+        Ok(need!(self.reader.module[ty].pointee(), "the address of a memory op is no pointer"))
+    }
+
+    fn ty(&mut self) -> Read<TypeId> {
+        self.reader.types.get(self.fields.next()?)
+    }
+
+    fn block(&mut self) -> Read<BlockId> {
+        let id = self.fields.next()?;
+        ensure!(id < self.draft.declared_blocks.into(), "block {id} does not exist");
+        Ok(BlockId(id as u32))
+    }
+
+    /// Relative ids wrap around at 32 bits.
+    #[inline]
+    fn absolute(&self, field: u64) -> u32 {
+        match self.reader.relative_ids {
+            true => (self.reader.values.len() as u32).wrapping_sub(field as u32),
+            false => field as u32,
+        }
+    }
+
+    #[inline]
+    fn value_id(&mut self) -> Read<u32> {
+        self.fields.next().map(|field| self.absolute(field))
+    }
+
+    #[inline]
+    fn operand(&mut self, id: u32) -> Read<Operand> {
+        if let Some(value) = self.reader.values.get(id as usize) {
+            return Ok(value.operand);
+        }
+        ensure!(id < FORWARD, "an operand refers to a value before the first");
+        let user = self.draft.next_id();
+        if self.draft.unresolved.last() != Some(&user) {
+            self.draft.unresolved.push(user);
+        }
+        Ok(Operand::Inst(InstId(id | FORWARD)))
+    }
+
+    #[inline]
+    fn value(&mut self) -> Read<Operand> {
+        let id = self.value_id()?;
+        self.operand(id)
+    }
+
+    /// A forward reference is followed by its type.
+    #[inline]
+    fn typed_value(&mut self) -> Read<(Operand, TypeId)> {
+        let id = self.value_id()?;
+        match self.reader.values.get(id as usize) {
+            Some(value) => Ok((value.operand, value.ty)),
+            None => Ok((self.operand(id)?, self.ty()?)),
+        }
+    }
+}
