@@ -43,7 +43,7 @@ pub enum Layout {
 /// A member of a struct or constant buffer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Member {
-    /// Empty for a base class, and for the word that holds a run of bit fields.
+    /// A base class is a member named after it. Empty for the word that holds a run of bit fields.
     pub name: String,
     /// From the start of its struct.
     pub offset: u32,

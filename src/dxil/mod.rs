@@ -10,10 +10,13 @@ mod layout;
 mod ops;
 mod program;
 mod read;
+mod reflection;
 mod register;
 mod resource;
 mod shape;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod tuple;
 
 pub use component::*;
@@ -23,6 +26,7 @@ pub use flags::*;
 pub use layout::*;
 pub use ops::*;
 pub use program::*;
+pub use reflection::*;
 pub use register::*;
 pub use resource::*;
 pub use shape::*;

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::bitcode::{Linkage, Module};
 
-pub(super) use resource::{DeclaredResource, read_resources};
+pub(super) use resource::read_resources;
 
 /// Over all entry points, which can share one signature.
 const MAX_SIGNATURE_ELEMENTS: usize = 1 << 16;
