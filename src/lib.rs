@@ -1,4 +1,29 @@
 //! Reads compiled Direct3D shaders (DXIL) and translates them to WGSL.
+//!
+//! A [`Document`] is one parsed container. [`Document::translate`] makes a [`Translation`] of one
+//! of its entry points: the WGSL, its bindings, and [`Finding`]s on whatever was refused,
+//! approximated or assumed. Nothing here does I/O or needs a GPU.
+//!
+//! ```
+//! use dxlens::{Document, Options, Profile, Stage};
+//!
+//! let document = Document::from_bytes(std::fs::read("assets/examples/blur-compute.dxil")?)?;
+//! let mut options = Options::default();
+//! options.profile = Profile::Browser;
+//!
+//! let entry = &document.entries()[0];
+//! assert_eq!(entry.stage(), Stage::Compute);
+//! let translation = document.translate(entry, &options);
+//! for finding in translation.findings() {
+//!     eprintln!("{}: {}", finding.code.name(), finding.message);
+//! }
+//! let wgsl = translation.wgsl().ok_or("the shader was refused")?;
+//! assert!(wgsl.contains("@compute"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The default features `gui` and `gpu` serve the `dxlens` program. Turn them off to leave out
+//! eframe and wgpu.
 
 // Folders follow the data: each imports only from those above it.
 mod finding;
@@ -22,3 +47,11 @@ mod lift;
 mod passes;
 
 mod emit;
+
+mod document;
+
+pub use container::ReadError;
+pub use document::{BoundResource, Document, Entry, Status, Translation};
+pub use dxil::{ParseRegisterError, Register, ResourceClass, Stage};
+pub use finding::{Class, Code, Finding, InstructionId, Severity, Site};
+pub use profile::{Feature, Features, Format, Options, Profile, UnknownName};

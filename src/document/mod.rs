@@ -1,0 +1,130 @@
+//! The public face of the library: a parsed container, and its translations.
+
+mod contain;
+mod numbers;
+mod translate;
+mod translation;
+mod validate;
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use crate::bitcode;
+use crate::container::{Container, ReadError};
+use crate::dxil::{self, Stage};
+use crate::finding::InstructionId;
+
+pub(crate) use contain::{contained, on_large_stack};
+pub use translation::{BoundResource, Status, Translation};
+
+/// One parsed DXIL container. It can be shared between threads.
+pub struct Document {
+    bytes: Vec<u8>,
+    module: bitcode::Module,
+    program: dxil::Program,
+    entries: Vec<Entry>,
+}
+
+/// One shader of a [`Document`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Entry {
+    /// Its place in [`Document::entries`] and in the program's entry points.
+    pub(crate) index: usize,
+    name: String,
+    stage: Stage,
+}
+
+impl Entry {
+    /// Its name in the HLSL source. It comes from the file, so it may hold any character.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The stage that it was compiled for.
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+}
+
+impl Document {
+    /// Reads a container, as `dxc -Fo` writes it.
+    ///
+    /// # Errors
+    ///
+    /// For a truncated or damaged file, or one of another kind, the error has the offset and the
+    /// cause.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, ReadError> {
+        let bytes = bytes.into();
+        let (module, program) = contained(|| read(&bytes)).map_err(|panic| {
+            ReadError::new(0, format!("the reader failed, which is a fault in dxlens: {panic}"))
+        })??;
+        let entries = (program.entry_points.iter().enumerate())
+            .map(|(index, entry)| Entry { index, name: entry.name.clone(), stage: entry.stage })
+            .collect();
+        Ok(Self { bytes, module, program, entries })
+    }
+
+    /// Its shaders: exactly one, except in a library, which may have any number.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The shader with this name, either as the source has it or as a library mangles it.
+    pub fn entry(&self, name: &str) -> Option<&Entry> {
+        let stored = |entry: &&Entry| {
+            self.entry_point(entry).raw_name.trim_start_matches('\x01')
+                == name.trim_start_matches('\x01')
+        };
+        self.entries.iter().find(stored).or_else(|| self.entries.iter().find(|e| e.name == name))
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The header and the parts. Splitting them again costs next to nothing.
+    pub(crate) fn container(&self) -> Container<'_> {
+        Container::parse(self.bytes()).expect("these bytes were parsed when the document was made")
+    }
+
+    pub(crate) fn module(&self) -> &bitcode::Module {
+        &self.module
+    }
+
+    pub(crate) fn program(&self) -> &dxil::Program {
+        &self.program
+    }
+
+    pub(crate) fn entry_point(&self, entry: &Entry) -> &dxil::EntryPoint {
+        &self.program.entry_points[entry.index]
+    }
+
+    /// Where an instruction starts, in bits from the start of the bitcode.
+    pub(crate) fn bit_of(&self, id: InstructionId) -> Option<u64> {
+        let body = self.module.functions.get(id.function as usize)?.body.as_ref()?;
+        Some(body.insts.get(id.index as usize)?.bit)
+    }
+}
+
+impl fmt::Debug for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Document")
+            .field("target", &self.program.target)
+            .field("entries", &self.entries)
+            .finish_non_exhaustive()
+    }
+}
+
+fn read(bytes: &[u8]) -> Result<(bitcode::Module, dxil::Program), ReadError> {
+    let code = Container::parse(bytes)?.program()?;
+    let module = bitcode::read_program(&code)?;
+    let program = dxil::Program::read(&module)
+        .map_err(|error| ReadError::new(code.bitcode_offset, error.to_string()))?;
+    Ok((module, program))
+}
+
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<Document>();
+    is_shareable::<Translation>();
+};

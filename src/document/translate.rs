@@ -1,0 +1,115 @@
+//! Drives one translation: lift, lower, print, validate.
+
+use std::ops::Range;
+
+use super::numbers::ValueNumbers;
+use super::validate::validate;
+use super::{Document, Entry, Status, Translation, contained, on_large_stack};
+use crate::emit::{self, Wgsl};
+use crate::finding::{Code, Finding, Findings, InstructionId, Site};
+use crate::interface::Interface;
+use crate::lift::{self, Shader};
+use crate::passes;
+use crate::profile::Options;
+
+const INCOMPLETE_MARK: &str = "// Incomplete: this translation has errors, and must not be run.\n";
+
+impl Document {
+    /// Translates one of this document's [entries](Self::entries) to WGSL.
+    ///
+    /// It neither fails nor panics: whatever stands in the way is among the findings.
+    pub fn translate(&self, entry: &Entry, options: &Options) -> Translation {
+        let mut findings = Findings::default();
+        let printed = contained(|| self.print(entry, options, &mut findings));
+        let (wgsl, interface) = printed.unwrap_or_else(|panic| {
+            findings.report(
+                Code::Internal,
+                Site::Module,
+                format!("the translator failed: {panic}"),
+            );
+            Default::default()
+        });
+        let mut findings = findings.into_sorted();
+        for finding in &mut findings {
+            finding.bit = self.bit_of_site(&finding.site);
+        }
+
+        let mut translation = Translation { wgsl, interface, findings, dialect: options.dialect() };
+        // Stand-ins for refused instructions need not be valid, so naga has no say on them.
+        if options.validate
+            && translation.status() == Status::Ok
+            && let Some(finding) = self.ask_naga(&translation, options)
+        {
+            translation.findings.insert(0, finding);
+        }
+        if translation.status() != Status::Ok {
+            translation.wgsl.text.push_str(INCOMPLETE_MARK);
+        }
+        translation
+    }
+
+    /// A finding about a span of the WGSL, placed on the instruction that the span came from.
+    pub(crate) fn finding_in_wgsl(
+        &self,
+        translation: &Translation,
+        code: Code,
+        span: Option<Range<usize>>,
+        message: String,
+    ) -> Finding {
+        let instruction = span.as_ref().and_then(|span| translation.instruction_at(span));
+        let mut finding =
+            Finding::new(code, instruction.map_or(Site::Module, Site::Instruction), message);
+        finding.bit = self.bit_of_site(&finding.site);
+        finding.wgsl = span;
+        finding
+    }
+
+    fn print(
+        &self,
+        entry: &Entry,
+        options: &Options,
+        findings: &mut Findings,
+    ) -> (Wgsl, Interface) {
+        let entry = self.entry_point(entry);
+        let shader = Shader { module: self.module(), program: self.program(), entry };
+        let mut module = lift::lift(shader, options.plain, findings);
+        let interface = passes::lower(&mut module, entry, options, findings, &mut |_, _| ());
+        let numbers = ValueNumbers::new(self.module());
+        (emit::print(module, &|id| numbers.of(id), findings), interface)
+    }
+
+    fn ask_naga(&self, translation: &Translation, options: &Options) -> Option<Finding> {
+        let text = translation.naga_text();
+        let capabilities = options.allowed_features().capabilities();
+        let (span, message) = match on_large_stack(|| validate(&text, capabilities)) {
+            Ok(Ok(())) => return None,
+            Ok(Err(rejection)) => {
+                (rejection.span, format!("naga rejects the WGSL: {}", rejection.message))
+            }
+            Err(panic) => (None, format!("naga failed on the WGSL: {panic}")),
+        };
+        Some(self.finding_in_wgsl(translation, Code::InvalidOutput, span, message))
+    }
+
+    fn bit_of_site(&self, site: &Site) -> Option<u64> {
+        match site {
+            Site::Instruction(id) => self.bit_of(*id),
+            _ => None,
+        }
+    }
+}
+
+impl Translation {
+    /// The instruction behind the smallest mapped span that holds all of `span`. The innermost
+    /// span at its start would be the left operand of `a * b`, not the product.
+    fn instruction_at(&self, span: &Range<usize>) -> Option<InstructionId> {
+        const MAX_PROBES: usize = 256;
+        let map = self.source_map();
+        let around = span.clone().take(MAX_PROBES).filter_map(|offset| map.at(offset));
+        let holding =
+            around.filter(|(found, _)| found.start <= span.start && span.end <= found.end);
+        let (_, instructions) =
+            holding.min_by_key(|(found, _)| found.len()).or_else(|| map.at(span.start))?;
+        instructions.first().copied()
+    }
+}

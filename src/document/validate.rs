@@ -1,0 +1,85 @@
+//! Asks naga whether the printed text is valid.
+
+use std::borrow::Cow;
+use std::error::Error;
+use std::ops::Range;
+
+use naga::front::wgsl;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use crate::profile::Dialect;
+
+/// Why naga rejects a text.
+#[derive(Debug)]
+pub struct Rejection {
+    pub message: String,
+    pub span: Option<Range<usize>>,
+}
+
+/// Browsers demand a directive that naga rejects. Spaces in its place keep every span true.
+pub fn text_for_naga(text: &str, dialect: Dialect) -> Cow<'_, str> {
+    const DIRECTIVE: &str = "enable subgroups;";
+    if dialect == Dialect::Standard && text.contains(DIRECTIVE) {
+        Cow::Owned(text.replacen(DIRECTIVE, &" ".repeat(DIRECTIVE.len()), 1))
+    } else {
+        Cow::Borrowed(text)
+    }
+}
+
+/// Call it on a large stack.
+pub fn validate(text: &str, capabilities: Capabilities) -> Result<(), Rejection> {
+    let module = wgsl::parse_str(text).map_err(|error| {
+        let label = error.labels().next();
+        let detail = label.map(|(_, text)| text).filter(|text| !error.message().contains(text));
+        let parts = [error.message()].into_iter().chain(detail).chain(error.notes());
+        Rejection {
+            message: parts.collect::<Vec<_>>().join(": "),
+            span: label.and_then(|(span, _)| span.to_range()),
+        }
+    })?;
+    match Validator::new(ValidationFlags::all(), capabilities).validate(&module) {
+        Ok(_) => Ok(()),
+        Err(error) => {
+            let first: &dyn Error = error.as_inner();
+            let causes = std::iter::successors(Some(first), |&error| error.source());
+            // Spans run from the function down to the expression at fault.
+            let spans = error.spans().filter_map(|(span, _)| span.to_range());
+            Err(Rejection {
+                message: causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+                span: spans.min_by_key(ExactSizeIterator::len),
+            })
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rejected(text: &str) -> (&str, String) {
+        let rejection = validate(text, Capabilities::empty()).unwrap_err();
+        (&text[rejection.span.unwrap()], rejection.message)
+    }
+
+    #[test]
+    fn a_parse_error_has_its_span() {
+        let (quoted, message) = rejected("fn f() -> f32 { return missing; }");
+        assert_eq!(quoted, "missing");
+        assert!(message.contains("missing"), "{message}");
+    }
+
+    #[test]
+    fn a_validation_error_points_at_the_expression_and_gives_the_cause() {
+        let (quoted, message) = rejected("fn f(a: f32, b: u32) -> f32 { return a * b; }");
+        assert_eq!(quoted, "a * b");
+        assert!(message.contains("Multiply"), "{message}");
+    }
+
+    #[test]
+    fn the_subgroups_directive_is_blanked_in_place() {
+        let text = "enable subgroups;\nfn f() {}\n";
+        let blanked = text_for_naga(text, Dialect::Standard);
+        assert_eq!(blanked.find("fn"), text.find("fn"));
+        assert!(validate(&blanked, Capabilities::SUBGROUP).is_ok());
+    }
+}
