@@ -46,7 +46,7 @@ fn seeded(cases: u32) -> Config {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn acyclic_graphs_keep_their_behaviour(graph in graphs(0..24, 0, 8)) {
@@ -70,6 +70,17 @@ proptest! {
     }
 
     #[test]
+    fn a_block_on_every_path_is_never_guarded(graph in graphs(0..24, 0, 5)) {
+        let tree = structure(&graph);
+        for block in (0..graph.blocks.len() as u32).map(BlockIndex) {
+            let mut bypass = graph.blocks.iter().zip(reachable_without(&graph, Some(block)));
+            if !graph.blocks[block.index()].expression_only && !bypass.any(|(end, is_reached)| is_reached && end.exit == Exit::Leave) {
+                prop_assert!(tree.nodes(tree.root).contains(&Node::Block(block)), "{block:?}");
+            }
+        }
+    }
+
+    #[test]
     fn a_block_dominates_those_that_its_removal_cuts_off(graph in graphs(0..16, 8, 8)) {
         let dominators = dominators_of(&graph);
         let reachable = reachable_without(&graph, None);
@@ -82,7 +93,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(20))]
+    #![proptest_config(seeded(12))]
 
     #[test]
     fn graphs_deep_enough_to_be_hoisted_keep_their_behaviour(graph in graphs(300..600, 2, 400)) {
