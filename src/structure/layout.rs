@@ -91,7 +91,7 @@ impl Layout<'_> {
 
         if context.scope.breaker.is_none() && self.is_switch_that_breaks(owner) {
             let breaker = self.flow.add(Vertex::new(Kind::Jump, [Link::breaking()]));
-            if hoists_all && context.next_scope.breaker.is_none() {
+            if hoists_all {
                 self.insert_before(context.next, breaker);
                 context.next = breaker;
             } else {

@@ -42,6 +42,11 @@ impl Outline {
         }
     }
 
+    /// In a switch, a break too must fall to the switch's end.
+    fn falls(&self, in_switch: bool) -> bool {
+        !self.pending.is_empty() || (in_switch && self.breaks)
+    }
+
     fn add_pending(&mut self, more: &[Lateness]) {
         self.pending.extend_from_slice(more);
         self.pending.sort_unstable();
@@ -61,6 +66,8 @@ impl Outline {
 pub fn outline(flow: &mut Flow, survey: &Survey) -> PerVertex<Outline> {
     let mut outlines = flow.table(Outline::default());
     let mut owners = flow.table(None);
+    // Whether a `break` among a vertex's labels, or in one of its arms, would only leave a switch.
+    let (mut labels_in_switch, mut arms_in_switch) = (flow.table(false), flow.table(false));
     for &vertex in &survey.order {
         owners[vertex] = match flow[vertex].kind {
             Kind::End { body } => Some(body),
@@ -69,7 +76,11 @@ pub fn outline(flow: &mut Flow, survey: &Survey) -> PerVertex<Outline> {
         };
         if let Some(owner) = owners[vertex] {
             outlines[owner].labels.push(vertex);
+            labels_in_switch[vertex] = labels_in_switch[owner];
+        } else if let Some(parent) = survey.immediate_dominator(vertex) {
+            labels_in_switch[vertex] = arms_in_switch[parent] && !matches!(flow[vertex].kind, Kind::Body { .. });
         }
+        arms_in_switch[vertex] = labels_in_switch[vertex] || matches!(flow[vertex].kind, Kind::Switch(..));
     }
 
     for &vertex in survey.order.iter().rev() {
@@ -80,14 +91,14 @@ pub fn outline(flow: &mut Flow, survey: &Survey) -> PerVertex<Outline> {
             let label = link.target;
             arms.push(if link.route == Route::Break {
                 outline.breaks = true;
-                (false, 0)
+                (arms_in_switch[vertex], 0)
             } else if let Some(owner) = owners[label] {
                 let position = Reverse(survey.position[label]);
                 outline.add_pending(&[Lateness { owner: survey.position[owner], position, label }]);
                 (true, 0)
             } else {
                 link.route = Route::Inline;
-                (!outlines[label].pending.is_empty(), outlines[label].height)
+                (outlines[label].falls(arms_in_switch[vertex]), outlines[label].height)
             });
         }
         for (slot, link) in flow[vertex].links.iter().enumerate() {
@@ -100,7 +111,7 @@ pub fn outline(flow: &mut Flow, survey: &Survey) -> PerVertex<Outline> {
         }
         for label in outline.labels.clone() {
             outline.pending.retain(|pending| pending.label != label);
-            outlines[label].is_nested = !outline.pending.is_empty();
+            outlines[label].is_nested = outline.falls(labels_in_switch[vertex]);
             outline.include(&outlines[label]);
         }
         if let Kind::Body { .. } = flow[vertex].kind {

@@ -107,6 +107,15 @@ fn switches_in_each_others_defaults_are_cut_into_chunks() {
 }
 
 #[test]
+fn breaks_from_inside_a_switch_are_cut_into_chunks() {
+    let link = |at, end| match at {
+        0 => format!("0:1,{end},2 1:{end}"),
+        _ => arm_to_merge(at, end),
+    };
+    shallow(&chain(500, link, |end| format!("{end}!:0,{0} {0}:", end + 1)));
+}
+
+#[test]
 fn successive_ifs_inside_an_if_stay_there() {
     let link = |at, end| {
         format!("{at}:{},{} {}:{}", at + 1, if at == 0 { end + 1 } else { at + 2 }, at + 1, at + 2)
