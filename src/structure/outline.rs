@@ -78,9 +78,11 @@ pub fn outline(flow: &mut Flow, survey: &Survey) -> PerVertex<Outline> {
             outlines[owner].labels.push(vertex);
             labels_in_switch[vertex] = labels_in_switch[owner];
         } else if let Some(parent) = survey.immediate_dominator(vertex) {
-            labels_in_switch[vertex] = arms_in_switch[parent] && !matches!(flow[vertex].kind, Kind::Body { .. });
+            labels_in_switch[vertex] =
+                arms_in_switch[parent] && !matches!(flow[vertex].kind, Kind::Body { .. });
         }
-        arms_in_switch[vertex] = labels_in_switch[vertex] || matches!(flow[vertex].kind, Kind::Switch(..));
+        arms_in_switch[vertex] =
+            labels_in_switch[vertex] || matches!(flow[vertex].kind, Kind::Switch(..));
     }
 
     for &vertex in survey.order.iter().rev() {
