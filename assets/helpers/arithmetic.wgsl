@@ -1,1 +1,48 @@
 // Arithmetic with Direct3D's meaning.
+
+fn mul_high_u32(a: u32, b: u32) -> u32 {
+    let middle = (a >> 16) * (b & 0xffff) + (((a & 0xffff) * (b & 0xffff)) >> 16);
+    let other = (a & 0xffff) * (b >> 16) + (middle & 0xffff);
+    return (a >> 16) * (b >> 16) + (middle >> 16) + (other >> 16);
+}
+
+fn mul_high_i32(a: i32, b: i32) -> i32 {
+    return i32(mul_high_u32(u32(a), u32(b))) - select(0, b, a < 0) - select(0, a, b < 0);
+}
+
+fn first_bit_high_u32(x: u32) -> u32 { return select(countLeadingZeros(x), ~0u, x == 0); }
+
+fn first_bit_high_i32(x: i32) -> i32 { return i32(first_bit_high_u32(u32(x ^ (x >> 31)))); }
+
+fn extract_u32(width: u32, offset: u32, x: u32) -> u32 {
+    return extractBits(x, offset & 31, width & 31);
+}
+
+fn extract_i32(width: u32, offset: u32, x: i32) -> i32 {
+    return extractBits(x, offset & 31, width & 31);
+}
+
+fn insert_u32(width: u32, offset: u32, field: u32, x: u32) -> u32 {
+    return insertBits(x, field, offset & 31, width & 31);
+}
+
+fn msad(reference: u32, source: u32, sum: u32) -> u32 {
+    let a = (vec4u(reference) >> vec4u(0, 8, 16, 24)) & vec4u(255);
+    let b = (vec4u(source) >> vec4u(0, 8, 16, 24)) & vec4u(255);
+    return sum + dot(max(a, b) - min(a, b), min(a, vec4u(1)));
+}
+
+fn f32tof16(x: f32) -> u32 {
+    let bits = bitcast<u32>(x) & 0x7fffffff;
+    var half = min((bits - 0x38000000) >> 13, 0x7bff);
+    if bits < 0x38800000 { half = u32(abs(x) * 0x1p24); }
+    if bits >= 0x7f800000 { half = ((bits >> 13) & 0x7fff) | (u32(bits > 0x7f800000) << 9); }
+    return half | ((bitcast<u32>(x) >> 16) & 0x8000);
+}
+
+fn f16tof32(half: u32) -> f32 {
+    let size = half & 0x7fff;
+    var bits = (size << 13) + select(0x38000000u, 0x70000000u, size >= 0x7c00);
+    if size < 0x400 { bits = bitcast<u32>(f32(size) * 0x1p-24); }
+    return bitcast<f32>(bits | ((half & 0x8000) << 16));
+}

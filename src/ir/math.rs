@@ -152,7 +152,7 @@ math! {
     Atan 1 Any Operand Function("atan");
     Sinh 1 Any Operand Function("sinh");
     Cosh 1 Any Operand Function("cosh");
-    Tanh 1 Any Operand Function("tanh");
+    Tanh 1 Any Operand Guarded;
     /// Of two float vectors.
     Dot 2 Any Lane Function("dot");
 
@@ -205,6 +205,9 @@ impl Math {
     pub fn result_is_signed(self) -> Option<bool> {
         match (self, self.yields(), self.operand_sign()) {
             (Self::FToU | Self::FToUInRange | Self::F32ToF16, ..) => Some(false),
+            // naga extends by the sign of the result, not of the operand.
+            (Self::UResize, ..) => Some(false),
+            (Self::SResize, ..) => Some(true),
             (Self::FToS | Self::FToSInRange | Self::Dot4I8, ..) => Some(true),
             (_, Yields::Operand, Want::Signed) => Some(true),
             (_, Yields::Operand, Want::Unsigned) => Some(false),

@@ -30,6 +30,7 @@ pub use names::Names;
 pub use op::{Atomic, Lanes, Op};
 pub use origin::{Origin, Origins};
 pub use rewrite::Replacements;
+pub use simplify::float_value;
 pub use types::{Scalar, Type};
 pub use verify::verify;
 

@@ -3,6 +3,7 @@
 mod bindings;
 mod context;
 mod dead_code;
+mod emulate;
 mod guards;
 mod leftovers;
 mod textures;

@@ -1,0 +1,135 @@
+//! Vectors, structs and arrays that are put together and taken apart again.
+
+use smallvec::SmallVec;
+
+use crate::ir::{AddressSpace, Args, Builder, Inst, Op, Type, TypeDecl, Value};
+
+/// A scalar, or one lane of a vector that is not itself made of other values.
+type Lane = (Value, u8);
+type LaneList = SmallVec<[Lane; 4]>;
+
+/// Where each lane of `value` comes from. Its parts were simplified in turn, so two levels suffice.
+fn lanes_of(b: &mut Builder<'_>, value: Value) -> LaneList {
+    let ty = b.ty(value);
+    match (b[value].op, ty) {
+        (Op::Compose, Type::Vector(scalar, lanes)) if b[value].args.is_empty() => {
+            SmallVec::from_elem((b.constant(scalar, 0), 0), lanes.into())
+        }
+        (Op::Compose, Type::Vector(..)) => {
+            let parts = b[value].args.iter().flat_map(|&part| picked_lanes(b, part));
+            parts.collect::<LaneList>().into_iter().cycle().take(ty.lanes()).collect()
+        }
+        _ => picked_lanes(b, value),
+    }
+}
+
+fn picked_lanes(b: &Builder<'_>, value: Value) -> LaneList {
+    match b[value].op {
+        Op::Swizzle(lanes) => {
+            lanes.as_slice().iter().map(|&lane| (b[value].arg(0), lane)).collect()
+        }
+        _ => (0..b.ty(value).lanes() as u8).map(|lane| (value, lane)).collect(),
+    }
+}
+
+fn is_same_run(b: &Builder<'_>, left: &Lane, right: &Lane) -> bool {
+    left.0 == right.0 && b.ty(left.0).lanes() > 1
+}
+
+/// The fewest parts that spell these lanes: one scalar for a splat, else one for each run.
+fn parts_for(b: &mut Builder<'_>, lanes: &[Lane]) -> Args {
+    if let [(first, _), ..] = *lanes
+        && b.ty(first).lanes() == 1
+        && lanes.iter().all(|lane| lane.0 == first)
+    {
+        return Args::from_slice(&[first]);
+    }
+    let runs: SmallVec<[&[Lane]; 4]> = lanes.chunk_by(|x, y| is_same_run(b, x, y)).collect();
+    let parts = runs.into_iter().map(|run| {
+        let picked: SmallVec<[u8; 4]> = run.iter().map(|lane| lane.1).collect();
+        b.swizzle(run[0].0, &picked)
+    });
+    parts.collect()
+}
+
+fn build(b: &mut Builder<'_>, ty: Type, lanes: &[Lane]) -> Value {
+    let parts = parts_for(b, lanes);
+    let built = match parts[..] {
+        [only] if b.ty(only).lanes() == lanes.len() => only,
+        _ => b.emit(Op::Compose, ty, &parts),
+    };
+    b.credit(built, b.origin);
+    built
+}
+
+pub fn compose(b: &mut Builder<'_>, inst: &Inst) -> Option<Value> {
+    let Type::Vector(..) = inst.ty else { return None };
+    let lanes: LaneList = inst.args.iter().flat_map(|&part| lanes_of(b, part)).collect();
+    if lanes.len() != inst.ty.lanes() {
+        return None;
+    }
+    let is_splat = lanes.iter().all(|lane| lane.0 == lanes[0].0);
+    let runs = lanes.chunk_by(|x, y| is_same_run(b, x, y)).count();
+    let is_nested = inst.args.iter().any(|&part| b[part].op == Op::Compose);
+    if !is_splat && !is_nested && runs == inst.args.len() {
+        return None;
+    }
+    for &part in &inst.args {
+        if matches!(b[part].op, Op::Compose | Op::Swizzle(_)) {
+            b.absorb(part);
+        }
+    }
+    Some(build(b, inst.ty, &lanes))
+}
+
+pub fn swizzle(b: &mut Builder<'_>, vector: Value, picked: &[u8]) -> Option<Value> {
+    let ty = b.ty(vector);
+    if picked.iter().copied().eq(0..ty.lanes() as u8) {
+        return Some(vector);
+    }
+    if !matches!(b[vector].op, Op::Compose | Op::Swizzle(_)) {
+        return None;
+    }
+    let all = lanes_of(b, vector);
+    let lanes = picked.iter().map(|&lane| all.get(usize::from(lane)).copied());
+    let lanes: LaneList = lanes.collect::<Option<_>>()?;
+    Some(build(b, Type::of(ty.scalar()?, lanes.len()), &lanes))
+}
+
+/// A member or an element of something that was composed.
+pub fn member(b: &mut Builder<'_>, inst: &Inst, position: u64) -> Option<Value> {
+    let whole = &b[inst.arg(0)];
+    match (whole.op, whole.ty) {
+        (Op::Compose, Type::Vector(..)) => swizzle(b, inst.arg(0), &[u8::try_from(position).ok()?]),
+        (Op::Compose, _) if whole.args.is_empty() => Some(b.zero(inst.ty)),
+        (Op::Compose, _) => whole.args.get(usize::try_from(position).ok()?).copied(),
+        _ => None,
+    }
+}
+
+pub fn index(b: &mut Builder<'_>, inst: &Inst) -> Option<Value> {
+    let (base, position) = (inst.arg(0), b.const_bits(inst.arg(1))?);
+    let count = match b.ty(base) {
+        Type::Vector(_, count) | Type::Matrix { columns: count, .. } => count.into(),
+        Type::Declared(id) => match b.module[id] {
+            TypeDecl::Array { count, .. } => count?,
+            TypeDecl::BindingArray { count, .. } => count,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    if position >= count.into() {
+        // WGSL rejects this index. Where Direct3D defines the access, a guard already hides it.
+        let last = b.u32(count.checked_sub(1)?);
+        return Some(b.emit(Op::Index, inst.ty, &[base, last]));
+    }
+    match b[base].op {
+        Op::Global(id) if b.module[id].space == AddressSpace::Constant => {
+            let (scalar, lanes) = (inst.ty.scalar()?, inst.ty.lanes());
+            let start = position as usize * lanes;
+            let bits = b.module[id].initializer.as_ref()?.get(start..start + lanes)?.to_vec();
+            Some(b.constant_lanes(scalar, &bits))
+        }
+        _ => member(b, inst, position),
+    }
+}

@@ -1,0 +1,168 @@
+//! The guards that are written once for each scalar or vector type that needs them.
+
+use crate::ir::{Builder, CalleeId, Effect, Module, Origin, Scalar, Type, Value};
+
+const LINE_WIDTH: usize = 100;
+
+#[derive(Clone, Copy)]
+pub enum Helper {
+    Divide,
+    Remainder,
+    Min,
+    Max,
+    Saturate,
+    Fract,
+    Tanh,
+    IsNan,
+    IsInf,
+    IsFinite,
+    IsNormal,
+    ToInteger(Scalar),
+}
+
+/// The first whole number that is too large for an integer type.
+pub fn first_beyond(integer: Scalar) -> f64 {
+    2f64.powi((integer.bits() - u32::from(integer.is_signed())) as i32)
+}
+
+impl Helper {
+    /// `ty` is the operands' type; a scalar beside a vector is repeated.
+    pub fn call(self, b: &mut Builder<'_>, ty: Type, args: &[Value]) -> Value {
+        let mut args = args.to_vec();
+        for arg in &mut args {
+            *arg = b.swizzle(*arg, &[0, 1, 2, 3][..ty.lanes()]);
+        }
+        let callee = self.declare(b.module, ty.with_sign(false), b.origin);
+        b.call(callee, &args)
+    }
+
+    fn declare(self, module: &mut Module, ty: Type, origin: Origin) -> CalleeId {
+        module.helper(&self.name(ty), Effect::Pure, origin, |module, name| {
+            let (params, result) = match self {
+                Self::Divide | Self::Remainder | Self::Min | Self::Max => {
+                    (format!("a: {ty}, b: {ty}"), ty)
+                }
+                Self::Saturate | Self::Fract | Self::Tanh => (format!("x: {ty}"), ty),
+                Self::ToInteger(to) => (format!("x: {ty}"), ty.with_scalar(to)),
+                _ => (format!("x: {ty}"), ty.with_scalar(Scalar::Bool)),
+            };
+            let body = self.expression(ty, &mut |other, ty| {
+                let callee = other.declare(module, ty, origin);
+                module[callee].name.clone()
+            });
+            let header = format!("fn {name}({params}) -> {result}");
+            let one_line = format!("{header} {{ return {body}; }}");
+            match one_line.len() <= LINE_WIDTH {
+                true => one_line,
+                false => format!("{header} {{\n    return {body};\n}}"),
+            }
+        })
+    }
+
+    fn name(self, ty: Type) -> String {
+        let word = |ty: Type| ty.to_string().replace(['<', '>'], "");
+        let stem = match self {
+            Self::Divide => "div",
+            Self::Remainder => "rem",
+            Self::Min => "min",
+            Self::Max => "max",
+            Self::Saturate => "saturate",
+            Self::Fract => "fract",
+            Self::Tanh => "tanh",
+            Self::IsNan => "is_nan",
+            Self::IsInf => "is_inf",
+            Self::IsFinite => "is_finite",
+            Self::IsNormal => "is_normal",
+            Self::ToInteger(to) if ty.scalar() == Some(Scalar::F32) => {
+                return format!("to_{}", word(ty.with_scalar(to)));
+            }
+            Self::ToInteger(to) => return format!("{}_to_{}", word(ty), word(ty.with_scalar(to))),
+        };
+        let is_test = stem.starts_with("is_");
+        if is_test && ty == Type::F32 { stem.to_owned() } else { format!("{stem}_{}", word(ty)) }
+    }
+
+    /// `name_of` declares another helper.
+    fn expression(self, ty: Type, name_of: &mut dyn FnMut(Self, Type) -> String) -> String {
+        let scalar = ty.scalar().unwrap_or(Scalar::F32);
+        match self {
+            Self::Divide | Self::Remainder => {
+                let operator = if matches!(self, Self::Divide) { '/' } else { '%' };
+                let zero = literal(ty, "0");
+                format!("select(a {operator} b, ~{zero}, b == {zero})")
+            }
+            Self::Min | Self::Max => {
+                let function = if matches!(self, Self::Min) { "min" } else { "max" };
+                let is_nan = name_of(Self::IsNan, ty);
+                format!("select(select({function}(a, b), a, {is_nan}(b)), b, {is_nan}(a))")
+            }
+            Self::Saturate => {
+                let is_nan = name_of(Self::IsNan, ty);
+                format!("select(saturate(x), {}, {is_nan}(x))", literal(ty, "0.0"))
+            }
+            Self::Fract => {
+                let below_one = match scalar {
+                    Scalar::F16 => "0.9995",
+                    Scalar::F64 => "0.9999999999999999",
+                    _ => "0.99999994",
+                };
+                let (below_one, one) = (literal(ty, below_one), literal(ty, "1.0"));
+                format!("select(fract(x), {below_one}, fract(x) == {one})")
+            }
+            Self::Tanh => {
+                // The result rounds to 1 from here on, before `exp(2 * x)` overflows.
+                let limit = literal(ty, if scalar == Scalar::F16 { "5.0" } else { "20.0" });
+                format!("select(tanh(x), sign(x), abs(x) > {limit})")
+            }
+            Self::ToInteger(to) => {
+                let (result, is_nan) = (ty.with_scalar(to), name_of(Self::IsNan, ty));
+                let zero = literal(result, "0");
+                let highest = match to.is_signed() {
+                    true => literal(result, &format!("{:#x}", to.mask() >> 1)),
+                    false => format!("~{zero}"),
+                };
+                let beyond = literal(ty, &format!("{:.1}", first_beyond(to)));
+                format!(
+                    "select(select({result}(x), {highest}, x >= {beyond}), {zero}, {is_nan}(x))"
+                )
+            }
+            // A half's bits are out of reach without 16-bit integers, and widening keeps its class.
+            Self::IsNormal if scalar == Scalar::F16 => {
+                let is_finite = name_of(Self::IsFinite, ty);
+                let wide = ty.with_scalar(Scalar::F32);
+                format!("{is_finite}(x) & (abs({wide}(x)) >= {})", literal(wide, "0x1p-14"))
+            }
+            _ if scalar == Scalar::F16 => {
+                let wide = ty.with_scalar(Scalar::F32);
+                format!("{}({wide}(x))", name_of(self, wide))
+            }
+            _ => self.bit_test(ty, scalar),
+        }
+    }
+
+    fn bit_test(self, ty: Type, scalar: Scalar) -> String {
+        let bits = ty.with_scalar(scalar.as_bits());
+        let hex = |value: u64| literal(bits, &format!("{value:#x}"));
+        let smallest_normal = if scalar == Scalar::F64 { 1 << 52 } else { 1 << 23 };
+        let infinity = (scalar.mask() >> 1) - (smallest_normal - 1);
+        let magnitude = format!("(bitcast<{bits}>(x) & {})", hex(scalar.mask() >> 1));
+        match self {
+            Self::IsNan => format!("{magnitude} > {}", hex(infinity)),
+            Self::IsInf => format!("{magnitude} == {}", hex(infinity)),
+            Self::IsFinite => format!("{magnitude} < {}", hex(infinity)),
+            _ => format!(
+                "{magnitude} - {} < {}",
+                hex(smallest_normal),
+                hex(infinity - smallest_normal)
+            ),
+        }
+    }
+}
+
+fn literal(ty: Type, number: &str) -> String {
+    match ty {
+        Type::U32 => format!("{number}u"),
+        Type::I32 | Type::F32 => number.to_owned(),
+        _ => format!("{ty}({number})"),
+    }
+}

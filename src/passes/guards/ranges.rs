@@ -1,0 +1,182 @@
+//! Bounds on values, from the instructions that compute them.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Function, Inst, Math, Op, Scalar, Value, float_value};
+
+/// How many instructions back a question looks, beyond what is already known.
+const MAX_DEPTH: u32 = 24;
+/// The relative error allowed for one float operation; a half's is 1/1024.
+const SLACK: f64 = 1.0 / 256.0;
+
+/// Holds every lane of a value. Integers count as unsigned. A float that may be NaN has no range.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Range {
+    const ANY_NUMBER: Self = Self::new(f64::NEG_INFINITY, f64::INFINITY);
+
+    const fn new(low: f64, high: f64) -> Self {
+        Self { low, high }
+    }
+
+    fn around(values: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let empty = Self::new(f64::INFINITY, f64::NEG_INFINITY);
+        values.into_iter().try_fold(empty, |range, value| {
+            (!value.is_nan()).then(|| Self::new(range.low.min(value), range.high.max(value)))
+        })
+    }
+
+    fn magnitude(self) -> f64 {
+        self.low.abs().max(self.high.abs())
+    }
+
+    fn finite(self) -> Option<Self> {
+        self.magnitude().is_finite().then_some(self)
+    }
+
+    /// Allows for rounding to `scalar`: its error, overflow, and small values that become zero.
+    fn rounded(self, scalar: Scalar) -> Self {
+        let (smallest, largest) = match scalar {
+            Scalar::F16 => (1e-4, 65504.0),
+            _ => (2e-38, f32::MAX.into()),
+        };
+        let upward = |value: f64| match value * (1.0 + SLACK * value.signum()) {
+            bound if bound > largest => f64::INFINITY,
+            bound if bound.abs() < smallest => {
+                if bound > 0.0 {
+                    smallest
+                } else {
+                    0.0
+                }
+            }
+            bound => bound.max(-largest),
+        };
+        Self::new(-upward(-self.low), upward(self.high))
+    }
+}
+
+#[derive(Default)]
+pub struct Ranges {
+    known: FxHashMap<Value, Option<Range>>,
+    depth: u32,
+}
+
+impl Ranges {
+    pub fn of(&mut self, function: &Function, value: Value) -> Option<Range> {
+        if let Some(&known) = self.known.get(&value) {
+            return known;
+        }
+        let inst = &function[value];
+        if self.depth == MAX_DEPTH {
+            return whole_type(inst.ty.scalar()?);
+        }
+        self.depth += 1;
+        let range = self.of_result(function, inst);
+        self.depth -= 1;
+        self.record(value, range);
+        range
+    }
+
+    pub fn record(&mut self, value: Value, range: Option<Range>) {
+        self.known.insert(value, range);
+    }
+
+    pub fn of_result(&mut self, function: &Function, inst: &Inst) -> Option<Range> {
+        let scalar = inst.ty.scalar()?;
+        let range = match inst.op {
+            Op::Const(bits) if scalar.is_float() => Range::around([float_value(scalar, bits)]),
+            Op::Const(bits) => Range::around([bits as f64]),
+            Op::Compose if inst.args.is_empty() => Range::around([0.0]),
+            Op::Compose | Op::Swizzle(_) => self.union(function, &inst.args),
+            Op::Select => self.union(function, &[inst.arg(1), inst.arg(2)]),
+            Op::Math(math) => {
+                let [x, y] = [0, 1].map(|position| self.of(function, inst.arg(position)));
+                let from = function[inst.arg(0)].ty.scalar()?;
+                match scalar.is_float() {
+                    true => of_float(math, from, scalar, x, y),
+                    false => x.and_then(|x| of_integer(math, scalar, x, y)),
+                }
+            }
+            _ => None,
+        };
+        range.or(whole_type(scalar))
+    }
+
+    fn union(&mut self, function: &Function, values: &[Value]) -> Option<Range> {
+        let ranges: Option<Vec<_>> = values.iter().map(|&value| self.of(function, value)).collect();
+        Range::around(ranges?.iter().flat_map(|range| [range.low, range.high]))
+    }
+}
+
+fn whole_type(scalar: Scalar) -> Option<Range> {
+    (!scalar.is_float()).then(|| Range::new(0.0, scalar.mask() as f64))
+}
+
+fn of_integer(math: Math, scalar: Scalar, x: Range, y: Option<Range>) -> Option<Range> {
+    use Math::*;
+    let top = scalar.mask() as f64;
+    let is_exact = |range: Range| range.high < scalar.bits().into() && range.low == range.high;
+    let range = match (math, y) {
+        (UResize, _) => x,
+        (CountBits, _) => Range::new(0.0, 64.0),
+        (And, Some(y)) => Range::new(0.0, x.high.min(y.high)),
+        (Or, Some(y)) => Range::new(x.low.max(y.low), top.min(x.high + y.high)),
+        (UMin, Some(y)) => Range::new(x.low.min(y.low), x.high.min(y.high)),
+        (UMax, Some(y)) => Range::new(x.low.max(y.low), x.high.max(y.high)),
+        (SMax, Some(y)) if y.high < top / 2.0 => Range::new(y.low, (top / 2.0).floor()),
+        (IAdd, Some(y)) => Range::new(x.low + y.low, x.high + y.high),
+        (IMul, Some(y)) => Range::new(x.low * y.low, x.high * y.high),
+        (Shl, Some(y)) if is_exact(y) => Range::new(x.low * y.low.exp2(), x.high * y.low.exp2()),
+        (Shl, _) if x == Range::new(1.0, 1.0) => Range::new(1.0, top),
+        (LShr, Some(y)) if is_exact(y) => Range::new(0.0, (x.high / y.low.exp2()).floor()),
+        (UDiv | UDivNonzero, Some(y)) if y.low > 0.0 => Range::new(0.0, (x.high / y.low).ceil()),
+        (URem | URemNonzero, Some(y)) if y.low > 0.0 => Range::new(0.0, y.high - 1.0),
+        _ => return None,
+    };
+    // Beyond this a sum may have wrapped, or a bound been rounded.
+    (range.high <= top.min(u32::MAX.into())).then_some(range)
+}
+
+fn of_float(
+    math: Math,
+    from: Scalar,
+    to: Scalar,
+    x: Option<Range>,
+    y: Option<Range>,
+) -> Option<Range> {
+    use Math::*;
+    let corners = |combine: fn(f64, f64) -> f64| {
+        let (x, y) = (x?.finite()?, y?.finite()?);
+        let pairs = [(x.low, y.low), (x.low, y.high), (x.high, y.low), (x.high, y.high)];
+        Some(Range::around(pairs.map(|(x, y)| combine(x, y)))?.rounded(to))
+    };
+    let half_span = (from.mask() / 2) as f64;
+    match math {
+        Saturate | SaturateNumber => Some(Range::new(0.0, 1.0)),
+        FMin | MinOfNumbers | FMax | MaxOfNumbers => {
+            let pick = if matches!(math, FMin | MinOfNumbers) { f64::min } else { f64::max };
+            let (x, y) = (x.or(y)?, x.and(y));
+            // Beside a NaN, the result is the other operand.
+            let other = y.unwrap_or(Range::ANY_NUMBER);
+            Some(Range::new(pick(x.low, other.low), pick(x.high, other.high)))
+        }
+        SToF if x?.high > half_span => Some(Range::new(-half_span, half_span).rounded(to)),
+        UToF | SToF | FResize => Some(x?.rounded(to)),
+        FNeg => Some(Range::new(-x?.high, -x?.low)),
+        FAbs => Some(Range::new(0.0, x?.magnitude())),
+        FAdd => corners(|x, y| x + y),
+        FSub => corners(|x, y| x - y),
+        FMul => corners(|x, y| x * y),
+        FDiv if y?.low > 1e-4 || y?.high < -1e-4 => corners(|x, y| x / y),
+        Floor | Ceil | Trunc | Round => Some(Range::new(x?.low.floor(), x?.high.ceil())),
+        Fract => x?.finite().map(|_| Range::new(0.0, 1.0)),
+        Sqrt if x?.low >= 0.0 => Some(Range::new(0.0, x?.high.sqrt()).rounded(to)),
+        Exp2 => Some(Range::new(0.0, x?.high.exp2()).rounded(to)),
+        Sin | Cos if x?.magnitude() < 1e4 => Some(Range::new(-1.0, 1.0).rounded(to)),
+        _ => None,
+    }
+}
