@@ -50,6 +50,9 @@ mod emit;
 
 mod document;
 
+#[cfg(feature = "gpu")]
+mod gpu;
+
 pub use container::ReadError;
 pub use document::{BoundResource, Document, Entry, Status, Translation};
 pub use dxil::{ParseRegisterError, Register, ResourceClass, Stage};

@@ -16,6 +16,8 @@ use crate::finding::InstructionId;
 
 pub(crate) use contain::{contained, on_large_stack};
 pub use translation::{BoundResource, Status, Translation};
+#[cfg(feature = "gpu")]
+pub(crate) use validate::validate;
 
 /// One parsed DXIL container. It can be shared between threads.
 pub struct Document {
