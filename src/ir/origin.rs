@@ -65,6 +65,19 @@ impl Origins {
         found
     }
 
+    /// Tells which sets hold one of `wanted`, after one sweep over them all.
+    pub fn holding_any(&self, wanted: &[InstructionId]) -> impl Fn(Origin) -> bool + use<> {
+        let wanted: FxHashSet<_> = wanted.iter().collect();
+        let mut holds = vec![false];
+        for node in &self.nodes {
+            holds.push(match node.parts {
+                Some((a, b)) => holds[a.0 as usize] || holds[b.0 as usize],
+                None => wanted.contains(&node.main),
+            });
+        }
+        move |origin| holds[origin.0 as usize]
+    }
+
     fn node(&self, origin: Origin) -> Option<Node> {
         self.nodes.get((origin.0 as usize).checked_sub(1)?).copied()
     }

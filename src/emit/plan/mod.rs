@@ -1,0 +1,49 @@
+//! Decides a function's statements and variables, with no thought of their spelling.
+
+mod build;
+mod coalesce;
+mod copies;
+mod declare;
+mod graph;
+mod inline;
+mod loops;
+mod statement;
+mod tidy;
+
+use crate::finding::{Code, Findings, Site};
+use crate::ir::{Function, Module};
+use crate::structure;
+
+pub use statement::{
+    Binding, Case, Local, LocalInfo, Locals, Placement, Set, Source, Statement, Test,
+};
+
+/// Tint stops here; it also bounds every recursion over statements.
+const MAX_NESTING: u32 = 62;
+
+/// The statements of a function; none, with a finding, if they nest too deep.
+pub fn plan(
+    module: &Module,
+    function: &Function,
+    findings: &mut Findings,
+) -> (Locals, Vec<Statement>) {
+    let dominators = function.dominators();
+    let order = dominators.reverse_postorder();
+    let tree = structure::structure(&graph::graph(module, function));
+    if tree.irreducible {
+        findings.report(Code::IrreducibleFlow, Site::Module, "a loop has more than one entry");
+    }
+    if tree.depth > MAX_NESTING {
+        let message =
+            format!("control flow nests {} deep, and WGSL allows {MAX_NESTING}", tree.depth);
+        findings.report(Code::TooLarge, Site::Module, message);
+        let locals = Locals::new(function, vec![Placement::Unused; function.values.len()]);
+        return (locals, tidy::end_function(function, Vec::new()));
+    }
+    let mut locals = Locals::new(function, inline::place(module, function, order, &tree));
+    coalesce::assign_locals(function, order, &mut locals);
+    let body = build::statements(function, &tree, &mut locals);
+    let mut body = tidy::end_function(function, tidy::tidy(function, &locals, body));
+    declare::declare(function, &locals, &mut body);
+    (locals, body)
+}

@@ -1,0 +1,55 @@
+//! Links ranges of the WGSL text with DXIL instructions, both ways.
+
+use std::ops::Range;
+
+use crate::finding::InstructionId;
+use crate::ir::{Origin, Origins};
+
+#[derive(Clone, Debug)]
+pub(super) struct Span {
+    pub range: Range<usize>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SourceMap {
+    /// Sorted by start, outer before inner. Spans nest, and never overlap otherwise.
+    spans: Vec<Span>,
+    origins: Origins,
+}
+
+impl SourceMap {
+    pub(super) fn new(mut spans: Vec<Span>, origins: Origins) -> Self {
+        spans.retain(|span| span.origin != Origin::NONE && !span.range.is_empty());
+        Self { spans, origins }
+    }
+
+    /// The innermost span around a byte of the text, and its instructions, the main one first.
+    pub fn at(&self, offset: usize) -> Option<(Range<usize>, Vec<InstructionId>)> {
+        let started = self.spans.partition_point(|span| span.range.start <= offset);
+        let span = self.spans[..started].iter().rfind(|span| offset < span.range.end)?;
+        Some(self.describe(span))
+    }
+
+    /// The spans that come from any of these instructions, in the order of the text.
+    pub fn spans_of(&self, instructions: &[InstructionId]) -> Vec<Range<usize>> {
+        let holds_one = self.origins.holding_any(instructions);
+        let found = self.spans.iter().filter(|span| holds_one(span.origin));
+        let mut ranges: Vec<_> = found.map(|span| span.range.clone()).collect();
+        ranges.dedup();
+        ranges
+    }
+
+    /// Every span with its instructions, in the order of the text.
+    #[cfg(test)]
+    pub fn spans(&self) -> impl Iterator<Item = (Range<usize>, Vec<InstructionId>)> {
+        self.spans.iter().map(|span| self.describe(span))
+    }
+
+    fn describe(&self, span: &Span) -> (Range<usize>, Vec<InstructionId>) {
+        let mut instructions = self.origins.instructions(span.origin);
+        let main = self.origins.main(span.origin);
+        instructions.sort_by_key(|&instruction| Some(instruction) != main);
+        (span.range.clone(), instructions)
+    }
+}

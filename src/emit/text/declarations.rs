@@ -1,0 +1,295 @@
+//! Spells structs, globals, helpers and the heads of functions.
+
+use super::expression::BodyPrinter;
+use super::literal::{self, Typing};
+use super::{Printer, usage};
+use crate::emit::plan::{self, Locals};
+use crate::ir::{AddressSpace, Function, Global, Member, Origin, Scalar, Type, TypeDecl};
+
+/// Longer lists of members go one to a line.
+const MAX_MEMBERS_ON_A_LINE: usize = 4;
+
+impl<'a> Printer<'a> {
+    pub(super) fn type_name(&mut self, ty: Type) {
+        match ty {
+            Type::Declared(_) => self.out.push(&self.module.type_name(ty)),
+            _ => self.out.show(ty),
+        }
+    }
+
+    fn attributes(&mut self, attributes: &str) {
+        if !attributes.trim().is_empty() {
+            self.out.push(attributes.trim());
+            self.out.push(" ");
+        }
+    }
+
+    fn typed_name(&mut self, attributes: &str, name: &str, ty: Type) {
+        self.attributes(attributes);
+        self.out.push(name);
+        self.out.push(": ");
+        self.type_name(ty);
+    }
+
+    fn one_to_a_line(&mut self, count: usize, item: impl Fn(&mut Self, usize)) {
+        self.out.end_line();
+        for at in 0..count {
+            self.out.push("    ");
+            item(self, at);
+            self.out.push(",");
+            self.out.end_line();
+        }
+    }
+
+    fn on_one_line(&mut self, count: usize, item: impl Fn(&mut Self, usize)) {
+        for at in 0..count {
+            self.out.separate(at);
+            item(self, at);
+        }
+    }
+
+    pub(super) fn structs(&mut self) {
+        self.out.paragraph();
+        for (decl, &is_used) in self.module.types.iter().zip(&self.usage.types) {
+            if let (TypeDecl::Struct { name, members, is_predeclared: false }, true) =
+                (decl, is_used)
+            {
+                self.structure(name, members);
+            }
+        }
+    }
+
+    fn structure(&mut self, name: &str, members: &[Member]) {
+        let member = |printer: &mut Self, at: usize| {
+            printer.typed_name(&members[at].attributes, &members[at].name, members[at].ty)
+        };
+        self.out.show(format_args!("struct {name} {{"));
+        let mark = self.out.mark();
+        self.out.push(" ");
+        self.on_one_line(members.len(), member);
+        self.out.push(" }");
+        if members.len() > MAX_MEMBERS_ON_A_LINE || !self.out.fits() {
+            self.out.undo(mark);
+            self.one_to_a_line(members.len(), member);
+            self.out.push("}");
+        }
+        self.out.end_line();
+    }
+
+    fn module_variables(&self) -> Vec<&'a Global> {
+        let all = self.module.globals.iter().zip(&self.usage.globals);
+        let used =
+            all.filter(|&(global, &is_used)| is_used && global.space != AddressSpace::Function);
+        used.map(|(global, _)| global).collect()
+    }
+
+    pub(super) fn globals(&mut self) {
+        let mut globals = self.module_variables();
+        globals.sort_by_key(|global| (global.slot.is_none(), global.slot));
+        self.out.paragraph();
+        globals.into_iter().for_each(|global| self.global(global));
+    }
+
+    fn global(&mut self, global: &Global) {
+        let is_constant = global.space == AddressSpace::Constant
+            && global.initializer.is_some()
+            && self.non_finite_cells(global).is_empty();
+        self.out.indent();
+        self.out.open(global.origin);
+        if let Some(slot) = global.slot {
+            self.out.show(format_args!("@group({}) @binding({}) ", slot.group, slot.binding));
+        }
+        self.attributes(global.attributes);
+        self.out.push(match global.space {
+            AddressSpace::Constant if is_constant => "const ",
+            AddressSpace::Function | AddressSpace::Handle => "var ",
+            AddressSpace::Private | AddressSpace::Constant => "var<private> ",
+            AddressSpace::Workgroup => "var<workgroup> ",
+            AddressSpace::Uniform => "var<uniform> ",
+            AddressSpace::Storage { is_writable: false } => "var<storage> ",
+            AddressSpace::Storage { is_writable: true } => "var<storage, read_write> ",
+            AddressSpace::TaskPayload => "var<task_payload> ",
+        });
+        self.out.push(&global.name);
+        match &global.initializer {
+            Some(cells) if is_constant || cells.iter().any(|&bits| bits != 0) => {
+                self.out.push(" = ");
+                self.initializer(global.ty, &mut cells.iter().copied(), Typing::Defaulted);
+            }
+            _ => {
+                self.out.push(":");
+                self.out.gap();
+                self.type_name(global.ty);
+            }
+        }
+        self.out.push(";");
+        self.out.close();
+        self.out.end_line();
+    }
+
+    fn part_count(&self, ty: Type) -> u32 {
+        match ty {
+            Type::Vector(_, count) | Type::Matrix { columns: count, .. } => count.into(),
+            Type::Declared(id) => match &self.module[id] {
+                TypeDecl::Struct { members, .. } => members.len() as u32,
+                TypeDecl::Array { count, .. } => count.unwrap_or(0),
+                _ => 0,
+            },
+            _ => 0,
+        }
+    }
+
+    /// Leaves a zero for each NaN and infinity.
+    fn initializer(&mut self, ty: Type, cells: &mut impl Iterator<Item = u64>, typing: Typing) {
+        if let Type::Scalar(scalar) = ty {
+            let bits = cells.next().filter(|&bits| !literal::is_non_finite(scalar, bits));
+            return self.literal(scalar, bits.unwrap_or(0) & scalar.mask(), typing);
+        }
+        self.out.open(Origin::NONE);
+        self.type_name(ty);
+        self.out.push("(");
+        for at in 0..self.part_count(ty) {
+            self.out.separate(at as usize);
+            self.initializer(self.module.part_type(ty, at), cells, Typing::Inferred);
+        }
+        self.out.push(")");
+        self.out.close();
+    }
+
+    /// Each NaN and infinity of the initial value, after the place that holds it.
+    fn non_finite_cells(&self, global: &Global) -> Vec<(String, Scalar, u64)> {
+        let mut cells = global.initializer.iter().flatten().copied();
+        let could_be = |bits| {
+            [Scalar::F16, Scalar::F32, Scalar::F64].iter().any(|&s| literal::is_non_finite(s, bits))
+        };
+        let mut found = Vec::new();
+        let mut pending = Vec::new();
+        pending.extend(cells.clone().any(could_be).then(|| (global.name.clone(), global.ty)));
+        while let Some((place, ty)) = pending.pop() {
+            if let Type::Scalar(scalar) = ty {
+                let bits = cells.next().filter(|&bits| literal::is_non_finite(scalar, bits));
+                found.extend(bits.map(|bits| (place, scalar, bits)));
+                continue;
+            }
+            for at in (0..self.part_count(ty)).rev() {
+                let part = match ty {
+                    Type::Declared(id)
+                        if let TypeDecl::Struct { members, .. } = &self.module[id] =>
+                    {
+                        format!("{place}.{}", members[at as usize].name)
+                    }
+                    _ => format!("{place}[{at}]"),
+                };
+                pending.push((part, self.module.part_type(ty, at)));
+            }
+        }
+        found
+    }
+
+    fn finish_initializer(&mut self, global: &Global) {
+        for (place, scalar, bits) in self.non_finite_cells(global) {
+            self.out.indent();
+            self.out.open(global.origin);
+            self.out.show(format_args!("{place} = "));
+            self.literal(scalar, bits, Typing::Inferred);
+            self.out.push(";");
+            self.out.close();
+            self.out.end_line();
+        }
+    }
+
+    pub(super) fn helper(&mut self, source: &str, origin: Origin) {
+        self.out.paragraph();
+        self.out.open(origin);
+        self.out.push(source.trim());
+        self.out.close();
+        self.out.end_line();
+    }
+
+    pub(super) fn stand_in(&mut self, ty: Type) {
+        self.out.push(self.stand_ins.get(&ty).map_or("refused", String::as_str));
+        self.out.push("()");
+    }
+
+    pub(super) fn own_helpers(&mut self) {
+        if let (name, true) = &self.from_bits {
+            let comment = "// No constant expression may be a NaN or an infinity.";
+            let source =
+                format!("{comment}\nfn {name}(bits: u32) -> f32 {{ return bitcast<f32>(bits); }}");
+            self.helper(&source, Origin::NONE);
+        }
+        for ty in &self.usage.stand_ins {
+            let comment = "// Stands in for what could not be translated; see the findings.";
+            let (name, spelled) = (&self.stand_ins[ty], self.module.type_name(*ty));
+            let source = match ty {
+                Type::Void | Type::Handle => format!("{comment}\nfn {name}() {{}}"),
+                _ => format!("{comment}\nfn {name}() -> {spelled} {{ return {spelled}(); }}"),
+            };
+            self.helper(&source, Origin::NONE);
+        }
+    }
+
+    pub(super) fn function(&mut self, function: &Function, is_entry: bool) {
+        let (locals, body) = plan::plan(self.module, function, self.findings);
+        let names = self.name_locals(function, &locals);
+        self.out.paragraph();
+        if !function.attributes.is_empty() {
+            self.out.line(function.attributes.trim());
+        }
+        self.signature(function, &names);
+        self.out.depth = 1;
+        for id in usage::function_variables(self.module, function) {
+            self.global(&self.module[id]);
+            self.finish_initializer(&self.module[id]);
+        }
+        if is_entry {
+            self.module_variables().into_iter().for_each(|global| self.finish_initializer(global));
+        }
+        BodyPrinter { printer: self, function, locals: &locals, names }.statements(&body);
+        self.out.depth = 0;
+        self.out.line("}");
+    }
+
+    fn name_locals(&self, function: &Function, locals: &Locals) -> Vec<String> {
+        let mut names = self.names.for_function();
+        let claim = |info: &plan::LocalInfo| {
+            let main = self.module.origins.main(function[info.value].origin);
+            match (function.names.get(&info.value), main.and_then(self.number_of)) {
+                (Some(hint), _) => names.claim(hint),
+                (None, Some(number)) => names.claim(&format!("v{number}")),
+                (None, None) => names.claim(info.role),
+            }
+        };
+        locals.list.iter().map(claim).collect()
+    }
+
+    /// The parameters are the first locals.
+    fn signature(&mut self, function: &Function, names: &[String]) {
+        let params = function.blocks.first().map_or(&[][..], |entry| &entry.params);
+        let param = |printer: &mut Self, at: usize| {
+            let attributes = function.param_attributes.get(&params[at]).map_or("", String::as_str);
+            printer.out.open(function[params[at]].origin);
+            printer.typed_name(attributes, &names[at], function[params[at]].ty);
+            printer.out.close();
+        };
+        let result = |printer: &mut Self| {
+            printer.out.push(")");
+            if let Some((ty, attributes)) = &function.result {
+                printer.out.push(" -> ");
+                printer.attributes(attributes);
+                printer.type_name(*ty);
+            }
+            printer.out.push(" {");
+        };
+        self.out.show(format_args!("fn {}(", function.name));
+        let mark = self.out.mark();
+        self.on_one_line(params.len(), param);
+        result(self);
+        if !self.out.fits() {
+            self.out.undo(mark);
+            self.one_to_a_line(params.len(), param);
+            result(self);
+        }
+        self.out.end_line();
+    }
+}

@@ -1,0 +1,427 @@
+//! Spells expressions. Inlining bounds the depth of every recursion here.
+
+use super::Printer;
+use super::literal::{self, Typing};
+use super::operator::{self, Form, Position};
+use crate::emit::plan::{Locals, Test};
+use crate::finding::Code;
+use crate::ir::{CalleeBody, CalleeId, Function, Inst, Math, Op, Scalar, Spelling, Type, TypeDecl};
+use crate::ir::{Value, Want};
+
+/// Prints the inside of one function.
+pub struct BodyPrinter<'p, 'a> {
+    pub printer: &'p mut Printer<'a>,
+    pub function: &'p Function,
+    pub locals: &'p Locals,
+    /// By local.
+    pub names: Vec<String>,
+}
+
+/// A value as its user wants it.
+#[derive(Clone, Copy)]
+pub struct Operand {
+    pub value: Value,
+    /// The value's own type, but for its sign; or a vector of it.
+    pub ty: Type,
+    pub typing: Typing,
+}
+
+/// The right side of an infix operator.
+#[derive(Clone, Copy)]
+pub enum RightSide {
+    Operand(Operand),
+    /// The magnitude of a negative constant, whose sign went into the operator.
+    Magnitude(Scalar, u64),
+}
+
+impl<'p> BodyPrinter<'p, '_> {
+    pub fn push(&mut self, text: &str) {
+        self.printer.out.push(text);
+    }
+
+    /// The instruction that a use of `value` spells out, unless it reads a local.
+    pub fn inlined(&self, value: Value) -> Option<&'p Inst> {
+        self.locals.home(value).is_none().then(|| &self.function[value])
+    }
+
+    pub fn as_is(&self, value: Value, typing: Typing) -> Operand {
+        Operand { value, ty: self.function[value].ty, typing }
+    }
+
+    fn is_constant(&self, value: Value) -> bool {
+        self.inlined(value).is_some_and(|inst| match inst.op {
+            Op::Const(_) => true,
+            Op::Compose => inst.args.iter().all(|&part| self.is_constant(part)),
+            _ => false,
+        })
+    }
+
+    /// The sign that all of `values` have, constants aside.
+    fn shared_sign(&self, values: &[Value]) -> Option<bool> {
+        let varying = values.iter().filter(|&&value| !self.is_constant(value));
+        let mut signs = varying.map(|&value| self.function[value].ty.is_signed());
+        signs.next().filter(|&first| signs.all(|sign| sign == first))
+    }
+
+    /// The type that the instruction has when it is spelled with no conversion around it.
+    pub fn natural_type(&self, inst: &Inst, wanted: Type) -> Type {
+        if !inst.ty.is_integer() {
+            return inst.ty;
+        }
+        let module = self.printer.module;
+        let first = self.function[inst.arg(0)].ty;
+        let is_signed = match inst.op {
+            Op::Const(_) | Op::Math(Math::Bitcast) => None,
+            Op::Math(Math::UResize) => first.is_integer().then_some(false),
+            Op::Math(Math::SResize) => Some(true),
+            Op::Math(math) => math.result_is_signed().or(Some(inst.ty.is_signed())),
+            Op::Compose => self.shared_sign(&inst.args),
+            Op::Select => self.shared_sign(inst.args.get(1..).unwrap_or_default()),
+            Op::Swizzle(_) | Op::Load => Some(first.is_signed()),
+            Op::Member(member) => Some(module.part_type(first, member).is_signed()),
+            Op::Index => Some(module.part_type(first, 0).is_signed()),
+            Op::Call(id) => Some(match &module[id].body {
+                CalleeBody::Text { result, .. } => result.is_signed(),
+                CalleeBody::Function(id) => module[*id].result.iter().any(|r| r.0.is_signed()),
+                CalleeBody::BuiltIn => inst.ty.is_signed(),
+            }),
+            _ => Some(inst.ty.is_signed()),
+        };
+        inst.ty.with_sign(is_signed.unwrap_or(wanted.is_signed()))
+    }
+
+    fn form(&self, inst: &Inst, ty: Type) -> Form {
+        match (inst.op, ty) {
+            (Op::Const(bits), Type::Scalar(scalar)) if literal::is_negative(scalar, bits) => {
+                Form::Unary
+            }
+            (Op::AddressOf, _) => Form::Unary,
+            (Op::Math(math), _) => match operator::spelling(math, ty) {
+                Spelling::Infix(symbol) => Form::of(symbol),
+                Spelling::Prefix("!") if self.opposite(inst.arg(0)).is_some() => Form::Comparison,
+                Spelling::Prefix(_) => Form::Unary,
+                _ => Form::Primary,
+            },
+            _ => Form::Primary,
+        }
+    }
+
+    fn opposite(&self, value: Value) -> Option<Math> {
+        match self.inlined(value)?.op {
+            Op::Math(math) => operator::opposite(math),
+            _ => None,
+        }
+    }
+
+    fn parenthesised(&mut self, is_needed: bool, inside: impl FnOnce(&mut Self)) {
+        self.push(if is_needed { "(" } else { "" });
+        inside(self);
+        self.push(if is_needed { ")" } else { "" });
+    }
+
+    fn construct(&mut self, ty: Type, inside: impl FnOnce(&mut Self)) {
+        self.printer.type_name(ty);
+        self.parenthesised(true, inside);
+    }
+
+    pub fn operand(&mut self, operand: Operand, position: Position) {
+        let Operand { value, ty, .. } = operand;
+        let inst = &self.function[value];
+        if value == Value::ABSENT {
+            return self.construct(ty, |_| {});
+        }
+        if let (Type::Scalar(_), Type::Vector(lane, _)) = (inst.ty, ty) {
+            let lane = Operand { value, ty: Type::Scalar(lane), typing: Typing::Inferred };
+            return self.construct(ty, |code| code.operand(lane, Position::Free));
+        }
+        let Some(local) = self.locals.home(value) else { return self.compute(operand, position) };
+        let name = |code: &mut Self| {
+            code.printer.out.open(inst.origin);
+            code.printer.out.push(&code.names[local.index()]);
+            code.printer.out.close();
+        };
+        if inst.ty.is_signed() == ty.is_signed() { name(self) } else { self.construct(ty, name) }
+    }
+
+    /// Spells the value's instruction, whether or not it has a local.
+    pub fn compute(&mut self, operand: Operand, position: Position) {
+        let inst = &self.function[operand.value];
+        let natural = self.natural_type(inst, operand.ty);
+        let inside = |code: &mut Self| {
+            code.printer.out.open(inst.origin);
+            code.instruction(inst, natural, operand.typing);
+            code.printer.out.close();
+        };
+        if natural.is_signed() == operand.ty.is_signed() {
+            self.parenthesised(self.form(inst, natural).needs_parentheses(position), inside);
+        } else {
+            self.construct(operand.ty, inside);
+        }
+    }
+
+    fn instruction(&mut self, inst: &'p Inst, ty: Type, typing: Typing) {
+        let module = self.printer.module;
+        let base = self.as_is(inst.arg(0), Typing::Explicit);
+        match (inst.op, ty) {
+            (Op::Const(bits), Type::Scalar(scalar)) => self.printer.literal(scalar, bits, typing),
+            (Op::KeepInLoop, _) => self.push("true"),
+            (Op::Global(id), _) => self.push(&module[id].name),
+            (Op::StandIn, _) => self.printer.stand_in(inst.ty),
+            (Op::Math(math), _) => self.math(math, inst, ty),
+            (Op::Select, _) if ty.scalar().is_some() => self.select(inst, ty),
+            (Op::Compose, _) => self.compose(inst, ty, typing),
+            (Op::Call(id), _) => self.call(id, inst),
+            (Op::Load, _) => self.operand(base, Position::Free),
+            (Op::AddressOf, _) => {
+                self.push("&");
+                self.operand(base, Position::Tight);
+            }
+            (Op::Swizzle(lanes), _) => {
+                self.operand(base, Position::Tight);
+                self.push(".");
+                lanes.as_slice().iter().for_each(|&lane| self.lane(lane.into()));
+            }
+            (Op::Member(member), _) => self.member(base, member, inst),
+            (Op::Index, _) => match self.function.const_bits(inst.arg(1)) {
+                Some(lane @ ..4) if base.ty.lanes() > 1 => self.member(base, lane as u32, inst),
+                _ => {
+                    self.operand(base, Position::Tight);
+                    self.push("[");
+                    self.operand(self.as_is(inst.arg(1), Typing::Inferred), Position::Free);
+                    self.push("]");
+                }
+            },
+            _ => self.unprintable(inst),
+        }
+    }
+
+    fn unprintable(&mut self, inst: &Inst) {
+        let site = self.printer.module.origins.site(inst.origin);
+        let message = format!("{:?} reached the printer, which cannot spell it", inst.op);
+        self.printer.findings.report(Code::Internal, site, message);
+        self.push("unprintable()");
+    }
+
+    fn lane(&mut self, lane: usize) {
+        self.push(["x", "y", "z", "w"][lane & 3]);
+    }
+
+    fn member(&mut self, base: Operand, member: u32, inst: &Inst) {
+        self.operand(base, Position::Tight);
+        match base.ty {
+            Type::Vector(..) => {
+                self.push(".");
+                self.lane(member as usize);
+            }
+            Type::Declared(id)
+                if let TypeDecl::Struct { members, .. } = &self.printer.module[id] =>
+            {
+                self.push(".");
+                match members.get(member as usize) {
+                    Some(member) => self.push(&member.name),
+                    None => self.unprintable(inst),
+                }
+            }
+            _ => self.printer.out.show(format_args!("[{member}]")),
+        }
+    }
+
+    fn arguments(&mut self, values: &[Value], operand: impl Fn(&Self, usize, Value) -> Operand) {
+        let last_bracket = values.iter().rposition(|&value| {
+            self.inlined(value).is_some_and(|i| self.form(i, i.ty).may_hold_angle_bracket())
+        });
+        self.push("(");
+        for (at, &value) in values.iter().enumerate() {
+            self.printer.out.separate(at);
+            let is_at_risk = last_bracket.is_some_and(|last| at < last);
+            let position = if is_at_risk { Position::BeforeGreater } else { Position::Free };
+            self.operand(operand(self, at, value), position);
+        }
+        self.push(")");
+    }
+
+    fn signed_as(&self, value: Value, want: Want, result: Type) -> Type {
+        let ty = self.function[value].ty;
+        match want {
+            Want::Any => ty,
+            Want::Signed => ty.with_sign(true),
+            Want::Unsigned => ty.with_sign(false),
+            Want::Result => ty.with_sign(result.is_signed()),
+        }
+    }
+
+    fn call(&mut self, id: CalleeId, inst: &Inst) {
+        let callee = &self.printer.module[id];
+        let is_built_in = matches!(callee.body, CalleeBody::BuiltIn);
+        let typing = if is_built_in { Typing::Defaulted } else { Typing::Inferred };
+        self.push(&callee.name);
+        self.arguments(&inst.args, |code, at, value| {
+            let want = callee.wants.get(at).copied().unwrap_or(Want::Any);
+            Operand { value, ty: code.signed_as(value, want, inst.ty), typing }
+        });
+    }
+
+    fn select(&mut self, inst: &Inst, ty: Type) {
+        self.push("select");
+        self.arguments(&[inst.arg(2), inst.arg(1), inst.arg(0)], |code, at, value| match at {
+            2 => code.as_is(value, Typing::Inferred),
+            _ if code.function.const_bits(inst.arg(1 + at)).is_some() => {
+                Operand { value, ty, typing: Typing::Defaulted }
+            }
+            _ => Operand { value, ty, typing: Typing::Inferred },
+        });
+    }
+
+    fn compose(&mut self, inst: &Inst, ty: Type, typing: Typing) {
+        let module = self.printer.module;
+        let is_splat = matches!(ty, Type::Vector(..))
+            && self.function[inst.arg(0)].ty.lanes() == 1
+            && inst.args.iter().all(|&part| part == inst.arg(0));
+        let parts = if is_splat { &inst.args[..inst.args.len().min(1)] } else { &inst.args[..] };
+        let typing = if typing == Typing::Mask { typing } else { Typing::Inferred };
+        self.printer.type_name(ty);
+        self.arguments(parts, |code, at, value| {
+            let part = module.part_type(ty, at as u32);
+            let ty = if value == Value::ABSENT { part } else { code.function[value].ty };
+            Operand { value, ty: ty.with_sign(part.is_signed()), typing }
+        });
+    }
+
+    /// An operand of `inst`, which is spelled as `math` with a result of type `ty`.
+    pub fn math_operand(&self, math: Math, inst: &Inst, ty: Type, at: usize) -> Operand {
+        let value = inst.arg(at);
+        let mut wanted = self.signed_as(value, math.want(at), ty);
+        if matches!(math, Math::IEq | Math::INe) {
+            let varying = inst.args.iter().find(|&&arg| !self.is_constant(arg));
+            wanted =
+                wanted.with_sign(varying.is_some_and(|&arg| self.function[arg].ty.is_signed()));
+        }
+        let form = match math.spelling() {
+            Spelling::Infix(symbol) => Form::of(symbol),
+            _ => Form::Primary,
+        };
+        if let Type::Scalar(scalar) = wanted
+            && !form.is_arithmetic()
+        {
+            wanted = Type::of(scalar, ty.lanes());
+        }
+        let is_literal = |&arg: &Value| self.function.const_bits(arg).is_some();
+        let leads = if form == Form::Shift { true } else { inst.args.iter().all(is_literal) };
+        let typing = match at {
+            0 if leads => Typing::Explicit,
+            _ if form.is_bitwise() => Typing::Mask,
+            _ => Typing::Inferred,
+        };
+        Operand { value, ty: wanted, typing }
+    }
+
+    /// The operator and right side of an infix instruction: `a + -1` reads `a - 1`.
+    pub fn right_side(&self, symbol: &'static str, right: Operand) -> (&'static str, RightSide) {
+        if let ("+", Some(bits), Type::Scalar(scalar)) =
+            (symbol, self.function.const_bits(right.value), right.ty)
+            && !literal::is_non_finite(scalar, bits)
+        {
+            let signed = scalar.sign_extend(bits);
+            let reach = 1 << (scalar.bits() - if scalar.is_signed() { 2 } else { 8 });
+            if scalar.is_float() && signed < 0 {
+                return ("-", RightSide::Magnitude(scalar, bits & scalar.mask() >> 1));
+            } else if scalar.is_integer() && (-reach..0).contains(&signed) {
+                return ("-", RightSide::Magnitude(scalar, signed.unsigned_abs()));
+            }
+        }
+        (symbol, RightSide::Operand(right))
+    }
+
+    pub fn right(&mut self, side: RightSide, position: Position) {
+        match side {
+            RightSide::Operand(operand) => self.operand(operand, position),
+            RightSide::Magnitude(scalar, bits) => {
+                self.printer.literal(scalar, bits, Typing::Inferred)
+            }
+        }
+    }
+
+    fn infix(&mut self, symbol: &str) {
+        self.printer.out.gap();
+        self.push(symbol);
+        self.push(" ");
+    }
+
+    fn math(&mut self, math: Math, inst: &Inst, ty: Type) {
+        let first = self.math_operand(math, inst, ty, 0);
+        match operator::spelling(math, ty) {
+            Spelling::Infix(symbol) => {
+                let (symbol, right) = self.right_side(symbol, self.math_operand(math, inst, ty, 1));
+                self.operand(first, Position::Left(Form::of(symbol)));
+                self.infix(symbol);
+                self.right(right, Position::Right(Form::of(symbol)));
+            }
+            Spelling::Prefix("!") => self.negation(first.value, Position::Free),
+            Spelling::Prefix(symbol) => {
+                self.push(symbol);
+                self.operand(first, Position::Tight);
+            }
+            Spelling::Function(name) => {
+                self.push(name);
+                self.arguments(&inst.args, |code, at, _| code.math_operand(math, inst, ty, at));
+            }
+            Spelling::Construct => self.construct(ty, |code| code.operand(first, Position::Free)),
+            Spelling::Bitcast => {
+                self.printer.out.show(format_args!("bitcast<{ty}>"));
+                self.parenthesised(true, |code| code.operand(first, Position::Free));
+            }
+            Spelling::Guarded => self.unprintable(inst),
+        }
+    }
+
+    fn negation(&mut self, value: Value, position: Position) {
+        let Some(opposite) = self.opposite(value) else {
+            self.push("!");
+            return self.operand(self.as_is(value, Typing::Inferred), Position::Tight);
+        };
+        let inst = &self.function[value];
+        self.parenthesised(Form::Comparison.needs_parentheses(position), |code| {
+            code.printer.out.open(inst.origin);
+            code.math(opposite, inst, inst.ty);
+            code.printer.out.close();
+        });
+    }
+
+    pub fn test(&mut self, test: &Test, position: Position) {
+        match *test {
+            Test::Always(holds) => self.printer.out.show(holds),
+            Test::Value { mut value, mut negated, origin } => {
+                while let Some(inst) = self.inlined(value).filter(|i| i.op == Op::Math(Math::Not)) {
+                    (value, negated) = (inst.arg(0), !negated);
+                }
+                self.printer.out.open(origin);
+                if negated {
+                    self.negation(value, position);
+                } else {
+                    self.operand(self.as_is(value, Typing::Inferred), position);
+                }
+                self.printer.out.close();
+            }
+            Test::Equals { local, number, negated } => {
+                let (out, name) = (&mut self.printer.out, &self.names[local.index()]);
+                if self.locals.list[local.index()].ty == Type::BOOL {
+                    out.push(if negated == (number == 1) { "!" } else { "" });
+                    out.push(name);
+                } else {
+                    out.show(format_args!("{name} {} {number}", if negated { "!=" } else { "==" }));
+                }
+            }
+            Test::All(ref terms) | Test::Any(ref terms) => {
+                let symbol = if matches!(test, Test::All(_)) { "&&" } else { "||" };
+                self.parenthesised(Form::of(symbol).needs_parentheses(position), |code| {
+                    for (at, term) in terms.iter().enumerate() {
+                        if at > 0 {
+                            code.infix(symbol);
+                        }
+                        code.test(term, Position::Left(Form::of(symbol)));
+                    }
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Spells a module as WGSL.
+
+mod declarations;
+mod expression;
+mod literal;
+mod operator;
+mod statements;
+mod usage;
+mod writer;
+
+use rustc_hash::FxHashMap;
+
+use super::source_map::Span;
+use crate::finding::{Findings, InstructionId};
+use crate::ir::{CalleeBody, Module, Names, Type};
+
+use usage::Usage;
+use writer::Writer;
+
+struct Printer<'a> {
+    module: &'a Module,
+    usage: &'a Usage,
+    number_of: &'a dyn Fn(InstructionId) -> Option<u32>,
+    findings: &'a mut Findings,
+    out: Writer,
+    /// The module's names and those below.
+    names: Names,
+    /// The function that stands in for a refused value of each type.
+    stand_ins: FxHashMap<Type, String>,
+    /// The function that makes a NaN or an infinity, and whether anything calls it.
+    from_bits: (String, bool),
+}
+
+pub fn write_module(
+    module: &Module,
+    number_of: &dyn Fn(InstructionId) -> Option<u32>,
+    findings: &mut Findings,
+) -> (String, Vec<Span>) {
+    let usage = &Usage::of(module);
+    let mut names = module.names.clone();
+    let from_bits = (names.claim("f32_from_bits"), false);
+    let name_stand_in =
+        |&ty: &Type| (ty, names.claim(&format!("refused_{}", module.type_name(ty))));
+    let stand_ins = usage.stand_ins.iter().map(name_stand_in).collect();
+    let out = Writer::default();
+    let mut printer =
+        Printer { module, usage, number_of, findings, out, names, stand_ins, from_bits };
+    module.directives.iter().for_each(|directive| printer.out.line(directive));
+    printer.structs();
+    printer.globals();
+    for (callee, _) in module.callees.iter().zip(&usage.callees).filter(|(_, used)| **used) {
+        if let CalleeBody::Text { source, origin, .. } = &callee.body {
+            printer.helper(source, *origin);
+        }
+    }
+    for (id, function) in module.functions.iter().enumerate().rev() {
+        if usage.functions[id] {
+            printer.function(function, id == Module::ENTRY.index());
+        }
+    }
+    printer.own_helpers();
+    printer.out.finish()
+}

@@ -1,0 +1,94 @@
+//! WGSL's operators, and where its grammar demands parentheses.
+
+use crate::ir::{Math, Spelling, Type};
+
+/// The grammar's kinds of expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    Primary,
+    Unary,
+    Product,
+    Sum,
+    Shift,
+    Comparison,
+    BitAnd,
+    BitOr,
+    BitXor,
+    And,
+    Or,
+}
+
+/// Where an expression stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    Free,
+    /// Before `.` or `[`, or after a prefix operator.
+    Tight,
+    Left(Form),
+    Right(Form),
+    /// Before an argument whose `>` would make a `<` here look like the start of a template list.
+    BeforeGreater,
+}
+
+impl Form {
+    pub fn of(symbol: &str) -> Self {
+        match symbol {
+            "*" | "/" | "%" => Self::Product,
+            "+" | "-" => Self::Sum,
+            "<<" | ">>" => Self::Shift,
+            "&" => Self::BitAnd,
+            "|" => Self::BitOr,
+            "^" => Self::BitXor,
+            "&&" => Self::And,
+            "||" => Self::Or,
+            _ => Self::Comparison,
+        }
+    }
+
+    pub fn is_arithmetic(self) -> bool {
+        matches!(self, Self::Product | Self::Sum)
+    }
+
+    pub fn is_bitwise(self) -> bool {
+        matches!(self, Self::BitAnd | Self::BitOr | Self::BitXor)
+    }
+
+    pub fn may_hold_angle_bracket(self) -> bool {
+        matches!(self, Self::Shift | Self::Comparison | Self::And | Self::Or)
+    }
+
+    pub fn needs_parentheses(self, position: Position) -> bool {
+        match position {
+            Position::Free => false,
+            Position::Tight => self != Self::Primary,
+            Position::BeforeGreater => self.may_hold_angle_bracket() && self != Self::Shift,
+            Position::Left(outer) if outer == self => {
+                matches!(self, Self::Shift | Self::Comparison)
+            }
+            Position::Left(outer) | Position::Right(outer) => match outer {
+                Self::Sum => self > Self::Product,
+                Self::Comparison => self > Self::Sum,
+                Self::And | Self::Or => self > Self::Comparison,
+                _ => self > Self::Unary,
+            },
+        }
+    }
+}
+
+/// As `Math::spelling`, with the operators that booleans take.
+pub fn spelling(math: Math, ty: Type) -> Spelling {
+    match math {
+        Math::And if ty == Type::BOOL => Spelling::Infix("&&"),
+        Math::Or if ty == Type::BOOL => Spelling::Infix("||"),
+        Math::Xor if !ty.is_integer() => Spelling::Infix("!="),
+        Math::Not if !ty.is_integer() => Spelling::Prefix("!"),
+        _ => math.spelling(),
+    }
+}
+
+/// The comparison that holds exactly when `math` does not. Floats have none, because of NaN.
+pub fn opposite(math: Math) -> Option<Math> {
+    use Math::*;
+    let pairs = [(IEq, INe), (SLt, SGe), (SLe, SGt), (ULt, UGe), (ULe, UGt)];
+    pairs.into_iter().find_map(|(a, b)| (math == a).then_some(b).or((math == b).then_some(a)))
+}
