@@ -53,8 +53,17 @@ pub struct EntryPoint {
     pub payload_size: Option<u32>,
     /// Bytes of the hit attributes.
     pub attribute_size: Option<u32>,
+    pub denormals: DenormalMode,
     /// Always the variant of its stage, for the stages that have one.
     pub state: StageState,
+}
+
+/// What 32-bit float arithmetic must do with denormals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DenormalMode {
+    Any,
+    Preserve,
+    Flush,
 }
 
 /// The wave sizes that a shader can run with.

@@ -48,6 +48,9 @@ codes! {
     IrreducibleFlow "irreducible-flow" Warning Malformed "A loop has several entries, which DXIL forbids. A dispatch variable stands in for the jumps." "";
     MissingFeature "missing-feature" Error TargetLimit "The shader needs an optional feature that the profile lacks." "add the feature with --feature, or use --profile native";
     NativeOnly "native-only" Error TargetLimit "The shader needs one of wgpu's extensions, which no browser has and this profile lacks." "use --profile native";
+    EmulatedType "emulated-type" Note Emulated "A number type or operation that the profile lacks is computed exactly with 32-bit values." "";
+    UnfusedFma "unfused-fma" Warning Approximated "WGSL's fma may round twice where Direct3D's rounds once." "leave out --no-emulation";
+    UnkeptDenormals "unkept-denormals" Warning Approximated "The shader asks to preserve 32-bit denormals, which any WGSL operation may flush to zero." "";
     MovedBinding "moved-binding" Note Assumed "Two resources map to one binding, so the later one has the next free binding. Another stage may number it differently." "take bindings from `dxlens info`";
     AssumedFormat "assumed-format" Note Assumed "The format of a typed buffer or storage texture is not in the shader." "name the view's format with --format";
 }

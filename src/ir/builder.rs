@@ -15,6 +15,8 @@ pub struct Builder<'a> {
     /// What each new instruction inherits.
     pub origin: Origin,
     pub is_precise: bool,
+    /// During a rewrite, the instruction being visited, with the operands that it had.
+    pub visited: Value,
     /// Known only while the graph stays as it is.
     pub(super) available: Option<Available>,
 }
@@ -29,7 +31,15 @@ impl Index<Value> for Builder<'_> {
 
 impl<'a> Builder<'a> {
     pub fn new(module: &'a mut Module, function: &'a mut Function, block: BlockId) -> Self {
-        Self { module, function, block, origin: Origin::NONE, is_precise: false, available: None }
+        Self {
+            module,
+            function,
+            block,
+            origin: Origin::NONE,
+            is_precise: false,
+            visited: Value::ABSENT,
+            available: None,
+        }
     }
 
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {

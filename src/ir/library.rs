@@ -9,6 +9,8 @@ use super::Effect;
 /// In each file a function, with any comment above it, stands between blank lines and has none inside.
 const FILES: &[&str] = &[
     include_str!("../../assets/helpers/arithmetic.wgsl"),
+    include_str!("../../assets/helpers/double.wgsl"),
+    include_str!("../../assets/helpers/int64.wgsl"),
     include_str!("../../assets/helpers/formats.wgsl"),
 ];
 

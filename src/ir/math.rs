@@ -215,6 +215,10 @@ impl Math {
         }
     }
 
+    pub fn is_conversion(self) -> bool {
+        matches!(self.yields(), Yields::Given)
+    }
+
     /// `None` for a conversion, whose builder gives the type.
     pub fn result_type(self, first_operand: Type) -> Option<Type> {
         match self.yields() {

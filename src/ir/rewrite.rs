@@ -147,7 +147,7 @@ impl Function {
             for old in std::mem::replace(&mut b.function[block].insts, fresh) {
                 let mut inst = b[old].clone();
                 inst.args.iter_mut().for_each(|arg| *arg = replacements.resolve(*arg));
-                (b.origin, b.is_precise) = (inst.origin, inst.is_precise);
+                (b.origin, b.is_precise, b.visited) = (inst.origin, inst.is_precise, old);
                 let new = match visit(&mut b, &inst) {
                     Some(new) => {
                         b.credit(new, inst.origin);

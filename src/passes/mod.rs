@@ -3,6 +3,7 @@
 mod bindings;
 mod context;
 mod dead_code;
+mod denormals;
 mod emulate;
 mod guards;
 mod leftovers;
@@ -31,6 +32,9 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("dead code", Needed, dead_code::remove),
         ("textures", Needed, textures::lower),
         ("leftovers", Needed, leftovers::refuse),
+        ("denormals", Needed, denormals::lower),
+        ("dead code", Needed, dead_code::remove),
+        ("number types", Needed, emulate::lower),
         ("guards", Needed, guards::lower),
         ("dead code", Needed, dead_code::remove),
     ]

@@ -59,6 +59,13 @@ pub(super) fn read(record: Tuple, stage: Option<Stage>) -> Result<EntryPoint> {
         early_depth_stencil: stage == Stage::Pixel && flags(record)?.early_depth_stencil(),
         payload_size: properties.tagged_int(PAYLOAD_SIZE),
         attribute_size: properties.tagged_int(ATTRIBUTE_SIZE),
+        denormals: match function
+            .and_then(|id| record.module.function_attribute(id, "fp32-denorm-mode"))
+        {
+            Some("preserve") => DenormalMode::Preserve,
+            Some("ftz") => DenormalMode::Flush,
+            _ => DenormalMode::Any,
+        },
         state: StageState::None,
     };
     read_stage(properties, &mut entry)?;

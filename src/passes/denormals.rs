@@ -1,0 +1,45 @@
+//! Honours the entry point's `fp32-denorm-mode`, as far as WGSL can.
+//!
+//! Needs: scalar arithmetic, with halves not yet held in `f32`.
+
+use super::Context;
+use super::guards::lane_by_lane;
+use crate::dxil::DenormalMode;
+use crate::finding::{Code, Site};
+use crate::ir::{Args, Builder, Inst, Math, Module, Op, Scalar, Value};
+
+pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    match cx.entry.denormals {
+        DenormalMode::Any => {}
+        DenormalMode::Preserve => {
+            let message = "32-bit denormals are preserved only if the adapter preserves them";
+            cx.findings.report(Code::UnkeptDenormals, Site::Module, message);
+        }
+        DenormalMode::Flush => module.rewrite_if(is_arithmetic, |b, inst| {
+            let args: Args = inst.args.iter().map(|&arg| flush(b, arg)).collect();
+            let result = b.emit(inst.op, inst.ty, &args);
+            Some(flush(b, result))
+        }),
+    }
+}
+
+/// What only moves, negates or classifies a float keeps its bits.
+fn is_arithmetic(inst: &Inst) -> bool {
+    use Math::*;
+    matches!(inst.op, Op::Math(math) if !matches!(math, Bitcast | FNeg | FAbs | IsNormal))
+}
+
+fn flush(b: &mut Builder<'_>, value: Value) -> Value {
+    const HELPER: &str = "flush_denormal";
+    let is_flushed = matches!(b[value].op, Op::Call(id) if b.module[id].name == HELPER);
+    if is_flushed || b.ty(value).scalar() != Some(Scalar::F32) {
+        return value;
+    }
+    lane_by_lane(b, b.ty(value).lanes(), &[value], |b, lane| match b.const_bits(lane[0]) {
+        Some(bits) if f32::from_bits(bits as u32).is_subnormal() => {
+            b.constant(Scalar::F32, bits & 1 << 31)
+        }
+        Some(_) => lane[0],
+        None => b.call_library(HELPER, lane),
+    })
+}
