@@ -50,8 +50,14 @@ mod emit;
 
 mod document;
 
+mod files;
+
 #[cfg(feature = "gpu")]
 mod gpu;
+
+// Public only so that the binary can reach it.
+#[doc(hidden)]
+pub mod cli;
 
 pub use container::ReadError;
 pub use document::{BoundResource, Document, Entry, Status, Translation};

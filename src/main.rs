@@ -1,1 +1,5 @@
-fn main() {}
+//! The `dxlens` program.
+
+fn main() -> std::process::ExitCode {
+    dxlens::cli::main()
+}

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use crate::bitcode;
 use crate::container::{Container, ReadError};
-use crate::dxil::{self, Stage};
+use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
 
 pub(crate) use contain::{contained, on_large_stack};
@@ -25,6 +25,7 @@ pub struct Document {
     module: bitcode::Module,
     program: dxil::Program,
     entries: Vec<Entry>,
+    reflection: OnceLock<Reflection>,
 }
 
 /// One shader of a [`Document`].
@@ -63,7 +64,14 @@ impl Document {
         let entries = (program.entry_points.iter().enumerate())
             .map(|(index, entry)| Entry { index, name: entry.name.clone(), stage: entry.stage })
             .collect();
-        Ok(Self { bytes, module, program, entries })
+        Ok(Self {
+            bytes,
+            module,
+            program,
+            entries,
+            
+            reflection: OnceLock::new(),
+        })
     }
 
     /// Its shaders: exactly one, except in a library, which may have any number.
@@ -78,6 +86,11 @@ impl Document {
                 == name.trim_start_matches('\x01')
         };
         self.entries.iter().find(stored).or_else(|| self.entries.iter().find(|e| e.name == name))
+    }
+
+    pub(crate) fn reflection(&self) -> &Reflection {
+        self.reflection
+            .get_or_init(|| Reflection::read(&self.container(), &self.module, &self.program))
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {

@@ -2,6 +2,7 @@
 //! execution and the window.
 
 mod binding;
+mod describe;
 mod varying;
 
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,250 @@
+//! The commands and flags, with their help.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use super::Failure;
+use crate::dxil::{Register, ResourceClass};
+use crate::profile::{Feature, Features, Format, Options, Profile};
+
+const AFTER_HELP: &str = "\
+Examples:
+  dxlens                                     open the window on the built-in examples
+  dxlens shader.dxil                         open the window on a shader
+  dxlens translate shader.dxil -o out.wgsl   translate it to WGSL
+  dxlens check shaders --profile browser     see what in a folder can run in a browser
+
+Exit status:
+  0  all is well, warnings included
+  1  a refusal, a bug, or a pipeline that was asked for and not created
+  2  unreadable input, wrong usage, or no adapter where one is needed";
+
+/// Inspect compiled Direct3D shaders (DXIL), translate them to WGSL, and run them on wgpu.
+///
+/// Without a command, dxlens opens its window.
+#[derive(Debug, Parser)]
+#[command(name = "dxlens", version, after_help = AFTER_HELP, max_term_width = 100)]
+#[command(override_usage = "dxlens [OPTIONS] [PATH]...\n       dxlens <COMMAND> [OPTIONS] ...")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub window: Window,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Print the DXIL listing
+    #[command(after_help = "Examples:\n  dxlens dis shader.dxil\n  \
+        dxlens dis library.dxil --entry miss   only that entry point's function")]
+    Dis(Dis),
+    /// Show parts, signatures, resources, bindings and requirements
+    #[command(after_help = "Examples:\n  dxlens info shader.dxil\n  \
+        dxlens info shader.dxil --profile browser --json")]
+    Info(Info),
+    /// Translate one entry point to WGSL
+    #[command(after_help = "Examples:\n  dxlens translate shader.dxil -o shader.wgsl\n  \
+        dxlens translate library.dxil --entry blur --profile browser --feature shader-f16\n  \
+        dxlens translate shader.dxil --format u0=rgba8unorm --bound b0,space1=256")]
+    Translate(Translate),
+    /// Translate and validate every entry point of many files
+    #[command(after_help = "Examples:\n  dxlens check shaders --pipeline\n  \
+        dxlens check shaders --profile browser --feature all --emit wgsl\n  \
+        dxlens check a.dxil b.dxil --json")]
+    Check(Check),
+}
+
+#[derive(Debug, Args)]
+pub struct Window {
+    /// Shaders to open in the window [default: the built-in examples]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Save a picture of the window, and exit
+    #[arg(long, value_name = "PNG")]
+    pub screenshot: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Dis {
+    /// A compiled shader
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Args)]
+pub struct Info {
+    /// A compiled shader
+    pub file: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Translate {
+    /// A compiled shader
+    pub file: PathBuf,
+    /// The language to write
+    #[arg(long, value_enum, default_value_t = Target::Wgsl)]
+    pub target: Target,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// After a refusal, still write what could be translated
+    #[arg(long)]
+    pub incomplete: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Target {
+    Wgsl,
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    /// Compiled shaders, or folders to search for them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Also create a pipeline from each on the local adapter
+    #[arg(long, conflicts_with = "no_validate")]
+    pub pipeline: bool,
+    /// Write DIR/<file stem>.<entry>.wgsl for each entry point that translates
+    #[arg(long, value_name = "DIR")]
+    pub emit: Option<PathBuf>,
+    /// Print one line of JSON for each entry point
+    #[arg(long)]
+    pub json: bool,
+    /// Stop once the WGSL is printed, without asking naga
+    #[arg(long)]
+    pub no_validate: bool,
+    /// How many files to work on at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Translation")]
+pub struct Shared {
+    /// Where the WGSL is to run: wgpu with its extensions, or core WebGPU
+    #[arg(long, global = true, default_value = "native", value_parser = profile_parser())]
+    profile: Profile,
+    /// Allow an optional feature, such as shader-f16 or subgroups; repeatable
+    #[arg(long, global = true, value_name = "NAME|all", value_parser = parse_feature)]
+    #[arg(value_delimiter = ',')]
+    feature: Vec<FeatureChoice>,
+    /// Choose an entry point of a library
+    #[arg(long, global = true, value_name = "NAME")]
+    pub entry: Option<String>,
+    /// Refuse the number types that the profile lacks, instead of emulating them
+    #[arg(long, global = true)]
+    no_emulation: bool,
+    /// Skip the passes that only serve readability
+    #[arg(long, global = true)]
+    plain: bool,
+    /// The size of a constant buffer that is bound larger than declared, as in b0=256; repeatable
+    #[arg(long, global = true, value_name = "REGISTER=BYTES", value_parser = parse_bound)]
+    bound: Vec<(Register, u32)>,
+    /// The format of a typed buffer or storage texture, as in u0,space1=rgba8unorm; repeatable
+    #[arg(long, global = true, value_name = "REGISTER=FORMAT", value_parser = parse_format)]
+    format: Vec<(Register, Format)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum FeatureChoice {
+    All,
+    One(Feature),
+}
+
+impl Shared {
+    pub fn options(&self) -> Result<Options, Failure> {
+        Ok(Options {
+            profile: self.profile,
+            features: self.features()?,
+            emulation: !self.no_emulation,
+            plain: self.plain,
+            bound: self.bound.iter().copied().collect(),
+            formats: self.format.iter().copied().collect(),
+            ..Options::default()
+        })
+    }
+
+    fn features(&self) -> Result<Features, Failure> {
+        let offered =
+            if self.profile == Profile::Browser { Features::webgpu() } else { Features::all() };
+        let mut chosen = Vec::new();
+        for &choice in &self.feature {
+            match choice {
+                FeatureChoice::All => chosen.extend(offered.iter()),
+                FeatureChoice::One(feature) if offered.contains(feature) => chosen.push(feature),
+                FeatureChoice::One(feature) => {
+                    let names: Vec<_> = offered.iter().map(Feature::name).collect();
+                    return Err(Failure::with_help(
+                        format!("`{}` is an extension of wgpu that no browser has", feature.name()),
+                        format!("use --profile native, or one of: {}", names.join(", ")),
+                    ));
+                }
+            }
+        }
+        Ok(chosen.into())
+    }
+}
+
+type ValueError = Box<dyn std::error::Error + Send + Sync>;
+
+fn profile_parser() -> impl TypedValueParser<Value = Profile> {
+    PossibleValuesParser::new([Profile::Native, Profile::Browser].map(Profile::name))
+        .try_map(|name| name.parse::<Profile>())
+}
+
+fn parse_feature(text: &str) -> Result<FeatureChoice, ValueError> {
+    Ok(if text == "all" { FeatureChoice::All } else { FeatureChoice::One(text.parse()?) })
+}
+
+fn parse_bound(text: &str) -> Result<(Register, u32), ValueError> {
+    /// 4096 rows of 16 bytes, in Direct3D.
+    const MAX_BYTES: u32 = 65_536;
+    let (register, bytes) = text.split_once('=').ok_or("write a register and a size: b0=256")?;
+    let register: Register = register.parse()?;
+    if register.class != ResourceClass::Cbv {
+        return Err(format!("{register} is no constant buffer: those are in b registers").into());
+    }
+    let bytes = bytes.parse().ok().filter(|bytes| (1..=MAX_BYTES).contains(bytes));
+    Ok((register, bytes.ok_or(format!("the size must be from 1 to {MAX_BYTES} bytes"))?))
+}
+
+fn parse_format(text: &str) -> Result<(Register, Format), ValueError> {
+    let (register, format) =
+        text.split_once('=').ok_or("write a register and a format: u0=rgba8unorm")?;
+    let register: Register = register.parse()?;
+    if !matches!(register.class, ResourceClass::Srv | ResourceClass::Uav) {
+        let class = register.class;
+        return Err(format!("{register} is a {class}: only t and u registers have formats").into());
+    }
+    Ok((register, format.parse()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flags_become_options_on_either_side_of_the_command() {
+        let line = "dxlens --profile browser --plain check a --feature all --no-emulation \
+            --bound b1=64 --format u0,space1=r32uint";
+        let options = Arguments::parse_from(line.split_whitespace()).shared.options().unwrap();
+        let expected = Options {
+            profile: Profile::Browser,
+            features: Features::webgpu(),
+            emulation: false,
+            plain: true,
+            bound: [("b1".parse().unwrap(), 64)].into(),
+            formats: [("u0,space1".parse().unwrap(), Format::R32Uint)].into(),
+            ..Options::default()
+        };
+        assert_eq!(options, expected);
+    }
+}

@@ -1,0 +1,111 @@
+//! All the work on one file of a batch, done on a worker thread.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::record::{FindingRecord, Record, Standing};
+use crate::cli::arguments::Check;
+use crate::cli::diagnostics::{Locator, Messages};
+use crate::cli::pipeline::Pipelines;
+use crate::cli::{input, registers};
+use crate::document::{Document, Entry, Status, contained};
+use crate::dxil::Register;
+use crate::files::Found;
+use crate::finding::{Code, Finding, Site};
+use crate::profile::Options;
+
+pub struct Examiner<'a> {
+    pub arguments: &'a Check,
+    pub options: &'a Options,
+    pub entry: Option<&'a str>,
+    pub pipelines: Option<&'a Pipelines>,
+}
+
+pub struct Report {
+    pub path: PathBuf,
+    /// About the file as a whole.
+    pub messages: Messages,
+    /// Empty for a file that lacks the entry point asked for.
+    pub entries: Vec<Checked>,
+    pub used_registers: BTreeSet<Register>,
+}
+
+pub struct Checked {
+    pub record: Record,
+    pub messages: Messages,
+    /// Kept only if it is to be written.
+    pub wgsl: Option<String>,
+}
+
+impl Examiner<'_> {
+    /// `None` for a file that is passed over.
+    pub fn examine(&self, mut file: Found) -> Option<Report> {
+        let opened = file.open()?;
+        let mut report = Report {
+            path: file.path,
+            messages: Messages::new(),
+            entries: Vec::new(),
+            used_registers: BTreeSet::new(),
+        };
+        let (standing, code, message) = match opened {
+            Ok(document) => match contained(|| self.examine_document(&document, &mut report)) {
+                Ok(()) => return Some(report),
+                Err(panic) => (Standing::Bug, Code::Internal, format!("dxlens failed: {panic}")),
+            },
+            Err(error) => (Standing::Unreadable, Code::Unreadable, error.to_string()),
+        };
+        let mut checked = Checked::without_entry(&report.path, standing);
+        if !self.arguments.json {
+            checked
+                .messages
+                .error(&format!("cannot read {}: {message}", report.path.display()), None);
+        }
+        checked.record.findings.push(FindingRecord::new(&Finding::new(
+            code,
+            Site::Module,
+            message,
+        )));
+        report.entries.push(checked);
+        Some(report)
+    }
+
+    fn examine_document(&self, document: &Document, report: &mut Report) {
+        for damage in input::damage(document) {
+            report.messages.warning(&format!("{}: {damage}", report.path.display()), None);
+        }
+        report.used_registers = registers::used(document, self.options);
+        let Ok(entries) = input::entries(document, self.entry) else { return };
+        if entries.is_empty() {
+            report.entries.push(Checked::without_entry(&report.path, Standing::Ok));
+        }
+        let checked = entries.iter().map(|entry| self.examine_entry(&report.path, document, entry));
+        report.entries.extend(checked);
+    }
+
+    fn examine_entry(&self, path: &Path, document: &Document, entry: &Entry) -> Checked {
+        let translation = document.translate(entry, self.options);
+        let pipelines = self.pipelines.filter(|_| translation.status() == Status::Ok);
+        let outcome = pipelines.map(|gpu| gpu.create(document, &translation)).unwrap_or_default();
+        let findings = [translation.findings(), &outcome.findings].concat();
+
+        let mut messages = Messages::new();
+        if !self.arguments.json {
+            Locator::new(path, document).render(&findings, translation.text(), &mut messages);
+        }
+        let record = Record {
+            entry: Some(entry.name().to_owned()),
+            stage: Some(entry.stage().name()),
+            pipeline: outcome.verdict,
+            findings: findings.iter().map(FindingRecord::new).collect(),
+            ..Record::new(path, translation.status().into())
+        };
+        let wgsl = translation.wgsl().filter(|_| self.arguments.emit.is_some());
+        Checked { record, messages, wgsl: wgsl.map(str::to_owned) }
+    }
+}
+
+impl Checked {
+    fn without_entry(path: &Path, standing: Standing) -> Self {
+        Self { record: Record::new(path, standing), messages: Messages::new(), wgsl: None }
+    }
+}

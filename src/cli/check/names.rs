@@ -1,0 +1,80 @@
+//! File names for `--emit` that are safe on every platform and never collide.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use crate::cli::terminal::is_unprintable;
+
+// Together with a number and the extension, these stay within the usual 255 bytes.
+const MAX_STEM_BYTES: usize = 140;
+const MAX_ENTRY_BYTES: usize = 96;
+
+#[derive(Default)]
+pub struct EmittedNames {
+    /// The last number tried after each name, in lower case since file systems may ignore case.
+    taken: FxHashMap<String, u64>,
+}
+
+impl EmittedNames {
+    /// `<file stem>.<entry>.wgsl`, or `<file stem>.<entry>.2.wgsl` and so on once that is taken.
+    pub fn claim(&mut self, file: &Path, entry: &str) -> String {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let stem =
+            safe(&stem, MAX_STEM_BYTES, |c| !is_unprintable(c) && !r#"<>:"/\|?*"#.contains(c));
+        let entry = safe(entry, MAX_ENTRY_BYTES, |c| c.is_ascii_alphanumeric() || c == '-');
+        let base = format!("{}{stem}.{entry}", if is_device(&stem) { "_" } else { "" });
+
+        let mut name = base.clone();
+        while self.taken.contains_key(&name.to_lowercase()) {
+            let number = self.taken.entry(base.to_lowercase()).or_default();
+            *number += 1;
+            name = format!("{base}.{number}");
+        }
+        self.taken.insert(name.to_lowercase(), 1);
+        name + ".wgsl"
+    }
+}
+
+fn safe(text: &str, max_bytes: usize, is_kept: impl Fn(char) -> bool) -> String {
+    let mut safe: String = text.chars().map(|c| if is_kept(c) { c } else { '_' }).collect();
+    safe.truncate(safe.floor_char_boundary(max_bytes));
+    if safe.is_empty() { "_".to_owned() } else { safe }
+}
+
+/// Windows takes `nul.main.wgsl` for a device.
+fn is_device(stem: &str) -> bool {
+    let first = stem.split('.').next().unwrap_or(stem).trim_end().to_ascii_lowercase();
+    matches!(
+        first.as_bytes(),
+        b"con"
+            | b"prn"
+            | b"aux"
+            | b"nul"
+            | [b'c', b'o', b'm', b'0'..=b'9']
+            | [b'l', b'p', b't', b'0'..=b'9']
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_safe_and_distinct() {
+        let mut names = EmittedNames::default();
+        for (file, entry, expected) in [
+            ("x/a.dxil", "main", "a.main.wgsl"),
+            ("a.main.dxil", "3", "a.main.3.wgsl"),
+            ("y/A.dxil", "main", "A.main.2.wgsl"),
+            ("z/a.cso", "main", "a.main.4.wgsl"),
+            ("a.frag.dxil", "scene::miss", "a.frag.scene__miss.wgsl"),
+            ("a.dxil", "../../\x1bé", "a.________.wgsl"),
+            ("nul.dxil", "", "_nul._.wgsl"),
+        ] {
+            assert_eq!(names.claim(Path::new(file), entry), expected);
+        }
+        let long = "é".repeat(300);
+        assert!(names.claim(Path::new(&long), &long).len() < 255);
+    }
+}

@@ -1,0 +1,128 @@
+//! The verdict on one entry point. Its fields are the JSON that scripts rely on.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::cli::Exit;
+use crate::cli::pipeline::Verdict;
+use crate::cli::terminal::{counted, printable};
+use crate::document::Status;
+use crate::finding::{Class, Finding, Severity, Site};
+
+/// A translation's status, or the lack of anything to translate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "&str")]
+pub enum Standing {
+    Ok,
+    Refused,
+    Bug,
+    Unreadable,
+}
+
+impl From<Status> for Standing {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Ok => Self::Ok,
+            Status::Refused => Self::Refused,
+            Status::Bug => Self::Bug,
+        }
+    }
+}
+
+impl From<Standing> for &str {
+    fn from(standing: Standing) -> Self {
+        match standing {
+            Standing::Ok => Status::Ok.name(),
+            Standing::Refused => Status::Refused.name(),
+            Standing::Bug => Status::Bug.name(),
+            Standing::Unreadable => "unreadable",
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Record {
+    pub file: String,
+    pub entry: Option<String>,
+    pub stage: Option<&'static str>,
+    pub status: Standing,
+    pub pipeline: Verdict,
+    pub findings: Vec<FindingRecord>,
+    pub emitted: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FindingRecord {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub class: Class,
+    pub bit: Option<u64>,
+    pub message: String,
+    pub remedy: Option<&'static str>,
+    /// The register or semantic, for a finding on a resource or a signature element.
+    pub subject: Option<String>,
+}
+
+impl FindingRecord {
+    pub fn new(finding: &Finding) -> Self {
+        Self {
+            code: finding.code.name(),
+            severity: finding.severity(),
+            class: finding.class(),
+            bit: finding.bit,
+            message: finding.message.clone(),
+            remedy: finding.remedy(),
+            subject: match &finding.site {
+                Site::Resource(name) | Site::Signature(name) => Some(name.clone()),
+                Site::Module | Site::Instruction(_) => None,
+            },
+        }
+    }
+}
+
+impl Record {
+    pub fn new(path: &Path, status: Standing) -> Self {
+        Self {
+            file: path.display().to_string(),
+            entry: None,
+            stage: None,
+            status,
+            pipeline: Verdict::NotTried,
+            findings: Vec::new(),
+            emitted: None,
+        }
+    }
+
+    pub fn exit(&self) -> Exit {
+        match (self.status, self.pipeline) {
+            (Standing::Unreadable, _) => Exit::Unusable,
+            (Standing::Ok, Verdict::Created | Verdict::NotTried) => Exit::Well,
+            _ => Exit::Refused,
+        }
+    }
+
+    /// For people: `ok         a.dxil: main (pixel), 2 notes, pipeline created`.
+    pub fn line(&self) -> String {
+        let mut details = Vec::new();
+        if let (Some(entry), Some(stage)) = (&self.entry, self.stage) {
+            details.push(format!("{entry} ({stage})"));
+            for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+                let count = self.findings.iter().filter(|f| f.severity == severity).count();
+                details.extend((count > 0).then(|| counted(count, severity.name())));
+            }
+        } else if self.status == Standing::Ok {
+            details.push("a library with no entry points".to_owned());
+        }
+        match self.pipeline {
+            Verdict::Created => details.push("pipeline created".to_owned()),
+            Verdict::Failed => details.push("pipeline failed".to_owned()),
+            Verdict::Unsupported => details.push("pipeline unsupported by this adapter".to_owned()),
+            Verdict::NotTried => {}
+        }
+        let (status, separator) =
+            (<&str>::from(self.status), if details.is_empty() { "" } else { ": " });
+        printable(format_args!("{status:<10} {}{separator}{}", self.file, details.join(", ")))
+            + "\n"
+    }
+}

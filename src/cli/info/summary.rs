@@ -1,0 +1,199 @@
+//! What `info` says of a file. These fields are the JSON that scripts rely on.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::cli::check::FindingRecord;
+use crate::container::Part;
+use crate::document::{Document, Entry};
+use crate::dxil::{Register, SignatureElement};
+use crate::interface::{Binding, Need, Requirement};
+use crate::profile::{Options, Profile};
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub file: String,
+    pub size: usize,
+    pub target: String,
+    pub shader_model: String,
+    pub flags: Vec<&'static str>,
+    pub profile: Profile,
+    pub parts: Vec<PartSummary>,
+    pub resources: Vec<ResourceSummary>,
+    pub exports: Vec<String>,
+    pub entries: Vec<EntrySummary>,
+}
+
+#[derive(Serialize)]
+pub struct PartSummary {
+    pub name: String,
+    pub offset: usize,
+    pub size: usize,
+    /// `None` for an unknown part.
+    pub description: Option<&'static str>,
+    pub summary: Vec<Fact>,
+    pub error: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Fact {
+    pub label: String,
+    pub value: String,
+}
+
+#[derive(Serialize)]
+pub struct ResourceSummary {
+    pub name: Option<String>,
+    pub register: Option<Register>,
+    /// `None` for an unbounded array.
+    pub count: Option<u32>,
+    pub r#type: String,
+}
+
+#[derive(Serialize)]
+pub struct EntrySummary {
+    pub name: String,
+    pub stage: &'static str,
+    pub threads: Option<[u32; 3]>,
+    pub inputs: Vec<ElementSummary>,
+    pub outputs: Vec<ElementSummary>,
+    pub patch_constants: Vec<ElementSummary>,
+    pub status: &'static str,
+    pub bindings: Vec<BindingSummary>,
+    pub requirements: Vec<RequirementSummary>,
+    pub findings: Vec<FindingRecord>,
+}
+
+#[derive(Serialize)]
+pub struct ElementSummary {
+    pub semantic: String,
+    pub index: u32,
+    pub r#type: String,
+    pub rows: u32,
+    pub register: Option<u32>,
+    pub column: Option<u32>,
+    pub interpolation: Option<&'static str>,
+    pub stream: u32,
+}
+
+#[derive(Serialize)]
+pub struct BindingSummary {
+    pub group: u32,
+    pub binding: u32,
+    pub name: String,
+    pub source: String,
+    pub kind: String,
+    pub count: Option<u32>,
+}
+
+#[derive(Serialize)]
+pub struct RequirementSummary {
+    pub kind: &'static str,
+    pub name: String,
+    /// The least that will do, for a limit or a wave size.
+    pub value: Option<u32>,
+    pub description: String,
+    pub needed_by: String,
+    pub bit: Option<u64>,
+}
+
+impl Summary {
+    pub fn new(path: &Path, document: &Document, entries: &[Entry], options: &Options) -> Self {
+        let (container, program) = (document.container(), document.program());
+        let resources = program.resources.iter().map(|(id, resource)| ResourceSummary {
+            name: document.reflection()[id].name.clone(),
+            register: resource.register(),
+            count: resource.count,
+            r#type: resource.shape.to_string(),
+        });
+        Self {
+            file: path.display().to_string(),
+            size: container.size,
+            target: program.target.clone(),
+            shader_model: program.shader_model.to_string(),
+            flags: program.flags.names().collect(),
+            profile: options.profile,
+            parts: container.parts.iter().map(part).collect(),
+            resources: resources.collect(),
+            exports: program.exports.iter().map(|export| export.name.clone()).collect(),
+            entries: entries.iter().map(|one| entry(document, one, options)).collect(),
+        }
+    }
+}
+
+fn part(part: &Part<'_>) -> PartSummary {
+    let (rows, error) = (Vec::<Fact>::new(), None);
+    PartSummary {
+        name: part.fourcc.to_string(),
+        offset: part.offset,
+        size: part.bytes.len(),
+        description: part.fourcc.description(),
+        summary: rows.into_iter().map(|row| Fact { label: row.label, value: row.value }).collect(),
+        error,
+    }
+}
+
+fn entry(document: &Document, entry: &Entry, options: &Options) -> EntrySummary {
+    let declared = document.entry_point(entry);
+    let translation = document.translate(entry, options);
+    let interface = translation.interface();
+    let elements = |signature: &[SignatureElement]| signature.iter().map(element).collect();
+    let mut bindings: Vec<_> = interface.bindings.iter().map(binding).collect();
+    bindings.sort_by_key(|binding| (binding.group, binding.binding));
+    EntrySummary {
+        name: entry.name().to_owned(),
+        stage: entry.stage().name(),
+        threads: declared.thread_group,
+        inputs: elements(&declared.signatures.input),
+        outputs: elements(&declared.signatures.output),
+        patch_constants: elements(&declared.signatures.patch_constant),
+        status: translation.status().name(),
+        bindings,
+        requirements: interface.requirements.iter().map(|r| requirement(document, r)).collect(),
+        findings: translation.findings().iter().map(FindingRecord::new).collect(),
+    }
+}
+
+fn element(element: &SignatureElement) -> ElementSummary {
+    ElementSummary {
+        semantic: element.semantic.clone(),
+        index: element.semantic_index(),
+        r#type: match element.columns {
+            1 => element.component.to_string(),
+            columns => format!("{}{columns}", element.component),
+        },
+        rows: element.rows,
+        register: element.start_row,
+        column: element.start_column,
+        interpolation: Some(element.interpolation.name()).filter(|name| !name.is_empty()),
+        stream: element.stream,
+    }
+}
+
+fn binding(binding: &Binding) -> BindingSummary {
+    BindingSummary {
+        group: binding.slot.group,
+        binding: binding.slot.binding,
+        name: binding.name.clone(),
+        source: binding.source.to_string(),
+        kind: binding.kind.to_string(),
+        count: binding.count,
+    }
+}
+
+fn requirement(document: &Document, requirement: &Requirement) -> RequirementSummary {
+    let (kind, name, value) = match &requirement.need {
+        Need::Feature(feature) => ("feature", feature.name(), None),
+        Need::Limit { name, value, .. } => ("limit", name.as_str(), Some(*value)),
+        Need::WaveSize { min, .. } => ("wave-size", "wave-size", Some(*min)),
+    };
+    RequirementSummary {
+        kind,
+        name: name.to_owned(),
+        value,
+        description: requirement.need.to_string(),
+        needed_by: requirement.needed_by.clone(),
+        bit: requirement.instruction.and_then(|id| document.bit_of(id)),
+    }
+}

@@ -1,0 +1,102 @@
+//! The command line: a thin view of documents and their translations.
+
+mod arguments;
+mod check;
+mod diagnostics;
+mod dis;
+mod info;
+mod input;
+mod pipeline;
+mod registers;
+mod terminal;
+mod translate;
+mod window;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::arguments::{Arguments, Command};
+use crate::document::{Status, on_large_stack};
+
+/// The exit statuses, from best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    #[default]
+    Well = 0,
+    /// A refusal, a bug, a pipeline that was not created or a result that differs.
+    Refused = 1,
+    /// Unreadable input, wrong usage, or no adapter or display where one is needed.
+    Unusable = 2,
+}
+
+impl From<Status> for Exit {
+    fn from(status: Status) -> Self {
+        if status == Status::Ok { Self::Well } else { Self::Refused }
+    }
+}
+
+/// Why a command stopped early.
+#[derive(Debug)]
+enum Failure {
+    /// The reader of our output has seen enough.
+    ClosedPipe,
+    Unusable {
+        message: String,
+        help: Option<String>,
+    },
+}
+
+impl Failure {
+    fn new(message: impl ToString) -> Self {
+        Self::Unusable { message: message.to_string(), help: None }
+    }
+
+    fn with_help(message: impl ToString, help: impl ToString) -> Self {
+        Self::Unusable { message: message.to_string(), help: Some(help.to_string()) }
+    }
+
+    fn writing(what: impl std::fmt::Display, error: &io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::new(format!("cannot write {what}: {error}")),
+        }
+    }
+}
+
+/// Runs the `dxlens` program on this process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let exit = match run(&arguments) {
+        Ok(exit) => exit,
+        Err(Failure::ClosedPipe) => Exit::Well,
+        Err(Failure::Unusable { message, help }) => {
+            diagnostics::error(&message, help.as_deref());
+            Exit::Unusable
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn run(arguments: &Arguments) -> Result<Exit, Failure> {
+    let (options, entry) = (&arguments.shared.options()?, arguments.shared.entry.as_deref());
+    let Some(command) = &arguments.command else {
+        // Some platforms allow a window on the main thread only.
+        return window::run(&arguments.window, options, entry);
+    };
+    if arguments.window.screenshot.is_some() {
+        return Err(Failure::new("--screenshot pictures the window, so it takes no command"));
+    }
+    let run_command = || match command {
+        Command::Dis(arguments) => dis::run(arguments, entry),
+        Command::Info(arguments) => info::run(arguments, options, entry),
+        Command::Translate(arguments) => translate::run(arguments, options, entry),
+        Command::Check(arguments) => check::run(arguments, options, entry),
+    };
+    on_large_stack(run_command).unwrap_or_else(|panic| {
+        let help = "report this with the shader attached";
+        diagnostics::error(&format!("dxlens failed: {panic}"), Some(help));
+        Ok(Exit::Refused)
+    })
+}

@@ -1,0 +1,32 @@
+//! `dxlens` without a command.
+
+use std::path::Path;
+
+use super::arguments::Window;
+use super::{Exit, Failure};
+use crate::profile::Options;
+
+const COMMANDS: &str = "the commands are dis, info, translate and check; see `dxlens --help`";
+
+pub fn run(arguments: &Window, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
+    if let Some(path) = arguments.paths.iter().find(|path| !path.exists()) {
+        return Err(missing(path));
+    }
+    open(arguments, options, entry)
+}
+
+/// A bare word may as well be a misspelt command.
+fn missing(path: &Path) -> Failure {
+    if path.extension().is_none() && path.components().count() == 1 {
+        Failure::with_help(
+            format!("`{}` is neither a command nor a file", path.display()),
+            COMMANDS,
+        )
+    } else {
+        Failure::new(format!("cannot read {}: there is no such file", path.display()))
+    }
+}
+
+fn open(_: &Window, _: &Options, _: Option<&str>) -> Result<Exit, Failure> {
+    Err(Failure::with_help("this build has no window: it lacks the `gui` feature", COMMANDS))
+}

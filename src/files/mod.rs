@@ -1,0 +1,9 @@
+//! Reading and writing files, for the command line and the window alike.
+
+mod read;
+mod walk;
+mod write;
+
+pub use read::{OpenError, open};
+pub use walk::{Found, walk};
+pub use write::write_atomically;

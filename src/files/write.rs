@@ -1,0 +1,48 @@
+//! Writes a file whole or not at all.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// A failed or interrupted write leaves what was at `path` as it was.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        // A device or a pipe must not be replaced; a folder gives its own error.
+        return fs::write(path, bytes);
+    }
+    if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    // Replace the file that a link points to, not the link.
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty());
+    // Made by hand because tempfile's own files are private, whatever the umask says.
+    let mut staged = tempfile::Builder::new()
+        .prefix(".dxlens-")
+        .make_in(folder.unwrap_or(Path::new(".")), |staged| fs::File::create_new(staged))?;
+    staged.write_all(bytes)?;
+    if let Some(metadata) = existing {
+        staged.as_file().set_permissions(metadata.permissions())?;
+    }
+    staged.persist(&path).map(drop).map_err(|error| error.error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_replaced_with_nothing_left_beside_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, ordinary) = (folder.path().join("a.wgsl"), folder.path().join("b.wgsl"));
+        write_atomically(&path, b"a longer first text").unwrap();
+        write_atomically(&path, b"second").unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"second");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+
+        fs::write(&ordinary, b"").unwrap();
+        let permissions = |path: &Path| fs::metadata(path).unwrap().permissions();
+        assert_eq!(permissions(&path), permissions(&ordinary));
+    }
+}
