@@ -20,12 +20,17 @@ impl Document {
     /// It neither fails nor panics: whatever stands in the way is among the findings.
     pub fn translate(&self, entry: &Entry, options: &Options) -> Translation {
         let mut findings = Findings::default();
-        let printed = contained(|| self.print(entry, options, &mut findings));
-        let (wgsl, interface) = printed.unwrap_or_else(|panic| {
+        let printed = if self.entries.get(entry.index) == Some(entry) {
+            contained(|| self.print(entry, options, &mut findings))
+                .map_err(|panic| panic.to_string())
+        } else {
+            Err("the entry point belongs to another document".to_owned())
+        };
+        let (wgsl, interface) = printed.unwrap_or_else(|cause| {
             findings.report(
                 Code::Internal,
                 Site::Module,
-                format!("the translator failed: {panic}"),
+                format!("the translator failed: {cause}"),
             );
             Default::default()
         });

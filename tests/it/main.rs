@@ -1,0 +1,11 @@
+//! The integration tests: one binary, since each one would link wgpu.
+
+// A failed step of a test's set-up should end that test.
+#![allow(clippy::unwrap_used)]
+
+mod support;
+
+mod cli;
+mod layering;
+mod library;
+mod manual;
