@@ -257,7 +257,7 @@ pub struct Access {
     pub single_thread: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DebugLocation {
     pub line: u32,
     pub column: u32,

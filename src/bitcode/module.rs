@@ -23,7 +23,7 @@ pub struct Module {
 }
 
 /// What an attachment means; each module numbers its own kinds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct MetadataKind(pub u32);
 
 #[derive(Clone, Debug)]
@@ -64,7 +64,7 @@ pub struct Function {
 pub struct Attributes {
     pub function: Vec<Attribute>,
     pub result: Vec<Attribute>,
-    /// By the parameter's position, from 0.
+    /// Sorted by the parameter's position, from 0.
     pub params: Vec<(u32, Vec<Attribute>)>,
 }
 

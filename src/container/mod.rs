@@ -1,10 +1,12 @@
 //! The DXBC container and its parts.
 
+mod contents;
 mod error;
 mod parts;
 mod program;
 mod reader;
 
+pub use contents::Row;
 pub use error::ReadError;
 pub use parts::{Container, FourCc, Part};
 pub use program::{Program, ShaderKind, Version};

@@ -6,6 +6,7 @@ mod demangle;
 mod entry;
 mod flags;
 mod layout;
+pub mod listing;
 
 mod ops;
 mod program;

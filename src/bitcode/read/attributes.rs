@@ -69,6 +69,7 @@ impl Reader {
                 }
                 self.count_copies(group.size)?;
             }
+            list.params.sort_by_key(|(position, _)| *position);
             self.module.attributes.push(list);
         }
         Ok(())
