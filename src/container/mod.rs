@@ -5,6 +5,8 @@ mod error;
 mod parts;
 mod program;
 mod reader;
+#[cfg(test)]
+mod tests;
 
 pub use contents::Row;
 pub use error::ReadError;

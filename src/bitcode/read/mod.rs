@@ -9,6 +9,8 @@ mod function;
 mod instructions;
 mod metadata;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod types;
 mod typing;
 

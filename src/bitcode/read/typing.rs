@@ -24,7 +24,10 @@ pub fn check(module: &Module, body: &Body, kind: &InstKind, result: TypeId) -> R
                 other => other.is_float() && predicate.is_float(),
             };
             let yields = is_bool(result) && lanes(module, result) == lanes(module, of(lhs));
-            ("comparison", comparable && yields && of(lhs) == of(rhs))
+            (
+                if predicate.is_float() { "fcmp" } else { "icmp" },
+                comparable && yields && of(lhs) == of(rhs),
+            )
         }
         InstKind::Select { condition, if_true, if_false } => {
             let shaped = [None, lanes(module, result)].contains(&lanes(module, of(condition)));
@@ -87,7 +90,7 @@ pub fn check(module: &Module, body: &Body, kind: &InstKind, result: TypeId) -> R
         | InstKind::Branch { .. }
         | InstKind::Unreachable => return Ok(()),
     };
-    ensure!(suits, "the types of a {name} do not agree");
+    ensure!(suits, "the operands of `{name}` have the wrong types");
     Ok(())
 }
 

@@ -69,7 +69,7 @@ impl PipelineState {
             rows.extend((others != 0).then(|| row("patch or primitive elements", others)));
             rows.extend(uses_view_id.then(|| row("view id", "used")));
         }
-        if let Some([x @ 1.., y, z]) = self.threads {
+        if let Some([x, y, z]) = self.threads.filter(|threads| *threads != [0; 3]) {
             rows.push(row("threads", format!("{x} x {y} x {z}")));
         }
         match self.wave_size {

@@ -6,6 +6,8 @@ mod metadata;
 mod module;
 mod names;
 mod slots;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::ops::Range;
