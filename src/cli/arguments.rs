@@ -23,7 +23,6 @@ Exit status:
   2  unreadable input, wrong usage, or no adapter where one is needed";
 
 /// Inspect compiled Direct3D shaders (DXIL), translate them to WGSL, and run them on wgpu.
-///
 /// Without a command, dxlens opens its window.
 #[derive(Debug, Parser)]
 #[command(name = "dxlens", version, after_help = AFTER_HELP, max_term_width = 100)]

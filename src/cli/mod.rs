@@ -6,6 +6,7 @@ mod diagnostics;
 mod dis;
 mod info;
 mod input;
+mod locate;
 mod pipeline;
 mod registers;
 mod terminal;

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use super::arguments::{Target, Translate};
-use super::diagnostics::{self, Locator, Messages};
+use super::diagnostics::{self, Messages};
+use super::locate::Locator;
 use super::{Exit, Failure, input, registers, terminal};
 use crate::document::Status;
 use crate::files;

@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 
 use crate::bitcode;
 use crate::container::{Container, ReadError};
+use crate::dxil::listing::Listing;
 use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
 
@@ -25,6 +26,7 @@ pub struct Document {
     module: bitcode::Module,
     program: dxil::Program,
     entries: Vec<Entry>,
+    listing: OnceLock<Listing>,
     reflection: OnceLock<Reflection>,
 }
 
@@ -69,7 +71,7 @@ impl Document {
             module,
             program,
             entries,
-            
+            listing: OnceLock::new(),
             reflection: OnceLock::new(),
         })
     }
@@ -86,6 +88,15 @@ impl Document {
                 == name.trim_start_matches('\x01')
         };
         self.entries.iter().find(stored).or_else(|| self.entries.iter().find(|e| e.name == name))
+    }
+
+    /// The module as text, in the manner of `dxc -dumpbin`.
+    pub fn disassembly(&self) -> &str {
+        self.listing().text()
+    }
+
+    pub(crate) fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| Listing::new(&self.module))
     }
 
     pub(crate) fn reflection(&self) -> &Reflection {

@@ -107,7 +107,7 @@ impl Document {
 impl Translation {
     /// The instruction behind the smallest mapped span that holds all of `span`. The innermost
     /// span at its start would be the left operand of `a * b`, not the product.
-    fn instruction_at(&self, span: &Range<usize>) -> Option<InstructionId> {
+    pub(crate) fn instruction_at(&self, span: &Range<usize>) -> Option<InstructionId> {
         const MAX_PROBES: usize = 256;
         let map = self.source_map();
         let around = span.clone().take(MAX_PROBES).filter_map(|offset| map.at(offset));

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::record::{FindingRecord, Record, Standing};
 use crate::cli::arguments::Check;
-use crate::cli::diagnostics::{Locator, Messages};
+use crate::cli::diagnostics::Messages;
+use crate::cli::locate::Locator;
 use crate::cli::pipeline::Pipelines;
 use crate::cli::{input, registers};
 use crate::document::{Document, Entry, Status, contained};
@@ -78,11 +79,13 @@ impl Examiner<'_> {
         if entries.is_empty() {
             report.entries.push(Checked::without_entry(&report.path, Standing::Ok));
         }
-        let checked = entries.iter().map(|entry| self.examine_entry(&report.path, document, entry));
+        let locator = Locator::new(&report.path, document);
+        let checked = entries.iter().map(|entry| self.examine_entry(&locator, entry));
         report.entries.extend(checked);
     }
 
-    fn examine_entry(&self, path: &Path, document: &Document, entry: &Entry) -> Checked {
+    fn examine_entry(&self, locator: &Locator<'_>, entry: &Entry) -> Checked {
+        let Locator { path, document, .. } = *locator;
         let translation = document.translate(entry, self.options);
         let pipelines = self.pipelines.filter(|_| translation.status() == Status::Ok);
         let outcome = pipelines.map(|gpu| gpu.create(document, &translation)).unwrap_or_default();
@@ -90,7 +93,7 @@ impl Examiner<'_> {
 
         let mut messages = Messages::new();
         if !self.arguments.json {
-            Locator::new(path, document).render(&findings, translation.text(), &mut messages);
+            locator.render(&findings, translation.text(), &mut messages);
         }
         let record = Record {
             entry: Some(entry.name().to_owned()),

@@ -123,7 +123,10 @@ impl Summary {
 }
 
 fn part(part: &Part<'_>) -> PartSummary {
-    let (rows, error) = (Vec::<Fact>::new(), None);
+    let (rows, error) = match part.summary() {
+        Ok(rows) => (rows, None),
+        Err(error) => (Vec::new(), Some(error.to_string())),
+    };
     PartSummary {
         name: part.fourcc.to_string(),
         offset: part.offset,
