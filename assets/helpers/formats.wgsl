@@ -1,1 +1,24 @@
-// Conversions between texel formats and values.
+// Texel formats, mip levels and sample positions.
+
+fn mip_level_2d(size: vec2u, dx: vec2f, dy: vec2f) -> f32 {
+    return log2(max(max(length(dx * vec2f(size)), length(dy * vec2f(size))), 0x1p-126));
+}
+
+fn mip_level_3d(size: vec3u, dx: vec3f, dy: vec3f) -> f32 {
+    return log2(max(max(length(dx * vec3f(size)), length(dy * vec3f(size))), 0x1p-126));
+}
+
+fn mip_level_cube(size: vec2u, direction: vec3f, dx: vec3f, dy: vec3f) -> f32 {
+    let a = abs(direction);
+    let axis = select(select(2, 1, a.y > a.z), 0, a.x > max(a.y, a.z));
+    let onto_face = direction / direction[axis];
+    let on_face = mip_level_3d(size.xxx, dx - onto_face * dx[axis], dy - onto_face * dy[axis]);
+    return on_face - log2(2 * a[axis]);
+}
+
+fn sample_position(count: u32, index: u32) -> vec2f {
+    let x = vec4u(0x2a6ec400, 0x739bd5f1, 0x352b4df1, 0x9678ac0e);
+    let y = vec4u(0x62eac400, 0x97f5b13d, 0xb35ef2d1, 0x87c04a96);
+    let at = select(0u, count + index, index < count) % 32;
+    return vec2f(extractBits(vec2i(vec2u(x[at / 8], y[at / 8])), at % 8 * 4, 4u)) / 16;
+}

@@ -54,4 +54,14 @@ codes! {
     UnkeptDenormals "unkept-denormals" Warning Approximated "The shader asks to preserve 32-bit denormals, which any WGSL operation may flush to zero." "";
     MovedBinding "moved-binding" Note Assumed "Two resources map to one binding, so the later one has the next free binding. Another stage may number it differently." "take bindings from `dxlens info`";
     AssumedFormat "assumed-format" Note Assumed "The format of a typed buffer or storage texture is not in the shader." "name the view's format with --format";
+    WrongFormat "wrong-format" Error Malformed "The format that was named does not fit the resource's declared type or its use." "name a format with the declared kind of number, and 32-bit channels for atomics";
+    SecondBinding "second-binding" Note Emulated "WGSL types a texture or sampler as either comparing or not, so one that is used both ways has two bindings." "bind the same view or sampler state to both";
+    TextureInBuffer "texture-in-buffer" Note Emulated "No WGSL texture allows what the shader does, so the texels live in a storage buffer, after a 16-byte header with the size." "";
+    IncoherentTexture "incoherent-texture" Warning Approximated "WGSL has no globally coherent textures." "";
+    EstimatedMipLevel "estimated-mip-level" Warning Approximated "WGSL cannot ask for or clamp a mip level. The one worked out in code ignores the sampler's anisotropy and limits." "";
+    ComparisonMipLevel "comparison-mip-level" Warning Approximated "WGSL compares only at the automatic mip level or at level 0. The result is exact for a texture with one level." "";
+    DynamicOffset "dynamic-offset" Warning Approximated "WGSL takes only constant texel offsets. Moving the coordinates instead is exact unless two mip levels are blended." "";
+    IntegerSampling "integer-sampling" Warning Approximated "WGSL cannot sample an integer texture, so the sampler's address mode and mip limits are ignored." "";
+    UnsupportedSampling "unsupported-sampling" Error TargetLimit "WGSL has no way to read these texels." "";
+    NoSamplerFeedback "no-sampler-feedback" Error TargetLimit "WebGPU has no sampler feedback." "";
 }

@@ -10,8 +10,22 @@ use super::library;
 const MAX_LENGTH: usize = 64;
 
 /// The variables of helpers that mention a global. No global gets one of these names.
-pub const HELPER_LOCALS: &[&str] =
-    &["index", "slot", "offset", "word", "value", "comparand", "old", "shift", "bits", "attempt"];
+pub const HELPER_LOCALS: &[&str] = &[
+    "index",
+    "slot",
+    "offset",
+    "word",
+    "value",
+    "comparand",
+    "old",
+    "shift",
+    "bits",
+    "attempt",
+    "texel",
+    "layer",
+    "level",
+    "inside",
+];
 
 /// Predeclared in a browser or by an extension, but missing from naga's list.
 const MORE_BUILT_INS: &[&str] = &[

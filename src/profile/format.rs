@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::UnknownName;
+use super::{Feature, UnknownName};
 
 /// How a channel's bits stand for a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,6 +95,41 @@ impl Format {
     /// The size of one texel.
     pub(crate) fn bytes(self) -> u32 {
         self.channel_bits().iter().sum::<u32>() / 8
+    }
+
+    pub(crate) fn channel_count(self) -> usize {
+        self.channel_bits().len()
+    }
+
+    pub(crate) fn exists_for_textures(self) -> bool {
+        !matches!(self, Self::Rgb32Uint | Self::Rgb32Sint | Self::Rgb32Float)
+    }
+
+    /// The feature, if any, that a storage texture of this format needs; `None` where none will do.
+    pub(crate) fn storage_feature(
+        self,
+        is_read: bool,
+        is_written: bool,
+    ) -> Option<Option<Feature>> {
+        use Format::*;
+        Some(match self {
+            Rgb32Uint | Rgb32Sint | Rgb32Float | R64Uint => return None,
+            R32Uint | R32Sint | R32Float => None,
+            Bgra8Unorm if is_read => return None,
+            Bgra8Unorm => Some(Feature::Bgra8UnormStorage),
+            R8Unorm | R8Uint | R8Sint | Rgba8Unorm | Rgba8Uint | Rgba8Sint | R16Uint | R16Sint
+            | R16Float | Rgba16Uint | Rgba16Sint | Rgba16Float | Rgba32Uint | Rgba32Sint
+            | Rgba32Float
+                if is_read && is_written =>
+            {
+                Some(Feature::TextureFormatsTier2)
+            }
+            _ if is_read && is_written => Some(Feature::AdapterFormats),
+            Rgba8Unorm | Rgba8Snorm | Rgba8Uint | Rgba8Sint | Rgba16Uint | Rgba16Sint
+            | Rgba16Float | Rg32Uint | Rg32Sint | Rg32Float | Rgba32Uint | Rgba32Sint
+            | Rgba32Float => None,
+            _ => Some(Feature::TextureFormatsTier1),
+        })
     }
 
     /// The format with `channels` channels of `bits` bits each, if there is one.

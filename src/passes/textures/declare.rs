@@ -1,0 +1,215 @@
+//! Declares the binding behind each texture, sampler and typed buffer on its first use.
+
+use super::texture::{Class, Form, Texture, shape_of};
+use super::usage::Usage;
+use super::{Outcome, Refusal, Textures, formats, malformed};
+use crate::dxil::{ResourceClass, ResourceKind};
+use crate::finding::Code;
+use crate::interface::{Access, BindingKind, SampleType, Slot, Source};
+use crate::ir::{Builder, GlobalId, Resource, ResourceId, Scalar, TypeDecl, Value};
+use crate::passes::bindings::{Role, bound_place, site_of};
+use crate::profile::{Feature, Format};
+
+#[derive(Clone, Copy)]
+pub enum View {
+    Texture(Texture),
+}
+
+impl Textures<'_, '_> {
+    /// The binding for comparisons, or the one for all else. They are the same unless the texture is
+    /// both compared and read, which no WGSL type allows.
+    pub(super) fn view(
+        &mut self,
+        b: &mut Builder<'_>,
+        id: ResourceId,
+        is_comparison: bool,
+    ) -> Outcome<View> {
+        let usage = self.usage.get(&id).copied().unwrap_or_default();
+        let is_depth = usage.is_compared && (is_comparison || !usage.is_read);
+        if let Some(&known) = self.views.get(&(id, is_depth)) {
+            return Ok(known);
+        }
+        let shape = b.module[id].shape;
+        let view = match shape.kind {
+            ResourceKind::TypedBuffer | ResourceKind::Texture2DMsArray => {
+                return Err(Refusal(
+                    Code::NotImplemented,
+                    "typed buffers are not translated".to_owned(),
+                ));
+            }
+            _ if shape.class == ResourceClass::Uav => self.writable_texture(b, id, usage)?,
+            _ => View::Texture(self.sampled_texture(b, id, usage, is_depth)?),
+        };
+        self.views.insert((id, is_depth), view);
+        Ok(view)
+    }
+
+    fn sampled_texture(
+        &mut self,
+        b: &mut Builder<'_>,
+        id: ResourceId,
+        usage: Usage,
+        is_depth: bool,
+    ) -> Outcome<Texture> {
+        let resource = &b.module[id];
+        let shape = shape_of(resource.shape.kind);
+        let (class, scalar, sample) = match formats::declared_scalar(resource.shape) {
+            _ if is_depth => (Class::Depth, Scalar::F32, SampleType::Depth),
+            Scalar::F32 => (Class::Sampled, Scalar::F32, SampleType::Float),
+            Scalar::I32 => (Class::Sampled, Scalar::I32, SampleType::Sint),
+            _ => (Class::Sampled, Scalar::U32, SampleType::Uint),
+        };
+        let channels = self.named_format(resource)?.map_or(4, Format::channel_count);
+        let role = self.role(resource, is_depth && usage.is_read, "depth");
+        let kind = BindingKind::Texture { shape, sample };
+        Ok(self.bind_texture(b, id, role, kind, Form { shape, class, scalar }, channels))
+    }
+
+    fn writable_texture(
+        &mut self,
+        b: &mut Builder<'_>,
+        id: ResourceId,
+        usage: Usage,
+    ) -> Outcome<View> {
+        let resource = &b.module[id];
+        let shape = shape_of(resource.shape.kind);
+        let access = match (usage.is_read, usage.is_written) {
+            _ if usage.atomic.is_some() => Access::Atomic,
+            (true, true) => Access::ReadWrite,
+            (true, false) => Access::Read,
+            (false, _) => Access::Write,
+        };
+        let options = self.cx.options;
+        let needs = |format: Format| match access {
+            _ if shape.is_multisampled || usage.needs_buffer_atomics => None,
+            Access::Atomic => matches!(format, Format::R32Uint | Format::R32Sint)
+                .then_some(Some(Feature::TextureAtomics)),
+            _ => format.storage_feature(access != Access::Write, access != Access::Read),
+        };
+        let is_offered =
+            |format| needs(format).is_some_and(|it| it.is_none_or(|it| options.allows(it)));
+        let is_portable =
+            |format| is_offered(format) && needs(format) != Some(Some(Feature::AdapterFormats));
+        let format = self.format(resource, usage, is_portable)?;
+        if !is_offered(format) {
+            return Err(Refusal(Code::NotImplemented, "this texture needs a buffer".to_owned()));
+        }
+        if let Some(feature) = needs(format).flatten() {
+            self.cx.require(
+                feature,
+                site_of(resource),
+                &format!("the {} texture {}", format.name(), resource.name),
+            );
+        }
+        if resource.shape.globally_coherent {
+            let message =
+                "writes to a storage texture need not reach other workgroups during a dispatch";
+            self.cx.findings.report(Code::IncoherentTexture, site_of(resource), message);
+        }
+        let form = Form {
+            shape,
+            class: Class::Storage(format, access),
+            scalar: formats::scalar_of(format),
+        };
+        let kind = BindingKind::StorageTexture { shape, format, access };
+        Ok(View::Texture(self.bind_texture(b, id, Role::Main, kind, form, format.channel_count())))
+    }
+
+    fn bind_texture(
+        &mut self,
+        b: &mut Builder<'_>,
+        id: ResourceId,
+        role: Role,
+        kind: BindingKind,
+        form: Form,
+        channels: usize,
+    ) -> Texture {
+        let ty = b.module.declare(TypeDecl::Opaque(form.wgsl_type()));
+        let global = self.cx.bind(b, id, role, kind, ty);
+        Texture { global, slot: slot_of(b, global), form, channels, element: Value::ABSENT }
+    }
+
+    /// The sampler behind a handle, recorded as one that `texture` is sampled through.
+    pub(super) fn sampler(
+        &mut self,
+        b: &mut Builder<'_>,
+        (id, element): (ResourceId, Value),
+        texture: Texture,
+    ) -> Outcome {
+        if b.module[id].class != ResourceClass::Sampler {
+            return Err(malformed(format!("a {} is used as a sampler", b.module[id].shape)));
+        }
+        let is_comparison = texture.form.class == Class::Depth;
+        let global = match self.samplers.get(&(id, is_comparison)) {
+            Some(&known) => known,
+            None => {
+                let is_mixed = self.usage.get(&id).is_some_and(|usage| usage.is_read);
+                let role = self.role(&b.module[id], is_comparison && is_mixed, "comparison");
+                let name = if is_comparison { "sampler_comparison" } else { "sampler" };
+                let ty = b.module.declare(TypeDecl::Opaque(name.to_owned()));
+                let global = self.cx.bind(b, id, role, BindingKind::Sampler { is_comparison }, ty);
+                *self.samplers.entry((id, is_comparison)).or_insert(global)
+            }
+        };
+        let pair = (texture.slot, slot_of(b, global));
+        if self.pairs.insert(pair) {
+            self.cx.interface.sampled.push(pair);
+        }
+        Ok(bound_place(b, global, element))
+    }
+
+    fn role(&mut self, resource: &Resource, is_second: bool, word: &'static str) -> Role {
+        if !is_second {
+            return Role::Main;
+        }
+        let message =
+            format!("it is used with and without comparison, so it has a second, {word} binding");
+        self.cx.findings.report(Code::SecondBinding, site_of(resource), message);
+        Role::Extra(word)
+    }
+
+    /// The format that the caller names, or else the closest to the declared type that `fits`.
+    fn format(
+        &mut self,
+        resource: &Resource,
+        usage: Usage,
+        fits: impl Fn(Format) -> bool,
+    ) -> Outcome<Format> {
+        if let Some(named) = self.named_format(resource)? {
+            return Ok(named);
+        }
+        let candidates = formats::candidates(resource.shape, usage);
+        let exact = candidates
+            .iter()
+            .find(|it| !resource.shape.kind.is_texture() || it.exists_for_textures());
+        let chosen = candidates.iter().find(|&&format| fits(format)).or(exact);
+        let format =
+            *chosen.ok_or_else(|| malformed(format!("no format holds a {}", resource.shape)))?;
+        let message =
+            format!("the format of this {} is taken to be {}", resource.shape, format.name());
+        self.cx.findings.report(Code::AssumedFormat, site_of(resource), message);
+        Ok(format)
+    }
+
+    fn named_format(&self, resource: &Resource) -> Outcome<Option<Format>> {
+        let Source::Register(register) = resource.source else { return Ok(None) };
+        let Some(&format) = self.cx.options.formats.get(&register) else { return Ok(None) };
+        let is_float = formats::declared_scalar(resource.shape).is_float();
+        let is_viewable = format.exists_for_textures()
+            || resource.shape.kind == ResourceKind::TypedBuffer
+            || resource.class == ResourceClass::Srv;
+        if formats::scalar_of(format).is_float() == is_float && is_viewable {
+            return Ok(Some(format));
+        }
+        let reason = format!(
+            "{register} is a {}, which cannot have the format {}",
+            resource.shape,
+            format.name()
+        );
+        Err(Refusal(Code::WrongFormat, reason))
+    }
+}
+
+fn slot_of(b: &Builder<'_>, global: GlobalId) -> Slot {
+    b.module[global].slot.unwrap_or(Slot { group: 0, binding: 0 })
+}
