@@ -53,6 +53,9 @@ codes! {
     UnfusedFma "unfused-fma" Warning Approximated "WGSL's fma may round twice where Direct3D's rounds once." "leave out --no-emulation";
     UnkeptDenormals "unkept-denormals" Warning Approximated "The shader asks to preserve 32-bit denormals, which any WGSL operation may flush to zero." "";
     MovedBinding "moved-binding" Note Assumed "Two resources map to one binding, so the later one has the next free binding. Another stage may number it differently." "take bindings from `dxlens info`";
+    UnlinkedFunction "unlinked-function" Error TargetLimit "The shader calls a function of another library, and WGSL has no linker." "link the libraries first, with dxc -link";
+    MixedAtomics "mixed-width-atomics" Error TargetLimit "One variable or buffer gets 64-bit atomics beside narrower atomics or stores, but a WGSL variable has one atomic type." "keep the 64-bit values in a buffer or variable of their own";
+    AssumedRegister "assumed-register" Note Assumed "A library leaves a resource's register to the linker." "give the resource a register in the HLSL";
     AssumedFormat "assumed-format" Note Assumed "The format of a typed buffer or storage texture is not in the shader." "name the view's format with --format";
     WrongFormat "wrong-format" Error Malformed "The format that was named does not fit the resource's declared type or its use." "name a format with the declared kind of number, and 32-bit channels for atomics";
     SecondBinding "second-binding" Note Emulated "WGSL types a texture or sampler as either comparing or not, so one that is used both ways has two bindings." "bind the same view or sampler state to both";

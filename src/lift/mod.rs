@@ -1,16 +1,150 @@
 //! DXIL to IR, with Direct3D's meaning and no thought of a target.
+//!
+//! Vectors and structs fall apart into scalars, calls are inlined, and each pointer becomes a
+//! variable and an offset. What cannot be lifted is a finding and a stand-in, and the rest goes on.
 
-use crate::finding::Findings;
-use crate::{bitcode, dxil, ir};
+mod arithmetic;
+mod buffers;
+mod flow;
+mod handles;
+mod instructions;
+mod intrinsics;
+mod memory;
+mod operands;
+mod types;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::finding::{Code, Findings};
+use crate::ir::{self, BlockId, Builder, Function, Terminator, Value, VariableId};
+use crate::{bitcode, dxil};
+
+use flow::Frame;
 
 /// What the lifter reads.
 #[derive(Clone, Copy)]
 pub struct Shader<'a> {
     pub module: &'a bitcode::Module,
     pub program: &'a dxil::Program,
+    pub reflection: &'a dxil::Reflection,
     pub entry: &'a dxil::EntryPoint,
 }
 
-pub fn lift(_shader: Shader<'_>, _is_plain: bool, _findings: &mut Findings) -> ir::Module {
-    ir::Module::default()
+pub fn lift(shader: Shader<'_>, is_plain: bool, findings: &mut Findings) -> ir::Module {
+    let mut module = ir::Module::default();
+    module.is_plain = is_plain;
+    let mut shared = Shared::default();
+    let mut roots = vec![(shader.entry.name.as_str(), shader.entry.function)];
+    if let dxil::StageState::Hull(hull) = &shader.entry.state {
+        roots.push(("patch_constants", Some(hull.patch_constant_function)));
+    }
+    for (name, source) in roots {
+        let mut function = Function::new(module.names.claim(name));
+        let b = Builder::new(&mut module, &mut function, BlockId::ENTRY);
+        let mut lifter = Lifter::new(shader, b, findings, &mut shared);
+        match source {
+            Some(source) => lifter.root(source),
+            None => lifter.b.terminate(Terminator::Return(Value::ABSENT)),
+        }
+        module.add_function(function);
+    }
+    module
+}
+
+/// What an LLVM value has become.
+#[derive(Clone, Debug)]
+enum Lifted {
+    Scalar(Value),
+    /// The scalars of a vector, an array or a struct, in order.
+    Parts(Rc<[Value]>),
+    /// The offset counts the variable's cells, or a resource array's elements.
+    Pointer(Target, Value),
+    Handle(Handle, Value),
+    Nothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Target {
+    Variable(VariableId),
+    Resource(dxil::ResourceId),
+    /// Undefined, or the result of something that is already refused.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Handle {
+    /// One of the resources that it may be; they all have one type.
+    Resource(ir::ResourceId),
+    /// Not yet annotated with a type. Its value is the index.
+    Heap { is_sampler: bool },
+    /// Undefined, or the result of something that is already refused.
+    Unknown,
+}
+
+/// Why an instruction cannot be lifted.
+enum Refusal {
+    New(Code, String),
+    /// It uses something that has its own finding.
+    Inherited,
+}
+
+type Outcome<T = Lifted> = Result<T, Refusal>;
+
+fn malformed(message: impl Into<String>) -> Refusal {
+    Refusal::New(Code::MalformedInstruction, message.into())
+}
+
+/// What the functions of one entry point have in common.
+#[derive(Default)]
+struct Shared {
+    declared: FxHashMap<dxil::ResourceId, ir::ResourceId>,
+    heaps: FxHashMap<dxil::ResourceShape, ir::ResourceId>,
+    /// Variables whose offsets count bytes, though their cells are words.
+    byte_addressed: FxHashSet<VariableId>,
+    sizes: FxHashMap<(bitcode::TypeId, u32), u32>,
+    lifted_instructions: usize,
+}
+
+struct Lifter<'a> {
+    shader: Shader<'a>,
+    source: &'a bitcode::Module,
+    b: Builder<'a>,
+    findings: &'a mut Findings,
+    shared: &'a mut Shared,
+    frame: Frame<'a>,
+    globals: FxHashMap<bitcode::GlobalId, VariableId>,
+    /// The registers of a shader that was converted from DXBC.
+    registers: FxHashMap<u64, VariableId>,
+    mesh_payload: Option<VariableId>,
+    precise_kind: Option<bitcode::MetadataKind>,
+}
+
+impl<'a> Lifter<'a> {
+    fn new(shader: Shader<'a>, b: Builder<'a>, findings: &'a mut Findings, shared: &'a mut Shared) -> Self {
+        Self {
+            shader,
+            source: shader.module,
+            b,
+            findings,
+            shared,
+            frame: Frame::empty(),
+            globals: FxHashMap::default(),
+            registers: FxHashMap::default(),
+            mesh_payload: None,
+            precise_kind: shader.module.metadata_kind("dx.precise"),
+        }
+    }
+
+    fn report(&mut self, refusal: Refusal) {
+        let (code, message) = match refusal {
+            Refusal::New(code, message) => (code, message),
+            Refusal::Inherited if self.findings.has_errors() => return,
+            Refusal::Inherited => {
+                (Code::MalformedInstruction, "it uses an undefined pointer or handle".to_owned())
+            }
+        };
+        self.findings.report(code, self.b.site(), message);
+    }
 }
