@@ -76,7 +76,12 @@ impl Document {
         findings: &mut Findings,
     ) -> (Wgsl, Interface) {
         let entry = self.entry_point(entry);
-        let shader = Shader { module: self.module(), program: self.program(), entry };
+        let shader = Shader {
+            module: self.module(),
+            program: self.program(),
+            reflection: self.reflection(),
+            entry,
+        };
         let mut module = lift::lift(shader, options.plain, findings);
         let interface = passes::lower(&mut module, entry, options, findings, &mut |_, _| ());
         let numbers = ValueNumbers::new(self.module());

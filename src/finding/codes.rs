@@ -55,6 +55,9 @@ codes! {
     MovedBinding "moved-binding" Note Assumed "Two resources map to one binding, so the later one has the next free binding. Another stage may number it differently." "take bindings from `dxlens info`";
     UnlinkedFunction "unlinked-function" Error TargetLimit "The shader calls a function of another library, and WGSL has no linker." "link the libraries first, with dxc -link";
     MixedAtomics "mixed-width-atomics" Error TargetLimit "One variable or buffer gets 64-bit atomics beside narrower atomics or stores, but a WGSL variable has one atomic type." "keep the 64-bit values in a buffer or variable of their own";
+    NoInt64Atomics "no-int64-atomics" Error TargetLimit "WebGPU has no 64-bit atomics, and two 32-bit updates are not one atomic update." "use --profile native, or pack the value into 32 bits";
+    LostCoherence "lost-coherence" Warning Approximated "A globallycoherent resource is accessed with relaxed atomics. Each word is seen across groups, but WGSL does not order accesses between groups." "split the work into two dispatches";
+    AssumedLength "assumed-array-length" Note Assumed "A descriptor heap or an unbounded resource array has no length in the shader." "set the length with --array-length";
     AssumedRegister "assumed-register" Note Assumed "A library leaves a resource's register to the linker." "give the resource a register in the HLSL";
     AssumedFormat "assumed-format" Note Assumed "The format of a typed buffer or storage texture is not in the shader." "name the view's format with --format";
     WrongFormat "wrong-format" Error Malformed "The format that was named does not fit the resource's declared type or its use." "name a format with the declared kind of number, and 32-bit channels for atomics";

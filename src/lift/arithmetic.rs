@@ -43,12 +43,21 @@ impl Lifter<'_> {
         };
         let is_shift = matches!(op, B::Shl | B::LShr | B::AShr);
         self.lane_wise(ty, &operands, extend, |this, args| {
-            let second = if is_shift { this.b.convert(Math::UResize, Scalar::U32, args[1]) } else { args[1] };
+            let second = if is_shift {
+                this.b.convert(Math::UResize, Scalar::U32, args[1])
+            } else {
+                args[1]
+            };
             Ok(this.b.math(math, &[args[0], second]))
         })
     }
 
-    pub(super) fn compare(&mut self, predicate: Predicate, operands: [Operand; 2], ty: TypeId) -> Outcome {
+    pub(super) fn compare(
+        &mut self,
+        predicate: Predicate,
+        operands: [Operand; 2],
+        ty: TypeId,
+    ) -> Outcome {
         use {Extend::*, Predicate as P};
         if predicate == P::Eq && self.reads_break_condition(operands[0]) {
             return Ok(Lifted::Scalar(self.b.emit(Op::KeepInLoop, Type::BOOL, &[])));
@@ -66,7 +75,9 @@ impl Lifter<'_> {
             P::Slt => (Math::SLt, Sign),
             P::Sle => (Math::SLe, Sign),
             _ => {
-                return self.lane_wise(ty, &operands, No, |this, args| Ok(compare_floats(&mut this.b, predicate, args)));
+                return self.lane_wise(ty, &operands, No, |this, args| {
+                    Ok(compare_floats(&mut this.b, predicate, args))
+                });
             }
         };
         self.lane_wise(ty, &operands, extend, |this, args| {
@@ -92,7 +103,8 @@ impl Lifter<'_> {
     pub(super) fn cast(&mut self, op: CastOp, value: Operand, ty: TypeId) -> Outcome {
         use CastOp as C;
         let (from, to) = (self.scalar(self.type_of(value))?, self.scalar(ty)?);
-        let (from_bits, to_bits) = (self.declared_bits(self.type_of(value)), self.declared_bits(ty));
+        let (from_bits, to_bits) =
+            (self.declared_bits(self.type_of(value)), self.declared_bits(ty));
         let (kinds, extend) = match op {
             C::Trunc => ((false, false), Extend::No),
             C::ZExt => ((false, false), Extend::Zero),
@@ -145,7 +157,8 @@ impl Lifter<'_> {
         match op {
             D::FMad | D::IMad | D::UMad => {
                 self.operand_kind(operands[0], op == D::FMad)?;
-                let (mul, add) = if op == D::FMad { (Math::FMul, Math::FAdd) } else { (Math::IMul, Math::IAdd) };
+                let (mul, add) =
+                    if op == D::FMad { (Math::FMul, Math::FAdd) } else { (Math::IMul, Math::IAdd) };
                 self.lane_wise(ty, operands, Extend::No, |this, args| {
                     let product = this.b.math(mul, &args[..2]);
                     Ok(this.b.math(add, &[product, args[2]]))
@@ -154,10 +167,16 @@ impl Lifter<'_> {
             D::Bfrev | D::Countbits | D::FirstbitLo | D::FirstbitHi | D::FirstbitSHi => {
                 self.operand_kind(operands[0], false)?;
                 let bits = self.declared_bits(self.type_of(operands[0]));
-                self.lane_wise(ty, operands, Extend::Zero, |this, args| Ok(count_bits(&mut this.b, op, args[0], bits)))
+                self.lane_wise(ty, operands, Extend::Zero, |this, args| {
+                    Ok(count_bits(&mut this.b, op, args[0], bits))
+                })
             }
-            D::BitcastI16toF16 | D::BitcastF16toI16 | D::BitcastI32toF32 | D::BitcastF32toI32
-            | D::BitcastI64toF64 | D::BitcastF64toI64 => self.cast(CastOp::Bitcast, operands[0], ty),
+            D::BitcastI16toF16
+            | D::BitcastF16toI16
+            | D::BitcastI32toF32
+            | D::BitcastF32toI32
+            | D::BitcastI64toF64
+            | D::BitcastF64toI64 => self.cast(CastOp::Bitcast, operands[0], ty),
             D::LegacyDoubleToFloat => self.cast(CastOp::FpTrunc, operands[0], ty),
             D::LegacyDoubleToSInt32 => self.cast(CastOp::FpToSi, operands[0], ty),
             D::LegacyDoubleToUInt32 => self.cast(CastOp::FpToUi, operands[0], ty),
@@ -187,19 +206,24 @@ impl Lifter<'_> {
                     lanes.extend(self.lanes(operand)?);
                 }
                 let (left, right) = lanes.split_at(lanes.len() / 2);
-                one(dot(&mut self.b, left, right).ok_or_else(|| malformed("the vectors are empty"))?)
+                one(dot(&mut self.b, left, right)
+                    .ok_or_else(|| malformed("the vectors are empty"))?)
             }
             D::Dot2AddHalf => {
                 let half = self.operand_kind(operands[1], true)?;
-                let (sum, mut lanes) = (self.typed(operands[0], Scalar::F32)?, self.all_typed(&operands[1..], half)?);
-                lanes.iter_mut().for_each(|lane| *lane = self.b.convert(Math::FResize, Scalar::F32, *lane));
+                let (sum, mut lanes) =
+                    (self.typed(operands[0], Scalar::F32)?, self.all_typed(&operands[1..], half)?);
+                lanes
+                    .iter_mut()
+                    .for_each(|lane| *lane = self.b.convert(Math::FResize, Scalar::F32, *lane));
                 let product = dot(&mut self.b, &lanes[..2], &lanes[2..]).unwrap_or(sum);
                 one(self.b.math(Math::FAdd, &[sum, product]))
             }
             D::VectorReduceAnd | D::VectorReduceOr => {
                 self.operand_kind(operands[0], false)?;
                 let math = if op == D::VectorReduceAnd { Math::And } else { Math::Or };
-                let reduced = self.lanes(operands[0])?.into_iter().reduce(|a, b| self.b.math(math, &[a, b]));
+                let reduced =
+                    self.lanes(operands[0])?.into_iter().reduce(|a, b| self.b.math(math, &[a, b]));
                 one(reduced.ok_or_else(|| malformed("the vector is empty"))?)
             }
             D::LegacyF32ToF16 => {
@@ -212,18 +236,24 @@ impl Lifter<'_> {
             }
             D::Pack4x8 => self.pack(operands).and_then(one),
             D::Unpack4x8 => {
-                let (is_signed, packed) = (self.immediate(operands[0])? == 1, self.typed(operands[1], Scalar::U32)?);
+                let (is_signed, packed) =
+                    (self.immediate(operands[0])? == 1, self.typed(operands[1], Scalar::U32)?);
                 let to = self.leaves(ty)?.first().map_or(Scalar::U32, |scalar| scalar.as_bits());
                 let bytes = [0, 8, 16, 24].map(|offset| {
                     let shifted = self.b.math_with(Math::LShr, packed, offset);
-                    let byte = self.extend(shifted, 8, if is_signed { Extend::Sign } else { Extend::Zero });
+                    let byte = self.extend(
+                        shifted,
+                        8,
+                        if is_signed { Extend::Sign } else { Extend::Zero },
+                    );
                     self.b.convert(Math::UResize, to, byte)
                 });
                 Ok(bytes[..].into())
             }
             _ => {
                 let words = self.all_typed(operands, Scalar::U32)?;
-                word_arithmetic(&mut self.b, op, &words).ok_or_else(|| malformed(format!("{op} is no arithmetic")))
+                word_arithmetic(&mut self.b, op, &words)
+                    .ok_or_else(|| malformed(format!("{op} is no arithmetic")))
             }
         }
     }
@@ -365,7 +395,10 @@ fn compare_floats(b: &mut Builder<'_>, predicate: Predicate, args: &[Value]) -> 
         }
         _ => b.bool(false),
     };
-    let is_negated = matches!(predicate, P::FUne | P::FUle | P::FUlt | P::FUge | P::FUgt | P::FUeq | P::FOrd | P::FTrue);
+    let is_negated = matches!(
+        predicate,
+        P::FUne | P::FUle | P::FUlt | P::FUge | P::FUgt | P::FUeq | P::FOrd | P::FTrue
+    );
     if is_negated { b.math(Math::Not, &[positive]) } else { positive }
 }
 

@@ -9,7 +9,12 @@ use crate::ir::{Atomic, Math, Op, Scalar, Type, Value};
 
 impl Lifter<'_> {
     /// `None` for an op on a texture or a typed buffer.
-    pub(super) fn buffer_op(&mut self, op: DxOp, operands: &[Operand], ty: TypeId) -> Outcome<Option<Lifted>> {
+    pub(super) fn buffer_op(
+        &mut self,
+        op: DxOp,
+        operands: &[Operand],
+        ty: TypeId,
+    ) -> Outcome<Option<Lifted>> {
         use {DxOp as D, ResourceKind as K};
         let (resource, handle) = self.handle(operands[0])?;
         let (class, kind) = (self.b.module[resource].class, self.b.module[resource].shape.kind);
@@ -20,14 +25,18 @@ impl Lifter<'_> {
                 let (address, scalar) = (self.index(operands[1])?, self.number_type(ty)?);
                 let row = self.b.math_with(Math::LShr, address, ROW_BYTES.ilog2().into());
                 let byte = self.b.math_with(Math::And, address, (ROW_BYTES - 1).into());
-                let value = self.b.emit(Op::ConstantLoad, Type::Scalar(scalar), &[handle, row, byte]);
+                let value =
+                    self.b.emit(Op::ConstantLoad, Type::Scalar(scalar), &[handle, row, byte]);
                 self.assemble(ty, &[value])?
             }
-            (D::CBufferLoadLegacy | D::CBufferLoad, _) | (_, K::CBuffer | K::Sampler) => return Err(misfit()),
+            (D::CBufferLoadLegacy | D::CBufferLoad, _) | (_, K::CBuffer | K::Sampler) => {
+                return Err(misfit());
+            }
             (D::BufferUpdateCounter, _) if class == ResourceClass::Uav => return Ok(None),
             (_, K::RawBuffer | K::StructuredBuffer | K::TBuffer) => match op {
                 D::GetDimensions => {
-                    let (size, zero) = (self.b.emit(Op::BufferSize, Type::U32, &[handle]), self.b.u32(0));
+                    let (size, zero) =
+                        (self.b.emit(Op::BufferSize, Type::U32, &[handle]), self.b.u32(0));
                     self.assemble(ty, &[size, zero, zero, zero])?
                 }
                 D::BufferLoad | D::RawBufferLoad | D::RawBufferVectorLoad => {
@@ -42,15 +51,31 @@ impl Lifter<'_> {
                 D::AtomicBinOp => {
                     let atomic = Atomic::from_code(self.immediate(operands[1])?);
                     let address = self.address(handle, kind, &operands[2..])?;
-                    self.buffer_atomic(atomic.ok_or_else(|| malformed("no such atomic"))?, address, &[operands[5]], ty)?
+                    self.buffer_atomic(
+                        atomic.ok_or_else(|| malformed("no such atomic"))?,
+                        address,
+                        &[operands[5]],
+                        ty,
+                    )?
                 }
                 D::AtomicCompareExchange => {
                     let address = self.address(handle, kind, &operands[1..])?;
-                    self.buffer_atomic(Atomic::CompareExchange, address, &[operands[5], operands[4]], ty)?
+                    self.buffer_atomic(
+                        Atomic::CompareExchange,
+                        address,
+                        &[operands[5], operands[4]],
+                        ty,
+                    )?
                 }
                 _ => return Err(misfit()),
             },
-            (D::RawBufferLoad | D::RawBufferStore | D::RawBufferVectorLoad | D::RawBufferVectorStore, _) => {
+            (
+                D::RawBufferLoad
+                | D::RawBufferStore
+                | D::RawBufferVectorLoad
+                | D::RawBufferVectorStore,
+                _,
+            ) => {
                 return Err(misfit());
             }
             _ => return Ok(None),
@@ -67,7 +92,9 @@ impl Lifter<'_> {
 
     /// The type of the first member of a result struct.
     fn value_type(&self, ty: TypeId) -> Outcome<Scalar> {
-        self.number_type(self.source[ty].member(0).ok_or_else(|| malformed("the result must be a struct"))?)
+        self.number_type(
+            self.source[ty].member(0).ok_or_else(|| malformed("the result must be a struct"))?,
+        )
     }
 
     fn load_row(&mut self, handle: Value, row: Operand, ty: TypeId) -> Outcome {
@@ -81,8 +108,17 @@ impl Lifter<'_> {
     }
 
     /// The handle, the element and the byte offset.
-    fn address(&mut self, handle: Value, kind: ResourceKind, coordinates: &[Operand]) -> Outcome<[Value; 3]> {
-        let offset = if kind == ResourceKind::StructuredBuffer { self.index(coordinates[1])? } else { self.b.u32(0) };
+    fn address(
+        &mut self,
+        handle: Value,
+        kind: ResourceKind,
+        coordinates: &[Operand],
+    ) -> Outcome<[Value; 3]> {
+        let offset = if kind == ResourceKind::StructuredBuffer {
+            self.index(coordinates[1])?
+        } else {
+            self.b.u32(0)
+        };
         Ok([handle, self.index(coordinates[0])?, offset])
     }
 
@@ -94,7 +130,11 @@ impl Lifter<'_> {
         for position in 0..count {
             let step = self.b.u32(position * scalar.bytes());
             let offset = self.add(offset, step);
-            scalars.push(self.b.emit(Op::BufferLoad, Type::Scalar(scalar), &[handle, element, offset]));
+            scalars.push(self.b.emit(
+                Op::BufferLoad,
+                Type::Scalar(scalar),
+                &[handle, element, offset],
+            ));
         }
         scalars.push(self.mapped_status());
         self.assemble(ty, &scalars)
@@ -106,7 +146,12 @@ impl Lifter<'_> {
     }
 
     /// `values` are four scalars and a mask, or one vector.
-    fn store_buffer(&mut self, [handle, element, offset]: [Value; 3], values: &[Operand], is_vector: bool) -> Outcome {
+    fn store_buffer(
+        &mut self,
+        [handle, element, offset]: [Value; 3],
+        values: &[Operand],
+        is_vector: bool,
+    ) -> Outcome {
         let scalar = self.number_type(self.type_of(values[0]))?;
         let mut scalars: Vec<Option<Value>> = Vec::new();
         if is_vector {
@@ -114,7 +159,11 @@ impl Lifter<'_> {
         } else {
             let mask = self.immediate(values[4])?;
             // Only the DXBC converter stores a minimum-precision integer as it is.
-            let extend = if self.source[self.type_of(values[0])] == bitcode::Type::Int(16) { Extend::Sign } else { Extend::No };
+            let extend = if self.source[self.type_of(values[0])] == bitcode::Type::Int(16) {
+                Extend::Sign
+            } else {
+                Extend::No
+            };
             for (position, &value) in values[..4].iter().enumerate() {
                 let is_written = mask >> position & 1 == 1 && !self.source.is_undef(value);
                 let value = is_written.then(|| self.typed(value, scalar)).transpose()?;
@@ -134,7 +183,13 @@ impl Lifter<'_> {
         Ok(Lifted::Nothing)
     }
 
-    fn buffer_atomic(&mut self, atomic: Atomic, address: [Value; 3], values: &[Operand], ty: TypeId) -> Outcome {
+    fn buffer_atomic(
+        &mut self,
+        atomic: Atomic,
+        address: [Value; 3],
+        values: &[Operand],
+        ty: TypeId,
+    ) -> Outcome {
         let scalar = self.scalar(ty)?;
         if !matches!(scalar, Scalar::U32 | Scalar::U64) {
             return Err(malformed("an atomic needs a 32- or 64-bit integer"));

@@ -8,7 +8,9 @@ use super::operands::{Extend, Lanes};
 use super::{Handle, Lifted, Lifter, Outcome, Refusal, Target, malformed};
 use crate::bitcode::{self, Body, Flags, FunctionId, InstId, InstKind, Operand, TypeId};
 use crate::finding::{Code, InstructionId};
-use crate::ir::{Args, BlockId, Edge, Math, Op, Origin, Scalar, Terminator, Type, Value, VariableKind};
+use crate::ir::{
+    Args, BlockId, Edge, Math, Op, Origin, Scalar, Terminator, Type, Value, VariableKind,
+};
 use crate::structure::Dominators;
 
 const MAX_CALL_DEPTH: u32 = 64;
@@ -67,7 +69,9 @@ impl<'a> Frame<'a> {
 
     pub fn value(&self, id: InstId) -> Outcome {
         match &self.values[id.index()] {
-            Some((value, home)) if self.dominators.dominates(BlockId(home.0), BlockId(self.current.0)) => {
+            Some((value, home))
+                if self.dominators.dominates(BlockId(home.0), BlockId(self.current.0)) =>
+            {
                 Ok(value.clone())
             }
             _ => Err(malformed("an operand is not defined on every path to its use")),
@@ -83,7 +87,8 @@ impl Lifter<'_> {
     pub(super) fn charge(&mut self, work: usize) -> Outcome<()> {
         self.shared.lifted_instructions += work;
         if self.shared.lifted_instructions > MAX_WORK {
-            let message = format!("with calls inlined, the shader has over {MAX_WORK} scalar operations");
+            let message =
+                format!("with calls inlined, the shader has over {MAX_WORK} scalar operations");
             return Err(Refusal::New(Code::TooLarge, message));
         }
         Ok(())
@@ -93,10 +98,13 @@ impl Lifter<'_> {
     pub(super) fn root(&mut self, id: FunctionId) {
         let mut arguments = Vec::new();
         for (position, &ty) in (0..).zip(&self.source[id].params) {
-            let pointee = self.source[ty].pointee().ok_or_else(|| malformed("an entry point takes a value"));
+            let pointee =
+                self.source[ty].pointee().ok_or_else(|| malformed("an entry point takes a value"));
             let name = if position == 0 { "payload" } else { "attributes" };
             match pointee.and_then(|ty| self.variable(name, VariableKind::Argument(position), ty)) {
-                Ok(variable) => arguments.push(Lifted::Pointer(Target::Variable(variable), self.b.u32(0))),
+                Ok(variable) => {
+                    arguments.push(Lifted::Pointer(Target::Variable(variable), self.b.u32(0)))
+                }
                 Err(refusal) => {
                     self.report(refusal);
                     arguments.push(Lifted::Nothing);
@@ -110,7 +118,10 @@ impl Lifter<'_> {
 
     pub(super) fn inline(&mut self, id: FunctionId, args: &[Operand], ty: TypeId) -> Outcome {
         if self.frame.call_depth == MAX_CALL_DEPTH {
-            return Err(Refusal::New(Code::TooLarge, format!("calls recurse, or nest over {MAX_CALL_DEPTH} deep")));
+            return Err(Refusal::New(
+                Code::TooLarge,
+                format!("calls recurse, or nest over {MAX_CALL_DEPTH} deep"),
+            ));
         }
         let arguments = args.iter().map(|&arg| self.operand(arg)).collect::<Outcome<_>>()?;
         let origin = self.b.origin;
@@ -141,7 +152,8 @@ impl Lifter<'_> {
             return Err(Refusal::New(Code::UnlinkedFunction, message));
         };
         self.charge(body.insts.len())?;
-        let caller = std::mem::replace(&mut self.frame, Frame::new(body, id, arguments, call_depth));
+        let caller =
+            std::mem::replace(&mut self.frame, Frame::new(body, id, arguments, call_depth));
         self.frame.starts[0] = Some(self.b.block);
         let order = self.frame.dominators.reverse_postorder().to_vec();
         for block in order.into_iter().map(|block| bitcode::BlockId(block.0)) {
@@ -179,7 +191,9 @@ impl Lifter<'_> {
                 self.stand_in(inst.ty)
             });
             // An instruction that only picks out or renames a value still links to it.
-            if let Lifted::Scalar(value) | Lifted::Pointer(_, value) | Lifted::Handle(_, value) = value {
+            if let Lifted::Scalar(value) | Lifted::Pointer(_, value) | Lifted::Handle(_, value) =
+                value
+            {
                 self.b.credit(value, self.b.origin);
             }
             self.frame.values[id.index()] = Some((value, block));
@@ -192,13 +206,17 @@ impl Lifter<'_> {
             InstKind::Binary { flags, .. } => {
                 self.source.scalar_type(inst.ty).is_float() && !flags.contains(Flags::FAST)
             }
-            _ => self.precise_kind.is_some_and(|kind| self.frame.body.attachment(id, kind).is_some()),
+            _ => {
+                self.precise_kind.is_some_and(|kind| self.frame.body.attachment(id, kind).is_some())
+            }
         }
     }
 
     fn terminator(&mut self, kind: &InstKind) -> Outcome<Terminator> {
         Ok(match kind {
-            InstKind::Return { .. } if self.frame.call_depth == 0 => Terminator::Return(Value::ABSENT),
+            InstKind::Return { .. } if self.frame.call_depth == 0 => {
+                Terminator::Return(Value::ABSENT)
+            }
             InstKind::Return { value } => {
                 let value = value.map_or(Ok(Lifted::Nothing), |value| self.operand(value))?;
                 let (target, mut result) = match self.frame.continuation.clone() {
@@ -219,9 +237,15 @@ impl Lifter<'_> {
                 if self.b[condition].op == Op::KeepInLoop {
                     condition = self.b.emit(Op::KeepInLoop, Type::BOOL, &[]);
                 }
-                Terminator::Branch { condition, then: self.edge(*if_true)?, otherwise: self.edge(*if_false)? }
+                Terminator::Branch {
+                    condition,
+                    then: self.edge(*if_true)?,
+                    otherwise: self.edge(*if_false)?,
+                }
             }
-            InstKind::Switch { selector, default, cases } => self.switch(*selector, *default, cases)?,
+            InstKind::Switch { selector, default, cases } => {
+                self.switch(*selector, *default, cases)?
+            }
             _ => Terminator::Unreachable,
         })
     }
@@ -237,17 +261,23 @@ impl Lifter<'_> {
             return Err(malformed("two cases have one value"));
         }
         let scalar = self.scalar(self.type_of(selector))?;
-        let (&[value], false) = (&self.extended_lanes(selector, Extend::Zero)?[..], scalar.is_float()) else {
+        let (&[value], false) =
+            (&self.extended_lanes(selector, Extend::Zero)?[..], scalar.is_float())
+        else {
             return Err(malformed("a switch needs an integer"));
         };
         // WGSL switches on 32 bits, so a wider selector becomes the position of its case.
         let is_wide = scalar == Scalar::U64;
-        let mut selector =
-            if is_wide { self.b.u32(u32::MAX) } else { self.b.convert(Math::UResize, Scalar::U32, value) };
+        let mut selector = if is_wide {
+            self.b.u32(u32::MAX)
+        } else {
+            self.b.convert(Math::UResize, Scalar::U32, value)
+        };
         let mut edges = Vec::with_capacity(cases.len());
         for (position, &(case, target)) in (0..).zip(cases) {
             if is_wide {
-                let (is_case, position) = (self.b.math_with(Math::IEq, value, case), self.b.u32(position));
+                let (is_case, position) =
+                    (self.b.math_with(Math::IEq, value, case), self.b.u32(position));
                 selector = self.b.select(is_case, position, selector);
             }
             edges.push((if is_wide { position } else { case as u32 }, self.edge(target)?));
@@ -275,14 +305,16 @@ impl Lifter<'_> {
                 let target = self.b.function.add_block();
                 for (phi, value) in &values {
                     let origin = self.origin_of(*phi);
-                    self.frame.values[phi.index()] = Some((self.params_like(target, value, origin), to));
+                    self.frame.values[phi.index()] =
+                        Some((self.params_like(target, value, origin), to));
                 }
                 *self.frame.starts[to.index()].insert(target)
             }
         };
         let mut args = Args::new();
         for (phi, value) in values {
-            let mut params = self.frame.values[phi.index()].take().map_or(Lifted::Nothing, |known| known.0);
+            let mut params =
+                self.frame.values[phi.index()].take().map_or(Lifted::Nothing, |known| known.0);
             let passed = self.pass(&mut params, value, &mut args);
             self.frame.values[phi.index()] = Some((params, to));
             passed?;
@@ -292,13 +324,18 @@ impl Lifter<'_> {
 
     fn params_like(&mut self, block: BlockId, model: &Lifted, origin: Origin) -> Lifted {
         let function = &mut *self.b.function;
-        let mut like = |value: Value| function.add_param(block, function[value].ty.with_sign(false), origin);
+        let mut like =
+            |value: Value| function.add_param(block, function[value].ty.with_sign(false), origin);
         match *model {
             Lifted::Scalar(value) => Lifted::Scalar(like(value)),
-            Lifted::Parts(ref parts) => Lifted::Parts(parts.iter().map(|&part| like(part)).collect()),
+            Lifted::Parts(ref parts) => {
+                Lifted::Parts(parts.iter().map(|&part| like(part)).collect())
+            }
             Lifted::Pointer(target, offset) => Lifted::Pointer(target, like(offset)),
             Lifted::Handle(heap @ Handle::Heap { .. }, index) => Lifted::Handle(heap, like(index)),
-            Lifted::Handle(handle, _) => Lifted::Handle(handle, function.add_param(block, Type::Handle, origin)),
+            Lifted::Handle(handle, _) => {
+                Lifted::Handle(handle, function.add_param(block, Type::Handle, origin))
+            }
             Lifted::Nothing => Lifted::Nothing,
         }
     }
@@ -307,7 +344,9 @@ impl Lifter<'_> {
     fn pass(&mut self, params: &mut Lifted, value: Lifted, args: &mut Args) -> Outcome<()> {
         let passed: Lanes = match (params, value) {
             (Lifted::Scalar(_), Lifted::Scalar(value)) => [value][..].into(),
-            (Lifted::Parts(params), Lifted::Parts(parts)) if params.len() == parts.len() => parts[..].into(),
+            (Lifted::Parts(params), Lifted::Parts(parts)) if params.len() == parts.len() => {
+                parts[..].into()
+            }
             (Lifted::Pointer(known, _), Lifted::Pointer(target, offset)) => {
                 *known = common_target(*known, target)?;
                 [offset][..].into()

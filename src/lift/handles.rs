@@ -17,14 +17,17 @@ impl Lifter<'_> {
         let class = |code: u64| u32::try_from(code).ok().and_then(ResourceClass::from_code);
         match op {
             DxOp::CreateHandle => {
-                let (class, range) = (class(self.immediate(operands[0])?), self.immediate(operands[1])?);
+                let (class, range) =
+                    (class(self.immediate(operands[0])?), self.immediate(operands[1])?);
                 let id = class.and_then(|class| resources.by_range(class, range as u32));
                 self.handle_at_register(id.ok_or_else(undeclared)?, operands[2])
             }
             DxOp::CreateHandleFromBinding => {
-                let field = |index| self.source.const_member(operands[0], index).ok_or_else(undeclared);
+                let field =
+                    |index| self.source.const_member(operands[0], index).ok_or_else(undeclared);
                 let (index, space) = (field(0)? as u32, field(2)? as u32);
-                let id = class(field(3)?).and_then(|class| resources.by_register(Register { class, space, index }));
+                let id = class(field(3)?)
+                    .and_then(|class| resources.by_register(Register { class, space, index }));
                 self.handle_at_register(id.ok_or_else(undeclared)?, operands[1])
             }
             DxOp::CreateHandleFromHeap => {
@@ -32,7 +35,9 @@ impl Lifter<'_> {
                 Ok(Lifted::Handle(Handle::Heap { is_sampler }, self.index(operands[0])?))
             }
             _ => match self.operand(operands[0])? {
-                Lifted::Handle(Handle::Heap { is_sampler }, index) if op == DxOp::AnnotateHandle => {
+                Lifted::Handle(Handle::Heap { is_sampler }, index)
+                    if op == DxOp::AnnotateHandle =>
+                {
                     self.heap_handle(is_sampler, index, operands[1])
                 }
                 handle @ Lifted::Handle(..) => Ok(handle),
@@ -58,17 +63,27 @@ impl Lifter<'_> {
                 *self.shared.declared.entry(id).or_insert(self.b.module.add_resource(resource))
             }
         };
-        let element = if self.b.module[resource].count == Some(1) { Value::ABSENT } else { element };
-        Lifted::Handle(Handle::Resource(resource), self.b.emit(Op::Handle(resource), Type::Handle, &[element]))
+        let element =
+            if self.b.module[resource].count == Some(1) { Value::ABSENT } else { element };
+        Lifted::Handle(
+            Handle::Resource(resource),
+            self.b.emit(Op::Handle(resource), Type::Handle, &[element]),
+        )
     }
 
     fn describe(&mut self, id: dxil::ResourceId) -> Resource {
-        let (declared, reflected) = (&self.shader.program.resources[id], &self.shader.reflection[id]);
+        let (declared, reflected) =
+            (&self.shader.program.resources[id], &self.shader.reflection[id]);
         let register = declared.register().unwrap_or_else(|| self.free_register(id));
         let name = reflected.name.clone().unwrap_or_else(|| register.to_string());
         if declared.lower_bound.is_none() {
-            let message = format!("`{}` has no register yet; assuming {register}", name.escape_debug());
-            self.findings.report(Code::AssumedRegister, Site::Resource(register.to_string()), message);
+            let message =
+                format!("`{}` has no register yet; assuming {register}", name.escape_debug());
+            self.findings.report(
+                Code::AssumedRegister,
+                Site::Resource(register.to_string()),
+                message,
+            );
         }
         Resource {
             name,
@@ -84,10 +99,13 @@ impl Lifter<'_> {
     fn free_register(&self, id: dxil::ResourceId) -> Register {
         const ROOM_FOR_UNBOUNDED: u32 = 100;
         let resources = &self.shader.program.resources;
-        let space_of = |resource: &dxil::Resource| if resource.space == u32::MAX { 0 } else { resource.space };
+        let space_of =
+            |resource: &dxil::Resource| if resource.space == u32::MAX { 0 } else { resource.space };
         let (class, space) = (resources[id].class(), space_of(&resources[id]));
         let (mut bound_end, mut before) = (0u32, 0u32);
-        for (other, resource) in resources.iter().filter(|(_, r)| r.class() == class && space_of(r) == space) {
+        for (other, resource) in
+            resources.iter().filter(|(_, r)| r.class() == class && space_of(r) == space)
+        {
             let count = resource.count.unwrap_or(ROOM_FOR_UNBOUNDED);
             match resource.lower_bound {
                 Some(first) => bound_end = bound_end.max(first.saturating_add(count)),
@@ -100,9 +118,11 @@ impl Lifter<'_> {
 
     fn heap_handle(&mut self, is_sampler: bool, index: Value, properties: Operand) -> Outcome {
         let word = |position| Some(self.source.const_member(properties, position)? as u32);
-        let shape = word(0).zip(word(1)).and_then(|words| ResourceShape::from_properties(words.into()));
+        let shape =
+            word(0).zip(word(1)).and_then(|words| ResourceShape::from_properties(words.into()));
         let shape = shape.filter(|shape| (shape.class == ResourceClass::Sampler) == is_sampler);
-        let shape = shape.ok_or_else(|| malformed("the annotation names no type that this heap holds"))?;
+        let shape =
+            shape.ok_or_else(|| malformed("the annotation names no type that this heap holds"))?;
         let shape = ResourceShape { has_counter: false, ..with_row_stride(shape) };
         let resource = *self.shared.heaps.entry(shape).or_insert_with(|| {
             self.b.module.add_resource(Resource {
@@ -114,7 +134,10 @@ impl Lifter<'_> {
                 layout: None,
             })
         });
-        Ok(Lifted::Handle(Handle::Resource(resource), self.b.emit(Op::Handle(resource), Type::Handle, &[index])))
+        Ok(Lifted::Handle(
+            Handle::Resource(resource),
+            self.b.emit(Op::Handle(resource), Type::Handle, &[index]),
+        ))
     }
 
     /// A handle operand, with one of the resources that it may be.
@@ -122,7 +145,9 @@ impl Lifter<'_> {
         match self.operand(operand)? {
             Lifted::Handle(Handle::Resource(resource), value) => Ok((resource, value)),
             Lifted::Handle(Handle::Unknown, _) | Lifted::Nothing => Err(Refusal::Inherited),
-            Lifted::Handle(Handle::Heap { .. }, _) => Err(malformed("a heap handle is used before it is annotated")),
+            Lifted::Handle(Handle::Heap { .. }, _) => {
+                Err(malformed("a heap handle is used before it is annotated"))
+            }
             _ => Err(malformed("a handle is expected")),
         }
     }

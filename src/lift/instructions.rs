@@ -15,14 +15,18 @@ impl Lifter<'_> {
     pub(super) fn instruction(&mut self, kind: &InstKind, ty: TypeId) -> Outcome {
         match *kind {
             InstKind::Binary { op, lhs, rhs, .. } => self.binary(op, [lhs, rhs], ty),
-            InstKind::Compare { predicate, lhs, rhs, .. } => self.compare(predicate, [lhs, rhs], ty),
+            InstKind::Compare { predicate, lhs, rhs, .. } => {
+                self.compare(predicate, [lhs, rhs], ty)
+            }
             InstKind::Cast { op: CastOp::Bitcast | CastOp::AddrSpaceCast, value }
                 if self.source[ty].pointee().is_some() =>
             {
                 self.pointer(value).map(|(target, offset)| Lifted::Pointer(target, offset))
             }
             InstKind::Cast { op, value } => self.cast(op, value, ty),
-            InstKind::Select { condition, if_true, if_false } => self.select(condition, [if_true, if_false], ty),
+            InstKind::Select { condition, if_true, if_false } => {
+                self.select(condition, [if_true, if_false], ty)
+            }
             InstKind::Call { callee, ref args, .. } => match dx_call(self.source, kind) {
                 Some(Ok((op, operands))) => self.intrinsic(op, operands, ty),
                 Some(Err(error @ DxCallError::UnknownOpcode(_))) => {
@@ -33,8 +37,13 @@ impl Lifter<'_> {
             },
             InstKind::ExtractValue { aggregate, ref indices } => {
                 let (start, count) = self.span_of(aggregate, indices)?;
-                let Lifted::Parts(parts) = self.operand(aggregate)? else { return Err(Refusal::Inherited) };
-                self.assemble(ty, parts.get(start..start + count).ok_or_else(|| malformed("no such member"))?)
+                let Lifted::Parts(parts) = self.operand(aggregate)? else {
+                    return Err(Refusal::Inherited);
+                };
+                self.assemble(
+                    ty,
+                    parts.get(start..start + count).ok_or_else(|| malformed("no such member"))?,
+                )
             }
             InstKind::InsertValue { aggregate, value, ref indices } => {
                 let (start, _) = self.span_of(aggregate, indices)?;
@@ -57,15 +66,20 @@ impl Lifter<'_> {
                 let mut both = self.lanes(first)?;
                 both.extend(self.lanes(second)?);
                 let mask = self.lanes(mask)?;
-                let picked = mask.iter().map(|&lane| both.get(self.b.const_bits(lane)? as usize).copied());
+                let picked =
+                    mask.iter().map(|&lane| both.get(self.b.const_bits(lane)? as usize).copied());
                 let picked: Option<Lanes> = picked.collect();
                 self.assemble(ty, &picked.ok_or_else(|| malformed("the mask names no lane"))?)
             }
             InstKind::Alloca { allocated, count, .. } => self.alloca(allocated, count),
-            InstKind::GetElementPtr { source, base, ref indices, .. } => self.element_pointer(source, base, indices),
+            InstKind::GetElementPtr { source, base, ref indices, .. } => {
+                self.element_pointer(source, base, indices)
+            }
             InstKind::Load { pointer, .. } => self.load(pointer, ty),
             InstKind::Store { pointer, value, .. } => self.store(pointer, value),
-            InstKind::AtomicRmw { op, pointer, value, .. } => self.read_modify_write(op, pointer, value, ty),
+            InstKind::AtomicRmw { op, pointer, value, .. } => {
+                self.read_modify_write(op, pointer, value, ty)
+            }
             InstKind::CmpXchg { pointer, expected, replacement, .. } => {
                 self.compare_exchange(pointer, expected, replacement, ty)
             }
@@ -76,9 +90,12 @@ impl Lifter<'_> {
     }
 
     fn call(&mut self, callee: FunctionId, args: &[Operand], ty: TypeId) -> Outcome {
-        const WITHOUT_EFFECT: [&str; 4] = ["llvm.dbg.", "llvm.lifetime.", "llvm.donothing", "dx.noop"];
+        const WITHOUT_EFFECT: [&str; 4] =
+            ["llvm.dbg.", "llvm.lifetime.", "llvm.donothing", "dx.noop"];
         match self.source[callee].name.as_str() {
-            name if WITHOUT_EFFECT.iter().any(|prefix| name.starts_with(prefix)) => Ok(Lifted::Nothing),
+            name if WITHOUT_EFFECT.iter().any(|prefix| name.starts_with(prefix)) => {
+                Ok(Lifted::Nothing)
+            }
             "dx.break" => {
                 let keep = self.b.emit(Op::KeepInLoop, Type::BOOL, &[]);
                 self.assemble(ty, &[keep])
@@ -111,13 +128,15 @@ impl Lifter<'_> {
             (&[condition], Lifted::Pointer(first, a), Lifted::Pointer(second, b)) => {
                 Ok(Lifted::Pointer(common_target(first, second)?, self.b.select(condition, a, b)))
             }
-            (_, Lifted::Handle(Handle::Unknown, _), only) | (_, only, Lifted::Handle(Handle::Unknown, _)) => Ok(only),
-            (&[condition], Lifted::Handle(first, a), Lifted::Handle(second, b)) => {
-                Ok(Lifted::Handle(self.common_handle(first, second)?, self.b.select(condition, a, b)))
-            }
+            (_, Lifted::Handle(Handle::Unknown, _), only)
+            | (_, only, Lifted::Handle(Handle::Unknown, _)) => Ok(only),
+            (&[condition], Lifted::Handle(first, a), Lifted::Handle(second, b)) => Ok(
+                Lifted::Handle(self.common_handle(first, second)?, self.b.select(condition, a, b)),
+            ),
             _ => {
                 let pairs = self.lanes(choices[0])?.into_iter().zip(self.lanes(choices[1])?);
-                let lanes = pairs.zip(conditions.iter().cycle()).map(|((a, b), &c)| self.b.select(c, a, b));
+                let lanes =
+                    pairs.zip(conditions.iter().cycle()).map(|((a, b), &c)| self.b.select(c, a, b));
                 let lanes: Lanes = lanes.collect();
                 self.assemble(ty, &lanes)
             }
@@ -141,7 +160,12 @@ impl Lifter<'_> {
         self.assemble(ty, &[chosen])
     }
 
-    fn index_through_array(&mut self, cell: Scalar, lanes: &[Value], index: Value) -> Outcome<Value> {
+    fn index_through_array(
+        &mut self,
+        cell: Scalar,
+        lanes: &[Value],
+        index: Value,
+    ) -> Outcome<Value> {
         self.charge(lanes.len())?;
         let array = self.b.module.add_variable(Variable {
             name: "lanes".to_owned(),

@@ -38,7 +38,9 @@ impl Lifter<'_> {
                 None => self.carry(op, operands, ty),
             },
             (_, Family::Wave | Family::Quad | Family::Derivative)
-                if operands.first().is_some_and(|&first| self.is_aggregate(self.type_of(first))) =>
+                if operands
+                    .first()
+                    .is_some_and(|&first| self.is_aggregate(self.type_of(first))) =>
             {
                 self.carry_each_lane(op, operands, ty)
             }
@@ -93,7 +95,11 @@ impl Lifter<'_> {
             return self.filled(ty, |b, scalar| b.constant(scalar, 0));
         }
         let rest: Arguments = lanes.drain(count.min(lanes.len())..).collect();
-        let result = if op == DxOp::WaveMatch { Type::of(Scalar::U32, 4) } else { Type::Scalar(self.scalar(ty)?) };
+        let result = if op == DxOp::WaveMatch {
+            Type::of(Scalar::U32, 4)
+        } else {
+            Type::Scalar(self.scalar(ty)?)
+        };
         let mut results = Lanes::new();
         for lane in lanes {
             let args: Arguments = std::iter::once(lane).chain(rest.iter().copied()).collect();
@@ -101,7 +107,10 @@ impl Lifter<'_> {
         }
         if op == DxOp::WaveMatch {
             let all = results.into_iter().reduce(|a, b| self.b.math(Math::And, &[a, b]));
-            results = all.into_iter().flat_map(|all| [0, 1, 2, 3].map(|lane| self.b.lane(all, lane))).collect();
+            results = all
+                .into_iter()
+                .flat_map(|all| [0, 1, 2, 3].map(|lane| self.b.lane(all, lane)))
+                .collect();
         }
         self.assemble(ty, &results)
     }
@@ -130,15 +139,21 @@ impl Lifter<'_> {
     fn extension_for(&mut self, op: DxOp, operands: &[Operand]) -> Extend {
         let signatures = &self.shader.entry.signatures;
         let first = operands.first().and_then(|&first| self.source.const_int(first));
-        let component = |list: &[crate::dxil::SignatureElement]| Some(list.get(first? as usize)?.component);
+        let component =
+            |list: &[crate::dxil::SignatureElement]| Some(list.get(first? as usize)?.component);
         let is_signed = match op {
-            DxOp::StoreOutput | DxOp::StoreVertexOutput => component(&signatures.output) == Some(ComponentType::I16),
+            DxOp::StoreOutput | DxOp::StoreVertexOutput => {
+                component(&signatures.output) == Some(ComponentType::I16)
+            }
             DxOp::StorePatchConstant | DxOp::StorePrimitiveOutput => {
                 component(&signatures.patch_constant) == Some(ComponentType::I16)
             }
             DxOp::WaveActiveOp => self.source.const_int(operands[2]) == Some(0),
             DxOp::TextureStore | DxOp::TextureStoreSample | DxOp::BufferStore => {
-                let element = self.handle(operands[0]).ok().and_then(|(id, _)| self.b.module[id].shape.element);
+                let element = self
+                    .handle(operands[0])
+                    .ok()
+                    .and_then(|(id, _)| self.b.module[id].shape.element);
                 element.is_some_and(|element| element.component.is_signed_integer())
             }
             _ => false,

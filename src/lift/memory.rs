@@ -13,7 +13,12 @@ use crate::ir::{Atomic, Math, Op, Scalar, Type, Value, Variable, VariableId, Var
 const GROUPSHARED_SPACE: u32 = 3;
 
 impl Lifter<'_> {
-    pub(super) fn variable(&mut self, name: &str, kind: VariableKind, ty: TypeId) -> Outcome<VariableId> {
+    pub(super) fn variable(
+        &mut self,
+        name: &str,
+        kind: VariableKind,
+        ty: TypeId,
+    ) -> Outcome<VariableId> {
         let leaves = self.leaves(ty)?;
         let only = leaves.first().copied().filter(|first| leaves.iter().all(|leaf| leaf == first));
         let is_argument = matches!(kind, VariableKind::Argument(_));
@@ -22,10 +27,18 @@ impl Lifter<'_> {
         let is_bytes = matches!(self.source[ty], bitcode::Type::Array { element, .. }
             if self.source[element] == bitcode::Type::Int(8));
         let is_bytes = is_bytes && kind == VariableKind::Shared;
-        let cells = if is_bytes { self.size(ty, 1)?.div_ceil(4) } else { self.size(ty, cell.bytes())? };
+        let cells =
+            if is_bytes { self.size(ty, 1)?.div_ceil(4) } else { self.size(ty, cell.bytes())? };
         self.charge(cells as usize / 16)?;
         let (name, origin) = (name.to_owned(), self.b.origin);
-        let id = self.b.module.add_variable(Variable { name, kind, cell, cells: cells.max(1), initializer: None, origin });
+        let id = self.b.module.add_variable(Variable {
+            name,
+            kind,
+            cell,
+            cells: cells.max(1),
+            initializer: None,
+            origin,
+        });
         if is_bytes {
             self.shared.byte_addressed.insert(id);
         }
@@ -60,13 +73,20 @@ impl Lifter<'_> {
         self.globals.insert(id, variable);
         let initializer = global.initializer.filter(|&initializer| {
             let constant = self.source.constant(initializer).map(|constant| &constant.kind);
-            kind != VariableKind::Shared && !matches!(constant, Some(ConstKind::Undef | ConstKind::Null))
+            kind != VariableKind::Shared
+                && !matches!(constant, Some(ConstKind::Undef | ConstKind::Null))
         });
         let Variable { cell, cells, .. } = self.b.module[variable];
         let mut bits = Vec::new();
-        for value in initializer.map(|initializer| self.lanes(initializer)).transpose()?.unwrap_or_default() {
+        for value in
+            initializer.map(|initializer| self.lanes(initializer)).transpose()?.unwrap_or_default()
+        {
             for part in self.split_into_cells(value, cell)? {
-                bits.push(self.b.const_bits(part).ok_or_else(|| malformed("an initialiser is not constant"))?);
+                bits.push(
+                    self.b
+                        .const_bits(part)
+                        .ok_or_else(|| malformed("an initialiser is not constant"))?,
+                );
             }
         }
         if initializer.is_some() || kind == VariableKind::Table {
@@ -100,7 +120,12 @@ impl Lifter<'_> {
         }
     }
 
-    pub(super) fn element_pointer(&mut self, source: TypeId, base: Operand, indices: &[Operand]) -> Outcome {
+    pub(super) fn element_pointer(
+        &mut self,
+        source: TypeId,
+        base: Operand,
+        indices: &[Operand],
+    ) -> Outcome {
         let (target, mut offset) = self.pointer(base)?;
         let unit = match target {
             Target::Variable(id) if self.shared.byte_addressed.contains(&id) => Some(1),
@@ -110,12 +135,15 @@ impl Lifter<'_> {
         let mut ty = source;
         for (position, &index) in indices.iter().enumerate() {
             let step = if position > 0 && matches!(self.source[ty], bitcode::Type::Struct { .. }) {
-                let (start, member) = self.member_offset(ty, self.immediate(index)?, unit.unwrap_or(1))?;
+                let (start, member) =
+                    self.member_offset(ty, self.immediate(index)?, unit.unwrap_or(1))?;
                 ty = member;
                 self.b.u32(start)
             } else {
                 if position > 0 {
-                    ty = self.source[ty].member(0).ok_or_else(|| malformed("a scalar is indexed"))?;
+                    ty = self.source[ty]
+                        .member(0)
+                        .ok_or_else(|| malformed("a scalar is indexed"))?;
                 }
                 let stride = unit.map_or(Ok(self.resources_in(ty)), |unit| self.size(ty, unit))?;
                 let index = self.index(index)?;
@@ -157,7 +185,13 @@ impl Lifter<'_> {
     }
 
     /// Reads one scalar `next` cells after `start`, and moves `next` past it.
-    pub(super) fn load_scalar(&mut self, variable: VariableId, start: Value, next: &mut u32, scalar: Scalar) -> Outcome<Value> {
+    pub(super) fn load_scalar(
+        &mut self,
+        variable: VariableId,
+        start: Value,
+        next: &mut u32,
+        scalar: Scalar,
+    ) -> Outcome<Value> {
         let cell = self.b.module[variable].cell;
         let mut read = |this: &mut Self| {
             let step = this.b.u32(std::mem::replace(next, *next + 1));
@@ -189,7 +223,12 @@ impl Lifter<'_> {
         self.store_scalars(variable, start, &scalars)
     }
 
-    pub(super) fn store_scalars(&mut self, variable: VariableId, start: Value, scalars: &[Value]) -> Outcome {
+    pub(super) fn store_scalars(
+        &mut self,
+        variable: VariableId,
+        start: Value,
+        scalars: &[Value],
+    ) -> Outcome {
         if self.b.module[variable].kind == VariableKind::Table {
             return Err(malformed("a constant is written"));
         }
@@ -219,7 +258,13 @@ impl Lifter<'_> {
         Ok(parts.iter().map(|&part| self.b.bitcast(cell, part)).collect())
     }
 
-    pub(super) fn read_modify_write(&mut self, op: AtomicOp, pointer: Operand, value: Operand, ty: TypeId) -> Outcome {
+    pub(super) fn read_modify_write(
+        &mut self,
+        op: AtomicOp,
+        pointer: Operand,
+        value: Operand,
+        ty: TypeId,
+    ) -> Outcome {
         let atomic = match op {
             AtomicOp::Exchange => Atomic::Exchange,
             AtomicOp::Add => Atomic::Add,
@@ -237,7 +282,13 @@ impl Lifter<'_> {
         self.assemble(ty, &[old])
     }
 
-    pub(super) fn compare_exchange(&mut self, pointer: Operand, expected: Operand, replacement: Operand, ty: TypeId) -> Outcome {
+    pub(super) fn compare_exchange(
+        &mut self,
+        pointer: Operand,
+        expected: Operand,
+        replacement: Operand,
+        ty: TypeId,
+    ) -> Outcome {
         let old = self.atomic(Atomic::CompareExchange, pointer, &[replacement, expected])?;
         let expected = self.typed(expected, self.scalar(self.type_of(replacement))?)?;
         let is_exchanged = self.b.math(Math::IEq, &[old, expected]);
@@ -246,12 +297,14 @@ impl Lifter<'_> {
 
     fn atomic(&mut self, atomic: Atomic, pointer: Operand, values: &[Operand]) -> Outcome<Value> {
         let (variable, position) = self.cell_pointer(pointer)?;
-        let (scalar, Variable { cell, kind, .. }) = (self.scalar(self.type_of(values[0]))?, &self.b.module[variable]);
+        let (scalar, Variable { cell, kind, .. }) =
+            (self.scalar(self.type_of(values[0]))?, &self.b.module[variable]);
         if !matches!(scalar, Scalar::U32 | Scalar::U64) || *kind != VariableKind::Shared {
             return Err(malformed("an atomic needs a 32- or 64-bit integer in groupshared memory"));
         }
         if cell.bits() != scalar.bits() {
-            let message = "a 64-bit atomic works on a groupshared variable that holds other types too";
+            let message =
+                "a 64-bit atomic works on a groupshared variable that holds other types too";
             return Err(Refusal::New(Code::MixedAtomics, message.to_owned()));
         }
         let mut args = Lanes::from_slice(&[position]);

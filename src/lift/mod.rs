@@ -122,7 +122,12 @@ struct Lifter<'a> {
 }
 
 impl<'a> Lifter<'a> {
-    fn new(shader: Shader<'a>, b: Builder<'a>, findings: &'a mut Findings, shared: &'a mut Shared) -> Self {
+    fn new(
+        shader: Shader<'a>,
+        b: Builder<'a>,
+        findings: &'a mut Findings,
+        shared: &'a mut Shared,
+    ) -> Self {
         Self {
             shader,
             source: shader.module,

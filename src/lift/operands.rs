@@ -41,7 +41,9 @@ impl Lifter<'_> {
                 self.frame.constant_depth -= 1;
                 lifted
             }
-            Operand::Function(_) | Operand::Metadata(_) => Err(malformed("a value is expected here")),
+            Operand::Function(_) | Operand::Metadata(_) => {
+                Err(malformed("a value is expected here"))
+            }
         }
     }
 
@@ -74,7 +76,9 @@ impl Lifter<'_> {
     fn number(&mut self, ty: TypeId, bits: u64) -> Outcome<Value> {
         let scalar = self.scalar(ty)?;
         let bits = match (&self.source[ty], scalar) {
-            (Type::Half, Scalar::F32) => half::f16::from_bits(bits as u16).to_f32().to_bits().into(),
+            (Type::Half, Scalar::F32) => {
+                half::f16::from_bits(bits as u16).to_f32().to_bits().into()
+            }
             // Either extension is right, and `x - 1` reads better than `x + 65535`.
             (Type::Int(16), Scalar::U32) => Scalar::U16.sign_extend(bits) as u64,
             _ => bits,
@@ -160,7 +164,9 @@ impl Lifter<'_> {
             [value] if self.b.ty(value).scalar() == Some(Scalar::U16) => {
                 Ok(self.b.convert(Math::SResize, Scalar::U32, value))
             }
-            [value] if !self.b.ty(value).is_float() => Ok(self.b.convert(Math::UResize, Scalar::U32, value)),
+            [value] if !self.b.ty(value).is_float() => {
+                Ok(self.b.convert(Math::UResize, Scalar::U32, value))
+            }
             _ => Err(malformed("an index must be an integer")),
         }
     }
@@ -172,10 +178,13 @@ impl Lifter<'_> {
 
     /// Scalars as a value of type `ty`, which they must fit.
     pub(super) fn assemble(&mut self, ty: TypeId, scalars: &[Value]) -> Outcome {
-        let fits = |this: &Self, value: Value, scalar| this.b.ty(value).matches(ir::Type::Scalar(scalar));
+        let fits =
+            |this: &Self, value: Value, scalar| this.b.ty(value).matches(ir::Type::Scalar(scalar));
         if self.is_aggregate(ty) {
             let leaves = self.leaves(ty)?;
-            if leaves.len() == scalars.len() && scalars.iter().zip(leaves).all(|(&v, s)| fits(self, v, s)) {
+            if leaves.len() == scalars.len()
+                && scalars.iter().zip(leaves).all(|(&v, s)| fits(self, v, s))
+            {
                 return Ok(Lifted::Parts(scalars.into()));
             }
         } else if let [value] = *scalars

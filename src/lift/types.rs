@@ -77,13 +77,15 @@ impl Lifter<'_> {
         }
         let depth = depth.checked_sub(1)?;
         let size = match &self.source[ty] {
-            Type::Struct { fields, .. } => fields
-                .iter()
-                .try_fold(0u32, |sum, &field| sum.checked_add(self.size_within(field, unit, depth)?))?,
+            Type::Struct { fields, .. } => fields.iter().try_fold(0u32, |sum, &field| {
+                sum.checked_add(self.size_within(field, unit, depth)?)
+            })?,
             Type::Array { element, len } => {
                 self.size_within(*element, unit, depth)?.checked_mul(u32::try_from(*len).ok()?)?
             }
-            Type::Vector { element, len } => self.size_within(*element, unit, depth)?.checked_mul(*len)?,
+            Type::Vector { element, len } => {
+                self.size_within(*element, unit, depth)?.checked_mul(*len)?
+            }
             Type::Void => 0,
             Type::Int(8) => 1,
             _ => (self.scalar(ty).map_or(4, Scalar::bytes) / unit).max(1),
@@ -92,12 +94,21 @@ impl Lifter<'_> {
     }
 
     /// Where member `index` starts in its aggregate, and its type.
-    pub(super) fn member_offset(&mut self, ty: TypeId, index: u64, unit: u32) -> Outcome<(u32, TypeId)> {
+    pub(super) fn member_offset(
+        &mut self,
+        ty: TypeId,
+        index: u64,
+        unit: u32,
+    ) -> Outcome<(u32, TypeId)> {
         let member = self.source[ty].member(index).ok_or_else(|| malformed("no such member"))?;
         let offset = match &self.source[ty] {
             Type::Struct { fields, .. } => {
                 self.size(ty, unit)?;
-                fields.iter().take(index as usize).map(|&field| self.size(field, unit)).sum::<Outcome<u32>>()?
+                fields
+                    .iter()
+                    .take(index as usize)
+                    .map(|&field| self.size(field, unit))
+                    .sum::<Outcome<u32>>()?
             }
             _ => self.size(member, unit)?.wrapping_mul(index as u32),
         };

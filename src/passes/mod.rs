@@ -7,6 +7,7 @@ mod denormals;
 mod emulate;
 mod guards;
 mod leftovers;
+mod storage;
 mod textures;
 
 use crate::dxil::EntryPoint;

@@ -1,0 +1,313 @@
+//! An array in a storage buffer or in groupshared memory, with Direct3D's rule for its bounds:
+//! reads past the end give 0, and writes there are dropped.
+
+use super::Context;
+use super::bindings::{Role, bound_place};
+use crate::finding::Site;
+use crate::interface::{BindingKind, Contents};
+use crate::ir::*;
+use crate::profile::Feature;
+
+/// What a storage buffer holds.
+#[derive(Clone, Copy)]
+pub struct StorageDecl {
+    /// For an atomic buffer, an integer scalar; its sign is the one whose min and max are direct.
+    pub element: Type,
+    pub element_bytes: u32,
+    /// With more than one, each element is an array of this many, and an address has an offset.
+    pub words: u32,
+    pub is_writable: bool,
+    pub is_atomic: bool,
+    pub contents: Contents,
+}
+
+/// Where in a [`Storage`] an access goes. `slot` and `offset` are absent unless it has them.
+#[derive(Clone, Copy)]
+pub struct Address {
+    /// The element of a `binding_array`.
+    pub slot: Value,
+    pub index: Value,
+    pub offset: Value,
+}
+
+impl Address {
+    pub fn new(slot: Value, index: Value) -> Self {
+        Self { slot, index, offset: Value::ABSENT }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Storage {
+    global: GlobalId,
+    pub element: Type,
+    pub is_atomic: bool,
+    has_slots: bool,
+    has_offsets: bool,
+    /// `None` for a buffer, whose length is known only at run time.
+    fixed_length: Option<u32>,
+}
+
+impl Storage {
+    pub fn bind(
+        cx: &mut Context<'_>,
+        b: &mut Builder<'_>,
+        resource: ResourceId,
+        role: Role,
+        decl: StorageDecl,
+    ) -> Self {
+        let StorageDecl { element, words, is_writable, is_atomic, contents, .. } = decl;
+        let mut ty = stored_type(b, element, is_atomic);
+        if words > 1 {
+            ty = b.module.declare(TypeDecl::Array { element: ty, count: Some(words) });
+        }
+        ty = b.module.declare(TypeDecl::Array { element: ty, count: None });
+        let has_slots = b.module[resource].count != Some(1);
+        if has_slots {
+            ty = wrap_in_struct(b.module, resource, ty);
+        }
+        let kind =
+            BindingKind::Storage { is_writable, min_size: decl.element_bytes * words, contents };
+        let global = cx.bind(b, resource, role, kind, ty);
+        Self { global, element, is_atomic, has_slots, has_offsets: words > 1, fixed_length: None }
+    }
+
+    /// A groupshared variable; with one cell, it is no array.
+    pub fn shared(
+        b: &mut Builder<'_>,
+        variable: &Variable,
+        element: Type,
+        is_atomic: bool,
+    ) -> Self {
+        let mut ty = stored_type(b, element, is_atomic);
+        if variable.cells > 1 {
+            ty = b.module.declare(TypeDecl::Array { element: ty, count: Some(variable.cells) });
+        }
+        let name = b.module.names.claim(&variable.name);
+        let global =
+            b.module.add_global(Global::new(name, ty, AddressSpace::Workgroup, variable.origin));
+        let fixed_length = Some(variable.cells);
+        Self { global, element, is_atomic, has_slots: false, has_offsets: false, fixed_length }
+    }
+
+    fn array(&self, b: &mut Builder<'_>, slot: Value) -> Value {
+        let bound = bound_place(b, self.global, slot);
+        if self.has_slots { b.member(bound, 0) } else { bound }
+    }
+
+    /// The number of elements.
+    pub fn length(&self, b: &mut Builder<'_>, slot: Value) -> Value {
+        if let Some(length) = self.fixed_length {
+            return b.u32(length);
+        }
+        let array = self.array(b, slot);
+        let pointer = b.address_of(array);
+        b.built_in("arrayLength", Effect::Pure, Type::U32, &[(pointer, Want::Any)])
+    }
+
+    pub fn is_in_bounds(&self, b: &mut Builder<'_>, at: Address) -> Value {
+        let length = self.length(b, at.slot);
+        b.math(Math::ULt, &[at.index, length])
+    }
+
+    /// The place, without a guard.
+    pub fn place(&self, b: &mut Builder<'_>, at: Address) -> Value {
+        let mut place = self.array(b, at.slot);
+        if self.fixed_length != Some(1) {
+            place = b.index(place, at.index);
+        }
+        if self.has_offsets { b.index(place, at.offset) } else { place }
+    }
+
+    pub fn load(&self, b: &mut Builder<'_>, at: Address) -> Value {
+        let effect =
+            if b.module[self.global].space.is_mutable() { Effect::Read } else { Effect::Pure };
+        self.call(b, "load", effect, at, &[], true, |place| match self.is_atomic {
+            true => format!("return atomicLoad(&{place});"),
+            false => format!("return {place};"),
+        })
+    }
+
+    pub fn store(&self, b: &mut Builder<'_>, at: Address, value: Value) {
+        self.call(b, "store", Effect::Write, at, &[("value", value)], false, |place| {
+            match self.is_atomic {
+                true => format!("atomicStore(&{place}, value);"),
+                false => format!("{place} = value;"),
+            }
+        });
+    }
+
+    /// Sets the bits of `mask` to those of `value`, which has no others, while other threads may be
+    /// writing the rest of the word. The buffer must be atomic.
+    pub fn store_bits(&self, b: &mut Builder<'_>, at: Address, mask: Value, value: Value) {
+        self.call(
+            b,
+            "store bits",
+            Effect::Write,
+            at,
+            &[("bits", mask), ("value", value)],
+            false,
+            |place| format!("atomicAnd(&{place}, ~bits);\natomicOr(&{place}, value);"),
+        );
+    }
+
+    /// Yields the old value. `comparand` is absent but for a compare-exchange.
+    pub fn atomic(
+        &self,
+        b: &mut Builder<'_>,
+        at: Address,
+        atomic: Atomic,
+        value: Value,
+        comparand: Value,
+    ) -> Value {
+        let operands = [("value", value), ("comparand", comparand)];
+        let operands = &operands[..if atomic == Atomic::CompareExchange { 2 } else { 1 }];
+        let other_sign = self.element.with_sign(!self.element.is_signed());
+        self.call(b, verb(atomic), Effect::Write, at, operands, true, |place| {
+            let exchange = |from: &str| format!("atomicCompareExchangeWeak(&{place}, {from}, value)");
+            match self.built_in_for(atomic) {
+                Some(built_in) => format!("return {built_in}(&{place}, value);"),
+                // WGSL's exchange may fail although the values match.
+                None if atomic == Atomic::CompareExchange => format!(
+                    "loop {{\n    let attempt = {};\n    if attempt.exchanged || attempt.old_value != comparand \
+                     {{ return attempt.old_value; }}\n}}",
+                    exchange("comparand"),
+                ),
+                None => format!(
+                    "loop {{\n    let old = atomicLoad(&{place});\n    if {other_sign}(old) {} {other_sign}(value) \
+                     {{ return old; }}\n    if {}.exchanged {{ return old; }}\n}}",
+                    if matches!(atomic, Atomic::SMin | Atomic::UMin) { "<=" } else { ">=" },
+                    exchange("old"),
+                ),
+            }
+        })
+    }
+
+    /// WGSL's function for `atomic`, where it has one for this element's sign.
+    pub fn built_in_for(&self, atomic: Atomic) -> Option<&'static str> {
+        Some(match (atomic, self.element.is_signed()) {
+            (Atomic::Add, _) => "atomicAdd",
+            (Atomic::Sub, _) => "atomicSub",
+            (Atomic::And, _) => "atomicAnd",
+            (Atomic::Or, _) => "atomicOr",
+            (Atomic::Xor, _) => "atomicXor",
+            (Atomic::Exchange, _) => "atomicExchange",
+            (Atomic::SMin, true) | (Atomic::UMin, false) => "atomicMin",
+            (Atomic::SMax, true) | (Atomic::UMax, false) => "atomicMax",
+            _ => return None,
+        })
+    }
+
+    /// Calls a helper that runs the statements of `access` if the address is in bounds.
+    #[expect(clippy::too_many_arguments, reason = "each is one part of the helper's text")]
+    fn call(
+        &self,
+        b: &mut Builder<'_>,
+        verb: &str,
+        effect: Effect,
+        at: Address,
+        operands: &[(&str, Value)],
+        has_result: bool,
+        access: impl FnOnce(&str) -> String,
+    ) -> Value {
+        let address = [
+            ("slot", at.slot, self.has_slots),
+            ("index", at.index, true),
+            ("offset", at.offset, self.has_offsets),
+        ];
+        let address = address.into_iter().filter(|part| part.2);
+        let args: Args =
+            address.clone().map(|part| part.1).chain(operands.iter().map(|part| part.1)).collect();
+        let wish = format!("{verb} {}", b.module[self.global].name);
+        b.call_helper(&wish, effect, &args, |module, name| {
+            let (global, element) = (&module[self.global].name, module.type_name(self.element));
+            let array =
+                if self.has_slots { format!("{global}[slot].items") } else { global.clone() };
+            let length = self
+                .fixed_length
+                .map_or_else(|| format!("arrayLength(&{array})"), |n| n.to_string());
+            let index = if self.fixed_length == Some(1) { "" } else { "[index]" };
+            let offset = if self.has_offsets { "[offset]" } else { "" };
+            let params = address.map(|part| format!("{}: u32", part.0));
+            let params: Vec<_> = params
+                .chain(operands.iter().map(|part| format!("{}: {element}", part.0)))
+                .collect();
+            let guarded =
+                guarded(&format!("index < {length}"), &access(&format!("{array}{index}{offset}")));
+            match has_result {
+                true => format!(
+                    "fn {name}({}) -> {element} {{\n{guarded}\n    return {};\n}}",
+                    params.join(", "),
+                    zero_text(module, self.element)
+                ),
+                false => format!("fn {name}({}) {{\n{guarded}\n}}", params.join(", ")),
+            }
+        })
+    }
+}
+
+/// An `if` at a helper's top level, on one line where that is short enough.
+pub fn guarded(condition: &str, statements: &str) -> String {
+    const COLUMNS: usize = 100;
+    let line = format!("    if {condition} {{ {statements} }}");
+    if line.len() <= COLUMNS && !line.contains('\n') {
+        return line;
+    }
+    format!("    if {condition} {{\n        {}\n    }}", statements.replace('\n', "\n        "))
+}
+
+pub fn zero_text(module: &Module, ty: Type) -> String {
+    match ty {
+        Type::U32 | Type::I32 | Type::F32 => "0".to_owned(),
+        _ => format!("{}()", module.type_name(ty)),
+    }
+}
+
+/// The elements of a `binding_array` of buffers must be structs.
+pub fn wrap_in_struct(module: &mut Module, resource: ResourceId, ty: Type) -> Type {
+    let name = module.names.claim(&format!("{}_buffer", module[resource].name));
+    let members = vec![Member { name: "items".to_owned(), ty, attributes: String::new() }];
+    module.declare(TypeDecl::Struct { name, members, is_predeclared: false })
+}
+
+/// Whether memory with these atomics is best declared signed.
+pub fn prefers_signed(atomics: &[Atomic]) -> bool {
+    let has = |pair: [Atomic; 2]| atomics.iter().any(|atomic| pair.contains(atomic));
+    has([Atomic::SMin, Atomic::SMax]) && !has([Atomic::UMin, Atomic::UMax])
+}
+
+/// Refuses a 64-bit atomic where the profile has none.
+pub fn require_64_bit_atomics(cx: &mut Context<'_>, site: Site) -> bool {
+    if cx.options.allows(Feature::Int64Atomics) && cx.has_native(Scalar::U64) {
+        return cx.require(Feature::Int64Atomics, site, "a 64-bit atomic");
+    }
+    cx.list(crate::interface::Need::Feature(Feature::Int64Atomics), &site, "a 64-bit atomic");
+    cx.findings.report(
+        crate::finding::Code::NoInt64Atomics,
+        site,
+        "this profile has no 64-bit atomics",
+    );
+    false
+}
+
+fn stored_type(b: &mut Builder<'_>, element: Type, is_atomic: bool) -> Type {
+    match element {
+        Type::Scalar(scalar) if is_atomic => b.module.declare(TypeDecl::Atomic(scalar)),
+        _ => element,
+    }
+}
+
+fn verb(atomic: Atomic) -> &'static str {
+    match atomic {
+        Atomic::Add => "atomic add",
+        Atomic::Sub => "atomic sub",
+        Atomic::And => "atomic and",
+        Atomic::Or => "atomic or",
+        Atomic::Xor => "atomic xor",
+        Atomic::SMin => "atomic imin",
+        Atomic::SMax => "atomic imax",
+        Atomic::UMin => "atomic umin",
+        Atomic::UMax => "atomic umax",
+        Atomic::Exchange => "exchange",
+        Atomic::CompareExchange => "compare exchange",
+    }
+}
