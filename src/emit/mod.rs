@@ -4,6 +4,8 @@
 
 mod plan;
 mod source_map;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use crate::finding::{Findings, InstructionId};

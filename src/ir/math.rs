@@ -219,6 +219,34 @@ impl Math {
         matches!(self.yields(), Yields::Given)
     }
 
+    /// The integer comparison that is true where this one is false.
+    pub fn opposite(self) -> Option<Self> {
+        use Math::*;
+        self.partner(&[(IEq, INe), (SLt, SGe), (SGt, SLe), (ULt, UGe), (UGt, ULe)])
+    }
+
+    /// The operation that gives the same result with its operands swapped.
+    pub fn mirrored(self) -> Option<Self> {
+        use Math::*;
+        match self {
+            IAdd | IMul | And | Or | Xor | SMin | SMax | UMin | UMax | IEq | INe => Some(self),
+            FAdd | FMul | FEq => Some(self),
+            _ => self.partner(&[
+                (SLt, SGt),
+                (SLe, SGe),
+                (ULt, UGt),
+                (ULe, UGe),
+                (FLt, FGt),
+                (FLe, FGe),
+            ]),
+        }
+    }
+
+    fn partner(self, pairs: &[(Self, Self)]) -> Option<Self> {
+        let mut both_ways = pairs.iter().flat_map(|&(x, y)| [(x, y), (y, x)]);
+        both_ways.find(|pair| pair.0 == self).map(|pair| pair.1)
+    }
+
     /// `None` for a conversion, whose builder gives the type.
     pub fn result_type(self, first_operand: Type) -> Option<Type> {
         match self.yields() {

@@ -1,7 +1,6 @@
 //! Fills the structurer's tree with statements. Every local is assigned, and none declared yet.
 
-use super::statement::Case;
-use super::{Local, Locals, Placement, Source, Statement, Test, copies};
+use super::{Case, Local, Locals, Placement, Source, Statement, Test, copies};
 use crate::ir::{BlockId, Function, Op, Origin, Terminator, Type, Value};
 use crate::structure::{Arm, Body, BreakIf, Condition, EdgeId, Node, Tree};
 
@@ -81,7 +80,13 @@ impl Filler<'_> {
 
     fn edge(&mut self, id: EdgeId, out: &mut Vec<Statement>) {
         let block = &self.function[id.from];
-        if let Some(edge) = block.terminator.edges().nth(id.slot as usize) {
+        let edge = match &block.terminator {
+            Terminator::Switch { cases, default, .. } => {
+                Some(cases.get(id.slot as usize).map_or(default, |case| &case.1))
+            }
+            other => other.edges().nth(id.slot as usize),
+        };
+        if let Some(edge) = edge {
             copies::copy(self.function, edge, block.origin, self.locals, out);
         }
     }
@@ -118,12 +123,10 @@ impl Filler<'_> {
     fn test(&self, condition: &Condition) -> Test {
         match *condition {
             Condition::Branch { block, negated } => {
-                let block = &self.function[block];
-                let value = block.terminator.operand();
-                match self.function[value].op {
+                match self.function[self.function[block].terminator.operand()].op {
                     Op::KeepInLoop => Test::Always(!negated),
                     Op::Const(bits) => Test::Always((bits != 0) != negated),
-                    _ => Test::Value { value, negated, origin: block.origin },
+                    _ => Test::Branch { block, negated },
                 }
             }
             Condition::Selector { selector, value, negated } => {

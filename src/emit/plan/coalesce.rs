@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Locals, Placement};
+use super::{Local, Locals, Placement};
 use crate::ir::{BlockId, Function, Value};
 
 /// Liveness may visit this many blocks for each value and block; then values stop sharing.
@@ -28,15 +28,32 @@ struct Class {
     lifetime: Lifetime,
 }
 
-pub fn assign_locals(function: &Function, order: &[BlockId], locals: &mut Locals) {
+/// Where the locals of block parameters are live.
+#[derive(Default)]
+pub struct Liveness {
+    lifetimes: FxHashMap<Local, Lifetime>,
+    /// By block: its first point, and the one after its last.
+    extents: Vec<(Point, Point)>,
+}
+
+impl Liveness {
+    /// Whether it is certain that nothing from `block` on reads what `local` holds before it.
+    pub fn is_dead_at(&self, local: Local, block: BlockId) -> bool {
+        self.lifetimes.get(&local).is_some_and(|lifetime| {
+            let start = self.extents[block.index()].0;
+            !is_live_in(lifetime, start, start + 1)
+        })
+    }
+}
+
+pub fn assign_locals(function: &Function, order: &[BlockId], locals: &mut Locals) -> Liveness {
     let pairs = copied_pairs(function, order, locals);
+    let mut liveness = Liveness::default();
     let mut classes = Vec::new();
     let mut class_of = FxHashMap::default();
-    if !pairs.is_empty() {
-        for (value, lifetime) in lifetimes(function, order, locals, &pairs) {
-            class_of.insert(value, classes.len());
-            classes.push(Class { members: vec![value], lifetime });
-        }
+    for (value, lifetime) in lifetimes(function, order, locals, &pairs, &mut liveness.extents) {
+        class_of.insert(value, classes.len());
+        classes.push(Class { members: vec![value], lifetime });
     }
     for (param, arg) in pairs {
         let (Some(&a), Some(&b)) = (class_of.get(&param), class_of.get(&arg)) else { continue };
@@ -46,7 +63,7 @@ pub fn assign_locals(function: &Function, order: &[BlockId], locals: &mut Locals
         } else {
             (b_class, a_class, a)
         };
-        if !overlap(&small.lifetime, &large.lifetime) {
+        if !small.lifetime.iter().any(|(&start, &end)| is_live_in(&large.lifetime, start, end)) {
             large.lifetime.extend(std::mem::take(&mut small.lifetime));
             for member in small.members.drain(..) {
                 class_of.insert(member, kept);
@@ -65,8 +82,12 @@ pub fn assign_locals(function: &Function, order: &[BlockId], locals: &mut Locals
             let hinted = members.iter().copied().filter(|m| function.names.contains_key(m)).min();
             let local = locals.add(function[value].ty, hinted.unwrap_or(value), "v");
             members.iter().for_each(|member| locals.homes[member.index()] = Some(local));
+            if let Some(&at) = class_of.get(&value) {
+                liveness.lifetimes.insert(local, std::mem::take(&mut classes[at].lifetime));
+            }
         }
     }
+    liveness
 }
 
 /// Each parameter with a named value that is passed to it; later edges, so back edges, first.
@@ -82,10 +103,8 @@ fn copied_pairs(function: &Function, order: &[BlockId], locals: &Locals) -> Vec<
     pairs.map(|(&param, &arg)| (param, arg)).filter(can_share).collect()
 }
 
-fn overlap(small: &Lifetime, large: &Lifetime) -> bool {
-    small.iter().any(|(&start, &end)| {
-        large.range(..end).next_back().is_some_and(|(_, &other_end)| other_end > start)
-    })
+fn is_live_in(lifetime: &Lifetime, start: Point, end: Point) -> bool {
+    lifetime.range(..end).next_back().is_some_and(|(_, &last)| last > start)
 }
 
 fn lifetimes(
@@ -93,10 +112,12 @@ fn lifetimes(
     order: &[BlockId],
     locals: &Locals,
     pairs: &[(Value, Value)],
+    extents: &mut Vec<(Point, Point)>,
 ) -> Vec<(Value, Lifetime)> {
-    let values = pairs.iter().flat_map(|&(param, arg)| [param, arg]);
+    let params = order.iter().skip(1).flat_map(|&id| &function[id].params).copied();
+    let values = params.chain(pairs.iter().map(|&(_, arg)| arg));
     let mut wanted: BTreeMap<_, _> = values.map(|value| (value, Occurrences::default())).collect();
-    let mut extents = vec![(0, 0); function.blocks.len()];
+    extents.resize(function.blocks.len(), (0, 0));
     let mut predecessors = vec![Vec::new(); function.blocks.len()];
     let mut point = 0;
     for &id in order {

@@ -1,7 +1,8 @@
 //! Declares each local in the narrowest scope that holds all its mentions.
 //!
 //! A declaration inside a loop resets its variable on each pass. That is safe, since whatever lives
-//! across a back edge is also assigned before the loop.
+//! across a back edge is also assigned before the loop. Only a dispatch between a loop's entries
+//! breaks that rule, by adding back edges of its own.
 
 use super::{Binding, Local, Locals, Set, Source, Statement};
 use crate::ir::Function;
@@ -43,14 +44,24 @@ struct Declarer<'a> {
     now: Time,
 }
 
-pub fn declare(function: &Function, locals: &Locals, body: &mut Vec<Statement>) {
+pub fn declare(
+    function: &Function,
+    locals: &Locals,
+    has_dispatch: bool,
+    body: &mut Vec<Statement>,
+) {
     let mentions = vec![None; locals.list.len()];
     let mut declarer =
         Declarer { function, locals, mentions, scopes: Vec::new(), open: Vec::new(), now: 0 };
     declarer.survey_scope(body);
     let parameters = function.blocks.first().map_or(0, |entry| entry.params.len());
-    for (local, mentions) in (0..).map(Local).zip(&declarer.mentions).skip(parameters) {
+    for (local, mentions) in (0..).map(Local).zip(&mut declarer.mentions).skip(parameters) {
         let Some(mentions) = mentions else { continue };
+        let is_set_on_entry = mentions.starts_assigned
+            && declarer.scopes[mentions.scope].starts.binary_search(&mentions.first).is_ok();
+        if has_dispatch && !is_set_on_entry {
+            mentions.scope = 0;
+        }
         let scope = &mut declarer.scopes[mentions.scope];
         let position = scope.starts.partition_point(|&start| start <= mentions.first) - 1;
         let limit = scope.first_continue.filter(|_| mentions.is_in_continuing);

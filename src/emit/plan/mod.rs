@@ -2,10 +2,14 @@
 
 mod build;
 mod coalesce;
+mod condition;
 mod copies;
+mod counters;
 mod declare;
+mod defaults;
 mod graph;
 mod inline;
+mod locals;
 mod loops;
 mod statement;
 mod tidy;
@@ -14,9 +18,9 @@ use crate::finding::{Code, Findings, Site};
 use crate::ir::{Function, Module};
 use crate::structure;
 
-pub use statement::{
-    Binding, Case, Local, LocalInfo, Locals, Placement, Set, Source, Statement, Test,
-};
+pub use condition::Test;
+pub use locals::{Local, LocalInfo, Locals, Placement};
+pub use statement::{Binding, Case, Set, Source, Statement};
 
 /// Tint stops here; it also bounds every recursion over statements.
 const MAX_NESTING: u32 = 62;
@@ -41,9 +45,10 @@ pub fn plan(
         return (locals, tidy::end_function(function, Vec::new()));
     }
     let mut locals = Locals::new(function, inline::place(module, function, order, &tree));
-    coalesce::assign_locals(function, order, &mut locals);
+    let liveness = coalesce::assign_locals(function, order, &mut locals);
     let body = build::statements(function, &tree, &mut locals);
-    let mut body = tidy::end_function(function, tidy::tidy(function, &locals, body));
-    declare::declare(function, &locals, &mut body);
+    let tidier = tidy::Tidier { function, locals: &locals, liveness: &liveness };
+    let mut body = tidy::end_function(function, tidier.tidy(body, true));
+    declare::declare(function, &locals, tree.irreducible, &mut body);
     (locals, body)
 }

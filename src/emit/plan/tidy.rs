@@ -1,71 +1,99 @@
 //! Rewrites branches into the shapes that a person would write. Nothing is declared yet, so
 //! statements may change scope freely.
 
-use super::statement::{Case, ends_in_exit};
-use super::{Locals, Statement, Test, loops};
+use super::coalesce::Liveness;
+use super::statement::ends_in_exit;
+use super::{Case, Locals, Statement, Test};
 use crate::ir::{Function, Origin, Value};
 
 /// The most comparisons that nested `if`s are joined into.
 const MAX_JOINED_TESTS: usize = 4;
 
-pub fn tidy(function: &Function, locals: &Locals, body: Vec<Statement>) -> Vec<Statement> {
-    let mut out = Vec::with_capacity(body.len());
-    for mut statement in body {
-        for inner in statement.bodies_mut() {
-            *inner = tidy(function, locals, std::mem::take(inner));
-        }
-        match statement {
-            Statement::If { test, then, otherwise, origin } => {
-                push_if(test, then, otherwise, origin, &mut out)
-            }
-            Statement::Switch { selector, cases, origin } => {
-                push_switch(selector, cases, origin, &mut out)
-            }
-            Statement::Loop { .. } => loops::push_loop(function, locals, statement, &mut out),
-            _ => out.push(statement),
-        }
-        if ends_in_exit(&out) {
-            break;
-        }
-    }
-    out
+pub struct Tidier<'a> {
+    pub function: &'a Function,
+    pub locals: &'a Locals,
+    pub liveness: &'a Liveness,
 }
 
-fn push_if(
-    mut test: Test,
-    mut then: Vec<Statement>,
-    mut otherwise: Vec<Statement>,
-    origin: Origin,
-    out: &mut Vec<Statement>,
-) {
-    if let Test::Always(holds) = test {
-        return out.extend(if holds { then } else { otherwise });
+impl Tidier<'_> {
+    /// Unless `may_grow`, a lone `if` stays one statement, so that it can follow an `else`.
+    pub fn tidy(&self, body: Vec<Statement>, may_grow: bool) -> Vec<Statement> {
+        let mut out = Vec::with_capacity(body.len());
+        for mut statement in body {
+            if let Statement::If { test, then, otherwise, origin } = statement {
+                let may_arms_grow = [!is_link(&then, &otherwise), !is_link(&otherwise, &then)];
+                let mut arms =
+                    [self.tidy(then, may_arms_grow[0]), self.tidy(otherwise, may_arms_grow[1])];
+                if may_grow {
+                    self.hoist_defaults(&test, &mut arms, &mut out);
+                }
+                self.push_if(test, arms, origin, &mut out);
+            } else {
+                statement
+                    .bodies_mut()
+                    .for_each(|inner| *inner = self.tidy(std::mem::take(inner), true));
+                match statement {
+                    Statement::Switch { selector, cases, origin } => {
+                        push_switch(selector, cases, origin, &mut out)
+                    }
+                    Statement::Loop { .. } => self.push_loop(statement, &mut out),
+                    _ => out.push(statement),
+                }
+            }
+            if ends_in_exit(&out) {
+                break;
+            }
+        }
+        out
     }
-    let is_lone_if = |body: &[Statement]| matches!(body, [Statement::If { .. }]);
-    let is_chain = |body: &[Statement]| matches!(body, [Statement::If { otherwise, .. }] if !otherwise.is_empty());
-    let prefers_swap = match (ends_in_exit(&then), ends_in_exit(&otherwise)) {
-        _ if then.is_empty() || otherwise.is_empty() => then.is_empty(),
-        (false, false) => is_chain(&then) && !is_lone_if(&otherwise),
-        (then_exits, _) => !then_exits,
-    };
-    if prefers_swap {
-        (test, then, otherwise) = (test.negated(), otherwise, then);
+
+    fn push_if(
+        &self,
+        mut test: Test,
+        arms: [Vec<Statement>; 2],
+        origin: Origin,
+        out: &mut Vec<Statement>,
+    ) {
+        let [mut then, mut otherwise] = arms;
+        if let Test::Always(holds) = test {
+            return out.extend(if holds { then } else { otherwise });
+        }
+        let is_lone_if = |body: &[Statement]| matches!(body, [Statement::If { .. }]);
+        let prefers_swap = match (ends_in_exit(&then), ends_in_exit(&otherwise)) {
+            _ if then.is_empty() || otherwise.is_empty() => then.is_empty(),
+            (false, false) => is_lone_if(&then) && !is_lone_if(&otherwise),
+            (then_exits, _) => !then_exits,
+        };
+        if prefers_swap {
+            (test, then, otherwise) = (test.negated(), otherwise, then);
+        }
+        if then.is_empty() {
+            return;
+        }
+        let is_only_a_guard = self.unrotate_under(&test, &mut then);
+        self.unrotate_under(&test.clone().negated(), &mut otherwise);
+        if is_only_a_guard && otherwise.is_empty() {
+            return out.extend(then);
+        }
+        if !otherwise.is_empty() && !ends_in_exit(&then) {
+            return out.push(Statement::If { test, then, otherwise, origin });
+        }
+        if let [Statement::If { test: inner, then: body, otherwise: rest, .. }] = &mut then[..]
+            && rest.is_empty()
+            && test.size() + inner.size() <= MAX_JOINED_TESTS
+        {
+            test = Test::all([test, inner.clone()]);
+            then = std::mem::take(body);
+        }
+        out.push(Statement::when(test, then, origin));
+        out.extend(otherwise);
     }
-    if then.is_empty() {
-        return;
-    }
-    if !otherwise.is_empty() && !ends_in_exit(&then) {
-        return out.push(Statement::If { test, then, otherwise, origin });
-    }
-    if let [Statement::If { test: inner, then: body, otherwise: rest, .. }] = &mut then[..]
-        && rest.is_empty()
-        && test.size() + inner.size() <= MAX_JOINED_TESTS
-    {
-        test = Test::all([test, inner.clone()]);
-        then = std::mem::take(body);
-    }
-    out.push(Statement::when(test, then, origin));
-    out.extend(otherwise);
+}
+
+/// Whether `arm` goes on with a chain of `else if`s, rather than repeating its sibling.
+fn is_link(arm: &[Statement], sibling: &[Statement]) -> bool {
+    !sibling.is_empty()
+        && matches!(arm, [Statement::If { then, otherwise, .. }] if then != sibling && otherwise != sibling)
 }
 
 fn push_switch(selector: Value, mut cases: Vec<Case>, origin: Origin, out: &mut Vec<Statement>) {
@@ -84,6 +112,16 @@ fn push_switch(selector: Value, mut cases: Vec<Case>, origin: Origin, out: &mut 
 /// Removes a jump that leads where the end of `body` leads anyway.
 pub fn drop_last(body: &mut Vec<Statement>, is_idle: fn(&Statement) -> bool) {
     body.pop_if(|last| is_idle(last));
+    let Some(Statement::If { test, then, otherwise, .. }) = body.last_mut() else { return };
+    drop_last(then, is_idle);
+    drop_last(otherwise, is_idle);
+    if then.is_empty() {
+        *test = test.clone().negated();
+        std::mem::swap(then, otherwise);
+    }
+    if then.is_empty() {
+        body.pop();
+    }
 }
 
 /// Drops a last `return;`, or adds the last `return` that a function with a result needs.

@@ -1,5 +1,6 @@
 //! Spells a module as WGSL.
 
+mod arithmetic;
 mod declarations;
 mod expression;
 mod literal;

@@ -85,10 +85,3 @@ pub fn spelling(math: Math, ty: Type) -> Spelling {
         _ => math.spelling(),
     }
 }
-
-/// The comparison that holds exactly when `math` does not. Floats have none, because of NaN.
-pub fn opposite(math: Math) -> Option<Math> {
-    use Math::*;
-    let pairs = [(IEq, INe), (SLt, SGe), (SLe, SGt), (ULt, UGe), (ULe, UGt)];
-    pairs.into_iter().find_map(|(a, b)| (math == a).then_some(b).or((math == b).then_some(a)))
-}

@@ -1,6 +1,7 @@
 //! Spells statements.
 
-use super::expression::{BodyPrinter, Operand, RightSide};
+use super::arithmetic::RightSide;
+use super::expression::{BodyPrinter, Operand};
 use super::literal::Typing;
 use super::operator::{self, Form, Position};
 use crate::emit::plan::{Binding, Case, Local, Set, Source, Statement, Test};

@@ -38,7 +38,7 @@ fn unary(b: &mut Builder<'_>, math: Math, x: Value) -> Option<Value> {
             Some(first)
         }
         (Not, _) if b.ty(first).lanes() == b.ty(second).lanes() => {
-            instead(b, x, opposite(inner)?, &[first, second])
+            instead(b, x, inner.opposite()?, &[first, second])
         }
         (FAbs, FNeg) => instead(b, x, FAbs, &[first]),
         (FAbs, FAbs) | (Saturate, Saturate) => Some(x),
@@ -86,7 +86,7 @@ fn from_constant(b: &mut Builder<'_>, math: Math, inst: &Inst, constant: u64) ->
         FSub if constant == sign => Some(b.math(FNeg, &[y])),
         Shl | LShr | AShr if constant == 0 => Some(x),
         Shl | LShr | AShr => unmasked_shift(b, math, inst),
-        _ => Some(b.math(mirrored(math)?, &[y, x])),
+        _ => Some(b.math(math.mirrored()?, &[y, x])),
     }
 }
 
@@ -217,27 +217,4 @@ fn leading_bit(b: &mut Builder<'_>, is_none: Value, position: Value) -> Option<V
     b.absorb(is_none);
     b.absorb(position);
     instead(b, high, math, &[b[high].arg(0)])
-}
-
-/// The integer comparison that is true where `math` is false.
-fn opposite(math: Math) -> Option<Math> {
-    use Math::*;
-    partner(math, &[(IEq, INe), (SLt, SGe), (SGt, SLe), (ULt, UGe), (UGt, ULe)])
-}
-
-/// The operation that gives the same result with its operands swapped.
-fn mirrored(math: Math) -> Option<Math> {
-    use Math::*;
-    match math {
-        IAdd | IMul | And | Or | Xor | SMin | SMax | UMin | UMax | IEq | INe => Some(math),
-        FAdd | FMul | FEq => Some(math),
-        _ => {
-            partner(math, &[(SLt, SGt), (SLe, SGe), (ULt, UGt), (ULe, UGe), (FLt, FGt), (FLe, FGe)])
-        }
-    }
-}
-
-fn partner(math: Math, pairs: &[(Math, Math)]) -> Option<Math> {
-    let mut both_ways = pairs.iter().flat_map(|&(x, y)| [(x, y), (y, x)]);
-    both_ways.find(|pair| pair.0 == math).map(|pair| pair.1)
 }
