@@ -22,3 +22,21 @@ fn sample_position(count: u32, index: u32) -> vec2f {
     let at = select(0u, count + index, index < count) % 32;
     return vec2f(extractBits(vec2i(vec2u(x[at / 8], y[at / 8])), at % 8 * 4, 4u)) / 16;
 }
+
+fn texel_index(at: vec4u, size: vec4u, first: u32) -> u32 {
+    let index = ((at.z * size.y + at.y) * size.x + at.x) * size.w + at.w;
+    return select(~0u, first + index, all(at < size));
+}
+
+fn to_unorm(x: f32, scale: f32) -> u32 {
+    return select(u32(min(x, 1) * scale + 0.5), 0, bitcast<u32>(x) > 0x7f800000);
+}
+
+fn to_snorm(x: f32, scale: f32) -> i32 {
+    let size = i32(to_unorm(abs(x), scale));
+    return select(size, -size, x < 0);
+}
+
+fn half_to_ufloat(half: u32, dropped: u32) -> u32 {
+    return select((half & 0x7fff) >> dropped, 0, half >= 0x8000 && half <= 0xfc00);
+}

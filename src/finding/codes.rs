@@ -63,6 +63,8 @@ codes! {
     WrongFormat "wrong-format" Error Malformed "The format that was named does not fit the resource's declared type or its use." "name a format with the declared kind of number, and 32-bit channels for atomics";
     SecondBinding "second-binding" Note Emulated "WGSL types a texture or sampler as either comparing or not, so one that is used both ways has two bindings." "bind the same view or sampler state to both";
     TextureInBuffer "texture-in-buffer" Note Emulated "No WGSL texture allows what the shader does, so the texels live in a storage buffer, after a 16-byte header with the size." "";
+    UnsupportedTexture "unsupported-texture" Error TargetLimit "No WGSL texture allows what the shader does, and emulation is off." "leave out --no-emulation, which keeps the texels in a storage buffer";
+    PaddedLength "padded-length" Warning Approximated "A storage buffer is a whole number of words, so a typed buffer of smaller texels may seem longer than its view." "";
     IncoherentTexture "incoherent-texture" Warning Approximated "WGSL has no globally coherent textures." "";
     EstimatedMipLevel "estimated-mip-level" Warning Approximated "WGSL cannot ask for or clamp a mip level. The one worked out in code ignores the sampler's anisotropy and limits." "";
     ComparisonMipLevel "comparison-mip-level" Warning Approximated "WGSL compares only at the automatic mip level or at level 0. The result is exact for a texture with one level." "";

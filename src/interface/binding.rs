@@ -46,6 +46,9 @@ pub enum BindingKind {
     AccelerationStructure,
 }
 
+/// What precedes the texels of [`Contents::Texture`].
+pub const TEXTURE_HEADER_BYTES: u32 = 16;
+
 /// What a buffer binding holds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -56,6 +59,12 @@ pub enum Contents {
         stride: u32,
     },
     Typed(Format),
+    /// A texture's first mip level: a header of four words (width, height, depth or layers, and
+    /// samples, each at least 1), then the texels without padding. Samples vary fastest, then x.
+    Texture {
+        shape: TextureShape,
+        format: Format,
+    },
     /// The view's hidden counter, one word.
     Counter,
 }

@@ -11,7 +11,8 @@ use crate::finding::InstructionId;
 use crate::profile::Feature;
 
 pub use binding::{
-    Access, Binding, BindingKind, Contents, Dimension, SampleType, Slot, Source, TextureShape,
+    Access, Binding, BindingKind, Contents, Dimension, SampleType, Slot, Source,
+    TEXTURE_HEADER_BYTES, TextureShape,
 };
 pub use varying::{Interpolation, NumberKind, Sampling, Varying};
 

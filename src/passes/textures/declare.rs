@@ -1,5 +1,6 @@
 //! Declares the binding behind each texture, sampler and typed buffer on its first use.
 
+use super::texel_buffer::TexelBuffer;
 use super::texture::{Class, Form, Texture, shape_of};
 use super::usage::Usage;
 use super::{Outcome, Refusal, Textures, formats, malformed};
@@ -13,6 +14,7 @@ use crate::profile::{Feature, Format};
 #[derive(Clone, Copy)]
 pub enum View {
     Texture(Texture),
+    Buffer(TexelBuffer),
 }
 
 impl Textures<'_, '_> {
@@ -31,11 +33,19 @@ impl Textures<'_, '_> {
         }
         let shape = b.module[id].shape;
         let view = match shape.kind {
-            ResourceKind::TypedBuffer | ResourceKind::Texture2DMsArray => {
-                return Err(Refusal(
-                    Code::NotImplemented,
-                    "typed buffers are not translated".to_owned(),
-                ));
+            ResourceKind::TypedBuffer => {
+                let format = self.format(&b.module[id], usage, |_| true)?;
+                View::Buffer(TexelBuffer::bind(self.cx, b, id, usage, format, None)?)
+            }
+            ResourceKind::Texture2DMsArray => {
+                let format = self.format(&b.module[id], usage, Format::exists_for_textures)?;
+                self.texture_in_buffer(
+                    b,
+                    id,
+                    usage,
+                    format,
+                    "WGSL has no multisampled array textures".to_owned(),
+                )?
             }
             _ if shape.class == ResourceClass::Uav => self.writable_texture(b, id, usage)?,
             _ => View::Texture(self.sampled_texture(b, id, usage, is_depth)?),
@@ -59,7 +69,7 @@ impl Textures<'_, '_> {
             Scalar::I32 => (Class::Sampled, Scalar::I32, SampleType::Sint),
             _ => (Class::Sampled, Scalar::U32, SampleType::Uint),
         };
-        let channels = self.named_format(resource)?.map_or(4, Format::channel_count);
+        let channels = self.named_format(resource).ok().flatten().map_or(4, Format::channel_count);
         let role = self.role(resource, is_depth && usage.is_read, "depth");
         let kind = BindingKind::Texture { shape, sample };
         Ok(self.bind_texture(b, id, role, kind, Form { shape, class, scalar }, channels))
@@ -82,8 +92,9 @@ impl Textures<'_, '_> {
         let options = self.cx.options;
         let needs = |format: Format| match access {
             _ if shape.is_multisampled || usage.needs_buffer_atomics => None,
-            Access::Atomic => matches!(format, Format::R32Uint | Format::R32Sint)
-                .then_some(Some(Feature::TextureAtomics)),
+            Access::Atomic => (matches!(format, Format::R32Uint | Format::R32Sint)
+                && formats::scalar_of(format) == formats::declared_scalar(resource.shape))
+            .then_some(Some(Feature::TextureAtomics)),
             _ => format.storage_feature(access != Access::Write, access != Access::Read),
         };
         let is_offered =
@@ -92,7 +103,20 @@ impl Textures<'_, '_> {
             |format| is_offered(format) && needs(format) != Some(Some(Feature::AdapterFormats));
         let format = self.format(resource, usage, is_portable)?;
         if !is_offered(format) {
-            return Err(Refusal(Code::NotImplemented, "this texture needs a buffer".to_owned()));
+            let reason = match needs(format).flatten() {
+                Some(feature) => {
+                    format!("this use of a {} texture needs `{}`", format.name(), feature.name())
+                }
+                None if shape.is_multisampled => {
+                    "WGSL has no writable multisampled textures".to_owned()
+                }
+                None if access == Access::Atomic => {
+                    "wgpu's texture atomics are 32 bits wide, give no old value and cannot exchange"
+                        .to_owned()
+                }
+                None => format!("WGSL does not allow this use of a {} texture", format.name()),
+            };
+            return self.texture_in_buffer(b, id, usage, format, reason);
         }
         if let Some(feature) = needs(format).flatten() {
             self.cx.require(
@@ -113,6 +137,24 @@ impl Textures<'_, '_> {
         };
         let kind = BindingKind::StorageTexture { shape, format, access };
         Ok(View::Texture(self.bind_texture(b, id, Role::Main, kind, form, format.channel_count())))
+    }
+
+    fn texture_in_buffer(
+        &mut self,
+        b: &mut Builder<'_>,
+        id: ResourceId,
+        usage: Usage,
+        format: Format,
+        reason: String,
+    ) -> Outcome<View> {
+        if !self.cx.options.emulation {
+            return Err(Refusal(Code::UnsupportedTexture, reason));
+        }
+        let resource = &b.module[id];
+        let message = format!("{reason}, so the texels are in a storage buffer");
+        self.cx.findings.report(Code::TextureInBuffer, site_of(resource), message);
+        let shape = Some(shape_of(resource.shape.kind));
+        TexelBuffer::bind(self.cx, b, id, usage, format, shape).map(View::Buffer)
     }
 
     fn bind_texture(
@@ -195,10 +237,13 @@ impl Textures<'_, '_> {
         let Source::Register(register) = resource.source else { return Ok(None) };
         let Some(&format) = self.cx.options.formats.get(&register) else { return Ok(None) };
         let is_float = formats::declared_scalar(resource.shape).is_float();
-        let is_viewable = format.exists_for_textures()
-            || resource.shape.kind == ResourceKind::TypedBuffer
-            || resource.class == ResourceClass::Srv;
-        if formats::scalar_of(format).is_float() == is_float && is_viewable {
+        let is_same_kind = formats::scalar_of(format).is_float() == is_float;
+        let fits = match resource.shape.kind {
+            // Whole words pass unconverted, whatever they are said to be.
+            ResourceKind::TypedBuffer => is_same_kind || format.channel_bits()[0] == 32,
+            _ => is_same_kind && format.exists_for_textures(),
+        };
+        if fits {
             return Ok(Some(format));
         }
         let reason = format!(

@@ -3,10 +3,12 @@
 //! Needs: resolved handles, and no dead operation. Leaves: scalar derivative operations, where a
 //! mip level has to be worked out in code.
 
+mod codec;
 mod declare;
 mod formats;
 mod operands;
 mod sampling;
+mod texel_buffer;
 mod texels;
 mod texture;
 mod usage;
@@ -80,6 +82,7 @@ impl Textures<'_, '_> {
             View::Texture(texture) if call.op.family() == Family::Sampling => {
                 self.sample(b, texture.at(element), call)
             }
+            View::Buffer(buffer) => buffer.access(self.cx, b, element, call),
             View::Texture(texture) => texels::access(b, texture.at(element), call),
         }
     }

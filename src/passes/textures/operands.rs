@@ -101,7 +101,7 @@ impl Operands<'_> {
         }
         let converted = |lane| {
             let channel = b.lane(channels, lane);
-            convert(b, channel, scalar, given.is_signed())
+            convert(b, channel, scalar, false)
         };
         let lanes: Lanes = (0..given.lanes()).map(converted).collect::<Outcome<_>>()?;
         Ok(b.compose(&lanes))
@@ -126,17 +126,10 @@ fn convert(b: &mut Builder<'_>, value: Value, to: Scalar, is_signed: bool) -> Ou
 }
 
 /// Four channels from those that a format has: the others read as 0, and alpha as 1.
-pub fn with_default_channels(b: &mut Builder<'_>, texel: Value, count: usize) -> Value {
-    if count == 4 {
-        return texel;
-    }
-    let scalar = b.ty(texel).scalar().unwrap_or(Scalar::U32);
-    let one = if scalar.is_float() { b.f32(1.0) } else { b.u32(1) };
-    let channel = |lane| match lane {
-        _ if lane < count => b.lane(texel, lane),
-        3 => one,
-        _ => b.constant(scalar, 0),
-    };
-    let channels = [0, 1, 2, 3].map(channel);
-    b.compose(&channels)
+pub fn with_default_channels(b: &mut Builder<'_>, channels: &[Value]) -> Value {
+    let ty = channels.first().map_or(Type::U32, |&first| b.ty(first));
+    let (zero, one) = (b.zero(ty), if ty.is_float() { b.f32(1.0) } else { b.u32(1) });
+    let mut texel = [zero, zero, zero, one];
+    texel[..channels.len()].copy_from_slice(channels);
+    b.compose(&texel)
 }

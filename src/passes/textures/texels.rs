@@ -126,7 +126,8 @@ pub fn load(b: &mut Builder<'_>, texture: Texture, mut address: Address) -> Valu
             _ => format!("{params}) -> {ty} {{\n    let inside = {is_inside};\n    return select({ty}(), textureLoad({args}), inside);\n}}"),
         }
     });
-    with_default_channels(b, texel, texture.channels)
+    let channels: Lanes = (0..texture.channels).map(|lane| b.lane(texel, lane)).collect();
+    with_default_channels(b, &channels)
 }
 
 /// Only for an atomic whose result nothing uses.

@@ -26,6 +26,8 @@ pub struct Usage {
     pub is_16_bit: bool,
     /// The type of its widest atomic.
     pub atomic: Option<Scalar>,
+    /// Whether an atomic takes a signed minimum or maximum.
+    pub has_signed_order: bool,
     /// Whether an atomic is beyond wgpu's texture atomics.
     pub needs_buffer_atomics: bool,
 }
@@ -97,6 +99,10 @@ pub fn survey(module: &Module) -> FxHashMap<ResourceId, Usage> {
                     Action::Write => usage.is_written = true,
                     Action::Atomic => {
                         let counts = use_counts.get_or_insert_with(|| function.use_counts());
+                        usage.has_signed_order |= matches!(
+                            binary_atomic(function, inst),
+                            Some(Atomic::SMin | Atomic::SMax)
+                        );
                         usage.atomic = usage.atomic.max(inst.ty.scalar());
                         usage.needs_buffer_atomics |= counts[value.index()] > 0
                             || !is_texture_atomic(function, inst, module[resource].shape);
@@ -110,10 +116,14 @@ pub fn survey(module: &Module) -> FxHashMap<ResourceId, Usage> {
 
 fn is_texture_atomic(function: &Function, inst: &Inst, shape: ResourceShape) -> bool {
     let is_signed = shape.element.is_some_and(|element| element.component.is_signed_integer());
-    let atomic = function.const_bits(inst.arg(1)).and_then(Atomic::from_code);
-    inst.op == Op::Dx(DxOp::AtomicBinOp)
-        && inst.ty == Type::U32
-        && atomic.is_some_and(|atomic| texture_atomic_name(atomic, is_signed).is_some())
+    inst.ty == Type::U32
+        && binary_atomic(function, inst)
+            .is_some_and(|atomic| texture_atomic_name(atomic, is_signed).is_some())
+}
+
+fn binary_atomic(function: &Function, inst: &Inst) -> Option<Atomic> {
+    let code = function.const_bits(inst.arg(1)).filter(|_| inst.op == Op::Dx(DxOp::AtomicBinOp));
+    Atomic::from_code(code?)
 }
 
 /// wgpu's built-in for an atomic on a texture of the given sign.
