@@ -57,6 +57,7 @@ impl Display for Contents {
             Self::Raw => f.write_str("raw words"),
             Self::Structured { stride } => write!(f, "stride {stride}"),
             Self::Typed(format) => f.write_str(format.name()),
+            Self::Texture { shape, format } => write!(f, "{shape} {} texture", format.name()),
             Self::Counter => f.write_str("counter"),
         }
     }
