@@ -150,6 +150,10 @@ pub struct Shared {
     /// The format of a typed buffer or storage texture, as in u0,space1=rgba8unorm; repeatable
     #[arg(long, global = true, value_name = "REGISTER=FORMAT", value_parser = parse_format)]
     format: Vec<(Register, Format)>,
+    /// The length of a descriptor heap or an unbounded array that is indexed at run time
+    #[arg(long, global = true, value_name = "N", default_value_t = Options::default().array_length)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    array_length: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -167,6 +171,7 @@ impl Shared {
             plain: self.plain,
             bound: self.bound.iter().copied().collect(),
             formats: self.format.iter().copied().collect(),
+            array_length: self.array_length,
             ..Options::default()
         })
     }

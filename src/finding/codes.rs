@@ -58,6 +58,10 @@ codes! {
     NoInt64Atomics "no-int64-atomics" Error TargetLimit "WebGPU has no 64-bit atomics, and two 32-bit updates are not one atomic update." "use --profile native, or pack the value into 32 bits";
     LostCoherence "lost-coherence" Warning Approximated "A globallycoherent resource is accessed with relaxed atomics. Each word is seen across groups, but WGSL does not order accesses between groups." "split the work into two dispatches";
     AssumedLength "assumed-array-length" Note Assumed "A descriptor heap or an unbounded resource array has no length in the shader." "set the length with --array-length";
+    TooManyResources "too-many-resources" Error TargetLimit "Without binding arrays each element needs a binding, and a group has 1000." "declare a smaller array, or use --profile native";
+    NoRasterOrder "no-raster-order" Error TargetLimit "WGSL has no rasterizer-ordered views." "use atomics, or blend in the output merger";
+    ClampedConstants "clamped-constants" Note Assumed "A constant buffer declares more than the 64 KiB that a view can hold; rows past that read 0." "";
+    PaddedSize "padded-size" Warning Approximated "A WebGPU buffer is a whole number of words, so a buffer of 16-bit elements may report one element too many." "pass the count in a constant buffer";
     AssumedRegister "assumed-register" Note Assumed "A library leaves a resource's register to the linker." "give the resource a register in the HLSL";
     AssumedFormat "assumed-format" Note Assumed "The format of a typed buffer or storage texture is not in the shader." "name the view's format with --format";
     WrongFormat "wrong-format" Error Malformed "The format that was named does not fit the resource's declared type or its use." "name a format with the declared kind of number, and 32-bit channels for atomics";

@@ -80,6 +80,24 @@ impl Terminator {
         cases.iter_mut().map(|(_, edge)| edge).chain(first).chain(second)
     }
 
+    pub fn edge(&self, slot: usize) -> Option<&Edge> {
+        match self {
+            Self::Switch { cases, default, .. } => {
+                Some(cases.get(slot).map_or(default, |case| &case.1))
+            }
+            _ => self.edges().nth(slot),
+        }
+    }
+
+    pub fn edge_mut(&mut self, slot: usize) -> Option<&mut Edge> {
+        match self {
+            Self::Switch { cases, default, .. } => {
+                Some(cases.get_mut(slot).map_or(default, |case| &mut case.1))
+            }
+            _ => self.edges_mut().nth(slot),
+        }
+    }
+
     /// The value that it returns or decides on.
     pub fn operand(&self) -> Value {
         match *self {

@@ -22,6 +22,7 @@ pub struct Module {
     pub origins: Origins,
     /// Limits the builder to the folding that valid WGSL needs.
     pub is_plain: bool,
+    structs: FxHashMap<(String, Vec<Member>), Type>,
     type_ids: FxHashMap<TypeDecl, TypeId>,
     pub(super) built_ins: FxHashMap<(&'static str, SmallVec<[Want; 8]>), CalleeId>,
     pub(super) helpers: FxHashMap<String, CalleeId>,
@@ -65,6 +66,18 @@ impl Module {
             self.types.push(decl);
         }
         Type::Declared(id)
+    }
+
+    /// A struct that is asked for twice under one name is declared once.
+    pub fn declare_struct(&mut self, wish: &str, members: Vec<Member>) -> Type {
+        let key = (wish.to_owned(), members);
+        if let Some(&known) = self.structs.get(&key) {
+            return known;
+        }
+        let name = self.names.claim(wish);
+        let ty =
+            self.declare(TypeDecl::Struct { name, members: key.1.clone(), is_predeclared: false });
+        *self.structs.entry(key).or_insert(ty)
     }
 
     /// The type as WGSL spells it.

@@ -128,6 +128,15 @@ impl Function {
         module: &mut Module,
         mut visit: impl FnMut(&mut Builder<'_>, &Inst) -> Option<Value>,
     ) {
+        self.rewrite_each(module, |b, _, inst| visit(b, inst));
+    }
+
+    /// As [`Self::rewrite`], and `visit` is also told which value the instruction was.
+    pub fn rewrite_each(
+        &mut self,
+        module: &mut Module,
+        mut visit: impl FnMut(&mut Builder<'_>, Value, &Inst) -> Option<Value>,
+    ) {
         let dominators = self.dominators();
         let order = dominators.reverse_postorder().to_vec();
         for block in self.block_ids().filter(|&block| !dominators.is_reachable(block)) {
@@ -148,7 +157,7 @@ impl Function {
                 let mut inst = b[old].clone();
                 inst.args.iter_mut().for_each(|arg| *arg = replacements.resolve(*arg));
                 (b.origin, b.is_precise, b.visited) = (inst.origin, inst.is_precise, old);
-                let new = match visit(&mut b, &inst) {
+                let new = match visit(&mut b, old, &inst) {
                     Some(new) => {
                         b.credit(new, inst.origin);
                         new

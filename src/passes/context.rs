@@ -4,7 +4,7 @@ use super::bindings::Slots;
 use crate::dxil::EntryPoint;
 use crate::finding::{Code, Findings, Site};
 use crate::interface::{Interface, Need, Requirement};
-use crate::ir::{Builder, Inst, Op, Value};
+use crate::ir::{Builder, Inst, Op, Scalar, Value};
 use crate::profile::{Feature, Options};
 
 pub struct Context<'a> {
@@ -12,12 +12,21 @@ pub struct Context<'a> {
     pub options: &'a Options,
     pub findings: &'a mut Findings,
     pub interface: Interface,
+    /// The 16- and 64-bit types that the code computes with; a buffer declares no others.
+    pub scalars_in_use: Vec<Scalar>,
     pub(super) slots: Slots,
 }
 
 impl<'a> Context<'a> {
     pub fn new(entry: &'a EntryPoint, options: &'a Options, findings: &'a mut Findings) -> Self {
-        Self { entry, options, findings, interface: Interface::default(), slots: Slots::default() }
+        Self {
+            entry,
+            options,
+            findings,
+            interface: Interface::default(),
+            scalars_in_use: Vec::new(),
+            slots: Slots::default(),
+        }
     }
 
     /// Reports on the builder's current instruction.

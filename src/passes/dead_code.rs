@@ -24,7 +24,7 @@ pub fn incoming_edges(function: &Function) -> Vec<Vec<(BlockId, usize)>> {
 }
 
 fn passed(function: &Function, (from, slot): (BlockId, usize), position: usize) -> Value {
-    function[from].terminator.edges().nth(slot).map_or(Value::ABSENT, |edge| edge.args[position])
+    function[from].terminator.edge(slot).map_or(Value::ABSENT, |edge| edge.args[position])
 }
 
 fn forward_constant_params(
@@ -33,7 +33,7 @@ fn forward_constant_params(
     incoming: &[Vec<(BlockId, usize)>],
 ) {
     /// Each round settles one more level of nested loops.
-    const MAX_ROUNDS: usize = 8;
+    const MAX_ROUNDS: usize = 32;
     if function.blocks.iter().skip(1).all(|block| block.params.is_empty()) {
         return;
     }

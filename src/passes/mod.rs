@@ -1,14 +1,26 @@
 //! From Direct3D's meaning to what a profile's WGSL can say. One file a pass.
 
+mod access;
 mod bindings;
+mod bounds;
+mod buffers;
+mod constant_buffers;
 mod context;
 mod dead_code;
 mod denormals;
 mod emulate;
+mod groupshared;
 mod guards;
+mod handles;
+mod layout;
 mod leftovers;
+mod locals;
+mod requirements;
+mod simplify;
 mod storage;
 mod textures;
+mod variables;
+mod words;
 
 use crate::dxil::EntryPoint;
 use crate::finding::{Code, Findings};
@@ -30,14 +42,26 @@ type Pass = fn(&mut Module, &mut Context<'_>);
 const PASSES: &[(&str, Purpose, Pass)] = {
     use Purpose::*;
     &[
+        ("simplify", Needed, simplify::run),
+        ("locals to values", Readability, locals::promote),
         ("dead code", Needed, dead_code::remove),
+        ("simplify", Needed, simplify::run),
+        ("handles", Needed, handles::resolve),
+        ("dead code", Needed, dead_code::remove),
+        ("ordered views", Needed, requirements::refuse_ordered_views),
+        ("constant buffers", Needed, constant_buffers::lower),
+        ("buffers", Needed, buffers::lower),
+        ("groupshared", Needed, groupshared::lower),
         ("textures", Needed, textures::lower),
+        ("locals to values", Needed, locals::promote),
+        ("variables", Needed, variables::lower),
         ("leftovers", Needed, leftovers::refuse),
         ("denormals", Needed, denormals::lower),
         ("dead code", Needed, dead_code::remove),
         ("number types", Needed, emulate::lower),
         ("guards", Needed, guards::lower),
         ("dead code", Needed, dead_code::remove),
+        ("requirements", Needed, requirements::list),
     ]
 };
 

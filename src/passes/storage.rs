@@ -264,9 +264,8 @@ pub fn zero_text(module: &Module, ty: Type) -> String {
 
 /// The elements of a `binding_array` of buffers must be structs.
 pub fn wrap_in_struct(module: &mut Module, resource: ResourceId, ty: Type) -> Type {
-    let name = module.names.claim(&format!("{}_buffer", module[resource].name));
     let members = vec![Member { name: "items".to_owned(), ty, attributes: String::new() }];
-    module.declare(TypeDecl::Struct { name, members, is_predeclared: false })
+    module.declare_struct(&format!("{}_buffer", module[resource].name), members)
 }
 
 /// Whether memory with these atomics is best declared signed.

@@ -92,6 +92,8 @@ pub struct Options {
     pub bound: BTreeMap<Register, u32>,
     /// Formats of typed buffers and storage textures.
     pub formats: BTreeMap<Register, Format>,
+    /// The length of a descriptor heap or an unbounded array that is indexed at run time.
+    pub array_length: u32,
 }
 
 impl Default for Options {
@@ -104,6 +106,7 @@ impl Default for Options {
             validate: true,
             bound: BTreeMap::new(),
             formats: BTreeMap::new(),
+            array_length: 16,
         }
     }
 }

@@ -1,0 +1,235 @@
+//! Constant buffers: a named struct where reflection allows, else an array of rows.
+//!
+//! Needs: resolved handles. In Direct3D an index past an array reads whatever follows it, and 0 past
+//! the buffer. So a struct is used only if each index stays in its array, or that array comes last.
+
+use rustc_hash::FxHashMap;
+
+use super::access::{Linear, Path, Step, follow};
+use super::bindings::{Role, bound_place, site_of};
+use super::bounds::Bounds;
+use super::layout::{Converter, Shape, find_scalars_in_use};
+use super::storage::{guarded, wrap_in_struct, zero_text};
+use super::{Context, words};
+use crate::finding::Code;
+use crate::interface::{BindingKind, Contents, Source};
+use crate::ir::*;
+
+const ROW_BYTES: u32 = 16;
+/// Direct3D's limit, and WebGPU's default.
+const MAX_BYTES: u32 = 65536;
+
+struct Buffer {
+    /// `None` for an array of rows.
+    shape: Option<Shape>,
+    rows: u32,
+    is_bound_larger: bool,
+    global: Option<GlobalId>,
+}
+
+pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    find_scalars_in_use(module, cx);
+    let is_load = |inst: &Inst| inst.op == Op::ConstantLoad;
+    let mut buffers: FxHashMap<ResourceId, Buffer> = FxHashMap::default();
+    let mut all_bounds = Vec::new();
+    for function in &module.functions {
+        let bounds = function.insts().any(is_load).then(|| Bounds::new(function, cx.entry));
+        for (inst, bounds) in
+            function.insts().filter(|inst| is_load(inst)).zip(bounds.iter().cycle())
+        {
+            let Op::Handle(resource) = function[inst.arg(0)].op else { continue };
+            let buffer =
+                buffers.entry(resource).or_insert_with(|| Buffer::new(cx, &module[resource]));
+            if buffer.shape.is_some() && buffer.exact_path(function, bounds, inst).is_none() {
+                buffer.shape = None;
+            }
+        }
+        all_bounds.push(bounds);
+    }
+    let mut all_bounds = all_bounds.into_iter();
+    module.for_each_function(|module, function| {
+        let Some(bounds) = all_bounds.next().flatten() else { return };
+        function.rewrite(module, |b, inst| {
+            let (resource, slot) = b.handle(inst.arg(0)).filter(|_| is_load(inst))?;
+            buffers.get_mut(&resource)?.load(cx, b, &bounds, (resource, slot), inst)
+        });
+    });
+}
+
+impl Buffer {
+    fn new(cx: &mut Context<'_>, resource: &Resource) -> Self {
+        let declared = resource.shape.size.unwrap_or(0);
+        let bound = match resource.source {
+            Source::Register(register) => cx.options.bound.get(&register).copied().unwrap_or(0),
+            _ => 0,
+        };
+        if declared > MAX_BYTES {
+            let message = format!(
+                "the constant buffer declares {declared} bytes, of which a shader can see {MAX_BYTES}"
+            );
+            cx.findings.report(Code::ClampedConstants, site_of(resource), message);
+        }
+        let rows = declared.max(bound).clamp(1, MAX_BYTES).div_ceil(ROW_BYTES);
+        let converter = Converter { cx, is_uniform: true };
+        let shape = resource
+            .layout
+            .as_ref()
+            .and_then(|layout| converter.shape(layout, rows * ROW_BYTES, 2 * ROW_BYTES));
+        let shape = shape.filter(|shape| matches!(shape, Shape::Struct { .. }));
+        Self { shape, rows, is_bound_larger: rows > declared.div_ceil(ROW_BYTES), global: None }
+    }
+
+    fn path(&self, function: &Function, inst: &Inst) -> Option<Path> {
+        let offset =
+            Linear::default().plus(function, inst.arg(1), ROW_BYTES).plus(function, inst.arg(2), 1);
+        // A row so high that its byte offset wraps must not be taken for a low one.
+        let is_far = function.const_bits(inst.arg(1)).is_some_and(|row| row >= self.rows.into());
+        Path::find(self.shape.as_ref()?, offset)
+            .filter(|path| !is_far && inst.ty.scalar().is_some_and(|s| path.can_hold(s)))
+    }
+
+    /// The path, if following it gives Direct3D's answer for every index.
+    fn exact_path(&self, function: &Function, bounds: &Bounds, inst: &Inst) -> Option<Path> {
+        let (path, Some(Shape::Struct { fields, .. })) = (self.path(function, inst)?, &self.shape)
+        else {
+            return None;
+        };
+        let last = fields.last()?;
+        let ends_the_buffer = !self.is_bound_larger
+            && path.steps[0] == Step::Member(fields.len() as u32 - 1)
+            && (last.offset + last.shape.size()).div_ceil(ROW_BYTES) == self.rows;
+        let first_unguarded = if ends_the_buffer { 2 } else { 0 };
+        path.first_unproven(function, bounds, first_unguarded).is_none().then_some(path)
+    }
+
+    fn bind(
+        &mut self,
+        cx: &mut Context<'_>,
+        b: &mut Builder<'_>,
+        resource: ResourceId,
+    ) -> GlobalId {
+        let is_array = b.module[resource].count != Some(1);
+        let ty = match &self.shape {
+            Some(shape) => shape.declare(b.module),
+            None => {
+                let rows = TypeDecl::Array {
+                    element: Type::Vector(Scalar::U32, 4),
+                    count: Some(self.rows),
+                };
+                let rows = b.module.declare(rows);
+                if is_array { wrap_in_struct(b.module, resource, rows) } else { rows }
+            }
+        };
+        // A cbuffer has one name in HLSL; the struct has just taken it.
+        if let Some(Shape::Struct { name, .. }) = &self.shape
+            && b.module[resource].name.trim_start_matches('$') == name
+        {
+            b.module.resources[resource.index()].name = variable_name(name);
+        }
+        let (size, contents) = (self.rows * ROW_BYTES, Contents::Constants);
+        // wgpu has no binding arrays of uniform buffers.
+        let kind = match is_array {
+            true => BindingKind::Storage { is_writable: false, min_size: size, contents },
+            false => BindingKind::Uniform { size, contents },
+        };
+        *self.global.insert(cx.bind(b, resource, Role::Main, kind, ty))
+    }
+
+    fn load(
+        &mut self,
+        cx: &mut Context<'_>,
+        b: &mut Builder<'_>,
+        bounds: &Bounds,
+        (resource, slot): (ResourceId, Value),
+        inst: &Inst,
+    ) -> Option<Value> {
+        let global = self.global.unwrap_or_else(|| self.bind(cx, b, resource));
+        let scalar = inst.ty.scalar()?;
+        if self.shape.is_some() {
+            let path = self.path(b.function, inst)?;
+            let (base, rest) = match (path.first_unproven(b.function, bounds, 0), &path.steps[..]) {
+                (Some(1), [Step::Member(member), Step::Element(index, count), rest @ ..]) => {
+                    let index = index.build(b);
+                    (guarded_element(b, (global, slot), Some(*member), index, *count), rest)
+                }
+                (_, steps) => (bound_place(b, global, slot), steps),
+            };
+            return Some(path.read(b, base, rest, scalar));
+        }
+        let (index, byte) = (inst.arg(1), inst.arg(2));
+        let member = (slot != Value::ABSENT).then_some(0);
+        let row = if bounds.is_below(b.function, index, self.rows) {
+            let buffer = bound_place(b, global, slot);
+            let rows = follow(b, buffer, member.map(Step::Member).as_slice());
+            b.index(rows, index)
+        } else {
+            guarded_element(b, (global, slot), member, index, self.rows)
+        };
+        let first = b.math_with(Math::LShr, byte, 2);
+        Some(words::read(
+            b,
+            scalar,
+            Scalar::U32,
+            |_| byte,
+            |b, word| {
+                let lane = b.math_with(Math::Or, first, word.into());
+                match b.const_bits(lane) {
+                    Some(lane) => b.lane(row, lane as usize & 3),
+                    None => b.index(row, lane),
+                }
+            },
+        ))
+    }
+}
+
+/// An element of the buffer itself or of one of its members, and zero past the end.
+fn guarded_element(
+    b: &mut Builder<'_>,
+    (global, slot): (GlobalId, Value),
+    member: Option<u32>,
+    index: Value,
+    count: u32,
+) -> Value {
+    let (mut array, mut ty) = (b.module[global].name.clone(), b.module[global].ty);
+    let wish = format!("load {array}");
+    let args: &[Value] = if slot == Value::ABSENT { &[index] } else { &[slot, index] };
+    b.call_helper(&wish, Effect::Pure, args, |module, name| {
+        let mut params = "index: u32";
+        if slot != Value::ABSENT {
+            (array, ty, params) =
+                (format!("{array}[slot]"), module.part_type(ty, 0), "slot: u32, index: u32");
+        }
+        if let (Some(member), Type::Declared(id)) = (member, ty)
+            && let TypeDecl::Struct { members, .. } = &module[id]
+        {
+            (array, ty) =
+                (format!("{array}.{}", members[member as usize].name), members[member as usize].ty);
+        }
+        let element = module.part_type(ty, 0);
+        let body = guarded(&format!("index < {count}"), &format!("return {array}[index];"));
+        format!(
+            "fn {name}({params}) -> {} {{\n{body}\n    return {};\n}}",
+            module.type_name(element),
+            zero_text(module, element)
+        )
+    })
+}
+
+/// `SceneConstants` gives `scene_constants`, and `CB0` gives `cb0`.
+fn variable_name(type_name: &str) -> String {
+    let letters: Vec<char> = type_name.chars().collect();
+    let mut name = String::new();
+    for (position, letter) in letters.iter().enumerate() {
+        let is_lower = |at: Option<usize>| {
+            at.and_then(|at| letters.get(at)).is_some_and(char::is_ascii_lowercase)
+        };
+        if letter.is_ascii_uppercase()
+            && position > 0
+            && (is_lower(position.checked_sub(1)) || is_lower(Some(position + 1)))
+        {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_lowercase());
+    }
+    name
+}

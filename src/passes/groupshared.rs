@@ -1,0 +1,114 @@
+//! Groupshared variables. One that gets an atomic is atomic as a whole.
+//!
+//! Needs: thread ids still as DXIL ops, since they bound most indices.
+
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use super::bounds::Bounds;
+use super::storage::{Address, Storage, prefers_signed, require_64_bit_atomics};
+use crate::ir::*;
+use crate::profile::Feature;
+
+pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    let is_shared: Vec<bool> =
+        module.variables.iter().map(|variable| variable.kind == VariableKind::Shared).collect();
+    let accessed = |inst: &Inst| match inst.op {
+        Op::VariableLoad(id) | Op::VariableStore(id) | Op::VariableAtomic(id, _) => {
+            Some(id).filter(|id| is_shared[id.index()])
+        }
+        _ => None,
+    };
+    let has_wide_atomics = cx.options.allows(Feature::Int64Atomics) && cx.has_native(Scalar::U64);
+    let mut atomics: FxHashMap<VariableId, Vec<Atomic>> = FxHashMap::default();
+    for (_, inst) in module.insts() {
+        if let Op::VariableAtomic(id, atomic) = inst.op
+            && (has_wide_atomics || module[id].cell.bits() == 32)
+        {
+            atomics.entry(id).or_default().push(atomic);
+        }
+    }
+    let mut declared: FxHashMap<VariableId, Storage> = FxHashMap::default();
+    module.for_each_function(|module, function| {
+        if !function.insts().any(|inst| accessed(inst).is_some()) {
+            return;
+        }
+        let bounds = Bounds::new(function, cx.entry);
+        function.rewrite(module, |b, inst| {
+            let id = accessed(inst)?;
+            let variable = b.module[id].clone();
+            let storage = *declared.entry(id).or_insert_with(|| match atomics.get(&id) {
+                Some(atomics) => {
+                    let element =
+                        Type::Scalar(variable.cell.as_bits().with_sign(prefers_signed(atomics)));
+                    Storage::shared(b, &variable, element, true)
+                }
+                None => Storage::shared(b, &variable, Type::Scalar(variable.cell), false),
+            });
+            let is_proven = bounds.is_below(b.function, inst.arg(0), variable.cells);
+            access(cx, b, storage, inst, is_proven)
+        });
+    });
+}
+
+fn access(
+    cx: &mut Context<'_>,
+    b: &mut Builder<'_>,
+    storage: Storage,
+    inst: &Inst,
+    is_proven: bool,
+) -> Option<Value> {
+    let at = Address::new(Value::ABSENT, inst.arg(0));
+    let held = storage.element.scalar()?;
+    let operand = Want::of(storage.element);
+    // A helper's text cannot follow a type that is emulated later.
+    let uses_helper = !is_proven && cx.has_native(held);
+    let call = |b: &mut Builder<'_>, name, effect, ty, value| {
+        let place = storage.place(b, at);
+        let pointer = b.address_of(place);
+        b.built_in(name, effect, ty, &[(pointer, Want::Any), (value, operand)])
+    };
+    match inst.op {
+        Op::VariableLoad(_) => {
+            let value = if uses_helper {
+                storage.load(b, at)
+            } else if storage.is_atomic {
+                call(b, "atomicLoad", Effect::Read, storage.element, Value::ABSENT)
+            } else if is_proven {
+                let place = storage.place(b, at);
+                b.read(place)
+            } else {
+                let (is_in_bounds, first, zero) =
+                    (storage.is_in_bounds(b, at), b.u32(0), b.zero(storage.element));
+                let index = b.select(is_in_bounds, at.index, first);
+                let place = storage.place(b, Address { index, ..at });
+                let value = b.read(place);
+                b.select(is_in_bounds, value, zero)
+            };
+            Some(b.bitcast(inst.ty.scalar()?, value))
+        }
+        Op::VariableStore(_) => {
+            let value = b.bitcast(held, inst.arg(1));
+            if uses_helper {
+                storage.store(b, at, value);
+            } else if storage.is_atomic {
+                call(b, "atomicStore", Effect::Write, Type::Void, value);
+            } else {
+                let only_if = if is_proven { Value::ABSENT } else { storage.is_in_bounds(b, at) };
+                let place = storage.place(b, at);
+                b.store(place, value, only_if);
+            }
+            Some(Value::ABSENT)
+        }
+        Op::VariableAtomic(_, atomic) => {
+            if held.bits() == 64 && !require_64_bit_atomics(cx, b.site()) {
+                return Some(b.emit(Op::StandIn, inst.ty, &inst.args));
+            }
+            Some(match storage.built_in_for(atomic).filter(|_| is_proven) {
+                Some(name) => call(b, name, Effect::Write, storage.element, inst.arg(1)),
+                None => storage.atomic(b, at, atomic, inst.arg(1), inst.arg(2)),
+            })
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,255 @@
+//! A reflected layout as WGSL types with the very same offsets.
+//!
+//! A member that WGSL cannot place is left out; a buffer whose code reads one is declared as plain
+//! words instead.
+
+use super::Context;
+use crate::dxil::{self, Layout};
+use crate::ir::{Member, Module, Names, Op, Scalar, Type, TypeDecl};
+
+/// Uniform buffers align arrays and structs to this.
+const ROW_BYTES: u32 = 16;
+
+/// A WGSL type, before it is declared.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// A scalar or a vector.
+    Number(Scalar, u32),
+    Matrix {
+        columns: u32,
+        rows: u32,
+    },
+    Array {
+        element: Box<Shape>,
+        count: u32,
+    },
+    Struct {
+        name: String,
+        fields: Vec<Field>,
+        size: u32,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub offset: u32,
+    pub shape: Shape,
+}
+
+impl Shape {
+    pub fn size(&self) -> u32 {
+        match self {
+            Self::Number(scalar, lanes) => scalar.bytes() * lanes,
+            Self::Matrix { columns, rows } => Self::Number(Scalar::F32, *rows).stride() * columns,
+            Self::Array { element, count } => element.stride().saturating_mul(*count),
+            Self::Struct { size, .. } => *size,
+        }
+    }
+
+    pub fn align(&self) -> u32 {
+        match self {
+            Self::Number(scalar, lanes) => scalar.bytes() * lanes.next_power_of_two(),
+            Self::Matrix { rows, .. } => Self::Number(Scalar::F32, *rows).align(),
+            Self::Array { element, .. } => element.align(),
+            Self::Struct { fields, .. } => {
+                fields.iter().map(|field| field.shape.align()).max().unwrap_or(1)
+            }
+        }
+    }
+
+    /// The distance between two of them in an array.
+    pub fn stride(&self) -> u32 {
+        self.size().checked_next_multiple_of(self.align()).unwrap_or(u32::MAX)
+    }
+
+    pub fn declare(&self, module: &mut Module) -> Type {
+        match self {
+            Self::Number(scalar, lanes) => Type::of(*scalar, *lanes as usize),
+            Self::Matrix { columns, rows } => {
+                Type::Matrix { columns: *columns as u8, rows: *rows as u8 }
+            }
+            Self::Array { element, count } => {
+                let element = element.declare(module);
+                module.declare(TypeDecl::Array { element, count: Some(*count) })
+            }
+            Self::Struct { name, fields, size } => {
+                let mut members = Vec::with_capacity(fields.len());
+                for (position, field) in fields.iter().enumerate() {
+                    let next = fields.get(position + 1);
+                    let (end, align) = next
+                        .map_or((*size, self.align()), |next| (next.offset, next.shape.align()));
+                    let is_padded =
+                        (field.offset + field.shape.size()).next_multiple_of(align) != end;
+                    let attributes = if is_padded {
+                        format!("@size({})", end - field.offset)
+                    } else {
+                        String::new()
+                    };
+                    members.push(Member {
+                        name: field.name.clone(),
+                        ty: field.shape.declare(module),
+                        attributes,
+                    });
+                }
+                module.declare_struct(name, members)
+            }
+        }
+    }
+}
+
+/// Records the wide and narrow types in use, so that an unread member demands no feature.
+pub fn find_scalars_in_use(module: &Module, cx: &mut Context<'_>) {
+    for (function, inst) in module.insts() {
+        let stored = if inst.op == Op::BufferStore { function[inst.arg(3)].ty } else { inst.ty };
+        let scalar =
+            stored.with_sign(false).scalar().filter(|scalar| matches!(scalar.bits(), 16 | 64));
+        let unseen = scalar.filter(|scalar| !cx.scalars_in_use.contains(scalar));
+        cx.scalars_in_use.extend(unseen);
+    }
+}
+
+/// Converts layouts for one address space.
+#[derive(Clone, Copy)]
+pub struct Converter<'a, 'b> {
+    pub cx: &'a Context<'b>,
+    pub is_uniform: bool,
+}
+
+impl Converter<'_, '_> {
+    /// The type of an array's element, which takes exactly `stride` bytes.
+    ///
+    /// `align` is the most that the array's own position allows.
+    pub fn element(self, layout: &Layout, stride: u32, align: u32) -> Option<Shape> {
+        let align = align.min(largest_alignment(stride));
+        let shape = match self.shape(layout, stride, align)? {
+            Shape::Struct { name, fields, .. } => Shape::Struct { name, fields, size: stride },
+            // In a constant buffer each element has a row of its own.
+            Shape::Number(scalar, _) if self.is_uniform && scalar.bytes() * 4 >= stride => {
+                Shape::Number(scalar, stride / scalar.bytes())
+            }
+            shape => shape,
+        };
+        let is_row_aligned = !self.is_uniform || stride.is_multiple_of(ROW_BYTES);
+        (shape.stride() == stride && shape.align() <= align && is_row_aligned).then_some(shape)
+    }
+
+    /// A type that fits in `room` bytes and needs no more than `align`.
+    pub fn shape(self, layout: &Layout, room: u32, align: u32) -> Option<Shape> {
+        let shape = match layout {
+            Layout::Scalar(scalar) => Shape::Number(self.scalar(*scalar)?, 1),
+            Layout::Vector(scalar, lanes) => {
+                let vector = Shape::Number(self.scalar(*scalar)?, *lanes);
+                if (1..=4).contains(lanes) && vector.align() <= align {
+                    vector
+                } else {
+                    self.array(&Layout::Scalar(*scalar), *lanes, scalar.size, align)?
+                }
+            }
+            &Layout::Matrix { scalar, rows, columns, row_major, stride } => {
+                let (count, length) = if row_major { (rows, columns) } else { (columns, rows) };
+                let vector = Layout::Vector(scalar, length);
+                match self.array(&vector, count, stride, align) {
+                    _ if count == 1 => self.shape(&vector, room, align)?,
+                    Some(Shape::Array { element, count: 2..=4 }) if matches!(*element, Shape::Number(Scalar::F32, lanes) if lanes == length && lanes > 2) => {
+                        Shape::Matrix { columns: count, rows: length }
+                    }
+                    array => array?,
+                }
+            }
+            Layout::Array { element, count, stride } => {
+                self.array(element, *count, *stride, align)?
+            }
+            Layout::Struct { name, members, .. } => self.structure(name, members, room, align)?,
+        };
+        let is_composite = matches!(shape, Shape::Array { .. } | Shape::Struct { .. });
+        let fits = match self.is_uniform && is_composite {
+            true => align >= ROW_BYTES && shape.size().checked_next_multiple_of(ROW_BYTES)? <= room,
+            false => shape.size() <= room,
+        };
+        (fits && shape.align() <= align).then_some(shape)
+    }
+
+    fn array(self, element: &Layout, count: u32, stride: u32, align: u32) -> Option<Shape> {
+        count.checked_mul(stride).filter(|&size| size > 0)?;
+        Some(Shape::Array { element: Box::new(self.element(element, stride, align)?), count })
+    }
+
+    fn structure(
+        self,
+        name: &str,
+        members: &[dxil::Member],
+        room: u32,
+        align: u32,
+    ) -> Option<Shape> {
+        let mut members: Vec<_> = members.iter().filter(|member| member.offset < room).collect();
+        members.sort_by_key(|member| member.offset);
+        let mut fields = Vec::with_capacity(members.len());
+        let mut names = Names::for_struct();
+        for (position, member) in members.iter().enumerate() {
+            let end = members.get(position + 1).map_or(room, |next| next.offset);
+            let name = if member.name.is_empty() { "base" } else { &member.name };
+            let mut add = |name: &str, layout: &Layout, offset: u32| {
+                let shape = self.shape(
+                    layout,
+                    end.checked_sub(offset)?,
+                    align.min(largest_alignment(offset)),
+                )?;
+                fields.push(Field { name: names.claim(name), offset, shape });
+                Some(())
+            };
+            // A constant buffer may start a vector anywhere in its row, where WGSL can only put scalars.
+            if let (None, &Layout::Vector(scalar, lanes)) =
+                (add(name, &member.layout, member.offset), &member.layout)
+            {
+                for (lane, letter) in (0..lanes).zip("xyzw".chars()) {
+                    add(
+                        &format!("{name}_{letter}"),
+                        &Layout::Scalar(scalar),
+                        member.offset.checked_add(lane * scalar.size)?,
+                    );
+                }
+            }
+        }
+        if fields.first()?.offset != 0 {
+            fields.first().filter(|first| first.offset >= 4 && align >= 4)?;
+            fields.insert(
+                0,
+                Field {
+                    name: names.claim("padding"),
+                    offset: 0,
+                    shape: Shape::Number(Scalar::U32, 1),
+                },
+            );
+        }
+        let end = fields.last().and_then(|last| last.offset.checked_add(last.shape.size()))?;
+        let size =
+            end.checked_next_multiple_of(fields.iter().map(|field| field.shape.align()).max()?)?;
+        Some(Shape::Struct { name: type_name(name), fields, size })
+    }
+
+    fn scalar(self, scalar: dxil::Scalar) -> Option<Scalar> {
+        let held = match (scalar.size, scalar.component.is_float()) {
+            (2, true) => Scalar::F16,
+            (2, false) => Scalar::U16,
+            (4, true) => Scalar::F32,
+            (4, false) => Scalar::U32,
+            (8, true) => Scalar::F64,
+            (8, false) => Scalar::U64,
+            _ => return None,
+        };
+        let is_usable =
+            scalar.size == 4 || self.cx.has_native(held) && self.cx.scalars_in_use.contains(&held);
+        is_usable.then_some(held.with_sign(scalar.component.is_signed_integer()))
+    }
+}
+
+fn largest_alignment(offset: u32) -> u32 {
+    1 << offset.trailing_zeros().min(5)
+}
+
+/// Types start with a capital, which leaves the lower-case name to the variable.
+fn type_name(name: &str) -> String {
+    let mut letters = name.trim_start_matches('$').chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}

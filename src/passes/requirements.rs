@@ -1,0 +1,145 @@
+//! What the finished interface asks of a device, and resources that no profile can bind.
+
+use super::Context;
+use super::bindings::site_of;
+use crate::finding::{Code, Site};
+use crate::interface::{Access, Binding, BindingKind, Need, PipelineStage};
+use crate::ir::{AddressSpace, Module, Op, Type, TypeDecl};
+use crate::profile::Feature;
+
+/// Refuses each access to a rasterizer-ordered view. Needs: resolved handles.
+pub fn refuse_ordered_views(module: &mut Module, cx: &mut Context<'_>) {
+    if !module.resources.iter().any(|resource| resource.shape.rasterizer_ordered) {
+        return;
+    }
+    for (function, inst) in module.insts() {
+        if let Op::Handle(id) = function[inst.arg(0)].op
+            && module[id].shape.rasterizer_ordered
+        {
+            let mut finding = crate::finding::Finding::new(
+                Code::NoRasterOrder,
+                module.origins.site(inst.origin),
+                "WGSL cannot order this access among overlapping pixels",
+            );
+            finding
+                .related
+                .push((site_of(&module[id]), "the view is rasterizer-ordered".to_owned()));
+            cx.findings.push(finding);
+        }
+    }
+}
+
+pub fn list(module: &mut Module, cx: &mut Context<'_>) {
+    cx.interface.bindings.sort_by_key(|binding| binding.slot);
+    let bindings = std::mem::take(&mut cx.interface.bindings);
+    list_bindings(cx, &bindings);
+    cx.interface.bindings = bindings;
+
+    if let Some([x, y, z]) = cx.interface.workgroup_size {
+        cx.require_limit("maxComputeWorkgroupSizeX", x, 256, "numthreads");
+        cx.require_limit("maxComputeWorkgroupSizeY", y, 256, "numthreads");
+        cx.require_limit("maxComputeWorkgroupSizeZ", z, 64, "numthreads");
+        cx.require_limit(
+            "maxComputeInvocationsPerWorkgroup",
+            x.saturating_mul(y).saturating_mul(z),
+            256,
+            "numthreads",
+        );
+    }
+    let shared = module.globals.iter().filter(|global| global.space == AddressSpace::Workgroup);
+    let bytes = shared.map(|global| size_of(module, global.ty).next_multiple_of(16)).sum::<u64>();
+    cx.require_limit(
+        "maxComputeWorkgroupStorageSize",
+        bytes.try_into().unwrap_or(u32::MAX),
+        16384,
+        "groupshared memory",
+    );
+
+    let (inputs, outputs) = (&cx.interface.inputs, &cx.interface.outputs);
+    let highest = |varyings: &[crate::interface::Varying]| {
+        let last = varyings.iter().max_by_key(|varying| varying.location)?;
+        Some((last.location + 1, format!("{}{}", last.semantic, last.semantic_index)))
+    };
+    let (attributes, varyings) = match cx.interface.stage {
+        PipelineStage::Vertex => (highest(inputs), highest(outputs)),
+        PipelineStage::Fragment => (None, highest(inputs)),
+        _ => (None, highest(outputs)),
+    };
+    for (limit, needed) in
+        [("maxVertexAttributes", attributes), ("maxInterStageShaderVariables", varyings)]
+    {
+        if let Some((count, semantic)) = needed {
+            cx.require_limit(limit, count, 16, &semantic);
+        }
+    }
+}
+
+fn list_bindings(cx: &mut Context<'_>, bindings: &[Binding]) {
+    type Counts = fn(&BindingKind) -> bool;
+    const PER_STAGE: [(&str, u32, Counts); 5] = [
+        ("maxUniformBuffersPerShaderStage", 12, |kind| matches!(kind, BindingKind::Uniform { .. })),
+        ("maxStorageBuffersPerShaderStage", 8, |kind| matches!(kind, BindingKind::Storage { .. })),
+        ("maxSampledTexturesPerShaderStage", 16, |kind| {
+            matches!(kind, BindingKind::Texture { .. })
+        }),
+        ("maxStorageTexturesPerShaderStage", 4, |kind| {
+            matches!(kind, BindingKind::StorageTexture { .. })
+        }),
+        ("maxSamplersPerShaderStage", 16, |kind| matches!(kind, BindingKind::Sampler { .. })),
+    ];
+    let named = |binding: &Binding| format!("`{}`", binding.name);
+    for (limit, default, counts) in PER_STAGE {
+        let counted =
+            bindings.iter().filter(|binding| binding.count.is_none() && counts(&binding.kind));
+        if let Some(first_over) = counted.clone().nth(default as usize) {
+            cx.require_limit(limit, counted.count() as u32, default, &named(first_over));
+        }
+    }
+    if let Some(last) = bindings.last() {
+        cx.require_limit("maxBindGroups", last.slot.group + 1, 4, &named(last));
+    }
+    if let Some(first) = bindings.iter().find(|binding| binding.count.is_some()) {
+        let value =
+            bindings.iter().filter_map(|binding| binding.count).fold(0, u32::saturating_add);
+        let need = Need::Limit {
+            name: "maxBindingArrayElementsPerShaderStage".to_owned(),
+            value,
+            default: 0,
+        };
+        cx.list(need, &Site::Module, &named(first));
+    }
+    let is_writable = |binding: &&Binding| match binding.kind {
+        BindingKind::Storage { is_writable, .. } => is_writable,
+        BindingKind::StorageTexture { access, .. } => access != Access::Read,
+        _ => false,
+    };
+    if cx.interface.stage == PipelineStage::Vertex {
+        for binding in bindings.iter().filter(is_writable) {
+            let site = Site::Resource(binding.name.clone());
+            cx.require(
+                Feature::VertexWritableStorage,
+                site,
+                "a writable resource in a vertex shader",
+            );
+        }
+    }
+}
+
+fn size_of(module: &Module, ty: Type) -> u64 {
+    match ty {
+        Type::Scalar(scalar) | Type::Vector(scalar, _) => {
+            u64::from(scalar.bytes()) * ty.lanes().next_power_of_two() as u64
+        }
+        Type::Declared(id) => match &module[id] {
+            TypeDecl::Array { element, count } => {
+                size_of(module, *element) * u64::from(count.unwrap_or(0))
+            }
+            TypeDecl::Struct { members, .. } => {
+                members.iter().map(|member| size_of(module, member.ty)).sum()
+            }
+            TypeDecl::Atomic(scalar) => scalar.bytes().into(),
+            _ => 0,
+        },
+        _ => 0,
+    }
+}
