@@ -300,10 +300,15 @@ impl BodyPrinter<'_, '_> {
 
     fn store(&mut self, place: Value, value: Value) {
         let ty = self.function[place].ty;
-        self.operand(self.as_is(place, Typing::Inferred), Position::Free);
         let is_target = |code: &Self, operand| {
             code.inlined(operand).is_some_and(|load| load.op == Op::Load && load.arg(0) == place)
         };
+        // In `place += x`, the place also stands for the load.
+        let operands = self.inlined(value).into_iter().flat_map(|inst| &inst.args);
+        let load = operands.copied().find(|&operand| is_target(self, operand));
+        self.spanned(load.map_or(Origin::NONE, |load| self.function[load].origin), |code| {
+            code.operand(code.as_is(place, Typing::Inferred), Position::Free)
+        });
         if self.inlined(value).is_none() || !self.update(value, ty, is_target) {
             self.push(" = ");
             self.operand(Operand { value, ty, typing: Typing::Inferred }, Position::Free);
