@@ -59,6 +59,9 @@ impl Context<'_> {
             self.take_slot(preferred_slot(resource, role, kind, self.options.profile), resource);
         let ty = count
             .map_or(ty, |count| b.module.declare(TypeDecl::BindingArray { element: ty, count }));
+        if count.is_some() {
+            b.module.add_directive("enable wgpu_binding_array;");
+        }
         let name = b.module.names.claim(&wish);
         self.declare(b, Binding { name, slot, source, kind, count }, ty)
     }
