@@ -55,6 +55,9 @@ mod files;
 #[cfg(feature = "gpu")]
 mod gpu;
 
+#[cfg(feature = "gui")]
+mod app;
+
 // Public only so that the binary can reach it.
 #[doc(hidden)]
 pub mod cli;

@@ -27,6 +27,19 @@ fn missing(path: &Path) -> Failure {
     }
 }
 
+#[cfg(feature = "gui")]
+fn open(arguments: &Window, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
+    use crate::app::{self, WindowError};
+
+    let (paths, screenshot) = (arguments.paths.clone(), arguments.screenshot.clone());
+    match app::run(paths, options.clone(), entry.map(str::to_owned), screenshot) {
+        Ok(()) => Ok(Exit::Well),
+        Err(error @ WindowError::Screenshot { .. }) => Err(Failure::new(error.to_string())),
+        Err(error) => Err(Failure::with_help(error.to_string(), COMMANDS)),
+    }
+}
+
+#[cfg(not(feature = "gui"))]
 fn open(_: &Window, _: &Options, _: Option<&str>) -> Result<Exit, Failure> {
     Err(Failure::with_help("this build has no window: it lacks the `gui` feature", COMMANDS))
 }

@@ -88,7 +88,7 @@ impl Document {
         (emit::print(module, &|id| numbers.of(id), findings), interface)
     }
 
-    fn ask_naga(&self, translation: &Translation, options: &Options) -> Option<Finding> {
+    pub(crate) fn ask_naga(&self, translation: &Translation, options: &Options) -> Option<Finding> {
         let text = translation.naga_text();
         let capabilities = options.allowed_features().capabilities();
         let (span, message) = match on_large_stack(|| validate(&text, capabilities)) {

@@ -1,0 +1,89 @@
+//! The side bar: the open files, and what is known of the one on show.
+
+use eframe::egui::{
+    Align2, CollapsingHeader, FontId, Rect, RichText, ScrollArea, Ui, UiBuilder, Vec2, vec2,
+};
+
+use super::{details, resources};
+use crate::app::look::{Icon, Palette, icon_button, list_row, paint_elided};
+use crate::app::model::{OpenFile, Step};
+
+const ROW_HEIGHT: f32 = 22.0;
+const FILES_IN_VIEW: f32 = 8.5;
+
+/// Gives the file to close, if the user asked for that.
+pub fn show(ui: &mut Ui, files: &mut [OpenFile], current: &mut usize) -> Option<usize> {
+    let mut closed = None;
+    section(ui, "Files", Some(files.len()), true, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let area = ScrollArea::vertical().max_height(ROW_HEIGHT * FILES_IN_VIEW);
+        area.show_rows(ui, ROW_HEIGHT, files.len(), |ui, rows| {
+            for index in rows {
+                match file_row(ui, &files[index], index == *current) {
+                    Some(Click::Show) => *current = index,
+                    Some(Click::Close) => closed = Some(index),
+                    None => {}
+                }
+            }
+        });
+    });
+    if let Some(file) = files.get_mut(*current)
+        && let Some(shader) = file.shader().done().cloned()
+    {
+        let entry = file.entry().map(|entry| shader.document.entry_point(entry));
+        ScrollArea::vertical().id_salt("details").auto_shrink(false).show(ui, |ui| {
+            ui.set_max_width(ui.available_width() - 6.0);
+            details::overview(ui, &shader, entry);
+            resources::show(ui, &shader, file);
+            if let Some(entry) = entry {
+                details::signatures(ui, &entry.signatures);
+                details::requirements(ui, file);
+                details::pipeline(ui, &file.build);
+            }
+            details::parts(ui, &shader);
+        });
+    }
+    closed
+}
+
+pub(super) fn section(
+    ui: &mut Ui,
+    title: &str,
+    count: Option<usize>,
+    is_open: bool,
+    body: impl FnOnce(&mut Ui),
+) {
+    let text = count.map_or(title.to_owned(), |count| format!("{title} ({count})"));
+    ui.add_space(4.0);
+    let header = CollapsingHeader::new(RichText::new(text).strong()).id_salt(title);
+    header.default_open(is_open).show(ui, body);
+}
+
+enum Click {
+    Show,
+    Close,
+}
+
+fn file_row(ui: &mut Ui, file: &OpenFile, is_current: bool) -> Option<Click> {
+    let (palette, name) = (Palette::of(ui), file.source.name());
+    let row = list_row(ui, ROW_HEIGHT, is_current, &name).on_hover_text(file.source.detail());
+    let (mut text, right) = (row.rect.shrink2(vec2(6.0, 0.0)), row.rect.right_center());
+    let mut click = row.clicked().then_some(Click::Show);
+    text.max.x -= ROW_HEIGHT - 4.0;
+    if ui.rect_contains_pointer(row.rect) {
+        let corner = Rect::from_center_size(right - vec2(11.0, 0.0), Vec2::splat(ROW_HEIGHT));
+        let ui = &mut ui.new_child(UiBuilder::new().max_rect(corner));
+        if icon_button(ui, Icon::Close, "Close the file", None).clicked() || row.middle_clicked() {
+            click = Some(Click::Close);
+        }
+    } else if let Step::Unavailable(_) = file.shader() {
+        Icon::Error.paint(ui.painter(), right - vec2(12.0, 0.0), palette.error);
+    } else if let Step::Done(shader) = file.shader() {
+        let (at, target) = (right - vec2(6.0, 0.0), &shader.document.program().target);
+        let font = FontId::monospace(11.0);
+        text.max.x = ui.painter().text(at, Align2::RIGHT_CENTER, target, font, palette.weak).left();
+    }
+    let color = if is_current { palette.strong } else { palette.text };
+    paint_elided(ui, text, &name, FontId::proportional(13.5), color);
+    click
+}

@@ -1,0 +1,11 @@
+//! The code view that every text pane uses. It knows text and byte ranges, and nothing of shaders.
+
+mod find;
+mod highlight;
+mod paint;
+mod text;
+mod view;
+
+pub use highlight::Language;
+pub use text::CodeText;
+pub use view::{CodeView, Decorations, Mark};

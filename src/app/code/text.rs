@@ -1,0 +1,116 @@
+//! Immutable text, indexed by line, with its highlighting filled in as lines come into view.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::highlight::{Language, Token, highlight};
+
+/// Lines that are highlighted together.
+const CHUNK_LINES: usize = 16;
+
+pub struct CodeText {
+    text: String,
+    language: Language,
+    starts: Vec<usize>,
+    widest: usize,
+    chunks: Vec<OnceLock<Vec<Vec<Token>>>>,
+}
+
+impl CodeText {
+    pub fn new(text: String, language: Language) -> Self {
+        let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
+        let starts: Vec<_> = [0].into_iter().chain(breaks.filter(|&at| at < text.len())).collect();
+        let widest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
+        let chunks = starts.chunks(CHUNK_LINES).map(|_| OnceLock::new()).collect();
+        Self { text, language, starts, widest, chunks }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn language(&self) -> Language {
+        self.language
+    }
+
+    /// At least 1.
+    pub fn line_count(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// The length of the longest line, in characters.
+    pub fn widest(&self) -> usize {
+        self.widest
+    }
+
+    /// A line's bytes without its end. A line past the last is the last.
+    pub fn span(&self, line: usize) -> Range<usize> {
+        let line = line.min(self.line_count() - 1);
+        let start = self.starts[line];
+        let end = self.starts.get(line + 1).copied().unwrap_or(self.text.len());
+        start..start + self.text[start..end].trim_end_matches(['\n', '\r']).len()
+    }
+
+    pub fn line(&self, line: usize) -> &str {
+        &self.text[self.span(line)]
+    }
+
+    /// A line's bytes without its indentation.
+    pub fn content(&self, line: usize) -> Range<usize> {
+        let span = self.span(line);
+        span.end - self.line(line).trim_start().len()..span.end
+    }
+
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.starts.partition_point(|&start| start <= offset) - 1
+    }
+
+    /// The lines that a range of bytes touches.
+    pub fn lines_of(&self, span: &Range<usize>) -> Range<usize> {
+        self.line_of(span.start)..self.line_of(span.end.saturating_sub(1).max(span.start)) + 1
+    }
+
+    /// The column of a byte, kept within the line.
+    pub fn column(&self, line: usize, offset: usize) -> usize {
+        let span = self.span(line);
+        let end = self.text.floor_char_boundary(offset.clamp(span.start, span.end));
+        self.text[span.start..end].chars().count()
+    }
+
+    /// The byte at a column, kept within the line.
+    pub fn offset(&self, line: usize, column: usize) -> usize {
+        let span = self.span(line);
+        let text = &self.text[span.clone()];
+        span.start + text.char_indices().nth(column).map_or(text.len(), |(at, _)| at)
+    }
+
+    /// `None` until [`Self::highlight`] has covered the line.
+    pub(super) fn tokens(&self, line: usize) -> Option<&[Token]> {
+        self.chunks.get(line / CHUNK_LINES)?.get()?.get(line % CHUNK_LINES).map(Vec::as_slice)
+    }
+
+    /// Too slow for the window's thread.
+    pub(super) fn highlight(&self, lines: Range<usize>) {
+        let chunks = self.chunks.iter().enumerate().take(lines.end.div_ceil(CHUNK_LINES));
+        for (index, chunk) in chunks.skip(lines.start / CHUNK_LINES) {
+            let lines = index * CHUNK_LINES..self.line_count().min((index + 1) * CHUNK_LINES);
+            chunk.get_or_init(|| highlight(self.language, lines.map(|line| self.line(line))));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_columns_and_offsets_agree() {
+        let code = CodeText::new("ab\r\n  é=1\n\nz\n".to_owned(), Language::Wgsl);
+        let lines: Vec<_> = (0..code.line_count()).map(|line| code.line(line)).collect();
+        assert_eq!(lines, ["ab", "  é=1", "", "z"]);
+        assert_eq!((code.offset(1, 3), code.column(1, 8)), (8, 3));
+        assert_eq!((code.offset(1, 99), code.column(1, 7), code.column(1, 0)), (10, 2, 0));
+        assert_eq!((code.content(1), code.lines_of(&(1..11))), (6..10, 0..2));
+        assert_eq!(CodeText::new(String::new(), Language::Wgsl).span(5), 0..0);
+    }
+}

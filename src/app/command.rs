@@ -1,0 +1,64 @@
+//! What the user can ask for. One table gives the keys, the tooltips and the help sheet.
+
+use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
+
+macro_rules! commands {
+    ($($variant:ident $modifiers:ident $key:ident $label:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Command {
+            $($variant,)*
+        }
+
+        impl Command {
+            pub const ALL: &'static [Self] = &[$(Self::$variant,)*];
+
+            pub fn label(self) -> &'static str {
+                match self { $(Self::$variant => $label,)* }
+            }
+
+            pub fn shortcut(self) -> KeyboardShortcut {
+                match self {
+                    $(Self::$variant => KeyboardShortcut::new(Modifiers::$modifiers, Key::$key),)*
+                }
+            }
+        }
+    };
+}
+
+// variant, modifier, key, label
+commands! {
+    Open COMMAND O "Open files";
+    Reload COMMAND R "Reload the file";
+    Close COMMAND W "Close the file";
+    NextFile COMMAND PageDown "Next file";
+    PreviousFile COMMAND PageUp "Previous file";
+    Export COMMAND S "Export the active pane";
+    Find COMMAND F "Find in the active pane";
+    NextMatch NONE F3 "Next match";
+    PreviousMatch SHIFT F3 "Previous match";
+    NextFinding NONE F8 "Next finding";
+    PreviousFinding SHIFT F8 "Previous finding";
+    NextPane NONE F6 "Next pane";
+    SwitchView COMMAND G "Switch between graph and tree";
+    ToggleSidebar COMMAND B "Show or hide the side bar";
+    ToggleFindings COMMAND J "Show or hide the findings";
+    ToggleTheme COMMAND T "Switch the theme";
+    Help NONE F1 "Keyboard shortcuts";
+    Quit COMMAND Q "Quit";
+}
+
+impl Command {
+    /// Consumes the shortcuts pressed in this frame.
+    pub fn pressed(context: &Context) -> Vec<Self> {
+        // egui lets `F3` match `Shift+F3` too, so the shifted ones go first.
+        let shifted = Self::ALL.iter().filter(|command| command.shortcut().modifiers.shift);
+        context.input_mut(|input| {
+            let all = shifted.chain(Self::ALL).copied();
+            all.filter(|command| input.consume_shortcut(&command.shortcut())).collect()
+        })
+    }
+
+    pub fn keys(self, context: &Context) -> String {
+        context.format_shortcut(&self.shortcut())
+    }
+}

@@ -1,0 +1,154 @@
+//! Choosing files to open or export, and writing them, all off the window's thread.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use eframe::egui::{Context, Frame, Id, Key, Modal, TextEdit};
+
+use super::chrome::status::Message;
+use super::code::CodeText;
+use super::job::{Task, Workers};
+use super::look::Icon;
+use crate::files::write_atomically;
+
+/// rfd reports a missing dialog as a cancelled one, but nobody cancels this fast.
+const FASTEST_CANCEL: Duration = Duration::from_millis(400);
+
+#[derive(Clone)]
+pub enum Purpose {
+    Open,
+    Export { code: Arc<CodeText>, suggested: PathBuf },
+}
+
+pub enum Choice {
+    Paths(Vec<PathBuf>),
+    NoDialog,
+}
+
+/// Blocks until the user has chosen. Tests put their own in place of [`system_picker`].
+pub type Picker = fn(&Purpose) -> Choice;
+
+pub fn system_picker(purpose: &Purpose) -> Choice {
+    let (dialog, start) = (rfd::FileDialog::new(), Instant::now());
+    let paths = match purpose {
+        Purpose::Open => dialog.set_title("Open compiled shaders").pick_files(),
+        Purpose::Export { suggested, .. } => {
+            let name = suggested.file_name().unwrap_or_default().to_string_lossy();
+            let mut dialog = dialog.set_title("Export").set_file_name(name);
+            if let Some(folder) = suggested.parent().filter(|folder| folder.is_dir()) {
+                dialog = dialog.set_directory(folder);
+            }
+            dialog.save_file().map(|path| vec![path])
+        }
+    };
+    match paths {
+        None if start.elapsed() < FASTEST_CANCEL => Choice::NoDialog,
+        paths => Choice::Paths(paths.unwrap_or_default()),
+    }
+}
+
+pub struct Dialogs {
+    picker: Picker,
+    picking: Option<Task<(Purpose, Choice)>>,
+    /// Stands in for the system's dialog, with the path typed so far.
+    prompt: Option<(Purpose, String)>,
+    writing: Option<Task<Message>>,
+}
+
+impl Dialogs {
+    pub fn new(picker: Picker) -> Self {
+        Self { picker, picking: None, prompt: None, writing: None }
+    }
+
+    pub fn is_prompting(&self) -> bool {
+        self.prompt.is_some()
+    }
+
+    pub fn ask(&mut self, workers: &Workers, purpose: Purpose) {
+        if self.picking.is_none() && self.prompt.is_none() {
+            let picker = self.picker;
+            self.picking = Some(workers.spawn(move || (purpose.clone(), picker(&purpose))));
+        }
+    }
+
+    /// Gives the files to open.
+    pub fn update(
+        &mut self,
+        context: &Context,
+        workers: &Workers,
+        message: &mut Option<Message>,
+    ) -> Vec<PathBuf> {
+        let failure = |text| Message { icon: Icon::Error, text };
+        if let Some(written) = Task::take_finished(&mut self.writing) {
+            *message = Some(written.unwrap_or_else(|crash| failure(crash.to_string())));
+        }
+        let mut chosen = self.prompt(context);
+        match Task::take_finished(&mut self.picking) {
+            Some(Ok((purpose, Choice::Paths(paths)))) => chosen = Some((purpose, paths)),
+            Some(Ok((purpose, Choice::NoDialog))) => {
+                let typed = match &purpose {
+                    Purpose::Open => String::new(),
+                    Purpose::Export { suggested, .. } => suggested.display().to_string(),
+                };
+                self.prompt = Some((purpose, typed));
+                context.request_repaint();
+            }
+            Some(Err(crash)) => *message = Some(failure(crash.to_string())),
+            None => {}
+        }
+        match chosen {
+            Some((Purpose::Open, paths)) => return paths,
+            Some((Purpose::Export { code, .. }, paths))
+                if let Some(path) = paths.first().cloned() =>
+            {
+                self.writing = Some(workers.spawn(move || {
+                    match write_atomically(&path, code.as_str().as_bytes()) {
+                        Ok(()) => Message {
+                            icon: Icon::Good,
+                            text: format!("Exported {}", path.display()),
+                        },
+                        Err(error) => failure(format!("Cannot write {}: {error}", path.display())),
+                    }
+                }));
+            }
+            _ => {}
+        }
+        Vec::new()
+    }
+
+    fn prompt(&mut self, context: &Context) -> Option<(Purpose, Vec<PathBuf>)> {
+        let (purpose, typed) = self.prompt.as_mut()?;
+        let (mut is_accepted, mut is_cancelled) = (false, false);
+        let modal = Modal::new(Id::unique("path prompt")).show(context, |ui| {
+            Frame::new().inner_margin(12).show(ui, |ui| {
+                ui.set_width(480.0);
+                ui.spacing_mut().item_spacing.y = 8.0;
+                ui.heading("No file dialog is available");
+                ui.label("It needs an XDG desktop portal or zenity. Type a path instead.");
+                let edit =
+                    TextEdit::singleline(typed).hint_text("Path").desired_width(f32::INFINITY);
+                let edit = ui.add(edit);
+                if ui.memory(|memory| memory.focused().is_none()) {
+                    edit.request_focus();
+                }
+                let verb = match purpose {
+                    Purpose::Open => "Open",
+                    Purpose::Export { .. } if Path::new(typed.trim()).exists() => {
+                        "Replace the file"
+                    }
+                    Purpose::Export { .. } => "Export",
+                };
+                ui.horizontal(|ui| {
+                    is_accepted = ui.button(verb).clicked();
+                    is_cancelled = ui.button("Cancel").clicked();
+                });
+                is_accepted |= ui.input(|input| input.key_pressed(Key::Enter));
+            });
+        });
+        is_cancelled |= modal.should_close();
+        is_accepted &= !is_cancelled && !typed.trim().is_empty();
+        let (purpose, typed) = self.prompt.take_if(|_| is_accepted || is_cancelled)?;
+        is_accepted.then(|| (purpose, vec![typed.trim().into()]))
+    }
+}

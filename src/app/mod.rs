@@ -1,0 +1,20 @@
+//! The inspector window.
+//!
+//! `model` holds what is shown, and is made on background threads (`job`). `panes` and `chrome`
+//! draw it anew each frame, and meet only in the shared `selection`.
+
+mod chrome;
+mod code;
+mod command;
+mod dialog;
+mod inspector;
+mod job;
+mod look;
+mod model;
+mod panes;
+mod selection;
+#[cfg(test)]
+mod tests;
+mod window;
+
+pub use window::{WindowError, run};

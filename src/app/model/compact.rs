@@ -1,0 +1,133 @@
+//! A short spelling of DXIL that fits a narrow pane: `%7 = Sqrt(%6)`, with decimal floats.
+//! What has no short form keeps the listing's.
+
+use crate::bitcode::{Body, FunctionId, InstId, InstKind, Module, Operand, Type};
+use crate::dxil::listing::{LineKind, Listing};
+use crate::dxil::{demangle, dx_call};
+
+const MAX_PREDECESSORS_SHOWN: usize = 6;
+
+/// The text, and the kind of each of its lines.
+pub fn print(module: &Module, listing: &Listing) -> (String, Vec<LineKind>) {
+    let (mut text, mut kinds) = (String::new(), Vec::new());
+    let mut push = |kind, lines: &str| {
+        for line in lines.split('\n') {
+            text.extend([line, "\n"]);
+            kinds.push(kind);
+        }
+    };
+    for function in module.function_ids() {
+        let Some(body) = &module[function].body else { continue };
+        let name = demangle(&module[function].name).escape_debug().to_string();
+        push(LineKind::Function(function), &format!("define @{name}"));
+        let block_name = |block| listing.block_name(function, block).unwrap_or("");
+        let mut predecessors = vec![Vec::new(); body.blocks.len()];
+        for block in body.block_ids() {
+            body.successors(block).for_each(|next| predecessors[next.index()].push(block));
+        }
+        for (block, mut sources) in body.block_ids().zip(predecessors) {
+            sources.dedup();
+            let names = sources.iter().take(MAX_PREDECESSORS_SHOWN).map(|&from| block_name(from));
+            let more = (sources.len() > MAX_PREDECESSORS_SHOWN).then_some("...");
+            let from = names.chain(more).collect::<Vec<_>>().join(", ");
+            let note = match block.index() {
+                0 => "entry".to_owned(),
+                _ if from.is_empty() => "never reached".to_owned(),
+                _ => format!("from {from}"),
+            };
+            push(LineKind::Block(function, block), &format!("{}:  ; {note}", block_name(block)));
+            for inst in body[block].insts() {
+                let short = shorten(module, listing, function, body, inst);
+                let line = short.as_deref().or(listing.instruction(function, inst)).unwrap_or("");
+                push(LineKind::Instruction(function, inst), &format!("  {line}"));
+            }
+        }
+        push(LineKind::Other, "");
+    }
+    (text, kinds)
+}
+
+/// The LLVM keyword of an instruction's text in the listing.
+pub fn mnemonic(text: &str) -> &str {
+    let operation = text.split_once(" = ").filter(|_| text.starts_with('%'));
+    let mut words = operation.map_or(text, |(_, operation)| operation).split_whitespace();
+    words.find(|&word| word != "tail").unwrap_or("")
+}
+
+/// A named value or a scalar constant, without its type.
+pub fn spell(
+    module: &Module,
+    listing: &Listing,
+    function: FunctionId,
+    operand: Operand,
+) -> Option<String> {
+    let Some(constant) = module.constant(operand) else {
+        return listing.value_name(function, operand).map(str::to_owned);
+    };
+    if module.is_undef(operand) {
+        return Some("undef".to_owned());
+    }
+    let ty = &module[constant.ty];
+    Some(match (module.const_float(operand), ty) {
+        (Some(value), Type::Float | Type::Half) => format!("{:?}", value as f32),
+        (Some(value), _) => format!("{value:?}"),
+        _ if ty.scalar_bits() == Some(1) => (module.const_int(operand)? != 0).to_string(),
+        _ => module.const_signed(operand)?.to_string(),
+    })
+}
+
+fn shorten(
+    module: &Module,
+    listing: &Listing,
+    function: FunctionId,
+    body: &Body,
+    inst: InstId,
+) -> Option<String> {
+    let value = |operand| spell(module, listing, function, operand);
+    let label = |block| listing.block_name(function, block);
+    let (kind, full) = (&body[inst].kind, listing.instruction(function, inst)?);
+    let operands = || join(kind.operands().map(value));
+    let operation = match kind {
+        InstKind::Call { .. } => {
+            let (op, arguments) = dx_call(module, kind)?.ok()?;
+            let argument = |&operand| value(operand).or_else(|| aggregate(module, operand));
+            format!("{op}({})", join(arguments.iter().map(argument))?)
+        }
+        InstKind::Binary { .. } | InstKind::Select { .. } => {
+            format!("{} {}", mnemonic(full), operands()?)
+        }
+        InstKind::Compare { predicate, .. } => {
+            format!("{} {} {}", mnemonic(full), predicate.keyword(), operands()?)
+        }
+        InstKind::ExtractValue { indices, .. } => {
+            let indices = join(indices.iter().map(|index| Some(index.to_string())))?;
+            format!("extractvalue {}, {indices}", operands()?)
+        }
+        InstKind::Phi { incoming } => {
+            let pair = |&(operand, from)| Some(format!("[{}, {}]", value(operand)?, label(from)?));
+            format!("phi {}", join(incoming.iter().map(pair))?)
+        }
+        InstKind::Branch { target } => format!("br {}", label(*target)?),
+        InstKind::CondBranch { if_true, if_false, .. } => {
+            format!("br {}, {}, {}", operands()?, label(*if_true)?, label(*if_false)?)
+        }
+        _ => return None,
+    };
+    Some(match listing.value_name(function, Operand::Inst(inst)) {
+        Some(name) => format!("{name} = {operation}"),
+        None => operation,
+    })
+}
+
+/// A small constant struct of integers, such as a resource's binding or properties.
+fn aggregate(module: &Module, operand: Operand) -> Option<String> {
+    let ty = &module[module.constant(operand)?.ty];
+    let count =
+        ty.member_count().filter(|&count| count <= 4 && matches!(ty, Type::Struct { .. }))?;
+    let member = |index| Some(module.const_member(operand, index)?.to_string());
+    Some(format!("{{{}}}", join((0..count as usize).map(member))?))
+}
+
+fn join(parts: impl Iterator<Item = Option<String>>) -> Option<String> {
+    Some(parts.collect::<Option<Vec<_>>>()?.join(", "))
+}

@@ -1,0 +1,73 @@
+//! A listing whose lines lead to instructions, and back.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::compact;
+use crate::app::code::{CodeText, Language};
+use crate::app::selection::Run;
+use crate::bitcode::Module;
+use crate::dxil::listing::{LineKind, Listing};
+use crate::finding::InstructionId;
+
+pub struct DxilText {
+    pub code: Arc<CodeText>,
+    /// The lines that start a function or a block.
+    pub headings: Vec<usize>,
+    /// What each line stands for.
+    runs: Vec<Option<Run>>,
+    lines: FxHashMap<InstructionId, Range<usize>>,
+}
+
+impl DxilText {
+    /// The whole module, as `dxlens dis` prints it.
+    pub fn full(module: &Module, listing: &Listing) -> Self {
+        Self::new(module, listing.text().to_owned(), listing.lines().map(|line| line.kind))
+    }
+
+    /// The function bodies alone, with ops by name and without types.
+    pub fn compact(module: &Module, listing: &Listing) -> Self {
+        let (text, kinds) = compact::print(module, listing);
+        Self::new(module, text, kinds.into_iter())
+    }
+
+    fn new(module: &Module, text: String, kinds: impl Iterator<Item = LineKind>) -> Self {
+        let mut lines = FxHashMap::<_, Range<usize>>::default();
+        let mut headings = Vec::new();
+        let run_of = |(line, kind)| match kind {
+            LineKind::Instruction(function, inst) => {
+                let id = InstructionId { function: function.0, index: inst.0 };
+                lines.entry(id).or_insert(line..line).end = line + 1;
+                Some(Run::one(id))
+            }
+            LineKind::Block(function, block) => {
+                headings.push(line);
+                let indices = module[function].body.as_ref()?[block].range.clone();
+                Some(Run { function: function.0, indices })
+            }
+            LineKind::Function(function) => {
+                let indices = 0..module[function].body.as_ref()?.insts.len() as u32;
+                headings.push(line);
+                Some(Run { function: function.0, indices })
+            }
+            LineKind::Other => None,
+        };
+        let runs = kinds.enumerate().map(run_of).collect();
+        Self { code: Arc::new(CodeText::new(text, Language::Llvm)), headings, runs, lines }
+    }
+
+    pub fn run_at(&self, line: usize) -> Option<&Run> {
+        self.runs.get(line)?.as_ref()
+    }
+
+    pub fn span_of(&self, id: InstructionId) -> Option<Range<usize>> {
+        let lines = self.lines.get(&id)?;
+        Some(self.code.content(lines.start).start..self.code.span(lines.end - 1).end)
+    }
+
+    pub fn text_of(&self, id: InstructionId) -> &str {
+        self.span_of(id).map_or("", |span| &self.code.as_str()[span])
+    }
+}

@@ -1,0 +1,60 @@
+//! One row of the findings list: a finding of the translator, or a complaint of wgpu.
+
+use std::ops::Range;
+
+use crate::finding::{Finding, InstructionId, Severity, Site};
+use crate::gpu::{Problem, Verdict};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notice {
+    pub severity: Severity,
+    pub code: &'static str,
+    pub site: Site,
+    pub message: String,
+    pub remedy: Option<&'static str>,
+    pub wgsl: Option<Range<usize>>,
+}
+
+impl From<&Finding> for Notice {
+    fn from(finding: &Finding) -> Self {
+        let related = finding.related.iter().map(|(_, note)| format!("; {note}"));
+        Self {
+            severity: finding.severity(),
+            code: finding.code.name(),
+            site: finding.site.clone(),
+            message: [finding.message.clone()].into_iter().chain(related).collect(),
+            remedy: finding.remedy(),
+            wgsl: finding.wgsl.clone(),
+        }
+    }
+}
+
+impl Notice {
+    pub fn from_pipeline(verdict: Verdict, problem: &Problem) -> Self {
+        let (severity, code) = match verdict {
+            Verdict::Unsupported => (Severity::Warning, "pipeline-unsupported"),
+            Verdict::Created | Verdict::Failed => (Severity::Error, "pipeline-failed"),
+        };
+        Self {
+            severity,
+            code,
+            site: problem.instruction.map_or(Site::Module, Site::Instruction),
+            message: problem.message.clone(),
+            remedy: None,
+            wgsl: problem.wgsl.clone(),
+        }
+    }
+
+    pub fn instruction(&self) -> Option<InstructionId> {
+        match self.site {
+            Site::Instruction(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// All of it, for a tooltip or the clipboard.
+    pub fn text(&self) -> String {
+        let remedy = self.remedy.map(|remedy| format!("\nhelp: {remedy}")).unwrap_or_default();
+        format!("{}[{}]: {}{remedy}", self.severity.name(), self.code, self.message)
+    }
+}

@@ -1,0 +1,62 @@
+//! A file that was read, with all that the views show of it before any translation.
+
+use std::sync::Arc;
+
+use super::{DxilText, Source};
+use crate::bitcode::{FunctionId, InstId, Instruction, Operand};
+use crate::container::Row;
+use crate::document::Document;
+use crate::finding::InstructionId;
+
+pub struct Shader {
+    pub document: Document,
+    pub parts: Vec<PartSummary>,
+    /// Why parts could not be read.
+    pub damage: Vec<String>,
+    pub compact: Arc<DxilText>,
+    pub full: Arc<DxilText>,
+}
+
+pub struct PartSummary {
+    pub name: String,
+    pub description: &'static str,
+    pub size: usize,
+    pub rows: Result<Vec<Row>, String>,
+}
+
+impl Shader {
+    pub fn load(source: &Source) -> Result<Arc<Self>, String> {
+        let document = source.open().map_err(|error| error.to_string())?;
+        let (container, module) = (document.container(), document.module());
+        let summarise = |part: &crate::container::Part| PartSummary {
+            name: part.fourcc.to_string(),
+            description: part.fourcc.description().unwrap_or("unknown, skipped"),
+            size: part.bytes.len(),
+            rows: part.summary().map_err(|error| error.to_string()),
+        };
+        let listing = document.listing();
+        // Read here, so that the window's thread finds it ready.
+        let unreflected = document.reflection().damage.iter().cloned();
+        Ok(Arc::new(Self {
+            parts: container.parts.iter().map(summarise).collect(),
+            damage: container.damage.iter().map(ToString::to_string).chain(unreflected).collect(),
+            compact: Arc::new(DxilText::compact(module, listing)),
+            full: Arc::new(DxilText::full(module, listing)),
+            document,
+        }))
+    }
+
+    pub fn instruction(&self, id: InstructionId) -> Option<&Instruction> {
+        let function = self.document.module().functions.get(id.function as usize)?;
+        function.body.as_ref()?.insts.get(id.index as usize)
+    }
+
+    /// Its `%name`, or the op of an instruction without a result.
+    pub fn instruction_name(&self, id: InstructionId) -> &str {
+        let name = self
+            .document
+            .listing()
+            .value_name(FunctionId(id.function), Operand::Inst(InstId(id.index)));
+        name.unwrap_or_else(|| self.compact.text_of(id).split([' ', '(']).next().unwrap_or(""))
+    }
+}

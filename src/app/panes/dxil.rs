@@ -1,0 +1,109 @@
+//! The DXIL listing, block by block.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use eframe::egui::Ui;
+
+use super::{Change, Contents, Follower, Marks, Pane, Scene, merged, tooltip};
+use crate::app::code::{CodeView, Decorations};
+use crate::app::command::Command;
+use crate::app::look::tabs;
+use crate::app::model::DxilText;
+use crate::app::selection::Run;
+use crate::bitcode::FunctionId;
+use crate::finding::InstructionId;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Spelling {
+    #[default]
+    Compact,
+    Llvm,
+}
+
+#[derive(Default)]
+pub struct DxilPane {
+    spelling: Spelling,
+    view: CodeView,
+    follower: Follower<DxilText>,
+    entry: Option<FunctionId>,
+    linked: Vec<Range<usize>>,
+    marks: Marks,
+}
+
+impl DxilPane {
+    fn text<'a>(&self, scene: &Scene<'a>) -> &'a Arc<DxilText> {
+        match self.spelling {
+            Spelling::Compact => &scene.shader.compact,
+            Spelling::Llvm => &scene.shader.full,
+        }
+    }
+
+    fn follow(&mut self, text: &Arc<DxilText>, scene: &Scene) {
+        let entry = scene.entry.and_then(|entry| scene.shader.document.entry_point(entry).function);
+        let is_new_entry = std::mem::replace(&mut self.entry, entry) != entry;
+        let change = self.follower.change(text, scene);
+        let Some(change) = is_new_entry.then_some(Change::Data).or(change) else { return };
+        let selected = scene.selection.instructions().iter();
+        self.linked = merged(selected.filter_map(|&id| text.span_of(id)).collect());
+        let main = scene.selection.main().and_then(|id| text.span_of(id));
+        match change {
+            Change::Own => {}
+            Change::Other => self.view.follow(main),
+            Change::Data => {
+                let first = entry.map(|function| InstructionId { function: function.0, index: 0 });
+                self.view.follow(main.or(first.and_then(|id| text.span_of(id))).or(Some(0..0)));
+            }
+        }
+    }
+}
+
+impl Pane for DxilPane {
+    fn title(&self) -> &'static str {
+        "DXIL"
+    }
+
+    fn header(&mut self, ui: &mut Ui, _: &Scene) {
+        let choices = [
+            (Spelling::Compact, "Compact", "Function bodies, with ops by name and without types"),
+            (Spelling::Llvm, "LLVM", "The whole module, as `dxlens dis` prints it"),
+        ];
+        tabs(ui, &mut self.spelling, &choices);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let text = self.text(scene);
+        self.follow(text, scene);
+        let notices = scene.build.notices();
+        let decorations = Decorations {
+            linked: &self.linked,
+            marks: self.marks.get(&text.code, notices, |it| text.span_of(it.instruction()?)),
+            headings: &text.headings,
+            hovered: None,
+        };
+        let shown = self.view.ui(ui, scene.workers, &text.code, &decorations, scene.has_keys);
+        if let Some(picked) = shown.picked {
+            let lines = text.code.lines_of(&picked);
+            // Dragging across a label must not take in the rest of its block.
+            let is_wanted =
+                |line: &usize| lines.len() == 1 || text.headings.binary_search(line).is_err();
+            let runs = lines.clone().filter(is_wanted).filter_map(|line| text.run_at(line));
+            scene.selection.set(runs.flat_map(Run::ids), Some(scene.pane));
+        }
+        if let Some(line) = shown.hovered.map(|offset| text.code.line_of(offset))
+            && text.headings.binary_search(&line).is_err()
+            && let Some(id) = text.run_at(line).and_then(|run| run.ids().next())
+        {
+            shown.response.on_hover_ui_at_pointer(|ui| tooltip::explain(ui, scene.shader, id));
+        }
+    }
+
+    fn command(&mut self, command: Command) -> bool {
+        self.view.command(command)
+    }
+
+    fn contents(&self, scene: &Scene) -> Option<Contents> {
+        let extension = if self.spelling == Spelling::Llvm { "ll" } else { "txt" };
+        Some(Contents { code: Arc::clone(&self.text(scene).code), extension })
+    }
+}
