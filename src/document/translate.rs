@@ -91,13 +91,14 @@ impl Document {
     pub(crate) fn ask_naga(&self, translation: &Translation, options: &Options) -> Option<Finding> {
         let text = translation.naga_text();
         let capabilities = options.allowed_features().capabilities();
-        let (span, message) = match on_large_stack(|| validate(&text, capabilities)) {
-            Ok(Ok(())) => return None,
-            Ok(Err(rejection)) => {
-                (rejection.span, format!("naga rejects the WGSL: {}", rejection.message))
-            }
-            Err(panic) => (None, format!("naga failed on the WGSL: {panic}")),
-        };
+        let (span, message) =
+            match on_large_stack(|| validate(&text, translation.entry_name(), capabilities)) {
+                Ok(Ok(())) => return None,
+                Ok(Err(rejection)) => {
+                    (rejection.span, format!("naga rejects the WGSL: {}", rejection.message))
+                }
+                Err(panic) => (None, format!("naga failed on the WGSL: {panic}")),
+            };
         Some(self.finding_in_wgsl(translation, Code::InvalidOutput, span, message))
     }
 

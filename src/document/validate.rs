@@ -27,7 +27,7 @@ pub fn text_for_naga(text: &str, dialect: Dialect) -> Cow<'_, str> {
 }
 
 /// Call it on a large stack.
-pub fn validate(text: &str, capabilities: Capabilities) -> Result<(), Rejection> {
+pub fn validate(text: &str, entry: &str, capabilities: Capabilities) -> Result<(), Rejection> {
     let module = wgsl::parse_str(text).map_err(|error| {
         let label = error.labels().next();
         let detail = label.map(|(_, text)| text).filter(|text| !error.message().contains(text));
@@ -38,7 +38,8 @@ pub fn validate(text: &str, capabilities: Capabilities) -> Result<(), Rejection>
         }
     })?;
     match Validator::new(ValidationFlags::all(), capabilities).validate(&module) {
-        Ok(_) => Ok(()),
+        Ok(_) if module.entry_points.iter().any(|found| found.name == entry) => Ok(()),
+        Ok(_) => Err(Rejection { message: format!("it has no entry point `{entry}`"), span: None }),
         Err(error) => {
             let first: &dyn Error = error.as_inner();
             let causes = std::iter::successors(Some(first), |&error| error.source());
@@ -57,7 +58,7 @@ mod tests {
     use super::*;
 
     fn rejected(text: &str) -> (&str, String) {
-        let rejection = validate(text, Capabilities::empty()).unwrap_err();
+        let rejection = validate(text, "f", Capabilities::empty()).unwrap_err();
         (&text[rejection.span.unwrap()], rejection.message)
     }
 
@@ -76,10 +77,17 @@ mod tests {
     }
 
     #[test]
+    fn text_without_the_entry_point_is_rejected() {
+        for text in ["", "fn f() {}", "@fragment fn g() {}"] {
+            assert!(validate(text, "f", Capabilities::empty()).is_err(), "{text}");
+        }
+    }
+
+    #[test]
     fn the_subgroups_directive_is_blanked_in_place() {
-        let text = "enable subgroups;\nfn f() {}\n";
+        let text = "enable subgroups;\n@fragment fn f() {}\n";
         let blanked = text_for_naga(text, Dialect::Standard);
         assert_eq!(blanked.find("fn"), text.find("fn"));
-        assert!(validate(&blanked, Capabilities::SUBGROUP).is_ok());
+        assert!(validate(&blanked, "f", Capabilities::SUBGROUP).is_ok());
     }
 }

@@ -56,11 +56,10 @@ impl Examiner<'_> {
             Err(error) => (Standing::Unreadable, Code::Unreadable, error.to_string()),
         };
         let mut checked = Checked::without_entry(&report.path, standing);
-        if !self.arguments.json {
-            checked
-                .messages
-                .error(&format!("cannot read {}: {message}", report.path.display()), None);
-        }
+        let verb = if standing == Standing::Bug { "check" } else { "read" };
+        checked
+            .messages
+            .error(&format!("cannot {verb} {}: {message}", report.path.display()), None);
         checked.record.findings.push(FindingRecord::new(&Finding::new(
             code,
             Site::Module,
