@@ -1,0 +1,139 @@
+//! A pipeline description as it is written, with its names resolved.
+
+use serde::{Deserialize, Serialize};
+
+use super::compare::Check;
+use super::{Buffer, BufferId, DataFormat, Sampler};
+use crate::dxil::{Register, ResourceClass, Stage};
+
+/// A line of the description, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Line(pub usize);
+
+impl Line {
+    pub fn error(self, message: impl Into<String>) -> InputError {
+        InputError { line: self.0, message: message.into() }
+    }
+}
+
+/// A description that is malformed, or that does not fit its shaders.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {message}")]
+pub struct InputError {
+    pub line: usize,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Description {
+    pub shaders: Vec<NamedShader>,
+    pub buffers: Vec<Buffer>,
+    pub samplers: Vec<Sampler>,
+    pub sets: Vec<Vec<Resource>>,
+    /// Where a missing resource would have to be added.
+    pub sets_line: Line,
+    pub root_parameters: Vec<(Line, RootParameter)>,
+    /// Each stage's block, which is among the buffers.
+    pub push_constants: Vec<(Stage, BufferId)>,
+    pub work: Work,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NamedShader {
+    pub stage: Stage,
+    pub entry: String,
+    pub line: Line,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resource {
+    pub line: Line,
+    pub class: ResourceClass,
+    pub target: Target,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Buffer { buffer: BufferId, layout: Layout, has_counter: bool, mapped_tiles: Option<u32> },
+    /// A place in the description's samplers.
+    Sampler(usize),
+    /// A top-level acceleration structure, by name.
+    Scene(String),
+}
+
+/// How a view reads its buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Layout {
+    Constants,
+    Raw,
+    Structured,
+    Typed,
+    /// A texture of any shape but 3D.
+    Layers,
+    Volume,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Register(Register),
+    Heap(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RootParameter {
+    Constants(BufferId),
+    /// The next descriptor set.
+    Table,
+    Descriptor { buffer: BufferId, class: ResourceClass, layout: Layout },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Work {
+    /// Thread groups of a compute shader, or rays.
+    Dispatch([u32; 3]),
+    Draw(Draw),
+    /// Thread groups of an amplification or mesh shader.
+    DrawMeshes { groups: [u32; 3], target: Option<BufferId> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Draw {
+    pub line: Line,
+    pub topology: Topology,
+    pub vertex_count: u32,
+    pub vertices: Option<BufferId>,
+    /// The bytes from one vertex to the next.
+    pub stride: u32,
+    pub attributes: Vec<Attribute>,
+    /// It has an extent and a view format.
+    pub target: Option<BufferId>,
+}
+
+impl Draw {
+    /// The attribute for a semantic. A name without a number has index 0.
+    pub fn attribute(&self, semantic: &str, index: u32) -> Option<&Attribute> {
+        let numbered = format!("{semantic}{index}");
+        self.attributes.iter().find(|attribute| {
+            attribute.name.eq_ignore_ascii_case(&numbered)
+                || index == 0 && attribute.name.eq_ignore_ascii_case(semantic)
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Topology {
+    Points,
+    Lines,
+    Triangles,
+    Patches { control_points: u32 },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attribute {
+    pub name: String,
+    pub format: DataFormat,
+    pub channels: u32,
+    pub offset: u32,
+}

@@ -1,0 +1,21 @@
+//! What a run is given, and what it is held to. Nothing here knows which engine runs it.
+//!
+//! A [`Description`] is the pipeline YAML of LLVM's offload-test-suite, as written. Joined with
+//! the shaders it becomes a [`Setup`], which an engine turns into [`Outputs`].
+
+mod buffer;
+mod compare;
+mod description;
+mod fit;
+mod read;
+mod root;
+mod sampler;
+mod setup;
+#[cfg(test)]
+mod tests;
+
+pub use buffer::{Buffer, BufferId, Bytes, DataFormat, Extent};
+pub use compare::Mismatch;
+pub use description::{Attribute, Description, Draw, InputError, Topology, Work};
+pub use sampler::{Address, Border, Comparison, Filter, Sampler};
+pub use setup::{BufferView, Outputs, Setup, Shader, View, ViewId};

@@ -1,0 +1,99 @@
+//! Reads the pipeline YAML of LLVM's offload-test-suite.
+
+mod buffers;
+mod number;
+mod resources;
+mod work;
+mod yaml;
+
+use buffers::Buffers;
+use yaml::{Node, Result};
+
+use super::Description;
+use super::buffer::Notation;
+use super::compare::{Check, Rule, Tolerance};
+use super::description::Line;
+
+pub use yaml::quoted;
+
+impl Description {
+    /// The longest text that is read.
+    pub const MAX_BYTES: usize = 16 << 20;
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        if bytes.len() > Self::MAX_BYTES {
+            return Err(Line(1).error(format!("the description is over {} MiB long", Self::MAX_BYTES >> 20)));
+        }
+        let text = str::from_utf8(bytes).map_err(|error| {
+            let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+            Line(line).error("this is not UTF-8 text")
+        })?;
+        let text = yaml::normalise(text);
+        let document = yaml::load(&text)?;
+        description(Node::new(&document, "the description"))
+    }
+}
+
+fn description(node: Node) -> Result<Description> {
+    let top = node.fields(
+        "Shaders Buffers Samplers DescriptorSets Results Bindings DispatchParameters RuntimeSettings
+         PushConstants AccelerationStructures RayTracingPipelineConfig HitGroups ShaderBindingTable",
+    )?;
+    let shaders = top.required("Shaders")?.each(work::shader)?;
+    let mut buffers = Buffers::default();
+    top.required("Buffers")?.each(|node| buffers.read(node))?;
+    let push_constants = top.each("PushConstants", |node| {
+        let fields = node.fields("Stage Values")?;
+        let stage = fields.required("Stage")?.choice(&work::STAGES)?;
+        Ok((stage, buffers.read_block(&fields, format!("{}-push-constants", stage.name()))?))
+    })?;
+    let samplers = top.each("Samplers", resources::sampler)?;
+    let by_name = samplers.iter().enumerate().rev().map(|(index, it)| (&*it.name, index)).collect();
+    let sets_node = top.required("DescriptorSets")?;
+    let sets = sets_node.each(|set| {
+        let list = set.fields("Resources")?.required("Resources")?;
+        list.each(|node| resources::resource(node, &buffers, &by_name))
+    })?;
+    let root_parameters = top.optional("RuntimeSettings", |it| resources::root_parameters(it, &buffers))?;
+    Ok(Description {
+        work: work::work(&top, &shaders, &buffers)?,
+        checks: top.each("Results", |node| check(node, &buffers))?,
+        shaders,
+        buffers: buffers.list,
+        samplers,
+        sets,
+        sets_line: sets_node.line,
+        root_parameters: root_parameters.unwrap_or_default(),
+        push_constants,
+    })
+}
+
+fn check(node: Node, buffers: &Buffers) -> Result<Check> {
+    let fields = node.fields("Result Rule Actual Expected ULPT ZeroTolerance Epsilon DenormMode")?;
+    let modes = [("Any", true), ("FTZ", false), ("Preserve", false)];
+    let may_flush = fields.optional("DenormMode", |it| it.choice(&modes))?.unwrap_or(true);
+    let float = |tolerance| Rule::Float { tolerance, may_flush };
+    let named_rule = fields.required("Rule")?;
+    let rule = match named_rule.text()? {
+        "BufferExact" => Rule::Exact,
+        "BufferFloatULP" => float(Tolerance::Ulps {
+            count: fields.required("ULPT")?.count()?,
+            near_zero: fields.optional("ZeroTolerance", Node::float)?.unwrap_or(0.0),
+        }),
+        "BufferFloatEpsilon" => float(Tolerance::Epsilon(fields.required("Epsilon")?.float()?)),
+        _ => return Err(named_rule.expected("one of BufferExact, BufferFloatULP, BufferFloatEpsilon")),
+    };
+    let (actual, got) = buffers.named(fields.required("Actual")?)?;
+    let (expected, wanted) = buffers.named(fields.required("Expected")?)?;
+    let names = format!("{} and {}", quoted(&got.name), quoted(&wanted.name));
+    if rule != Rule::Exact && (got.format.notation != Notation::Float || got.format != wanted.format) {
+        return Err(node.line.error(format!("this Rule needs {names} to have the same float Format")));
+    }
+    if got.data.len() != wanted.data.len() {
+        return Err(node.line.error(format!("{names} differ in ArraySize")));
+    }
+    if got.size() != wanted.size() {
+        return Err(node.line.error(format!("{names} have {} and {} bytes", got.size(), wanted.size())));
+    }
+    Ok(Check { name: fields.required("Result")?.text()?.into(), line: node.line, actual, expected, rule })
+}

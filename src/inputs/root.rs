@@ -1,0 +1,133 @@
+//! Binds registers as the shader's own root signature says.
+
+use super::description::{Layout, Line, RootParameter};
+use super::sampler::{ADDRESSES, COMPARISONS, finite};
+use super::setup::Heaps;
+use super::{Address, Border, Comparison, Description, Filter, InputError, Sampler, Setup, View, ViewId};
+use crate::container::root_signature::{ParameterKind, Range, StaticSampler};
+use crate::container::{Registers, RootSignature};
+use crate::dxil::{Register, ResourceClass};
+use crate::interface::Source;
+
+/// Ranges may overlap in a heap, so their number alone does not bound this.
+const MAX_REGISTERS: usize = 1 << 20;
+
+impl Setup {
+    pub(super) fn apply_root_signature(
+        &mut self,
+        signature: &RootSignature,
+        description: &Description,
+        heaps: &Heaps,
+    ) -> Result<(), InputError> {
+        let given = &description.root_parameters;
+        let (wanted, found) = (signature.parameters.len(), given.len());
+        if let Some((line, _)) = given.first().filter(|_| wanted != found) {
+            return Err(line.error(format!("the root signature has {wanted} parameters, but RootParameters has {found}")));
+        }
+        let mut bound = Vec::new();
+        let mut sets = heaps.set_starts.iter();
+        let mut next_table = [0; 2];
+        for (index, parameter) in signature.parameters.iter().enumerate() {
+            let line = given.get(index).map_or(self.sets_line, |&(line, _)| line);
+            let (register, buffer, layout) = match (&parameter.kind, given.get(index).map(|&(_, it)| it)) {
+                (ParameterKind::Table(ranges), given @ (None | Some(RootParameter::Table))) => {
+                    if given.is_some() {
+                        next_table = *sets.next().ok_or_else(|| line.error("no descriptor set is left for this table"))?;
+                    }
+                    bind_table(ranges, heaps, &mut next_table, &mut bound, line)?;
+                    continue;
+                }
+                // Without RootParameters, the register may still have a DirectXBinding.
+                (_, None) => continue,
+                (ParameterKind::Constants { register, .. }, Some(RootParameter::Constants(buffer))) => {
+                    (first(register), buffer, Layout::Constants)
+                }
+                (ParameterKind::Descriptor { register, .. }, Some(RootParameter::Descriptor { buffer, class, layout }))
+                    if class == first(register).class =>
+                {
+                    (first(register), buffer, layout)
+                }
+                _ => return Err(line.error(format!("parameter {index} of the root signature is of another kind"))),
+            };
+            let view = self.plain_view(line, buffer, register.class, layout);
+            bound.push((register, self.add(View::Buffer(view))));
+        }
+        for sampler in &signature.samplers {
+            bound.push((first(&sampler.register), self.add(View::Sampler(static_sampler(sampler)))));
+        }
+        bound.sort_unstable();
+        bound.dedup();
+        if let Some(pair) = bound.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            let message = format!("the root signature binds {} differently for each stage, which a run cannot", pair[0].0);
+            return Err(self.sets_line.error(message));
+        }
+        self.sources.extend(bound.into_iter().map(|(register, id)| (Source::Register(register), id)));
+        Ok(())
+    }
+}
+
+/// Binds the table that starts at `starts` in its heap, and moves that to its end.
+fn bind_table(
+    ranges: &[Range],
+    heaps: &Heaps,
+    starts: &mut [usize; 2],
+    bound: &mut Vec<(Register, ViewId)>,
+    line: Line,
+) -> Result<(), InputError> {
+    let (heap, start) = match ranges.first().map(|range| first(&range.registers).class) {
+        Some(ResourceClass::Sampler) => (&heaps.samplers, &mut starts[1]),
+        _ => (&heaps.resources, &mut starts[0]),
+    };
+    let table = heap.get(*start..).unwrap_or_default();
+    let (mut next, mut length) = (0, 0);
+    for Range { registers, offset, .. } in ranges {
+        next = offset.map_or(next, |offset| offset as usize);
+        let descriptors = table.get(next..).unwrap_or_default();
+        let register = first(registers);
+        for (index, &(class, id)) in (registers.first..=registers.last).zip(descriptors) {
+            // A range may span descriptors that the shader never reads.
+            if class == register.class {
+                bound.push((Register { index, ..register }, id));
+            }
+            next += 1;
+        }
+        length = next.max(length);
+        if bound.len() > MAX_REGISTERS {
+            return Err(line.error(format!("the root signature binds over {MAX_REGISTERS} registers")));
+        }
+    }
+    *start = start.saturating_add(length);
+    Ok(())
+}
+
+fn first(registers: &Registers) -> Register {
+    let mut classes = (0..).map_while(ResourceClass::from_code);
+    let class = classes.find(|class| class.letter() == registers.letter).unwrap_or(ResourceClass::Srv);
+    Register { class, space: registers.space, index: registers.first }
+}
+
+fn static_sampler(sampler: &StaticSampler) -> Sampler {
+    const ANISOTROPIC: u32 = 0x40;
+    fn coded<T: Copy>(table: &[(&str, T)], code: u32) -> Option<T> {
+        table.get(code.checked_sub(1)? as usize).map(|&(_, value)| value)
+    }
+    let filter = |bit: u32| if sampler.filter >> bit & 1 == 0 { Filter::Nearest } else { Filter::Linear };
+    let reduction = sampler.filter >> 7 & 3;
+    Sampler {
+        name: format!("static sampler {}", first(&sampler.register)),
+        min_filter: filter(4),
+        mag_filter: filter(2),
+        mip_filter: filter(0),
+        address: sampler.address.map(|code| coded(&ADDRESSES, code).unwrap_or(Address::Clamp)),
+        border: match sampler.border {
+            0 => Border::Transparent,
+            1 | 3 => Border::Black,
+            _ => Border::White,
+        },
+        lod_range: sampler.lod_range.map(finite),
+        lod_bias: finite(sampler.lod_bias),
+        anisotropy: if sampler.filter & ANISOTROPIC == 0 { 1 } else { sampler.anisotropy.max(1) },
+        comparison: (reduction == 1).then(|| coded(&COMPARISONS, sampler.comparison).unwrap_or(Comparison::Never)),
+        is_min_max: reduction > 1,
+    }
+}

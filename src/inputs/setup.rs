@@ -1,0 +1,320 @@
+//! A description joined with its shaders: what each register and heap slot holds.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::description::{Layout, Line, Place, Resource, Target};
+use super::read::quoted;
+use super::{Buffer, BufferId, Bytes, Description, InputError, Sampler, Work};
+use crate::container::RootSignature;
+use crate::dxil::{self, Register, ResourceClass, Stage};
+use crate::interface::Source;
+use crate::profile::{Format, Options};
+
+/// Each view has its own copy of its buffer.
+const MAX_VIEW_BYTES: usize = 1 << 30;
+const MAX_VIEWS: usize = 1 << 16;
+const TILE_BYTES: u64 = 65536;
+const ROW_BYTES: u32 = 16;
+const MAX_CONSTANT_BYTES: usize = 65536;
+
+/// What a setup needs to know of one stage.
+pub struct Shader<'a> {
+    pub stage: Stage,
+    pub resources: &'a dxil::Resources,
+    pub root_signature: Option<RootSignature>,
+}
+
+/// A place in a setup's views.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ViewId(usize);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum View {
+    Buffer(BufferView),
+    Sampler(Sampler),
+    /// A top-level acceleration structure, by name.
+    Scene(String),
+}
+
+/// A buffer or texture. As in the suite, two views of one buffer share no memory.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BufferView {
+    pub line: Line,
+    pub buffer: BufferId,
+    /// Which of the buffer's arrays of data.
+    pub array_index: usize,
+    pub layout: Layout,
+    pub is_writable: bool,
+    /// Of a typed buffer or a texture; `None` leaves it to the shader.
+    pub format: Option<Format>,
+    pub has_counter: bool,
+    /// Whether it is a tiled resource with memory behind only a part of it.
+    pub has_unmapped_tiles: bool,
+}
+
+impl BufferView {
+    pub fn is_texture(&self) -> bool {
+        matches!(self.layout, Layout::Layers | Layout::Volume)
+    }
+
+    pub fn is_volume(&self) -> bool {
+        self.layout == Layout::Volume
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub buffers: Vec<Buffer>,
+    pub work: Work,
+    views: Vec<View>,
+    #[serde(with = "pairs")]
+    pub(super) sources: BTreeMap<Source, ViewId>,
+    pub(super) sets_line: Line,
+}
+
+/// What an engine's run changed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Outputs {
+    /// The final bytes of each writable view.
+    pub views: Vec<(ViewId, Bytes)>,
+    pub counters: Vec<(ViewId, u32)>,
+    pub target: Option<Bytes>,
+    /// Where the engine could not give the shader exactly what was described.
+    pub notes: Vec<String>,
+}
+
+/// The descriptor sets laid end to end, as the suite fills Direct3D's two heaps.
+#[derive(Default)]
+pub(super) struct Heaps {
+    pub resources: Vec<(ResourceClass, ViewId)>,
+    pub samplers: Vec<(ResourceClass, ViewId)>,
+    /// Where each set starts in `resources` and in `samplers`.
+    pub set_starts: Vec<[usize; 2]>,
+}
+
+impl Setup {
+    pub fn new(description: &Description, shaders: &[Shader]) -> Result<Self, InputError> {
+        let mut setup = Self {
+            buffers: description.buffers.clone(),
+            work: description.work.clone(),
+            views: Vec::new(),
+            sources: BTreeMap::new(),
+            sets_line: description.sets_line,
+        };
+        let root_signature = shaders.iter().find_map(|shader| shader.root_signature.as_ref());
+        let heaps = setup.add_sets(description, root_signature.is_some())?;
+        match (root_signature, description.root_parameters.first()) {
+            (Some(signature), _) => setup.apply_root_signature(signature, description, &heaps)?,
+            (None, Some((line, _))) => {
+                return Err(line.error("RootParameters need a shader that has a root signature"));
+            }
+            (None, None) => {}
+        }
+        for &(stage, block) in &description.push_constants {
+            setup.add_push_constants(block, shaders.iter().find(|shader| shader.stage == stage))?;
+        }
+        Ok(setup)
+    }
+
+    pub fn view(&self, source: Source) -> Option<(ViewId, &View)> {
+        self.sources.get(&source).map(|&id| (id, &self.views[id.0]))
+    }
+
+    /// A view's bytes before the run.
+    pub fn bytes(&self, view: &BufferView) -> &[u8] {
+        &self.buffers[view.buffer.0].data[view.array_index].0
+    }
+
+    /// Tells a translation what the shader cannot: formats, and constant buffers that are larger
+    /// than declared. What `options` already says wins, and changes the views.
+    pub fn settle_options(&mut self, shader: &Shader, options: &mut Options) {
+        for (source, id) in &self.sources {
+            let (&Source::Register(register), View::Buffer(view)) = (source, &mut self.views[id.0]) else {
+                continue;
+            };
+            let Some(declared) = shader.resources.by_register(register).map(|id| &shader.resources[id]) else {
+                continue;
+            };
+            if view.layout == Layout::Constants {
+                let size = self.buffers[view.buffer.0].size().min(MAX_CONSTANT_BYTES) as u32;
+                if declared.shape.size.is_some_and(|it| size.div_ceil(ROW_BYTES) > it.div_ceil(ROW_BYTES)) {
+                    options.bound.entry(register).or_insert(size.next_multiple_of(ROW_BYTES));
+                }
+            } else if view.layout == Layout::Typed || view.is_texture() {
+                if declared.has_64_bit_atomics && view.format == Some(Format::Rg32Uint) {
+                    view.format = Some(Format::R64Uint);
+                }
+                let named = [Some(register), declared.register()].into_iter().flatten();
+                view.format = named.filter_map(|it| options.formats.get(&it).copied()).next().or(view.format);
+                options.formats.extend(view.format.map(|format| (register, format)));
+            }
+        }
+    }
+
+    /// The buffers after a run. Of two views that changed one buffer, the later one wins.
+    pub fn final_buffers(&self, outputs: &Outputs) -> Vec<Buffer> {
+        let mut buffers = self.buffers.clone();
+        let mut written: Vec<_> = outputs.views.iter().collect();
+        written.sort_by_key(|(id, _)| *id);
+        for (id, bytes) in written {
+            if let Some(view) = self.buffer_view(*id).filter(|view| self.bytes(view) != bytes.0) {
+                buffers[view.buffer.0].data[view.array_index] = bytes.clone();
+            }
+        }
+        if let (Some(target), Some(bytes)) = (self.target(), &outputs.target) {
+            buffers[target.0].data[0] = bytes.clone();
+        }
+        buffers
+    }
+
+    /// The final counters of each buffer that has them, one for each element of its array.
+    pub fn final_counters(&self, outputs: &Outputs) -> BTreeMap<BufferId, Vec<u32>> {
+        let values: BTreeMap<_, _> = outputs.counters.iter().copied().collect();
+        let mut counters = BTreeMap::new();
+        for id in (0..self.views.len()).map(ViewId) {
+            if let Some(view) = self.buffer_view(id).filter(|view| view.has_counter) {
+                let count = self.buffers[view.buffer.0].data.len();
+                counters.entry(view.buffer).or_insert_with(|| vec![0; count])[view.array_index] =
+                    values.get(&id).copied().unwrap_or(0);
+            }
+        }
+        counters
+    }
+
+    fn target(&self) -> Option<BufferId> {
+        match &self.work {
+            Work::Dispatch(_) => None,
+            Work::Draw(draw) => draw.target,
+            Work::DrawMeshes { target, .. } => *target,
+        }
+    }
+
+    fn buffer_view(&self, id: ViewId) -> Option<&BufferView> {
+        match self.views.get(id.0)? {
+            View::Buffer(view) => Some(view),
+            _ => None,
+        }
+    }
+
+    pub(super) fn add(&mut self, view: View) -> ViewId {
+        self.views.push(view);
+        ViewId(self.views.len() - 1)
+    }
+
+    pub(super) fn plain_view(&self, line: Line, buffer: BufferId, class: ResourceClass, layout: Layout) -> BufferView {
+        let Buffer { format, channels, .. } = self.buffers[buffer.0];
+        let is_typed = matches!(layout, Layout::Typed | Layout::Layers | Layout::Volume);
+        BufferView {
+            line,
+            buffer,
+            array_index: 0,
+            layout,
+            is_writable: class == ResourceClass::Uav,
+            format: format.view_format(channels).filter(|_| is_typed),
+            has_counter: false,
+            has_unmapped_tiles: false,
+        }
+    }
+
+    /// With a root signature, it decides the registers, so those of the description may clash.
+    fn add_sets(&mut self, description: &Description, may_clash: bool) -> Result<Heaps, InputError> {
+        let (mut heaps, mut total_bytes) = (Heaps::default(), 0);
+        for set in &description.sets {
+            heaps.set_starts.push([heaps.resources.len(), heaps.samplers.len()]);
+            for resource in set {
+                let is_sampler = resource.class == ResourceClass::Sampler;
+                let first = match resource.place {
+                    Place::Register(register) => Source::Register(register),
+                    Place::Heap(index) if is_sampler => Source::SamplerHeap(index),
+                    Place::Heap(index) => Source::ResourceHeap(index),
+                };
+                for (view, step) in self.views_of(resource, description).into_iter().zip(0..) {
+                    if let View::Buffer(view) = &view {
+                        total_bytes += self.bytes(view).len();
+                    }
+                    let source = first.offset(step).filter(|_| total_bytes <= MAX_VIEW_BYTES && self.views.len() < MAX_VIEWS);
+                    let source = source.ok_or_else(|| resource.line.error("the resources are too many or too large"))?;
+                    let id = self.add(view);
+                    if self.sources.insert(source, id).is_some() && !may_clash {
+                        return Err(resource.line.error(format!("{} is bound twice", describe(source))));
+                    }
+                    if let Place::Register(_) = resource.place {
+                        let heap = if is_sampler { &mut heaps.samplers } else { &mut heaps.resources };
+                        heap.push((resource.class, id));
+                    }
+                }
+            }
+        }
+        // What has a register can be reached through its heap as well.
+        for (heap, source) in [(&heaps.resources, Source::ResourceHeap as fn(u32) -> Source), (&heaps.samplers, Source::SamplerHeap)] {
+            for (&(_, id), index) in heap.iter().zip(0..) {
+                self.sources.entry(source(index)).or_insert(id);
+            }
+        }
+        Ok(heaps)
+    }
+
+    fn views_of(&self, resource: &Resource, description: &Description) -> Vec<View> {
+        match resource.target {
+            Target::Sampler(index) => vec![View::Sampler(description.samplers[index].clone())],
+            Target::Scene(ref name) => vec![View::Scene(name.clone())],
+            Target::Buffer { buffer, layout, has_counter, mapped_tiles } => {
+                let contents = &self.buffers[buffer.0];
+                let has_unmapped_tiles =
+                    mapped_tiles.is_some_and(|tiles| u64::from(tiles) * TILE_BYTES < contents.size() as u64);
+                let plain = self.plain_view(resource.line, buffer, resource.class, layout);
+                let view = |array_index| BufferView { array_index, has_counter, has_unmapped_tiles, ..plain.clone() };
+                (0..contents.data.len()).map(view).map(View::Buffer).collect()
+            }
+        }
+    }
+
+    /// DXIL has no push constants: the compiler makes their block one more constant buffer.
+    fn add_push_constants(&mut self, block: BufferId, shader: Option<&Shader>) -> Result<(), InputError> {
+        let Buffer { line, ref name, .. } = self.buffers[block.0];
+        let declared = shader.into_iter().flat_map(|shader| shader.resources.iter());
+        let unbound: Vec<Register> = declared
+            .filter_map(|(_, resource)| resource.register())
+            .filter(|&it| it.class == ResourceClass::Cbv && self.view(Source::Register(it)).is_none())
+            .collect();
+        let [register] = unbound[..] else {
+            return Err(line.error(format!(
+                "{} go to the one constant buffer of their stage that has no binding, but {} have none",
+                quoted(name),
+                unbound.len()
+            )));
+        };
+        let view = self.plain_view(line, block, ResourceClass::Cbv, Layout::Constants);
+        let id = self.add(View::Buffer(view));
+        self.sources.insert(Source::Register(register), id);
+        Ok(())
+    }
+}
+
+pub(super) fn describe(source: Source) -> String {
+    match source {
+        Source::Register(register) => register.to_string(),
+        Source::ResourceHeap(index) => format!("ResourceDescriptorHeap[{index}]"),
+        Source::SamplerHeap(index) => format!("SamplerDescriptorHeap[{index}]"),
+        Source::Host => "a binding of the host".into(),
+    }
+}
+
+/// JSON has only strings for keys, so a map goes as a list of pairs.
+mod pairs {
+    use serde::{Deserializer, Serializer};
+
+    use super::*;
+
+    type Map = BTreeMap<Source, ViewId>;
+
+    pub fn serialize<S: Serializer>(map: &Map, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(map)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Map, D::Error> {
+        Ok(Vec::<(Source, ViewId)>::deserialize(deserializer)?.into_iter().collect())
+    }
+}
