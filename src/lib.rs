@@ -40,6 +40,8 @@ mod profile;
 
 mod interface;
 
+mod inputs;
+
 mod ir;
 
 mod lift;

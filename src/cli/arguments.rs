@@ -2,11 +2,13 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::Failure;
+use super::pipeline::Pipelines;
 use crate::dxil::{Register, ResourceClass};
 use crate::profile::{Feature, Features, Format, Options, Profile};
 
@@ -19,7 +21,7 @@ Examples:
 
 Exit status:
   0  all is well, warnings included
-  1  a refusal, a bug, or a pipeline that was asked for and not created
+  1  a refusal, a bug, a pipeline that was asked for and not created, or a result that differs
   2  unreadable input, wrong usage, or no adapter where one is needed";
 
 /// Inspect compiled Direct3D shaders (DXIL), translate them to WGSL, and run them on wgpu.
@@ -56,6 +58,10 @@ pub enum Command {
         dxlens check shaders --profile browser --feature all --emit wgsl\n  \
         dxlens check a.dxil b.dxil --json")]
     Check(Check),
+    /// Run a pipeline on the local adapter, and check its results
+    #[command(after_help = "Examples:\n  dxlens run blur.dxil --inputs blur.yaml\n  \
+        dxlens run vertex.dxil pixel.dxil --inputs draw.yaml --save buffers")]
+    Run(Run),
 }
 
 #[derive(Debug, Args)]
@@ -123,12 +129,43 @@ pub struct Check {
     /// How many files to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+    /// How many seconds one pipeline may take [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, requires = "pipeline")]
+    pub time_limit: Option<Duration>,
+}
+
+#[derive(Debug, Args)]
+pub struct Run {
+    /// The compiled stages of one pipeline
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Buffers, bindings and expected results, in the pipeline YAML of LLVM's offload-test-suite
+    #[arg(long, value_name = "YAML")]
+    pub inputs: PathBuf,
+    /// What runs the shaders
+    #[arg(long, value_enum, default_value_t = Engine::Gpu)]
+    pub engine: Engine,
+    /// Write each buffer's final bytes to DIR/<Name>.bin
+    #[arg(long, value_name = "DIR")]
+    pub save: Option<PathBuf>,
+    /// How many seconds the run may take [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub time_limit: Option<Duration>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Engine {
+    /// The translated WGSL, on the local adapter
+    Gpu,
 }
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Translation")]
 pub struct Shared {
-    /// Where the WGSL is to run: wgpu with its extensions, or core WebGPU
+    /// Where the WGSL is to run: wgpu with its extensions, core WebGPU, or wgpu on the local adapter
     #[arg(long, global = true, default_value = "native", value_parser = profile_parser())]
     profile: Profile,
     /// Allow an optional feature, such as shader-f16 or subgroups; repeatable
@@ -180,6 +217,9 @@ impl Shared {
         let offered =
             if self.profile == Profile::Browser { Features::webgpu() } else { Features::all() };
         let mut chosen = Vec::new();
+        if self.profile == Profile::Adapter {
+            chosen.extend(Pipelines::open(None)?.features().iter());
+        }
         for &choice in &self.feature {
             match choice {
                 FeatureChoice::All => chosen.extend(offered.iter()),
@@ -200,12 +240,17 @@ impl Shared {
 type ValueError = Box<dyn std::error::Error + Send + Sync>;
 
 fn profile_parser() -> impl TypedValueParser<Value = Profile> {
-    PossibleValuesParser::new([Profile::Native, Profile::Browser].map(Profile::name))
+    PossibleValuesParser::new(Profile::ALL.iter().map(|profile| profile.name()))
         .try_map(|name| name.parse::<Profile>())
 }
 
 fn parse_feature(text: &str) -> Result<FeatureChoice, ValueError> {
     Ok(if text == "all" { FeatureChoice::All } else { FeatureChoice::One(text.parse()?) })
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, ValueError> {
+    let limit = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    Ok(limit.filter(|limit| !limit.is_zero()).ok_or("write a number of seconds above 0")?)
 }
 
 fn parse_bound(text: &str) -> Result<(Register, u32), ValueError> {

@@ -9,6 +9,7 @@ mod input;
 mod locate;
 mod pipeline;
 mod registers;
+mod run;
 mod terminal;
 mod translate;
 mod window;
@@ -68,6 +69,10 @@ impl Failure {
 
 /// Runs the `dxlens` program on this process's arguments.
 pub fn main() -> ExitCode {
+    #[cfg(feature = "gpu")]
+    if std::env::args_os().skip(1).eq([crate::gpu::WORKER_COMMAND]) {
+        return crate::gpu::serve_gpu();
+    }
     let arguments = Arguments::parse();
     let exit = match run(&arguments) {
         Ok(exit) => exit,
@@ -94,6 +99,7 @@ fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         Command::Info(arguments) => info::run(arguments, options, entry),
         Command::Translate(arguments) => translate::run(arguments, options, entry),
         Command::Check(arguments) => check::run(arguments, options, entry),
+        Command::Run(arguments) => run::run(arguments, options, entry),
     };
     on_large_stack(run_command).unwrap_or_else(|panic| {
         let help = "report this with the shader attached";

@@ -1,13 +1,15 @@
-//! What `check --pipeline` asks of the adapter.
+//! What the commands ask of the adapter. A build without the `gpu` feature has none.
 
 use serde::Serialize;
 
 use super::Failure;
-use crate::document::{Document, Translation};
 use crate::finding::Finding;
+
+pub use implementation::Pipelines;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only an adapter gives verdicts"))]
 pub enum Verdict {
     Created,
     Failed,
@@ -24,19 +26,118 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
 }
 
-/// An open adapter, shared by the threads of a batch.
-pub enum Pipelines {}
+#[cfg(feature = "gpu")]
+mod implementation {
+    use std::time::Duration;
 
-impl Pipelines {
-    pub fn open() -> Result<Self, Failure> {
-        Err(Failure::new("this build cannot create pipelines: it lacks the `gpu` feature"))
+    use super::{Failure, Outcome, Verdict};
+    use crate::document::{Document, Prepared, Translation};
+    use crate::finding::{Code, Finding, Site};
+    use crate::gpu::{self, Adapter, Gpu, Problem};
+    use crate::inputs::Outputs;
+    use crate::profile::{Features, Profile};
+
+    /// An open adapter, shared by the threads of a batch.
+    pub struct Pipelines {
+        gpu: Gpu,
+        adapter: Adapter,
     }
 
-    pub fn adapter(&self) -> String {
-        match *self {}
+    impl Pipelines {
+        pub fn open(time_limit: Option<Duration>) -> Result<Self, Failure> {
+            let gpu = Gpu::default().time_limit(time_limit.unwrap_or(Gpu::DEFAULT_TIME_LIMIT));
+            let adapter = gpu.adapter().map_err(Failure::new)?.clone();
+            Ok(Self { gpu, adapter })
+        }
+
+        pub fn adapter(&self) -> String {
+            self.adapter.to_string()
+        }
+
+        pub fn features(&self) -> Features {
+            self.adapter.features
+        }
+
+        pub fn create(&self, document: &Document, translation: &Translation) -> Outcome {
+            let report = match self.gpu.create_pipeline(translation) {
+                Ok(report) => report,
+                Err(error) => {
+                    return outcome(
+                        gpu::Verdict::Failed,
+                        vec![Problem::new(error.to_string())],
+                        None,
+                    );
+                }
+            };
+            let mut outcome = outcome(report.verdict, report.problems, Some(document));
+            if !report.assumed.is_empty() {
+                let message = format!("the pipeline assumes: {}", report.assumed.join("; "));
+                outcome.findings.push(Finding::new(Code::AssumedPipeline, Site::Module, message));
+            }
+            outcome
+        }
+
+        /// The findings of a run that did not finish are about no one stage.
+        pub fn run(
+            &self,
+            prepared: &Prepared,
+            profile: Profile,
+        ) -> Result<Result<Outputs, Outcome>, Failure> {
+            let result = self.gpu.run(prepared, profile).map_err(Failure::new)?;
+            Ok(result.map_err(|failure| outcome(failure.verdict, failure.problems, None)))
+        }
     }
 
-    pub fn create(&self, _: &Document, _: &Translation) -> Outcome {
-        match *self {}
+    fn outcome(
+        verdict: gpu::Verdict,
+        problems: Vec<Problem>,
+        document: Option<&Document>,
+    ) -> Outcome {
+        let (verdict, code) = match verdict {
+            gpu::Verdict::Created => (Verdict::Created, Code::PipelineFailed),
+            gpu::Verdict::Failed => (Verdict::Failed, Code::PipelineFailed),
+            gpu::Verdict::Unsupported => (Verdict::Unsupported, Code::AdapterLacks),
+        };
+        let finding = |Problem { message, wgsl, instruction }| {
+            let unlocated = Finding::new(code, Site::Module, message);
+            let Some(document) = document else { return unlocated };
+            let site = instruction.map_or(Site::Module, Site::Instruction);
+            Finding { site, wgsl, bit: instruction.and_then(|id| document.bit_of(id)), ..unlocated }
+        };
+        Outcome { verdict, findings: problems.into_iter().map(finding).collect() }
+    }
+}
+
+#[cfg(not(feature = "gpu"))]
+mod implementation {
+    use std::time::Duration;
+
+    use super::{Failure, Outcome};
+    use crate::document::{Document, Prepared, Translation};
+    use crate::inputs::Outputs;
+    use crate::profile::{Features, Profile};
+
+    pub enum Pipelines {}
+
+    impl Pipelines {
+        pub fn open(_: Option<Duration>) -> Result<Self, Failure> {
+            Err(Failure::new("this build has no adapter: it lacks the `gpu` feature"))
+        }
+
+        pub fn adapter(&self) -> String {
+            match *self {}
+        }
+
+        pub fn features(&self) -> Features {
+            match *self {}
+        }
+
+        pub fn create(&self, _: &Document, _: &Translation) -> Outcome {
+            match *self {}
+        }
+
+        pub fn run(&self, _: &Prepared, _: Profile) -> Result<Result<Outputs, Outcome>, Failure> {
+            match *self {}
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod contain;
 mod numbers;
+mod stages;
 mod translate;
 mod translation;
 mod validate;
@@ -16,6 +17,7 @@ use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
 
 pub(crate) use contain::{contained, on_large_stack};
+pub(crate) use stages::Prepared;
 pub use translation::{BoundResource, Status, Translation};
 #[cfg(feature = "gpu")]
 pub(crate) use validate::validate;

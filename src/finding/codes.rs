@@ -52,6 +52,9 @@ codes! {
     EmulatedType "emulated-type" Note Emulated "A number type or operation that the profile lacks is computed exactly with 32-bit values." "";
     UnfusedFma "unfused-fma" Warning Approximated "WGSL's fma may round twice where Direct3D's rounds once." "leave out --no-emulation";
     UnkeptDenormals "unkept-denormals" Warning Approximated "The shader asks to preserve 32-bit denormals, which any WGSL operation may flush to zero." "";
+    AdapterLacks "adapter-lacks" Error TargetLimit "The local adapter, or wgpu itself, lacks a feature, a limit or a state that the pipeline needs." "";
+    PipelineFailed "pipeline-failed" Error TargetLimit "wgpu or the driver rejected the pipeline, crashed, or passed the time limit." "";
+    AssumedPipeline "assumed-pipeline" Note Assumed "A shader does not say all that a pipeline needs, so the rest was made up." "";
     MovedBinding "moved-binding" Note Assumed "Two resources map to one binding, so the later one has the next free binding. Another stage may number it differently." "take bindings from `dxlens info`";
     UnlinkedFunction "unlinked-function" Error TargetLimit "The shader calls a function of another library, and WGSL has no linker." "link the libraries first, with dxc -link";
     MixedAtomics "mixed-width-atomics" Error TargetLimit "One variable or buffer gets 64-bit atomics beside narrower atomics or stores, but a WGSL variable has one atomic type." "keep the 64-bit values in a buffer or variable of their own";

@@ -16,9 +16,11 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use child::Child;
-use protocol::{Reply, Request, Shader};
+use protocol::{Job, Reply, Request, Shader};
 
-use crate::document::Translation;
+use crate::document::{Prepared, Translation};
+use crate::inputs::Outputs;
+use crate::profile::Profile;
 
 pub use adapter::Adapter;
 pub use report::{Failure, GpuError, PipelineReport, Problem, Verdict};
@@ -90,6 +92,22 @@ impl Gpu {
         Ok(report)
     }
 
+    /// Runs the stages of one pipeline, once.
+    pub fn run(
+        &self,
+        prepared: &Prepared,
+        profile: Profile,
+    ) -> Result<Result<Outputs, Failure>, GpuError> {
+        let job = match prepared.translations.iter().map(Shader::new).collect() {
+            Ok(shaders) => Job { shaders, setup: prepared.setup.clone(), profile },
+            Err(failure) => return Ok(Err(failure)),
+        };
+        Ok(match self.ask(Request::Run(job))? {
+            Ok(Reply::Run(result)) => result,
+            other => Err(unanswered(other)),
+        })
+    }
+
     fn start(&self) -> Result<(Child, Adapter), GpuError> {
         let unknown = || GpuError::Start("the path of this program is unknown".into());
         Child::start(self.executable.as_deref().ok_or_else(unknown)?)
@@ -126,7 +144,7 @@ fn unanswered(reply: Result<Reply, String>) -> Failure {
 /// Adds the DXIL instruction to each problem that has a place in the WGSL.
 fn locate(problems: &mut [Problem], translation: &Translation) {
     for problem in problems {
-        let place = problem.wgsl.as_ref().and_then(|span| translation.source_map().at(span.start));
-        problem.instruction = problem.instruction.or_else(|| place?.1.first().copied());
+        let place = problem.wgsl.as_ref().and_then(|span| translation.instruction_at(span));
+        problem.instruction = problem.instruction.or(place);
     }
 }

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Adapter, Failure, PipelineReport, Verdict};
 use crate::document::Translation;
+use crate::inputs::{Outputs, Setup};
 use crate::interface::Interface;
+use crate::profile::Profile;
 
 /// Starts each message, to tell it from what a driver prints.
 const MARK: &str = "\u{1}dxlens ";
@@ -29,8 +31,17 @@ impl Shader {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub shaders: Vec<Shader>,
+    pub setup: Setup,
+    /// A run for a browser uses none of wgpu's extensions on the host's side either.
+    pub profile: Profile,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
     Pipeline(Shader),
+    Run(Job),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -38,6 +49,7 @@ pub enum Reply {
     /// Sent once, unasked: the adapter, or why there is none.
     Opened(Result<Adapter, String>),
     Pipeline(PipelineReport),
+    Run(Result<Outputs, Failure>),
 }
 
 impl Reply {
@@ -45,6 +57,7 @@ impl Reply {
         match self {
             Self::Opened(opened) => opened.is_err(),
             Self::Pipeline(report) => report.verdict == Verdict::Failed,
+            Self::Run(result) => result.as_ref().is_err_and(|it| it.verdict == Verdict::Failed),
         }
     }
 }

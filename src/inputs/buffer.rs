@@ -51,7 +51,8 @@ impl DataFormat {
 
     /// The bits of each number. A last one that is cut short is filled with zeros.
     pub fn values(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
-        let value = |chunk: &[u8]| chunk.iter().rev().fold(0, |bits, &it| bits << 8 | u64::from(it));
+        let value =
+            |chunk: &[u8]| chunk.iter().rev().fold(0, |bits, &it| bits << 8 | u64::from(it));
         bytes.chunks(self.bytes.into()).map(value)
     }
 

@@ -2,14 +2,12 @@
 
 use std::fmt;
 
-use super::description::Line;
 use super::{Buffer, BufferId, DataFormat};
 
 /// One entry of `Results`. Its two buffers have one size and, under a float rule, one format.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Check {
     pub name: String,
-    pub line: Line,
     pub actual: BufferId,
     pub expected: BufferId,
     pub rule: Rule,
@@ -28,12 +26,15 @@ pub enum Rule {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tolerance {
     /// Values within `near_zero` of zero are held to that distance instead.
-    Ulps { count: u32, near_zero: f64 },
+    Ulps {
+        count: u32,
+        near_zero: f64,
+    },
     Epsilon(f64),
 }
 
 /// One number that is not as expected.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Mismatch {
     pub buffer: String,
     /// The element of a resource array.
@@ -48,19 +49,23 @@ impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { buffer, array_index, element, actual, expected } = self;
         let array = array_index.map(|index| format!("[{index}]")).unwrap_or_default();
-        write!(f, "{}{array}[{element}] is {actual}, expected {expected}", buffer.escape_debug())
+        write!(f, "{buffer}{array}[{element}] is {actual}, expected {expected}")
     }
 }
 
 impl Check {
     /// `buffers` are the description's, as a run left them.
-    pub fn mismatches<'a>(&self, buffers: &'a [Buffer]) -> impl Iterator<Item = Mismatch> + use<'a> {
+    pub fn mismatches<'a>(
+        &self,
+        buffers: &'a [Buffer],
+    ) -> impl Iterator<Item = Mismatch> + use<'a> {
         let (actual, expected) = (&buffers[self.actual.0], &buffers[self.expected.0]);
         let (format, rule) = (actual.format, self.rule);
         let arrays = actual.data.iter().zip(&expected.data).enumerate();
         arrays.filter(|(_, (got, wanted))| got != wanted).flat_map(move |(index, (got, wanted))| {
             let pairs = format.values(&got.0).zip(format.values(&wanted.0)).enumerate();
-            let differing = pairs.filter(move |&(_, (got, wanted))| !rule.accepts(format, got, wanted));
+            let differing =
+                pairs.filter(move |&(_, (got, wanted))| !rule.accepts(format, got, wanted));
             differing.map(move |(element, (got, wanted))| Mismatch {
                 buffer: actual.name.clone(),
                 array_index: (actual.data.len() > 1).then_some(index),
@@ -74,7 +79,9 @@ impl Check {
 
 impl Rule {
     pub fn accepts(self, format: DataFormat, actual_bits: u64, expected_bits: u64) -> bool {
-        let Self::Float { tolerance, may_flush } = self else { return actual_bits == expected_bits };
+        let Self::Float { tolerance, may_flush } = self else {
+            return actual_bits == expected_bits;
+        };
         let (actual, expected) = (format.float(actual_bits), format.float(expected_bits));
         if actual == expected {
             return true;

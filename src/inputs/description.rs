@@ -56,7 +56,12 @@ pub struct Resource {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
-    Buffer { buffer: BufferId, layout: Layout, has_counter: bool, mapped_tiles: Option<u32> },
+    Buffer {
+        buffer: BufferId,
+        layout: Layout,
+        has_counter: bool,
+        mapped_tiles: Option<u32>,
+    },
     /// A place in the description's samplers.
     Sampler(usize),
     /// A top-level acceleration structure, by name.
@@ -86,7 +91,11 @@ pub enum RootParameter {
     Constants(BufferId),
     /// The next descriptor set.
     Table,
-    Descriptor { buffer: BufferId, class: ResourceClass, layout: Layout },
+    Descriptor {
+        buffer: BufferId,
+        class: ResourceClass,
+        layout: Layout,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,7 +104,10 @@ pub enum Work {
     Dispatch([u32; 3]),
     Draw(Draw),
     /// Thread groups of an amplification or mesh shader.
-    DrawMeshes { groups: [u32; 3], target: Option<BufferId> },
+    DrawMeshes {
+        groups: [u32; 3],
+        target: Option<BufferId>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

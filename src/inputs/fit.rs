@@ -4,36 +4,55 @@ use super::description::Layout;
 use super::read::quoted;
 use super::setup::describe;
 use super::{BufferView, InputError, Setup, View, ViewId, Work};
-use crate::interface::{
-    Binding, BindingKind, Contents, Dimension, Interface, NumberKind, PipelineStage, SampleType, Source, TextureShape,
-};
 use crate::dxil;
+use crate::interface::{
+    Binding, BindingKind, Contents, Dimension, Interface, NumberKind, PipelineStage, SampleType,
+    Source, TextureShape,
+};
 use crate::profile::{Encoding, Format};
 
 impl Setup {
     /// What one element of a binding is bound to. A heap has a binding for each type that the
     /// shader reads it as, so a view that does not fit counts as none.
     pub fn bound_to(&self, binding: &Binding, element: u32) -> Option<(ViewId, &View)> {
-        self.view(binding.source.offset(element)?).filter(|(_, view)| self.misfit(binding.kind, view).is_none())
+        self.view(binding.source.offset(element)?)
+            .filter(|(_, view)| self.misfit(binding.kind, view).is_none())
     }
 
     /// Parts of an array and of a heap may stay unbound; nothing else.
-    pub fn check_fit(&self, interface: &Interface, declared: &dxil::Resources) -> Result<(), InputError> {
+    pub fn check_fit(
+        &self,
+        interface: &Interface,
+        declared: &dxil::Resources,
+    ) -> Result<(), InputError> {
         for binding in &interface.bindings {
             let Source::Register(register) = binding.source else { continue };
             let resource = declared.by_register(register).map(|id| &declared[id]);
             let first = resource.and_then(dxil::Resource::register).unwrap_or(register);
-            let last = first.index.saturating_add(resource.map_or(0, |it| it.count.map_or(u32::MAX, |count| count.saturating_sub(1))));
-            let span = Source::Register(first)..=Source::Register(dxil::Register { index: last, ..first });
+            let last =
+                first
+                    .index
+                    .saturating_add(resource.map_or(0, |it| {
+                        it.count.map_or(u32::MAX, |count| count.saturating_sub(1))
+                    }));
+            let span =
+                Source::Register(first)..=Source::Register(dxil::Register { index: last, ..first });
             if self.sources.range(span).next().is_none() {
                 let name = quoted(&binding.name);
-                return Err(self.sets_line.error(format!("DescriptorSets: {first} is missing, which the shader uses as {name}")));
+                return Err(self.sets_line.error(format!(
+                    "DescriptorSets: {first} is missing, which the shader uses as {name}"
+                )));
             }
-            for source in (0..binding.count.unwrap_or(1)).filter_map(|step| binding.source.offset(step)) {
+            for source in
+                (0..binding.count.unwrap_or(1)).filter_map(|step| binding.source.offset(step))
+            {
                 let Some((_, view)) = self.view(source) else { continue };
                 if let Some(need) = self.misfit(binding.kind, view) {
-                    let line = if let View::Buffer(view) = view { view.line } else { self.sets_line };
-                    return Err(line.error(format!("the shader needs {} to be {need}", describe(source))));
+                    let line =
+                        if let View::Buffer(view) = view { view.line } else { self.sets_line };
+                    return Err(
+                        line.error(format!("the shader needs {} to be {need}", describe(source)))
+                    );
                 }
             }
         }
@@ -46,13 +65,25 @@ impl Setup {
         for input in inputs {
             if draw.attribute(&input.semantic, input.semantic_index).is_none() {
                 let name = quoted(&format!("{}{}", input.semantic, input.semantic_index));
-                return Err(draw.line.error(format!("VertexAttributes: {name} is missing, which the shader reads")));
+                return Err(draw.line.error(format!(
+                    "VertexAttributes: {name} is missing, which the shader reads"
+                )));
             }
         }
-        let output = interface.outputs.iter().find(|it| interface.stage == PipelineStage::Fragment && it.location == 0);
-        let (Some(output), Some(target)) = (output, draw.target.map(|id| &self.buffers[id.0])) else { return Ok(()) };
+        let output = interface
+            .outputs
+            .iter()
+            .find(|it| interface.stage == PipelineStage::Fragment && it.location == 0);
+        let (Some(output), Some(target)) = (output, draw.target.map(|id| &self.buffers[id.0]))
+        else {
+            return Ok(());
+        };
         if target.format.view_format(target.channels).map(number_kind) != Some(output.kind) {
-            let message = format!("the shader writes {} to {}, whose Format is of another kind", output.wgsl_type(), quoted(&target.name));
+            let message = format!(
+                "the shader writes {} to {}, whose Format is of another kind",
+                output.wgsl_type(),
+                quoted(&target.name)
+            );
             return Err(target.line.error(message));
         }
         Ok(())
@@ -63,7 +94,9 @@ impl Setup {
         let unless = |fits: bool, need: &str| (!fits).then(|| need.to_owned());
         let buffer = if let View::Buffer(view) = view { Some(view) } else { None };
         match kind {
-            BindingKind::AccelerationStructure => unless(matches!(view, View::Scene(_)), "an AccelerationStructure"),
+            BindingKind::AccelerationStructure => {
+                unless(matches!(view, View::Scene(_)), "an AccelerationStructure")
+            }
             BindingKind::Sampler { is_comparison } => unless(
                 matches!(view, View::Sampler(it) if it.comparison.is_some() == is_comparison),
                 if is_comparison { "a comparison sampler" } else { "a sampler without comparison" },
@@ -78,10 +111,14 @@ impl Setup {
                 unless(buffer.is_some_and(|it| it.layout == Layout::Constants), "a ConstantBuffer")
             }
             BindingKind::Texture { shape, sample } => match buffer.filter(|it| it.is_texture()) {
-                Some(view) => self.texture_misfit(view, shape, self.sampled_format(view, sample), sample),
+                Some(view) => {
+                    self.texture_misfit(view, shape, self.sampled_format(view, sample), sample)
+                }
                 None => Some("a texture".into()),
             },
-            BindingKind::StorageTexture { shape, format, .. } => match buffer.filter(|it| it.is_texture() && it.is_writable) {
+            BindingKind::StorageTexture { shape, format, .. } => match buffer
+                .filter(|it| it.is_texture() && it.is_writable)
+            {
                 Some(view) => self.texture_misfit(view, shape, Some(format), sample_type(format)),
                 None => Some("a writable texture".into()),
             },
@@ -97,7 +134,9 @@ impl Setup {
             SampleType::Sint => Encoding::Sint,
             SampleType::Uint => Encoding::Uint,
         };
-        let format = view.format.or_else(|| Format::with(encoding, buffer.format.bits(), buffer.channels as usize))?;
+        let format = view
+            .format
+            .or_else(|| Format::with(encoding, buffer.format.bits(), buffer.channels as usize))?;
         // Direct3D's integers have no sign of their own.
         match (format.encoding(), encoding, format.channel_bits()) {
             (Encoding::Sint | Encoding::Uint, Encoding::Sint | Encoding::Uint, bits @ [32, ..]) => {
@@ -107,7 +146,13 @@ impl Setup {
         }
     }
 
-    fn texture_misfit(&self, view: &BufferView, shape: TextureShape, format: Option<Format>, sample: SampleType) -> Option<String> {
+    fn texture_misfit(
+        &self,
+        view: &BufferView,
+        shape: TextureShape,
+        format: Option<Format>,
+        sample: SampleType,
+    ) -> Option<String> {
         let buffer = &self.buffers[view.buffer.0];
         let extent = buffer.extent?;
         let is_square = extent.width == extent.height;
@@ -118,16 +163,25 @@ impl Setup {
             Dimension::D2 => (extent.depth == 1, "a texture of Depth 1"),
             Dimension::D2Array => (true, ""),
             Dimension::Cube => (is_square && extent.depth == 6, "a square texture of Depth 6"),
-            Dimension::CubeArray => (is_square && extent.depth % 6 == 0, "a square texture whose Depth is a multiple of 6"),
+            Dimension::CubeArray => (
+                is_square && extent.depth % 6 == 0,
+                "a square texture whose Depth is a multiple of 6",
+            ),
         };
         if !fits {
             return Some(need.into());
         }
         let wanted = if sample == SampleType::Depth { SampleType::Float } else { sample };
         match format {
-            Some(format) if sample_type(format) != wanted => Some(format!("a texture of another kind of number than {}", format.name())),
+            Some(format) if sample_type(format) != wanted => {
+                Some(format!("a texture of another kind of number than {}", format.name()))
+            }
             Some(format) if format.bytes() == buffer.element_size() => None,
-            Some(format) => Some(format!("a texture of {} bytes a texel, as {} has", format.bytes(), format.name())),
+            Some(format) => Some(format!(
+                "a texture of {} bytes a texel, as {} has",
+                format.bytes(),
+                format.name()
+            )),
             None => Some("a texture whose Format and Channels name a texel format".into()),
         }
     }

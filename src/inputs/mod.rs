@@ -14,7 +14,7 @@ mod setup;
 #[cfg(test)]
 mod tests;
 
-pub use buffer::{Buffer, BufferId, Bytes, DataFormat, Extent};
+pub use buffer::{Buffer, BufferId, Bytes, DataFormat, Extent, Notation};
 pub use compare::Mismatch;
 pub use description::{Attribute, Description, Draw, InputError, Topology, Work};
 pub use sampler::{Address, Border, Comparison, Filter, Sampler};

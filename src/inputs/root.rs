@@ -3,7 +3,9 @@
 use super::description::{Layout, Line, RootParameter};
 use super::sampler::{ADDRESSES, COMPARISONS, finite};
 use super::setup::Heaps;
-use super::{Address, Border, Comparison, Description, Filter, InputError, Sampler, Setup, View, ViewId};
+use super::{
+    Address, Border, Comparison, Description, Filter, InputError, Sampler, Setup, View, ViewId,
+};
 use crate::container::root_signature::{ParameterKind, Range, StaticSampler};
 use crate::container::{Registers, RootSignature};
 use crate::dxil::{Register, ResourceClass};
@@ -22,46 +24,60 @@ impl Setup {
         let given = &description.root_parameters;
         let (wanted, found) = (signature.parameters.len(), given.len());
         if let Some((line, _)) = given.first().filter(|_| wanted != found) {
-            return Err(line.error(format!("the root signature has {wanted} parameters, but RootParameters has {found}")));
+            return Err(line.error(format!(
+                "the root signature has {wanted} parameters, but RootParameters has {found}"
+            )));
         }
         let mut bound = Vec::new();
         let mut sets = heaps.set_starts.iter();
         let mut next_table = [0; 2];
         for (index, parameter) in signature.parameters.iter().enumerate() {
             let line = given.get(index).map_or(self.sets_line, |&(line, _)| line);
-            let (register, buffer, layout) = match (&parameter.kind, given.get(index).map(|&(_, it)| it)) {
-                (ParameterKind::Table(ranges), given @ (None | Some(RootParameter::Table))) => {
-                    if given.is_some() {
-                        next_table = *sets.next().ok_or_else(|| line.error("no descriptor set is left for this table"))?;
+            let (register, buffer, layout) =
+                match (&parameter.kind, given.get(index).map(|&(_, it)| it)) {
+                    (ParameterKind::Table(ranges), given @ (None | Some(RootParameter::Table))) => {
+                        if given.is_some() {
+                            next_table = *sets.next().ok_or_else(|| {
+                                line.error("no descriptor set is left for this table")
+                            })?;
+                        }
+                        bind_table(ranges, heaps, &mut next_table, &mut bound, line)?;
+                        continue;
                     }
-                    bind_table(ranges, heaps, &mut next_table, &mut bound, line)?;
-                    continue;
-                }
-                // Without RootParameters, the register may still have a DirectXBinding.
-                (_, None) => continue,
-                (ParameterKind::Constants { register, .. }, Some(RootParameter::Constants(buffer))) => {
-                    (first(register), buffer, Layout::Constants)
-                }
-                (ParameterKind::Descriptor { register, .. }, Some(RootParameter::Descriptor { buffer, class, layout }))
-                    if class == first(register).class =>
-                {
-                    (first(register), buffer, layout)
-                }
-                _ => return Err(line.error(format!("parameter {index} of the root signature is of another kind"))),
-            };
+                    // Without RootParameters, the register may still have a DirectXBinding.
+                    (_, None) => continue,
+                    (
+                        ParameterKind::Constants { register, .. },
+                        Some(RootParameter::Constants(buffer)),
+                    ) => (first(register), buffer, Layout::Constants),
+                    (
+                        ParameterKind::Descriptor { register, .. },
+                        Some(RootParameter::Descriptor { buffer, class, layout }),
+                    ) if class == first(register).class => (first(register), buffer, layout),
+                    _ => {
+                        return Err(line.error(format!(
+                            "parameter {index} of the root signature is of another kind"
+                        )));
+                    }
+                };
             let view = self.plain_view(line, buffer, register.class, layout);
             bound.push((register, self.add(View::Buffer(view))));
         }
         for sampler in &signature.samplers {
-            bound.push((first(&sampler.register), self.add(View::Sampler(static_sampler(sampler)))));
+            bound
+                .push((first(&sampler.register), self.add(View::Sampler(static_sampler(sampler)))));
         }
         bound.sort_unstable();
         bound.dedup();
         if let Some(pair) = bound.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            let message = format!("the root signature binds {} differently for each stage, which a run cannot", pair[0].0);
+            let message = format!(
+                "the root signature binds {} differently for each stage, which a run cannot",
+                pair[0].0
+            );
             return Err(self.sets_line.error(message));
         }
-        self.sources.extend(bound.into_iter().map(|(register, id)| (Source::Register(register), id)));
+        self.sources
+            .extend(bound.into_iter().map(|(register, id)| (Source::Register(register), id)));
         Ok(())
     }
 }
@@ -93,7 +109,9 @@ fn bind_table(
         }
         length = next.max(length);
         if bound.len() > MAX_REGISTERS {
-            return Err(line.error(format!("the root signature binds over {MAX_REGISTERS} registers")));
+            return Err(
+                line.error(format!("the root signature binds over {MAX_REGISTERS} registers"))
+            );
         }
     }
     *start = start.saturating_add(length);
@@ -102,7 +120,8 @@ fn bind_table(
 
 fn first(registers: &Registers) -> Register {
     let mut classes = (0..).map_while(ResourceClass::from_code);
-    let class = classes.find(|class| class.letter() == registers.letter).unwrap_or(ResourceClass::Srv);
+    let class =
+        classes.find(|class| class.letter() == registers.letter).unwrap_or(ResourceClass::Srv);
     Register { class, space: registers.space, index: registers.first }
 }
 
@@ -111,7 +130,8 @@ fn static_sampler(sampler: &StaticSampler) -> Sampler {
     fn coded<T: Copy>(table: &[(&str, T)], code: u32) -> Option<T> {
         table.get(code.checked_sub(1)? as usize).map(|&(_, value)| value)
     }
-    let filter = |bit: u32| if sampler.filter >> bit & 1 == 0 { Filter::Nearest } else { Filter::Linear };
+    let filter =
+        |bit: u32| if sampler.filter >> bit & 1 == 0 { Filter::Nearest } else { Filter::Linear };
     let reduction = sampler.filter >> 7 & 3;
     Sampler {
         name: format!("static sampler {}", first(&sampler.register)),
@@ -127,7 +147,8 @@ fn static_sampler(sampler: &StaticSampler) -> Sampler {
         lod_range: sampler.lod_range.map(finite),
         lod_bias: finite(sampler.lod_bias),
         anisotropy: if sampler.filter & ANISOTROPIC == 0 { 1 } else { sampler.anisotropy.max(1) },
-        comparison: (reduction == 1).then(|| coded(&COMPARISONS, sampler.comparison).unwrap_or(Comparison::Never)),
+        comparison: (reduction == 1)
+            .then(|| coded(&COMPARISONS, sampler.comparison).unwrap_or(Comparison::Never)),
         is_min_max: reduction > 1,
     }
 }

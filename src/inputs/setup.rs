@@ -131,15 +131,22 @@ impl Setup {
     /// than declared. What `options` already says wins, and changes the views.
     pub fn settle_options(&mut self, shader: &Shader, options: &mut Options) {
         for (source, id) in &self.sources {
-            let (&Source::Register(register), View::Buffer(view)) = (source, &mut self.views[id.0]) else {
+            let (&Source::Register(register), View::Buffer(view)) = (source, &mut self.views[id.0])
+            else {
                 continue;
             };
-            let Some(declared) = shader.resources.by_register(register).map(|id| &shader.resources[id]) else {
+            let Some(declared) =
+                shader.resources.by_register(register).map(|id| &shader.resources[id])
+            else {
                 continue;
             };
             if view.layout == Layout::Constants {
                 let size = self.buffers[view.buffer.0].size().min(MAX_CONSTANT_BYTES) as u32;
-                if declared.shape.size.is_some_and(|it| size.div_ceil(ROW_BYTES) > it.div_ceil(ROW_BYTES)) {
+                if declared
+                    .shape
+                    .size
+                    .is_some_and(|it| size.div_ceil(ROW_BYTES) > it.div_ceil(ROW_BYTES))
+                {
                     options.bound.entry(register).or_insert(size.next_multiple_of(ROW_BYTES));
                 }
             } else if view.layout == Layout::Typed || view.is_texture() {
@@ -147,7 +154,8 @@ impl Setup {
                     view.format = Some(Format::R64Uint);
                 }
                 let named = [Some(register), declared.register()].into_iter().flatten();
-                view.format = named.filter_map(|it| options.formats.get(&it).copied()).next().or(view.format);
+                view.format =
+                    named.filter_map(|it| options.formats.get(&it).copied()).next().or(view.format);
                 options.formats.extend(view.format.map(|format| (register, format)));
             }
         }
@@ -203,7 +211,13 @@ impl Setup {
         ViewId(self.views.len() - 1)
     }
 
-    pub(super) fn plain_view(&self, line: Line, buffer: BufferId, class: ResourceClass, layout: Layout) -> BufferView {
+    pub(super) fn plain_view(
+        &self,
+        line: Line,
+        buffer: BufferId,
+        class: ResourceClass,
+        layout: Layout,
+    ) -> BufferView {
         let Buffer { format, channels, .. } = self.buffers[buffer.0];
         let is_typed = matches!(layout, Layout::Typed | Layout::Layers | Layout::Volume);
         BufferView {
@@ -219,7 +233,11 @@ impl Setup {
     }
 
     /// With a root signature, it decides the registers, so those of the description may clash.
-    fn add_sets(&mut self, description: &Description, may_clash: bool) -> Result<Heaps, InputError> {
+    fn add_sets(
+        &mut self,
+        description: &Description,
+        may_clash: bool,
+    ) -> Result<Heaps, InputError> {
         let (mut heaps, mut total_bytes) = (Heaps::default(), 0);
         for set in &description.sets {
             heaps.set_starts.push([heaps.resources.len(), heaps.samplers.len()]);
@@ -234,21 +252,31 @@ impl Setup {
                     if let View::Buffer(view) = &view {
                         total_bytes += self.bytes(view).len();
                     }
-                    let source = first.offset(step).filter(|_| total_bytes <= MAX_VIEW_BYTES && self.views.len() < MAX_VIEWS);
-                    let source = source.ok_or_else(|| resource.line.error("the resources are too many or too large"))?;
+                    let source = first
+                        .offset(step)
+                        .filter(|_| total_bytes <= MAX_VIEW_BYTES && self.views.len() < MAX_VIEWS);
+                    let source = source.ok_or_else(|| {
+                        resource.line.error("the resources are too many or too large")
+                    })?;
                     let id = self.add(view);
                     if self.sources.insert(source, id).is_some() && !may_clash {
-                        return Err(resource.line.error(format!("{} is bound twice", describe(source))));
+                        return Err(resource
+                            .line
+                            .error(format!("{} is bound twice", describe(source))));
                     }
                     if let Place::Register(_) = resource.place {
-                        let heap = if is_sampler { &mut heaps.samplers } else { &mut heaps.resources };
+                        let heap =
+                            if is_sampler { &mut heaps.samplers } else { &mut heaps.resources };
                         heap.push((resource.class, id));
                     }
                 }
             }
         }
         // What has a register can be reached through its heap as well.
-        for (heap, source) in [(&heaps.resources, Source::ResourceHeap as fn(u32) -> Source), (&heaps.samplers, Source::SamplerHeap)] {
+        for (heap, source) in [
+            (&heaps.resources, Source::ResourceHeap as fn(u32) -> Source),
+            (&heaps.samplers, Source::SamplerHeap),
+        ] {
             for (&(_, id), index) in heap.iter().zip(0..) {
                 self.sources.entry(source(index)).or_insert(id);
             }
@@ -262,22 +290,33 @@ impl Setup {
             Target::Scene(ref name) => vec![View::Scene(name.clone())],
             Target::Buffer { buffer, layout, has_counter, mapped_tiles } => {
                 let contents = &self.buffers[buffer.0];
-                let has_unmapped_tiles =
-                    mapped_tiles.is_some_and(|tiles| u64::from(tiles) * TILE_BYTES < contents.size() as u64);
+                let has_unmapped_tiles = mapped_tiles
+                    .is_some_and(|tiles| u64::from(tiles) * TILE_BYTES < contents.size() as u64);
                 let plain = self.plain_view(resource.line, buffer, resource.class, layout);
-                let view = |array_index| BufferView { array_index, has_counter, has_unmapped_tiles, ..plain.clone() };
+                let view = |array_index| BufferView {
+                    array_index,
+                    has_counter,
+                    has_unmapped_tiles,
+                    ..plain.clone()
+                };
                 (0..contents.data.len()).map(view).map(View::Buffer).collect()
             }
         }
     }
 
     /// DXIL has no push constants: the compiler makes their block one more constant buffer.
-    fn add_push_constants(&mut self, block: BufferId, shader: Option<&Shader>) -> Result<(), InputError> {
+    fn add_push_constants(
+        &mut self,
+        block: BufferId,
+        shader: Option<&Shader>,
+    ) -> Result<(), InputError> {
         let Buffer { line, ref name, .. } = self.buffers[block.0];
         let declared = shader.into_iter().flat_map(|shader| shader.resources.iter());
         let unbound: Vec<Register> = declared
             .filter_map(|(_, resource)| resource.register())
-            .filter(|&it| it.class == ResourceClass::Cbv && self.view(Source::Register(it)).is_none())
+            .filter(|&it| {
+                it.class == ResourceClass::Cbv && self.view(Source::Register(it)).is_none()
+            })
             .collect();
         let [register] = unbound[..] else {
             return Err(line.error(format!(

@@ -34,7 +34,10 @@ fn parse(text: &str) -> Result<Description, InputError> {
 #[test]
 fn a_description_is_read_with_any_line_ending() {
     let description = parse(TEXT).unwrap();
-    assert_eq!(description.buffers[0].data, [Bytes(vec![1, 0, 254, 255]), Bytes(vec![16, 0, 4, 0])]);
+    assert_eq!(
+        description.buffers[0].data,
+        [Bytes(vec![1, 0, 254, 255]), Bytes(vec![16, 0, 4, 0])]
+    );
     assert_eq!(description.buffers[1].data[0].0, 1.5f32.to_le_bytes().repeat(2));
     assert_eq!(description.work, Work::Dispatch([2, 3, 4]));
     assert_eq!(parse(&format!("\u{feff}{}", TEXT.replace('\n', "\r\n"))), Ok(description));
@@ -43,7 +46,8 @@ fn a_description_is_read_with_any_line_ending() {
 #[test]
 fn a_mismatch_names_the_buffer_the_element_and_both_values() {
     let description = parse(TEXT).unwrap();
-    let found: Vec<_> = description.checks[0].mismatches(&description.buffers).map(|it| it.to_string()).collect();
+    let found: Vec<_> =
+        description.checks[0].mismatches(&description.buffers).map(|it| it.to_string()).collect();
     assert_eq!(found, ["Out[1] is 1.5 (0x3fc00000), expected NaN (0x7fc00000)"]);
 }
 
@@ -58,7 +62,10 @@ fn an_array_takes_consecutive_registers() {
     assert_eq!(view(register("t4,space1")), Some((0, 1, Some(Format::Rg16Sint))));
     assert_eq!(view(register("t5,space1")), None);
     assert_eq!(view(Source::ResourceHeap(7)), Some((1, 0, None)));
-    assert_eq!(serde_json::from_str::<Setup>(&serde_json::to_string(&setup).unwrap()).unwrap(), setup);
+    assert_eq!(
+        serde_json::from_str::<Setup>(&serde_json::to_string(&setup).unwrap()).unwrap(),
+        setup
+    );
 }
 
 #[test]
@@ -82,13 +89,19 @@ fn an_error_names_its_line_and_what_is_missing() {
         (", Space: 1", "", 17, "DirectXBinding: `Space` is missing"),
         ("Kind: Buffer", "Kind: Texture2D", 4, "`OutputProps` is missing"),
         (", HeapIndex: 7", "", 18, "`DirectXBinding` or `HeapIndex` is missing"),
-        ("RWStructuredBuffer, HeapIndex: 7", "Buffer, DirectXBinding: { Register: 4, Space: 1 }", 18, "t4,space1 is bound twice"),
+        (
+            "RWStructuredBuffer, HeapIndex: 7",
+            "Buffer, DirectXBinding: { Register: 4, Space: 1 }",
+            18,
+            "t4,space1 is bound twice",
+        ),
         ("[2, 3, 4]", "[2, 3]", 20, "three numbers"),
         ("[2, 3, 4]", "[2, 3", 20, "not YAML"),
         ("Compute", "Pixel", 1, "stage is missing"),
         (TEXT, "", 1, "empty"),
     ] {
-        let error = parse(&TEXT.replacen(from, to, 1)).and_then(|it| Setup::new(&it, &[])).unwrap_err();
+        let error =
+            parse(&TEXT.replacen(from, to, 1)).and_then(|it| Setup::new(&it, &[])).unwrap_err();
         assert!(error.line == line && error.message.contains(message), "{to}: {error}");
     }
 }
@@ -98,6 +111,9 @@ fn a_description_that_is_cut_short_names_a_line_that_it_has() {
     let complete = TEXT.find("  - Resources").unwrap() - 1;
     for length in 0..complete {
         let error = parse(&TEXT[..length]).unwrap_err();
-        assert!((1..=TEXT[..length].lines().count().max(1)).contains(&error.line), "{length}: {error}");
+        assert!(
+            (1..=TEXT[..length].lines().count().max(1)).contains(&error.line),
+            "{length}: {error}"
+        );
     }
 }

@@ -35,6 +35,20 @@ pub enum Source {
     Host,
 }
 
+impl Source {
+    /// The view that is `step` further on, as the elements of an array are.
+    pub fn offset(self, step: u32) -> Option<Self> {
+        Some(match self {
+            Self::Register(it) => {
+                Self::Register(Register { index: it.index.checked_add(step)?, ..it })
+            }
+            Self::ResourceHeap(index) => Self::ResourceHeap(index.checked_add(step)?),
+            Self::SamplerHeap(index) => Self::SamplerHeap(index.checked_add(step)?),
+            Self::Host => Self::Host,
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BindingKind {

@@ -11,7 +11,6 @@ use std::fs;
 use std::path::Path;
 
 use self::examine::{Examiner, Report};
-use self::names::EmittedNames;
 use self::tally::Tally;
 use super::arguments::Check;
 use super::pipeline::Pipelines;
@@ -20,11 +19,13 @@ use crate::dxil::Register;
 use crate::files;
 use crate::profile::Options;
 
+pub use self::names::EmittedNames;
 pub use self::record::FindingRecord;
 
 pub fn run(arguments: &Check, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
     let options = &Options { validate: !arguments.no_validate, ..options.clone() };
-    let pipelines = arguments.pipeline.then(Pipelines::open).transpose()?;
+    let pipelines =
+        arguments.pipeline.then(|| Pipelines::open(arguments.time_limit)).transpose()?;
     if let Some(pipelines) = &pipelines {
         terminal::tell(&format!("adapter: {}", pipelines.adapter()));
     }

@@ -1,4 +1,4 @@
-//! File names for `--emit` that are safe on every platform and never collide.
+//! File names for `--emit` and `--save` that are safe on every platform and never collide.
 
 use std::path::Path;
 
@@ -19,21 +19,31 @@ pub struct EmittedNames {
 impl EmittedNames {
     /// `<file stem>.<entry>.wgsl`, or `<file stem>.<entry>.2.wgsl` and so on once that is taken.
     pub fn claim(&mut self, file: &Path, entry: &str) -> String {
-        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        let stem =
-            safe(&stem, MAX_STEM_BYTES, |c| !is_unprintable(c) && !r#"<>:"/\|?*"#.contains(c));
+        let stem = safe_stem(&file.file_stem().unwrap_or_default().to_string_lossy());
         let entry = safe(entry, MAX_ENTRY_BYTES, |c| c.is_ascii_alphanumeric() || c == '-');
-        let base = format!("{}{stem}.{entry}", if is_device(&stem) { "_" } else { "" });
+        self.numbered(&format!("{stem}.{entry}")) + ".wgsl"
+    }
 
-        let mut name = base.clone();
+    /// `<name>.bin`, numbered in the same way.
+    pub fn claim_for_buffer(&mut self, name: &str) -> String {
+        self.numbered(&safe_stem(name)) + ".bin"
+    }
+
+    fn numbered(&mut self, base: &str) -> String {
+        let mut name = base.to_owned();
         while self.taken.contains_key(&name.to_lowercase()) {
             let number = self.taken.entry(base.to_lowercase()).or_default();
             *number += 1;
             name = format!("{base}.{number}");
         }
         self.taken.insert(name.to_lowercase(), 1);
-        name + ".wgsl"
+        name
     }
+}
+
+fn safe_stem(text: &str) -> String {
+    let stem = safe(text, MAX_STEM_BYTES, |c| !is_unprintable(c) && !r#"<>:"/\|?*"#.contains(c));
+    if is_device(&stem) { format!("_{stem}") } else { stem }
 }
 
 fn safe(text: &str, max_bytes: usize, is_kept: impl Fn(char) -> bool) -> String {

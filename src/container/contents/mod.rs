@@ -4,7 +4,7 @@
 
 mod features;
 mod pipeline_state;
-mod root_signature;
+pub mod root_signature;
 mod runtime_data;
 mod signature;
 
@@ -95,12 +95,12 @@ fn flag_names(bits: u64, names: &[&str]) -> String {
 
 /// A range of registers, such as `t0 to t3, space1`.
 #[derive(Clone, Copy, Debug)]
-struct Registers {
-    letter: char,
-    space: u32,
-    first: u32,
+pub struct Registers {
+    pub letter: char,
+    pub space: u32,
+    pub first: u32,
     /// All ones for an unbounded range.
-    last: u32,
+    pub last: u32,
 }
 
 impl std::fmt::Display for Registers {

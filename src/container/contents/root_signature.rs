@@ -33,41 +33,41 @@ mod names {
 pub struct RootSignature {
     version: Version,
     flags: u32,
-    parameters: Vec<Parameter>,
-    samplers: Vec<StaticSampler>,
+    pub parameters: Vec<Parameter>,
+    pub samplers: Vec<StaticSampler>,
 }
 
 #[derive(Clone, Debug)]
-struct Parameter {
+pub struct Parameter {
     visibility: u32,
-    kind: ParameterKind,
+    pub kind: ParameterKind,
 }
 
 #[derive(Clone, Debug)]
-enum ParameterKind {
+pub enum ParameterKind {
     Table(Vec<Range>),
     Constants { register: Registers, count: u32 },
     Descriptor { register: Registers, flags: u32 },
 }
 
 #[derive(Clone, Debug)]
-struct Range {
-    registers: Registers,
+pub struct Range {
+    pub registers: Registers,
     flags: u32,
     /// In descriptors from the table's start; `None` follows the range before.
-    offset: Option<u32>,
+    pub offset: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
-struct StaticSampler {
-    filter: u32,
-    address: [u32; 3],
-    lod_bias: f32,
-    anisotropy: u32,
-    comparison: u32,
-    border: u32,
-    lod_range: [f32; 2],
-    register: Registers,
+pub struct StaticSampler {
+    pub filter: u32,
+    pub address: [u32; 3],
+    pub lod_bias: f32,
+    pub anisotropy: u32,
+    pub comparison: u32,
+    pub border: u32,
+    pub lod_range: [f32; 2],
+    pub register: Registers,
     visibility: u32,
     flags: u32,
 }

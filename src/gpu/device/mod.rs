@@ -5,6 +5,7 @@ mod capabilities;
 mod formats;
 mod layout;
 mod made_up;
+mod run;
 #[cfg(test)]
 mod tests;
 mod trial;

@@ -138,7 +138,8 @@ fn two_sources_blend_into_one_target() {
 
 #[test]
 fn an_error_points_at_its_expression() {
-    let wgsl = "@compute @workgroup_size(1) fn main() { var a = 1.0; var b = 1u; a = a * b; }";
+    let wgsl = "@compute @workgroup_size(1) fn main() { let a = f(1.0, 1u); }
+        fn f(a: f32, b: u32) -> f32 { return a * b; }";
     let report = trial(wgsl, PipelineStage::Compute, |_| {});
     assert_eq!(report.verdict, Verdict::Failed);
     assert_eq!(&wgsl[report.problems[0].wgsl.clone().unwrap()], "a * b");

@@ -48,12 +48,12 @@ impl Buffers {
     }
 
     pub fn read(&mut self, node: Node) -> Result<()> {
-        let fields = node.fields(
-            "Name Format Channels Stride ArraySize Data FillSize FillValue OutputProps",
-        )?;
+        let fields = node
+            .fields("Name Format Channels Stride ArraySize Data FillSize FillValue OutputProps")?;
         let name = fields.required("Name")?.text()?;
         let format = fields.required("Format")?.choice(&FORMATS)?;
-        let channels = fields.optional("Channels", |it| it.integer(1, MAX_CONSTANT_BYTES))?.unwrap_or(1);
+        let channels =
+            fields.optional("Channels", |it| it.integer(1, MAX_CONSTANT_BYTES))?.unwrap_or(1);
         let stride = fields.optional("Stride", Node::count)?.filter(|&stride| stride > 0);
         if stride.is_some() && channels > 1 {
             return Err(node.line.error("a buffer has a Stride or several Channels, not both"));
@@ -62,7 +62,15 @@ impl Buffers {
         let extent = fields.optional("OutputProps", extent)?;
         // The suite takes the first of two buffers with one name.
         self.by_name.entry(name.into()).or_insert(BufferId(self.list.len()));
-        self.list.push(Buffer { name: name.into(), line: node.line, format, channels, stride, data, extent });
+        self.list.push(Buffer {
+            name: name.into(),
+            line: node.line,
+            format,
+            channels,
+            stride,
+            data,
+            extent,
+        });
         Ok(())
     }
 
@@ -84,9 +92,15 @@ impl Buffers {
             return Err(fields.missing("the `FillSize` for its `FillValue`"));
         }
         let node = fields.get("Data").ok_or_else(|| fields.missing("`Data` or `FillSize`"))?;
-        let data = if count == 1 { vec![values(node, format)?] } else { node.each(|it| values(it, format))? };
+        let data = if count == 1 {
+            vec![values(node, format)?]
+        } else {
+            node.each(|it| values(it, format))?
+        };
         if data.len() != count as usize {
-            return Err(node.line.error(format!("ArraySize is {count}, but Data has {} lists", data.len())));
+            return Err(node
+                .line
+                .error(format!("ArraySize is {count}, but Data has {} lists", data.len())));
         }
         if data.windows(2).any(|pair| pair[0].0.len() != pair[1].0.len()) {
             return Err(node.line.error("the lists of Data differ in length"));
@@ -100,7 +114,8 @@ impl Buffers {
         let mut block = Vec::new();
         fields.required("Values")?.each(|node| {
             let fields = node.fields("Format Offset Data")?;
-            let bytes = values(fields.required("Data")?, fields.required("Format")?.choice(&FORMATS)?)?.0;
+            let bytes =
+                values(fields.required("Data")?, fields.required("Format")?.choice(&FORMATS)?)?.0;
             let start = fields.required("Offset")?.integer(0, MAX_CONSTANT_BYTES)? as usize;
             let end = start + bytes.len();
             block.resize(block.len().max(end), 0);
@@ -123,7 +138,9 @@ impl Buffers {
     fn spend(&mut self, line: Line, bytes: u64) -> Result<()> {
         self.total_bytes += bytes;
         if self.total_bytes > MAX_BYTES {
-            return Err(line.error(format!("the buffers hold more than {} MiB in all", MAX_BYTES >> 20)));
+            return Err(
+                line.error(format!("the buffers hold more than {} MiB in all", MAX_BYTES >> 20))
+            );
         }
         Ok(())
     }
@@ -132,11 +149,14 @@ impl Buffers {
 /// Checks that a buffer is as large as its `OutputProps` say.
 pub fn check_texture(buffer: &Buffer, is_volume: bool) -> Result<()> {
     let name = quoted(&buffer.name);
-    let missing = || buffer.line.error(format!("{name} is used as a texture, so `OutputProps` is missing"));
+    let missing =
+        || buffer.line.error(format!("{name} is used as a texture, so `OutputProps` is missing"));
     let texels = buffer.extent.ok_or_else(missing)?.texel_count(is_volume);
     let (size, needed) = (buffer.size(), texels.saturating_mul(buffer.element_size().into()));
     if size as u64 != needed {
-        return Err(buffer.line.error(format!("{name} has {size} bytes, but its OutputProps need {needed}")));
+        return Err(buffer
+            .line
+            .error(format!("{name} has {size} bytes, but its OutputProps need {needed}")));
     }
     Ok(())
 }

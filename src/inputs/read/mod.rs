@@ -22,7 +22,8 @@ impl Description {
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         if bytes.len() > Self::MAX_BYTES {
-            return Err(Line(1).error(format!("the description is over {} MiB long", Self::MAX_BYTES >> 20)));
+            return Err(Line(1)
+                .error(format!("the description is over {} MiB long", Self::MAX_BYTES >> 20)));
         }
         let text = str::from_utf8(bytes).map_err(|error| {
             let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
@@ -54,7 +55,8 @@ fn description(node: Node) -> Result<Description> {
         let list = set.fields("Resources")?.required("Resources")?;
         list.each(|node| resources::resource(node, &buffers, &by_name))
     })?;
-    let root_parameters = top.optional("RuntimeSettings", |it| resources::root_parameters(it, &buffers))?;
+    let root_parameters =
+        top.optional("RuntimeSettings", |it| resources::root_parameters(it, &buffers))?;
     Ok(Description {
         work: work::work(&top, &shaders, &buffers)?,
         checks: top.each("Results", |node| check(node, &buffers))?,
@@ -69,7 +71,8 @@ fn description(node: Node) -> Result<Description> {
 }
 
 fn check(node: Node, buffers: &Buffers) -> Result<Check> {
-    let fields = node.fields("Result Rule Actual Expected ULPT ZeroTolerance Epsilon DenormMode")?;
+    let fields =
+        node.fields("Result Rule Actual Expected ULPT ZeroTolerance Epsilon DenormMode")?;
     let modes = [("Any", true), ("FTZ", false), ("Preserve", false)];
     let may_flush = fields.optional("DenormMode", |it| it.choice(&modes))?.unwrap_or(true);
     let float = |tolerance| Rule::Float { tolerance, may_flush };
@@ -81,19 +84,31 @@ fn check(node: Node, buffers: &Buffers) -> Result<Check> {
             near_zero: fields.optional("ZeroTolerance", Node::float)?.unwrap_or(0.0),
         }),
         "BufferFloatEpsilon" => float(Tolerance::Epsilon(fields.required("Epsilon")?.float()?)),
-        _ => return Err(named_rule.expected("one of BufferExact, BufferFloatULP, BufferFloatEpsilon")),
+        _ => {
+            return Err(
+                named_rule.expected("one of BufferExact, BufferFloatULP, BufferFloatEpsilon")
+            );
+        }
     };
     let (actual, got) = buffers.named(fields.required("Actual")?)?;
     let (expected, wanted) = buffers.named(fields.required("Expected")?)?;
     let names = format!("{} and {}", quoted(&got.name), quoted(&wanted.name));
-    if rule != Rule::Exact && (got.format.notation != Notation::Float || got.format != wanted.format) {
-        return Err(node.line.error(format!("this Rule needs {names} to have the same float Format")));
+    if rule != Rule::Exact
+        && (got.format.notation != Notation::Float || got.format != wanted.format)
+    {
+        return Err(node
+            .line
+            .error(format!("this Rule needs {names} to have the same float Format")));
     }
     if got.data.len() != wanted.data.len() {
         return Err(node.line.error(format!("{names} differ in ArraySize")));
     }
     if got.size() != wanted.size() {
-        return Err(node.line.error(format!("{names} have {} and {} bytes", got.size(), wanted.size())));
+        return Err(node.line.error(format!(
+            "{names} have {} and {} bytes",
+            got.size(),
+            wanted.size()
+        )));
     }
-    Ok(Check { name: fields.required("Result")?.text()?.into(), line: node.line, actual, expected, rule })
+    Ok(Check { name: fields.required("Result")?.text()?.into(), actual, expected, rule })
 }

@@ -91,7 +91,8 @@ mod tests {
 
     #[test]
     fn integers_must_fit_their_format() {
-        let (signed, unsigned) = (DataFormat::new(Notation::Signed, 2), DataFormat::new(Notation::Unsigned, 8));
+        let (signed, unsigned) =
+            (DataFormat::new(Notation::Signed, 2), DataFormat::new(Notation::Unsigned, 8));
         assert_eq!(bits("-32768", signed), Some(0x8000));
         assert_eq!(bits("32768", signed), None);
         assert_eq!(bits("18446744073709551615", unsigned), Some(u64::MAX));

@@ -43,10 +43,14 @@ const KINDS: [(&str, Kind); 21] = [
 ];
 
 pub fn sampler(node: Node) -> Result<Sampler> {
-    let fields = node.fields("Name Kind MinFilter MagFilter Address MinLOD MaxLOD MipLODBias ComparisonOp")?;
+    let fields =
+        node.fields("Name Kind MinFilter MagFilter Address MinLOD MaxLOD MipLODBias ComparisonOp")?;
     let filters = [("Nearest", Filter::Nearest), ("Linear", Filter::Linear)];
-    let filter = |key| Ok(fields.optional(key, |it| it.choice(&filters))?.unwrap_or(Filter::Linear));
-    let lod = |key, default| Ok(fields.optional(key, Node::float)?.map_or(default, |it| finite(it as f32)));
+    let filter =
+        |key| Ok(fields.optional(key, |it| it.choice(&filters))?.unwrap_or(Filter::Linear));
+    let lod = |key, default| {
+        Ok(fields.optional(key, Node::float)?.map_or(default, |it| finite(it as f32)))
+    };
     let kinds = [("Sampler", false), ("SamplerComparison", true)];
     let compares = fields.optional("Kind", |it| it.choice(&kinds))?.unwrap_or(false);
     let comparison = if compares {
@@ -61,7 +65,8 @@ pub fn sampler(node: Node) -> Result<Sampler> {
         min_filter: filter("MinFilter")?,
         mag_filter: filter("MagFilter")?,
         mip_filter: Filter::Nearest,
-        address: [fields.optional("Address", |it| it.choice(&ADDRESSES))?.unwrap_or(Address::Clamp); 3],
+        address: [fields.optional("Address", |it| it.choice(&ADDRESSES))?.unwrap_or(Address::Clamp);
+            3],
         border: Border::Transparent,
         lod_range: [lod("MinLOD", 0.0)?, lod("MaxLOD", f32::MAX)?],
         lod_bias: lod("MipLODBias", 0.0)?,
@@ -71,8 +76,14 @@ pub fn sampler(node: Node) -> Result<Sampler> {
     })
 }
 
-pub fn resource(node: Node, buffers: &Buffers, samplers: &FxHashMap<&str, usize>) -> Result<Resource> {
-    let fields = node.fields("Name Kind DirectXBinding HeapIndex HasCounter VulkanBinding IsReserved TilesMapped")?;
+pub fn resource(
+    node: Node,
+    buffers: &Buffers,
+    samplers: &FxHashMap<&str, usize>,
+) -> Result<Resource> {
+    let fields = node.fields(
+        "Name Kind DirectXBinding HeapIndex HasCounter VulkanBinding IsReserved TilesMapped",
+    )?;
     let name = fields.required("Name")?;
     let (class, target) = match fields.required("Kind")?.choice(&KINDS)? {
         Kind::Buffer(class, layout) => {
@@ -100,7 +111,9 @@ pub fn resource(node: Node, buffers: &Buffers, samplers: &FxHashMap<&str, usize>
         (None, Some(index)) => Place::Heap(index.count()?),
         (None, None) => return Err(fields.missing("`DirectXBinding` or `HeapIndex`")),
         (Some(_), Some(index)) => {
-            return Err(index.line.error("a resource has a DirectXBinding or a HeapIndex, not both"));
+            return Err(index
+                .line
+                .error("a resource has a DirectXBinding or a HeapIndex, not both"));
         }
     };
     Ok(Resource { line: node.line, class, target, place })

@@ -37,8 +37,10 @@ pub fn shader(node: Node) -> Result<NamedShader> {
 /// The stage that starts the pipeline, which every other must be able to follow.
 fn leading_stage(list: Node, shaders: &[NamedShader]) -> Result<Stage> {
     use Stage::*;
-    let leader = shaders.iter().find(|it| matches!(it.stage, Compute | Vertex | Mesh | RayGeneration));
-    let missing = || list.line.error("Shaders: a Compute, Vertex, Mesh or RayGeneration stage is missing");
+    let leader =
+        shaders.iter().find(|it| matches!(it.stage, Compute | Vertex | Mesh | RayGeneration));
+    let missing =
+        || list.line.error("Shaders: a Compute, Vertex, Mesh or RayGeneration stage is missing");
     let leader = leader.ok_or_else(missing)?.stage;
     let mut seen = Vec::new();
     for &NamedShader { stage, line, .. } in shaders {
@@ -50,7 +52,9 @@ fn leading_stage(list: Node, shaders: &[NamedShader]) -> Result<Stage> {
         };
         let name = stage.name();
         if !belongs {
-            return Err(line.error(format!("a {name} and a {} shader make no pipeline", leader.name())));
+            return Err(
+                line.error(format!("a {name} and a {} shader make no pipeline", leader.name()))
+            );
         } else if seen.contains(&stage) {
             return Err(line.error(format!("this is a second {name} shader")));
         } else if !stage.is_ray_tracing() {
@@ -63,14 +67,20 @@ fn leading_stage(list: Node, shaders: &[NamedShader]) -> Result<Stage> {
 pub fn work(top: &Fields, shaders: &[NamedShader], buffers: &Buffers) -> Result<Work> {
     let leader = leading_stage(top.required("Shaders")?, shaders)?;
     let key = if leader == Stage::Vertex { "VertexCount" } else { "DispatchGroupCount" };
-    let amount = top.optional("DispatchParameters", |it| it.fields(key))?.and_then(|it| it.get(key));
+    let amount =
+        top.optional("DispatchParameters", |it| it.fields(key))?.and_then(|it| it.get(key));
     let groups = || amount.map_or(Ok([1; 3]), group_count);
     let bindings = || {
-        top.required("Bindings")?.fields("VertexBuffer VertexAttributes RenderTarget Topology PatchControlPoints")
+        top.required("Bindings")?
+            .fields("VertexBuffer VertexAttributes RenderTarget Topology PatchControlPoints")
     };
     Ok(match leader {
-        Stage::Vertex => Work::Draw(draw(&bindings()?, amount.map(Node::count).transpose()?, buffers)?),
-        Stage::Mesh => Work::DrawMeshes { groups: groups()?, target: target(&bindings()?, buffers)? },
+        Stage::Vertex => {
+            Work::Draw(draw(&bindings()?, amount.map(Node::count).transpose()?, buffers)?)
+        }
+        Stage::Mesh => {
+            Work::DrawMeshes { groups: groups()?, target: target(&bindings()?, buffers)? }
+        }
         _ => Work::Dispatch(groups()?),
     })
 }
@@ -87,7 +97,9 @@ fn target(bindings: &Fields, buffers: &Buffers) -> Result<Option<BufferId>> {
         let is_flat = buffer.extent.is_some_and(|it| it.depth == 1 && it.mip_levels == 1);
         let format = buffer.format.view_format(buffer.channels);
         if !is_flat || format.is_none_or(|format| format.bytes() != buffer.element_size()) {
-            return Err(node.expected("a buffer of one layer and level, with a typed Format and its Channels"));
+            return Err(node.expected(
+                "a buffer of one layer and level, with a typed Format and its Channels",
+            ));
         }
         Ok(id)
     })
@@ -101,7 +113,9 @@ fn draw(bindings: &Fields, count: Option<u32>, buffers: &Buffers) -> Result<Draw
         ("PatchList", None),
     ];
     let topology = match bindings.optional("Topology", |it| it.choice(&topologies))? {
-        Some(None) => Topology::Patches { control_points: bindings.required("PatchControlPoints")?.integer(1, 32)? },
+        Some(None) => Topology::Patches {
+            control_points: bindings.required("PatchControlPoints")?.integer(1, 32)?,
+        },
         named => named.flatten().unwrap_or(Topology::Triangles),
     };
     let attributes = bindings.each("VertexAttributes", attribute)?;
@@ -116,7 +130,8 @@ fn draw(bindings: &Fields, count: Option<u32>, buffers: &Buffers) -> Result<Draw
         _ => Some(buffers.named(bindings.required("VertexBuffer")?)?),
     };
     let held = vertices.map(|(_, buffer)| buffer.size() as u32 / stride);
-    let missing = || bindings.missing("`VertexAttributes`, or a `VertexCount` under DispatchParameters,");
+    let missing =
+        || bindings.missing("`VertexAttributes`, or a `VertexCount` under DispatchParameters,");
     Ok(Draw {
         line,
         topology,

@@ -47,7 +47,8 @@ pub fn normalise(text: &str) -> String {
 pub fn load(text: &str) -> Result<MarkedYaml<'_>> {
     let last_line = text.lines().count().max(1);
     let malformed = |error: &ScanError| {
-        Line(error.marker().line().min(last_line)).error(format!("this is not YAML: {}", error.info()))
+        Line(error.marker().line().min(last_line))
+            .error(format!("this is not YAML: {}", error.info()))
     };
     let mut loader = YamlLoader::<MarkedYaml>::default();
     loader.early_parse(false);
@@ -148,7 +149,9 @@ impl<'a> Node<'a> {
     /// Reads each item of a list. Nothing counts as an empty list.
     pub fn each<T>(self, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
         match &self.yaml.data {
-            YamlData::Sequence(items) => items.iter().map(|it| read(Self::new(it, self.key))).collect(),
+            YamlData::Sequence(items) => {
+                items.iter().map(|it| read(Self::new(it, self.key))).collect()
+            }
             _ if self.is_null() => Ok(Vec::new()),
             _ => Err(self.expected("a list")),
         }
@@ -198,7 +201,11 @@ impl<'a> Fields<'a> {
         self.line().error(format!("{}: {what} is missing", self.owner.key))
     }
 
-    pub fn optional<T>(&self, key: &str, read: impl FnOnce(Node<'a>) -> Result<T>) -> Result<Option<T>> {
+    pub fn optional<T>(
+        &self,
+        key: &str,
+        read: impl FnOnce(Node<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
         self.get(key).map(read).transpose()
     }
 

@@ -1,0 +1,103 @@
+//! `dxlens run`
+
+mod record;
+mod save;
+mod stages;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use self::record::{Record, Standing};
+use super::arguments::{Engine, Run};
+use super::check::FindingRecord;
+use super::diagnostics::{Locator, Messages};
+use super::pipeline::Pipelines;
+use super::{Exit, Failure, input, registers, terminal};
+use crate::document::{Prepared, Status};
+use crate::finding::{Class, Finding, Severity};
+use crate::inputs::{Description, InputError};
+use crate::profile::Options;
+
+pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
+    let located = |error| in_file(&arguments.inputs, &error);
+    let description = Description::parse(&read(&arguments.inputs)?).map_err(located)?;
+    let documents =
+        arguments.files.iter().map(|path| input::open(path)).collect::<Result<Vec<_>, _>>()?;
+    let used = documents.iter().flat_map(|document| registers::used(document, options));
+    registers::warn_for_batch(&used.collect(), options);
+    let stages = stages::choose(arguments, &description, &documents, entry)?;
+    let shaders: Vec<_> = stages.iter().map(|stage| (stage.document, stage.entry)).collect();
+    let prepared = Prepared::new(&description, &shaders, options).map_err(located)?;
+
+    let mut record = Record::new(&prepared);
+    if prepared.status() == Status::Ok {
+        execute(arguments, options, &description, &prepared, &mut record)?;
+    }
+    if arguments.json {
+        terminal::print(&terminal::json_line(&record)?)?;
+        return Ok(record.exit());
+    }
+
+    // What may explain a wrong value is shown beside it, and only then.
+    let is_shown = |finding: &&Finding| match finding.class() {
+        _ if finding.severity() == Severity::Error => true,
+        Class::Approximated | Class::Assumed => record.status == Standing::Mismatch,
+        _ => finding.severity() == Severity::Warning,
+    };
+    let mut messages = Messages::new();
+    for (stage, translation) in stages.iter().zip(&prepared.translations) {
+        let findings: Vec<_> = translation.findings().iter().filter(is_shown).cloned().collect();
+        Locator::new(stage.path, stage.document).render(
+            &findings,
+            translation.text(),
+            &mut messages,
+        );
+    }
+    record.problems().for_each(|finding| messages.error(&finding.message, finding.remedy));
+    record.notes.iter().for_each(|note| messages.note(note));
+    messages.show();
+    terminal::print(&record.text())?;
+    Ok(record.exit())
+}
+
+fn execute(
+    arguments: &Run,
+    options: &Options,
+    description: &Description,
+    prepared: &Prepared,
+    record: &mut Record,
+) -> Result<(), Failure> {
+    let Engine::Gpu = arguments.engine;
+    let pipelines = Pipelines::open(arguments.time_limit)?;
+    record.adapter = Some(pipelines.adapter());
+    match pipelines.run(prepared, options.profile)? {
+        Ok(outputs) => {
+            let buffers = prepared.setup.final_buffers(&outputs);
+            let counters = prepared.setup.final_counters(&outputs);
+            record.judge(description, &buffers, &counters);
+            record.notes = outputs.notes;
+            if let Some(folder) = &arguments.save {
+                save::write(folder, &buffers, &counters)?;
+            }
+        }
+        Err(outcome) => {
+            record.status = outcome.verdict.into();
+            record.findings.splice(..0, outcome.findings.iter().map(FindingRecord::new));
+        }
+    }
+    Ok(())
+}
+
+/// Reads no more than shows a description to be too long.
+fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(Description::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Failure::new(format!("cannot read {}: {error}", path.display())))?;
+    Ok(bytes)
+}
+
+fn in_file(path: &Path, error: &InputError) -> Failure {
+    Failure::new(format!("{}:{}: {}", path.display(), error.line, error.message))
+}

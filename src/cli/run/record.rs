@@ -1,0 +1,136 @@
+//! The outcome of a run. Its fields are the JSON that scripts rely on.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::cli::Exit;
+use crate::cli::check::FindingRecord;
+use crate::cli::pipeline::Verdict;
+use crate::cli::terminal::{counted, printable};
+use crate::document::{Prepared, Status};
+use crate::finding::Severity;
+use crate::inputs::{Buffer, BufferId, Description, Mismatch};
+
+/// Of each result.
+const MAX_LISTED: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    Passed,
+    Mismatch,
+    Refused,
+    Bug,
+    Unsupported,
+    Failed,
+}
+
+impl From<Verdict> for Standing {
+    fn from(verdict: Verdict) -> Self {
+        if verdict == Verdict::Unsupported { Self::Unsupported } else { Self::Failed }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Record {
+    pub status: Standing,
+    pub adapter: Option<String>,
+    results: Vec<ResultRecord>,
+    counters: BTreeMap<String, Vec<u32>>,
+    pub findings: Vec<FindingRecord>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ResultRecord {
+    name: String,
+    /// How many numbers differ.
+    differing: usize,
+    /// The first of them.
+    mismatches: Vec<Mismatch>,
+}
+
+impl Record {
+    /// A run that has not started.
+    pub fn new(prepared: &Prepared) -> Self {
+        let findings = prepared.translations.iter().flat_map(|translation| translation.findings());
+        Self {
+            status: match prepared.status() {
+                Status::Ok => Standing::Failed,
+                Status::Refused => Standing::Refused,
+                Status::Bug => Standing::Bug,
+            },
+            adapter: None,
+            results: Vec::new(),
+            counters: BTreeMap::new(),
+            findings: findings.map(FindingRecord::new).collect(),
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn judge(
+        &mut self,
+        description: &Description,
+        buffers: &[Buffer],
+        counters: &BTreeMap<BufferId, Vec<u32>>,
+    ) {
+        for check in &description.checks {
+            let mut all = check.mismatches(buffers);
+            let mismatches: Vec<_> = all.by_ref().take(MAX_LISTED).collect();
+            let differing = mismatches.len() + all.count();
+            self.results.push(ResultRecord { name: check.name.clone(), differing, mismatches });
+        }
+        self.counters = counters
+            .iter()
+            .map(|(id, values)| (buffers[id.0].name.clone(), values.clone()))
+            .collect();
+        let is_right = self.results.iter().all(|result| result.differing == 0);
+        self.status = if is_right { Standing::Passed } else { Standing::Mismatch };
+    }
+
+    /// Why the adapter did not finish the run.
+    pub fn problems(&self) -> impl Iterator<Item = &FindingRecord> {
+        let is_adapters = matches!(self.status, Standing::Unsupported | Standing::Failed);
+        self.findings
+            .iter()
+            .filter(move |finding| is_adapters && finding.severity == Severity::Error)
+    }
+
+    pub fn exit(&self) -> Exit {
+        if self.status == Standing::Passed { Exit::Well } else { Exit::Refused }
+    }
+
+    pub fn text(&self) -> String {
+        let mut lines = Vec::new();
+        for ResultRecord { name, differing, mismatches } in &self.results {
+            lines.push(format!(
+                "{:<10} {name}",
+                if *differing == 0 { "passed" } else { "mismatch" }
+            ));
+            lines.extend(mismatches.iter().map(|mismatch| format!("  {mismatch}")));
+            lines.extend(
+                (*differing > mismatches.len())
+                    .then(|| format!("  and {} more", differing - mismatches.len())),
+            );
+        }
+        for (name, values) in &self.counters {
+            let values: Vec<_> = values.iter().map(u32::to_string).collect();
+            lines.push(format!("{:<10} {name} is {}", "counter", values.join(", ")));
+        }
+        let adapter = self.adapter.as_deref().unwrap_or_default();
+        let passed = self.results.iter().filter(|result| result.differing == 0).count();
+        lines.push(match self.status {
+            Standing::Passed if self.results.is_empty() => {
+                format!("ran, with no Results to check ({adapter})")
+            }
+            Standing::Passed | Standing::Mismatch => {
+                format!("{passed} of {} passed ({adapter})", counted(self.results.len(), "result"))
+            }
+            Standing::Refused | Standing::Bug => "not run: a shader was not translated".into(),
+            Standing::Unsupported => format!("not run: unsupported ({adapter})"),
+            Standing::Failed => format!("the run failed ({adapter})"),
+        });
+        lines.iter().map(|line| printable(line) + "\n").collect()
+    }
+}

@@ -1,0 +1,58 @@
+//! Finds each shader that a description names among the files.
+
+use std::path::Path;
+
+use super::in_file;
+use crate::cli::Failure;
+use crate::cli::arguments::Run;
+use crate::document::{Document, Entry};
+use crate::inputs::Description;
+
+pub struct Stage<'a> {
+    pub path: &'a Path,
+    pub document: &'a Document,
+    pub entry: &'a Entry,
+}
+
+/// The stage decides. A name matters only where several shaders have that stage, and `--entry`
+/// goes before the description's.
+pub fn choose<'a>(
+    arguments: &'a Run,
+    description: &Description,
+    documents: &'a [Document],
+    chosen: Option<&str>,
+) -> Result<Vec<Stage<'a>>, Failure> {
+    if let Some(name) = chosen.filter(|name| documents.iter().all(|it| it.entry(name).is_none())) {
+        return Err(Failure::new(format!("no file has an entry point named `{name}`")));
+    }
+    let mut stages = Vec::new();
+    for shader in &description.shaders {
+        let candidates = || {
+            arguments.files.iter().zip(documents).flat_map(|(path, document)| {
+                let entries =
+                    document.entries().iter().filter(|entry| entry.stage() == shader.stage);
+                entries.map(move |entry| Stage { path, document, entry })
+            })
+        };
+        let named = |name: &str| candidates().find(|it| it.document.entry(name) == Some(it.entry));
+        let only = || candidates().next().filter(|_| candidates().nth(1).is_none());
+        let stage = chosen.and_then(named).or_else(|| named(&shader.entry)).or_else(only);
+        stages.push(stage.ok_or_else(|| {
+            let name = if candidates().next().is_some() {
+                format!(" named `{}`", shader.entry)
+            } else {
+                String::new()
+            };
+            let message = format!("a {} shader{name} is missing from the files", shader.stage);
+            in_file(&arguments.inputs, &shader.line.error(message))
+        })?);
+    }
+    let is_used = |document| stages.iter().any(|stage| std::ptr::eq(stage.document, document));
+    match arguments.files.iter().zip(documents).find(|&(_, document)| !is_used(document)) {
+        Some((path, _)) => Err(Failure::with_help(
+            format!("{} is no stage of this pipeline", path.display()),
+            "give one file for each of the description's Shaders",
+        )),
+        None => Ok(stages),
+    }
+}

@@ -1,0 +1,59 @@
+//! The shaders of one pipeline, translated for a description of their inputs.
+
+use super::{Document, Entry, Status, Translation};
+use crate::container::{FourCc, ReadError, RootSignature};
+use crate::inputs::{Description, InputError, Setup, Shader};
+use crate::profile::Options;
+
+/// All that an engine needs for a run.
+pub struct Prepared {
+    pub setup: Setup,
+    /// One for each stage, in the order given.
+    pub translations: Vec<Translation>,
+}
+
+impl Document {
+    fn root_signature(&self) -> Result<Option<RootSignature>, ReadError> {
+        self.container().part(FourCc(*b"RTS0")).map(RootSignature::parse).transpose()
+    }
+}
+
+impl Prepared {
+    /// The description adds to `options` what they leave open.
+    pub fn new(
+        description: &Description,
+        stages: &[(&Document, &Entry)],
+        options: &Options,
+    ) -> Result<Self, InputError> {
+        let shaders = stages.iter().map(|&(document, entry)| {
+            let root_signature = document.root_signature().map_err(|error| {
+                description
+                    .sets_line
+                    .error(format!("the shader's root signature is damaged: {error}"))
+            })?;
+            Ok(Shader {
+                stage: entry.stage(),
+                resources: &document.program().resources,
+                root_signature,
+            })
+        });
+        let shaders = shaders.collect::<Result<Vec<_>, InputError>>()?;
+        let mut setup = Setup::new(description, &shaders)?;
+        let mut translations = Vec::new();
+        for (shader, (document, entry)) in shaders.iter().zip(stages) {
+            let mut options = options.clone();
+            setup.settle_options(shader, &mut options);
+            let translation = document.translate(entry, &options);
+            if translation.status() == Status::Ok {
+                setup.check_fit(translation.interface(), shader.resources)?;
+            }
+            translations.push(translation);
+        }
+        Ok(Self { setup, translations })
+    }
+
+    /// The worst of the stages.
+    pub fn status(&self) -> Status {
+        self.translations.iter().map(Translation::status).max().unwrap_or(Status::Ok)
+    }
+}

@@ -1,0 +1,177 @@
+//! One draw, in the state that the offload suite sets on Direct3D 12: no culling, front faces
+//! counter-clockwise, no blending, and a depth test that passes what is nearer.
+
+use wgpu::{TextureUsages, VertexFormat as V};
+
+use super::transfer::Image;
+use crate::gpu::Failure;
+use crate::gpu::device::Device;
+use crate::gpu::device::formats::texture_format;
+use crate::gpu::device::layout::Layout;
+use crate::gpu::device::trial::{DEPTH_FORMAT, begin_drawing, depth_state};
+use crate::gpu::protocol::Shader;
+use crate::inputs::{Attribute, Bytes, Draw, Extent, Notation, Setup, Topology};
+use crate::interface::{NumberKind, Varying};
+
+impl Device {
+    /// Gives the render target's bytes, if there is one.
+    pub(super) fn draw(
+        &self,
+        setup: &Setup,
+        draw: &Draw,
+        (vertex, pixel): (&Shader, Option<&Shader>),
+        layout: &Layout,
+        groups: &[wgpu::BindGroup],
+    ) -> Result<Option<Bytes>, Failure> {
+        let target = draw.target.map(|id| &setup.buffers[id.0]);
+        let one_pixel = Extent { width: 1, height: 1, depth: 1, mip_levels: 1 };
+        let extent = target.and_then(|it| it.extent).unwrap_or(one_pixel);
+        let attachment = |name, format, usage| {
+            let image = Image { name, format, extent, is_volume: false };
+            self.create_texture(&image, TextureUsages::RENDER_ATTACHMENT | usage)
+        };
+        let colour = target.and_then(|it| Some((&it.name, it.format.view_format(it.channels)?)));
+        let colour = colour
+            .map(|(name, format)| {
+                attachment(name, texture_format(format)?, TextureUsages::COPY_SRC)
+            })
+            .transpose()?;
+        let depth = attachment("the depth target", DEPTH_FORMAT, TextureUsages::empty())?;
+
+        let drawn_colour = colour.as_ref().filter(|_| pixel.is_some());
+        let pipeline = self.draw_pipeline(
+            draw,
+            (vertex, pixel),
+            layout,
+            drawn_colour.map(wgpu::Texture::format),
+        )?;
+        let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
+        let colours: Vec<_> = drawn_colour.iter().map(|it| Some(view(it))).collect();
+        let mut encoder = self.encoder();
+        let mut pass =
+            begin_drawing(&mut encoder, &colours, Some(&view(&depth)), &pipeline, groups);
+        if let Some(vertices) = draw.vertices.filter(|_| !vertex.interface.inputs.is_empty()) {
+            // Direct3D reads zeros past the end, where wgpu refuses the draw.
+            let size = u64::from(draw.vertex_count) * u64::from(draw.stride);
+            self.check_limit("the vertex buffer", "maxStorageBufferBindingSize", size)?;
+            let bytes = &setup.buffers[vertices.0].data[0].0;
+            pass.set_vertex_buffer(
+                0,
+                self.upload(bytes, size as usize, wgpu::BufferUsages::VERTEX).slice(..),
+            );
+        }
+        pass.draw(0..draw.vertex_count, 0..1);
+        drop(pass);
+        self.submit(encoder)?;
+        colour.map(|texture| self.download_texture(&texture)).transpose()
+    }
+
+    fn draw_pipeline(
+        &self,
+        draw: &Draw,
+        (vertex, pixel): (&Shader, Option<&Shader>),
+        layout: &Layout,
+        colour: Option<wgpu::TextureFormat>,
+    ) -> Result<wgpu::RenderPipeline, Failure> {
+        let topology = match draw.topology {
+            Topology::Points => wgpu::PrimitiveTopology::PointList,
+            Topology::Lines => wgpu::PrimitiveTopology::LineList,
+            Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+            Topology::Patches { .. } => {
+                return Err(Failure::unsupported("wgpu cannot draw patches"));
+            }
+        };
+        let attributes: Result<Vec<_>, _> =
+            vertex.interface.inputs.iter().map(|it| attribute(draw, it)).collect();
+        let attributes = attributes?;
+        let buffer = (!attributes.is_empty()).then(|| wgpu::VertexBufferLayout {
+            array_stride: draw.stride.into(),
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &attributes,
+        });
+        let writes_colour =
+            pixel.is_some_and(|it| it.interface.outputs.iter().any(|it| it.location == 0));
+        let write_mask =
+            if writes_colour { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
+        let target =
+            colour.map(|format| wgpu::ColorTargetState { format, blend: None, write_mask });
+        let targets: Vec<_> = target.into_iter().map(Some).collect();
+        let vertex_module = self.compile(&vertex.wgsl)?;
+        let pixel_module = pixel.map(|shader| self.compile(&shader.wgsl)).transpose()?;
+        self.checked(|| {
+            Ok(self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: None,
+                layout: Some(&layout.pipeline),
+                vertex: wgpu::VertexState {
+                    module: &vertex_module,
+                    entry_point: Some(&vertex.interface.entry),
+                    compilation_options: Default::default(),
+                    buffers: &[buffer],
+                },
+                primitive: wgpu::PrimitiveState {
+                    topology,
+                    front_face: wgpu::FrontFace::Ccw,
+                    ..Default::default()
+                },
+                depth_stencil: Some(depth_state()),
+                multisample: Default::default(),
+                fragment: pixel.zip(pixel_module.as_ref()).map(|(shader, module)| {
+                    wgpu::FragmentState {
+                        module,
+                        entry_point: Some(&shader.interface.entry),
+                        compilation_options: Default::default(),
+                        targets: &targets,
+                    }
+                }),
+                multiview_mask: None,
+                cache: None,
+            }))
+        })
+    }
+}
+
+fn attribute(draw: &Draw, input: &Varying) -> Result<wgpu::VertexAttribute, Failure> {
+    let given = draw.attribute(&input.semantic, input.semantic_index);
+    let attribute = given.and_then(|given| {
+        let format = vertex_format(given, input.kind)?;
+        Some(wgpu::VertexAttribute {
+            format,
+            offset: given.offset.into(),
+            shader_location: input.location,
+        })
+    });
+    attribute.ok_or_else(|| {
+        let (semantic, index, ty) = (&input.semantic, input.semantic_index, input.wgsl_type());
+        Failure::unsupported(format!(
+            "wgpu has no vertex format that reads {semantic}{index} as {ty}"
+        ))
+    })
+}
+
+/// Direct3D hands over 32 bits as they are, whatever the shader takes them for.
+fn vertex_format(given: &Attribute, kind: NumberKind) -> Option<V> {
+    let channels = given.channels as usize;
+    let (formats, index): (&[V], _) = match (given.format.bytes, given.format.notation, kind) {
+        (4, _, NumberKind::Float) => {
+            (&[V::Float32, V::Float32x2, V::Float32x3, V::Float32x4], channels - 1)
+        }
+        (4, _, NumberKind::Sint) => {
+            (&[V::Sint32, V::Sint32x2, V::Sint32x3, V::Sint32x4], channels - 1)
+        }
+        (4, _, NumberKind::Uint) => {
+            (&[V::Uint32, V::Uint32x2, V::Uint32x3, V::Uint32x4], channels - 1)
+        }
+        _ if channels == 3 => return None,
+        (2, Notation::Float, NumberKind::Float) => {
+            (&[V::Float16, V::Float16x2, V::Float16x4], channels / 2)
+        }
+        (2, Notation::Signed, NumberKind::Sint) => {
+            (&[V::Sint16, V::Sint16x2, V::Sint16x4], channels / 2)
+        }
+        (2, Notation::Unsigned, NumberKind::Uint) => {
+            (&[V::Uint16, V::Uint16x2, V::Uint16x4], channels / 2)
+        }
+        _ => return None,
+    };
+    formats.get(index).copied()
+}
