@@ -2,7 +2,6 @@
 
 use super::description::Layout;
 use super::read::quoted;
-use super::setup::describe;
 use super::{BufferView, InputError, Setup, View, ViewId, Work};
 use crate::dxil;
 use crate::interface::{
@@ -50,9 +49,7 @@ impl Setup {
                 if let Some(need) = self.misfit(binding.kind, view) {
                     let line =
                         if let View::Buffer(view) = view { view.line } else { self.sets_line };
-                    return Err(
-                        line.error(format!("the shader needs {} to be {need}", describe(source)))
-                    );
+                    return Err(line.error(format!("the shader needs {source} to be {need}")));
                 }
             }
         }

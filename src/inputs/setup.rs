@@ -15,6 +15,8 @@ use crate::profile::{Format, Options};
 /// Each view has its own copy of its buffer.
 const MAX_VIEW_BYTES: usize = 1 << 30;
 const MAX_VIEWS: usize = 1 << 16;
+/// Each element may cost a binding, so more has to be asked for.
+const MAX_OPEN_ARRAY_LENGTH: u32 = 256;
 const TILE_BYTES: u64 = 65536;
 const ROW_BYTES: u32 = 16;
 const MAX_CONSTANT_BYTES: usize = 65536;
@@ -127,9 +129,12 @@ impl Setup {
         &self.buffers[view.buffer.0].data[view.array_index].0
     }
 
-    /// Tells a translation what the shader cannot: formats, and constant buffers that are larger
-    /// than declared. What `options` already says wins, and changes the views.
+    /// Tells a translation what the shader cannot: formats, array lengths, and constant buffers that
+    /// are larger than declared. What `options` already says wins, and changes the views.
     pub fn settle_options(&mut self, shader: &Shader, options: &mut Options) {
+        if options.array_length == Options::default().array_length {
+            options.array_length = options.array_length.max(self.open_array_length(shader));
+        }
         for (source, id) in &self.sources {
             let (&Source::Register(register), View::Buffer(view)) = (source, &mut self.views[id.0])
             else {
@@ -159,6 +164,19 @@ impl Setup {
                 options.formats.extend(view.format.map(|format| (register, format)));
             }
         }
+    }
+
+    /// The length that holds all that is bound to the heaps and to the shader's unbounded arrays.
+    fn open_array_length(&self, shader: &Shader) -> u32 {
+        let last_indices = self.sources.keys().filter_map(|&source| match source {
+            Source::ResourceHeap(index) | Source::SamplerHeap(index) => Some(index),
+            Source::Register(register) => {
+                let array = &shader.resources[shader.resources.by_register(register)?];
+                Some(register.index - array.lower_bound.filter(|_| array.count.is_none())?)
+            }
+            Source::Host => None,
+        });
+        last_indices.max().map_or(0, |last| last.min(MAX_OPEN_ARRAY_LENGTH - 1) + 1)
     }
 
     /// The buffers after a run. Of two views that changed one buffer, the later one wins.
@@ -260,9 +278,7 @@ impl Setup {
                     })?;
                     let id = self.add(view);
                     if self.sources.insert(source, id).is_some() && !may_clash {
-                        return Err(resource
-                            .line
-                            .error(format!("{} is bound twice", describe(source))));
+                        return Err(resource.line.error(format!("{source} is bound twice")));
                     }
                     if let Place::Register(_) = resource.place {
                         let heap =
@@ -329,15 +345,6 @@ impl Setup {
         let id = self.add(View::Buffer(view));
         self.sources.insert(Source::Register(register), id);
         Ok(())
-    }
-}
-
-pub(super) fn describe(source: Source) -> String {
-    match source {
-        Source::Register(register) => register.to_string(),
-        Source::ResourceHeap(index) => format!("ResourceDescriptorHeap[{index}]"),
-        Source::SamplerHeap(index) => format!("SamplerDescriptorHeap[{index}]"),
-        Source::Host => "a binding of the host".into(),
     }
 }
 

@@ -42,7 +42,7 @@ pub struct Resources<'a> {
 
 fn elements(job: &Job) -> impl Iterator<Item = (&Binding, ViewId, &BufferView)> {
     let bindings = job.shaders.iter().flat_map(|shader| &shader.interface.bindings);
-    bindings.flat_map(|binding| {
+    bindings.flat_map(move |binding| {
         (0..binding.count.unwrap_or(1)).filter_map(move |it| {
             match job.setup.bound_to(binding, it)? {
                 (id, View::Buffer(view)) => Some((binding, id, view)),
