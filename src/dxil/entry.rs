@@ -49,6 +49,8 @@ pub struct EntryPoint {
     pub wave_size: Option<WaveSize>,
     /// Whether depth and stencil are tested before this pixel shader runs.
     pub early_depth_stencil: bool,
+    /// Whether helper lanes take part in wave operations, as they always do in quad operations.
+    pub waves_include_helper_lanes: bool,
     /// Bytes of the ray payload, callable parameter or mesh payload.
     pub payload_size: Option<u32>,
     /// Bytes of the hit attributes.

@@ -55,6 +55,16 @@ codes! {
     AdapterLacks "adapter-lacks" Error TargetLimit "The local adapter, or wgpu itself, lacks a feature, a limit or a state that the pipeline needs." "";
     PipelineFailed "pipeline-failed" Error TargetLimit "wgpu or the driver rejected the pipeline, crashed, or passed the time limit." "";
     AssumedPipeline "assumed-pipeline" Note Assumed "A shader does not say all that a pipeline needs, so the rest was made up." "";
+    NoSystemValue "no-system-value" Error TargetLimit "WGSL has no counterpart of a system value, such as a cull distance or a layer or viewport output." "";
+    DroppedOutput "dropped-output" Warning Approximated "WGSL has no stencil reference or shading rate output, so what the shader writes there is left out." "";
+    ApproximateInput "approximate-input" Warning Approximated "WGSL cannot read an input as Direct3D does. The message says what stands in for it." "";
+    LateDepthTest "late-depth-test" Warning Approximated "The profile cannot force early depth and stencil tests, so hidden pixels may write, and discarded ones leave depth alone." "use --profile native";
+    DroppedFence "dropped-fence" Warning Approximated "A memory fence is left out, because WGSL's barriers also make the whole group wait." "use a barrier with group sync, where every thread reaches it";
+    HelperLanes "helper-lanes" Warning Approximated "WGSL cannot tell helper lanes from others, nor promise that they take part in wave operations." "";
+    AssumedDrawStart "assumed-draw-start" Note Assumed "WGSL's vertex and instance indices include the draw's start values, and Direct3D's do not." "draw with a first vertex, base vertex and first instance of 0";
+    AssumedPosition "assumed-position" Note Assumed "WGSL demands a position of every vertex shader." "";
+    AssumedSampleCount "assumed-sample-count" Note Assumed "WGSL cannot ask how many samples the render target has." "set the pipeline constant `render_target_samples`";
+    AssumedQuads "assumed-quads" Note Assumed "WGSL does not say which threads of a workgroup form a quad. Devices take them four at a time, in order." "";
     MovedBinding "moved-binding" Note Assumed "Two resources map to one binding, so the later one has the next free binding. Another stage may number it differently." "take bindings from `dxlens info`";
     UnlinkedFunction "unlinked-function" Error TargetLimit "The shader calls a function of another library, and WGSL has no linker." "link the libraries first, with dxc -link";
     MixedAtomics "mixed-width-atomics" Error TargetLimit "One variable or buffer gets 64-bit atomics beside narrower atomics or stores, but a WGSL variable has one atomic type." "keep the 64-bit values in a buffer or variable of their own";

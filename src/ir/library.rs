@@ -12,6 +12,7 @@ const FILES: &[&str] = &[
     include_str!("../../assets/helpers/double.wgsl"),
     include_str!("../../assets/helpers/int64.wgsl"),
     include_str!("../../assets/helpers/formats.wgsl"),
+    include_str!("../../assets/helpers/waves.wgsl"),
 ];
 
 static FUNCTIONS: LazyLock<FxHashMap<&'static str, (&'static str, Effect)>> = LazyLock::new(|| {

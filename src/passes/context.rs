@@ -4,7 +4,7 @@ use super::bindings::Slots;
 use crate::dxil::EntryPoint;
 use crate::finding::{Code, Findings, Site};
 use crate::interface::{Interface, Need, Requirement};
-use crate::ir::{Builder, Inst, Op, Scalar, Value};
+use crate::ir::{Builder, Inst, Op, Scalar, Value, VariableId};
 use crate::profile::{Feature, Options};
 
 pub struct Context<'a> {
@@ -15,6 +15,8 @@ pub struct Context<'a> {
     /// The 16- and 64-bit types that the code computes with; a buffer declares no others.
     pub scalars_in_use: Vec<Scalar>,
     pub(super) slots: Slots,
+    /// Set in a pixel that has been discarded but still runs.
+    pub(super) discard_flag: Option<VariableId>,
 }
 
 impl<'a> Context<'a> {
@@ -26,6 +28,7 @@ impl<'a> Context<'a> {
             interface: Interface::default(),
             scalars_in_use: Vec::new(),
             slots: Slots::default(),
+            discard_flag: None,
         }
     }
 
@@ -70,7 +73,10 @@ impl<'a> Context<'a> {
 
     /// Lists a limit if `value` is above WebGPU's default for it.
     pub fn require_limit(&mut self, name: &str, value: u32, default: u32, needed_by: &str) {
-        if value > default {
+        let is_covered = self.interface.requirements.iter().any(|known| {
+            matches!(&known.need, Need::Limit { name: n, value: v, .. } if n == name && *v >= value)
+        });
+        if value > default && !is_covered {
             self.list(
                 Need::Limit { name: name.to_owned(), value, default },
                 &Site::Module,

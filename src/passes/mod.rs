@@ -1,6 +1,7 @@
 //! From Direct3D's meaning to what a profile's WGSL can say. One file a pass.
 
 mod access;
+mod barriers;
 mod bindings;
 mod bounds;
 mod buffers;
@@ -8,6 +9,8 @@ mod constant_buffers;
 mod context;
 mod dead_code;
 mod denormals;
+mod derivatives;
+mod discard;
 mod emulate;
 mod groupshared;
 mod guards;
@@ -17,9 +20,11 @@ mod leftovers;
 mod locals;
 mod requirements;
 mod simplify;
+mod stage;
 mod storage;
 mod textures;
 mod variables;
+mod waves;
 mod words;
 
 use crate::dxil::EntryPoint;
@@ -53,6 +58,12 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("buffers", Needed, buffers::lower),
         ("groupshared", Needed, groupshared::lower),
         ("textures", Needed, textures::lower),
+        ("dead code", Needed, dead_code::remove),
+        ("stage", Needed, stage::lower),
+        ("barriers", Needed, barriers::lower),
+        ("derivatives", Needed, derivatives::lower),
+        ("discard", Needed, discard::lower),
+        ("waves", Needed, waves::lower),
         ("locals to values", Needed, locals::promote),
         ("variables", Needed, variables::lower),
         ("leftovers", Needed, leftovers::refuse),

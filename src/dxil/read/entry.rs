@@ -57,6 +57,9 @@ pub(super) fn read(record: Tuple, stage: Option<Stage>) -> Result<EntryPoint> {
         thread_group: None,
         wave_size: wave_size(properties)?,
         early_depth_stencil: stage == Stage::Pixel && flags(record)?.early_depth_stencil(),
+        waves_include_helper_lanes: function
+            .and_then(|id| record.module.function_attribute(id, "waveops-include-helper-lanes"))
+            .is_some(),
         payload_size: properties.tagged_int(PAYLOAD_SIZE),
         attribute_size: properties.tagged_int(ATTRIBUTE_SIZE),
         denormals: match function

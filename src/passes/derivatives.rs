@@ -1,0 +1,72 @@
+//! Derivatives: WGSL's own in a pixel shader, and differences across a quad in a thread group.
+//!
+//! Needs: the stage set, and textures lowered. Leaves: quad ops for the wave pass.
+
+use super::Context;
+use crate::dxil::{DxOp, Family, Stage};
+use crate::finding::Code;
+use crate::ir::*;
+
+pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    module.rewrite_if(
+        |inst| matches!(inst.op, Op::Dx(op) if op.family() == Family::Derivative),
+        |b, inst| {
+            let Op::Dx(op) = inst.op else { return None };
+            let value = b.or_zero(inst.arg(0), inst.ty);
+            let is_pixel = cx.entry.stage == Stage::Pixel;
+            let is_valid = inst.ty.is_float() && inst.ty == b.ty(value);
+            if !is_valid || !is_pixel && cx.entry.thread_group.is_none() {
+                let message = "a derivative needs a float, in a stage that has quads";
+                return Some(cx.refuse(b, inst, Code::MalformedInstruction, message));
+            }
+            let single = b.convert(Math::FResize, Scalar::F32, value);
+            let slope = if is_pixel { of_pixel(b, op, single) } else { of_thread(b, op, single) };
+            Some(b.convert(Math::FResize, inst.ty.scalar()?, slope))
+        },
+    );
+    if cx.entry.stage == Stage::Pixel && may_diverge(module) {
+        module.add_directive("diagnostic(off, derivative_uniformity);");
+    }
+}
+
+fn of_pixel(b: &mut Builder<'_>, op: DxOp, value: Value) -> Value {
+    let name = match op {
+        DxOp::DerivCoarseX => "dpdxCoarse",
+        DxOp::DerivCoarseY => "dpdyCoarse",
+        DxOp::DerivFineX => "dpdxFine",
+        _ => "dpdyFine",
+    };
+    b.built_in(name, Effect::Convergent, b.ty(value), &[(value, Want::Any)])
+}
+
+fn of_thread(b: &mut Builder<'_>, op: DxOp, value: Value) -> Value {
+    let is_across = matches!(op, DxOp::DerivCoarseX | DxOp::DerivFineX);
+    let step = if is_across { 1 } else { 2 };
+    let difference = |b: &mut Builder<'_>, from: u32| {
+        let ends = [from + step, from].map(|lane| {
+            let lane = b.u32(lane);
+            b.emit(Op::Dx(DxOp::QuadReadLaneAt), b.ty(value), &[value, lane])
+        });
+        b.math(Math::FSub, &ends)
+    };
+    let first = difference(b, 0);
+    if matches!(op, DxOp::DerivCoarseX | DxOp::DerivCoarseY) {
+        return first;
+    }
+    let second = difference(b, 3 - step);
+    let lane = b.emit(Op::Dx(DxOp::WaveGetLaneIndex), Type::U32, &[]);
+    let side = b.math_with(Math::And, lane, (3 - step).into());
+    let is_second = b.math_with(Math::INe, side, 0);
+    b.select(is_second, second, first)
+}
+
+/// Whether a convergent call stands anywhere but in the entry point's first block.
+pub fn may_diverge(module: &Module) -> bool {
+    let blocks =
+        module.functions.iter().flat_map(|it| it.blocks.iter().map(move |block| (it, block)));
+    blocks.skip(1).any(|(function, block)| {
+        block.insts.iter().any(|&value| {
+            matches!(function[value].op, Op::Call(id) if module[id].effect == Effect::Convergent)
+        })
+    })
+}

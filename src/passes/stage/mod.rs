@@ -1,0 +1,46 @@
+//! Makes the first function a WGSL entry point: its attributes, parameters and result.
+//!
+//! Needs: wave, quad and derivative ops still as `Op::Dx`, since they decide the thread layout.
+//! Leaves: outputs in local variables, which are read at each return.
+
+mod built_ins;
+mod compute;
+mod evaluation;
+mod inputs;
+mod outputs;
+mod pixel;
+mod varyings;
+mod vertex;
+
+use super::Context;
+use crate::dxil::Stage;
+use crate::finding::{Code, Site};
+use crate::interface::Need;
+use crate::ir::{BlockId, Builder, Module};
+
+pub use built_ins::BuiltIn;
+
+pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    cx.interface.entry = module[Module::ENTRY].name.clone();
+    if let Some(size) = cx.entry.wave_size {
+        let need = Need::WaveSize { min: size.min, max: size.max };
+        cx.list(need, &Site::Module, "the WaveSize attribute");
+    }
+    match cx.entry.stage {
+        Stage::Vertex => vertex::lower(module, cx),
+        Stage::Pixel => pixel::lower(module, cx),
+        Stage::Compute => compute::lower(module, cx),
+        other => {
+            let message = format!("{other} shaders are not translated");
+            cx.findings.report(Code::NotImplemented, Site::Module, message);
+        }
+    }
+}
+
+/// Builds in the entry block, where every lane is still active.
+pub fn in_entry_block<T>(b: &mut Builder<'_>, build: impl FnOnce(&mut Builder<'_>) -> T) -> T {
+    let block = std::mem::replace(&mut b.block, BlockId::ENTRY);
+    let built = build(b);
+    b.block = block;
+    built
+}

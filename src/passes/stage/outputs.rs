@@ -1,0 +1,122 @@
+//! The entry point's result. Outputs may be stored anywhere, so each waits in a local variable.
+
+use super::varyings::{Component, fit, row_type, scalar_of};
+use crate::dxil::SignatureElement;
+use crate::interface::Varying;
+use crate::ir::*;
+
+/// One value of the result.
+pub struct Field {
+    member: Member,
+    /// Its scalars; with none it is zero.
+    cells: Vec<(VariableId, u32)>,
+}
+
+pub struct Outputs {
+    /// By element.
+    variables: Vec<VariableId>,
+    fields: Vec<Field>,
+    names: Names,
+}
+
+impl Outputs {
+    pub fn new(module: &mut Module, elements: &[SignatureElement]) -> Self {
+        let variable = |element: &SignatureElement| {
+            module.add_variable(Variable {
+                name: format!("out_{}", element.semantic.to_lowercase().trim_start_matches("sv_")),
+                kind: VariableKind::Local,
+                cell: scalar_of(element).with_sign(false),
+                cells: element.rows * element.columns,
+                initializer: None,
+                origin: Origin::NONE,
+            })
+        };
+        let variables = elements.iter().map(variable).collect();
+        Self { variables, fields: Vec::new(), names: Names::for_struct() }
+    }
+
+    pub fn store(&self, b: &mut Builder<'_>, component: Component<'_>, value: Value) -> Value {
+        let value = fit(b, value, scalar_of(component.element));
+        let (variable, cell) = (self.variables[component.element.id as usize], component.cell(b));
+        b.emit(Op::VariableStore(variable), Type::Void, &[cell, value])
+    }
+
+    /// Adds a built-in that is made of the components of `elements`, in order.
+    pub fn add_built_in(
+        &mut self,
+        name: &str,
+        attributes: &str,
+        ty: Type,
+        elements: &[&SignatureElement],
+    ) {
+        let cells = elements.iter().flat_map(|element| {
+            let variable = self.variables[element.id as usize];
+            (0..element.rows * element.columns).map(move |cell| (variable, cell))
+        });
+        let member = Member { name: self.names.claim(name), ty, attributes: attributes.to_owned() };
+        self.fields.push(Field { member, cells: cells.collect() });
+    }
+
+    /// Adds the rows of `element`, and gives them their final names.
+    pub fn add_varyings(
+        &mut self,
+        element: &SignatureElement,
+        rows: &mut [Varying],
+        is_interpolated: bool,
+    ) {
+        let variable = self.variables[element.id as usize];
+        for (row, varying) in (0..).zip(rows) {
+            varying.name = self.names.claim(&varying.name);
+            let member = Member {
+                name: varying.name.clone(),
+                ty: row_type(element),
+                attributes: varying.wgsl_attributes(is_interpolated),
+            };
+            let cells = (0..element.columns).map(|at| (variable, row * element.columns + at));
+            self.fields.push(Field { member, cells: cells.collect() });
+        }
+    }
+
+    /// Gives `function` its result: a lone value as it is, and several as a struct.
+    pub fn finish(self, module: &mut Module, function: &mut Function, struct_name: &str) {
+        let members: Vec<_> = self.fields.iter().map(|field| field.member.clone()).collect();
+        let (ty, attributes) = match &members[..] {
+            [] => return,
+            [only] => (only.ty, only.attributes.clone()),
+            _ => {
+                let name = module.names.claim(struct_name);
+                let decl = TypeDecl::Struct { name, members, is_predeclared: false };
+                (module.declare(decl), String::new())
+            }
+        };
+        function.result = Some((ty, attributes));
+        for block in function.block_ids() {
+            if matches!(function[block].terminator, Terminator::Return(_)) {
+                let mut b = Builder::new(module, function, block);
+                b.origin = b.function[block].origin;
+                let values: Vec<_> = self.fields.iter().map(|field| field.read(&mut b)).collect();
+                let result = match values[..] {
+                    [only] => only,
+                    _ => b.emit(Op::Compose, ty, &values),
+                };
+                b.terminate(Terminator::Return(result));
+            }
+        }
+    }
+}
+
+impl Field {
+    fn read(&self, b: &mut Builder<'_>) -> Value {
+        let ty = self.member.ty;
+        let scalar = ty.scalar().unwrap_or(Scalar::F32);
+        let count = if ty.scalar().is_some() { ty.lanes() } else { self.cells.len() };
+        let scalar_at = |at: usize| {
+            let Some(&(variable, cell)) = self.cells.get(at) else { return b.constant(scalar, 0) };
+            let (cell, cell_type) = (b.u32(cell), Type::Scalar(b.module[variable].cell));
+            let value = b.emit(Op::VariableLoad(variable), cell_type, &[cell]);
+            fit(b, value, scalar)
+        };
+        let scalars: Vec<_> = (0..count).map(scalar_at).collect();
+        if ty.scalar().is_some() { b.compose(&scalars) } else { b.emit(Op::Compose, ty, &scalars) }
+    }
+}

@@ -1,0 +1,266 @@
+//! Wave and quad ops, as WGSL's subgroup built-ins.
+//!
+//! Needs: the stage set, and discards lowered. Leaves: no emulated type in a call of a built-in.
+
+mod exchange;
+mod reduce;
+
+use super::Context;
+use super::derivatives::may_diverge;
+use super::discard::is_helper_lane;
+use super::stage::{BuiltIn, in_entry_block};
+use crate::dxil::{DxOp, Family, Stage};
+use crate::finding::{Code, Site};
+use crate::interface::PipelineStage;
+use crate::ir::*;
+use crate::profile::{Dialect, Feature};
+use exchange::{exchange, words_of};
+use reduce::Reduction;
+
+/// One bit for each lane.
+const MASK: Type = Type::Vector(Scalar::U32, 4);
+const MAX_LANES: u64 = 128;
+
+pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    let is_wave_op = |inst: &Inst| matches!(inst.op, Op::Dx(op) if matches!(op.family(), Family::Wave | Family::Quad));
+    if !module.insts().any(|(_, inst)| is_wave_op(inst)) {
+        return;
+    }
+    let mut folds = reduce::Folds::default();
+    let mut has_loops = false;
+    module.rewrite_if(is_wave_op, |b, inst| {
+        let Op::Dx(op) = inst.op else { return None };
+        cx.require(Feature::Subgroups, b.site(), "a wave operation");
+        if cx.interface.stage == PipelineStage::Vertex {
+            cx.require(Feature::VertexSubgroups, b.site(), "a wave operation in a vertex shader");
+            if op == DxOp::WaveGetLaneCount {
+                let message = "a vertex shader cannot read the wave's size in WGSL";
+                return Some(cx.refuse(b, inst, Code::NoSystemValue, message));
+            }
+        }
+        has_loops |= op == DxOp::WaveMatch;
+        let is_helper = excludes_helpers(cx, op).then(|| is_helper_lane(b, cx));
+        let built = Wave { b, cx, is_helper, folds: &mut folds }.build(op, inst);
+        Some(built.filter(|&value| b.ty(value).matches(inst.ty)).unwrap_or_else(|| {
+            let message = format!("{op} does not take these operands");
+            cx.refuse(b, inst, Code::MalformedInstruction, message)
+        }))
+    });
+    if cx.options.dialect() == Dialect::Standard {
+        module.add_directive("enable subgroups;");
+        if has_loops || may_diverge(module) {
+            module.add_directive("diagnostic(off, subgroup_uniformity);");
+        }
+    }
+    if cx.entry.stage == Stage::Pixel && cx.entry.waves_include_helper_lanes {
+        let message = "the device decides whether helper lanes take part in wave operations";
+        cx.findings.report(Code::HelperLanes, Site::Module, message);
+    }
+}
+
+/// Whether what replaces `op`, with a result of type `ty`, reads the lane's index.
+pub fn needs_lane_index(cx: &Context<'_>, op: DxOp, ty: Type) -> bool {
+    match op {
+        DxOp::WaveGetLaneIndex | DxOp::WaveMultiPrefixOp | DxOp::WaveMultiPrefixBitCount => true,
+        DxOp::WavePrefixOp => ty.scalar().is_some_and(|scalar| reduce::needs_loop(cx, scalar)),
+        _ => false,
+    }
+}
+
+fn excludes_helpers(cx: &Context<'_>, op: DxOp) -> bool {
+    cx.entry.stage == Stage::Pixel
+        && !cx.entry.waves_include_helper_lanes
+        && op.family() == Family::Wave
+        && op.effect() == Effect::Convergent
+        && op != DxOp::WaveReadLaneAt
+}
+
+/// Builds one op.
+struct Wave<'w, 'b, 'c> {
+    b: &'w mut Builder<'b>,
+    cx: &'w mut Context<'c>,
+    /// Present where helper lanes must be left out.
+    is_helper: Option<Value>,
+    folds: &'w mut reduce::Folds,
+}
+
+impl Wave<'_, '_, '_> {
+    /// `None` for operands that DXIL does not allow.
+    fn build(&mut self, op: DxOp, inst: &Inst) -> Option<Value> {
+        let is_typed_by_operand = matches!(op, DxOp::WaveActiveAllEqual | DxOp::WaveMatch);
+        let value =
+            self.b.or_zero(inst.arg(0), if is_typed_by_operand { Type::U32 } else { inst.ty });
+        let code = |at| self.b.const_bits(inst.arg(at));
+        Some(match op {
+            DxOp::WaveGetLaneIndex => self.lane_index(),
+            DxOp::WaveGetLaneCount => BuiltIn::LaneCount.read(self.b, self.cx),
+            DxOp::WaveIsFirstLane => self.is_first_lane(),
+            DxOp::WaveAnyTrue => {
+                let condition = self.vote(inst.arg(0), false)?;
+                self.call("subgroupAny", condition)
+            }
+            DxOp::WaveAllTrue => {
+                let condition = self.vote(inst.arg(0), true)?;
+                self.call("subgroupAll", condition)
+            }
+            DxOp::WaveActiveBallot => self.ballot(inst.arg(0))?,
+            DxOp::WaveAllBitCount | DxOp::WavePrefixBitCount => {
+                let condition = self.vote(inst.arg(0), false)?;
+                let one_or_zero = self.b.convert(Math::UResize, Scalar::U32, condition);
+                let is_prefix = op == DxOp::WavePrefixBitCount;
+                self.call(
+                    if is_prefix { "subgroupExclusiveAdd" } else { "subgroupAdd" },
+                    one_or_zero,
+                )
+            }
+            DxOp::WaveReadLaneFirst => self.read_first(value)?,
+            DxOp::WaveReadLaneAt => {
+                let lane = self.lane_operand(inst.arg(1), MAX_LANES)?;
+                exchange(self.b, "subgroupShuffle", value, lane)?
+            }
+            DxOp::WaveActiveAllEqual => self.all_equal(value)?,
+            DxOp::WaveMatch => self.matching_lanes(value)?,
+            DxOp::WaveActiveOp => self.reduce(Reduction::arithmetic(code(1)?, code(2)?)?, value)?,
+            DxOp::WaveActiveBit => self.reduce(Reduction::bitwise(code(1)?)?, value)?,
+            DxOp::WavePrefixOp => self.prefix(Reduction::arithmetic(code(1)?, 0)?, value)?,
+            DxOp::WaveMultiPrefixOp => {
+                let reduction = Reduction::multi_prefix(code(5)?)?;
+                let lanes = self.named_lanes_below(inst)?;
+                self.fold(reduction, value, lanes)?
+            }
+            DxOp::WaveMultiPrefixBitCount => {
+                let masks = [self.ballot(inst.arg(0))?, self.named_lanes_below(inst)?];
+                let counted = self.b.math(Math::And, &masks);
+                self.b.call_library("wave_count", &[counted])
+            }
+            DxOp::QuadOp => {
+                let names = ["quadSwapX", "quadSwapY", "quadSwapDiagonal"];
+                let name = names.get(code(1)? as usize)?;
+                exchange(self.b, name, value, Value::ABSENT)?
+            }
+            DxOp::QuadReadLaneAt => self.read_in_quad(value, inst.arg(1))?,
+            DxOp::QuadVote => {
+                let combine = *[Math::Or, Math::And].get(code(1)? as usize)?;
+                let mut votes = self.operand(value, Scalar::Bool)?;
+                for name in ["quadSwapX", "quadSwapY"] {
+                    let other = exchange(self.b, name, votes, Value::ABSENT)?;
+                    votes = self.b.math(combine, &[votes, other]);
+                }
+                votes
+            }
+            _ => return None,
+        })
+    }
+
+    fn call(&mut self, name: &'static str, value: Value) -> Value {
+        self.b.built_in(name, Effect::Convergent, self.b.ty(value), &[(value, Want::Result)])
+    }
+
+    fn operand(&mut self, value: Value, scalar: Scalar) -> Option<Value> {
+        let value = self.b.or_zero(value, Type::Scalar(scalar));
+        self.b.ty(value).matches(Type::Scalar(scalar)).then_some(value)
+    }
+
+    /// WGSL rejects a constant lane that no wave has.
+    fn lane_operand(&mut self, lane: Value, count: u64) -> Option<Value> {
+        let lane = self.operand(lane, Scalar::U32)?;
+        Some(self.b.const_bits(lane).map_or(lane, |bits| self.b.u32((bits % count) as u32)))
+    }
+
+    fn lane_index(&mut self) -> Value {
+        if self.cx.interface.stage != PipelineStage::Vertex {
+            return BuiltIn::LaneIndex.read(self.b, self.cx);
+        }
+        let message = "a vertex shader's lane index is the count of the active lanes below it";
+        self.cx.report(self.b, Code::ApproximateInput, message);
+        in_entry_block(self.b, |b| {
+            let one = [(b.u32(1), Want::Unsigned)];
+            b.built_in("subgroupExclusiveAdd", Effect::Convergent, Type::U32, &one)
+        })
+    }
+
+    /// `condition`, but `neutral` in a helper lane.
+    fn vote(&mut self, condition: Value, neutral: bool) -> Option<Value> {
+        let condition = self.operand(condition, Scalar::Bool)?;
+        Some(match self.is_helper {
+            None => condition,
+            Some(is_helper) if neutral => self.b.math(Math::Or, &[condition, is_helper]),
+            Some(is_helper) => {
+                let takes_part = self.b.math(Math::Not, &[is_helper]);
+                self.b.math(Math::And, &[condition, takes_part])
+            }
+        })
+    }
+
+    fn ballot(&mut self, condition: Value) -> Option<Value> {
+        let condition = self.vote(condition, false)?;
+        Some(self.b.built_in("subgroupBallot", Effect::Convergent, MASK, &[(condition, Want::Any)]))
+    }
+
+    fn active_lanes(&mut self) -> Option<Value> {
+        let always = self.b.bool(true);
+        self.ballot(always)
+    }
+
+    fn is_first_lane(&mut self) -> Value {
+        let Some(is_helper) = self.is_helper else {
+            return self.b.call_library("wave_is_first", &[]);
+        };
+        let lanes = [self.lane_index(), self.b.call_library("wave_leader", &[is_helper])];
+        self.b.math(Math::IEq, &lanes)
+    }
+
+    fn read_first(&mut self, value: Value) -> Option<Value> {
+        let Some(is_helper) = self.is_helper else {
+            return exchange(self.b, "subgroupBroadcastFirst", value, Value::ABSENT);
+        };
+        let leader = self.b.call_library("wave_leader", &[is_helper]);
+        exchange(self.b, "subgroupShuffle", value, leader)
+    }
+
+    fn all_equal(&mut self, value: Value) -> Option<Value> {
+        let value = match self.b.ty(value) {
+            Type::BOOL => self.b.convert(Math::UResize, Scalar::U32, value),
+            _ => value,
+        };
+        let first = self.read_first(value)?;
+        let equals = if self.b.ty(value).is_float() { Math::FEq } else { Math::IEq };
+        let is_equal = self.b.math(equals, &[value, first]);
+        let condition = self.vote(is_equal, true)?;
+        Some(self.call("subgroupAll", condition))
+    }
+
+    fn matching_lanes(&mut self, value: Value) -> Option<Value> {
+        let words = words_of(self.b, value)?;
+        let mut masks: Vec<_> =
+            words.iter().map(|&word| self.b.call_library("wave_match", &[word])).collect();
+        if self.is_helper.is_some() {
+            masks.push(self.active_lanes()?);
+        }
+        masks.into_iter().reduce(|all, mask| self.b.math(Math::And, &[all, mask]))
+    }
+
+    fn lanes_below(&mut self) -> Value {
+        let lane = self.lane_index();
+        self.b.call_library("wave_lanes_below", &[lane])
+    }
+
+    /// Those of the lanes below this one that a multi-prefix op's mask names.
+    fn named_lanes_below(&mut self, inst: &Inst) -> Option<Value> {
+        let words = (1..5).map(|at| self.operand(inst.arg(at), Scalar::U32));
+        let words = words.collect::<Option<Args>>()?;
+        let masks = [self.b.compose(&words), self.lanes_below()];
+        Some(self.b.math(Math::And, &masks))
+    }
+
+    fn read_in_quad(&mut self, value: Value, lane: Value) -> Option<Value> {
+        let lane = self.lane_operand(lane, 4)?;
+        if self.b.const_bits(lane).is_some() {
+            return exchange(self.b, "quadBroadcast", value, lane);
+        }
+        let words = words_of(self.b, value)?;
+        let read = words.iter().map(|&word| self.b.call_library("wave_quad_read", &[word, lane]));
+        let read: Args = read.collect();
+        exchange::from_words(self.b, self.b.ty(value).scalar()?, &read)
+    }
+}
