@@ -68,7 +68,9 @@ impl Tidier<'_> {
         }
         let is_unseen = |statement: &Statement| {
             matches!(statement, Statement::Set(set @ Set { source: Source::Use(_), .. })
-                if !read.contains(&set.local) && self.liveness.is_dead_at(set.local, exit.target))
+                if self.is_harmless(&set.source)
+                    && !read.contains(&set.local)
+                    && self.liveness.is_dead_at(set.local, exit.target))
         };
         if body[at + 1..].iter().all(is_unseen) {
             body[at..].rotate_left(1);

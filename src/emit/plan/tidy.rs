@@ -8,6 +8,8 @@ use crate::ir::{Function, Origin, Value};
 
 /// The most comparisons that nested `if`s are joined into.
 const MAX_JOINED_TESTS: usize = 4;
+/// The fewest statements that are worth an early `return` to unindent.
+const MIN_AFTER_EARLY_RETURN: usize = 8;
 
 pub struct Tidier<'a> {
     pub function: &'a Function,
@@ -128,8 +130,21 @@ pub fn drop_last(body: &mut Vec<Statement>, is_idle: fn(&Statement) -> bool) {
 pub fn end_function(function: &Function, mut body: Vec<Statement>) -> Vec<Statement> {
     if function.result.is_none() {
         drop_last(&mut body, |last| matches!(last, Statement::Return(..)));
+        return_early(&mut body);
     } else if !ends_in_exit(&body) {
         body.push(Statement::Return(Value::ABSENT, Origin::NONE));
     }
     body
+}
+
+/// Turns an `if` around the rest of a function with no result into an early `return`.
+fn return_early(body: &mut Vec<Statement>) {
+    while let Some(Statement::If { test, then, otherwise, origin }) = body.last_mut()
+        && otherwise.is_empty()
+        && then.len() >= MIN_AFTER_EARLY_RETURN
+    {
+        *test = test.clone().negated();
+        let rest = std::mem::replace(then, vec![Statement::Return(Value::ABSENT, *origin)]);
+        body.extend(rest);
+    }
 }

@@ -212,3 +212,38 @@ fn a_long_chain_is_cut_and_wrapped_and_keeps_its_spans() {
     }
     assert!(wgsl.map.spans().all(|(span, _)| wgsl.text[span.clone()].trim() == &wgsl.text[span]));
 }
+
+#[test]
+fn a_read_for_the_next_pass_stays_behind_the_exit_test() {
+    let expected = [
+        "var x = 0u;",
+        "var i = 0u;",
+        "loop {",
+        "    m[i] += x;",
+        "    i++;",
+        "    if i == 4 { break; }",
+        "    x = m[i];",
+        "}",
+    ];
+    check(Type::Void, &expected, |b| {
+        let ty = b.module.declare(TypeDecl::Array { element: Type::U32, count: Some(4) });
+        let (array, zero) = (private(b, "m", ty), b.u32(0));
+        let [body, latch, exit] = [(); 3].map(|()| b.function.add_block());
+        let [x, i] = ["x", "i"].map(|name| param(b, body, name, Type::U32));
+        b.terminate(Terminator::Jump(edge(body, &[zero, zero])));
+        b.block = body;
+        let cell = b.index(array, i);
+        let old = b.read(cell);
+        let sum = b.math(Math::IAdd, &[old, x]);
+        b.store(cell, sum, Value::ABSENT);
+        let next = b.math_with(Math::IAdd, i, 1);
+        let is_done = b.math_with(Math::IEq, next, 4);
+        branch(b, is_done, edge(exit, &[]), edge(latch, &[]));
+        b.block = latch;
+        let cell = b.index(array, next);
+        let ahead = b.read(cell);
+        b.terminate(Terminator::Jump(edge(body, &[ahead, next])));
+        b.block = exit;
+        b.terminate(Terminator::Return(Value::ABSENT));
+    });
+}

@@ -119,16 +119,21 @@ impl Generator<'_, '_> {
         let ty = self.integer_type();
         let counter = self.b.function.add_param(body, ty, Origin::NONE);
         let [zero, one, three] = [0, 1, 3].map(|number| self.b.u32(number));
-        let (start, limit) =
-            (self.pick(&[zero, zero, one, three]), self.pick(&[self.limit, self.limit, three]));
+        let (start, limit) = (
+            self.pick(&[zero, zero, one, three, state[2]]),
+            self.pick(&[self.limit, self.limit, three]),
+        );
         let mut enter = self.pass(body, &carried, state);
         enter.args.push(start);
-        let tests = [Math::INe, Math::ULt, Math::SLt];
+        let tests = [Math::INe, Math::ULt, Math::SLt, Math::ULe];
+        let usual = self.pick(&tests);
+        let tests = [tests, [usual; 4]].concat();
         if self.below(4) == 0 {
             self.b.terminate(Terminator::Jump(enter));
         } else {
             let math = self.pick(&tests);
-            let guard = self.emit(Op::Math(math), Type::BOOL, &[start, limit]);
+            let tested = self.pick(&[start, start, start, zero]);
+            let guard = self.emit(Op::Math(math), Type::BOOL, &[tested, limit]);
             let skip = self.pass(exit, &merged, state);
             branch(self.b, guard, enter, skip);
         }

@@ -3,7 +3,7 @@
 use super::expression::BodyPrinter;
 use super::literal::{self, Typing};
 use super::{Printer, usage};
-use crate::emit::plan::{self, Locals};
+use crate::emit::plan;
 use crate::ir::{AddressSpace, Function, Global, Member, Origin, Scalar, Type, TypeDecl};
 
 /// Longer lists of members go one to a line.
@@ -231,7 +231,7 @@ impl<'a> Printer<'a> {
 
     pub(super) fn function(&mut self, function: &Function, is_entry: bool) {
         let (locals, body) = plan::plan(self.module, function, self.findings);
-        let names = self.name_locals(function, &locals);
+        let names = self.name_locals(function, &locals, &body);
         self.out.paragraph();
         if !function.attributes.is_empty() {
             self.out.line(function.attributes.trim());
@@ -248,19 +248,6 @@ impl<'a> Printer<'a> {
         BodyPrinter { printer: self, function, locals: &locals, names }.statements(&body);
         self.out.depth = 0;
         self.out.line("}");
-    }
-
-    fn name_locals(&self, function: &Function, locals: &Locals) -> Vec<String> {
-        let mut names = self.names.for_function();
-        let claim = |info: &plan::LocalInfo| {
-            let main = self.module.origins.main(function[info.value].origin);
-            match (function.names.get(&info.value), main.and_then(self.number_of)) {
-                (Some(hint), _) => names.claim(hint),
-                (None, Some(number)) => names.claim(&format!("v{number}")),
-                (None, None) => names.claim(info.role),
-            }
-        };
-        locals.list.iter().map(claim).collect()
     }
 
     /// The parameters are the first locals.

@@ -4,6 +4,7 @@ mod arithmetic;
 mod declarations;
 mod expression;
 mod literal;
+mod naming;
 mod operator;
 mod statements;
 mod usage;

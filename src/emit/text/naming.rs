@@ -1,0 +1,47 @@
+//! Names the locals of a function.
+
+use super::Printer;
+use crate::emit::plan::{Locals, Statement};
+use crate::ir::Function;
+
+/// For the counters of `for` loops, from the outermost in.
+const COUNTERS: [&str; 3] = ["i", "j", "k"];
+
+impl Printer<'_> {
+    /// A name for each local: its hint, else a counter's, else one from its value's number.
+    pub(super) fn name_locals(
+        &self,
+        function: &Function,
+        locals: &Locals,
+        body: &[Statement],
+    ) -> Vec<String> {
+        let mut scope = self.names.for_function();
+        let hints = locals.list.iter().map(|info| function.names.get(&info.value));
+        let mut names: Vec<_> = hints.map(|hint| hint.map(|hint| scope.claim(hint))).collect();
+        let counters: Vec<_> = COUNTERS.into_iter().filter(|name| scope.is_free(name)).collect();
+        name_counters(locals, body, &counters, &mut names);
+        let named = names.into_iter().zip(&locals.list).map(|(name, info)| {
+            name.unwrap_or_else(|| {
+                let main = self.module.origins.main(function[info.value].origin);
+                match main.and_then(self.number_of) {
+                    Some(number) => scope.claim(&format!("v{number}")),
+                    None => scope.claim(info.role),
+                }
+            })
+        });
+        named.collect()
+    }
+}
+
+fn name_counters(locals: &Locals, body: &[Statement], free: &[&str], names: &mut [Option<String>]) {
+    for statement in body {
+        let mut free = free;
+        if let Statement::For { start: Some(start), .. } = statement
+            && locals.list[start.local.index()].ty.is_integer()
+            && let name @ None = &mut names[start.local.index()]
+        {
+            *name = free.split_off_first().map(|&first| first.to_owned());
+        }
+        statement.bodies().for_each(|inner| name_counters(locals, inner, free, names));
+    }
+}
