@@ -187,6 +187,18 @@ impl Function {
         value
     }
 
+    /// Where the lanes are named `color.x`, `color.y` and so on, names the vector `color` instead.
+    pub fn name_vector_after_lanes(&mut self, vector: Value, lanes: &[Value]) {
+        let stem = |lane: &Value| Some(self.names.get(lane)?.rsplit_once('.')?.0);
+        let first = lanes.first().and_then(stem);
+        if let Some(name) =
+            first.filter(|_| lanes.iter().all(|lane| stem(lane) == first)).map(str::to_owned)
+        {
+            lanes.iter().for_each(|lane| drop(self.names.remove(lane)));
+            self.names.insert(vector, name);
+        }
+    }
+
     pub fn const_bits(&self, value: Value) -> Option<u64> {
         match self[value].op {
             Op::Const(bits) => Some(bits),

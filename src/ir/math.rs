@@ -247,6 +247,30 @@ impl Math {
         both_ways.find(|pair| pair.0 == self).map(|pair| pair.1)
     }
 
+    pub fn is_commutative(self) -> bool {
+        self.mirrored() == Some(self)
+    }
+
+    /// Whether several of it on scalars can be one on vectors, and read no worse.
+    pub fn has_vector_form(self) -> bool {
+        use Math::*;
+        let is_on_words = matches!(
+            self,
+            Ubfe | Ibfe
+                | Bfi
+                | Msad
+                | Dot4U8
+                | Dot4I8
+                | UMulHigh
+                | SMulHigh
+                | UFirstBitHigh
+                | SFirstBitHigh
+                | F32ToF16
+                | F16ToF32
+        );
+        !is_on_words && !matches!(self.yields(), Yields::Lane)
+    }
+
     /// `None` for a conversion, whose builder gives the type.
     pub fn result_type(self, first_operand: Type) -> Option<Type> {
         match self.yields() {

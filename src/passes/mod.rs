@@ -4,6 +4,7 @@ mod access;
 mod barriers;
 mod bindings;
 mod bounds;
+mod branches;
 mod buffers;
 mod constant_buffers;
 mod context;
@@ -19,12 +20,14 @@ mod layout;
 mod leftovers;
 mod locals;
 mod requirements;
+mod signs;
 mod simplify;
 mod stage;
 mod storage;
 mod textures;
 mod variables;
 mod waves;
+mod vectorise;
 mod words;
 
 use crate::dxil::EntryPoint;
@@ -51,6 +54,7 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("locals to values", Readability, locals::promote),
         ("dead code", Needed, dead_code::remove),
         ("simplify", Needed, simplify::run),
+        ("branches", Readability, branches::simplify),
         ("handles", Needed, handles::resolve),
         ("dead code", Needed, dead_code::remove),
         ("ordered views", Needed, requirements::refuse_ordered_views),
@@ -70,8 +74,11 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("denormals", Needed, denormals::lower),
         ("dead code", Needed, dead_code::remove),
         ("number types", Needed, emulate::lower),
+        ("vectorise", Readability, vectorise::run),
+        ("dead code", Readability, dead_code::remove),
         ("guards", Needed, guards::lower),
         ("dead code", Needed, dead_code::remove),
+        ("signs", Readability, signs::infer),
         ("requirements", Needed, requirements::list),
     ]
 };
