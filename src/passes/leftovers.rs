@@ -15,7 +15,10 @@ pub fn refuse(module: &mut Module, cx: &mut Context<'_>) {
                 // Each other op has a pass, which takes it in every stage where DXIL allows it.
                 None => {
                     let stage = cx.entry.stage;
-                    (Code::MalformedInstruction, format!("{op} has no meaning in this {stage} shader"))
+                    (
+                        Code::MalformedInstruction,
+                        format!("{op} has no meaning in this {stage} shader"),
+                    )
                 }
             };
             Some(cx.refuse(b, inst, code, message))
@@ -27,7 +30,9 @@ pub fn refuse(module: &mut Module, cx: &mut Context<'_>) {
 pub fn standing_refusal(op: DxOp) -> Option<(Code, &'static str)> {
     Some(match (op, op.family()) {
         (_, Family::WorkGraph) => (Code::NoWorkGraphs, "needs Direct3D's work-graph scheduler"),
-        (DxOp::BarrierByNodeRecordHandle, _) => (Code::NoWorkGraphs, "orders the records of a work graph"),
+        (DxOp::BarrierByNodeRecordHandle, _) => {
+            (Code::NoWorkGraphs, "orders the records of a work graph")
+        }
         (_, Family::HitObject) => (Code::NoHitObjects, "needs the driver's ray-tracing pipeline"),
         (DxOp::CycleCounterLegacy, _) => (Code::NoClock, "reads a clock, and WGSL has none"),
         (_, Family::Reserved) => (Code::UnknownOp, "is a reserved opcode"),

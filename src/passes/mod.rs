@@ -26,8 +26,8 @@ mod stage;
 mod storage;
 mod textures;
 mod variables;
-mod waves;
 mod vectorise;
+mod waves;
 mod words;
 
 use crate::dxil::EntryPoint;
