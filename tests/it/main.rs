@@ -5,6 +5,8 @@
 
 mod support;
 
+#[cfg(feature = "gpu")]
+mod arithmetic;
 mod cli;
 mod layering;
 mod library;

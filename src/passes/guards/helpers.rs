@@ -166,3 +166,41 @@ fn literal(ty: Type, number: &str) -> String {
         _ => format!("{ty}({number})"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+    use super::{Helper::*, *};
+    use crate::ir::CalleeBody;
+
+    #[test]
+    fn every_guard_is_valid_for_every_type() {
+        use Scalar::*;
+        let of_floats = [Min, Max, Saturate, Fract, Tanh, IsNan, IsInf, IsFinite, IsNormal];
+        let groups: [(&[Helper], &[Scalar]); 3] = [
+            (&[Divide, Remainder], &[U16, U32, U64]),
+            (&of_floats, &[F16, F32, F64]),
+            (&[U32, I32, U64, I64].map(ToInteger), &[F32, F64]),
+        ];
+        let mut module = Module::default();
+        for (helpers, scalars) in groups {
+            for ty in scalars.iter().flat_map(|&scalar| [1, 3].map(|n| Type::of(scalar, n))) {
+                for helper in helpers {
+                    helper.declare(&mut module, ty, Origin::NONE);
+                }
+            }
+        }
+        let mut text = "enable f16;\nenable wgpu_int16;\n".to_owned();
+        for callee in &module.callees {
+            if let CalleeBody::Text { source, .. } = &callee.body {
+                text += &format!("{source}\n");
+            }
+        }
+        let parsed = naga::front::wgsl::parse_str(&text)
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
+        Validator::new(ValidationFlags::all(), Capabilities::all())
+            .validate(&parsed)
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
+    }
+}

@@ -180,3 +180,39 @@ fn of_float(
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{BlockId, Builder, Math::*, Module, Origin, Type};
+
+    /// The range after each step in turn, starting from an unknown float.
+    fn range_after(steps: &[(Math, f32)]) -> Option<Range> {
+        let (mut module, mut function) = (Module::default(), Function::new("main".to_owned()));
+        let start = function.add_param(BlockId::ENTRY, Type::F32, Origin::NONE);
+        let mut b = Builder::new(&mut module, &mut function, BlockId::ENTRY);
+        let end = steps.iter().fold(start, |value, &(math, constant)| {
+            let args = [value, b.f32(constant)];
+            b.math(math, &args[..math.arity()])
+        });
+        Ranges::default().of(&function, end)
+    }
+
+    #[test]
+    fn clamping_rules_out_nan() {
+        assert_eq!(range_after(&[(FMax, 0.5)]), Some(Range::new(0.5, f64::INFINITY)));
+        assert_eq!(range_after(&[(FMax, 0.5), (FMin, 2.0)]), Some(Range::new(0.5, 2.0)));
+        let scaled = range_after(&[(Saturate, 0.0), (FMul, 255.0)]).expect("a range");
+        assert!(scaled.low == 0.0 && (255.0..257.0).contains(&scaled.high), "{scaled:?}");
+    }
+
+    #[test]
+    fn what_may_be_nan_has_no_range() {
+        assert_eq!(range_after(&[(FAbs, 0.0)]), None);
+        assert_eq!(range_after(&[(FMax, f32::NAN)]), None);
+        assert_eq!(range_after(&[(FMax, 1.0), (FMul, 0.0)]), None);
+        assert_eq!(range_after(&[(Saturate, 0.0), (FDiv, 0.0)]), None);
+        assert_eq!(range_after(&[(Saturate, 0.0), (FSub, 0.5), (Sqrt, 0.0)]), None);
+        assert_eq!(range_after(&[(Saturate, 0.0), (FMul, 3e38), (FMul, 2.0), (FMul, 0.0)]), None);
+    }
+}
