@@ -8,6 +8,10 @@ mod support;
 #[cfg(feature = "gpu")]
 mod arithmetic;
 mod cli;
+#[cfg(feature = "gpu")]
+mod fixtures;
 mod layering;
 mod library;
 mod manual;
+#[cfg(feature = "gpu")]
+mod running;

@@ -1,0 +1,175 @@
+//! `dxlens run`, `check --pipeline` and the GPU process behind them.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::support::{Ran, command, dxlens_with, fixture};
+
+const BUFFERS: &str = "fixtures/running/awkward-buffers.dxil";
+const DRAW: &str = "fixtures/running/draw.ps_6_0.dxil fixtures/running/draw.vs_6_0.dxil";
+const SPIN: &str = "\
+Shaders: [{ Stage: Compute, Entry: main }]
+Buffers: [{ Name: Data, Format: UInt32, Data: [4000000000, 1] }]
+DispatchParameters: { DispatchGroupCount: [65535, 1000, 1] }
+DescriptorSets:
+  - Resources: [{ Name: Data, Kind: RWStructuredBuffer, DirectXBinding: { Register: 0, Space: 0 } }]
+";
+
+fn run_on(arguments: &str, description: &str) -> Ran {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("inputs.yaml");
+    fs::write(&path, description).unwrap();
+    dxlens_with(&format!("run {arguments} --inputs"), &[&path])
+}
+
+/// A fixture's description with one change.
+fn edited(name: &str, from: &str, to: &str) -> String {
+    let text = fs::read_to_string(fixture(&format!("running/{name}.yaml"))).unwrap();
+    assert!(text.contains(from), "{from}");
+    text.replacen(from, to, 1)
+}
+
+#[test]
+fn a_mismatch_names_the_buffer_the_element_and_both_values() {
+    let description = edited("awkward-buffers", "[50, 107, 9]", "[50, 108, 9]");
+    let ran = run_on(BUFFERS, &description).exits(1);
+    ran.prints("Twice[1] is 107, expected 108")
+        .prints("passed     Short")
+        .prints("1 of 2 results passed");
+    let record = run_on(&format!("{BUFFERS} --json"), &description).exits(1).json().remove(0);
+    assert_eq!(record["status"], "mismatch");
+    assert_eq!(record["results"][0]["mismatches"][0]["element"], 1);
+}
+
+#[test]
+fn final_bytes_and_counters_are_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let line = format!("run {BUFFERS} --inputs fixtures/running/awkward-buffers.yaml --save");
+    let ran = dxlens_with(&line, &[folder.path()]).exits(0).prints("Twice is 2");
+    ran.says("Short is padded with zeros from 6 to 8 bytes");
+    let saved = |name| fs::read(folder.path().join(name)).unwrap();
+    assert_eq!(saved("Short.bin"), [1, 0, 2, 0, 3, 0]);
+    assert_eq!(saved("Twice.counter.bin"), [2, 0, 0, 0]);
+    assert!(saved("Empty.bin").is_empty());
+}
+
+#[test]
+fn a_description_that_does_not_fit_its_shaders_names_the_line() {
+    for (files, name, from, to, message) in [
+        (
+            BUFFERS,
+            "awkward-buffers",
+            "Format: UInt16, ",
+            "",
+            "inputs.yaml:7: Buffers: `Format` is missing",
+        ),
+        (
+            BUFFERS,
+            "awkward-buffers",
+            "Register: 1",
+            "Register: 2",
+            "inputs.yaml:17: DescriptorSets: t1 is missing",
+        ),
+        (
+            BUFFERS,
+            "awkward-buffers",
+            "HasCounter: true, ",
+            "",
+            "inputs.yaml:21: the shader needs u0 to be a buffer with `HasCounter",
+        ),
+        (DRAW, "draw", "Name: TAG", "Name: TAG1", "VertexAttributes: `TAG0` is missing"),
+        (BUFFERS, "draw", "", "", "inputs.yaml:3: a vertex shader is missing"),
+    ] {
+        run_on(files, &edited(name, from, to)).exits(2).says(message);
+    }
+}
+
+#[test]
+fn a_format_flag_wins_over_the_description() {
+    let description = edited("awkward-buffers", "[1, 2, 0]", "[0x0201, 0, 0]");
+    let ran = run_on(&format!("{BUFFERS} --format u1=r8uint"), &description).exits(1);
+    ran.prints("Short[1] is 3, expected 2");
+}
+
+#[test]
+fn sampler_state_that_wgpu_lacks_is_refused_by_name() {
+    let description = "\
+Shaders: [{ Stage: Compute, Entry: main }]
+Buffers:
+  - { Name: Ramp, Format: Float32, Data: [1], OutputProps: { Width: 1, Height: 1, Depth: 1 } }
+  - { Name: Out, Format: Float32, FillSize: 4 }
+Samplers: [{ Name: Odd, STATE }]
+DescriptorSets:
+  - Resources:
+    - { Name: Ramp, Kind: Texture2D, DirectXBinding: { Register: 0, Space: 0 } }
+    - { Name: Odd, Kind: Sampler, DirectXBinding: { Register: 0, Space: 0 } }
+    - { Name: Out, Kind: RWBuffer, DirectXBinding: { Register: 0, Space: 0 } }
+";
+    let run = |state| {
+        run_on(
+            "fixtures/running/sample.dxil --profile browser",
+            &description.replace("STATE", state),
+        )
+    };
+    run("MinFilter: Nearest, MagFilter: Nearest").exits(0).prints("no Results");
+    run("MipLODBias: 1").exits(1).says("Odd has a mip bias").prints("unsupported");
+    run("Address: MirrorOnce").exits(1).says("Odd has mirror-once addressing");
+    run("Address: Border").exits(1).says("Odd has a border colour");
+}
+
+#[test]
+fn a_shader_that_hangs_costs_one_verdict() {
+    let ran = run_on("fixtures/running/spin.dxil --time-limit 0.5", SPIN).exits(1);
+    ran.says("time limit of 0.5 s").prints("the run failed");
+}
+
+#[test]
+fn a_batch_goes_on_after_the_time_limit() {
+    let line = format!("check {DRAW} --pipeline --time-limit 0.000001 --jobs 1 --json");
+    let records = dxlens_with(&line, &[]).exits(1).json();
+    assert_eq!(records.len(), 2);
+    for record in records {
+        assert_eq!((&record["status"], &record["pipeline"]), (&"ok".into(), &"failed".into()));
+        assert!(record["findings"].to_string().contains("time limit"), "{record}");
+    }
+}
+
+#[test]
+fn every_example_creates_a_pipeline_and_the_driver_stays_quiet() {
+    let ran =
+        dxlens_with("check assets/examples --pipeline --json", &[]).exits(0).says("adapter: ");
+    assert_eq!(ran.stderr.lines().count(), 2, "{}", ran.stderr);
+    for record in ran.json() {
+        assert_eq!(record["pipeline"], "created", "{record}");
+        assert!(record["findings"].to_string().contains("assumed-pipeline"), "{record}");
+    }
+}
+
+#[test]
+fn only_gpu_work_needs_an_adapter() {
+    let without_adapter = |line: String| -> Ran {
+        command()
+            .args(line.split(' '))
+            .env("WGPU_ADAPTER_NAME", "no such adapter")
+            .output()
+            .unwrap()
+            .into()
+    };
+    without_adapter(format!("check {BUFFERS}")).exits(0);
+    without_adapter(format!("check {BUFFERS} --pipeline")).exits(2).says("no graphics adapter");
+    let line = format!("run {BUFFERS} --inputs fixtures/running/awkward-buffers.yaml");
+    without_adapter(line).exits(2).says("no graphics adapter");
+}
+
+#[test]
+fn the_gpu_process_ends_with_its_parent() {
+    let mut command = command();
+    command.arg("gpu-worker").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut worker = command.spawn().unwrap();
+    let mut lines = BufReader::new(worker.stdout.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains(r#"{"Opened":{"Ok""#)));
+    // A parent that dies closes the pipe in the same way.
+    drop(worker.stdin.take());
+    assert!(worker.wait().unwrap().success());
+}
