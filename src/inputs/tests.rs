@@ -16,7 +16,7 @@ Buffers:
 [0x10, 4]
     ]
   - { Name: Out, Format: Float32, FillSize: 8, FillValue: 1.5 }
-  - { Name: Wanted, Format: Float32, Data: [1.5, nan] }
+  - { Name: Wanted, Format: Float32, Data: [1.5,, nan] }
 Results:
   - { Result: Test, Rule: BufferFloatULP, ULPT: 1, Actual: Out, Expected: Wanted }
 DescriptorSets:

@@ -69,14 +69,15 @@ impl Device {
         }
     }
 
-    fn compile(&self, wgsl: &str) -> Result<wgpu::ShaderModule, Failure> {
+    fn compile(&self, wgsl: &str, entry: &str) -> Result<wgpu::ShaderModule, Failure> {
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl(wgsl.into()),
         };
         self.checked(|| Ok(self.device.create_shader_module(descriptor))).map_err(|failure| {
             // wgpu points at the whole function, naga itself at the expression.
-            let Err(rejection) = validate(wgsl, self.description.features.capabilities()) else {
+            let Err(rejection) = validate(wgsl, entry, self.description.features.capabilities())
+            else {
                 return failure;
             };
             let problem = Problem { wgsl: rejection.span, ..Problem::new(rejection.message) };
@@ -103,7 +104,7 @@ impl Device {
         shader: &Shader,
         layout: &layout::Layout,
     ) -> Result<wgpu::ComputePipeline, Failure> {
-        let module = self.compile(&shader.wgsl)?;
+        let module = self.compile(&shader.wgsl, &shader.interface.entry)?;
         self.checked(|| {
             Ok(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: None,

@@ -98,10 +98,10 @@ impl Device {
         assumed: &mut Vec<String>,
     ) -> Result<wgpu::RenderPipeline, Failure> {
         let interface = &shader.interface;
-        let given: Stage = (self.compile(&shader.wgsl)?, &interface.entry);
+        let given: Stage = (self.compile(&shader.wgsl, &interface.entry)?, &interface.entry);
         let mut make_up = |what: &str, wgsl: &str| -> Result<Stage, Failure> {
             assumed.push(format!("a made-up {what}"));
-            let module = self.compile(wgsl).map_err(|mut failure| {
+            let module = self.compile(wgsl, made_up::ENTRY).map_err(|mut failure| {
                 failure.problems.iter_mut().for_each(|problem| problem.wgsl = None);
                 failure
             })?;

@@ -12,33 +12,35 @@ const MAX_DEPTH: usize = 32;
 
 pub type Result<T> = std::result::Result<T, InputError>;
 
-/// Drops a byte-order mark, and indents the later lines of each `[...]` or `{...}`: LLVM's reader
-/// takes them at any indentation, but YAML does not.
+/// Makes YAML of what LLVM's reader also takes, keeping each line in its place: a byte-order mark,
+/// and within `[...]` or `{...}` any indentation and doubled commas.
 pub fn normalise(text: &str) -> String {
     let mut normal = String::with_capacity(text.len());
-    let (mut depth, mut indent) = (0usize, 0);
-    for line in text.trim_start_matches('\u{feff}').lines() {
+    let (mut depth, mut indent, mut is_after_comma) = (0usize, 0, false);
+    for mut line in text.trim_start_matches('\u{feff}').lines() {
         if depth == 0 {
             indent = (line.len() - line.trim_start_matches([' ', '-']).len()).min(4 * MAX_DEPTH);
-            normal.push_str(line);
         } else {
             normal.extend(std::iter::repeat_n(' ', indent + 1));
-            normal.push_str(line.trim_start());
+            line = line.trim_start();
         }
-        normal.push('\n');
         let (mut quote, mut previous) = (None, ' ');
         for character in line.chars() {
             let starts_token = previous.is_whitespace() || "[{,".contains(previous);
             match (quote, character) {
                 (Some(open), _) => quote = quote.filter(|_| character != open),
                 (None, '#') if previous.is_whitespace() => break,
+                (None, ',') if depth > 0 && is_after_comma => continue,
                 (None, '"' | '\'') if starts_token => quote = Some(character),
                 (None, '[' | '{') if starts_token => depth += 1,
                 (None, ']' | '}') => depth = depth.saturating_sub(1),
                 _ => {}
             }
+            normal.push(character);
+            is_after_comma = character == ',' || is_after_comma && character.is_whitespace();
             previous = character;
         }
+        normal.push('\n');
     }
     normal
 }

@@ -96,8 +96,9 @@ impl Device {
         let target =
             colour.map(|format| wgpu::ColorTargetState { format, blend: None, write_mask });
         let targets: Vec<_> = target.into_iter().map(Some).collect();
-        let vertex_module = self.compile(&vertex.wgsl)?;
-        let pixel_module = pixel.map(|shader| self.compile(&shader.wgsl)).transpose()?;
+        let vertex_module = self.compile(&vertex.wgsl, &vertex.interface.entry)?;
+        let pixel_module =
+            pixel.map(|it| self.compile(&it.wgsl, &it.interface.entry)).transpose()?;
         self.checked(|| {
             Ok(self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: None,

@@ -130,7 +130,7 @@ impl Device {
         let floats = Image { format: TextureFormat::R32Float, ..*image };
         let floats = self.upload_texture(&floats, bytes, TextureUsages::TEXTURE_BINDING)?;
         let texture = self.create_texture(image, usage | TextureUsages::RENDER_ATTACHMENT)?;
-        let module = &self.compile(DEPTH_FROM_FLOATS)?;
+        let module = &self.compile(DEPTH_FROM_FLOATS, "copy")?;
         let pipeline = self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
             layout: None,
