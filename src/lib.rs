@@ -50,6 +50,8 @@ mod passes;
 
 mod emit;
 
+mod targets;
+
 mod document;
 
 mod files;
@@ -65,7 +67,8 @@ mod app;
 pub mod cli;
 
 pub use container::ReadError;
-pub use document::{BoundResource, Document, Entry, Status, Translation};
+pub use document::{BoundResource, Document, Entry, Output, Status, Translation};
 pub use dxil::{ParseRegisterError, Register, ResourceClass, Stage};
 pub use finding::{Class, Code, Finding, InstructionId, Severity, Site};
 pub use profile::{Feature, Features, Format, Options, Profile, UnknownName};
+pub use targets::Target;

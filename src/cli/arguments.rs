@@ -11,6 +11,7 @@ use super::Failure;
 use super::pipeline::Pipelines;
 use crate::dxil::{Register, ResourceClass};
 use crate::profile::{Feature, Features, Format, Options, Profile};
+use crate::targets::Target;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -48,8 +49,9 @@ pub enum Command {
     #[command(after_help = "Examples:\n  dxlens info shader.dxil\n  \
         dxlens info shader.dxil --profile browser --json")]
     Info(Info),
-    /// Translate one entry point to WGSL
+    /// Translate one entry point to WGSL, SPIR-V, MSL, HLSL or GLSL
     #[command(after_help = "Examples:\n  dxlens translate shader.dxil -o shader.wgsl\n  \
+        dxlens translate shader.dxil --target spirv -o shader.spv\n  \
         dxlens translate library.dxil --entry blur --profile browser --feature shader-f16\n  \
         dxlens translate shader.dxil --format u0=rgba8unorm --bound b0,space1=256")]
     Translate(Translate),
@@ -94,19 +96,14 @@ pub struct Translate {
     /// A compiled shader
     pub file: PathBuf,
     /// The language to write
-    #[arg(long, value_enum, default_value_t = Target::Wgsl)]
+    #[arg(long, default_value = "wgsl", value_parser = target_parser())]
     pub target: Target,
-    /// Write to this file instead of standard output
+    /// Write to this file instead of standard output; SPIR-V as a binary, except to .spvasm or .txt
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     /// After a refusal, still write what could be translated
     #[arg(long)]
     pub incomplete: bool,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-pub enum Target {
-    Wgsl,
 }
 
 #[derive(Debug, Args)]
@@ -117,7 +114,10 @@ pub struct Check {
     /// Also create a pipeline from each on the local adapter
     #[arg(long, conflicts_with = "no_validate")]
     pub pipeline: bool,
-    /// Write DIR/<file stem>.<entry>.wgsl for each entry point that translates
+    /// The language that each entry point must reach, and that --emit writes
+    #[arg(long, default_value = "wgsl", value_parser = target_parser())]
+    pub target: Target,
+    /// Write DIR/<file stem>.<entry>.wgsl (or .spv, .metal, .hlsl, .glsl) for each entry point that translates
     #[arg(long, value_name = "DIR")]
     pub emit: Option<PathBuf>,
     /// Print one line of JSON for each entry point
@@ -242,6 +242,11 @@ type ValueError = Box<dyn std::error::Error + Send + Sync>;
 fn profile_parser() -> impl TypedValueParser<Value = Profile> {
     PossibleValuesParser::new(Profile::ALL.iter().map(|profile| profile.name()))
         .try_map(|name| name.parse::<Profile>())
+}
+
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(Target::ALL.iter().map(|target| target.name()))
+        .try_map(|name| name.parse::<Target>())
 }
 
 fn parse_feature(text: &str) -> Result<FeatureChoice, ValueError> {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::arguments::{Target, Translate};
+use super::arguments::Translate;
 use super::diagnostics::{self, Messages};
 use super::locate::Locator;
 use super::{Exit, Failure, input, registers, terminal};
@@ -11,6 +11,7 @@ use crate::document::Status;
 use crate::files;
 use crate::finding::Severity;
 use crate::profile::Options;
+use crate::targets::Target;
 
 pub fn run(arguments: &Translate, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
     let output = arguments.output.as_deref().filter(|&path| path != Path::new("-"));
@@ -22,27 +23,27 @@ pub fn run(arguments: &Translate, options: &Options, entry: Option<&str>) -> Res
     registers::warn_for_file(&document, options);
 
     let translation = document.translate(entry, options);
-    let (findings, status) = (translation.findings(), translation.status());
+    let code = document.output(&translation, arguments.target);
+    let (findings, status) = ([translation.findings(), code.findings()].concat(), code.status());
     let mut messages = Messages::new();
-    Locator::new(&arguments.file, &document).render(findings, translation.text(), &mut messages);
+    Locator::new(&arguments.file, &document).render(&findings, translation.text(), &mut messages);
     messages.show();
 
     if status != Status::Ok {
         let errors = findings.iter().filter(|f| f.severity() == Severity::Error).count();
         let errors = terminal::counted(errors, "error");
-        let help = (!arguments.incomplete).then_some("--incomplete writes what was translated");
+        let is_wgsl = arguments.target == Target::Wgsl;
+        let help =
+            (is_wgsl && !arguments.incomplete).then_some("--incomplete writes what was translated");
         diagnostics::error(&format!("cannot translate `{}`: {errors}", entry.name()), help);
-        if !arguments.incomplete {
+        if !(is_wgsl && arguments.incomplete) {
             return Ok(status.into());
         }
     }
-    let text = match arguments.target {
-        Target::Wgsl => translation.text(),
-    };
     let written = match output {
-        Some(path) => files::write_atomically(path, text.as_bytes())
+        Some(path) => files::write_atomically(path, &code.file_contents(path))
             .map_err(|error| Failure::writing(path.display(), &error)),
-        None => terminal::print(text),
+        None => terminal::print(code.text()),
     };
     match written {
         Ok(()) | Err(Failure::ClosedPipe) => Ok(status.into()),

@@ -2,6 +2,7 @@
 
 mod contain;
 mod numbers;
+mod output;
 mod stages;
 mod translate;
 mod translation;
@@ -17,6 +18,7 @@ use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
 
 pub(crate) use contain::{contained, on_large_stack};
+pub use output::Output;
 pub(crate) use stages::Prepared;
 pub use translation::{BoundResource, Status, Translation};
 #[cfg(feature = "gpu")]

@@ -41,7 +41,6 @@ impl SourceMap {
     }
 
     /// Every span with its instructions, in the order of the text.
-    #[cfg(test)]
     pub fn spans(&self) -> impl Iterator<Item = (Range<usize>, Vec<InstructionId>)> {
         self.spans.iter().map(|span| self.describe(span))
     }

@@ -41,6 +41,8 @@ macro_rules! codes {
 codes! {
     Internal "internal-error" Error Bug "The translator broke one of its own rules." "report this with the shader attached";
     InvalidOutput "invalid-output" Error Bug "naga rejects WGSL that the preflight accepted." "report this with the shader attached";
+    NotInTarget "not-in-target" Error TargetLimit "The WGSL is complete, but SPIR-V, MSL, HLSL or GLSL, as naga writes it, lacks something that the shader needs." "try --profile browser, which does without number types and binding arrays that a target may lack";
+    BackEndFailed "back-end-failed" Error Bug "naga panicked while writing SPIR-V, MSL, HLSL or GLSL. The other targets are not affected." "report this with the shader attached";
     Unreadable "unreadable" Error Malformed "The file is missing, cut short, damaged, or not a DXIL shader. The message gives the offset and the cause." "";
     MalformedInstruction "malformed-instruction" Error Malformed "An instruction has operands or types that DXIL does not allow." "recompile the shader with validation on";
     UnknownOp "unknown-op" Error NotImplemented "The opcode is newer than Shader Model 6.9, or reserved." "compile for Shader Model 6.9 or earlier";

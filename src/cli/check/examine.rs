@@ -9,11 +9,12 @@ use crate::cli::diagnostics::Messages;
 use crate::cli::locate::Locator;
 use crate::cli::pipeline::Pipelines;
 use crate::cli::{input, registers};
-use crate::document::{Document, Entry, Status, contained};
+use crate::document::{Document, Entry, Output, Status, contained};
 use crate::dxil::Register;
 use crate::files::Found;
 use crate::finding::{Code, Finding, Site};
 use crate::profile::Options;
+use crate::targets::Target;
 
 pub struct Examiner<'a> {
     pub arguments: &'a Check,
@@ -35,7 +36,7 @@ pub struct Checked {
     pub record: Record,
     pub messages: Messages,
     /// Kept only if it is to be written.
-    pub wgsl: Option<String>,
+    pub code: Option<Vec<u8>>,
 }
 
 impl Examiner<'_> {
@@ -88,7 +89,12 @@ impl Examiner<'_> {
         let translation = document.translate(entry, self.options);
         let pipelines = self.pipelines.filter(|_| translation.status() == Status::Ok);
         let outcome = pipelines.map(|gpu| gpu.create(document, &translation)).unwrap_or_default();
-        let findings = [translation.findings(), &outcome.findings].concat();
+        // WGSL needs no output of its own, whose line map would only cost time.
+        let target = Some(self.arguments.target).filter(|&target| target != Target::Wgsl);
+        let output = target.map(|target| document.output(&translation, target));
+        let status = output.as_ref().map_or(translation.status(), Output::status);
+        let of_target = output.as_ref().map(Output::findings).unwrap_or_default();
+        let findings = [translation.findings(), of_target, &outcome.findings].concat();
 
         let mut messages = Messages::new();
         if !self.arguments.json {
@@ -99,15 +105,18 @@ impl Examiner<'_> {
             stage: Some(entry.stage().name()),
             pipeline: outcome.verdict,
             findings: findings.iter().map(FindingRecord::new).collect(),
-            ..Record::new(path, translation.status().into())
+            ..Record::new(path, status.into())
         };
-        let wgsl = translation.wgsl().filter(|_| self.arguments.emit.is_some());
-        Checked { record, messages, wgsl: wgsl.map(str::to_owned) }
+        let code = (self.arguments.emit.is_some() && status == Status::Ok).then(|| match &output {
+            Some(output) => output.file_contents(Path::new("")).into_owned(),
+            None => translation.text().into(),
+        });
+        Checked { record, messages, code }
     }
 }
 
 impl Checked {
     fn without_entry(path: &Path, standing: Standing) -> Self {
-        Self { record: Record::new(path, standing), messages: Messages::new(), wgsl: None }
+        Self { record: Record::new(path, standing), messages: Messages::new(), code: None }
     }
 }

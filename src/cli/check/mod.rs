@@ -70,9 +70,9 @@ impl<'a> Batch<'a> {
         self.used_registers.extend(report.used_registers);
         report.messages.show();
         for mut checked in report.entries {
-            if let (Some(folder), Some(wgsl)) = (&self.arguments.emit, &checked.wgsl) {
+            if let (Some(folder), Some(code)) = (&self.arguments.emit, &checked.code) {
                 let entry = checked.record.entry.as_deref().unwrap_or_default();
-                checked.record.emitted = Some(self.emit(folder, &report.path, entry, wgsl)?);
+                checked.record.emitted = Some(self.emit(folder, &report.path, entry, code)?);
             }
             let record = &checked.record;
             self.tally.count(record);
@@ -88,10 +88,10 @@ impl<'a> Batch<'a> {
         folder: &Path,
         file: &Path,
         entry: &str,
-        wgsl: &str,
+        code: &[u8],
     ) -> Result<String, Failure> {
-        let path = folder.join(self.names.claim(file, entry));
-        files::write_atomically(&path, wgsl.as_bytes())
+        let path = folder.join(self.names.claim(file, entry, self.arguments.target));
+        files::write_atomically(&path, code)
             .map_err(|error| Failure::writing(path.display(), &error))?;
         Ok(path.display().to_string())
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use crate::cli::terminal::is_unprintable;
+use crate::targets::Target;
 
 // Together with a number and the extension, these stay within the usual 255 bytes.
 const MAX_STEM_BYTES: usize = 140;
@@ -18,10 +19,10 @@ pub struct EmittedNames {
 
 impl EmittedNames {
     /// `<file stem>.<entry>.wgsl`, or `<file stem>.<entry>.2.wgsl` and so on once that is taken.
-    pub fn claim(&mut self, file: &Path, entry: &str) -> String {
+    pub fn claim(&mut self, file: &Path, entry: &str, target: Target) -> String {
         let stem = safe_stem(&file.file_stem().unwrap_or_default().to_string_lossy());
         let entry = safe(entry, MAX_ENTRY_BYTES, |c| c.is_ascii_alphanumeric() || c == '-');
-        self.numbered(&format!("{stem}.{entry}")) + ".wgsl"
+        self.numbered(&format!("{stem}.{entry}")) + "." + target.extension()
     }
 
     /// `<name>.bin`, numbered in the same way.
@@ -82,9 +83,9 @@ mod tests {
             ("a.dxil", "../../\x1bé", "a.________.wgsl"),
             ("nul.dxil", "", "_nul._.wgsl"),
         ] {
-            assert_eq!(names.claim(Path::new(file), entry), expected);
+            assert_eq!(names.claim(Path::new(file), entry, Target::Wgsl), expected);
         }
         let long = "é".repeat(300);
-        assert!(names.claim(Path::new(&long), &long).len() < 255);
+        assert!(names.claim(Path::new(&long), &long, Target::Msl).len() < 255);
     }
 }

@@ -1,0 +1,107 @@
+//! A translation in one of the target languages.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::{Document, Status, Translation, on_large_stack};
+use crate::finding::{Code, Finding, InstructionId};
+use crate::targets::{self, Input, Target, Written};
+
+/// A [`Translation`] as one [`Target`] has it, with that target's own verdict.
+#[derive(Clone, Debug)]
+pub struct Output {
+    target: Target,
+    status: Status,
+    findings: Vec<Finding>,
+    written: Written,
+}
+
+impl Document {
+    /// Writes a translation of this document in a target language.
+    ///
+    /// It neither fails nor panics, and a target that refuses leaves the others as they are.
+    pub fn output(&self, translation: &Translation, target: Target) -> Output {
+        let (status, map) = (translation.status(), translation.source_map());
+        let mut output =
+            Output { target, status, findings: Vec::new(), written: Written::default() };
+        if target == Target::Wgsl {
+            output.written = targets::wgsl(translation.text(), map);
+            return output;
+        }
+        if status != Status::Ok {
+            return output;
+        }
+        let input =
+            Input { wgsl: &translation.naga_text(), map, interface: translation.interface() };
+        let (status, code, span, message) = match on_large_stack(|| targets::write(input, target)) {
+            Ok(Ok(written)) => return Output { written, ..output },
+            Ok(Err(refusal)) => (Status::Refused, Code::NotInTarget, refusal.span, refusal.reason),
+            Err(panic) => {
+                let message = format!("naga failed while writing {}: {panic}", target.title());
+                (Status::Bug, Code::BackEndFailed, None, message)
+            }
+        };
+        let findings = vec![self.finding_in_wgsl(translation, code, span, message)];
+        Output { status, findings, ..output }
+    }
+}
+
+impl Output {
+    /// The language that it is in.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// Whether it can be used. It is never better than the translation's status.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// Why it cannot be used, in one sentence; `None` if it can.
+    pub fn reason(&self) -> Option<&str> {
+        let own = self.findings.first().map(|finding| finding.message.as_str());
+        (self.status != Status::Ok).then(|| own.unwrap_or("the translation has errors"))
+    }
+
+    /// What this target adds to [`Translation::findings`].
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The code, or SPIR-V's disassembly. After an error it is empty, except that WGSL has
+    /// [`Translation::text`].
+    pub fn text(&self) -> &str {
+        &self.written.text
+    }
+
+    /// The binary, for SPIR-V that can be used.
+    pub fn words(&self) -> Option<&[u32]> {
+        Some(self.written.words.as_slice()).filter(|words| !words.is_empty())
+    }
+
+    /// The version that the text needs, such as `SPIR-V 1.3` or `Shader Model 6.2`. It is empty
+    /// when the text is.
+    pub fn version(&self) -> &str {
+        &self.written.version
+    }
+
+    /// What a file of this name should hold: the text or, unless the name ends in `.spvasm` or
+    /// `.txt`, SPIR-V's binary.
+    pub fn file_contents(&self, name: &Path) -> Cow<'_, [u8]> {
+        let ends_in = |wanted| name.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+        match self.words().filter(|_| !ends_in("spvasm") && !ends_in("txt")) {
+            Some(words) => words.iter().flat_map(|word| word.to_le_bytes()).collect(),
+            None => self.text().as_bytes().into(),
+        }
+    }
+
+    /// The instructions that a line of the text came from, the main one first. Lines count from 0.
+    pub fn instructions_at(&self, line: usize) -> &[InstructionId] {
+        self.written.lines.instructions_at(line)
+    }
+
+    /// The lines that came from any of these instructions, in ascending order.
+    pub fn lines_of(&self, instructions: &[InstructionId]) -> Vec<usize> {
+        self.written.lines.lines_of(instructions)
+    }
+}
