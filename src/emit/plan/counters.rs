@@ -41,7 +41,7 @@ impl<'a> Rotated<'a> {
 impl Tidier<'_> {
     /// Unrotates the first loop of `body`, which runs only if `guard` holds. Tells whether `body`
     /// then makes the same test itself, and so needs no guard.
-    pub fn unrotate_under(&self, guard: &Test, body: &mut Vec<Statement>) -> bool {
+    pub fn unrotate_under(&self, guard: &Test, body: &mut [Statement]) -> bool {
         let Some(at) = body.iter().position(|inner| matches!(inner, Statement::Loop { .. })) else {
             return false;
         };

@@ -19,7 +19,7 @@ use crate::ir::{Function, Module};
 use crate::structure;
 
 pub use condition::Test;
-pub use locals::{Local, LocalInfo, Locals, Placement};
+pub use locals::{Local, Locals, Placement};
 pub use statement::{Binding, Case, Set, Source, Statement};
 
 /// Tint stops here; it also bounds every recursion over statements.

@@ -5,7 +5,7 @@ use std::fmt::{Display, Write as _};
 use crate::emit::source_map::Span;
 use crate::ir::Origin;
 
-pub const MAX_COLUMNS: usize = 100;
+const MAX_COLUMNS: usize = 100;
 const INDENT: usize = 4;
 
 /// A space at which the current line may be broken.
@@ -93,8 +93,13 @@ impl Writer {
         }
     }
 
+    /// Very deep code keeps half a line's width, since wrapping could not make it fit.
+    fn columns(&self) -> usize {
+        MAX_COLUMNS.max(self.depth * INDENT + MAX_COLUMNS / 2)
+    }
+
     pub fn fits(&self) -> bool {
-        self.text.len() - self.line_start <= MAX_COLUMNS
+        self.text.len() - self.line_start <= self.columns()
     }
 
     pub fn mark(&self) -> Mark {
@@ -142,8 +147,8 @@ impl Writer {
     fn choose_breaks(&self, margin: usize) -> Vec<usize> {
         let mut breaks = Vec::new();
         let mut gaps = &self.gaps[..];
-        let mut limit = self.line_start + MAX_COLUMNS;
-        let room = MAX_COLUMNS.saturating_sub(margin).max(MAX_COLUMNS / 2);
+        let mut limit = self.line_start + self.columns();
+        let room = self.columns() - margin;
         while self.text.len() > limit && !gaps.is_empty() {
             let fitting = gaps.partition_point(|gap| gap.offset <= limit);
             let cost = |&at: &usize| (gaps[at].offset + room * 2 / 3 < limit, gaps[at].depth);
