@@ -83,9 +83,11 @@ impl Document {
             entry,
         };
         let mut module = lift::lift(shader, options.plain, findings);
-        let interface = passes::lower(&mut module, entry, options, findings, &mut |_, _| ());
+        let mut interface = passes::lower(&mut module, entry, options, findings, &mut |_, _| ());
+        let plans = emit::enforce_uniformity(&mut module, options, findings);
+        passes::list_workgroup_storage(&module, &mut interface);
         let numbers = ValueNumbers::new(self.module());
-        (emit::print(module, &|id| numbers.of(id), findings), interface)
+        (emit::print(module, plans, &|id| numbers.of(id), findings), interface)
     }
 
     pub(crate) fn ask_naga(&self, translation: &Translation, options: &Options) -> Option<Finding> {

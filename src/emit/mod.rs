@@ -7,11 +7,13 @@ mod source_map;
 #[cfg(test)]
 mod tests;
 mod text;
+mod uniformity;
 
 use crate::finding::{Findings, InstructionId};
 use crate::ir::Module;
 
 pub use source_map::SourceMap;
+pub use uniformity::{Plans, enforce_uniformity};
 
 #[derive(Clone, Debug, Default)]
 pub struct Wgsl {
@@ -22,9 +24,10 @@ pub struct Wgsl {
 /// `number_of` gives an instruction's `%` number in the listing, for naming its value.
 pub fn print(
     module: Module,
+    plans: Plans,
     number_of: &dyn Fn(InstructionId) -> Option<u32>,
     findings: &mut Findings,
 ) -> Wgsl {
-    let (text, spans) = text::write_module(&module, number_of, findings);
+    let (text, spans) = text::write_module(&module, plans, number_of, findings);
     Wgsl { text, map: SourceMap::new(spans, module.origins) }
 }

@@ -51,6 +51,10 @@ codes! {
     IrreducibleFlow "irreducible-flow" Warning Malformed "A loop has several entries, which DXIL forbids. A dispatch variable stands in for the jumps." "";
     MissingFeature "missing-feature" Error TargetLimit "The shader needs an optional feature that the profile lacks." "add the feature with --feature, or use --profile native";
     NativeOnly "native-only" Error TargetLimit "The shader needs one of wgpu's extensions, which no browser has and this profile lacks." "use --profile native";
+    DivergentBarrier "divergent-barrier" Error TargetLimit "A branch that depends on the thread decides whether a barrier runs, and a browser accepts only barriers that the whole group reaches." "let every thread reach the barrier, and guard only the work around it";
+    UndefinedBarrier "undefined-barrier" Warning TargetLimit "A branch that depends on the thread decides whether a barrier runs. wgpu accepts that, but the result is undefined unless the whole group goes one way." "let every thread reach the barrier, and guard only the work around it";
+    BroadcastCondition "broadcast-condition" Note Emulated "A barrier depends on a condition that WGSL cannot prove the group to agree on, so the condition passes through workgroupUniformLoad." "";
+    UnprovenBarrier "unproven-barrier" Error TargetLimit "The whole group reaches a barrier, but WGSL cannot prove it, and no broadcast was allowed or enough." "leave out --no-emulation, or take the condition from a constant buffer";
     EmulatedType "emulated-type" Note Emulated "A number type or operation that the profile lacks is computed exactly with 32-bit values." "";
     UnfusedFma "unfused-fma" Warning Approximated "WGSL's fma may round twice where Direct3D's rounds once." "leave out --no-emulation";
     UnkeptDenormals "unkept-denormals" Warning Approximated "The shader asks to preserve 32-bit denormals, which any WGSL operation may flush to zero." "";

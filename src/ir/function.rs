@@ -143,6 +143,8 @@ pub struct Function {
     /// Dead ones stay here, but in no block.
     pub values: Vec<Inst>,
     pub blocks: Vec<Block>,
+    /// Has every block printed as if it held a barrier: none moves into a loop or behind a `continue`.
+    pub keeps_blocks_in_place: bool,
     floating: FxHashMap<(Op, Type), Value>,
 }
 

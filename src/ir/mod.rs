@@ -18,6 +18,7 @@ mod rewrite;
 mod simplify;
 mod text;
 mod types;
+pub mod uniformity;
 mod verify;
 
 pub use builder::Builder;

@@ -24,9 +24,6 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
             Some(b.convert(Math::FResize, inst.ty.scalar()?, slope))
         },
     );
-    if cx.entry.stage == Stage::Pixel && may_diverge(module) {
-        module.add_directive("diagnostic(off, derivative_uniformity);");
-    }
 }
 
 fn of_pixel(b: &mut Builder<'_>, op: DxOp, value: Value) -> Value {
@@ -58,15 +55,4 @@ fn of_thread(b: &mut Builder<'_>, op: DxOp, value: Value) -> Value {
     let side = b.math_with(Math::And, lane, (3 - step).into());
     let is_second = b.math_with(Math::INe, side, 0);
     b.select(is_second, second, first)
-}
-
-/// Whether a convergent call stands anywhere but in the entry point's first block.
-pub fn may_diverge(module: &Module) -> bool {
-    let blocks =
-        module.functions.iter().flat_map(|it| it.blocks.iter().map(move |block| (it, block)));
-    blocks.skip(1).any(|(function, block)| {
-        block.insts.iter().any(|&value| {
-            matches!(function[value].op, Op::Call(id) if module[id].effect == Effect::Convergent)
-        })
-    })
 }

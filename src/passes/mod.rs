@@ -12,6 +12,7 @@ mod dead_code;
 mod denormals;
 mod derivatives;
 mod discard;
+mod divergence;
 mod emulate;
 mod groupshared;
 mod guards;
@@ -37,6 +38,7 @@ use crate::ir::{self, Module};
 use crate::profile::Options;
 
 use context::Context;
+pub use requirements::list_workgroup_storage;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
@@ -73,6 +75,7 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("leftovers", Needed, leftovers::refuse),
         ("denormals", Needed, denormals::lower),
         ("dead code", Needed, dead_code::remove),
+        ("divergence", Needed, divergence::check),
         ("number types", Needed, emulate::lower),
         ("vectorise", Readability, vectorise::run),
         ("dead code", Readability, dead_code::remove),

@@ -3,7 +3,7 @@
 use super::Context;
 use super::bindings::site_of;
 use crate::finding::{Code, Site};
-use crate::interface::{Access, Binding, BindingKind, Need, PipelineStage};
+use crate::interface::{Access, Binding, BindingKind, Interface, Need, PipelineStage, Requirement};
 use crate::ir::{AddressSpace, Module, Op, Type, TypeDecl};
 use crate::profile::Feature;
 
@@ -29,7 +29,7 @@ pub fn refuse_ordered_views(module: &mut Module, cx: &mut Context<'_>) {
     }
 }
 
-pub fn list(module: &mut Module, cx: &mut Context<'_>) {
+pub fn list(_: &mut Module, cx: &mut Context<'_>) {
     cx.interface.bindings.sort_by_key(|binding| binding.slot);
     let bindings = std::mem::take(&mut cx.interface.bindings);
     list_bindings(cx, &bindings);
@@ -46,14 +46,6 @@ pub fn list(module: &mut Module, cx: &mut Context<'_>) {
             "numthreads",
         );
     }
-    let shared = module.globals.iter().filter(|global| global.space == AddressSpace::Workgroup);
-    let bytes = shared.map(|global| size_of(module, global.ty).next_multiple_of(16)).sum::<u64>();
-    cx.require_limit(
-        "maxComputeWorkgroupStorageSize",
-        bytes.try_into().unwrap_or(u32::MAX),
-        16384,
-        "groupshared memory",
-    );
 
     let (inputs, outputs) = (&cx.interface.inputs, &cx.interface.outputs);
     let highest = |varyings: &[crate::interface::Varying]| {
@@ -72,6 +64,25 @@ pub fn list(module: &mut Module, cx: &mut Context<'_>) {
             cx.require_limit(limit, count, 16, &semantic);
         }
     }
+}
+
+/// Apart from [`list`], since making barriers uniform may add a variable after the last pass.
+pub fn list_workgroup_storage(module: &Module, interface: &mut Interface) {
+    const DEFAULT: u32 = 16384;
+    let (mut bytes, mut first_over) = (0, None);
+    for global in module.globals.iter().filter(|global| global.space == AddressSpace::Workgroup) {
+        bytes += size_of(module, global.ty).next_multiple_of(16);
+        first_over = first_over.or((bytes > DEFAULT.into()).then_some(global));
+    }
+    interface.requirements.extend(first_over.map(|global| Requirement {
+        need: Need::Limit {
+            name: "maxComputeWorkgroupStorageSize".to_owned(),
+            value: bytes.try_into().unwrap_or(u32::MAX),
+            default: DEFAULT,
+        },
+        needed_by: format!("the groupshared `{}`", global.name),
+        instruction: module.origins.main(global.origin),
+    }));
 }
 
 fn list_bindings(cx: &mut Context<'_>, bindings: &[Binding]) {

@@ -28,9 +28,10 @@ pub fn graph(module: &Module, function: &Function) -> Graph {
             },
             (_, None) => Exit::Leave,
         };
-        let movable = block.insts.iter().all(|&value| {
-            !matches!(module.effect(function[value].op), Effect::Convergent | Effect::Barrier)
-        });
+        let movable = !function.keeps_blocks_in_place
+            && block.insts.iter().all(|&value| {
+                !matches!(module.effect(function[value].op), Effect::Convergent | Effect::Barrier)
+            });
         let expression_only = id != BlockId::ENTRY && is_expression(module, function, block, &uses);
         blocks.push(Block { exit, expression_only, movable });
     }

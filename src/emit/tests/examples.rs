@@ -185,7 +185,7 @@ fn an_op_that_was_not_lowered_is_a_finding() {
         b.terminate(Terminator::Return(quotient));
     });
     let mut findings = Findings::default();
-    crate::emit::print(module, &|_| None, &mut findings);
+    crate::emit::print(module, Default::default(), &|_| None, &mut findings);
     assert_eq!(findings.into_sorted().iter().map(|f| f.code).collect::<Vec<_>>(), [Code::Internal]);
 }
 

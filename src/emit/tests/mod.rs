@@ -25,7 +25,7 @@ fn module(result: Type, fill: impl FnOnce(&mut Builder<'_>)) -> Module {
 
 fn print_valid(module: Module) -> (Wgsl, naga::Module) {
     let mut findings = Findings::default();
-    let wgsl = super::print(module, &|_| None, &mut findings);
+    let wgsl = super::print(module, Default::default(), &|_| None, &mut findings);
     let text = &wgsl.text;
     assert!(!findings.has_errors(), "{findings:?}\n{text}");
     let parsed = naga::front::wgsl::parse_str(text)

@@ -229,8 +229,12 @@ impl<'a> Printer<'a> {
         }
     }
 
-    pub(super) fn function(&mut self, function: &Function, is_entry: bool) {
-        let (locals, body) = plan::plan(self.module, function, self.findings);
+    pub(super) fn function(
+        &mut self,
+        function: &Function,
+        (locals, body): (plan::Locals, Vec<plan::Statement>),
+        is_entry: bool,
+    ) {
         let names = self.name_locals(function, &locals, &body);
         self.out.paragraph();
         if !function.attributes.is_empty() {

@@ -35,6 +35,7 @@ struct Printer<'a> {
 
 pub fn write_module(
     module: &Module,
+    mut plans: super::Plans,
     number_of: &dyn Fn(InstructionId) -> Option<u32>,
     findings: &mut Findings,
 ) -> (String, Vec<Span>) {
@@ -57,7 +58,10 @@ pub fn write_module(
     }
     for (id, function) in module.functions.iter().enumerate().rev() {
         if usage.functions[id] {
-            printer.function(function, id == Module::ENTRY.index());
+            let plan = plans
+                .take(id)
+                .unwrap_or_else(|| super::plan::plan(module, function, printer.findings));
+            printer.function(function, plan, id == Module::ENTRY.index());
         }
     }
     printer.own_helpers();

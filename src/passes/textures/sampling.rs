@@ -6,7 +6,7 @@ use super::texture::{Class, Texture};
 use super::{Outcome, Refusal, Textures, malformed};
 use crate::dxil::{DxOp, Stage};
 use crate::finding::Code;
-use crate::ir::{BlockId, Builder, Effect, Math, Op, Scalar, Type, Value, Want};
+use crate::ir::{Builder, Effect, Math, Op, Scalar, Type, Value, Want};
 
 const GATHER_OFFSET_BITS: u64 = 6;
 
@@ -107,7 +107,6 @@ impl Textures<'_, '_> {
         let ty = lookup.texture.form.texel_type();
         match mip {
             Mip::Automatic { bias } => {
-                allow_divergent_derivatives(b);
                 let name =
                     if bias == Value::ABSENT { "textureSample" } else { "textureSampleBias" };
                 lookup.call(b, name, Effect::Convergent, ty, Value::ABSENT, &[bias])
@@ -151,9 +150,6 @@ impl Textures<'_, '_> {
             true => ("textureSampleCompare", Effect::Convergent),
             false => ("textureSampleCompareLevel", Effect::Pure),
         };
-        if is_automatic {
-            allow_divergent_derivatives(b);
-        }
         let outcome = lookup.call(b, name, effect, Type::F32, Value::ABSENT, &[reference]);
         Ok(b.compose(&[outcome; 4]))
     }
@@ -395,11 +391,4 @@ fn nearest(b: &mut Builder<'_>, value: Value) -> Value {
 fn below(b: &mut Builder<'_>, index: Value, count: Value) -> Value {
     let last = b.math_with(Math::ISub, count, 1);
     b.math(Math::UMin, &[index, last])
-}
-
-/// Direct3D compiles a sample in divergent flow; WGSL rejects it unless told not to.
-fn allow_divergent_derivatives(b: &mut Builder<'_>) {
-    if b.block != BlockId::ENTRY || b.module.functions.len() > 1 {
-        b.module.add_directive("diagnostic(off, derivative_uniformity);");
-    }
 }

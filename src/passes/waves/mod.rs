@@ -6,7 +6,6 @@ mod exchange;
 mod reduce;
 
 use super::Context;
-use super::derivatives::may_diverge;
 use super::discard::is_helper_lane;
 use super::stage::{BuiltIn, in_entry_block};
 use crate::dxil::{DxOp, Family, Stage};
@@ -27,7 +26,6 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         return;
     }
     let mut folds = reduce::Folds::default();
-    let mut has_loops = false;
     module.rewrite_if(is_wave_op, |b, inst| {
         let Op::Dx(op) = inst.op else { return None };
         cx.require(Feature::Subgroups, b.site(), "a wave operation");
@@ -38,7 +36,6 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
                 return Some(cx.refuse(b, inst, Code::NoSystemValue, message));
             }
         }
-        has_loops |= op == DxOp::WaveMatch;
         let is_helper = excludes_helpers(cx, op).then(|| is_helper_lane(b, cx));
         let built = Wave { b, cx, is_helper, folds: &mut folds }.build(op, inst);
         Some(built.filter(|&value| b.ty(value).matches(inst.ty)).unwrap_or_else(|| {
@@ -48,9 +45,6 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     });
     if cx.options.dialect() == Dialect::Standard {
         module.add_directive("enable subgroups;");
-        if has_loops || may_diverge(module) {
-            module.add_directive("diagnostic(off, subgroup_uniformity);");
-        }
     }
     if cx.entry.stage == Stage::Pixel && cx.entry.waves_include_helper_lanes {
         let message = "the device decides whether helper lanes take part in wave operations";

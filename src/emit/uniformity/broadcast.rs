@@ -1,0 +1,128 @@
+//! Makes a condition provably uniform by passing it through `workgroupUniformLoad`.
+
+use super::Plan;
+use crate::emit::plan::{Binding, Placement, Set, Source, Statement, Test};
+use crate::ir::uniformity::{Rule, Traits};
+use crate::ir::*;
+
+const PURPOSE: &str = "// All threads pass the same value, but WGSL cannot prove it.";
+
+pub fn is_broadcast(callee: &Callee) -> bool {
+    matches!(&callee.body, CalleeBody::Text { source, .. } if source.starts_with(PURPOSE))
+}
+
+/// The helper that hands a `u32`, or else a `bool`, to the whole group.
+fn helper(module: &mut Module, ty: Type) -> CalleeId {
+    let of_words = module.helper("uniform_u32", Effect::Barrier, Origin::NONE, |module, name| {
+        // Atomic, since every thread writes it. The barrier keeps the next write from this read.
+        let (cell, ty) = (module.names.claim("broadcast"), TypeDecl::Atomic(Scalar::U32));
+        let ty = module.declare(ty);
+        module.add_global(Global::new(cell.clone(), ty, AddressSpace::Workgroup, Origin::NONE));
+        format!(
+            "{PURPOSE}\nfn {name}(value: u32) -> u32 {{\n    atomicStore(&{cell}, value);\n    \
+             let word = workgroupUniformLoad(&{cell});\n    workgroupBarrier();\n    \
+             return word;\n}}"
+        )
+    });
+    if ty != Type::BOOL {
+        return of_words;
+    }
+    module.helper("uniform_bool", Effect::Barrier, Origin::NONE, |module, name| {
+        let inner = &module[of_words].name;
+        format!("{PURPOSE}\nfn {name}(value: bool) -> bool {{ return {inner}(u32(value)) != 0; }}")
+    })
+}
+
+/// Broadcasts what the block's branch or switch decides on.
+pub fn broadcast_condition(module: &mut Module, id: FunctionId, block: BlockId) {
+    module.with_function(id, |module, function| {
+        let (condition, origin) = (function[block].terminator.operand(), function[block].origin);
+        let callee = helper(module, function[condition].ty);
+        let mut b = Builder::new(module, function, block);
+        b.origin = origin;
+        let uniform = b.call(callee, &[condition]);
+        if let Terminator::Branch { condition: operand, .. }
+        | Terminator::Switch { selector: operand, .. } = &mut function[block].terminator
+        {
+            *operand = uniform;
+        }
+    });
+}
+
+/// Broadcasts each test of a selector that stands around a barrier, and gives their origins.
+///
+/// A selector may also steer threads that have split, but such a test has one answer for them all.
+pub fn broadcast_selectors(
+    module: &mut Module,
+    traits: &[Traits],
+    id: FunctionId,
+    plan: &mut Plan,
+) -> Vec<Origin> {
+    module.with_function(id, |module, function| {
+        let mut body = std::mem::take(&mut plan.body);
+        let mut selectors = Selectors { module, function, traits, plan, origins: Vec::new() };
+        selectors.visit(&mut body);
+        selectors.plan.body = body;
+        selectors.origins
+    })
+}
+
+struct Selectors<'a> {
+    module: &'a mut Module,
+    function: &'a mut Function,
+    traits: &'a [Traits],
+    plan: &'a mut Plan,
+    origins: Vec<Origin>,
+}
+
+impl Selectors<'_> {
+    /// Tells whether `body` holds a barrier.
+    fn visit(&mut self, body: &mut Vec<Statement>) -> bool {
+        let mut has_barrier = false;
+        for mut statement in std::mem::take(body) {
+            let mut is_around = false;
+            statement.bodies_mut().for_each(|inner| is_around |= self.visit(inner));
+            match &mut statement {
+                Statement::If { test, origin, .. } if is_around && tests_selector(test) => {
+                    self.broadcast(test, *origin, body)
+                }
+                Statement::Effect(value)
+                | Statement::Set(Set { source: Source::Compute(value), .. }) => {
+                    has_barrier |= matches!(self.function[*value].op, Op::Call(id)
+                        if self.traits.get(id.index()).is_some_and(|it| it.is_under(Rule::Barrier)));
+                }
+                _ => {}
+            }
+            has_barrier |= is_around;
+            body.push(statement);
+        }
+        has_barrier
+    }
+
+    fn broadcast(&mut self, test: &mut Test, origin: Origin, before: &mut Vec<Statement>) {
+        let callee = helper(self.module, Type::BOOL);
+        let locals = &mut self.plan.locals;
+        let mut define = |op, args: &[Value], role| {
+            let value = self.function.add_value(Inst::new(op, Type::BOOL, args, origin));
+            let local = locals.add(Type::BOOL, Value::ABSENT, role);
+            locals.homes.push(Some(local));
+            locals.placements.push(Placement::Named);
+            (value, local)
+        };
+        let (answer, own) = define(Op::Param, &[], "is_taken");
+        let (call, shared) = define(Op::Call(callee), &[answer], "all_take");
+        let test =
+            std::mem::replace(test, Test::Equals { local: shared, number: 1, negated: false });
+        for (local, source) in [(own, Source::Test(test)), (shared, Source::Compute(call))] {
+            before.push(Statement::Set(Set { local, source, binding: Binding::Let, origin }));
+        }
+        self.origins.push(origin);
+    }
+}
+
+fn tests_selector(test: &Test) -> bool {
+    match test {
+        Test::All(terms) | Test::Any(terms) => terms.iter().any(tests_selector),
+        _ => matches!(test, Test::Equals { .. }),
+    }
+}

@@ -1,0 +1,223 @@
+//! Reports each barrier that only some threads of a group may reach.
+//!
+//! This asks what is so in fact, whatever WGSL can prove: memory that the group shares holds one
+//! value for all, and threads meet again where their paths do.
+//!
+//! Needs: barriers, waves and variables lowered, and scalars not yet gathered into vectors.
+
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use crate::finding::{Code, Finding};
+use crate::ir::uniformity::{Node, PostDominators, Rule, Taint, Traits, traits_of_callees};
+use crate::ir::*;
+use crate::profile::Dialect;
+
+/// The first of each kind of node that a function has.
+#[derive(Clone, Copy)]
+struct Nodes {
+    values: Node,
+    /// By block: some threads may run it without the others.
+    blocks: Node,
+    /// By block: some threads may leave it by an edge without the others.
+    exits: Node,
+    result: Node,
+}
+
+impl Nodes {
+    fn value(self, value: Value) -> Node {
+        self.values.plus(value.index())
+    }
+}
+
+struct Graph<'a> {
+    module: &'a Module,
+    traits: &'a [Traits],
+    group: [u32; 3],
+    taint: Taint,
+    globals: Node,
+    functions: Vec<Nodes>,
+    barriers: Vec<(Node, Origin)>,
+}
+
+pub fn check(module: &mut Module, cx: &mut Context<'_>) {
+    let module = &*module;
+    let Some(group) = cx.interface.workgroup_size.filter(|&size| size != [1; 3]) else { return };
+    let Some(traits) = &traits_of_callees(module, &[Rule::Barrier]) else { return };
+    let mut taint = Taint::default();
+    let globals = taint.add(module.globals.len());
+    let functions = module.functions.iter().map(|function| Nodes {
+        values: taint.add(function.values.len()),
+        blocks: taint.add(function.blocks.len()),
+        exits: taint.add(function.blocks.len()),
+        result: taint.add(1),
+    });
+    let functions: Vec<_> = functions.collect();
+    let mut splits: Vec<_> = module.functions.iter().zip(&functions).map(Split::new).collect();
+    let mut graph =
+        Graph { module, traits, group, taint, globals, functions, barriers: Vec::new() };
+    (0..module.functions.len() as u32).for_each(|id| graph.function(FunctionId(id)));
+    graph.taint.spread(|node, next| {
+        let at = splits.partition_point(|split| node.after(split.nodes.exits).is_some());
+        if let Some(split) = splits[..at].last_mut() {
+            split.follow(node, next);
+        }
+    });
+
+    let code = match cx.options.dialect() {
+        Dialect::Standard => Code::DivergentBarrier,
+        Dialect::Naga => Code::UndefinedBarrier,
+    };
+    for &(block, origin) in &graph.barriers {
+        if let Some(branch) = graph.taint.blame(block) {
+            let message = "only some threads of the group may reach this barrier";
+            let mut finding = Finding::new(code, module.origins.site(origin), message);
+            let reason = "this branch depends on the thread".to_owned();
+            finding.related.push((module.origins.site(branch), reason));
+            cx.findings.push(finding);
+        }
+    }
+}
+
+impl Graph<'_> {
+    fn function(&mut self, id: FunctionId) {
+        let (function, nodes) = (&self.module[id], self.functions[id.index()]);
+        let called = nodes.blocks;
+        for block in function.block_ids() {
+            let [runs, exit] = [nodes.blocks, nodes.exits].map(|first| first.plus(block.index()));
+            let Block { params, insts, terminator, origin } = &function[block];
+            self.taint.link(called, runs);
+            for &param in params {
+                let is_input = id == Module::ENTRY && block == BlockId::ENTRY;
+                let differs = is_input && !function.is_uniform_input(param);
+                self.taint.link(if differs { Taint::SOURCE } else { runs }, nodes.value(param));
+            }
+            insts.iter().for_each(|&value| self.instruction(function, nodes, runs, value));
+            let operand = nodes.value(terminator.operand());
+            let decision = self.taint.branch(operand, *origin);
+            self.taint.link(runs, exit);
+            self.taint.link(decision, exit);
+            if let Terminator::Return(_) = terminator {
+                self.taint.link(exit, nodes.result);
+            }
+            for edge in terminator.edges() {
+                for (&arg, &param) in edge.args.iter().zip(&function[edge.target].params) {
+                    self.taint.link(nodes.value(arg), nodes.value(param));
+                }
+            }
+        }
+    }
+
+    fn instruction(&mut self, function: &Function, nodes: Nodes, runs: Node, value: Value) {
+        let (inst, node) = (&function[value], nodes.value(value));
+        if self.is_id_along_one_thread(function, inst) {
+            return;
+        }
+        inst.args.iter().for_each(|&arg| self.taint.link(nodes.value(arg), node));
+        if self.module.effect(inst.op) != Effect::Pure {
+            self.taint.link(runs, node);
+        }
+        match inst.op {
+            Op::Load | Op::Store => self.access(function.root_global(inst.arg(0)), inst.op, node),
+            Op::Call(id) => {
+                let traits = &self.traits[id.index()];
+                let pointers = inst.args.iter().filter(|&&arg| function[arg].op == Op::AddressOf);
+                let passed = pointers.filter_map(|&pointer| function.root_global(pointer));
+                for global in passed.chain(traits.globals.iter().copied()) {
+                    self.access(Some(global), Op::Load, node);
+                    if self.module[id].effect == Effect::Write {
+                        self.access(Some(global), Op::Store, node);
+                    }
+                }
+                if traits.tells_threads_apart {
+                    self.taint.link(Taint::SOURCE, node);
+                }
+                if let CalleeBody::Function(callee) = self.module[id].body {
+                    let inside = self.functions[callee.index()];
+                    let params = &self.module[callee][BlockId::ENTRY].params;
+                    for (&arg, &param) in inst.args.iter().zip(params) {
+                        self.taint.link(nodes.value(arg), inside.value(param));
+                    }
+                    self.taint.link(runs, inside.blocks);
+                    self.taint.link(inside.result, node);
+                } else if traits.is_under(Rule::Barrier) {
+                    self.barriers.push((runs, inst.origin));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A thread's own variable differs once anything that differs is stored in it.
+    fn access(&mut self, global: Option<GlobalId>, op: Op, node: Node) {
+        let is_own = |&id: &GlobalId| {
+            matches!(self.module[id].space, AddressSpace::Function | AddressSpace::Private)
+        };
+        let Some(contents) = global.filter(is_own).map(|id| self.globals.plus(id.index())) else {
+            return;
+        };
+        match op {
+            Op::Store => self.taint.link(node, contents),
+            _ => self.taint.link(contents, node),
+        }
+    }
+
+    /// Whether it picks a thread id along an axis on which the group is one thread wide.
+    fn is_id_along_one_thread(&self, function: &Function, inst: &Inst) -> bool {
+        let Op::Swizzle(lanes) = inst.op else { return false };
+        let attributes = function.param_attributes.get(&inst.arg(0));
+        attributes.is_some_and(|attributes| attributes.contains("invocation_id"))
+            && lanes.as_slice().iter().all(|&axis| self.group.get(usize::from(axis)) == Some(&1))
+    }
+}
+
+/// Follows one function's threads from where they split to where they meet again.
+struct Split<'a> {
+    function: &'a Function,
+    nodes: Nodes,
+    tree: PostDominators,
+    /// By block: itself until it is found divergent, and then a later post-dominator.
+    unvisited: Vec<Option<BlockId>>,
+    /// What the first divergent edge passes to each parameter.
+    passed: FxHashMap<Value, Value>,
+}
+
+impl<'a> Split<'a> {
+    fn new((function, &nodes): (&'a Function, &Nodes)) -> Self {
+        let (tree, unvisited) = (PostDominators::of(function), function.block_ids().map(Some));
+        Self { function, nodes, tree, unvisited: unvisited.collect(), passed: FxHashMap::default() }
+    }
+
+    fn follow(&mut self, node: Node, next: &mut Vec<Node>) {
+        let function = self.function;
+        let Some(at) = node.after(self.nodes.exits).filter(|&at| at < function.blocks.len()) else {
+            return;
+        };
+        let depth = self.tree.depth(BlockId(at as u32)).max(1);
+        for edge in function.blocks[at].terminator.edges() {
+            for (&arg, &param) in edge.args.iter().zip(&function[edge.target].params) {
+                if *self.passed.entry(param).or_insert(arg) != arg {
+                    next.push(self.nodes.value(param));
+                }
+            }
+            while let Some(block) =
+                self.first_unvisited(edge.target).filter(|&it| self.tree.depth(it) >= depth)
+            {
+                self.unvisited[block.index()] = self.tree.parent(block);
+                next.push(self.nodes.blocks.plus(block.index()));
+            }
+        }
+    }
+
+    fn first_unvisited(&mut self, start: BlockId) -> Option<BlockId> {
+        let mut found = Some(start);
+        while let Some(block) = found.filter(|it| self.unvisited[it.index()] != found) {
+            found = self.unvisited[block.index()];
+        }
+        let mut step = Some(start);
+        while let Some(block) = step.filter(|_| step != found) {
+            step = std::mem::replace(&mut self.unvisited[block.index()], found);
+        }
+        found
+    }
+}
