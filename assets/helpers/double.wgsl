@@ -1,4 +1,5 @@
 // IEEE 754 doubles as vec2u(low, high), rounding to nearest even.
+// They select where they could branch: drivers inline each call, and compile branches slowly.
 
 fn double_abs(x: vec2u) -> vec2u { return vec2u(x.x, x.y & 0x7fffffff); }
 
@@ -51,26 +52,24 @@ fn double_exponent(x: vec2u) -> i32 {
 
 // The double nearest to digits * 2^exponent.
 fn nearest_double(sign_word: u32, exponent: i32, digits: vec2u) -> vec2u {
-    let zero = vec2u(0, sign_word & 0x80000000);
-    if all(digits == vec2u()) { return zero; }
     let shift = min(i32(u64_leading_zeros(digits)) - 1, exponent + 1084);
     let field = u32(exponent + 1084 - shift);
-    if field > 2045 { return zero | vec2u(0, 0x7ff00000); }
     let top = u64_scale(digits, shift);
     let rounded = u64_shr(u64_add(top, vec2u(0x1ff + ((top.x >> 10) & 1), 0)), 10);
-    return zero | (rounded + vec2u(0, field << 20));
+    let size = select(rounded + vec2u(0, field << 20), vec2u(0, 0x7ff00000), field > 2045);
+    return select(size, vec2u(), all(digits == vec2u())) | vec2u(0, sign_word & 0x80000000);
 }
 
 fn double_add(a: vec2u, b: vec2u) -> vec2u {
     let is_swapped = u64_less(double_abs(a), double_abs(b));
     let large = select(a, b, is_swapped);
     let small = select(b, a, is_swapped);
-    if all(a == double_negate(b)) { return vec2u(0, select(0x7ff80000u, 0u, double_is_finite(a))); }
-    if !double_is_finite(large) { return large; }
     let exponent = double_exponent(large);
     let aligned = u64_scale(double_digits(small), double_exponent(small) - exponent);
-    let sum = u64_add(double_digits(large), i64_negate_if(aligned, a.y ^ b.y));
-    return nearest_double(large.y, exponent, sum);
+    let digits = u64_add(double_digits(large), i64_negate_if(aligned, a.y ^ b.y));
+    let sum = select(large, nearest_double(large.y, exponent, digits), double_is_finite(large));
+    let cancelled = vec2u(0, select(0x7ff80000u, 0u, double_is_finite(a)));
+    return select(sum, cancelled, all(a == double_negate(b)));
 }
 
 fn double_sub(a: vec2u, b: vec2u) -> vec2u { return double_add(a, double_negate(b)); }
@@ -88,44 +87,45 @@ fn u128_product(a: vec2u, b: vec2u) -> vec4u {
 
 // Shifts right. Any bit that is lost sets the lowest one.
 fn u128_shrink(x: vec4u, count: i32) -> vec4u {
-    if count <= 0 { return x; }
-    let low = u64_scale(x.xy, -count);
-    if count >= 64 { return vec4u(low | u64_scale(x.zw, 64 - count), 0, 0); }
-    return vec4u(low | u64_shl(x.zw, u32(64 - count)), u64_shr(x.zw, u32(count)));
+    let low = u64_scale(x.xy, -count) | select(u64_scale(x.zw, 64 - count), vec2u(), count == 0);
+    return vec4u(low, select(u64_shr(x.zw, u32(count)), vec2u(), count > 63));
+}
+
+// The product where a factor is infinite or NaN.
+fn double_unbounded_product(a: vec2u, b: vec2u) -> vec2u {
+    let is_invalid = double_is_nan(a) | double_is_nan(b) | double_is_zero(a) | double_is_zero(b);
+    return vec2u(0, select(((a.y ^ b.y) & 0x80000000) | 0x7ff00000, 0x7ff80000u, is_invalid));
 }
 
 fn double_mul(a: vec2u, b: vec2u) -> vec2u {
-    if !double_is_finite(a) | !double_is_finite(b) {
-        let is_invalid = double_is_nan(a) | double_is_nan(b) | double_is_zero(a) | double_is_zero(b);
-        return vec2u(0, select(((a.y ^ b.y) & 0x80000000) | 0x7ff00000, 0x7ff80000u, is_invalid));
-    }
-    let product = u128_shrink(u128_product(double_digits(a), double_digits(b)), 64);
-    return nearest_double(a.y ^ b.y, double_exponent(a) + double_exponent(b) + 64, product.xy);
+    let wide = u128_product(double_digits(a), double_digits(b));
+    let digits = wide.zw | vec2u(u32(any(wide.xy != vec2u())), 0);
+    let product = nearest_double(a.y ^ b.y, double_exponent(a) + double_exponent(b) + 64, digits);
+    return select(double_unbounded_product(a, b), product, double_is_finite(a) & double_is_finite(b));
 }
 
 fn double_fma(a: vec2u, b: vec2u, c: vec2u) -> vec2u {
-    if !double_is_finite(a) | !double_is_finite(b) | double_is_zero(a) | double_is_zero(b) {
-        return double_add(double_mul(a, b), c);
-    }
-    if !double_is_finite(c) { return c; }
-    let product_exponent = double_exponent(a) + double_exponent(b);
-    let addend_exponent = select(double_exponent(c) - 64, product_exponent, double_is_zero(c));
+    let product = u128_product(double_digits(a), double_digits(b));
+    let addend = vec4u(0, 0, double_digits(c));
+    let product_exponent = select(double_exponent(a) + double_exponent(b), -4096, product.w == 0);
+    let addend_exponent = select(double_exponent(c) - 64, -4096, addend.w == 0);
     let gap = addend_exponent - product_exponent;
-    let product = u128_shrink(u128_product(double_digits(a), double_digits(b)), gap);
-    let addend = u128_shrink(vec4u(0, 0, double_digits(c)), -gap);
-    var sum = u128_add(product, addend);
-    var sign_word = a.y ^ b.y;
-    if i32(sign_word ^ c.y) < 0 {
-        if all(product == addend) { return vec2u(); }
-        sum = ~u128_add(~product, addend);
-        if i32(sum.w) < 0 {
-            sum = u128_add(~sum, vec4u(1, 0, 0, 0));
-            sign_word = c.y;
-        }
-    }
-    let excess = 64 - i32(u64_leading_zeros(sum.zw));
+    let aligned = u128_shrink(select(addend, product, gap > 0), abs(gap));
+    // Where the signs differ, this subtracts.
+    let flip = vec4u(u32(i32(a.y ^ b.y ^ c.y) >> 31));
+    let sum = u128_add(select(product, addend, gap > 0) ^ flip, aligned) ^ flip;
+    let is_negative = i32(sum.w & flip.w) < 0;
+    let size = select(sum, u128_add(~sum, vec4u(1, 0, 0, 0)), is_negative);
+    let sign_word = select(a.y ^ b.y, c.y, (gap > 0) != is_negative);
+    let excess = 64 - i32(u64_leading_zeros(size.zw));
     let exponent = max(product_exponent, addend_exponent) + excess;
-    return nearest_double(sign_word, exponent, u128_shrink(sum, excess).xy);
+    let cancelled = select(0u, flip.w, all(sum == vec4u()));
+    let rounded = nearest_double(sign_word & ~cancelled, exponent, u128_shrink(size, excess).xy);
+    let unbounded = double_unbounded_product(a, b);
+    let is_invalid = double_is_nan(c) | all(unbounded == double_negate(c));
+    let special = select(unbounded, vec2u(0, 0x7ff80000), is_invalid);
+    let are_finite = double_is_finite(a) & double_is_finite(b);
+    return select(special, select(c, rounded, double_is_finite(c)), are_finite);
 }
 
 fn double_div(a: vec2u, b: vec2u) -> vec2u {

@@ -72,9 +72,9 @@ fn i64_rem(a: vec2u, b: vec2u) -> vec2u {
 
 // Shifts left, or right for a negative count. Any bit that is lost sets the lowest one.
 fn u64_scale(x: vec2u, count: i32) -> vec2u {
-    if count >= 0 { return u64_shl(x, u32(count)); }
+    let lost = select(u64_shl(x, u32(count)), x, count < -63);
     let kept = select(u64_shr(x, u32(-count)), vec2u(), count < -63);
-    return kept | vec2u(u32(any(u64_shl(kept, u32(-count)) != x)), 0);
+    return select(lost, kept | vec2u(u32(any(lost != vec2u())), 0), count < 0);
 }
 
 // The float nearest to digits * 2^exponent.

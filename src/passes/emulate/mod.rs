@@ -6,6 +6,7 @@
 mod conversions;
 mod operations;
 mod representation;
+mod round_trips;
 
 use rustc_hash::FxHashMap;
 
@@ -96,6 +97,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     }
     emulated.retype_globals(module);
     module.for_each_function(|module, function| rewrite(module, function, &emulated, cx));
+    round_trips::keep_rounding(module);
     for callee in &mut module.callees {
         if let CalleeBody::Function(id) = callee.body {
             let function = &module.functions[id.index()];
