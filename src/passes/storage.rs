@@ -118,6 +118,18 @@ impl Storage {
         if self.has_offsets { b.index(place, at.offset) } else { place }
     }
 
+    /// WGSL that reads a constant address without a guard, for a helper with a `slot` parameter.
+    pub fn read_text(&self, module: &Module, index: u32, offset: u32) -> String {
+        let slot = if self.has_slots { "[slot].items" } else { "" };
+        let offset = if self.has_offsets { format!("[{offset}]") } else { String::new() };
+        let place = format!("{}{slot}[{index}]{offset}", self.name(module));
+        if self.is_atomic { format!("atomicLoad(&{place})") } else { place }
+    }
+
+    pub fn name<'m>(&self, module: &'m Module) -> &'m str {
+        &module[self.global].name
+    }
+
     pub fn load(&self, b: &mut Builder<'_>, at: Address) -> Value {
         let effect =
             if b.module[self.global].space.is_mutable() { Effect::Read } else { Effect::Pure };

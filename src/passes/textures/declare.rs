@@ -4,10 +4,10 @@ use super::texel_buffer::TexelBuffer;
 use super::texture::{Class, Form, Texture, shape_of};
 use super::usage::Usage;
 use super::{Outcome, Refusal, Textures, formats, malformed};
-use crate::dxil::{ResourceClass, ResourceKind};
+use crate::dxil::{Register, ResourceClass, ResourceKind};
 use crate::finding::Code;
 use crate::interface::{Access, BindingKind, SampleType, Slot, Source};
-use crate::ir::{Builder, GlobalId, Resource, ResourceId, Scalar, TypeDecl, Value};
+use crate::ir::{Builder, GlobalId, Module, Resource, ResourceId, Scalar, TypeDecl, Value};
 use crate::passes::bindings::{Role, bound_place, site_of};
 use crate::profile::{Feature, Format};
 
@@ -34,11 +34,11 @@ impl Textures<'_, '_> {
         let shape = b.module[id].shape;
         let view = match shape.kind {
             ResourceKind::TypedBuffer => {
-                let format = self.format(&b.module[id], usage, |_| true)?;
+                let format = self.format(b.module, id, usage, |_| true)?;
                 View::Buffer(TexelBuffer::bind(self.cx, b, id, usage, format, None)?)
             }
             ResourceKind::Texture2DMsArray => {
-                let format = self.format(&b.module[id], usage, Format::exists_for_textures)?;
+                let format = self.format(b.module, id, usage, Format::exists_for_textures)?;
                 self.texture_in_buffer(
                     b,
                     id,
@@ -69,7 +69,8 @@ impl Textures<'_, '_> {
             Scalar::I32 => (Class::Sampled, Scalar::I32, SampleType::Sint),
             _ => (Class::Sampled, Scalar::U32, SampleType::Uint),
         };
-        let channels = self.named_format(resource).ok().flatten().map_or(4, Format::channel_count);
+        let channels =
+            self.named_format(b.module, id).ok().flatten().map_or(4, Format::channel_count);
         let role = self.role(resource, is_depth && usage.is_read, "depth");
         let kind = BindingKind::Texture { shape, sample };
         Ok(self.bind_texture(b, id, role, kind, Form { shape, class, scalar }, channels))
@@ -101,7 +102,7 @@ impl Textures<'_, '_> {
             |format| needs(format).is_some_and(|it| it.is_none_or(|it| options.allows(it)));
         let is_portable =
             |format| is_offered(format) && needs(format) != Some(Some(Feature::AdapterFormats));
-        let format = self.format(resource, usage, is_portable)?;
+        let format = self.format(b.module, id, usage, is_portable)?;
         if !is_offered(format) {
             let reason = match needs(format).flatten() {
                 Some(feature) => {
@@ -213,13 +214,15 @@ impl Textures<'_, '_> {
     /// The format that the caller names, or else the closest to the declared type that `fits`.
     fn format(
         &mut self,
-        resource: &Resource,
+        module: &Module,
+        id: ResourceId,
         usage: Usage,
         fits: impl Fn(Format) -> bool,
     ) -> Outcome<Format> {
-        if let Some(named) = self.named_format(resource)? {
+        if let Some(named) = self.named_format(module, id)? {
             return Ok(named);
         }
+        let resource = &module[id];
         let candidates = formats::candidates(resource.shape, usage);
         let exact = candidates
             .iter()
@@ -233,9 +236,21 @@ impl Textures<'_, '_> {
         Ok(format)
     }
 
-    fn named_format(&self, resource: &Resource) -> Outcome<Option<Format>> {
+    fn named_format(&self, module: &Module, id: ResourceId) -> Outcome<Option<Format>> {
+        let resource = &module[id];
         let Source::Register(register) = resource.source else { return Ok(None) };
-        let Some(&format) = self.cx.options.formats.get(&register) else { return Ok(None) };
+        // An array may have been split by now; the format of its first register holds for all.
+        let array = module.resources.iter().find_map(|array| match array.source {
+            Source::Register(first) if Register { index: register.index, ..first } == register => {
+                let position = register.index.checked_sub(first.index)?;
+                array.count.is_none_or(|count| position < count).then_some(first)
+            }
+            _ => None,
+        });
+        let formats = &self.cx.options.formats;
+        let Some(&format) = formats.get(&register).or_else(|| formats.get(&array?)) else {
+            return Ok(None);
+        };
         let is_float = formats::declared_scalar(resource.shape).is_float();
         let is_same_kind = formats::scalar_of(format).is_float() == is_float;
         let fits = match resource.shape.kind {

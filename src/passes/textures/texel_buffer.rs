@@ -6,9 +6,9 @@ use super::{Outcome, Refusal, codec, formats, texels};
 use crate::dxil::{DxOp, ResourceClass};
 use crate::finding::Code;
 use crate::interface::{Contents, TEXTURE_HEADER_BYTES, TextureShape};
-use crate::ir::{Builder, Math, ResourceId, Scalar, Type, Value};
+use crate::ir::{Builder, Effect, Math, ResourceId, Scalar, Type, Value};
 use crate::passes::Context;
-use crate::passes::bindings::Role;
+use crate::passes::bindings::{Role, site_of};
 use crate::passes::storage::{Address, Storage, StorageDecl, require_64_bit_atomics};
 use crate::profile::{Feature, Format};
 
@@ -20,6 +20,8 @@ pub struct TexelBuffer {
     format: Format,
     /// The type of the channels that its loads give and its stores take.
     scalar: Scalar,
+    /// How many of the storage's scalars or vectors make up a texel.
+    parts: u32,
     /// For a texture, whose size is in a header.
     shape: Option<TextureShape>,
 }
@@ -54,25 +56,39 @@ impl TexelBuffer {
             cx.options.allows(Feature::Int64Atomics) && cx.has_native(Scalar::U64);
         let atomic = usage.atomic.filter(|&atomic| atomic == Scalar::U32 || has_64_bit_atomics);
         let words = format.bytes().div_ceil(WORD_BYTES);
-        // WGSL pads three lanes to four, so those are an array. A header must stay integers.
-        let lanes = if words == 3 { 1 } else { words };
+        let is_writable = resource.class == ResourceClass::Uav;
+        let is_coherent = is_writable && resource.shape.globally_coherent;
+        if is_coherent {
+            let message = "accesses from different groups are not ordered";
+            cx.findings.report(Code::LostCoherence, site_of(resource), message);
+        }
+        let is_atomic =
+            atomic.is_some() || is_coherent || usage.is_written && format.bytes() < WORD_BYTES;
+        // WGSL pads three lanes to four, and has no atomic vectors.
+        let lanes = if words == 3 || is_atomic && atomic.is_none() { 1 } else { words };
+        let parts = words / lanes;
+        // A header's integers must not pass through floats.
+        let is_typed = is_plain && !is_atomic && shape.is_none();
         let element = match atomic {
             Some(atomic) => Type::Scalar(atomic.with_sign(usage.has_signed_order)),
-            None => Type::of(
-                if is_plain && shape.is_none() { scalar } else { Scalar::U32 },
-                lanes as usize,
-            ),
+            None => Type::of(if is_typed { scalar } else { Scalar::U32 }, lanes as usize),
         };
         let decl = StorageDecl {
             element,
             element_bytes: lanes * WORD_BYTES,
-            words: words / lanes,
-            is_writable: resource.class == ResourceClass::Uav,
-            is_atomic: atomic.is_some() || usage.is_written && format.bytes() < WORD_BYTES,
+            words: parts,
+            is_writable,
+            is_atomic,
             contents: shape
                 .map_or(Contents::Typed(named), |shape| Contents::Texture { shape, format: named }),
         };
-        Ok(Self { storage: Storage::bind(cx, b, id, Role::Main, decl), format, scalar, shape })
+        Ok(Self {
+            storage: Storage::bind(cx, b, id, Role::Main, decl),
+            format,
+            scalar,
+            parts,
+            shape,
+        })
     }
 
     /// `slot` picks from a `binding_array`, or is absent.
@@ -163,12 +179,12 @@ impl TexelBuffer {
 
     /// One element of the array, as 32-bit scalars.
     fn load_words(self, b: &mut Builder<'_>, at: Address) -> Lanes {
-        if self.format.channel_count() == 3 && self.is_plain() {
+        if self.parts > 1 {
             let word = |offset| {
                 let offset = b.u32(offset);
                 self.storage.load(b, Address { offset, ..at })
             };
-            return (0..3).map(word).collect();
+            return (0..self.parts).map(word).collect();
         }
         let element = self.storage.load(b, at);
         match self.storage.element {
@@ -189,15 +205,15 @@ impl TexelBuffer {
                 let [mask, texel] = [mask, texel].map(|bits| b.math(Math::Shl, &[bits, shift]));
                 self.storage.store_bits(b, at, mask, texel);
             }
-            (&[low, high], Type::Scalar(_)) => {
-                let element = b.join_words(Scalar::U64, [low, high]);
-                self.storage.store(b, at, element);
-            }
-            (&[_, _, _], _) => {
+            _ if self.parts > 1 => {
                 for (offset, &word) in (0..).zip(&words) {
                     let offset = b.u32(offset);
                     self.storage.store(b, Address { offset, ..at }, word);
                 }
+            }
+            (&[low, high], Type::Scalar(_)) => {
+                let element = b.join_words(Scalar::U64, [low, high]);
+                self.storage.store(b, at, element);
             }
             _ => {
                 let element = b.compose(&words);
@@ -229,12 +245,25 @@ impl TexelBuffer {
 
     /// The width, the height, the depth or layers, and the samples.
     fn header(self, b: &mut Builder<'_>, slot: Value) -> Value {
-        let mut words = Lanes::new();
-        for index in 0..TEXTURE_HEADER_BYTES / self.format.bytes().max(WORD_BYTES) {
-            let index = b.u32(index);
-            words.extend(self.load_words(b, Address::new(slot, index)));
-        }
-        b.compose(&words)
+        let Self { storage, parts, .. } = self;
+        let wish = format!("size of {}", storage.name(b.module));
+        let (params, args) =
+            if slot == Value::ABSENT { ("", &[][..]) } else { ("slot: u32", &[slot][..]) };
+        b.call_helper(&wish, Effect::Pure, args, |module, name| {
+            let count = TEXTURE_HEADER_BYTES / self.format.bytes().max(WORD_BYTES) * parts;
+            let words = (0..count).map(|position| {
+                let read = storage.read_text(module, position / parts, position % parts);
+                match storage.element {
+                    Type::Scalar(Scalar::U64 | Scalar::I64) => {
+                        format!("u32({read}), u32({read} >> 32)")
+                    }
+                    Type::I32 => format!("u32({read})"),
+                    _ => read,
+                }
+            });
+            let words = words.collect::<Vec<_>>().join(", ");
+            format!("fn {name}({params}) -> vec4u {{\n    return vec4u({words});\n}}")
+        })
     }
 
     /// Past the end of any buffer for a texel that is out of bounds.
