@@ -101,6 +101,18 @@ impl Setup {
             BindingKind::Storage { contents: Contents::Counter, .. } => {
                 unless(buffer.is_some_and(|it| it.has_counter), "a buffer with `HasCounter: true`")
             }
+            BindingKind::Storage {
+                is_writable,
+                contents: Contents::Texture { shape, format },
+                ..
+            } if buffer.is_some_and(BufferView::is_texture) => {
+                match buffer.filter(|it| it.is_writable || !is_writable) {
+                    Some(view) => {
+                        self.texture_misfit(view, shape, Some(format), sample_type(format))
+                    }
+                    None => Some("a writable texture".into()),
+                }
+            }
             BindingKind::Storage { is_writable, .. } => {
                 unless(buffer.is_some_and(|it| it.is_writable || !is_writable), "a buffer")
             }

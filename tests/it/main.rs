@@ -15,3 +15,4 @@ mod library;
 mod manual;
 #[cfg(feature = "gpu")]
 mod running;
+mod textures;

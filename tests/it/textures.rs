@@ -57,9 +57,11 @@ DescriptorSets:
     - {{ Name: Value, Kind: RWStructuredBuffer, DirectXBinding: {{ Register: 1, Space: 0 }} }}
 "
         );
-        let (inputs, shader) = (folder.path().join("inputs.yaml"), fixture(&format!("textures/views/{name}.dxil")));
+        let (inputs, shader) =
+            (folder.path().join("inputs.yaml"), fixture(&format!("textures/views/{name}.dxil")));
         std::fs::write(&inputs, description).unwrap();
-        let paths = [shader.as_path(), "--inputs".as_ref(), &inputs, "--save".as_ref(), folder.path()];
+        let paths =
+            [shader.as_path(), "--inputs".as_ref(), &inputs, "--save".as_ref(), folder.path()];
         dxlens_with(&format!("run {flags}"), &paths).exits(0);
         ["Texels.bin", "Value.bin"].map(|file| {
             let bytes = std::fs::read(folder.path().join(file)).unwrap();
@@ -79,16 +81,30 @@ DescriptorSets:
             ("r8unorm", &[0xaabb_cc33], [0.2, 0.0, 0.0, 1.0], &[0xaabb_0033]),
             ("rg16unorm", &[0x3333_ffff, 1], [1.0, 0.2, 0.0, 1.0], &[0x3333_ffff, 0xffff_0000]),
             ("r16snorm", &[0x1234_8000], [-1.0, 0.0, 0.0, 1.0], &[0x8001_8000]),
-            ("rgb10a2unorm", &[0x9550_03ff, 1], [1.0, 0.0, 1.0 / 3.0, 2.0 / 3.0], &[0x9550_03ff, 0x200f_fc00]),
+            (
+                "rgb10a2unorm",
+                &[0x9550_03ff, 1],
+                [1.0, 0.0, 1.0 / 3.0, 2.0 / 3.0],
+                &[0x9550_03ff, 0x200f_fc00],
+            ),
             ("rg11b10ufloat", &[0x7020_03c0, 1], [1.0, 2.0, 0.5, 1.0], &[0x7020_03c0, 0x7020_0000]),
-            ("rgba16float", &[0xc000_3c00, 0x3800, 1, 1], [1.0, -2.0, 0.5, 0.0], &[0xc000_3c00, 0x3800, 0x4000_bc00, 0x7e00_3800]),
+            (
+                "rgba16float",
+                &[0xc000_3c00, 0x3800, 1, 1],
+                [1.0, -2.0, 0.5, 0.0],
+                &[0xc000_3c00, 0x3800, 0x4000_bc00, 0x7e00_3800],
+            ),
         ];
         let stored = [-1.0, 2.0, 0.5, f32::NAN].map(f32::to_bits);
         for (format, before, first, after) in cases {
-            let [texels, loaded] = run("convert-float", &format!("--format u0={format}"), before, &stored);
+            let [texels, loaded] =
+                run("convert-float", &format!("--format u0={format}"), before, &stored);
             assert_eq!(texels, after, "{format}");
             let loaded: Vec<_> = loaded.into_iter().map(f32::from_bits).collect();
-            assert!(loaded.iter().zip(first).all(|(a, b)| (a - b).abs() < 1e-6), "{format}: {loaded:?}");
+            assert!(
+                loaded.iter().zip(first).all(|(a, b)| (a - b).abs() < 1e-6),
+                "{format}: {loaded:?}"
+            );
         }
     }
 
@@ -104,7 +120,11 @@ DescriptorSets:
         for (format, before, first, after) in cases {
             let name = if format.ends_with("sint") { "convert-int" } else { "convert-uint" };
             let [texels, loaded] = run(name, &format!("--format u0={format}"), before, &stored);
-            assert_eq!((&texels[..], &loaded[..]), (after, &first.map(i32::cast_unsigned)[..]), "{format}");
+            assert_eq!(
+                (&texels[..], &loaded[..]),
+                (after, &first.map(i32::cast_unsigned)[..]),
+                "{format}"
+            );
         }
     }
 

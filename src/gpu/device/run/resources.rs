@@ -15,7 +15,8 @@ use crate::gpu::device::trial::DEPTH_FORMAT;
 use crate::gpu::protocol::Job;
 use crate::inputs::{BufferView, Bytes, Outputs, View, ViewId};
 use crate::interface::{
-    Access, Binding, BindingKind, Contents, SampleType, Slot, Source, TextureShape,
+    Access, Binding, BindingKind, Contents, SampleType, Slot, Source, TEXTURE_HEADER_BYTES,
+    TextureShape,
 };
 use crate::profile::Format;
 
@@ -26,6 +27,8 @@ enum Role {
     Uniform,
     ReadOnly,
     Writable,
+    /// A writable texture that the translation keeps in a buffer, after a header.
+    WritableTexels,
     Counter,
 }
 
@@ -123,6 +126,9 @@ impl<'a> Resources<'a> {
             BindingKind::Storage { contents: Contents::Counter, .. } => {
                 self.buffer(binding, id, view, Role::Counter)
             }
+            BindingKind::Storage {
+                is_writable: true, contents: Contents::Texture { .. }, ..
+            } if view.is_texture() => self.buffer(binding, id, view, Role::WritableTexels),
             BindingKind::Storage { is_writable: true, .. } => {
                 self.buffer(binding, id, view, Role::Writable)
             }
@@ -155,7 +161,12 @@ impl<'a> Resources<'a> {
         if let Some((buffer, _)) = self.buffers.get(&(id, role)) {
             return Ok(Bound::Buffer(buffer.clone()));
         }
-        let mut bytes = if role == Role::Counter { &[0; 4] } else { self.job.setup.bytes(view) };
+        let texture = self.texture_with_header(binding, view);
+        let mut bytes = match &texture {
+            Some(texture) => &texture[..],
+            None if role == Role::Counter => &[0; 4],
+            None => self.job.setup.bytes(view),
+        };
         let min_size =
             self.min_sizes.get(&id).filter(|_| role != Role::Counter).map_or(0, |&it| it as usize);
         let usage = if role == Role::Uniform {
@@ -176,7 +187,7 @@ impl<'a> Resources<'a> {
             BindingKind::Uniform { .. }
                 | BindingKind::Storage { contents: Contents::Constants, .. }
         );
-        if buffer.size() != bytes.len() as u64 && !is_constants {
+        if buffer.size() != bytes.len() as u64 && !is_constants && texture.is_none() {
             let name = &self.job.setup.buffers[view.buffer.0].name;
             self.notes.insert(format!(
                 "{name} is padded with zeros from {} to {} bytes, which the shader takes for its size",
@@ -186,6 +197,17 @@ impl<'a> Resources<'a> {
         }
         self.buffers.insert((id, role), (buffer.clone(), bytes.len()));
         Ok(Bound::Buffer(buffer))
+    }
+
+    /// The bytes of [`Contents::Texture`]. A view that is no texture is taken to have its header.
+    fn texture_with_header(&self, binding: &Binding, view: &BufferView) -> Option<Vec<u8>> {
+        let is_wanted =
+            matches!(binding.kind, BindingKind::Storage { contents: Contents::Texture { .. }, .. });
+        let extent = self.job.setup.buffers[view.buffer.0]
+            .extent
+            .filter(|_| is_wanted && view.is_texture())?;
+        let header = [extent.width, extent.height, extent.depth, 1].map(u32::to_le_bytes);
+        Some([header.as_flattened(), self.job.setup.bytes(view)].concat())
     }
 
     fn sampled_format(
@@ -254,6 +276,13 @@ impl<'a> Resources<'a> {
             match role {
                 Role::Writable => {
                     outputs.views.push((id, Bytes(self.device.download(buffer, *size)?)))
+                }
+                Role::WritableTexels => {
+                    let texels = self
+                        .device
+                        .download(buffer, *size)?
+                        .split_off(TEXTURE_HEADER_BYTES as usize);
+                    outputs.views.push((id, Bytes(texels)));
                 }
                 Role::Counter => {
                     let word = self.device.download(buffer, *size)?.first_chunk().copied();
