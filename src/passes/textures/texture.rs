@@ -108,9 +108,6 @@ impl Form {
             Class::Sampled => format!("{dimension}_{}", self.scalar.name()),
             Class::Depth => format!("depth_{dimension}"),
             Class::Storage(format, Access::Read) => format!("{dimension}_{}", format.name()),
-            Class::Storage(format, Access::Atomic) => {
-                format!("{dimension}_{}_atomic", format.name())
-            }
             Class::Storage(format, _) => format!("{dimension}_{}_rw", format.name()),
         }
     }
@@ -157,7 +154,8 @@ impl Texture {
     /// Calls a helper on this texture. `write` is given the texture's spelling, and returns what
     /// follows the first parameter.
     ///
-    /// naga cannot pass an element of a `binding_array`, so each array gets a helper of its own.
+    /// naga cannot pass an element of a `binding_array`, nor apply an atomic to a parameter, so such
+    /// a texture gets helpers of its own.
     pub fn call_helper(
         self,
         b: &mut Builder<'_>,
@@ -166,17 +164,28 @@ impl Texture {
         args: &[Value],
         write: impl FnOnce(&str) -> String,
     ) -> Value {
-        let is_single = self.element == Value::ABSENT;
-        let first = if is_single { self.place(b) } else { self.element };
-        let args: Vec<_> = std::iter::once(first).chain(args.iter().copied()).collect();
         let global = b.module[self.global].name.clone();
-        let wish = match is_single {
-            true => format!("{verb}_{}", self.form.suffix()),
-            false => format!("{verb}_in_{global}"),
+        let own = format!("{verb}_in_{global}");
+        let (wish, first, param, spelling) = match (self.element, self.form.class) {
+            (Value::ABSENT, Class::Storage(_, Access::Atomic)) => {
+                (own, None, String::new(), global)
+            }
+            (Value::ABSENT, _) => {
+                let param = format!("t: {}, ", self.form.wgsl_type());
+                (
+                    format!("{verb}_{}", self.form.suffix()),
+                    Some(self.place(b)),
+                    param,
+                    "t".to_owned(),
+                )
+            }
+            (element, _) => {
+                (own, Some(element), "slot: u32, ".to_owned(), format!("{global}[slot]"))
+            }
         };
-        b.call_helper(&wish, effect, &args, |_, name| match is_single {
-            true => format!("fn {name}(t: {}, {}", self.form.wgsl_type(), write("t")),
-            false => format!("fn {name}(slot: u32, {}", write(&format!("{global}[slot]"))),
+        let args: Vec<_> = first.into_iter().chain(args.iter().copied()).collect();
+        b.call_helper(&wish, effect, &args, |_, name| {
+            format!("fn {name}({param}{}", write(&spelling))
         })
     }
 }
