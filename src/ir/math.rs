@@ -153,6 +153,17 @@ math! {
     Sinh 1 Any Operand Function("sinh");
     Cosh 1 Any Operand Function("cosh");
     Tanh 1 Any Operand Guarded;
+    Exp 1 Any Operand Function("exp");
+    Log 1 Any Operand Function("log");
+    /// `exp2(y * log2(x))`.
+    Pow 2 Any Operand Function("pow");
+    Mix 3 Any Operand Function("mix");
+    /// (low, high, x), where the edges may be equal or crossed.
+    Smoothstep 3 Any Operand Guarded;
+    /// (x, low, high): the `FMin` of an `FMax`. Constant bounds of any clamp are in order.
+    FClamp 3 Any Operand Guarded;
+    SClamp 3 Signed Operand Function("clamp");
+    UClamp 3 Unsigned Operand Function("clamp");
     /// Of two float vectors.
     Dot 2 Any Lane Function("dot");
 

@@ -20,6 +20,8 @@ pub struct Module {
     pub directives: Vec<String>,
     pub names: Names,
     pub origins: Origins,
+    /// The HLSL intrinsics that groups of DXIL instructions spell.
+    pub intrinsics: Vec<(&'static str, Origin)>,
     /// Limits the builder to the folding that valid WGSL needs.
     pub is_plain: bool,
     structs: FxHashMap<(String, Vec<Member>), Type>,

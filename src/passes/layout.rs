@@ -151,7 +151,7 @@ impl Converter<'_, '_> {
                 let vector = Layout::Vector(scalar, length);
                 match self.array(&vector, count, stride, align) {
                     _ if count == 1 => self.shape(&vector, room, align)?,
-                    Some(Shape::Array { element, count: 2..=4 }) if matches!(*element, Shape::Number(Scalar::F32, lanes) if lanes == length && lanes > 2) => {
+                    Some(Shape::Array { element, count: 2..=4 }) if matches!(*element, Shape::Number(Scalar::F32, lanes) if lanes == length && lanes > 1) => {
                         Shape::Matrix { columns: count, rows: length }
                     }
                     array => array?,

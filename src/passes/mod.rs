@@ -17,12 +17,15 @@ mod emulate;
 mod groupshared;
 mod guards;
 mod handles;
+mod idioms;
 mod layout;
 mod leftovers;
 mod locals;
 mod requirements;
 mod signs;
 mod simplify;
+mod sink;
+mod splats;
 mod stage;
 mod storage;
 mod textures;
@@ -77,9 +80,14 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("dead code", Needed, dead_code::remove),
         ("divergence", Needed, divergence::check),
         ("number types", Needed, emulate::lower),
+        ("intrinsics", Readability, idioms::raise),
+        ("dead code", Readability, dead_code::remove),
+        ("sink", Readability, sink::run),
         ("vectorise", Readability, vectorise::run),
+        ("vector intrinsics", Readability, idioms::raise_on_vectors),
         ("dead code", Readability, dead_code::remove),
         ("guards", Needed, guards::lower),
+        ("splats", Readability, splats::remove),
         ("dead code", Needed, dead_code::remove),
         ("signs", Readability, signs::infer),
         ("requirements", Needed, requirements::list),

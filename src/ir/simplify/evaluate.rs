@@ -120,6 +120,17 @@ pub fn evaluate(math: Math, from: Scalar, to: Scalar, args: [u64; 4]) -> u64 {
         FMax | MaxOfNumbers if y.is_nan() || !x.is_nan() && x.total_cmp(&y).is_gt() => a,
         FMin | MinOfNumbers | FMax | MaxOfNumbers => b,
         Saturate | SaturateNumber => float(if x > 0.0 { x.min(1.0) } else { 0.0 }),
+        Exp => float(x.exp()),
+        Log => float(x.ln()),
+        Pow => float((y * x.log2()).exp2()),
+        Mix => float(x + z * (y - x)),
+        Smoothstep => {
+            let ramp = float_value(to, evaluate(Saturate, to, to, [float((z - x) / (y - x)); 4]));
+            float(ramp * ramp * (3.0 - 2.0 * ramp))
+        }
+        FClamp => evaluate(FMin, from, to, [evaluate(FMax, from, to, args), c, 0, 0]),
+        SClamp => sa.max(sb).min(from.sign_extend(c)) as u64,
+        UClamp => a.max(b).min(c),
         Fract if x.is_finite() => float(x - x.floor()).min(float(1.0) - 1),
         Fract => float(f64::NAN),
         Floor => float(x.floor()),

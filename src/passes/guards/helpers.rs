@@ -11,6 +11,9 @@ pub enum Helper {
     Min,
     Max,
     Saturate,
+    /// For bounds that are numbers, and in order.
+    Clamp,
+    Smoothstep,
     Fract,
     Tanh,
     IsNan,
@@ -43,6 +46,8 @@ impl Helper {
                     (format!("a: {ty}, b: {ty}"), ty)
                 }
                 Self::Saturate | Self::Fract | Self::Tanh => (format!("x: {ty}"), ty),
+                Self::Clamp => (format!("x: {ty}, low: {ty}, high: {ty}"), ty),
+                Self::Smoothstep => (format!("low: {ty}, high: {ty}, x: {ty}"), ty),
                 Self::ToInteger(to) => (format!("x: {ty}"), ty.with_scalar(to)),
                 _ => (format!("x: {ty}"), ty.with_scalar(Scalar::Bool)),
             };
@@ -67,6 +72,8 @@ impl Helper {
             Self::Min => "min",
             Self::Max => "max",
             Self::Saturate => "saturate",
+            Self::Clamp => "clamp",
+            Self::Smoothstep => "smoothstep",
             Self::Fract => "fract",
             Self::Tanh => "tanh",
             Self::IsNan => "is_nan",
@@ -99,6 +106,16 @@ impl Helper {
             Self::Saturate => {
                 let is_nan = name_of(Self::IsNan, ty);
                 format!("select(saturate(x), {}, {is_nan}(x))", literal(ty, "0.0"))
+            }
+            Self::Clamp => {
+                format!("select(clamp(x, low, high), low, {}(x))", name_of(Self::IsNan, ty))
+            }
+            Self::Smoothstep => {
+                let (zero, one) = (literal(ty, "0.0"), literal(ty, "1.0"));
+                format!(
+                    "smoothstep({zero}, {one}, {}((x - low) / (high - low)))",
+                    name_of(Self::Saturate, ty)
+                )
             }
             Self::Fract => {
                 let below_one = match scalar {
@@ -177,7 +194,7 @@ mod tests {
     #[test]
     fn every_guard_is_valid_for_every_type() {
         use Scalar::*;
-        let of_floats = [Min, Max, Saturate, Fract, Tanh, IsNan, IsInf, IsFinite, IsNormal];
+        let of_floats = [Min, Max, Saturate, Clamp, Fract, Tanh, IsNan, IsInf, IsFinite, IsNormal];
         let groups: [(&[Helper], &[Scalar]); 3] = [
             (&[Divide, Remainder], &[U16, U32, U64]),
             (&of_floats, &[F16, F32, F64]),

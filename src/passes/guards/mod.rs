@@ -58,6 +58,27 @@ fn replace(b: &mut Builder<'_>, ranges: &mut Ranges, math: Math, inst: &Inst) ->
         FMax => Helper::Max.call(b, inst.ty, args),
         Saturate if range.is_some() => b.math(SaturateNumber, args),
         Saturate => Helper::Saturate.call(b, inst.ty, args),
+        FClamp => {
+            let high = ranges.of(b.function, inst.arg(2));
+            let is_ordered = second.zip(high).is_some_and(|(low, high)| low.high <= high.low);
+            match range {
+                Some(_) if is_ordered => built_in(b, "clamp", inst),
+                None if is_ordered => Helper::Clamp.call(b, inst.ty, args),
+                _ => {
+                    let max = Inst::new(Op::Math(FMax), inst.ty, &args[..2], inst.origin);
+                    let (bounds, raised) =
+                        (ranges.of_result(b.function, &max), replace(b, ranges, FMax, &max));
+                    ranges.record(raised, bounds);
+                    replace(
+                        b,
+                        ranges,
+                        FMin,
+                        &Inst::new(Op::Math(FMin), inst.ty, &[raised, args[2]], inst.origin),
+                    )
+                }
+            }
+        }
+        Smoothstep => Helper::Smoothstep.call(b, inst.ty, args),
         Fract if range.is_some_and(|range| range.low >= 0.0) => built_in(b, "fract", inst),
         Fract => Helper::Fract.call(b, inst.ty, args),
         Tanh => Helper::Tanh.call(b, inst.ty, args),

@@ -93,6 +93,8 @@ impl Ranges {
             Op::Compose if inst.args.is_empty() => Range::around([0.0]),
             Op::Compose | Op::Swizzle(_) => self.union(function, &inst.args),
             Op::Select => self.union(function, &[inst.arg(1), inst.arg(2)]),
+            Op::Math(Math::FClamp) => self.union(function, &inst.args[1..]),
+            Op::Math(Math::Smoothstep) => Some(Range::new(0.0, 1.0).rounded(scalar)),
             Op::Math(math) => {
                 let [x, y] = [0, 1].map(|position| self.of(function, inst.arg(position)));
                 let from = function[inst.arg(0)].ty.scalar()?;

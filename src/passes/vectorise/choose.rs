@@ -1,5 +1,7 @@
 //! Chooses which scalars to pack.
 
+use std::collections::{BTreeMap, VecDeque};
+
 use smallvec::SmallVec;
 
 use super::Pack;
@@ -9,6 +11,8 @@ use crate::ir::*;
 const LOOK_AHEAD: u32 = 3;
 /// Scores are half-tokens of text saved. This is the cost of spelling out a vector's scalars.
 const GATHER: i32 = -3;
+/// The users of one lane that are tried as the start of a pack.
+const MAX_USERS: usize = 12;
 /// A parameter with more incoming edges is not worth the search.
 const MAX_EDGES: usize = 8;
 
@@ -40,8 +44,9 @@ struct Chooser<'a> {
     discards: Vec<bool>,
     pack_of: Vec<Option<u32>>,
     packs: Vec<Pack>,
-    /// Candidates with two, three and four lanes. The widest go first.
-    pending: [Vec<Args>; 3],
+    users: Vec<SmallVec<[Value; 2]>>,
+    /// Candidates with two, three and four lanes, each with the score to beat. The widest go first.
+    pending: [VecDeque<(Args, i32)>; 3],
 }
 
 pub fn packs(
@@ -57,8 +62,10 @@ pub fn packs(
         discards: vec![false; function.blocks.len()],
         pack_of: vec![None; function.values.len()],
         packs: Vec::new(),
+        users: vec![SmallVec::new(); function.values.len()],
         pending: Default::default(),
     };
+    let mut picked: BTreeMap<Value, Vec<(u8, Value)>> = BTreeMap::new();
     for id in function.block_ids() {
         for (position, param) in (0..).zip(&function[id].params) {
             chooser.homes[param.index()] = Some((id, position));
@@ -67,6 +74,13 @@ pub fn packs(
             chooser.homes[value.index()] = Some((id, 0));
             let inst = &function[value];
             chooser.discards[id.index()] |= inst.op == Op::Discard;
+            for arg in inst.args.iter().filter(|&&arg| !function[arg].op.is_floating()) {
+                let users = &mut chooser.users[arg.index()];
+                users.extend((users.len() < MAX_USERS).then_some(value));
+            }
+            if let (Op::Swizzle(lanes), Type::Scalar(_)) = (inst.op, inst.ty) {
+                picked.entry(inst.arg(0)).or_default().push((lanes.as_slice()[0], value));
+            }
             if let (Op::Compose, Type::Vector(..)) = (inst.op, inst.ty) {
                 inst.args
                     .split(|&part| function[part].ty.lanes() > 1)
@@ -74,34 +88,77 @@ pub fn packs(
             }
         }
     }
-    while let Some(lanes) = chooser.pending.iter_mut().rev().find_map(Vec::pop) {
-        chooser.consider(lanes);
+    for mut lanes in picked.into_values() {
+        lanes.sort_unstable();
+        chooser.propose_users(&lanes.into_iter().map(|(_, lane)| lane).collect::<Args>());
+    }
+    while let Some((lanes, least_score)) =
+        chooser.pending.iter_mut().rev().find_map(VecDeque::pop_front)
+    {
+        chooser.consider(lanes, least_score);
     }
     chooser.packs
 }
 
 impl Chooser<'_> {
+    /// Proposes lanes that are wanted as a vector, and will be gathered if they are not packed.
     fn propose(&mut self, lanes: &[Value]) {
         if let Some(list) = lanes.len().checked_sub(2).and_then(|width| self.pending.get_mut(width))
         {
-            list.push(lanes.into());
+            list.push_front((lanes.into(), GATHER));
         }
     }
 
-    fn consider(&mut self, lanes: Args) {
+    /// Proposes the users that do one thing to the lanes of a vector, though nothing may want the result whole.
+    fn propose_users(&mut self, lanes: &[Value]) {
+        let Some((first, rest)) = lanes.split_first() else { return };
+        for user in self.users[first.index()].clone() {
+            let mut alike = Args::from_slice(&[user]);
+            let others = |user: Value, lane: Value| {
+                self.function[user].args.iter().copied().filter(move |&arg| arg != lane)
+            };
+            for &lane in rest.iter().take(3) {
+                let candidates = self.users[lane.index()]
+                    .iter()
+                    .copied()
+                    .filter(|&other| self.are_alike(user, other));
+                let fit = |other: Value| {
+                    let fits = others(user, *first)
+                        .zip(others(other, lane))
+                        .map(|(a, b)| self.likeness(a, b, 1));
+                    fits.min().unwrap_or(u32::MAX)
+                };
+                let best = candidates
+                    .filter(|other| !alike.contains(other))
+                    .rev()
+                    .max_by_key(|&other| fit(other));
+                alike.extend(best.filter(|&best| fit(best) > 2));
+            }
+            if let Some(list) =
+                alike.len().checked_sub(2).and_then(|width| self.pending.get_mut(width))
+            {
+                // Each lane may have to be picked out again.
+                let least_score = 3 * (alike.len() as i32 - 1);
+                list.push_back((alike, least_score));
+            }
+        }
+    }
+
+    fn consider(&mut self, lanes: Args, least_score: i32) {
         let Some((block, operands)) = self.operands(&lanes) else {
             let runs: SmallVec<[&[Value]; 4]> =
                 lanes.chunk_by(|&a, &b| self.are_alike(a, b)).collect();
-            if runs.len() > 1 {
+            if runs.len() > 1 && least_score == GATHER {
                 runs.into_iter().for_each(|run| self.propose(run));
             }
             return;
         };
-        if self.packed_score(&lanes, &operands, LOOK_AHEAD) <= GATHER {
+        if self.packed_score(&lanes, &operands, LOOK_AHEAD) <= least_score {
             return;
         }
         lanes.iter().for_each(|lane| self.pack_of[lane.index()] = Some(self.packs.len() as u32));
         operands.iter().for_each(|operand| self.propose(operand));
+        self.propose_users(&lanes);
         self.packs.push(Pack { lanes, block, operands });
     }
 

@@ -1,0 +1,143 @@
+//! Undoes DXC's lowering of HLSL's intrinsics.
+//!
+//! Each match is recorded for the DXIL pane. It is rewritten only where none of its instructions is
+//! precise, since Direct3D lets the others be reassociated, and WGSL's function has the same domain.
+
+mod geometry;
+mod lane_wise;
+mod matrices;
+
+use super::Context;
+use crate::ir::*;
+
+/// How many levels of a sum or a product are taken apart.
+const MAX_LEVELS: u32 = 4;
+
+/// Runs on scalars. A rewritten lane picks from a vector that its siblings then share.
+pub fn raise(module: &mut Module, _: &mut Context<'_>) {
+    let rules = [lane_wise::raise, geometry::raise, matrices::raise];
+    module.for_each_function(|module, function| {
+        let inner_sums = matrices::inner_sums(function);
+        function.rewrite_each(module, |b, value, inst| {
+            let (Op::Math(_), Type::Scalar(_)) = (inst.op, inst.ty) else { return None };
+            let is_inner_sum = inner_sums.get(value.index()) == Some(&true);
+            rules
+                .iter()
+                .find_map(|rule| rule(&mut Match { b, parts: Vec::new(), is_inner_sum }, inst))
+        });
+    });
+}
+
+/// The idioms that show only once lanes are packed.
+pub fn raise_on_vectors(module: &mut Module, _: &mut Context<'_>) {
+    module.rewrite_if(
+        |inst| inst.op == Op::Math(Math::FSub) && inst.ty.lanes() == 3,
+        |b, inst| geometry::cross(&mut Match { b, parts: Vec::new(), is_inner_sum: false }, inst),
+    );
+}
+
+/// One attempt to match, with the instructions that it has looked into.
+struct Match<'a, 'b> {
+    b: &'a mut Builder<'b>,
+    parts: Vec<Value>,
+    /// Whether the instruction only feeds a longer sum, which is matched as a whole.
+    is_inner_sum: bool,
+}
+
+impl Match<'_, '_> {
+    /// The operands of `value`, if it is a `math`.
+    fn of(&mut self, value: Value, math: Math) -> Option<[Value; 2]> {
+        let inst = &self.b[value];
+        (inst.op == Op::Math(math)).then(|| {
+            self.parts.push(value);
+            [inst.arg(0), inst.arg(1)]
+        })
+    }
+
+    /// Tries `rule`, and forgets what it looked into if it fails.
+    fn attempt<T>(&mut self, rule: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let known = self.parts.len();
+        let found = rule(self);
+        if found.is_none() {
+            self.parts.truncate(known);
+        }
+        found
+    }
+
+    /// Tries `rule` on two operands in both orders.
+    fn either<T>(
+        &mut self,
+        [x, y]: [Value; 2],
+        mut rule: impl FnMut(&mut Self, Value, Value) -> Option<T>,
+    ) -> Option<T> {
+        self.attempt(|m| rule(m, x, y)).or_else(|| self.attempt(|m| rule(m, y, x)))
+    }
+
+    fn number(&self, value: Value) -> Option<f64> {
+        let scalar = self.b.ty(value).scalar().filter(|scalar| scalar.is_float())?;
+        Some(float_value(scalar, self.b.const_bits(value)?))
+    }
+
+    /// Whether `value` is the constant `wanted`, as nearly as its type can say.
+    fn is_near(&self, value: Value, wanted: f64) -> bool {
+        let tolerance = if self.b.ty(value).scalar() == Some(Scalar::F16) { 1e-3 } else { 2e-7 };
+        self.number(value).is_some_and(|found| ((found - wanted) / wanted).abs() < tolerance)
+    }
+
+    /// The leaves of a tree of `math` with these operands.
+    fn leaves(&mut self, operands: &[Value], math: Math) -> Args {
+        let mut leaves = Args::from_slice(operands);
+        for _ in 0..MAX_LEVELS {
+            let opened = leaves.iter().flat_map(|&leaf| match self.of(leaf, math) {
+                Some(pair) => Args::from_slice(&pair),
+                None => Args::from_slice(&[leaf]),
+            });
+            leaves = opened.collect();
+        }
+        leaves
+    }
+
+    /// The scalar that lane `lane` of a vector is, where that needs no new instruction.
+    fn is_lane(&self, scalar: Value, vector: Value, lane: usize) -> bool {
+        lanes_of(self.b, vector).get(lane) == lanes_of(self.b, scalar).first()
+    }
+
+    /// Records that the matched instructions spell `intrinsic`.
+    fn annotate(&mut self, intrinsic: &'static str) -> Origin {
+        let origins = &mut self.b.module.origins;
+        let origin = self
+            .parts
+            .iter()
+            .fold(self.b.origin, |all, &part| origins.join(all, self.b.function[part].origin));
+        self.b.module.intrinsics.push((intrinsic, origin));
+        origin
+    }
+
+    /// Annotates, and says whether the match may be rewritten; if so, what is built stands for all of it.
+    fn accept(&mut self, intrinsic: &'static str) -> Option<()> {
+        let origin = self.annotate(intrinsic);
+        let is_precise =
+            self.b.is_precise || self.parts.iter().any(|&part| self.b[part].is_precise);
+        (!is_precise).then(|| self.b.origin = origin)
+    }
+
+    fn built_in(&mut self, name: &'static str, ty: Type, args: &[Value]) -> Value {
+        let args: Vec<_> = args.iter().map(|&arg| (arg, Want::Any)).collect();
+        self.b.built_in(name, Effect::Pure, ty, &args)
+    }
+}
+
+/// For each lane, the value that holds it and the lane there.
+fn lanes_of(b: &Builder<'_>, value: Value) -> Vec<(Value, u8)> {
+    let picked = |part: Value| match b[part].op {
+        Op::Swizzle(lanes) => lanes.as_slice().iter().map(|&lane| (b[part].arg(0), lane)).collect(),
+        _ => (0..b.ty(part).lanes() as u8).map(|lane| (part, lane)).collect::<Vec<_>>(),
+    };
+    match b[value].op {
+        Op::Compose if !b[value].args.is_empty() => {
+            let lanes: Vec<_> = b[value].args.iter().flat_map(|&part| picked(part)).collect();
+            lanes.into_iter().cycle().take(b.ty(value).lanes()).collect()
+        }
+        _ => picked(value),
+    }
+}
