@@ -50,8 +50,8 @@ fn f16tof32(half: u32) -> f32 {
 fn round_to_half(x: f32) -> f32 {
     let bits = bitcast<u32>(x) & 0x7fffffff;
     var size = (bits + 0xfff + ((bits >> 13) & 1)) & 0xffffe000;
-    if bits < 0x38800000 { size = bitcast<u32>(round(abs(x) * 0x1p24) * 0x1p-24); }
     if size > 0x477fe000 { size = select(0x7f800000u, 0x7fc00000u, bits > 0x7f800000); }
+    if bits < 0x38800000 { size = bitcast<u32>(round(x * 0x1p24) * 0x1p-24); }
     return bitcast<f32>(size | (bitcast<u32>(x) & 0x80000000));
 }
 

@@ -5,6 +5,8 @@ use super::representation::PAIR;
 use crate::ir::{Args, Builder, Math, Scalar, Value, Want};
 
 const HALF_BELOW_ONE: f32 = 1.0 - 1.0 / 2048.0;
+/// Below this, `sin(x)` and its like round to the half `x`.
+const NEARLY_LINEAR: f32 = 1.0 / 64.0;
 const SMALLEST_NORMAL_HALF: f32 = 1.0 / 16384.0;
 
 /// `from` is the type that the first operand holds, and `to` the type that the result is to hold.
@@ -60,6 +62,12 @@ fn on_halves(b: &mut Builder<'_>, math: Math, args: &[Value]) -> Value {
             let (rounded, limit) = (round_to_half(b, result), b.f32(HALF_BELOW_ONE));
             let is_over = b.math(FGt, &[rounded, limit]);
             b.select(is_over, limit, rounded)
+        }
+        // Drivers compute these with an absolute error that is larger than the smallest halves.
+        Sin | Tan | Asin | Atan | Sinh | Tanh => {
+            let (size, limit) = (b.math(FAbs, args), b.f32(NEARLY_LINEAR));
+            let (is_small, rounded) = (b.math(FLt, &[size, limit]), round_to_half(b, result));
+            b.select(is_small, args[0], rounded)
         }
         _ if b.ty(result).is_float() => round_to_half(b, result),
         _ => result,
