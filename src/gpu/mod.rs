@@ -58,7 +58,8 @@ impl Default for Gpu {
 impl Gpu {
     pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
 
-    /// Works through `dxlens`, or another executable that calls [`serve_gpu`].
+    /// Works through another executable, since a test's own is no `dxlens`.
+    #[cfg(all(test, feature = "gui"))]
     pub fn with_executable(path: impl Into<PathBuf>) -> Self {
         Self { executable: Some(path.into()), ..Self::default() }
     }

@@ -80,6 +80,7 @@ fn limits(limits: &wgpu::Limits) -> impl Iterator<Item = (&'static str, u64)> {
         "maxBindingArraySamplerElementsPerShaderStage" max_binding_array_sampler_elements_per_shader_stage
         "maxUniformBufferBindingSize" max_uniform_buffer_binding_size
         "maxStorageBufferBindingSize" max_storage_buffer_binding_size
+        "maxBufferSize" max_buffer_size
         "maxVertexAttributes" max_vertex_attributes
         "maxVertexBufferArrayStride" max_vertex_buffer_array_stride
         "maxInterStageShaderVariables" max_inter_stage_shader_variables

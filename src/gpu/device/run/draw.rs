@@ -53,7 +53,7 @@ impl Device {
         if let Some(vertices) = draw.vertices.filter(|_| !vertex.interface.inputs.is_empty()) {
             // Direct3D reads zeros past the end, where wgpu refuses the draw.
             let size = u64::from(draw.vertex_count) * u64::from(draw.stride);
-            self.check_limit("the vertex buffer", "maxStorageBufferBindingSize", size)?;
+            self.check_limit("the vertex buffer", "maxBufferSize", size)?;
             let bytes = &setup.buffers[vertices.0].data[0].0;
             pass.set_vertex_buffer(
                 0,
