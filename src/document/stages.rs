@@ -45,6 +45,7 @@ impl Prepared {
             setup.settle_options(shader, &mut options);
             let translation = document.translate(entry, &options);
             if translation.status() == Status::Ok {
+                setup.add_harness(translation.interface())?;
                 setup.check_fit(translation.interface(), shader.resources)?;
             }
             translations.push(translation);

@@ -67,6 +67,7 @@ codes! {
     LateDepthTest "late-depth-test" Warning Approximated "The profile cannot force early depth and stencil tests, so hidden pixels may write, and discarded ones leave depth alone." "use --profile native";
     DroppedFence "dropped-fence" Warning Approximated "A memory fence is left out, because WGSL's barriers also make the whole group wait." "use a barrier with group sync, where every thread reaches it";
     HelperLanes "helper-lanes" Warning Approximated "WGSL cannot tell helper lanes from others, nor promise that they take part in wave operations." "";
+    Harness "harness" Note Emulated "WGSL lacks the stage, so a compute entry point calls the shader, with its inputs and outputs in storage buffers." "";
     AssumedDrawStart "assumed-draw-start" Note Assumed "WGSL's vertex and instance indices include the draw's start values, and Direct3D's do not." "draw with a first vertex, base vertex and first instance of 0";
     AssumedPosition "assumed-position" Note Assumed "WGSL demands a position of every vertex shader." "";
     AssumedSampleCount "assumed-sample-count" Note Assumed "WGSL cannot ask how many samples the render target has." "set the pipeline constant `render_target_samples`";

@@ -103,6 +103,8 @@ pub enum Work {
     /// Thread groups of a compute shader, or rays.
     Dispatch([u32; 3]),
     Draw(Draw),
+    /// A lone hull, domain or geometry shader, named at this line. Its buffers make it a dispatch.
+    Records(Line),
     /// Thread groups of an amplification or mesh shader.
     DrawMeshes {
         groups: [u32; 3],

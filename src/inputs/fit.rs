@@ -14,6 +14,10 @@ impl Setup {
     /// What one element of a binding is bound to. A heap has a binding for each type that the
     /// shader reads it as, so a view that does not fit counts as none.
     pub fn bound_to(&self, binding: &Binding, element: u32) -> Option<(ViewId, &View)> {
+        if let BindingKind::Storage { contents: Contents::Records(wanted), .. } = binding.kind {
+            let &(_, id) = self.records.iter().find(|(records, _)| *records == wanted)?;
+            return Some((id, &self.views[id.0]));
+        }
         self.view(binding.source.offset(element)?)
             .filter(|(_, view)| self.misfit(binding.kind, view).is_none())
     }

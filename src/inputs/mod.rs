@@ -7,6 +7,7 @@ mod buffer;
 mod compare;
 mod description;
 mod fit;
+mod harness;
 mod read;
 mod root;
 mod sampler;

@@ -9,7 +9,7 @@ use super::read::quoted;
 use super::{Buffer, BufferId, Bytes, Description, InputError, Sampler, Work};
 use crate::container::RootSignature;
 use crate::dxil::{self, Register, ResourceClass, Stage};
-use crate::interface::Source;
+use crate::interface::{Records, Source};
 use crate::profile::{Format, Options};
 
 /// Each view has its own copy of its buffer.
@@ -30,7 +30,7 @@ pub struct Shader<'a> {
 
 /// A place in a setup's views.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ViewId(usize);
+pub struct ViewId(pub(super) usize);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum View {
@@ -70,7 +70,9 @@ impl BufferView {
 pub struct Setup {
     pub buffers: Vec<Buffer>,
     pub work: Work,
-    views: Vec<View>,
+    pub(super) views: Vec<View>,
+    /// The buffers of a harness.
+    pub(super) records: Vec<(Records, ViewId)>,
     #[serde(with = "pairs")]
     pub(super) sources: BTreeMap<Source, ViewId>,
     pub(super) sets_line: Line,
@@ -102,6 +104,7 @@ impl Setup {
             buffers: description.buffers.clone(),
             work: description.work.clone(),
             views: Vec::new(),
+            records: Vec::new(),
             sources: BTreeMap::new(),
             sets_line: description.sets_line,
         };
@@ -211,7 +214,7 @@ impl Setup {
 
     fn target(&self) -> Option<BufferId> {
         match &self.work {
-            Work::Dispatch(_) => None,
+            Work::Dispatch(_) | Work::Records(_) => None,
             Work::Draw(draw) => draw.target,
             Work::DrawMeshes { target, .. } => *target,
         }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Records;
 use crate::dxil::Register;
 use crate::profile::Format;
 
@@ -81,6 +82,8 @@ pub enum Contents {
     },
     /// The view's hidden counter, one word.
     Counter,
+    /// One of the buffers of [`super::Harness`].
+    Records(Records),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

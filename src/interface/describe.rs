@@ -2,7 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Access, BindingKind, Contents, Dimension, Need, SampleType, Source, TextureShape};
+use super::{
+    Access, BindingKind, Contents, Dimension, Field, Need, NumberKind, RecordBuffer, SampleType,
+    Source, TextureShape,
+};
 
 impl Display for Source {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -58,6 +61,7 @@ impl Display for Contents {
             Self::Structured { stride } => write!(f, "stride {stride}"),
             Self::Typed(format) => f.write_str(format.name()),
             Self::Texture { shape, format } => write!(f, "{shape} {} texture", format.name()),
+            Self::Records(_) => f.write_str("harness records"),
             Self::Counter => f.write_str("counter"),
         }
     }
@@ -87,5 +91,38 @@ impl Display for Need {
             Self::WaveSize { min, max } if min == max => write!(f, "waves of {min} lanes"),
             Self::WaveSize { min, max } => write!(f, "waves of {min} to {max} lanes"),
         }
+    }
+}
+
+impl Display for RecordBuffer {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let plural = if self.count == 1 { "" } else { "s" };
+        write!(
+            f,
+            "{} record{plural} of {} bytes for each {}",
+            self.count,
+            self.stride(),
+            self.unit.name()
+        )
+    }
+}
+
+impl Display for Field {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let scalar = match self.kind {
+            NumberKind::Float => "float",
+            NumberKind::Sint => "int",
+            NumberKind::Uint => "uint",
+        };
+        let unless =
+            |usual, number: u32| if number == usual { String::new() } else { number.to_string() };
+        write!(
+            f,
+            "{scalar}{} {}{}",
+            unless(1, self.columns),
+            self.semantic,
+            unless(0, self.semantic_index)
+        )?;
+        if self.rows > 1 { write!(f, "[{}]", self.rows) } else { Ok(()) }
     }
 }

@@ -3,6 +3,7 @@
 
 mod binding;
 mod describe;
+mod harness;
 mod varying;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ pub use binding::{
     Access, Binding, BindingKind, Contents, Dimension, SampleType, Slot, Source,
     TEXTURE_HEADER_BYTES, TextureShape,
 };
+pub use harness::{Field, Harness, MeshOutputs, RecordBuffer, Records, Unit};
 pub use varying::{Interpolation, NumberKind, Sampling, Varying};
 
 /// The WGSL stage of the emitted entry point.
@@ -41,6 +43,9 @@ pub struct Interface {
     pub inputs: Vec<Varying>,
     /// Interpolated outputs or colour targets; built-ins are left out.
     pub outputs: Vec<Varying>,
+    /// For a hull, domain or geometry shader.
+    pub harness: Option<Harness>,
+    pub mesh: Option<MeshOutputs>,
     pub writes_depth: bool,
     /// Whether the shader runs once for each sample, or reads or writes coverage.
     pub uses_samples: bool,

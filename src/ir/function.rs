@@ -133,6 +133,8 @@ pub struct Block {
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
+    /// One line to print above it.
+    pub comment: String,
     /// Such as `@fragment`.
     pub attributes: String,
     /// The result's type and attributes.

@@ -71,7 +71,15 @@ impl Lifter<'_> {
     }
 
     fn carry(&mut self, op: DxOp, operands: &[Operand], ty: TypeId) -> Outcome {
-        let args = self.arguments(op, operands)?;
+        let mut args = self.arguments(op, operands)?;
+        // The payload may be a part of its variable, so its size in words goes with it.
+        if op == DxOp::DispatchMesh
+            && let Some(payload) =
+                operands.last().and_then(|&it| self.source[self.type_of(it)].pointee())
+        {
+            let words = self.size(payload, 4)?;
+            args.push(self.b.u32(words));
+        }
         match self.source[ty] {
             bitcode::Type::Void => {
                 self.b.emit(Op::Dx(op), Type::Void, &args);

@@ -8,7 +8,7 @@ use crate::cli::check::FindingRecord;
 use crate::container::Part;
 use crate::document::{Document, Entry};
 use crate::dxil::{Register, SignatureElement};
-use crate::interface::{Binding, Need, Requirement};
+use crate::interface::{Binding, Field, Need, RecordBuffer, Requirement, Unit};
 use crate::profile::{Options, Profile};
 
 #[derive(Serialize)]
@@ -61,8 +61,28 @@ pub struct EntrySummary {
     pub patch_constants: Vec<ElementSummary>,
     pub status: &'static str,
     pub bindings: Vec<BindingSummary>,
+    pub harness_buffers: Vec<RecordsSummary>,
     pub requirements: Vec<RequirementSummary>,
     pub findings: Vec<FindingRecord>,
+}
+
+#[derive(Serialize)]
+pub struct RecordsSummary {
+    pub name: String,
+    pub output: bool,
+    pub stride: u32,
+    pub records: u32,
+    pub per: Unit,
+    pub description: String,
+    pub fields: Vec<FieldSummary>,
+}
+
+#[derive(Serialize)]
+pub struct FieldSummary {
+    pub offset: u32,
+    pub description: String,
+    #[serde(flatten)]
+    pub field: Field,
 }
 
 #[derive(Serialize)]
@@ -153,6 +173,7 @@ fn entry(document: &Document, entry: &Entry, options: &Options) -> EntrySummary 
         patch_constants: elements(&declared.signatures.patch_constant),
         status: translation.status().name(),
         bindings,
+        harness_buffers: interface.harness.iter().flat_map(|it| &it.buffers).map(records).collect(),
         requirements: interface.requirements.iter().map(|r| requirement(document, r)).collect(),
         findings: translation.findings().iter().map(FindingRecord::new).collect(),
     }
@@ -171,6 +192,23 @@ fn element(element: &SignatureElement) -> ElementSummary {
         column: element.start_column,
         interpolation: Some(element.interpolation.name()).filter(|name| !name.is_empty()),
         stream: element.stream,
+    }
+}
+
+fn records(buffer: &RecordBuffer) -> RecordsSummary {
+    let field = |(offset, field): (u32, &Field)| FieldSummary {
+        offset,
+        description: field.to_string(),
+        field: field.clone(),
+    };
+    RecordsSummary {
+        name: buffer.records.name(),
+        output: buffer.is_output,
+        stride: buffer.stride(),
+        records: buffer.count,
+        per: buffer.unit,
+        description: buffer.to_string(),
+        fields: buffer.placed_fields().map(field).collect(),
     }
 }
 

@@ -56,6 +56,13 @@ fn entry(page: &mut Page, entry: &EntrySummary, profile: &str) {
         ]
     });
     page.section(1, "WGSL bindings", bindings);
+    for buffer in &entry.harness_buffers {
+        let direction = if buffer.output { "output" } else { "input" };
+        let heading = format!("Harness {direction} {}: {}", buffer.name, buffer.description);
+        let fields =
+            buffer.fields.iter().map(|it| [format!("byte {}", it.offset), it.description.clone()]);
+        page.section(1, &heading, fields);
+    }
     let requirements = (entry.requirements.iter())
         .map(|need| [need.description.clone(), format!("for {}", need.needed_by)]);
     page.section(1, "Requirements", requirements);

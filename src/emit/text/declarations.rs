@@ -237,6 +237,9 @@ impl<'a> Printer<'a> {
     ) {
         let names = self.name_locals(function, &locals, &body);
         self.out.paragraph();
+        if !function.comment.is_empty() {
+            self.out.line(&format!("// {}", function.comment));
+        }
         if !function.attributes.is_empty() {
             self.out.line(function.attributes.trim());
         }

@@ -5,7 +5,7 @@
 
 use wgpu::TextureFormat as F;
 
-use crate::interface::{Interpolation, NumberKind, Varying};
+use crate::interface::{Interface, Interpolation, NumberKind, Varying};
 
 pub const ENTRY: &str = "made_up_stage";
 
@@ -53,6 +53,28 @@ pub fn fragment_stage(outputs: &[Varying]) -> String {
          var sum = 0.0;\n{terms}return vec4f(sum);\n}}\n",
         fields(outputs)
     )
+}
+
+/// A fragment stage that reads all that a mesh stage writes, as wgpu demands of the primitive's id.
+pub fn fragment_after_mesh(interface: &Interface) -> String {
+    let per_primitive = interface.mesh.as_ref().map_or(&[][..], |it| &it.per_primitive);
+    let mut wgsl = fragment_stage(&[&interface.outputs, per_primitive].concat());
+    for varying in per_primitive {
+        let location = format!("@location({})", varying.location);
+        wgsl = wgsl.replace(&location, &format!("@per_primitive {location}"));
+    }
+    if interface.mesh.as_ref().is_some_and(|it| it.has_primitive_id) {
+        wgsl = read_primitive_id(&wgsl, ENTRY);
+    }
+    format!("enable wgpu_mesh_shader;\n{wgsl}")
+}
+
+/// Adds the primitive's id to the parameters of a fragment stage that lacks it.
+pub fn read_primitive_id(wgsl: &str, entry: &str) -> String {
+    let head = format!("fn {entry}(");
+    let wgsl =
+        wgsl.replacen(&head, &format!("{head}@builtin(primitive_index) made_up_id: u32, "), 1);
+    format!("enable primitive_index;\n{wgsl}")
 }
 
 /// The name of the variable that a task or mesh stage takes as its payload.

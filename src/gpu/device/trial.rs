@@ -122,7 +122,8 @@ impl Device {
             PipelineStage::Mesh => {
                 let task = payload.map(|name| shader.wgsl.clone() + &made_up::task_stage(name));
                 let task = task.map(|wgsl| make_up("amplification stage", &wgsl)).transpose()?;
-                (task, given, make_up("pixel stage", &made_up::fragment_stage(&[]))?)
+                let wgsl = made_up::fragment_after_mesh(interface);
+                (task, given, make_up("pixel stage that reads every output", &wgsl)?)
             }
             PipelineStage::Task => {
                 let mesh =
@@ -163,7 +164,7 @@ impl Device {
                     entry_point: Some(first.1),
                     compilation_options: Default::default(),
                 },
-                primitive: Default::default(),
+                primitive: mesh_primitives(interface),
                 depth_stencil,
                 multisample,
                 fragment,
@@ -232,6 +233,14 @@ fn describe_layout(layout: &Layout, assumed: &mut Vec<String>) {
             _ => {}
         }
     }
+}
+
+/// wgpu wants to be told again what a mesh shader makes.
+pub fn mesh_primitives(interface: &Interface) -> wgpu::PrimitiveState {
+    use wgpu::PrimitiveTopology::{LineList, TriangleList};
+    let makes_lines = interface.mesh.as_ref().is_some_and(|it| it.makes_lines);
+    let topology = if makes_lines { LineList } else { TriangleList };
+    wgpu::PrimitiveState { topology, ..Default::default() }
 }
 
 /// Direct3D's default depth test.

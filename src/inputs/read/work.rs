@@ -65,6 +65,17 @@ fn leading_stage(list: Node, shaders: &[NamedShader]) -> Result<Stage> {
 }
 
 pub fn work(top: &Fields, shaders: &[NamedShader], buffers: &Buffers) -> Result<Work> {
+    if let [only] = shaders
+        && matches!(only.stage, Stage::Hull | Stage::Domain | Stage::Geometry)
+    {
+        if let Some(node) = top.get("DispatchParameters").or(top.get("Bindings")) {
+            let stage = only.stage.name();
+            return Err(node
+                .line
+                .error(format!("a lone {stage} shader takes its work from Buffers alone")));
+        }
+        return Ok(Work::Records(only.line));
+    }
     let leader = leading_stage(top.required("Shaders")?, shaders)?;
     let key = if leader == Stage::Vertex { "VertexCount" } else { "DispatchGroupCount" };
     let amount =

@@ -1,6 +1,6 @@
 //! WGSL's built-in inputs. Each is its own parameter, so that a uniform one stays provably uniform.
 
-use crate::ir::{BlockId, Builder, Scalar, Type, Value};
+use crate::ir::{BlockId, Builder, CalleeBody, FunctionId, Module, Op, Scalar, Type, Value};
 use crate::passes::Context;
 use crate::profile::Feature;
 
@@ -74,4 +74,39 @@ pub fn add_parameter(b: &mut Builder<'_>, attributes: String, name: String, ty: 
     b.function.param_attributes.insert(param, attributes);
     b.function.names.insert(param, name);
     param
+}
+
+/// An unsigned parameter of a function that is no entry point.
+pub fn add_plain_parameter(b: &mut Builder<'_>, name: &str) -> Value {
+    let param = b.function.add_param(BlockId::ENTRY, Type::U32, b.origin);
+    b.function.names.insert(param, name.to_owned());
+    param
+}
+
+/// Only an entry point has built-ins, so it passes on those that the functions it calls have read.
+pub fn forward_built_ins(module: &mut Module, _: &mut Context<'_>) {
+    for id in (1..module.functions.len() as u32).map(FunctionId) {
+        let function = &mut module.functions[id.index()];
+        let mut attributes = std::mem::take(&mut function.param_attributes);
+        let read = function[BlockId::ENTRY].params.iter().filter_map(|param| {
+            Some((
+                attributes.remove(param)?,
+                function.names.get(param)?.clone(),
+                function[*param].ty,
+            ))
+        });
+        for (attribute, name, ty) in read.collect::<Vec<_>>() {
+            module.with_function(Module::ENTRY, |module, entry| {
+                let known = entry.param_attributes.iter().find(|(_, it)| **it == attribute).map(|(&it, _)| it);
+                let param = known.unwrap_or_else(|| add_parameter(&mut Builder::new(module, entry, BlockId::ENTRY), attribute, name, ty));
+                for inst in &mut entry.values {
+                    if let Op::Call(callee) = inst.op
+                        && matches!(module[callee].body, CalleeBody::Function(called) if called == id)
+                    {
+                        inst.args.push(param);
+                    }
+                }
+            });
+        }
+    }
 }

@@ -65,6 +65,9 @@ impl Threads {
     fn replace(&self, b: &mut Builder<'_>, cx: &mut Context<'_>, inst: &Inst) -> Option<Value> {
         let Op::Dx(op) = inst.op else { return None };
         let value = match op {
+            DxOp::ViewID if cx.interface.stage != PipelineStage::Compute => {
+                BuiltIn::ViewIndex.read(b, cx)
+            }
             DxOp::FlattenedThreadIdInGroup => self.index_in_group(b, cx),
             DxOp::ThreadId | DxOp::GroupId | DxOp::ThreadIdInGroup => {
                 let Some(axis @ ..3) = b.const_bits(inst.arg(0)) else {

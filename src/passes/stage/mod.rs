@@ -3,22 +3,27 @@
 //! Needs: wave, quad and derivative ops still as `Op::Dx`, since they decide the thread layout.
 //! Leaves: outputs in local variables, which are read at each return.
 
+mod amplification;
 mod built_ins;
 mod compute;
 mod evaluation;
+mod flow;
+mod harness;
 mod inputs;
+mod mesh;
 mod outputs;
 mod pixel;
 mod varyings;
 mod vertex;
 
 use super::Context;
-use crate::dxil::Stage;
+use crate::dxil::{Stage, StageState};
 use crate::finding::{Code, Site};
 use crate::interface::Need;
 use crate::ir::{BlockId, Builder, Module};
 
-pub use built_ins::BuiltIn;
+pub use amplification::lower_dispatch;
+pub use built_ins::{BuiltIn, forward_built_ins};
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     cx.interface.entry = module[Module::ENTRY].name.clone();
@@ -29,6 +34,11 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     match cx.entry.stage {
         Stage::Vertex => vertex::lower(module, cx),
         Stage::Pixel => pixel::lower(module, cx),
+        Stage::Hull | Stage::Domain | Stage::Geometry => harness::lower(module, cx),
+        Stage::Mesh if let StageState::Mesh(state) = cx.entry.state => {
+            mesh::lower(module, cx, state)
+        }
+        Stage::Amplification => amplification::lower(module, cx),
         Stage::Compute => compute::lower(module, cx),
         other => {
             let message = format!("{other} shaders are not translated");

@@ -41,6 +41,20 @@ impl Outputs {
         b.emit(Op::VariableStore(variable), Type::Void, &[cell, value])
     }
 
+    /// What an element holds now, as a scalar or an array of type `ty`.
+    pub fn read_element(&self, b: &mut Builder<'_>, element: u32, ty: Type) -> Value {
+        let variable = self.variables[element as usize];
+        let Variable { cell, cells, .. } = b.module[variable];
+        let load = |at| {
+            let at = b.u32(at);
+            b.emit(Op::VariableLoad(variable), Type::Scalar(cell), &[at])
+        };
+        match (0..cells).map(load).collect::<Vec<_>>()[..] {
+            [only] => only,
+            ref scalars => b.emit(Op::Compose, ty, scalars),
+        }
+    }
+
     /// Adds a built-in that is made of the components of `elements`, in order.
     pub fn add_built_in(
         &mut self,

@@ -48,6 +48,13 @@ pub fn between_stages(elements: &[SignatureElement]) -> Varyings {
     })
 }
 
+/// A mesh shader's per-primitive outputs take the lowest locations that its vertices leave.
+pub fn per_primitive(elements: &[SignatureElement], per_vertex: &[Varying]) -> Varyings {
+    let taken: rustc_hash::FxHashSet<_> = per_vertex.iter().map(|it| it.location).collect();
+    let mut free = (0..).filter(|location| !taken.contains(location));
+    place(elements, |element, _| element.system_value.is_none().then(|| free.next())?)
+}
+
 fn place(
     elements: &[SignatureElement],
     mut locate: impl FnMut(&SignatureElement, u32) -> Option<u32>,
@@ -74,11 +81,7 @@ fn varying(element: &SignatureElement, row: u32, location: u32) -> Varying {
         semantic: element.semantic.clone(),
         semantic_index,
         location,
-        kind: match scalar_of(element) {
-            Scalar::F32 => NumberKind::Float,
-            Scalar::I32 => NumberKind::Sint,
-            _ => NumberKind::Uint,
-        },
+        kind: kind_of(element),
         components: element.columns as u8,
         interpolation,
         sampling,
@@ -104,6 +107,14 @@ pub fn scalar_of(element: &SignatureElement) -> Scalar {
     match element.component {
         component if component.is_float() => Scalar::F32,
         component => Scalar::U32.with_sign(component.is_signed_integer()),
+    }
+}
+
+pub fn kind_of(element: &SignatureElement) -> NumberKind {
+    match scalar_of(element) {
+        Scalar::F32 => NumberKind::Float,
+        Scalar::I32 => NumberKind::Sint,
+        _ => NumberKind::Uint,
     }
 }
 

@@ -97,7 +97,7 @@ impl<'a> Resources<'a> {
         may_filter: bool,
     ) -> Result<Option<Bound>, Failure> {
         let name = &binding.name;
-        if binding.source == Source::Host {
+        if binding.source == Source::Host && self.job.setup.bound_to(binding, element).is_none() {
             return Err(Failure::unsupported(format!("a run has nothing to put in {name}")));
         }
         let (id, view) = match self.job.setup.bound_to(binding, element) {

@@ -1,0 +1,115 @@
+//! The buffers of a compute harness, and what a mesh pipeline must agree on.
+
+use serde::{Deserialize, Serialize};
+
+use super::{NumberKind, Varying};
+
+/// What a harness keeps in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Records {
+    Primitives,
+    DomainLocations,
+    DomainPatches,
+    InputVertices,
+    PatchData,
+    OutputVertices,
+    Emitted,
+    Stream(u32),
+}
+
+impl Records {
+    /// Its name in a description and, unless the shader has taken that, in the WGSL.
+    pub fn name(self) -> String {
+        let name = match self {
+            Self::Primitives => "primitives",
+            Self::DomainLocations => "domain_locations",
+            Self::DomainPatches => "domain_patches",
+            Self::InputVertices => "input_vertices",
+            Self::PatchData => "patch_data",
+            Self::OutputVertices => "output_vertices",
+            Self::Emitted => "emitted",
+            Self::Stream(index) => return format!("stream{index}"),
+        };
+        name.to_owned()
+    }
+}
+
+/// What the length of a harness's buffer follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unit {
+    /// A patch, or the input of a geometry shader.
+    Primitive,
+    DomainPoint,
+}
+
+impl Unit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Primitive => "primitive",
+            Self::DomainPoint => "domain point",
+        }
+    }
+}
+
+/// One signature element or system value: its 32-bit components, row by row.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Field {
+    pub semantic: String,
+    /// That of its first row.
+    pub semantic_index: u32,
+    pub kind: NumberKind,
+    pub rows: u32,
+    pub columns: u32,
+}
+
+impl Field {
+    pub fn words(&self) -> u32 {
+        self.rows * self.columns
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RecordBuffer {
+    pub records: Records,
+    pub is_output: bool,
+    /// It holds this many records for each `unit`.
+    pub count: u32,
+    pub unit: Unit,
+    /// A record's, with nothing between them.
+    pub fields: Vec<Field>,
+}
+
+impl RecordBuffer {
+    /// The bytes of one record.
+    pub fn stride(&self) -> u32 {
+        4 * self.fields.iter().map(Field::words).sum::<u32>()
+    }
+
+    /// Each field with its offset in bytes.
+    pub fn placed_fields(&self) -> impl Iterator<Item = (u32, &Field)> {
+        let place = |next: &mut u32, field| {
+            Some((*next, field)).inspect(|(_, it): &(_, &Field)| *next += 4 * it.words())
+        };
+        self.fields.iter().scan(0, place)
+    }
+}
+
+/// How a hull, domain or geometry shader runs as a compute shader.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Harness {
+    /// The first has one record for each unit of work, and its length ends the dispatch.
+    pub buffers: Vec<RecordBuffer>,
+    /// The threads along x that each unit of work takes.
+    pub threads: u32,
+}
+
+/// What a mesh shader makes beside its vertices' varyings.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MeshOutputs {
+    /// Or else triangles.
+    pub makes_lines: bool,
+    pub per_primitive: Vec<Varying>,
+    pub has_primitive_id: bool,
+}

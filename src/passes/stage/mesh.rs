@@ -1,0 +1,286 @@
+//! The mesh stage, through wgpu's extension: the outputs are one variable that the group shares.
+
+use super::amplification::{declare_payload, enable_meshes};
+use super::built_ins::VEC4F;
+use super::compute::lower_thread_ids;
+use super::varyings::{self, Component, DEFAULT_LOCATIONS, fit, location_count, row_type};
+use crate::dxil::{DxOp, MeshState, MeshTopology, SignatureElement, SystemValue};
+use crate::finding::{Code, Site};
+use crate::interface::{MeshOutputs, PipelineStage, Varying};
+use crate::ir::*;
+use crate::passes::Context;
+use crate::profile::Feature;
+
+// The members of the output variable.
+const VERTICES: u32 = 0;
+const PRIMITIVES: u32 = 1;
+const VERTEX_COUNT: u32 = 2;
+const PRIMITIVE_COUNT: u32 = 3;
+
+/// Where a signature element lies in a vertex or a primitive.
+#[derive(Clone, Copy)]
+enum Home {
+    /// In a member for each row, from this one on.
+    Rows(u32),
+    /// In an array, row by row, from a cell on.
+    Cells { member: u32, first: u32 },
+}
+
+/// The struct of a vertex or a primitive.
+struct Record {
+    members: Vec<Member>,
+    names: Names,
+    /// By element. A clip distance has two, and what WGSL lacks has none.
+    homes: Vec<Vec<Home>>,
+}
+
+struct MeshStage {
+    output: GlobalId,
+    vertex: Record,
+    primitive: Record,
+    corners: usize,
+    payload: Option<GlobalId>,
+}
+
+pub fn lower(module: &mut Module, cx: &mut Context<'_>, state: MeshState) {
+    cx.interface.stage = PipelineStage::Mesh;
+    enable_meshes(module, cx, "a mesh shader");
+    let size = lower_thread_ids(module, cx);
+    let corners = if state.topology == MeshTopology::Line { 2 } else { 3 };
+    let vertex = Record::vertex(module, cx);
+    let primitive = Record::primitive(cx, corners);
+    if cx.interface.mesh.as_ref().is_some_and(|it| it.has_primitive_id) {
+        cx.require(Feature::PrimitiveIndex, Site::Module, "SV_PrimitiveID");
+        module.add_directive("enable primitive_index;");
+    }
+    let mut output = Record::new(0);
+    for (name, type_name, record, count) in [
+        ("vertices", "MeshVertex", &vertex, state.max_vertices),
+        ("primitives", "MeshPrimitive", &primitive, state.max_primitives),
+    ] {
+        let element = module.declare_struct(type_name, record.members.clone());
+        let ty = module.declare(TypeDecl::Array { element, count: Some(count.max(1)) });
+        output.add_built_in(name, ty);
+    }
+    output.add_built_in("vertex_count", Type::U32);
+    output.add_built_in("primitive_count", Type::U32);
+    let (ty, name) =
+        (module.declare_struct("MeshOutput", output.members), module.names.claim("mesh"));
+    let output = module.add_global(Global::new(name, ty, AddressSpace::Workgroup, Origin::NONE));
+
+    let words =
+        module.variables.iter().find(|it| it.kind == VariableKind::Argument(0)).map(|it| it.cells);
+    let payload = words.map(|words| declare_payload(module, cx, words));
+    let takes = payload.map(|id| format!(" @payload({})", module[id].name)).unwrap_or_default();
+    let stage = MeshStage { output, vertex, primitive, corners, payload };
+    module.with_function(Module::ENTRY, |module, function| {
+        function.attributes = format!("@mesh({}){takes} {size}", module[output].name);
+        function.rewrite(module, |b, inst| Some(stage.replace(b, cx, inst)?.unwrap_or_else(|v| v)));
+    });
+}
+
+impl Record {
+    fn new(elements: usize) -> Self {
+        Self { members: Vec::new(), names: Names::for_struct(), homes: vec![Vec::new(); elements] }
+    }
+
+    fn add_built_in(&mut self, name: &str, ty: Type) -> u32 {
+        let attributes = format!("@builtin({name})");
+        self.members.push(Member { name: self.names.claim(name), ty, attributes });
+        self.members.len() as u32 - 1
+    }
+
+    fn add_varyings(&mut self, element: &SignatureElement, rows: &mut [Varying], prefix: &str) {
+        if !rows.is_empty() {
+            self.homes[element.id as usize].push(Home::Rows(self.members.len() as u32));
+        }
+        for varying in rows {
+            varying.name = self.names.claim(&varying.name);
+            let attributes = format!("{prefix}{}", varying.wgsl_attributes(true));
+            self.members.push(Member {
+                name: varying.name.clone(),
+                ty: row_type(element),
+                attributes,
+            });
+        }
+    }
+
+    fn vertex(module: &mut Module, cx: &mut Context<'_>) -> Self {
+        let elements = &cx.entry.signatures.output;
+        let all = |wanted| elements.iter().filter(move |it| it.system_value == Some(wanted));
+        let mut record = Self::new(elements.len());
+        let position = record.add_built_in("position", VEC4F);
+        match all(SystemValue::Position).next() {
+            Some(element) => {
+                record.homes[element.id as usize].push(Home::Cells { member: position, first: 0 })
+            }
+            None => {
+                let message = "the shader writes no SV_Position, so it gets one of zero";
+                cx.findings.report(Code::AssumedPosition, Site::Module, message);
+            }
+        }
+        for (element, mut rows) in elements.iter().zip(varyings::between_stages(elements)) {
+            record.add_varyings(element, &mut rows, "");
+            cx.interface.outputs.extend(rows);
+        }
+        let mut planes = 0;
+        for element in all(SystemValue::ClipDistance) {
+            let member = record.members.len() as u32;
+            record.homes[element.id as usize].push(Home::Cells { member, first: planes });
+            planes += element.rows * element.columns;
+        }
+        if planes > 0 {
+            cx.require(Feature::ClipDistances, Site::Module, "SV_ClipDistance");
+            module.add_directive("enable clip_distances;");
+            let ty = module.declare(TypeDecl::Array { element: Type::F32, count: Some(planes) });
+            record.add_built_in("clip_distances", ty);
+        }
+        record
+    }
+
+    /// Its varyings take the lowest locations that those of the vertices leave.
+    fn primitive(cx: &mut Context<'_>, corners: usize) -> Self {
+        let elements = &cx.entry.signatures.patch_constant;
+        let mut record = Self::new(elements.len());
+        let makes_lines = corners == 2;
+        let indices = if makes_lines { "line_indices" } else { "triangle_indices" };
+        record.add_built_in(indices, Type::of(Scalar::U32, corners));
+        let mut outputs =
+            MeshOutputs { makes_lines, per_primitive: Vec::new(), has_primitive_id: false };
+        let placed = varyings::per_primitive(elements, &cx.interface.outputs);
+        let mut has_cull = false;
+        for (element, mut rows) in elements.iter().zip(placed) {
+            let member = match element.system_value {
+                Some(SystemValue::CullPrimitive) if !has_cull => {
+                    has_cull = true;
+                    record.add_built_in("cull_primitive", Type::BOOL)
+                }
+                Some(SystemValue::PrimitiveId) if !outputs.has_primitive_id => {
+                    outputs.has_primitive_id = true;
+                    record.add_built_in("primitive_index", Type::U32)
+                }
+                _ => {
+                    record.add_varyings(element, &mut rows, "@per_primitive ");
+                    outputs.per_primitive.extend(rows);
+                    continue;
+                }
+            };
+            record.homes[element.id as usize].push(Home::Cells { member, first: 0 });
+        }
+        let needed = location_count(&outputs.per_primitive);
+        cx.require_limit(
+            "maxInterStageShaderVariables",
+            needed,
+            DEFAULT_LOCATIONS,
+            "the primitive signature",
+        );
+        cx.interface.mesh = Some(outputs);
+        record
+    }
+}
+
+impl MeshStage {
+    fn replace(
+        &self,
+        b: &mut Builder<'_>,
+        cx: &mut Context<'_>,
+        inst: &Inst,
+    ) -> Option<Result<Value, Value>> {
+        let word = |b: &mut Builder<'_>, at| fit(b, inst.arg(at), Scalar::U32);
+        Some(Ok(match inst.op {
+            Op::VariableLoad(id) if b.module[id].kind == VariableKind::Argument(0) => {
+                let payload = b.global(self.payload?);
+                let place = b.index(payload, inst.arg(0));
+                b.read(place)
+            }
+            Op::VariableStore(id) if b.module[id].kind == VariableKind::Argument(0) => cx.refuse(
+                b,
+                inst,
+                Code::MalformedInstruction,
+                "a mesh shader only reads its payload",
+            ),
+            Op::Dx(DxOp::SetMeshOutputCounts) => {
+                for (at, member) in [VERTEX_COUNT, PRIMITIVE_COUNT].into_iter().enumerate() {
+                    let (count, output) = (word(b, at), b.global(self.output));
+                    let place = b.member(output, member);
+                    b.store(place, count, Value::ABSENT);
+                }
+                Value::ABSENT
+            }
+            Op::Dx(DxOp::EmitIndices) => {
+                let corners: Vec<_> = (1..=self.corners).map(|at| word(b, at)).collect();
+                let (indices, place) =
+                    (b.compose(&corners), self.place(b, PRIMITIVES, inst.arg(0), 0));
+                b.store(place, indices, Value::ABSENT)
+            }
+            Op::Dx(DxOp::StoreVertexOutput) => return Some(self.store(b, cx, VERTICES, inst)),
+            Op::Dx(DxOp::StorePrimitiveOutput) => return Some(self.store(b, cx, PRIMITIVES, inst)),
+            _ => return None,
+        }))
+    }
+
+    /// A member of one of the vertices or primitives.
+    fn place(&self, b: &mut Builder<'_>, list: u32, index: Value, member: u32) -> Value {
+        let (output, index) = (b.global(self.output), fit(b, index, Scalar::U32));
+        let records = b.member(output, list);
+        let record = b.index(records, index);
+        b.member(record, member)
+    }
+
+    fn store(
+        &self,
+        b: &mut Builder<'_>,
+        cx: &mut Context<'_>,
+        list: u32,
+        inst: &Inst,
+    ) -> Result<Value, Value> {
+        use SystemValue::*;
+        let (record, elements) = match list {
+            VERTICES => (&self.vertex, &cx.entry.signatures.output),
+            _ => (&self.primitive, &cx.entry.signatures.patch_constant),
+        };
+        let component = Component::of(b, cx, elements, inst)?;
+        let (element, value) = (component.element, inst.arg(3));
+        let homes = &record.homes[element.id as usize];
+        match element.system_value {
+            Some(RenderTargetArrayIndex | ViewportArrayIndex) if b.const_bits(value) == Some(0) => {
+            }
+            Some(ShadingRate) => cx.report(
+                b,
+                Code::DroppedOutput,
+                "WGSL has no SV_ShadingRate, so every pixel is shaded",
+            ),
+            Some(other) if homes.is_empty() || other == CullDistance => {
+                let message = format!("WGSL has no output like {other}");
+                return Err(cx.refuse(b, inst, Code::NoSystemValue, message));
+            }
+            _ => {}
+        }
+        // One component at a time, since other threads may be writing the rest of a vector.
+        let write = |b: &mut Builder<'_>, member, cell, only_if| {
+            let mut place = self.place(b, list, inst.arg(4), member);
+            if !matches!(b.ty(place), Type::Scalar(_)) {
+                place = b.index(place, cell);
+            }
+            let value = fit(b, value, b.ty(place).scalar().unwrap_or(Scalar::F32));
+            b.store(place, value, only_if);
+        };
+        for &home in homes {
+            match home {
+                Home::Cells { member, first } => {
+                    let cell = component.cell(b);
+                    let cell = b.math_with(Math::IAdd, cell, first.into());
+                    write(b, member, cell, Value::ABSENT);
+                }
+                Home::Rows(first) => {
+                    for row in 0..element.rows {
+                        let is_meant = b.math_with(Math::IEq, component.row, row.into());
+                        let column = b.u32(component.column as u32);
+                        write(b, first + row, column, is_meant);
+                    }
+                }
+            }
+        }
+        Ok(Value::ABSENT)
+    }
+}
