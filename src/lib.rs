@@ -67,7 +67,9 @@ mod app;
 pub mod cli;
 
 pub use container::ReadError;
-pub use document::{BoundResource, Document, Entry, Output, Status, Translation};
+pub use document::{
+    BoundResource, Document, Entry, Output, Status, TRANSLATOR_VERSION, Translation,
+};
 pub use dxil::{ParseRegisterError, Register, ResourceClass, Stage};
 pub use finding::{Class, Code, Finding, InstructionId, Severity, Site};
 pub use profile::{Feature, Features, Format, Options, Profile, UnknownName};

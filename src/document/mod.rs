@@ -4,12 +4,16 @@ mod contain;
 mod numbers;
 mod output;
 mod stages;
+#[cfg(test)]
+mod tests;
 mod translate;
 mod translation;
 mod validate;
 
 use std::fmt;
 use std::sync::OnceLock;
+
+use sha2::{Digest, Sha256};
 
 use crate::bitcode;
 use crate::container::{Container, ReadError};
@@ -23,6 +27,10 @@ pub(crate) use stages::Prepared;
 pub use translation::{BoundResource, Status, Translation};
 #[cfg(feature = "gpu")]
 pub(crate) use validate::validate;
+
+/// Changes whenever some input may translate to different text, so that a cache can be keyed on it,
+/// the container and the [options](crate::Options).
+pub const TRANSLATOR_VERSION: u32 = 1;
 
 /// One parsed DXIL container. It can be shared between threads.
 pub struct Document {
@@ -106,6 +114,20 @@ impl Document {
     pub(crate) fn reflection(&self) -> &Reflection {
         self.reflection
             .get_or_init(|| Reflection::read(&self.container(), &self.module, &self.program))
+    }
+
+    /// The SHA-256 of the container, in hexadecimal.
+    pub(crate) fn source_hash(&self) -> String {
+        format!("{:x}", Sha256::digest(&self.bytes))
+    }
+
+    pub(crate) fn instruction_count(&self) -> usize {
+        self.module
+            .functions
+            .iter()
+            .flat_map(|function| &function.body)
+            .map(|body| body.insts.len())
+            .sum()
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {

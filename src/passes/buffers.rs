@@ -84,9 +84,9 @@ impl Buffer {
                 false
             }
             (Op::BufferStore, shape) => {
-                let is_narrow =
-                    function[inst.arg(3)].ty.scalar().is_some_and(|scalar| scalar.bits() < 32);
-                self.has_partial_words |= is_narrow;
+                let mut scalars =
+                    inst.args[3..].iter().filter_map(|&value| function[value].ty.scalar());
+                self.has_partial_words |= scalars.any(|scalar| scalar.bits() < 32);
                 let parts = shape.as_ref().and_then(|shape| stored_parts(function, shape, inst));
                 parts.is_some_and(|parts| parts.iter().all(is_proven))
             }
@@ -149,14 +149,16 @@ fn loaded_path(function: &Function, shape: &Shape, inst: &Inst) -> Option<Path> 
 /// The members that a store covers. Each is covered whole, since writing one lane of a vector may
 /// rewrite the others, and race with another thread.
 fn stored_parts(function: &Function, shape: &Shape, inst: &Inst) -> Option<Vec<Path>> {
-    let scalar = function[inst.arg(3)].ty.scalar()?;
     let mut offset = Linear::default().plus(function, inst.arg(2), 1);
-    let (mut parts, mut left) = (Vec::new(), inst.args.len() as u32 - 3);
-    while left > 0 {
-        let path = Path::find(shape, offset.clone())
-            .filter(|path| path.lane == 0 && path.can_hold(scalar))?;
-        left = left.checked_sub(path.lanes)?;
-        offset.constant = offset.constant.checked_add(path.lanes * scalar.bytes())?;
+    let (mut parts, mut left) = (Vec::new(), &inst.args[3..]);
+    while !left.is_empty() {
+        let path = Path::find(shape, offset.clone()).filter(|path| path.lane == 0)?;
+        let (lanes, rest) = left.split_at_checked(path.lanes as usize)?;
+        let fits =
+            |&lane: &Value| function[lane].ty.scalar().is_some_and(|scalar| path.can_hold(scalar));
+        lanes.iter().all(fits).then_some(())?;
+        offset.constant = offset.constant.checked_add(path.lanes * path.scalar.bytes())?;
+        left = rest;
         parts.push(path);
     }
     Some(parts)
@@ -181,16 +183,21 @@ impl Access<'_> {
                 Some(path.read(b, element, &path.steps, inst.ty.scalar()?))
             }
             Op::BufferStore => {
-                let mut values = inst.args[3..].iter();
-                for path in stored_parts(b.function, shape, inst)? {
-                    let lanes = values.by_ref().take(path.lanes as usize);
+                let parts = stored_parts(b.function, shape, inst)?;
+                let mut scalars = inst.args[3..].iter();
+                let values = parts.iter().map(|path| {
+                    let lanes = scalars.by_ref().take(path.lanes as usize);
                     let lanes: Args = lanes.map(|&value| b.bitcast(path.scalar, value)).collect();
-                    let value = b.compose(&lanes);
-                    if path.steps.is_empty() {
-                        storage.store(b, at, value);
-                    } else {
-                        let (is_in_bounds, element) =
-                            (storage.is_in_bounds(b, at), storage.place(b, at));
+                    b.compose(&lanes)
+                });
+                let values: Vec<Value> = values.collect();
+                if values.len() == shape.numbers() {
+                    let whole = shape.compose(b, &mut values.into_iter());
+                    storage.store(b, at, whole);
+                } else {
+                    let (is_in_bounds, element) =
+                        (storage.is_in_bounds(b, at), storage.place(b, at));
+                    for (path, value) in parts.iter().zip(values) {
                         let member = follow(b, element, &path.steps);
                         b.store(member, value, is_in_bounds);
                     }

@@ -5,7 +5,7 @@
 
 use super::Context;
 use crate::dxil::{self, Layout};
-use crate::ir::{Member, Module, Names, Op, Scalar, Type, TypeDecl};
+use crate::ir::{Builder, Member, Module, Names, Op, Scalar, Type, TypeDecl, Value};
 
 /// Uniform buffers align arrays and structs to this.
 const ROW_BYTES: u32 = 16;
@@ -63,6 +63,34 @@ impl Shape {
         self.size().checked_next_multiple_of(self.align()).unwrap_or(u32::MAX)
     }
 
+    /// How many scalars and vectors it is made of.
+    pub fn numbers(&self) -> usize {
+        match self {
+            Self::Number(..) => 1,
+            Self::Matrix { columns, .. } => *columns as usize,
+            Self::Array { element, count } => element.numbers().saturating_mul(*count as usize),
+            Self::Struct { fields, .. } => {
+                fields.iter().map(|field| field.shape.numbers()).fold(0, usize::saturating_add)
+            }
+        }
+    }
+
+    /// A value of this type, from its scalars and vectors in order.
+    pub fn compose(&self, b: &mut Builder<'_>, numbers: &mut dyn Iterator<Item = Value>) -> Value {
+        let parts: Vec<Value> = match self {
+            Self::Number(..) => return numbers.next().unwrap_or(Value::ABSENT),
+            Self::Matrix { columns, .. } => numbers.take(*columns as usize).collect(),
+            Self::Array { element, count } => {
+                (0..*count).map(|_| element.compose(b, numbers)).collect()
+            }
+            Self::Struct { fields, .. } => {
+                fields.iter().map(|field| field.shape.compose(b, numbers)).collect()
+            }
+        };
+        let ty = self.declare(b.module);
+        b.emit(Op::Compose, ty, &parts)
+    }
+
     pub fn declare(&self, module: &mut Module) -> Type {
         match self {
             Self::Number(scalar, lanes) => Type::of(*scalar, *lanes as usize),
@@ -101,11 +129,13 @@ impl Shape {
 /// Records the wide and narrow types in use, so that an unread member demands no feature.
 pub fn find_scalars_in_use(module: &Module, cx: &mut Context<'_>) {
     for (function, inst) in module.insts() {
-        let stored = if inst.op == Op::BufferStore { function[inst.arg(3)].ty } else { inst.ty };
-        let scalar =
-            stored.with_sign(false).scalar().filter(|scalar| matches!(scalar.bits(), 16 | 64));
-        let unseen = scalar.filter(|scalar| !cx.scalars_in_use.contains(scalar));
-        cx.scalars_in_use.extend(unseen);
+        let stored =
+            inst.args.iter().filter(|_| inst.op == Op::BufferStore).map(|&arg| function[arg].ty);
+        for scalar in stored.chain([inst.ty]).filter_map(|ty| ty.with_sign(false).scalar()) {
+            if matches!(scalar.bits(), 16 | 64) && !cx.scalars_in_use.contains(&scalar) {
+                cx.scalars_in_use.push(scalar);
+            }
+        }
     }
 }
 
@@ -124,6 +154,7 @@ impl Converter<'_, '_> {
         let align = align.min(largest_alignment(stride));
         let shape = match self.shape(layout, stride, align)? {
             Shape::Struct { name, fields, .. } => Shape::Struct { name, fields, size: stride },
+            shape if shape.stride() == stride => shape,
             // In a constant buffer each element has a row of its own.
             Shape::Number(scalar, _) if self.is_uniform && scalar.bytes() * 4 >= stride => {
                 Shape::Number(scalar, stride / scalar.bytes())

@@ -28,6 +28,7 @@ mod sink;
 mod splats;
 mod stage;
 mod storage;
+mod store_runs;
 mod textures;
 mod variables;
 mod vectorise;
@@ -41,6 +42,8 @@ use crate::ir::{self, Module};
 use crate::profile::Options;
 
 use context::Context;
+#[cfg(test)]
+pub use leftovers::standing_refusal;
 pub use requirements::list_workgroup_storage;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,6 +68,7 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("ordered views", Needed, requirements::refuse_ordered_views),
         ("mesh dispatch", Needed, stage::lower_dispatch),
         ("constant buffers", Needed, constant_buffers::lower),
+        ("store runs", Readability, store_runs::join),
         ("buffers", Needed, buffers::lower),
         ("groupshared", Needed, groupshared::lower),
         ("textures", Needed, textures::lower),

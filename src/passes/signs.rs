@@ -27,6 +27,16 @@ pub fn infer(module: &mut Module, _: &mut Context<'_>) {
         for (value, is_signed) in poll.outcome() {
             function[value].ty = function[value].ty.with_sign(is_signed);
         }
+        // WGSL negates only signed integers.
+        for value in (0..function.values.len() as u32).map(Value) {
+            let inst = &function[value];
+            if let (Op::Math(Math::INeg), Type::U32) = (inst.op, function[inst.arg(0)].ty) {
+                let args = [inst.arg(0), function.constant(Scalar::U32, 0)];
+                let inst = &mut function[value];
+                (inst.op, inst.ty, inst.args) =
+                    (Op::Math(Math::ISub), Type::U32, [args[1], args[0]][..].into());
+            }
+        }
     });
 }
 

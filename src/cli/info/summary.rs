@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::cli::check::FindingRecord;
 use crate::container::Part;
-use crate::document::{Document, Entry};
+use crate::document::{Document, Entry, TRANSLATOR_VERSION};
 use crate::dxil::{Register, SignatureElement};
 use crate::interface::{Binding, Field, Need, RecordBuffer, Requirement, Unit};
 use crate::profile::{Options, Profile};
@@ -15,6 +15,9 @@ use crate::profile::{Options, Profile};
 pub struct Summary {
     pub file: String,
     pub size: usize,
+    pub sha256: String,
+    pub instructions: usize,
+    pub translator_version: u32,
     pub target: String,
     pub shader_model: String,
     pub flags: Vec<&'static str>,
@@ -130,6 +133,9 @@ impl Summary {
         Self {
             file: path.display().to_string(),
             size: container.size,
+            sha256: document.source_hash(),
+            instructions: document.instruction_count(),
+            translator_version: TRANSLATOR_VERSION,
             target: program.target.clone(),
             shader_model: program.shader_model.to_string(),
             flags: program.flags.names().collect(),

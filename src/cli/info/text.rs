@@ -9,6 +9,9 @@ const MAX_COLUMN_WIDTH: usize = 44;
 pub fn render(summary: &Summary) -> String {
     let mut page = Page::default();
     page.line(0, &format!("{}: {}, {} bytes", summary.file, summary.target, summary.size));
+    page.line(0, &format!("Instructions: {}", summary.instructions));
+    page.line(0, &format!("SHA-256: {}", summary.sha256));
+    page.line(0, &format!("Translator version: {}", summary.translator_version));
     if !summary.flags.is_empty() {
         page.line(0, &format!("Flags: {}", summary.flags.join(", ")));
     }

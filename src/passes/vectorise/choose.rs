@@ -70,6 +70,12 @@ pub fn packs(
         for (position, param) in (0..).zip(&function[id].params) {
             chooser.homes[param.index()] = Some((id, position));
         }
+        for edge in function[id].terminator.edges() {
+            for (&param, arg) in function[edge.target].params.iter().zip(&edge.args) {
+                let users = &mut chooser.users[arg.index()];
+                users.extend((users.len() < MAX_USERS).then_some(param));
+            }
+        }
         for &value in &function[id].insts {
             chooser.homes[value.index()] = Some((id, 0));
             let inst = &function[value];
@@ -153,7 +159,13 @@ impl Chooser<'_> {
             }
             return;
         };
-        if self.packed_score(&lanes, &operands, LOOK_AHEAD) <= least_score {
+        let score = self.packed_score(&lanes, &operands, LOOK_AHEAD);
+        // An alpha or a w often has the same operation as the rest by chance.
+        let leading = &lanes[..lanes.len() - 1];
+        if leading.len() > 1 && self.score(leading, LOOK_AHEAD + 1) + GATHER > score {
+            return self.propose(leading);
+        }
+        if score <= least_score {
             return;
         }
         lanes.iter().for_each(|lane| self.pack_of[lane.index()] = Some(self.packs.len() as u32));
