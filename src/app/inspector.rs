@@ -118,9 +118,9 @@ impl Inspector {
         self.is_settled = !has_changed && self.workers.started() == finished;
     }
 
-    fn shown(&self) -> (usize, usize, Option<u64>, Options) {
-        let revision = self.file().map(|file| file.selection.revision());
-        (self.current, self.files.len(), revision, self.options.clone())
+    fn shown(&self) -> impl PartialEq + use<> {
+        let file = self.file().map(|file| (file.selection.revision(), file.overrides.clone()));
+        (self.current, self.files.len(), file, self.options.clone())
     }
 
     fn take_files(&mut self, context: &Context) {

@@ -16,3 +16,5 @@ mod manual;
 #[cfg(feature = "gpu")]
 mod running;
 mod textures;
+#[cfg(all(feature = "gui", target_os = "linux"))]
+mod window;

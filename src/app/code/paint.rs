@@ -13,7 +13,6 @@ use crate::app::look::{Icon, Palette, code_font};
 
 const ROW_HEIGHT: f32 = 18.0;
 const MARK_WIDTH: f32 = 20.0;
-const INDENT_COLUMNS: usize = 4;
 
 /// Where lines and columns fall on the screen.
 pub struct Cells<'a> {
@@ -129,7 +128,8 @@ fn paint_background(
 ) {
     let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(text_area(cells)));
     let (span, content) = (cells.code.span(line), cells.code.content(line));
-    for column in (0..content.start - span.start).step_by(INDENT_COLUMNS) {
+    let indent = if cells.code.language() == Language::Outline { 2 } else { 4 };
+    for column in (0..content.start - span.start).step_by(indent) {
         if cells.code.language() != Language::Llvm {
             let x = cells.corner(line, column).x + 1.0;
             painter.vline(x, cells.row(line).y_range(), Stroke::new(1.0, palette.raised));

@@ -109,7 +109,15 @@ fn apply(style: &mut Style, palette: &Palette) {
     style.spacing.item_spacing = vec2(6.0, 4.0);
     style.spacing.button_padding = vec2(8.0, 3.0);
     style.spacing.indent = 14.0;
-    style.spacing.scroll = ScrollStyle::thin();
+    style.spacing.scroll = ScrollStyle {
+        foreground_color: true,
+        floating_width: 4.0,
+        floating_allocated_width: 6.0,
+        dormant_handle_opacity: 0.25,
+        active_handle_opacity: 0.35,
+        interact_handle_opacity: 0.55,
+        ..ScrollStyle::thin()
+    };
     style.interaction.selectable_labels = false;
 
     let visuals = &mut style.visuals;

@@ -1,14 +1,21 @@
 //! A short spelling of DXIL that fits a narrow pane: `%7 = Sqrt(%6)`, with decimal floats.
 //! What has no short form keeps the listing's.
 
+use rustc_hash::FxHashMap;
+
 use crate::bitcode::{Body, FunctionId, InstId, InstKind, Module, Operand, Type};
+use crate::document::Document;
 use crate::dxil::listing::{LineKind, Listing};
-use crate::dxil::{demangle, dx_call};
+use crate::dxil::{DxOp, Register, ResourceClass, Signatures, demangle, dx_call};
 
 const MAX_PREDECESSORS_SHOWN: usize = 6;
 
 /// The text, and the kind of each of its lines.
-pub fn print(module: &Module, listing: &Listing) -> (String, Vec<LineKind>) {
+pub fn print(document: &Document) -> (String, Vec<LineKind>) {
+    let (module, listing) = (document.module(), document.listing());
+    let entries = document.program().entry_points.iter();
+    let signatures: FxHashMap<_, _> =
+        entries.filter_map(|entry| Some((entry.function?, &entry.signatures))).collect();
     let (mut text, mut kinds) = (String::new(), Vec::new());
     let mut push = |kind, lines: &str| {
         for line in lines.split('\n') {
@@ -39,12 +46,49 @@ pub fn print(module: &Module, listing: &Listing) -> (String, Vec<LineKind>) {
             for inst in body[block].insts() {
                 let short = shorten(module, listing, function, body, inst);
                 let line = short.as_deref().or(listing.instruction(function, inst)).unwrap_or("");
-                push(LineKind::Instruction(function, inst), &format!("  {line}"));
+                let subject =
+                    subject(document, signatures.get(&function).copied(), &body[inst].kind);
+                let note =
+                    subject.map(|name| format!("  ; {}", name.escape_debug())).unwrap_or_default();
+                push(LineKind::Instruction(function, inst), &format!("  {line}{note}"));
             }
         }
         push(LineKind::Other, "");
     }
     (text, kinds)
+}
+
+/// The resource or the signature element that an op names by number.
+fn subject(
+    document: &Document,
+    signatures: Option<&Signatures>,
+    kind: &InstKind,
+) -> Option<String> {
+    let (module, resources) = (document.module(), &document.program().resources);
+    let (op, operands) = dx_call(module, kind)?.ok()?;
+    let number = |index: usize| u32::try_from(module.const_int(*operands.get(index)?)?).ok();
+    let field = |index| u32::try_from(module.const_member(*operands.first()?, index)?).ok();
+    let resource = match op {
+        DxOp::CreateHandle => {
+            resources.by_range(ResourceClass::from_code(number(0)?)?, number(1)?)?
+        }
+        DxOp::CreateHandleFromBinding => {
+            let class = ResourceClass::from_code(field(3)?)?;
+            resources.by_register(Register { class, space: field(2)?, index: field(0)? })?
+        }
+        DxOp::LoadInput | DxOp::StoreOutput => {
+            let elements =
+                if op == DxOp::LoadInput { &signatures?.input } else { &signatures?.output };
+            let element = elements.get(number(0)? as usize)?;
+            let index = *element.semantic_indices.get(number(1)? as usize)?;
+            let index = if index == 0 { String::new() } else { index.to_string() };
+            let component = "xyzw".chars().nth(number(2)? as usize)?;
+            return Some(format!("{}{index}.{component}", element.semantic));
+        }
+        _ => return None,
+    };
+    let name = document.reflection()[resource].name.clone();
+    name.or_else(|| Some(resources[resource].register()?.to_string()))
 }
 
 /// The LLVM keyword of an instruction's text in the listing.

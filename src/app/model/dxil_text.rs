@@ -9,7 +9,8 @@ use super::compact;
 use crate::app::code::{CodeText, Language};
 use crate::app::selection::Run;
 use crate::bitcode::Module;
-use crate::dxil::listing::{LineKind, Listing};
+use crate::document::Document;
+use crate::dxil::listing::LineKind;
 use crate::finding::InstructionId;
 
 pub struct DxilText {
@@ -23,14 +24,15 @@ pub struct DxilText {
 
 impl DxilText {
     /// The whole module, as `dxlens dis` prints it.
-    pub fn full(module: &Module, listing: &Listing) -> Self {
+    pub fn full(document: &Document) -> Self {
+        let (module, listing) = (document.module(), document.listing());
         Self::new(module, listing.text().to_owned(), listing.lines().map(|line| line.kind))
     }
 
     /// The function bodies alone, with ops by name and without types.
-    pub fn compact(module: &Module, listing: &Listing) -> Self {
-        let (text, kinds) = compact::print(module, listing);
-        Self::new(module, text, kinds.into_iter())
+    pub fn compact(document: &Document) -> Self {
+        let (text, kinds) = compact::print(document);
+        Self::new(document.module(), text, kinds.into_iter())
     }
 
     fn new(module: &Module, text: String, kinds: impl Iterator<Item = LineKind>) -> Self {

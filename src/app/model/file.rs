@@ -12,7 +12,7 @@ use crate::gpu::Gpu;
 use crate::profile::{Format, Options};
 
 /// What the user tells of a shader's resources. Registers mean other things in other files.
-#[derive(Clone, Default)]
+#[derive(Clone, PartialEq)]
 pub struct Overrides {
     pub bound: BTreeMap<Register, u32>,
     pub formats: BTreeMap<Register, Format>,

@@ -7,7 +7,7 @@ use super::{Layout, Shader};
 use crate::app::look::counted;
 use crate::app::selection::Run;
 use crate::bitcode::{BlockId, Body, FunctionId, InstKind, Module};
-use crate::dxil::{Effect, Family, dx_call};
+use crate::dxil::{DxOp, Effect, Family, dx_call};
 use crate::structure::{self, ArgumentClass, BlockIndex, Exit, Graph};
 
 pub struct Flow {
@@ -81,6 +81,7 @@ fn notable(module: &Module, body: &Body, id: BlockId) -> String {
     for inst in body[id].insts().map(|inst| &body[inst].kind) {
         let ranked = match (inst, dx_call(module, inst)) {
             (_, Some(Ok((op, _)))) => match (op.effect(), op.family()) {
+                _ if matches!(op, DxOp::CBufferLoad | DxOp::CBufferLoadLegacy) => continue,
                 (Effect::Barrier | Effect::Convergent, _) => (0, op.name()),
                 (Effect::Write, _) | (_, Family::Sampling) => (1, op.name()),
                 (Effect::Read, Family::Resource) => (2, op.name()),

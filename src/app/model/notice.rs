@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::finding::{Finding, InstructionId, Severity, Site};
+use crate::finding::{Code, Finding, InstructionId, Severity, Site};
 use crate::gpu::{Problem, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,17 +31,14 @@ impl From<&Finding> for Notice {
 
 impl Notice {
     pub fn from_pipeline(verdict: Verdict, problem: &Problem) -> Self {
-        let (severity, code) = match verdict {
-            Verdict::Unsupported => (Severity::Warning, "pipeline-unsupported"),
-            Verdict::Created | Verdict::Failed => (Severity::Error, "pipeline-failed"),
+        let code = match verdict {
+            Verdict::Unsupported => Code::AdapterLacks,
+            Verdict::Created | Verdict::Failed => Code::PipelineFailed,
         };
+        let site = problem.instruction.map_or(Site::Module, Site::Instruction);
         Self {
-            severity,
-            code,
-            site: problem.instruction.map_or(Site::Module, Site::Instruction),
-            message: problem.message.clone(),
-            remedy: None,
             wgsl: problem.wgsl.clone(),
+            ..Self::from(&Finding::new(code, site, &problem.message))
         }
     }
 

@@ -35,7 +35,7 @@ impl Outline {
             match item {
                 Item::Node(node) => pending.extend(writer.expand(node, depth).into_iter().rev()),
                 Item::Line(line, runs) => {
-                    text.extend([&"    ".repeat(depth.min(MAX_INDENT)), &line, "\n"]);
+                    text.extend([&"  ".repeat(depth.min(MAX_INDENT)), &line, "\n"]);
                     rows.push(Row { depth, runs });
                 }
             }
@@ -73,7 +73,7 @@ impl<'a> Writer<'a> {
 
     fn expand(&self, node: &'a Node, depth: usize) -> Vec<(usize, Item<'a>)> {
         let plain = |depth, text: &str| (depth, Item::Line(text.to_owned(), Vec::new()));
-        let test = |depth, keyword, condition| {
+        let test = |depth, keyword, condition: &Condition| {
             let mut runs = Vec::new();
             let text = format!("{keyword} {}", self.condition(condition, &mut runs));
             (depth, Item::Line(text, runs))
@@ -84,6 +84,11 @@ impl<'a> Writer<'a> {
                 let block = &self.blocks[block.index()];
                 let text = format!("block {}  // {}", block.name, block.summary());
                 items.push((depth, Item::Line(text, vec![block.run.clone()])));
+            }
+            // An arm of phi copies alone would show as empty.
+            Node::If { condition, then, otherwise } if self.nodes(*then).next().is_none() => {
+                items.push(test(depth, "if", &negation(condition)));
+                items.extend(self.body(*otherwise, depth + 1));
             }
             Node::If { condition, then, otherwise } => {
                 items.push(test(depth, "if", condition));
@@ -150,5 +155,17 @@ impl<'a> Writer<'a> {
         };
         let parts: Vec<_> = parts.iter().map(|part| self.condition(part, runs)).collect();
         format!("({})", parts.join(separator))
+    }
+}
+
+/// Recurses at most [`Condition::MAX_DEPTH`] deep.
+fn negation(condition: &Condition) -> Condition {
+    match *condition {
+        Condition::Branch { block, negated } => Condition::Branch { block, negated: !negated },
+        Condition::Selector { selector, value, negated } => {
+            Condition::Selector { selector, value, negated: !negated }
+        }
+        Condition::All(ref parts) => Condition::Any(parts.iter().map(negation).collect()),
+        Condition::Any(ref parts) => Condition::All(parts.iter().map(negation).collect()),
     }
 }

@@ -27,21 +27,21 @@ pub struct PartSummary {
 impl Shader {
     pub fn load(source: &Source) -> Result<Arc<Self>, String> {
         let document = source.open().map_err(|error| error.to_string())?;
-        let (container, module) = (document.container(), document.module());
+        let container = document.container();
         let summarise = |part: &crate::container::Part| PartSummary {
             name: part.fourcc.to_string(),
             description: part.fourcc.description().unwrap_or("unknown, skipped"),
             size: part.bytes.len(),
             rows: part.summary().map_err(|error| error.to_string()),
         };
-        let listing = document.listing();
+
         // Read here, so that the window's thread finds it ready.
         let unreflected = document.reflection().damage.iter().cloned();
         Ok(Arc::new(Self {
             parts: container.parts.iter().map(summarise).collect(),
             damage: container.damage.iter().map(ToString::to_string).chain(unreflected).collect(),
-            compact: Arc::new(DxilText::compact(module, listing)),
-            full: Arc::new(DxilText::full(module, listing)),
+            compact: Arc::new(DxilText::compact(&document)),
+            full: Arc::new(DxilText::full(&document)),
             document,
         }))
     }

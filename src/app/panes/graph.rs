@@ -99,8 +99,11 @@ impl GraphView {
     fn fit(&mut self, layout: &Layout, area: Rect, least_zoom: f32) {
         let room = (area.size() - Vec2::splat(2.0 * MARGIN)) / layout.bounds.size();
         let zoom = room.min_elem().clamp(least_zoom, 1.0);
-        let entry = layout.nodes.first().filter(|_| room.x < zoom).unwrap_or(&layout.bounds);
-        let top = vec2(entry.center().x, layout.bounds.top());
+        let entry = layout.nodes.first().unwrap_or(&layout.bounds);
+        let slack = ((area.width() / zoom - entry.width()) / 2.0 - MARGIN).max(0.0);
+        let middle =
+            layout.bounds.center().x.clamp(entry.center().x - slack, entry.center().x + slack);
+        let top = vec2(middle, layout.bounds.top());
         self.transform = TSTransform::new(vec2(0.0, MARGIN) - top * zoom, zoom);
     }
 

@@ -30,9 +30,9 @@ pub struct PaneRow {
 impl Default for PaneRow {
     fn default() -> Self {
         let panes: [(Box<dyn Pane>, f32); 3] = [
-            (Box::<DxilPane>::default(), 0.32),
-            (Box::<FlowPane>::default(), 0.27),
-            (Box::<WgslPane>::default(), 0.41),
+            (Box::<DxilPane>::default(), 0.29),
+            (Box::<FlowPane>::default(), 0.28),
+            (Box::<WgslPane>::default(), 0.43),
         ];
         let column = |(pane, share): (Box<dyn Pane>, f32)| Column {
             id: Id::unique(pane.title()),

@@ -5,13 +5,15 @@
 //! [`MAX_SPAN`] layers is cut to two stubs, which keeps the work linear in the graph.
 //! General layout crates know nothing of loops or of true and false, and give no routes.
 
-use eframe::egui::{Pos2, Rect, Vec2, pos2, vec2};
+use eframe::egui::{Pos2, Rangef, Rect, Vec2, pos2, vec2};
 
-pub const NODE_SIZE: Vec2 = vec2(124.0, 38.0);
+pub const NODE_SIZE: Vec2 = vec2(116.0, 38.0);
 const LAYER_GAP: f32 = 38.0;
 const LANE_WIDTH: f32 = 2.0;
-const SLOT_GAP: f32 = 16.0;
+const SLOT_GAP: f32 = 14.0;
 const MAX_SPAN: usize = 48;
+/// How far a node may move to line up with one above it.
+const SNAP: f32 = 36.0;
 const SWEEPS: usize = 12;
 
 pub struct Layout {
@@ -263,28 +265,38 @@ impl Grid {
         }
     }
 
-    /// Makes each lane vertical where its neighbours leave room.
+    /// The positions that a slot can take without crowding its neighbours.
+    fn room(&self, slot: usize, places: &[usize]) -> Rangef {
+        let (layer, place) = (&self.layers[self.slots[slot].layer], places[slot]);
+        let limit =
+            |other: usize, sign: f32| self.slots[other].x + sign * self.distance(slot, other);
+        let left = place.checked_sub(1).map_or(f32::MIN, |left| limit(layer[left], 1.0));
+        Rangef::new(left, layer.get(place + 1).map_or(f32::MAX, |&right| limit(right, -1.0)))
+    }
+
+    /// Lines nodes up under those nearly above them, and makes lanes vertical, where there is room.
     fn straighten(&mut self) {
         let mut places = vec![0; self.slots.len()];
         for (place, &slot) in self.layers.iter().flat_map(|layer| layer.iter().enumerate()) {
             places[slot] = place;
         }
-        for edge in 0..self.edges.len() {
-            let lane = &self.edges[edge].lane;
-            let room = |slot: usize| {
-                let (layer, place) = (&self.layers[self.slots[slot].layer], places[slot]);
-                let limit =
-                    |other: usize, sign| self.slots[other].x + sign * self.distance(slot, other);
-                let left = place.checked_sub(1).map_or(f32::MIN, |left| limit(layer[left], 1.0));
-                (left, layer.get(place + 1).map_or(f32::MAX, |&right| limit(right, -1.0)))
-            };
-            let rooms: Vec<_> = lane.iter().map(|&slot| room(slot)).collect();
-            let (left, right) =
-                rooms.iter().fold((f32::MIN, f32::MAX), |a, b| (a.0.max(b.0), a.1.min(b.1)));
-            let mean = lane.iter().map(|&slot| self.slots[slot].x).sum::<f32>() / lane.len() as f32;
-            let x = if self.edges[edge].is_back { left } else { mean.max(left).min(right) };
-            for (&slot, (left, right)) in lane.iter().zip(rooms) {
-                self.slots[slot].x = x.max(left).min(right);
+        for &index in self.layers.iter().flatten() {
+            let (slot, room) = (&self.slots[index], self.room(index, &places));
+            let uppers = slot.above.iter().map(|&(upper, _)| &self.slots[upper]);
+            let mut targets = uppers.filter(|upper| upper.width == slot.width).map(|upper| upper.x);
+            if let Some(x) = targets.find(|&x| (x - slot.x).abs() < SNAP && room.contains(x)) {
+                self.slots[index].x = x;
+            }
+        }
+        for edge in &self.edges {
+            let rooms: Vec<_> = edge.lane.iter().map(|&slot| self.room(slot, &places)).collect();
+            let left = rooms.iter().map(|room| room.min).fold(f32::MIN, f32::max);
+            let right = rooms.iter().map(|room| room.max).fold(f32::MAX, f32::min);
+            let sum: f32 = edge.lane.iter().map(|&slot| self.slots[slot].x).sum();
+            let x =
+                if edge.is_back { left } else { (sum / rooms.len() as f32).max(left).min(right) };
+            for (&slot, room) in edge.lane.iter().zip(rooms) {
+                self.slots[slot].x = x.max(room.min).min(room.max);
             }
         }
     }

@@ -1,0 +1,100 @@
+//! Opening, switching, reloading and exporting.
+
+use std::fs;
+use std::sync::Arc;
+
+use super::*;
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+fn type_path(window: &mut Window, path: &Path) {
+    assert!(window.shows("No file dialog is available"));
+    window.press(Modifiers::COMMAND, Key::A);
+    window.send(Event::Text(path.display().to_string()));
+    window.press(Modifiers::NONE, Key::Enter);
+}
+
+#[test]
+fn dropped_files_open_and_each_keeps_its_selection() {
+    let mut window = Window::open(&[]);
+    assert!(window.shows("No shader is open"));
+    for file in [SCALE, PARTICLES] {
+        window.harness.input_mut().dropped_files.push(Arc::new(Dropped(path(file))));
+    }
+    window.settle();
+    window.click_row("DXIL", "= add ");
+    window.click("particles-compute.dxil");
+    assert!(window.wgsl().contains("atomicAdd") && window.selected().is_empty());
+    window.press(Modifiers::COMMAND, Key::W);
+    assert!(window.shows("Files (1)") && window.selected()[0].contains("= add "));
+    window.press(Modifiers::COMMAND, Key::W);
+    assert!(window.shows("No shader is open"));
+}
+
+#[test]
+fn the_dialog_and_the_examples_menu_open_files() {
+    let mut window = Window::with(&[], Options::default(), |_| Choice::Paths(vec![path(SCALE)]));
+    window.click("Open…");
+    assert!(window.wgsl().contains("@workgroup_size(4, 2"));
+    window.click("Examples");
+    window.harness.get_by_label_contains("blur-compute").click();
+    window.settle();
+    assert!(window.wgsl().contains("workgroupBarrier"));
+}
+
+#[test]
+fn an_unreadable_file_shows_its_message_until_it_is_mended() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, bytes) = (folder.path().join("cut.dxil"), fs::read(path(SCALE)).unwrap());
+    fs::write(&file, &bytes[..100]).unwrap();
+    let mut window = Window::open(&[]);
+    window.press(Modifiers::COMMAND, Key::O);
+    type_path(&mut window, &file);
+    assert!(window.shows("Cannot read cut.dxil") && window.shows("at byte 100"));
+
+    fs::write(&file, bytes).unwrap();
+    window.press(Modifiers::COMMAND, Key::R);
+    assert!(window.shows("translation ok"));
+}
+
+#[test]
+fn an_export_writes_the_pane_or_says_why_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(&[SCALE]);
+    window.click("Export WGSL");
+    type_path(&mut window, &folder.path().join("out.wgsl"));
+    assert_eq!(fs::read_to_string(folder.path().join("out.wgsl")).unwrap(), window.wgsl());
+
+    window.click("LLVM");
+    window.press(Modifiers::COMMAND, Key::S);
+    type_path(&mut window, &folder.path().join("out.ll"));
+    let listing = window.file().shader().done().unwrap().document.disassembly();
+    assert_eq!(fs::read_to_string(folder.path().join("out.ll")).unwrap(), listing);
+
+    window.click("Export WGSL");
+    type_path(&mut window, &folder.path().join("out.ll").join("below-a-file.wgsl"));
+    assert!(window.shows("Cannot write"));
+}
+
+#[test]
+fn a_library_has_an_entry_picker_or_nothing_to_translate() {
+    let mut window =
+        Window::open(&["fixtures/cli/two-entries.dxil", "fixtures/cli/no-entries.dxil"]);
+    assert!(window.wgsl().contains("1111"));
+    window.click("Entry");
+    window.click("second (compute)");
+    assert!(window.wgsl().contains("2222") && !window.wgsl().contains("1111"));
+    window.press(Modifiers::COMMAND, Key::PageDown);
+    assert!(window.shows("Nothing to translate"));
+}
