@@ -48,6 +48,12 @@ need_file_dialog() {
     has_package xdg-desktop-portal || need_packages zenity
 }
 
+# Tint comes as an npm package. Some builds of Node include npm, and conflict with Debian's.
+need_node() {
+    has_command node || need_packages nodejs
+    has_command npm || need_packages npm
+}
+
 # rust_is_at_least VERSION
 rust_is_at_least() {
     local found

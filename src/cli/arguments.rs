@@ -58,6 +58,7 @@ pub enum Command {
     /// Translate and validate every entry point of many files
     #[command(after_help = "Examples:\n  dxlens check shaders --pipeline\n  \
         dxlens check shaders --profile browser --feature all --emit wgsl\n  \
+        dxlens check --pipeline --link vertex.dxil pixel.dxil\n  \
         dxlens check a.dxil b.dxil --json")]
     Check(Check),
     /// Run a pipeline on the local adapter, and check its results
@@ -114,6 +115,9 @@ pub struct Check {
     /// Also create a pipeline from each on the local adapter
     #[arg(long, conflicts_with = "no_validate")]
     pub pipeline: bool,
+    /// Take the files as the vertex and the pixel shader of one pipeline, and explain any mismatch
+    #[arg(long)]
+    pub link: bool,
     /// The language that each entry point must reach, and that --emit writes
     #[arg(long, default_value = "wgsl", value_parser = target_parser())]
     pub target: Target,

@@ -31,7 +31,7 @@ mod implementation {
     use std::time::Duration;
 
     use super::{Failure, Outcome, Verdict};
-    use crate::document::{Document, Prepared, Translation};
+    use crate::document::{Document, Linked, Prepared, Translation};
     use crate::finding::{Code, Finding, Site};
     use crate::gpu::{self, Adapter, Gpu, Problem};
     use crate::inputs::Outputs;
@@ -59,7 +59,18 @@ mod implementation {
         }
 
         pub fn create(&self, document: &Document, translation: &Translation) -> Outcome {
-            let report = match self.gpu.create_pipeline(translation) {
+            Self::outcome_of(self.gpu.create_pipeline(translation), Some(document))
+        }
+
+        pub fn create_linked(&self, linked: &Linked) -> Outcome {
+            Self::outcome_of(self.gpu.create_linked_pipeline(linked), None)
+        }
+
+        fn outcome_of(
+            report: Result<gpu::PipelineReport, gpu::GpuError>,
+            document: Option<&Document>,
+        ) -> Outcome {
+            let report = match report {
                 Ok(report) => report,
                 Err(error) => {
                     return outcome(
@@ -69,7 +80,7 @@ mod implementation {
                     );
                 }
             };
-            let mut outcome = outcome(report.verdict, report.problems, Some(document));
+            let mut outcome = outcome(report.verdict, report.problems, document);
             if !report.assumed.is_empty() {
                 let message = format!("the pipeline assumes: {}", report.assumed.join("; "));
                 outcome.findings.push(Finding::new(Code::AssumedPipeline, Site::Module, message));
@@ -113,7 +124,7 @@ mod implementation {
     use std::time::Duration;
 
     use super::{Failure, Outcome};
-    use crate::document::{Document, Prepared, Translation};
+    use crate::document::{Document, Linked, Prepared, Translation};
     use crate::inputs::Outputs;
     use crate::profile::{Features, Profile};
 
@@ -133,6 +144,10 @@ mod implementation {
         }
 
         pub fn create(&self, _: &Document, _: &Translation) -> Outcome {
+            match *self {}
+        }
+
+        pub fn create_linked(&self, _: &Linked) -> Outcome {
             match *self {}
         }
 

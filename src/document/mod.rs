@@ -1,6 +1,7 @@
 //! The public face of the library: a parsed container, and its translations.
 
 mod contain;
+mod link;
 mod numbers;
 mod output;
 mod stages;
@@ -22,6 +23,7 @@ use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
 
 pub(crate) use contain::{contained, on_large_stack};
+pub(crate) use link::Linked;
 pub use output::Output;
 pub(crate) use stages::Prepared;
 pub use translation::{BoundResource, Status, Translation};

@@ -2,6 +2,7 @@
 
 use super::{Document, Entry, Status, Translation};
 use crate::container::{FourCc, ReadError, RootSignature};
+use crate::dxil::Stage;
 use crate::inputs::{Description, InputError, Setup, Shader};
 use crate::profile::Options;
 
@@ -39,16 +40,28 @@ impl Prepared {
         });
         let shaders = shaders.collect::<Result<Vec<_>, InputError>>()?;
         let mut setup = Setup::new(description, &shaders)?;
-        let mut translations = Vec::new();
-        for (shader, (document, entry)) in shaders.iter().zip(stages) {
-            let mut options = options.clone();
-            setup.settle_options(shader, &mut options);
-            let translation = document.translate(entry, &options);
+        let position = |stage| stages.iter().position(|(_, entry)| entry.stage() == stage);
+        let mut translate = |at: usize, next: Option<(usize, &Translation)>| {
+            let ((document, entry), mut options) = (stages[at], options.clone());
+            setup.settle_options(&shaders[at], &mut options);
+            match next {
+                Some((pixel, it)) => document.translate_before(entry, &options, stages[pixel], it),
+                None => document.translate(entry, &options),
+            }
+        };
+        let translations = match (position(Stage::Vertex), position(Stage::Pixel), stages.len()) {
+            (Some(vertex), Some(pixel), 2) => {
+                let last = translate(pixel, None);
+                let first = translate(vertex, Some((pixel, &last)));
+                if vertex < pixel { vec![first, last] } else { vec![last, first] }
+            }
+            _ => (0..stages.len()).map(|at| translate(at, None)).collect(),
+        };
+        for (shader, translation) in shaders.iter().zip(&translations) {
             if translation.status() == Status::Ok {
                 setup.add_harness(translation.interface())?;
                 setup.check_fit(translation.interface(), shader.resources)?;
             }
-            translations.push(translation);
         }
         Ok(Self { setup, translations })
     }

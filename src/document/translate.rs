@@ -9,7 +9,7 @@ use crate::emit::{self, Wgsl};
 use crate::finding::{Code, Finding, Findings, InstructionId, Site};
 use crate::interface::Interface;
 use crate::lift::{self, Shader};
-use crate::passes;
+use crate::passes::{self, NextStage};
 use crate::profile::Options;
 
 const INCOMPLETE_MARK: &str = "// Incomplete: this translation has errors, and must not be run.\n";
@@ -19,9 +19,18 @@ impl Document {
     ///
     /// It neither fails nor panics: whatever stands in the way is among the findings.
     pub fn translate(&self, entry: &Entry, options: &Options) -> Translation {
+        self.translate_stage(entry, options, None)
+    }
+
+    pub(super) fn translate_stage(
+        &self,
+        entry: &Entry,
+        options: &Options,
+        next: Option<NextStage<'_>>,
+    ) -> Translation {
         let mut findings = Findings::default();
         let printed = if self.entries.get(entry.index) == Some(entry) {
-            contained(|| self.print(entry, options, &mut findings))
+            contained(|| self.print(entry, options, next, &mut findings))
                 .map_err(|panic| panic.to_string())
         } else {
             Err("the entry point belongs to another document".to_owned())
@@ -37,6 +46,8 @@ impl Document {
         let mut findings = findings.into_sorted();
         for finding in &mut findings {
             finding.bit = self.bit_of_site(&finding.site);
+            finding.related_bits =
+                finding.related.iter().map(|it| self.bit_of_site(&it.0)).collect();
         }
 
         let mut translation = Translation { wgsl, interface, findings, dialect: options.dialect() };
@@ -73,6 +84,7 @@ impl Document {
         &self,
         entry: &Entry,
         options: &Options,
+        next: Option<NextStage<'_>>,
         findings: &mut Findings,
     ) -> (Wgsl, Interface) {
         let entry = self.entry_point(entry);
@@ -83,7 +95,8 @@ impl Document {
             entry,
         };
         let mut module = lift::lift(shader, options.plain, findings);
-        let mut interface = passes::lower(&mut module, entry, options, findings, &mut |_, _| ());
+        let mut interface =
+            passes::lower(&mut module, entry, options, next, findings, &mut |_, _| ());
         let plans = emit::enforce_uniformity(&mut module, options, findings);
         passes::list_workgroup_storage(&module, &mut interface);
         let numbers = ValueNumbers::new(self.module());

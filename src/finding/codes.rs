@@ -55,6 +55,11 @@ codes! {
     UndefinedBarrier "undefined-barrier" Warning TargetLimit "A branch that depends on the thread decides whether a barrier runs. wgpu accepts that, but the result is undefined unless the whole group goes one way." "let every thread reach the barrier, and guard only the work around it";
     BroadcastCondition "broadcast-condition" Note Emulated "A barrier depends on a condition that WGSL cannot prove the group to agree on, so the condition passes through workgroupUniformLoad." "";
     UnprovenBarrier "unproven-barrier" Error TargetLimit "The whole group reaches a barrier, but WGSL cannot prove it, and no broadcast was allowed or enough." "leave out --no-emulation, or take the condition from a constant buffer";
+    LinkMissing "link-missing" Error Malformed "The pixel shader reads a semantic that the vertex shader does not write." "write it in the vertex shader, or link the right pair";
+    LinkType "link-type" Error Malformed "The two stages give a varying different kinds of number." "declare it with one type in both";
+    LinkComponents "link-components" Warning Malformed "The pixel shader declares more components of a varying than the vertex shader writes. The others read 0." "declare it with one type in both";
+    LinkRegister "link-register" Warning Malformed "The two stages keep a varying in different registers. dxlens matches them by semantic, but Direct3D would not link them." "declare the varyings in the same order in both";
+    LinkBinding "link-binding" Note Assumed "The two stages declare or use one register differently, so each has its own binding." "bind each stage's view to its binding";
     EmulatedType "emulated-type" Note Emulated "A number type or operation that the profile lacks is computed exactly with 32-bit values." "";
     UnfusedFma "unfused-fma" Warning Approximated "WGSL's fma may round twice where Direct3D's rounds once." "leave out --no-emulation";
     UnkeptDenormals "unkept-denormals" Warning Approximated "The shader asks to preserve 32-bit denormals, which any WGSL operation may flush to zero." "";

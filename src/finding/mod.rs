@@ -96,11 +96,21 @@ pub struct Finding {
     pub wgsl: Option<Range<usize>>,
     /// Other places that explain this one.
     pub related: Vec<(Site, String)>,
+    /// As `bit`, for each of them.
+    pub(crate) related_bits: Vec<Option<u64>>,
 }
 
 impl Finding {
     pub(crate) fn new(code: Code, site: Site, message: impl Into<String>) -> Self {
-        Self { code, site, message: message.into(), bit: None, wgsl: None, related: Vec::new() }
+        Self {
+            code,
+            site,
+            message: message.into(),
+            bit: None,
+            wgsl: None,
+            related: Vec::new(),
+            related_bits: Vec::new(),
+        }
     }
 
     pub fn severity(&self) -> Severity {

@@ -18,7 +18,7 @@ use std::time::Duration;
 use child::Child;
 use protocol::{Job, Reply, Request, Shader};
 
-use crate::document::{Prepared, Translation};
+use crate::document::{Linked, Prepared, Translation};
 use crate::inputs::Outputs;
 use crate::profile::Profile;
 
@@ -90,6 +90,24 @@ impl Gpu {
             other => PipelineReport::new(Err(unanswered(other)), Vec::new()),
         };
         locate(&mut report.problems, translation);
+        Ok(report)
+    }
+
+    /// Creates one pipeline from both stages. Its problems have no place in either text.
+    pub fn create_linked_pipeline(&self, linked: &Linked) -> Result<PipelineReport, GpuError> {
+        let request = match (Shader::new(&linked.vertex), Shader::new(&linked.pixel)) {
+            (Ok(vertex), Ok(pixel)) => Request::Linked { vertex, pixel },
+            (Err(failure), _) | (_, Err(failure)) => {
+                return Ok(PipelineReport::new(Err(failure), Vec::new()));
+            }
+        };
+        let mut report = match self.ask(request)? {
+            Ok(Reply::Pipeline(report)) => report,
+            other => PipelineReport::new(Err(unanswered(other)), Vec::new()),
+        };
+        for problem in &mut report.problems {
+            (problem.wgsl, problem.instruction) = (None, None);
+        }
         Ok(report)
     }
 

@@ -41,6 +41,7 @@ pub struct Job {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
     Pipeline(Shader),
+    Linked { vertex: Shader, pixel: Shader },
     Run(Job),
 }
 

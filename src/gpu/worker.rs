@@ -41,6 +41,9 @@ fn answer(requests: Receiver<Request>) -> io::Result<()> {
     for request in requests {
         let reply = match request {
             Request::Pipeline(shader) => Reply::Pipeline(device.try_pipeline(&shader)),
+            Request::Linked { vertex, pixel } => {
+                Reply::Pipeline(device.try_linked(&vertex, &pixel))
+            }
             Request::Run(job) => Reply::Run(device.run(job)),
         };
         protocol::send(&mut io::stdout(), &reply)?;

@@ -3,7 +3,7 @@
 //! A slot follows from the resource alone, so stages that are translated apart agree. Only when two
 //! resources of one shader want the same slot does the later one move, with a note.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
 use crate::dxil::ResourceClass;
@@ -25,6 +25,8 @@ const SAMPLER_GROUP: u32 = 2;
 #[derive(Default)]
 pub struct Slots {
     taken: FxHashSet<Slot>,
+    /// The bindings of the pipeline's next stage that this one does not share yet.
+    reserved: FxHashMap<Source, Vec<Binding>>,
 }
 
 /// Which of a resource's bindings is meant.
@@ -55,8 +57,9 @@ impl Context<'_> {
             Role::Extra(word) => format!("{}_{word}", resource.name),
         };
         let (source, count) = (resource.source, resource.count.filter(|&count| count > 1));
-        let slot =
-            self.take_slot(preferred_slot(resource, role, kind, self.options.profile), resource);
+        let preferred = preferred_slot(resource, role, kind, self.options.profile);
+        let shared = self.slots.share(source, kind, count);
+        let slot = shared.unwrap_or_else(|| self.take_slot(preferred, resource));
         let ty = count
             .map_or(ty, |count| b.module.declare(TypeDecl::BindingArray { element: ty, count }));
         if count.is_some() {
@@ -94,8 +97,11 @@ impl Context<'_> {
 
     fn take_slot(&mut self, preferred: Slot, resource: &Resource) -> Slot {
         let slot = self.slots.take(preferred);
+        // The linking pass explains a view that the stages declare differently.
+        let mut of_next_stage = self.slots.reserved.get(&resource.source).into_iter().flatten();
+        let is_explained = of_next_stage.any(|binding| binding.slot == preferred);
         let (code, message) = match slot {
-            Some(slot) if slot == preferred => return slot,
+            Some(slot) if slot == preferred || is_explained => return slot,
             Some(Slot { group, binding }) => (
                 Code::MovedBinding,
                 format!(
@@ -111,6 +117,20 @@ impl Context<'_> {
 }
 
 impl Slots {
+    /// Keeps the slots of another stage's `bindings` for the same views, declared the same way.
+    pub fn reserve(&mut self, bindings: &[Binding]) {
+        for binding in bindings {
+            self.taken.insert(binding.slot);
+            self.reserved.entry(binding.source).or_default().push(binding.clone());
+        }
+    }
+
+    fn share(&mut self, source: Source, kind: BindingKind, count: Option<u32>) -> Option<Slot> {
+        let reserved = self.reserved.get_mut(&source)?;
+        let at = reserved.iter().position(|it| it.kind == kind && it.count == count)?;
+        Some(reserved.remove(at).slot)
+    }
+
     /// The first free binding from `preferred` on, wrapping around.
     fn take(&mut self, preferred: Slot) -> Option<Slot> {
         let bindings =

@@ -14,6 +14,7 @@ pub struct Context<'a> {
     pub interface: Interface,
     /// The 16- and 64-bit types that the code computes with; a buffer declares no others.
     pub scalars_in_use: Vec<Scalar>,
+    pub next_stage: Option<super::NextStage<'a>>,
     pub(super) slots: Slots,
     /// Set in a pixel that has been discarded but still runs.
     pub(super) discard_flag: Option<VariableId>,
@@ -27,6 +28,7 @@ impl<'a> Context<'a> {
             findings,
             interface: Interface::default(),
             scalars_in_use: Vec::new(),
+            next_stage: None,
             slots: Slots::default(),
             discard_flag: None,
         }

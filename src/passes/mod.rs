@@ -20,6 +20,7 @@ mod handles;
 mod idioms;
 mod layout;
 mod leftovers;
+mod linking;
 mod locals;
 mod requirements;
 mod signs;
@@ -44,6 +45,7 @@ use crate::profile::Options;
 use context::Context;
 #[cfg(test)]
 pub use leftovers::standing_refusal;
+pub use linking::NextStage;
 pub use requirements::list_workgroup_storage;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,6 +98,7 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("splats", Readability, splats::remove),
         ("dead code", Needed, dead_code::remove),
         ("signs", Readability, signs::infer),
+        ("linking", Needed, linking::explain),
         ("requirements", Needed, requirements::list),
     ]
 };
@@ -105,10 +108,15 @@ pub fn lower(
     module: &mut Module,
     entry: &EntryPoint,
     options: &Options,
+    next_stage: Option<NextStage<'_>>,
     findings: &mut Findings,
     observe: &mut dyn FnMut(&'static str, &Module),
 ) -> Interface {
     let mut context = Context::new(entry, options, findings);
+    if let Some(next) = next_stage {
+        context.slots.reserve(&next.interface.bindings);
+        context.next_stage = next_stage;
+    }
     for &(name, purpose, pass) in PASSES {
         if purpose == Purpose::Readability && options.plain {
             continue;

@@ -2,8 +2,11 @@
 
 use super::Context;
 use super::bindings::site_of;
+use crate::dxil::SystemValue;
 use crate::finding::{Code, Site};
-use crate::interface::{Access, Binding, BindingKind, Interface, Need, PipelineStage, Requirement};
+use crate::interface::{
+    Access, Binding, BindingKind, Interface, Need, PipelineStage, Requirement, Varying,
+};
 use crate::ir::{AddressSpace, Module, Op, Type, TypeDecl};
 use crate::profile::Feature;
 
@@ -29,7 +32,7 @@ pub fn refuse_ordered_views(module: &mut Module, cx: &mut Context<'_>) {
     }
 }
 
-pub fn list(_: &mut Module, cx: &mut Context<'_>) {
+pub fn list(module: &mut Module, cx: &mut Context<'_>) {
     cx.interface.bindings.sort_by_key(|binding| binding.slot);
     let bindings = std::mem::take(&mut cx.interface.bindings);
     list_bindings(cx, &bindings);
@@ -46,22 +49,67 @@ pub fn list(_: &mut Module, cx: &mut Context<'_>) {
             "numthreads",
         );
     }
+    list_varyings(module, cx);
+}
 
+/// Built-ins that count towards a pixel shader's inter-stage variables.
+const COUNTED_BUILT_INS: [&str; 6] = [
+    "front_facing",
+    "primitive_index",
+    "sample_index",
+    "sample_mask",
+    "subgroup_invocation_id",
+    "subgroup_size",
+];
+
+fn list_varyings(module: &Module, cx: &mut Context<'_>) {
+    const DEFAULT: u32 = 16;
+    // For each varying or built-in, the limit that it takes to include it.
+    let located = |varyings: &[Varying], reserved: u32| -> Vec<(u32, String)> {
+        let need = |it: &Varying| {
+            (
+                it.location.saturating_add(1 + reserved),
+                format!("{}{}", it.semantic, it.semantic_index),
+            )
+        };
+        varyings.iter().map(need).collect()
+    };
     let (inputs, outputs) = (&cx.interface.inputs, &cx.interface.outputs);
-    let highest = |varyings: &[crate::interface::Varying]| {
-        let last = varyings.iter().max_by_key(|varying| varying.location)?;
-        Some((last.location + 1, format!("{}{}", last.semantic, last.semantic_index)))
-    };
     let (attributes, varyings) = match cx.interface.stage {
-        PipelineStage::Vertex => (highest(inputs), highest(outputs)),
-        PipelineStage::Fragment => (None, highest(inputs)),
-        _ => (None, highest(outputs)),
+        PipelineStage::Vertex => {
+            let clipping = cx
+                .entry
+                .signatures
+                .output
+                .iter()
+                .filter(|it| it.system_value == Some(SystemValue::ClipDistance));
+            let planes: u32 = clipping.map(|element| element.rows * element.columns).sum();
+            (located(inputs, 0), located(outputs, planes.div_ceil(4)))
+        }
+        PipelineStage::Fragment => {
+            let declared = &module[Module::ENTRY].param_attributes;
+            let is_read =
+                |name: &&str| declared.values().any(|it| it.contains(&format!("({name})")));
+            let built_ins = COUNTED_BUILT_INS
+                .into_iter()
+                .filter(is_read)
+                .map(|name| format!("the built-in {name}"));
+            let mut varyings = located(inputs, 0);
+            varyings.extend((inputs.len() as u32 + 1..).zip(built_ins));
+            (Vec::new(), varyings)
+        }
+        _ => {
+            let of_primitives =
+                cx.interface.mesh.iter().flat_map(|it| located(&it.per_primitive, 0));
+            (Vec::new(), located(outputs, 0).into_iter().chain(of_primitives).collect())
+        }
     };
-    for (limit, needed) in
+    for (limit, needs) in
         [("maxVertexAttributes", attributes), ("maxInterStageShaderVariables", varyings)]
     {
-        if let Some((count, semantic)) = needed {
-            cx.require_limit(limit, count, 16, &semantic);
+        if let Some((_, first_over)) = needs.iter().find(|need| need.0 > DEFAULT) {
+            let value = needs.iter().fold(0, |most, need| need.0.max(most));
+            cx.require_limit(limit, value, DEFAULT, first_over);
         }
     }
 }
@@ -106,18 +154,26 @@ fn list_bindings(cx: &mut Context<'_>, bindings: &[Binding]) {
             cx.require_limit(limit, counted.count() as u32, default, &named(first_over));
         }
     }
-    if let Some(last) = bindings.last() {
-        cx.require_limit("maxBindGroups", last.slot.group + 1, 4, &named(last));
+    if let (Some(first_over), Some(last)) =
+        (bindings.iter().find(|it| it.slot.group >= 4), bindings.last())
+    {
+        cx.require_limit("maxBindGroups", last.slot.group + 1, 4, &named(first_over));
     }
-    if let Some(first) = bindings.iter().find(|binding| binding.count.is_some()) {
-        let value =
-            bindings.iter().filter_map(|binding| binding.count).fold(0, u32::saturating_add);
-        let need = Need::Limit {
-            name: "maxBindingArrayElementsPerShaderStage".to_owned(),
-            value,
-            default: 0,
-        };
-        cx.list(need, &Site::Module, &named(first));
+    type Takes = fn(&Binding) -> Option<u32>;
+    const NATIVE: [(&str, Takes); 3] = [
+        ("maxBindingArrayElementsPerShaderStage", |it| it.count),
+        ("maxBindingArraySamplerElementsPerShaderStage", |it| {
+            it.count.filter(|_| matches!(it.kind, BindingKind::Sampler { .. }))
+        }),
+        ("maxAccelerationStructuresPerShaderStage", |it| {
+            (it.kind == BindingKind::AccelerationStructure && it.count.is_none()).then_some(1)
+        }),
+    ];
+    for (limit, takes) in NATIVE {
+        if let Some(first) = bindings.iter().find(|binding| takes(binding).is_some()) {
+            let value = bindings.iter().filter_map(takes).fold(0, u32::saturating_add);
+            cx.require_limit(limit, value, 0, &named(first));
+        }
     }
     let is_writable = |binding: &&Binding| match binding.kind {
         BindingKind::Storage { is_writable, .. } => is_writable,

@@ -12,9 +12,12 @@ mod cli;
 mod fixtures;
 mod layering;
 mod library;
+mod linking;
 mod manual;
 #[cfg(feature = "gpu")]
 mod running;
 mod textures;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod window;
+mod tint;
+mod uniformity;

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::record::{FindingRecord, Record, Standing};
+use super::record::{FindingRecord, Record, RequirementRecord, Standing};
 use crate::cli::arguments::Check;
 use crate::cli::diagnostics::Messages;
 use crate::cli::locate::Locator;
-use crate::cli::pipeline::Pipelines;
+use crate::cli::pipeline::{Outcome, Pipelines};
 use crate::cli::{input, registers};
-use crate::document::{Document, Entry, Output, Status, contained};
+use crate::document::{Document, Entry, Output, Status, Translation, contained};
 use crate::dxil::Register;
 use crate::files::Found;
 use crate::finding::{Code, Finding, Site};
@@ -85,13 +85,24 @@ impl Examiner<'_> {
     }
 
     fn examine_entry(&self, locator: &Locator<'_>, entry: &Entry) -> Checked {
-        let Locator { path, document, .. } = *locator;
+        let document = locator.document;
         let translation = document.translate(entry, self.options);
         let pipelines = self.pipelines.filter(|_| translation.status() == Status::Ok);
         let outcome = pipelines.map(|gpu| gpu.create(document, &translation)).unwrap_or_default();
+        self.record(locator, entry, &translation, outcome)
+    }
+
+    pub fn record(
+        &self,
+        locator: &Locator<'_>,
+        entry: &Entry,
+        translation: &Translation,
+        outcome: Outcome,
+    ) -> Checked {
+        let Locator { path, document, .. } = *locator;
         // WGSL needs no output of its own, whose line map would only cost time.
         let target = Some(self.arguments.target).filter(|&target| target != Target::Wgsl);
-        let output = target.map(|target| document.output(&translation, target));
+        let output = target.map(|target| document.output(translation, target));
         let status = output.as_ref().map_or(translation.status(), Output::status);
         let of_target = output.as_ref().map(Output::findings).unwrap_or_default();
         let findings = [translation.findings(), of_target, &outcome.findings].concat();
@@ -105,6 +116,7 @@ impl Examiner<'_> {
             stage: Some(entry.stage().name()),
             pipeline: outcome.verdict,
             findings: findings.iter().map(FindingRecord::new).collect(),
+            requirements: RequirementRecord::all(document, translation),
             ..Record::new(path, status.into())
         };
         let code = (self.arguments.emit.is_some() && status == Status::Ok).then(|| match &output {

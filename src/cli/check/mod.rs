@@ -1,6 +1,7 @@
 //! `dxlens check`
 
 mod examine;
+mod link;
 mod names;
 mod ordered;
 mod record;
@@ -20,7 +21,7 @@ use crate::files;
 use crate::profile::Options;
 
 pub use self::names::EmittedNames;
-pub use self::record::FindingRecord;
+pub use self::record::{FindingRecord, RequirementRecord};
 
 pub fn run(arguments: &Check, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
     let options = &Options { validate: !arguments.no_validate, ..options.clone() };
@@ -35,8 +36,13 @@ pub fn run(arguments: &Check, options: &Options, entry: Option<&str>) -> Result<
 
     let examiner = Examiner { arguments, options, entry, pipelines: pipelines.as_ref() };
     let mut batch = Batch::new(arguments);
-    let found = files::walk(&arguments.paths);
-    match ordered::map(found, arguments.jobs, |file| examiner.examine(file), |r| batch.take(r)) {
+    let taken = if arguments.link {
+        examiner.examine_linked()?.into_iter().try_for_each(|report| batch.take(Some(report)))
+    } else {
+        let found = files::walk(&arguments.paths);
+        ordered::map(found, arguments.jobs, |file| examiner.examine(file), |r| batch.take(r))
+    };
+    match taken {
         Ok(()) => batch.finish(options, entry),
         Err(Failure::ClosedPipe) => Ok(batch.tally.exit()),
         Err(failure) => Err(failure),

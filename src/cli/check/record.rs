@@ -7,8 +7,9 @@ use serde::Serialize;
 use crate::cli::Exit;
 use crate::cli::pipeline::Verdict;
 use crate::cli::terminal::{counted, printable};
-use crate::document::Status;
+use crate::document::{Document, Status, Translation};
 use crate::finding::{Class, Finding, Severity, Site};
+use crate::interface::{Need, Requirement};
 
 /// A translation's status, or the lack of anything to translate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -49,6 +50,7 @@ pub struct Record {
     pub status: Standing,
     pub pipeline: Verdict,
     pub findings: Vec<FindingRecord>,
+    pub requirements: Vec<RequirementRecord>,
     pub emitted: Option<String>,
 }
 
@@ -62,10 +64,57 @@ pub struct FindingRecord {
     pub remedy: Option<&'static str>,
     /// The register or semantic, for a finding on a resource or a signature element.
     pub subject: Option<String>,
+    pub related: Vec<RelatedRecord>,
+}
+
+/// Another place that explains a finding.
+#[derive(Debug, Serialize)]
+pub struct RelatedRecord {
+    pub bit: Option<u64>,
+    pub subject: Option<String>,
+    pub message: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RequirementRecord {
+    pub kind: &'static str,
+    pub name: String,
+    /// The least that will do, for a limit or a wave size.
+    pub value: Option<u32>,
+    pub description: String,
+    pub needed_by: String,
+    pub bit: Option<u64>,
+}
+
+impl RequirementRecord {
+    pub fn all(document: &Document, translation: &Translation) -> Vec<Self> {
+        translation.interface().requirements.iter().map(|it| Self::new(document, it)).collect()
+    }
+
+    fn new(document: &Document, requirement: &Requirement) -> Self {
+        let (kind, name, value) = match &requirement.need {
+            Need::Feature(feature) => ("feature", feature.name(), None),
+            Need::Limit { name, value, .. } => ("limit", name.as_str(), Some(*value)),
+            Need::WaveSize { min, .. } => ("wave-size", "wave-size", Some(*min)),
+        };
+        Self {
+            kind,
+            name: name.to_owned(),
+            value,
+            description: requirement.need.to_string(),
+            needed_by: requirement.needed_by.clone(),
+            bit: requirement.instruction.and_then(|id| document.bit_of(id)),
+        }
+    }
 }
 
 impl FindingRecord {
     pub fn new(finding: &Finding) -> Self {
+        let related = |(at, (site, message)): (usize, &(Site, String))| RelatedRecord {
+            bit: finding.related_bits.get(at).copied().flatten(),
+            subject: subject(site),
+            message: message.clone(),
+        };
         Self {
             code: finding.code.name(),
             severity: finding.severity(),
@@ -73,11 +122,16 @@ impl FindingRecord {
             bit: finding.bit,
             message: finding.message.clone(),
             remedy: finding.remedy(),
-            subject: match &finding.site {
-                Site::Resource(name) | Site::Signature(name) => Some(name.clone()),
-                Site::Module | Site::Instruction(_) => None,
-            },
+            subject: subject(&finding.site),
+            related: finding.related.iter().enumerate().map(related).collect(),
         }
+    }
+}
+
+fn subject(site: &Site) -> Option<String> {
+    match site {
+        Site::Resource(name) | Site::Signature(name) => Some(name.clone()),
+        Site::Module | Site::Instruction(_) => None,
     }
 }
 
@@ -90,6 +144,7 @@ impl Record {
             status,
             pipeline: Verdict::NotTried,
             findings: Vec::new(),
+            requirements: Vec::new(),
             emitted: None,
         }
     }

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::cli::check::FindingRecord;
+use crate::cli::check::{FindingRecord, RequirementRecord};
 use crate::container::Part;
 use crate::document::{Document, Entry, TRANSLATOR_VERSION};
 use crate::dxil::{Register, SignatureElement};
-use crate::interface::{Binding, Field, Need, RecordBuffer, Requirement, Unit};
+use crate::interface::{Binding, Field, RecordBuffer, Unit};
 use crate::profile::{Options, Profile};
 
 #[derive(Serialize)]
@@ -65,7 +65,7 @@ pub struct EntrySummary {
     pub status: &'static str,
     pub bindings: Vec<BindingSummary>,
     pub harness_buffers: Vec<RecordsSummary>,
-    pub requirements: Vec<RequirementSummary>,
+    pub requirements: Vec<RequirementRecord>,
     pub findings: Vec<FindingRecord>,
 }
 
@@ -108,17 +108,6 @@ pub struct BindingSummary {
     pub source: String,
     pub kind: String,
     pub count: Option<u32>,
-}
-
-#[derive(Serialize)]
-pub struct RequirementSummary {
-    pub kind: &'static str,
-    pub name: String,
-    /// The least that will do, for a limit or a wave size.
-    pub value: Option<u32>,
-    pub description: String,
-    pub needed_by: String,
-    pub bit: Option<u64>,
 }
 
 impl Summary {
@@ -180,7 +169,7 @@ fn entry(document: &Document, entry: &Entry, options: &Options) -> EntrySummary 
         status: translation.status().name(),
         bindings,
         harness_buffers: interface.harness.iter().flat_map(|it| &it.buffers).map(records).collect(),
-        requirements: interface.requirements.iter().map(|r| requirement(document, r)).collect(),
+        requirements: RequirementRecord::all(document, &translation),
         findings: translation.findings().iter().map(FindingRecord::new).collect(),
     }
 }
@@ -226,21 +215,5 @@ fn binding(binding: &Binding) -> BindingSummary {
         source: binding.source.to_string(),
         kind: binding.kind.to_string(),
         count: binding.count,
-    }
-}
-
-fn requirement(document: &Document, requirement: &Requirement) -> RequirementSummary {
-    let (kind, name, value) = match &requirement.need {
-        Need::Feature(feature) => ("feature", feature.name(), None),
-        Need::Limit { name, value, .. } => ("limit", name.as_str(), Some(*value)),
-        Need::WaveSize { min, .. } => ("wave-size", "wave-size", Some(*min)),
-    };
-    RequirementSummary {
-        kind,
-        name: name.to_owned(),
-        value,
-        description: requirement.need.to_string(),
-        needed_by: requirement.needed_by.clone(),
-        bit: requirement.instruction.and_then(|id| document.bit_of(id)),
     }
 }

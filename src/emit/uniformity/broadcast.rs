@@ -41,6 +41,8 @@ pub fn broadcast_condition(module: &mut Module, id: FunctionId, block: BlockId) 
         let mut b = Builder::new(module, function, block);
         b.origin = origin;
         let uniform = b.call(callee, &[condition]);
+        let name = if function[uniform].ty == Type::BOOL { "agreed" } else { "agreed_case" };
+        function.names.insert(uniform, name.to_owned());
         if let Terminator::Branch { condition: operand, .. }
         | Terminator::Switch { selector: operand, .. } = &mut function[block].terminator
         {
@@ -49,7 +51,8 @@ pub fn broadcast_condition(module: &mut Module, id: FunctionId, block: BlockId) 
     });
 }
 
-/// Broadcasts each test of a selector that stands around a barrier, and gives their origins.
+/// Broadcasts each test of a selector that stands around a barrier, or around the `break` of a loop
+/// with one, and gives their origins.
 ///
 /// A selector may also steer threads that have split, but such a test has one answer for them all.
 pub fn broadcast_selectors(
@@ -61,7 +64,7 @@ pub fn broadcast_selectors(
     module.with_function(id, |module, function| {
         let mut body = std::mem::take(&mut plan.body);
         let mut selectors = Selectors { module, function, traits, plan, origins: Vec::new() };
-        selectors.visit(&mut body);
+        selectors.visit(&mut body, false);
         selectors.plan.body = body;
         selectors.origins
     })
@@ -76,27 +79,36 @@ struct Selectors<'a> {
 }
 
 impl Selectors<'_> {
-    /// Tells whether `body` holds a barrier.
-    fn visit(&mut self, body: &mut Vec<Statement>) -> bool {
-        let mut has_barrier = false;
+    /// `is_break_shared`: a `break` here would leave a loop that holds a barrier.
+    fn visit(&mut self, body: &mut Vec<Statement>, is_break_shared: bool) {
         for mut statement in std::mem::take(body) {
-            let mut is_around = false;
-            statement.bodies_mut().for_each(|inner| is_around |= self.visit(inner));
-            match &mut statement {
-                Statement::If { test, origin, .. } if is_around && tests_selector(test) => {
-                    self.broadcast(test, *origin, body)
+            let is_shared =
+                self.holds_barrier(&statement) || is_break_shared && statement.may_break();
+            let inside = match &mut statement {
+                Statement::If { test, origin, .. } => {
+                    if is_shared && tests_selector(test) {
+                        self.broadcast(test, *origin, body);
+                    }
+                    is_break_shared
                 }
-                Statement::Effect(value)
-                | Statement::Set(Set { source: Source::Compute(value), .. }) => {
-                    has_barrier |= matches!(self.function[*value].op, Op::Call(id)
-                        if self.traits.get(id.index()).is_some_and(|it| it.is_under(Rule::Barrier)));
-                }
-                _ => {}
+                other => matches!(other, Statement::Loop { .. } | Statement::For { .. }),
+            };
+            if is_shared {
+                statement.bodies_mut().for_each(|inner| self.visit(inner, inside));
             }
-            has_barrier |= is_around;
             body.push(statement);
         }
-        has_barrier
+    }
+
+    fn holds_barrier(&self, statement: &Statement) -> bool {
+        let is_barrier = |traits: &Traits| traits.is_under(Rule::Barrier);
+        match statement {
+            Statement::Effect(value)
+            | Statement::Set(Set { source: Source::Compute(value), .. }) => {
+                matches!(self.function[*value].op, Op::Call(id) if self.traits.get(id.index()).is_some_and(is_barrier))
+            }
+            _ => statement.bodies().flatten().any(|inner| self.holds_barrier(inner)),
+        }
     }
 
     fn broadcast(&mut self, test: &mut Test, origin: Origin, before: &mut Vec<Statement>) {

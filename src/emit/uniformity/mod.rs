@@ -151,14 +151,17 @@ impl State<'_> {
         function.block_ids().filter(|&block| function[block].insts.iter().any(is_barrier)).collect()
     }
 
-    /// The branches on which a barrier depends. Direct3D requires the group to agree on them.
+    /// The branches that a barrier depends on, but for those already broadcast. Direct3D requires
+    /// the group to agree on them.
     fn deciding_branches(&self) -> Vec<(FunctionId, BlockId)> {
         let mut found = Vec::new();
         for (id, _) in self.plans.iter() {
             let function = &self.module[id];
             let barriers = self.barrier_blocks(function).into_iter();
             let is_deciding = PostDominators::of(function).deciding(barriers);
-            let blocks = function.block_ids().filter(|block| is_deciding[block.index()]);
+            let is_broadcast = |block: BlockId| matches!(function[function[block].terminator.operand()].op, Op::Call(id) if broadcast::is_broadcast(&self.module[id]));
+            let blocks =
+                function.block_ids().filter(|&it| is_deciding[it.index()] && !is_broadcast(it));
             found.extend(blocks.map(|block| (id, block)));
         }
         found

@@ -1,4 +1,4 @@
-//! Creates a pipeline for one shader, and uses it once on no work at all: some drivers compile
+//! Creates a pipeline for one shader or a linked pair, and uses it once on no work at all: some drivers compile
 //! machine code only then.
 
 use std::collections::BTreeSet;
@@ -35,6 +35,24 @@ impl Device {
         PipelineReport::new(outcome, assumed)
     }
 
+    pub fn try_linked(&self, vertex: &Shader, pixel: &Shader) -> PipelineReport {
+        let mut assumed = Vec::new();
+        let outcome = self.checked(|| {
+            [vertex, pixel].into_iter().try_for_each(|shader| self.check_requirements(shader))?;
+            let layout = self.layout(&[&vertex.interface, &pixel.interface], &BTreeSet::new())?;
+            describe_layout(&layout, &mut assumed);
+            let targets = self.make_up_targets(&pixel.interface, &mut assumed);
+            let pipeline = self.checked(|| {
+                self.render_pipeline(vertex, Some(pixel), &layout, &targets, &mut assumed)
+            })?;
+            let (groups, mut encoder) =
+                (self.bind_groups(&layout, |_, _| Ok(None))?, self.encoder());
+            self.draw_nothing(&mut encoder, &pipeline, &groups, &targets, PipelineStage::Vertex);
+            self.submit(encoder)
+        });
+        PipelineReport::new(outcome, assumed)
+    }
+
     fn trial(&self, shader: &Shader, assumed: &mut Vec<String>) -> Result<(), Failure> {
         self.check_requirements(shader)?;
         let layout = self.layout(&[&shader.interface], &BTreeSet::new())?;
@@ -47,7 +65,7 @@ impl Device {
         } else {
             let targets = self.make_up_targets(&shader.interface, assumed);
             let pipeline =
-                self.checked(|| self.render_pipeline(shader, &layout, &targets, assumed))?;
+                self.checked(|| self.render_pipeline(shader, None, &layout, &targets, assumed))?;
             let groups = self.bind_groups(&layout, |_, _| Ok(None))?;
             self.draw_nothing(&mut encoder, &pipeline, &groups, &targets, shader.interface.stage);
         }
@@ -93,6 +111,7 @@ impl Device {
     fn render_pipeline(
         &self,
         shader: &Shader,
+        pixel: Option<&Shader>,
         layout: &Layout,
         targets: &Targets,
         assumed: &mut Vec<String>,
@@ -117,7 +136,11 @@ impl Device {
                     shader_location: input.location,
                 }));
                 let wgsl = made_up::fragment_stage(&interface.outputs);
-                (None, given, make_up("pixel stage that reads every output", &wgsl)?)
+                let fragment = match pixel {
+                    Some(pixel) => (self.compile(&pixel.wgsl)?, pixel.interface.entry.as_str()),
+                    None => make_up("pixel stage that reads every output", &wgsl)?,
+                };
+                (None, given, fragment)
             }
             PipelineStage::Mesh => {
                 let task = payload.map(|name| shader.wgsl.clone() + &made_up::task_stage(name));

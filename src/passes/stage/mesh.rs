@@ -3,7 +3,7 @@
 use super::amplification::{declare_payload, enable_meshes};
 use super::built_ins::VEC4F;
 use super::compute::lower_thread_ids;
-use super::varyings::{self, Component, DEFAULT_LOCATIONS, fit, location_count, row_type};
+use super::varyings::{self, Component, fit, row_type};
 use crate::dxil::{DxOp, MeshState, MeshTopology, SignatureElement, SystemValue};
 use crate::finding::{Code, Site};
 use crate::interface::{MeshOutputs, PipelineStage, Varying};
@@ -167,13 +167,6 @@ impl Record {
             };
             record.homes[element.id as usize].push(Home::Cells { member, first: 0 });
         }
-        let needed = location_count(&outputs.per_primitive);
-        cx.require_limit(
-            "maxInterStageShaderVariables",
-            needed,
-            DEFAULT_LOCATIONS,
-            "the primitive signature",
-        );
         cx.interface.mesh = Some(outputs);
         record
     }

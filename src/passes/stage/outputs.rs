@@ -1,6 +1,6 @@
 //! The entry point's result. Outputs may be stored anywhere, so each waits in a local variable.
 
-use super::varyings::{Component, fit, row_type, scalar_of};
+use super::varyings::{Component, fit, scalar_of};
 use crate::dxil::SignatureElement;
 use crate::interface::Varying;
 use crate::ir::*;
@@ -78,17 +78,28 @@ impl Outputs {
         rows: &mut [Varying],
         is_interpolated: bool,
     ) {
-        let variable = self.variables[element.id as usize];
         for (row, varying) in (0..).zip(rows) {
-            varying.name = self.names.claim(&varying.name);
-            let member = Member {
-                name: varying.name.clone(),
-                ty: row_type(element),
-                attributes: varying.wgsl_attributes(is_interpolated),
-            };
-            let cells = (0..element.columns).map(|at| (variable, row * element.columns + at));
-            self.fields.push(Field { member, cells: cells.collect() });
+            self.add_varying(element, row, varying, is_interpolated);
         }
+    }
+
+    /// Adds one row, cut or padded with zeros to the varying's components.
+    pub fn add_varying(
+        &mut self,
+        element: &SignatureElement,
+        row: u32,
+        varying: &mut Varying,
+        is_interpolated: bool,
+    ) {
+        let variable = self.variables[element.id as usize];
+        varying.name = self.names.claim(&varying.name);
+        let member = Member {
+            name: varying.name.clone(),
+            ty: Type::of(scalar_of(element), varying.components.into()),
+            attributes: varying.wgsl_attributes(is_interpolated),
+        };
+        let cells = (0..element.columns).map(|at| (variable, row * element.columns + at));
+        self.fields.push(Field { member, cells: cells.collect() });
     }
 
     /// Gives `function` its result: a lone value as it is, and several as a struct.

@@ -2,7 +2,7 @@
 
 use super::inputs::Inputs;
 use super::outputs::Outputs;
-use super::varyings::{self, Component, DEFAULT_LOCATIONS, fit, location_count};
+use super::varyings::{self, Component, fit};
 use super::{BuiltIn, evaluation};
 use crate::dxil::{DxOp, SystemValue};
 use crate::finding::{Code, Site};
@@ -65,15 +65,9 @@ fn early_depth_test(module: &Module, function: &Function, cx: &mut Context<'_>) 
 }
 
 fn check_inputs(b: &Builder<'_>, cx: &mut Context<'_>, coverage_reads: Vec<Site>) {
-    use BuiltIn::*;
     let inputs = &cx.interface.inputs;
-    let is_per_sample = SampleIndex.find(b).is_some()
+    let is_per_sample = BuiltIn::SampleIndex.find(b).is_some()
         || inputs.iter().any(|input| input.sampling == Sampling::Sample);
-    let counted = [FrontFacing, SampleIndex, SampleMask, PrimitiveIndex];
-    let built_ins = counted.iter().filter_map(|built_in| built_in.find(b)).count();
-    let needed = location_count(inputs).max((inputs.len() + built_ins) as u32);
-    let limit = "maxInterStageShaderVariables";
-    cx.require_limit(limit, needed, DEFAULT_LOCATIONS, "the input signature");
     cx.interface.uses_samples |= is_per_sample || !coverage_reads.is_empty();
     for site in coverage_reads.into_iter().filter(|_| is_per_sample) {
         let message = "when shading each sample, SV_Coverage may hold only that sample's bit";

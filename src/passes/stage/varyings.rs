@@ -6,9 +6,7 @@ use crate::interface::{Interpolation, NumberKind, Sampling, Varying};
 use crate::ir::{Builder, Inst, Math, Op, Scalar, Type, TypeDecl, Value};
 use crate::passes::Context;
 
-/// WebGPU's default number of locations between stages.
-pub const DEFAULT_LOCATIONS: u32 = 16;
-/// Clip distances can use up the two locations above it.
+/// Of WebGPU's default 16 locations, clip distances can use up the two above it.
 const LAST_SAFE_LOCATION: u32 = 13;
 
 /// For each element, the varying of each row; none for an element that has no location.
@@ -199,11 +197,6 @@ impl<'a> Component<'a> {
         let array = b.emit(Op::Compose, ty, &rows);
         b.index(array, self.row)
     }
-}
-
-/// The number of locations that a pipeline needs for `varyings`.
-pub fn location_count(varyings: &[Varying]) -> u32 {
-    varyings.iter().map(|varying| varying.location.saturating_add(1)).max().unwrap_or(0)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::BuiltIn;
 use super::built_ins::VEC4F;
 use super::inputs::Inputs;
 use super::outputs::Outputs;
-use super::varyings::{self, Component, DEFAULT_LOCATIONS, fit, location_count};
+use super::varyings::{self, Component, fit};
 use crate::dxil::{DxOp, SystemValue};
 use crate::finding::{Code, Site};
 use crate::interface::PipelineStage;
@@ -134,7 +134,17 @@ impl VertexStage {
         self.outputs.add_built_in("position", &attributes, VEC4F, &position);
 
         for (element, mut rows) in elements.iter().zip(varyings::between_stages(elements)) {
-            self.outputs.add_varyings(element, &mut rows, true);
+            match cx.next_stage {
+                None => self.outputs.add_varyings(element, &mut rows, true),
+                Some(next) => {
+                    let fitted = (0..).zip(&rows).filter_map(|(row, output)| {
+                        let mut varying = next.fit(cx, output)?;
+                        self.outputs.add_varying(element, row, &mut varying, true);
+                        Some(varying)
+                    });
+                    rows = fitted.collect();
+                }
+            }
             cx.interface.outputs.extend(rows);
         }
         let clipping = all(SystemValue::ClipDistance);
@@ -147,8 +157,5 @@ impl VertexStage {
             let ty = module.declare(TypeDecl::Array { element: Type::F32, count: Some(planes) });
             self.outputs.add_built_in("clip_distances", "@builtin(clip_distances)", ty, &clipping);
         }
-        let needed = location_count(&cx.interface.outputs) + planes.div_ceil(4);
-        let limit = "maxInterStageShaderVariables";
-        cx.require_limit(limit, needed, DEFAULT_LOCATIONS, "the output signature");
     }
 }

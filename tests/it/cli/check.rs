@@ -21,7 +21,7 @@ fn column(lines: &[Value], field: &str) -> Vec<Value> {
 fn json_has_a_line_for_each_entry_point_and_one_for_a_file_without_any() {
     let line = |file: &str, entry: Value, stage: Value| {
         json!({"file": file, "entry": entry, "stage": stage, "status": "ok",
-            "pipeline": "not-tried", "findings": [], "emitted": null})
+            "pipeline": "not-tried", "findings": [], "requirements": [], "emitted": null})
     };
     let expected = [
         line(TWO_ENTRIES, json!("first"), json!("compute")),

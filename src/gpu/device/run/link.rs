@@ -1,10 +1,10 @@
-//! Stages are translated apart. This edits their attributes where wgpu needs them to agree.
+//! Separates the bindings of stages that were translated apart. A linked pair needs none of it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::gpu::Failure;
 use crate::gpu::protocol::Shader;
-use crate::interface::{Binding, PipelineStage, Slot};
+use crate::interface::{Binding, Slot};
 
 /// Two stages may want one slot for different things. The later one moves.
 pub fn separate_bindings(shaders: &mut [Shader]) -> Result<(), Failure> {
@@ -29,23 +29,4 @@ pub fn separate_bindings(shaders: &mut [Shader]) -> Result<(), Failure> {
         }
     }
     Ok(())
-}
-
-/// In Direct3D the pixel shader alone says how a value is interpolated.
-pub fn match_interpolation(shaders: &mut [Shader]) {
-    let is = |shader: &Shader, stage| shader.interface.stage == stage;
-    let Some(pixel) = shaders.iter().find(|it| is(it, PipelineStage::Fragment)) else { return };
-    let inputs = pixel.interface.inputs.clone();
-    let Some(vertex) = shaders.iter_mut().find(|it| is(it, PipelineStage::Vertex)) else { return };
-    for output in &vertex.interface.outputs {
-        let Some(input) = inputs.iter().find(|it| it.location == output.location) else { continue };
-        let [old, new] =
-            [output, input].map(|it| format!("{} {}:", it.wgsl_attributes(true), output.name));
-        // An attribute may read the same, but only the outputs share a struct with the position.
-        let position = vertex.wgsl.find("@builtin(position)");
-        let start = position.and_then(|at| vertex.wgsl[..at].rfind('{'));
-        if let Some(at) = start.and_then(|start| Some(start + vertex.wgsl[start..].find(&old)?)) {
-            vertex.wgsl.replace_range(at..at + old.len(), &new);
-        }
-    }
 }

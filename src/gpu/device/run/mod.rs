@@ -19,7 +19,6 @@ impl Device {
     pub fn run(&self, mut job: Job) -> Result<Outputs, Failure> {
         job.shaders.iter().try_for_each(|shader| self.check_requirements(shader))?;
         link::separate_bindings(&mut job.shaders)?;
-        link::match_interpolation(&mut job.shaders);
         self.checked(|| self.run_stages(&job))
     }
 

@@ -5,6 +5,8 @@
 //!
 //! Needs: barriers, waves and variables lowered, and scalars not yet gathered into vectors.
 
+mod reloads;
+
 use rustc_hash::FxHashMap;
 
 use super::Context;
@@ -56,7 +58,9 @@ pub fn check(module: &mut Module, cx: &mut Context<'_>) {
     let mut splits: Vec<_> = module.functions.iter().zip(&functions).map(Split::new).collect();
     let mut graph =
         Graph { module, traits, group, taint, globals, functions, barriers: Vec::new() };
-    (0..module.functions.len() as u32).for_each(|id| graph.function(FunctionId(id)));
+    for (id, split) in (0..).map(FunctionId).zip(&mut splits) {
+        split.reads = graph.function(id);
+    }
     graph.taint.spread(|node, next| {
         let at = splits.partition_point(|split| node.after(split.nodes.exits).is_some());
         if let Some(split) = splits[..at].last_mut() {
@@ -80,9 +84,14 @@ pub fn check(module: &mut Module, cx: &mut Context<'_>) {
 }
 
 impl Graph<'_> {
-    fn function(&mut self, id: FunctionId) {
+    /// Gives the parameters whose value does not depend on the edge that was taken.
+    fn function(&mut self, id: FunctionId) -> FxHashMap<Value, Value> {
         let (function, nodes) = (&self.module[id], self.functions[id.index()]);
         let called = nodes.blocks;
+        let reads = reloads::merged_reads(self.module, function);
+        for (&param, &index) in &reads {
+            self.taint.link(nodes.value(index), nodes.value(param));
+        }
         for block in function.block_ids() {
             let [runs, exit] = [nodes.blocks, nodes.exits].map(|first| first.plus(block.index()));
             let Block { params, insts, terminator, origin } = &function[block];
@@ -102,10 +111,13 @@ impl Graph<'_> {
             }
             for edge in terminator.edges() {
                 for (&arg, &param) in edge.args.iter().zip(&function[edge.target].params) {
-                    self.taint.link(nodes.value(arg), nodes.value(param));
+                    if !reads.contains_key(&param) {
+                        self.taint.link(nodes.value(arg), nodes.value(param));
+                    }
                 }
             }
         }
+        reads
     }
 
     fn instruction(&mut self, function: &Function, nodes: Nodes, runs: Node, value: Value) {
@@ -180,12 +192,20 @@ struct Split<'a> {
     unvisited: Vec<Option<BlockId>>,
     /// What the first divergent edge passes to each parameter.
     passed: FxHashMap<Value, Value>,
+    reads: FxHashMap<Value, Value>,
 }
 
 impl<'a> Split<'a> {
     fn new((function, &nodes): (&'a Function, &Nodes)) -> Self {
         let (tree, unvisited) = (PostDominators::of(function), function.block_ids().map(Some));
-        Self { function, nodes, tree, unvisited: unvisited.collect(), passed: FxHashMap::default() }
+        Self {
+            function,
+            nodes,
+            tree,
+            unvisited: unvisited.collect(),
+            passed: FxHashMap::default(),
+            reads: FxHashMap::default(),
+        }
     }
 
     fn follow(&mut self, node: Node, next: &mut Vec<Node>) {
@@ -196,7 +216,9 @@ impl<'a> Split<'a> {
         let depth = self.tree.depth(BlockId(at as u32)).max(1);
         for edge in function.blocks[at].terminator.edges() {
             for (&arg, &param) in edge.args.iter().zip(&function[edge.target].params) {
-                if *self.passed.entry(param).or_insert(arg) != arg {
+                if *self.passed.entry(param).or_insert(arg) != arg
+                    && !self.reads.contains_key(&param)
+                {
                     next.push(self.nodes.value(param));
                 }
             }

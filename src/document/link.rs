@@ -1,0 +1,42 @@
+//! A vertex and a pixel shader, translated as the stages of one pipeline.
+
+use super::{Document, Entry, Status, Translation};
+use crate::passes::NextStage;
+use crate::profile::Options;
+
+pub struct Linked {
+    /// Fitted to the pixel shader. Its findings explain each mismatch between the two.
+    pub vertex: Translation,
+    /// As it is when translated alone.
+    pub pixel: Translation,
+}
+
+impl Linked {
+    pub fn new(vertex: (&Document, &Entry), pixel: (&Document, &Entry), options: &Options) -> Self {
+        let translation = pixel.0.translate(pixel.1, options);
+        let vertex = vertex.0.translate_before(vertex.1, options, pixel, &translation);
+        Self { vertex, pixel: translation }
+    }
+
+    /// The worse of the two.
+    pub fn status(&self) -> Status {
+        self.vertex.status().max(self.pixel.status())
+    }
+}
+
+impl Document {
+    /// Translates a vertex shader to fit `translation`, which is that of the pixel shader `next`.
+    pub(super) fn translate_before(
+        &self,
+        entry: &Entry,
+        options: &Options,
+        next: (&Document, &Entry),
+        translation: &Translation,
+    ) -> Translation {
+        let next = next.0.entries().contains(next.1).then(|| NextStage {
+            interface: translation.interface(),
+            signature: &next.0.entry_point(next.1).signatures.input,
+        });
+        self.translate_stage(entry, options, next)
+    }
+}
