@@ -41,7 +41,7 @@ fn filters_are_added_only_where_threads_may_split() {
 #[test]
 fn a_browser_gets_a_broadcast_for_each_condition_that_it_cannot_prove() {
     for (name, broadcasts) in [
-        ("conditions-from-memory", 5),
+        ("conditions-from-memory", 4),
         ("condition-from-a-wave", 2),
         ("count-read-again-by-some-threads", 4),
         ("id-along-a-flat-axis", 1),
@@ -65,6 +65,14 @@ fn a_browser_gets_a_broadcast_for_each_condition_that_it_cannot_prove() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn a_selector_that_split_threads_set_is_broadcast_without_the_provable_conditions() {
+    let document = open("selector-set-by-split-threads");
+    let translation = document.translate(&document.entries()[0], &browser());
+    let text = translation.wgsl().unwrap();
+    assert!(text.contains("uniform_bool(is_taken") && !text.contains("agreed"), "{text}");
 }
 
 #[test]

@@ -15,7 +15,7 @@ use crate::profile::{Dialect, Options};
 use analysis::{Verdict, analyse};
 
 /// A broadcast can undo a rewrite that hid another condition, so one round may not be enough.
-const MAX_BROADCAST_ROUNDS: usize = 3;
+const MAX_ROUNDS: usize = 6;
 
 pub(super) struct Plan {
     pub locals: Locals,
@@ -110,40 +110,57 @@ impl State<'_> {
     /// Tries each remedy in turn, while a barrier still needs one.
     fn repair(&mut self, may_broadcast: bool) {
         let mut is_reshaped = false;
-        for _ in 0..=MAX_BROADCAST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             if !self.breaks(Rule::Barrier) {
                 return;
             }
-            let deciding = self.deciding_branches();
-            let condition = |&(id, block): &(FunctionId, BlockId)| {
-                (id, self.module[id][block].terminator.operand())
-            };
-            let trusted: FxHashSet<(FunctionId, Value)> = deciding.iter().map(condition).collect();
-            let hoped = analyse(self.module, &self.traits, &self.plans, &trusted);
-            let unproven = deciding.iter().filter(|it| hoped.unproven.contains(&condition(it)));
-            let unproven: Vec<_> = unproven.copied().collect();
-            if !is_reshaped && hoped.violations.iter().any(|it| it.rule == Rule::Barrier) {
+            let (mut unproven, is_enough) = self.conditions_to_broadcast();
+            let mut selectors = Vec::new();
+            if !is_enough && !is_reshaped {
                 is_reshaped = true;
                 self.reshape();
-            } else if may_broadcast && !unproven.is_empty() {
-                for (id, block) in unproven {
-                    broadcast::broadcast_condition(self.module, id, block);
-                    self.note(self.module[id][block].origin);
-                }
-            } else {
-                break;
+                self.plan_and_judge();
+                continue;
+            }
+            if !may_broadcast {
+                return;
+            }
+            if !is_enough {
+                selectors = self.broadcast_selectors();
+                unproven = self.conditions_to_broadcast().0;
+            }
+            // A selector's broadcast lives in the plan, and so lasts only if that is the final one.
+            if unproven.is_empty() {
+                return selectors.into_iter().for_each(|origin| self.note(origin));
+            }
+            for (id, block) in unproven {
+                broadcast::broadcast_condition(self.module, id, block);
+                self.note(self.module[id][block].origin);
             }
             self.plan_and_judge();
         }
-        if may_broadcast && self.breaks(Rule::Barrier) {
-            let mut origins = Vec::new();
-            for (id, plan) in (0..).map(FunctionId).zip(&mut self.plans.0) {
-                let Some(plan) = plan else { continue };
-                origins.extend(broadcast::broadcast_selectors(self.module, &self.traits, id, plan));
-            }
-            origins.into_iter().for_each(|origin| self.note(origin));
-            self.judge();
+    }
+
+    /// The fewest that make all deciding branches uniform, and whether the barriers then are.
+    fn conditions_to_broadcast(&self) -> (Vec<(FunctionId, BlockId)>, bool) {
+        let mut deciding = self.deciding_branches();
+        let condition = |&(id, block): &(FunctionId, BlockId)| {
+            (id, self.module[id][block].terminator.operand())
+        };
+        let trusted = deciding.iter().map(condition).collect();
+        let hoped = analyse(self.module, &self.traits, &self.plans, &trusted);
+        deciding.retain(|branch| hoped.unproven.contains(&condition(branch)));
+        (deciding, hoped.violations.iter().all(|it| it.rule != Rule::Barrier))
+    }
+
+    fn broadcast_selectors(&mut self) -> Vec<Origin> {
+        let mut origins = Vec::new();
+        for (id, plan) in (0..).map(FunctionId).zip(&mut self.plans.0) {
+            let Some(plan) = plan else { continue };
+            origins.extend(broadcast::broadcast_selectors(self.module, &self.traits, id, plan));
         }
+        self.judge();
+        origins
     }
 
     fn barrier_blocks(&self, function: &Function) -> Vec<BlockId> {
