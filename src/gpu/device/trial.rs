@@ -137,7 +137,9 @@ impl Device {
                 }));
                 let wgsl = made_up::fragment_stage(&interface.outputs);
                 let fragment = match pixel {
-                    Some(pixel) => (self.compile(&pixel.wgsl)?, pixel.interface.entry.as_str()),
+                    Some(Shader { wgsl, interface }) => {
+                        (self.compile(wgsl, &interface.entry)?, interface.entry.as_str())
+                    }
                     None => make_up("pixel stage that reads every output", &wgsl)?,
                 };
                 (None, given, fragment)
