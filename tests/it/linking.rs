@@ -24,13 +24,8 @@ fn mismatches(record: &Value) -> Vec<String> {
 fn what_can_be_fitted_is_explained_and_not_refused() {
     let records = link(&format!("{PIXEL} {VERTEX}")).exits(0).json();
     assert_eq!([&records[0]["stage"], &records[1]["stage"]], ["vertex", "pixel"]);
-    let expected = [
-        "link-binding b0",
-        "link-components ROW1",
-        "link-register ROW1",
-        "link-register WIDE0",
-        "link-register mark0",
-    ];
+    let expected =
+        ["link-binding b0", "link-components ROW1", "link-register ROW1", "link-register mark0"];
     assert_eq!(mismatches(&records[0]), expected);
 }
 

@@ -78,7 +78,7 @@ fn a_selector_that_split_threads_set_is_broadcast_without_the_provable_condition
 #[test]
 fn a_barrier_that_depends_on_the_thread_is_refused_or_warned_of() {
     let document = open("divergent");
-    assert_eq!(document.entries().len(), 6);
+    assert_eq!(document.entries().len(), 7);
     for entry in document.entries() {
         for (options, code, status) in [
             (browser(), Code::DivergentBarrier, Status::Refused),

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::emit::uniformity::is_broadcast;
 use crate::ir::{AddressSpace, CalleeBody, CalleeId, Function, FunctionId, GlobalId, Module};
 use crate::ir::{Op, Type, TypeDecl, TypeId, Value};
 
@@ -50,6 +51,10 @@ impl Usage {
             if let TypeDecl::Struct { name, .. } = decl {
                 search.by_name.insert(name, Item::Type(id));
             }
+        }
+        // The call that broadcasts a selector stands in no block.
+        for (id, callee) in (0..).map(CalleeId).zip(&module.callees) {
+            search.pending.extend(is_broadcast(callee).then_some(Item::Callee(id)));
         }
         while let Some(item) = search.pending.pop() {
             search.visit(module, item);

@@ -13,6 +13,7 @@ use crate::ir::uniformity::{PostDominators, Rule, Traits, traits_of_callees};
 use crate::ir::{BlockId, CalleeBody, Function, FunctionId, Module, Op, Origin, Value};
 use crate::profile::{Dialect, Options};
 use analysis::{Verdict, analyse};
+pub(super) use broadcast::is_broadcast;
 
 /// A broadcast can undo a rewrite that hid another condition, so one round may not be enough.
 const MAX_ROUNDS: usize = 6;

@@ -45,6 +45,10 @@ impl PostDominators {
         self.parents[block.index()]
     }
 
+    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        &self.predecessors[block.index()]
+    }
+
     pub fn depth(&self, block: BlockId) -> u32 {
         self.depths[block.index()]
     }

@@ -6,14 +6,16 @@
 //! Needs: barriers, waves and variables lowered, and scalars not yet gathered into vectors.
 
 mod reloads;
+mod split;
 
 use rustc_hash::FxHashMap;
 
 use super::Context;
 use crate::finding::{Code, Finding};
-use crate::ir::uniformity::{Node, PostDominators, Rule, Taint, Traits, traits_of_callees};
+use crate::ir::uniformity::{Node, Rule, Taint, Traits, traits_of_callees};
 use crate::ir::*;
 use crate::profile::Dialect;
+use split::Split;
 
 /// The first of each kind of node that a function has.
 #[derive(Clone, Copy)]
@@ -180,66 +182,5 @@ impl Graph<'_> {
         let attributes = function.param_attributes.get(&inst.arg(0));
         attributes.is_some_and(|attributes| attributes.contains("invocation_id"))
             && lanes.as_slice().iter().all(|&axis| self.group.get(usize::from(axis)) == Some(&1))
-    }
-}
-
-/// Follows one function's threads from where they split to where they meet again.
-struct Split<'a> {
-    function: &'a Function,
-    nodes: Nodes,
-    tree: PostDominators,
-    /// By block: itself until it is found divergent, and then a later post-dominator.
-    unvisited: Vec<Option<BlockId>>,
-    /// What the first divergent edge passes to each parameter.
-    passed: FxHashMap<Value, Value>,
-    reads: FxHashMap<Value, Value>,
-}
-
-impl<'a> Split<'a> {
-    fn new((function, &nodes): (&'a Function, &Nodes)) -> Self {
-        let (tree, unvisited) = (PostDominators::of(function), function.block_ids().map(Some));
-        Self {
-            function,
-            nodes,
-            tree,
-            unvisited: unvisited.collect(),
-            passed: FxHashMap::default(),
-            reads: FxHashMap::default(),
-        }
-    }
-
-    fn follow(&mut self, node: Node, next: &mut Vec<Node>) {
-        let function = self.function;
-        let Some(at) = node.after(self.nodes.exits).filter(|&at| at < function.blocks.len()) else {
-            return;
-        };
-        let depth = self.tree.depth(BlockId(at as u32)).max(1);
-        for edge in function.blocks[at].terminator.edges() {
-            for (&arg, &param) in edge.args.iter().zip(&function[edge.target].params) {
-                if *self.passed.entry(param).or_insert(arg) != arg
-                    && !self.reads.contains_key(&param)
-                {
-                    next.push(self.nodes.value(param));
-                }
-            }
-            while let Some(block) =
-                self.first_unvisited(edge.target).filter(|&it| self.tree.depth(it) >= depth)
-            {
-                self.unvisited[block.index()] = self.tree.parent(block);
-                next.push(self.nodes.blocks.plus(block.index()));
-            }
-        }
-    }
-
-    fn first_unvisited(&mut self, start: BlockId) -> Option<BlockId> {
-        let mut found = Some(start);
-        while let Some(block) = found.filter(|it| self.unvisited[it.index()] != found) {
-            found = self.unvisited[block.index()];
-        }
-        let mut step = Some(start);
-        while let Some(block) = step.filter(|_| step != found) {
-            step = std::mem::replace(&mut self.unvisited[block.index()], found);
-        }
-        found
     }
 }

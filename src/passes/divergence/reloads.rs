@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{AddressSpace, Function, GlobalId, Module, Op, Value};
+use crate::ir::{AddressSpace, Function, GlobalId, Math, Module, Op, Terminator, Value};
 
 /// A variable, and the index into it, which may be absent.
 type Cell = (GlobalId, Value);
@@ -13,9 +13,13 @@ type Cell = (GlobalId, Value);
 /// Each such parameter, with the cell's index.
 pub fn merged_reads(module: &Module, function: &Function) -> FxHashMap<Value, Value> {
     let mut receivers: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
-    for edge in function.blocks.iter().flat_map(|block| block.terminator.edges()) {
-        for (&arg, &param) in edge.args.iter().zip(&function[edge.target].params) {
-            receivers.entry(arg).or_default().push(param);
+    for terminator in function.blocks.iter().map(|block| &block.terminator) {
+        for (slot, edge) in terminator.edges().enumerate() {
+            let known = known_on_edge(function, terminator, slot);
+            for (&arg, &param) in edge.args.iter().zip(&function[edge.target].params) {
+                let known = known.filter(|&(_, bits)| function.const_bits(arg) == Some(bits));
+                receivers.entry(known.map_or(arg, |(value, _)| value)).or_default().push(param);
+            }
         }
     }
     let is_merged = |value: Value| {
@@ -34,6 +38,24 @@ pub fn merged_reads(module: &Module, function: &Function) -> FxHashMap<Value, Va
         }
     }
     cells.into_iter().filter_map(|(param, cell)| Some((param, cell?.1))).collect()
+}
+
+/// The value that must equal a constant for this edge to be taken. DXC passes the constant instead.
+fn known_on_edge(
+    function: &Function,
+    terminator: &Terminator,
+    slot: usize,
+) -> Option<(Value, u64)> {
+    if let Terminator::Switch { selector, cases, .. } = terminator {
+        return Some((*selector, cases.get(slot)?.0.into()));
+    }
+    let test = &function[terminator.operand()];
+    match (test.op, slot) {
+        (Op::Math(Math::IEq), 0) | (Op::Math(Math::INe), 1) => {
+            Some((test.arg(0), function.const_bits(test.arg(1))?))
+        }
+        _ => None,
+    }
 }
 
 fn cell_read_by(module: &Module, function: &Function, value: Value) -> Option<Cell> {
