@@ -9,7 +9,7 @@ readonly WINDOW_PACKAGES=(
     libvulkan1 mesa-vulkan-drivers libwayland-client0 libx11-6 libx11-xcb1 libxcursor1 libxi6
     libxkbcommon0 libxkbcommon-x11-0 libxrandr2
 )
-readonly TEST_PACKAGES=(xauth xdotool xvfb)
+readonly TEST_PACKAGES=(glslang-tools spirv-tools xauth xdotool xvfb)
 
 fail() {
     echo "error: $*" >&2

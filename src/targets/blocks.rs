@@ -28,3 +28,14 @@ pub fn rewrite(body: &mut Block, mut rewrite: impl FnMut(Statement, naga::Span, 
         }
     }
 }
+
+/// One `Emit` an expression, with that expression's span.
+pub fn split_emits(function: &mut Function) {
+    rewrite(&mut function.body, |statement, span, block| match statement {
+        Statement::Emit(range) => range.for_each(|handle| {
+            let alone = naga::Range::new_from_bounds(handle, handle);
+            block.push(Statement::Emit(alone), function.expressions.get_span(handle));
+        }),
+        _ => block.push(statement, span),
+    });
+}

@@ -1,22 +1,34 @@
 //! GLSL for desktop OpenGL.
 
+use naga::Expression;
 use naga::back::glsl::{self, WriterFlags};
 use naga::proc::BoundsCheckPolicies;
+use naga::valid::Capabilities;
 
 use super::marks::TextMarks;
 use super::slots::{self, Table, Wish};
-use super::{Input, Refusal, Target, Written, entry_point, support};
+use super::{Input, Refusal, Target, Written, entry_point, repair, specialise, support};
 use crate::interface::{Binding, BindingKind};
 
+/// naga claims these, but has no spelling for them, or one that no OpenGL has.
+const NOT_WRITTEN: Capabilities = Capabilities::SHADER_FLOAT16
+    .union(Capabilities::SHADER_INT16)
+    .union(Capabilities::SHADER_INT64);
+
+const SHADOW_LOD: &str = "#extension GL_EXT_texture_shadow_lod : require\n";
+const SUBGROUPS: &str = "#extension GL_KHR_shader_subgroup_basic : require\n";
+
 pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refusal> {
+    let capabilities = glsl::supported_capabilities() - NOT_WRITTEN;
+    support::check(&module, Target::Glsl, capabilities)?;
+    specialise::fix_storage_textures(&mut module, Target::Glsl)?;
+    spell_out_offsets(&mut module);
     let marks = TextMarks::new(&mut module, input.wgsl);
-    let info = support::check(&module, Target::Glsl, glsl::supported_capabilities())?;
+    let info = support::check(&module, Target::Glsl, capabilities)?;
     let placed = slots::assign(&input.interface.bindings, wish, |table| table)?;
     let options = glsl::Options {
         version: glsl::Version::Desktop(460),
-        writer_flags: WriterFlags::ADJUST_COORDINATE_SPACE
-            | WriterFlags::TEXTURE_SHADOW_LOD
-            | WriterFlags::DRAW_PARAMETERS,
+        writer_flags: WriterFlags::ADJUST_COORDINATE_SPACE | WriterFlags::DRAW_PARAMETERS,
         binding_map: placed.iter().map(|placed| (placed.key(), placed.number as u8)).collect(),
         zero_initialize_workgroup_memory: true,
     };
@@ -29,7 +41,17 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
     let (mut code, policies) = (String::new(), BoundsCheckPolicies::default());
     glsl::Writer::new(&mut code, &module, &info, &options, &pipeline, policies)
         .and_then(|mut writer| writer.write())
-        .map_err(|error| Refusal::by_back_end(Target::Glsl, error))?;
+        .map_err(|error| match error {
+            glsl::Error::ImageMultipleSamplers => Refusal::new(
+                "GLSL joins a texture with one sampler, and this shader samples a texture through several",
+            ),
+            _ => Refusal::by_back_end(Target::Glsl, error),
+        })?;
+    // naga also asks for the extension when it gathers, which needs none.
+    if code.contains(SHADOW_LOD) && code.contains("textureLod(") {
+        return Err(Refusal::new("GLSL 4.60 cannot compare in a cube array at a chosen mip level"));
+    }
+    let code = repair::glsl(&code.replacen(SHADOW_LOD, "", 1));
 
     let legend =
         slots::legend(&placed, |placed| format!("{} {}", placed.table.name, placed.number));
@@ -39,11 +61,33 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
         naga::ShaderStage::Fragment => "frag",
         _ => "comp",
     };
-    let code = format!("{version}\n// glslangValidator -S {stage}\n{legend}{rest}");
+    // naga asks for it for wave operations, but not for the built-ins alone.
+    let has_lanes = ["gl_Subgroup", "gl_NumSubgroups"].iter().any(|name| rest.contains(name));
+    let extension = if has_lanes && !rest.contains(SUBGROUPS) { SUBGROUPS } else { "" };
+    let code = format!("{version}\n// glslangValidator -S {stage}\n{legend}{extension}{rest}");
     Ok(marks.finish(&code, "GLSL 4.60".to_owned(), input))
 }
 
-/// The lengths are the least that OpenGL 4.6 promises, or what drivers give beyond that.
+/// naga panics on a texel offset like `vec2i(1)`, but not on `vec2i(1, 1)`.
+fn spell_out_offsets(module: &mut naga::Module) {
+    let helpers = module.functions.iter_mut().map(|(_, function)| function);
+    for function in helpers.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function)) {
+        let offsets = function.expressions.iter().filter_map(|(_, expression)| match *expression {
+            Expression::ImageSample { offset, .. } => offset,
+            _ => None,
+        });
+        for offset in offsets.collect::<Vec<_>>() {
+            if let Expression::Splat { size, value } = function.expressions[offset] {
+                let inner = naga::TypeInner::Vector { size, scalar: naga::Scalar::I32 };
+                let ty =
+                    module.types.insert(naga::Type { name: None, inner }, naga::Span::UNDEFINED);
+                function.expressions[offset] =
+                    Expression::Compose { ty, components: vec![value; size as usize] };
+            }
+        }
+    }
+}
+
 fn wish(binding: &Binding) -> Option<Wish> {
     let (name, length) = match binding.kind {
         BindingKind::Uniform { .. } => ("uniform block", 84),

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use naga::{Block, Expression, Literal, LocalVariable, Module, Span, Statement};
+use naga::{Expression, Literal, LocalVariable, Module, Span, Statement};
 
 use super::lines::{Extent, LineMap};
 use super::{Input, Written, blocks};
@@ -27,7 +27,7 @@ impl Marks {
     pub fn as_spans(module: &mut Module, wgsl: &str) -> Self {
         let mut marks = Self { sources: Vec::new() };
         for function in blocks::functions_mut(module) {
-            split_emits(function);
+            blocks::split_emits(function);
             let nothing = function.expressions.range_from(function.expressions.len());
             blocks::rewrite(&mut function.body, |statement, span, block| {
                 let number = marks.add(span, wgsl);
@@ -68,7 +68,7 @@ impl TextMarks {
         let word = naga::Type { name: None, inner: naga::TypeInner::Scalar(naga::Scalar::U32) };
         let ty = module.types.insert(word, Span::UNDEFINED);
         for function in blocks::functions_mut(module) {
-            split_emits(function);
+            blocks::split_emits(function);
             let local = LocalVariable { name: Some(variable.clone()), ty, init: None };
             let local = function.local_variables.append(local, Span::UNDEFINED);
             let mut append = |expression| function.expressions.append(expression, Span::UNDEFINED);
@@ -91,7 +91,7 @@ impl TextMarks {
             let indent = line.len() - code.len();
             if code.contains(&self.variable) {
                 current = self.source_of(code).map(|source| (source, indent));
-            } else if !code.is_empty() || !text.ends_with("\n\n") {
+            } else if !code.is_empty() || !(text.ends_with("\n\n") || text.ends_with("{\n")) {
                 current = current.filter(|&(_, depth)| indent >= depth);
                 sources.push(current.as_ref().map(|(source, _)| source.clone()));
                 text.push_str(line.trim_end());
@@ -115,15 +115,4 @@ fn unused_name(wgsl: &str) -> String {
     let tails =
         wgsl.split(STEM).skip(1).map(|tail| tail.bytes().take_while(|&b| b == b'X').count());
     format!("{STEM}{}", "X".repeat(tails.max().map_or(0, |longest| longest + 1)))
-}
-
-/// One `Emit` an expression, with that expression's span.
-fn split_emits(function: &mut naga::Function) {
-    blocks::rewrite(&mut function.body, |statement, span, block: &mut Block| match statement {
-        Statement::Emit(range) => range.for_each(|handle| {
-            let alone = naga::Range::new_from_bounds(handle, handle);
-            block.push(Statement::Emit(alone), function.expressions.get_span(handle));
-        }),
-        _ => block.push(statement, span),
-    });
 }

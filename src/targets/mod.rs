@@ -9,7 +9,10 @@ mod hlsl;
 mod lines;
 mod marks;
 mod msl;
+mod names;
+mod repair;
 mod slots;
+mod specialise;
 mod spirv;
 mod support;
 mod target;
@@ -56,10 +59,6 @@ impl Refusal {
         Self { reason: reason.into(), span: None }
     }
 
-    fn at(self, span: naga::Span) -> Self {
-        Self { span: span.to_range(), ..self }
-    }
-
     fn by_back_end(target: Target, error: impl std::fmt::Display) -> Self {
         Self::new(format!("naga cannot write this shader as {}: {error}", target.title()))
     }
@@ -81,9 +80,21 @@ pub fn write(input: Input<'_>, target: Target) -> Result<Written, Refusal> {
         Target::Hlsl => hlsl::write,
         Target::Glsl => glsl::write,
     };
-    let module = naga::front::wgsl::parse_str(input.wgsl)
+    let mut module = naga::front::wgsl::parse_str(input.wgsl)
         .map_err(|error| Refusal::new(format!("naga rejects the WGSL: {}", error.message())))?;
+    if !module.overrides.is_empty() {
+        module = with_default_overrides(&module, target)?;
+    }
+    names::avoid_reserved(&mut module);
     back_end(module, input)
+}
+
+/// Only WGSL keeps its `override` declarations; elsewhere they have their default values.
+fn with_default_overrides(module: &naga::Module, target: Target) -> Result<naga::Module, Refusal> {
+    let info = support::check(module, target, naga::valid::Capabilities::all())?;
+    naga::back::pipeline_constants::process_overrides(module, &info, None, &Default::default())
+        .map(|(module, _)| module.into_owned())
+        .map_err(|error| Refusal::by_back_end(target, error))
 }
 
 /// The WGSL itself, so that every target can be shown alike.

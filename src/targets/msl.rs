@@ -5,7 +5,7 @@ use naga::valid::Capabilities;
 
 use super::marks::TextMarks;
 use super::slots::{self, Table, Wish};
-use super::{CLAMPED, Input, Refusal, Target, Written, entry_point, support};
+use super::{CLAMPED, Input, Refusal, Target, Written, entry_point, specialise, support};
 use crate::interface::{Binding, BindingKind};
 
 /// Metal has 31. The last is for the lengths of the storage buffers.
@@ -14,6 +14,7 @@ const TEXTURES: Table = Table { name: "texture", space: 0, length: 128 };
 const SAMPLERS: Table = Table { name: "sampler", space: 0, length: 16 };
 
 pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refusal> {
+    specialise::fix_storage_textures(&mut module, Target::Msl)?;
     let marks = TextMarks::new(&mut module, input.wgsl);
     let info = support::check(&module, Target::Msl, msl::supported_capabilities())?;
     let placed = slots::assign(&input.interface.bindings, |b| Some(wish(b)), |table| table)?;

@@ -16,6 +16,7 @@ mod linking;
 mod manual;
 #[cfg(feature = "gpu")]
 mod running;
+mod targets;
 mod textures;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod window;

@@ -1,9 +1,12 @@
 //! SPIR-V for Vulkan, and its disassembly.
 
+mod vulkan;
+
 use std::fmt::Write;
 use std::ops::Range;
 
 use naga::back::spv::{self, WriterFlags};
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::Capabilities;
 use rspirv::binary::Disassemble;
 use rspirv::spirv::Op;
@@ -18,6 +21,7 @@ const HEADER_WORDS: usize = 5;
 pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refusal> {
     let is_recent = support::needs(&module, Capabilities::RAY_QUERY | Capabilities::MESH_SHADER);
     let minor = if is_recent { 4 } else { 3 };
+    vulkan::separate_block_types(&mut module);
     let marks = Marks::as_spans(&mut module, input.wgsl);
     let info = support::check(&module, Target::Spirv, spv::supported_capabilities())?;
     let one_line = " ".repeat(marks.count() + 1);
@@ -29,7 +33,11 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
             | WriterFlags::CLAMP_FRAG_DEPTH,
         // That is: the descriptor set is the group, and the binding stays.
         fake_missing_bindings: true,
-        bounds_check_policies: CLAMPED,
+        // A stray texel load is harmless in Vulkan, and naga's clamp is invalid on storage images.
+        bounds_check_policies: BoundsCheckPolicies {
+            image_load: BoundsCheckPolicy::Unchecked,
+            ..CLAMPED
+        },
         force_loop_bounding: false,
         debug_info: Some(spv::DebugInfo {
             source_code: &one_line,
@@ -40,6 +48,7 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
     };
     let marked = spv::write_vec(&module, &info, &options, None)
         .map_err(|error| Refusal::by_back_end(Target::Spirv, error))?;
+    let marked = vulkan::query_sizes_without_levels(&vulkan::make_sample_masks_arrays(&marked));
     let (words, sources) = take_out_lines(&marked, &marks);
     let text = disassemble(&words)?;
     let comments = text.lines().take_while(|line| line.starts_with(';')).map(|_| None);

@@ -3,6 +3,9 @@
 //!
 //! FXC does accept such a store when the variable itself is an array, so those are left alone.
 
+#[cfg(test)]
+mod tests;
+
 use naga::{
     AddressSpace, Arena, Block, Expression, FunctionArgument, GlobalVariable, Handle,
     LocalVariable, Module, Span, Statement, Type, TypeInner, UniqueArena,

@@ -1,11 +1,13 @@
 //! HLSL for DXC and, where Shader Model 5.1 suffices, FXC.
 
+mod bitcasts;
+
 use naga::back::hlsl::{self, BindTarget, ShaderModel};
 use naga::valid::Capabilities;
 
 use super::marks::TextMarks;
 use super::slots::{self, Placed, Table, Wish};
-use super::{Input, Refusal, Target, Written, entry_point, fxc, support};
+use super::{Input, Refusal, Target, Written, entry_point, fxc, repair, support};
 use crate::interface::{Binding, BindingKind};
 
 /// For bindings that cannot keep their registers. naga's spaces end at 255.
@@ -17,6 +19,8 @@ const COMPARISON_HEAP_SPACE: u8 = 252;
 const NARROW_TYPES: Capabilities = Capabilities::SHADER_FLOAT16.union(Capabilities::SHADER_INT16);
 
 pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refusal> {
+    let info = support::check(&module, Target::Hlsl, hlsl::supported_capabilities())?;
+    bitcasts::route_through_stubs(&mut module, &info);
     fxc::localise_struct_arrays(&mut module);
     let marks = TextMarks::new(&mut module, input.wgsl);
     let info = support::check(&module, Target::Hlsl, hlsl::supported_capabilities())?;
@@ -34,7 +38,7 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
     let mut text = commands(&module, model, &name)?;
     text += &slots::legend(&placed, register);
     text += "\n";
-    text += &bind_samplers_directly(&code, &placed);
+    text += &bind_samplers_directly(&repair::hlsl(&bitcasts::fill_stubs(&code)), &placed);
     Ok(marks.finish(&text, format!("Shader Model {}", model.to_str().replace('_', ".")), input))
 }
 

@@ -1,0 +1,115 @@
+//! Rules of Vulkan that naga's SPIR-V would break.
+
+use naga::{Module, Span, TypeInner};
+use rspirv::spirv::{BuiltIn, Decoration, Op};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{HEADER_WORDS, instructions};
+
+const BOUND_WORD: usize = 3;
+
+/// The struct of an array of buffers is a `Block`, which no other buffer may then hold. So such
+/// an array gets a copy of a struct that a lone buffer has too.
+pub fn separate_block_types(module: &mut Module) {
+    let buffers = module.global_variables.iter().filter(|(_, global)| global.binding.is_some());
+    let lone: FxHashSet<_> = buffers.map(|(_, global)| global.ty).collect();
+    for (_, global) in module.global_variables.iter_mut() {
+        if let TypeInner::BindingArray { base, size } = module.types[global.ty].inner
+            && lone.contains(&base)
+            && let inner @ TypeInner::Struct { .. } = module.types[base].inner.clone()
+        {
+            let name = module.types[base].name.as_ref().map(|name| format!("{name}_element"));
+            let base = module.types.insert(naga::Type { name, inner }, Span::UNDEFINED);
+            let array = naga::Type { name: None, inner: TypeInner::BindingArray { base, size } };
+            global.ty = module.types.insert(array, Span::UNDEFINED);
+        }
+    }
+}
+
+/// What it takes to reach the one word of a mask.
+struct Mask {
+    word_pointer: u32,
+    zero: u32,
+}
+
+/// `SampleMask` must be an array of words, and naga declares a word.
+pub fn make_sample_masks_arrays(words: &[u32]) -> Vec<u32> {
+    let Some(header) = words.get(..HEADER_WORDS) else { return words.to_vec() };
+    let (mut out, mut bound) = (header.to_vec(), header[BOUND_WORD]);
+    let mut new_id = || {
+        bound += 1;
+        bound - 1
+    };
+    let (mut decorated, mut pointees) = (FxHashSet::default(), FxHashMap::default());
+    let mut masks = FxHashMap::<u32, Mask>::default();
+    for (op, instruction) in instructions(words) {
+        let mut instruction = instruction.to_vec();
+        match (op, &mut instruction[1..]) {
+            (Some(Op::Decorate), &mut [id, decoration, built_in])
+                if decoration == Decoration::BuiltIn as u32
+                    && built_in == BuiltIn::SampleMask as u32 =>
+            {
+                decorated.insert(id);
+            }
+            (Some(Op::TypePointer), &mut [id, _, pointee]) => drop(pointees.insert(id, pointee)),
+            (Some(Op::Variable), &mut [word_pointer, id, class, ..]) if decorated.contains(&id) => {
+                let word = pointees[&word_pointer];
+                let [zero, one, array, pointer] = [(); 4].map(|()| new_id());
+                push(&mut out, Op::Constant, &[word, zero, 0]);
+                push(&mut out, Op::Constant, &[word, one, 1]);
+                push(&mut out, Op::TypeArray, &[array, word, one]);
+                push(&mut out, Op::TypePointer, &[pointer, class, array]);
+                push(&mut out, Op::Variable, &[pointer, id, class]);
+                masks.insert(id, Mask { word_pointer, zero });
+                continue;
+            }
+            (Some(Op::Load), [_, _, pointer, ..]) | (Some(Op::Store), [pointer, ..]) => {
+                if let Some(mask) = masks.get(pointer) {
+                    let word = new_id();
+                    push(
+                        &mut out,
+                        Op::AccessChain,
+                        &[mask.word_pointer, word, *pointer, mask.zero],
+                    );
+                    *pointer = word;
+                }
+            }
+            _ => {}
+        }
+        out.extend(instruction);
+    }
+    out[BOUND_WORD] = bound;
+    out
+}
+
+/// naga counts an image's layers at level 0, though storage and multisampled images have no levels.
+pub fn query_sizes_without_levels(words: &[u32]) -> Vec<u32> {
+    const STORAGE: u32 = 2;
+    let mut out: Vec<_> = words.iter().copied().take(HEADER_WORDS).collect();
+    // Such types, and values of them.
+    let mut flat = FxHashSet::default();
+    for (op, instruction) in instructions(words) {
+        match (op, &instruction[1..]) {
+            (Some(Op::TypeImage), &[id, _, _, _, _, multisampled, usage, ..])
+                if multisampled != 0 || usage == STORAGE =>
+            {
+                flat.insert(id);
+            }
+            (Some(Op::Load | Op::FunctionParameter), &[ty, id, ..]) if flat.contains(&ty) => {
+                flat.insert(id);
+            }
+            (Some(Op::ImageQuerySizeLod), &[ty, id, image, _]) if flat.contains(&image) => {
+                push(&mut out, Op::ImageQuerySize, &[ty, id, image]);
+                continue;
+            }
+            _ => {}
+        }
+        out.extend(instruction);
+    }
+    out
+}
+
+fn push(out: &mut Vec<u32>, op: Op, operands: &[u32]) {
+    out.push((operands.len() as u32 + 1) << 16 | op as u32);
+    out.extend(operands);
+}
