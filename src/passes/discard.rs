@@ -14,6 +14,7 @@ use super::stage::BuiltIn;
 use crate::dxil::{DxOp, Family, Stage};
 use crate::finding::{Code, Site};
 use crate::ir::*;
+use crate::profile::Dialect;
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     if module[Module::ENTRY].insts().any(|inst| inst.op == Op::Discard) {
@@ -58,8 +59,10 @@ struct QuadUse {
 
 impl QuadUse {
     fn of(module: &Module, cx: &Context<'_>) -> Self {
-        let mut known =
-            Self { counts_waves: cx.entry.waves_include_helper_lanes, functions: vec![] };
+        // A browser's `discard` may leave the lane in its wave, so the flag must mask it there.
+        let counts_waves =
+            cx.entry.waves_include_helper_lanes || cx.options.dialect() == Dialect::Standard;
+        let mut known = Self { counts_waves, functions: Vec::new() };
         // A function is added after those that it calls.
         for function in &module.functions {
             let uses_quad = function.insts().any(|inst| known.by(module, inst));

@@ -17,6 +17,7 @@ mod manual;
 #[cfg(feature = "gpu")]
 mod running;
 mod targets;
+mod stages;
 mod textures;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod window;
