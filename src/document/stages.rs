@@ -43,6 +43,7 @@ impl Prepared {
         let position = |stage| stages.iter().position(|(_, entry)| entry.stage() == stage);
         let mut translate = |at: usize, next: Option<(usize, &Translation)>| {
             let ((document, entry), mut options) = (stages[at], options.clone());
+            options.harness_vertices = position(Stage::Geometry).is_some();
             setup.settle_options(&shaders[at], &mut options);
             match next {
                 Some((pixel, it)) => document.translate_before(entry, &options, stages[pixel], it),

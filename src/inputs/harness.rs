@@ -52,9 +52,7 @@ impl Setup {
             self.records.push((buffer.records, view));
         }
         let units = harness.buffers.first().map_or(0, |it| self.unit_count(harness, it.unit));
-        let group_size = interface.workgroup_size.map_or(1, |[x, ..]| x);
-        let threads = (units as u32).saturating_mul(harness.threads);
-        self.work = Work::Dispatch([threads.div_ceil(group_size), 1, 1]);
+        self.work = Work::Dispatch(interface.harness_groups(units as u32));
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::description::{Layout, Line, Place, Resource, Target};
 use super::read::quoted;
-use super::{Buffer, BufferId, Bytes, Description, InputError, Sampler, Work};
+use super::{Buffer, BufferId, Bytes, Description, Draw, InputError, Sampler, Work};
 use crate::container::RootSignature;
 use crate::dxil::{self, Register, ResourceClass, Stage};
 use crate::interface::{Records, Source};
@@ -212,7 +212,12 @@ impl Setup {
         counters
     }
 
-    fn target(&self) -> Option<BufferId> {
+    /// Empty for a draw without attributes.
+    pub fn vertex_bytes(&self, draw: &Draw) -> &[u8] {
+        draw.vertices.map_or(&[], |id| &self.buffers[id.0].data[0].0)
+    }
+
+    pub fn target(&self) -> Option<BufferId> {
         match &self.work {
             Work::Dispatch(_) | Work::Records(_) => None,
             Work::Draw(draw) => draw.target,

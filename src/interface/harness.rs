@@ -87,6 +87,15 @@ impl RecordBuffer {
         4 * self.fields.iter().map(Field::words).sum::<u32>()
     }
 
+    /// The semantic, semantic index and components of each row of a record, in order.
+    pub fn rows(&self) -> impl Iterator<Item = (&str, u32, u32)> {
+        self.fields.iter().flat_map(|field| {
+            (0..field.rows).map(|row| {
+                (field.semantic.as_str(), field.semantic_index.saturating_add(row), field.columns)
+            })
+        })
+    }
+
     /// Each field with its offset in bytes.
     pub fn placed_fields(&self) -> impl Iterator<Item = (u32, &Field)> {
         let place = |next: &mut u32, field| {
@@ -96,13 +105,32 @@ impl RecordBuffer {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HarnessedStage {
+    /// Only in a run, before a geometry shader.
+    Vertex,
+    Hull,
+    Domain,
+    Geometry,
+}
+
 /// How a hull, domain or geometry shader runs as a compute shader.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Harness {
+    pub stage: HarnessedStage,
     /// The first has one record for each unit of work, and its length ends the dispatch.
     pub buffers: Vec<RecordBuffer>,
     /// The threads along x that each unit of work takes.
     pub threads: u32,
+    /// The vertices of each primitive that a geometry shader makes; 0 in other stages.
+    pub corners: u32,
+}
+
+impl Harness {
+    pub fn buffer(&self, records: Records) -> Option<&RecordBuffer> {
+        self.buffers.iter().find(|buffer| buffer.records == records)
+    }
 }
 
 /// What a mesh shader makes beside its vertices' varyings.

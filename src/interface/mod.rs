@@ -15,7 +15,7 @@ pub use binding::{
     Access, Binding, BindingKind, Contents, Dimension, SampleType, Slot, Source,
     TEXTURE_HEADER_BYTES, TextureShape,
 };
-pub use harness::{Field, Harness, MeshOutputs, RecordBuffer, Records, Unit};
+pub use harness::{Field, Harness, HarnessedStage, MeshOutputs, RecordBuffer, Records, Unit};
 pub use varying::{Interpolation, NumberKind, Sampling, Varying};
 
 /// The WGSL stage of the emitted entry point.
@@ -53,6 +53,12 @@ pub struct Interface {
 }
 
 impl Interface {
+    /// The workgroups that its harness needs for this many units of work.
+    pub fn harness_groups(&self, units: u32) -> [u32; 3] {
+        let threads = units.saturating_mul(self.harness.as_ref().map_or(1, |it| it.threads));
+        [threads.div_ceil(self.workgroup_size.map_or(1, |[x, ..]| x)), 1, 1]
+    }
+
     pub fn features(&self) -> impl Iterator<Item = Feature> + '_ {
         self.requirements.iter().filter_map(|requirement| match requirement.need {
             Need::Feature(feature) => Some(feature),

@@ -94,6 +94,9 @@ pub struct Options {
     pub formats: BTreeMap<Register, Format>,
     /// The length of a descriptor heap or an unbounded array that is indexed at run time.
     pub array_length: u32,
+    /// Gives a vertex shader a compute harness, so that a run can feed a geometry shader.
+    #[serde(skip)]
+    pub(crate) harness_vertices: bool,
 }
 
 impl Default for Options {
@@ -107,6 +110,7 @@ impl Default for Options {
             bound: BTreeMap::new(),
             formats: BTreeMap::new(),
             array_length: 16,
+            harness_vertices: false,
         }
     }
 }

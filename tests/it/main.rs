@@ -10,6 +10,7 @@ mod arithmetic;
 mod cli;
 #[cfg(feature = "gpu")]
 mod fixtures;
+mod harnesses;
 mod layering;
 mod library;
 mod linking;

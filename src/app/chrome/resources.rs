@@ -18,6 +18,7 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
     let resources = &shader.document.program().resources;
     let output = file.build.output();
     let bindings = output.map_or(&[][..], |output| &output.translation.interface().bindings);
+    let harness = output.and_then(|output| output.translation.interface().harness.as_ref());
     let mut owned = vec![Vec::new(); resources.len()];
     let mut others = Vec::new();
     for binding in bindings {
@@ -45,6 +46,15 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
             };
             pair(ui, RichText::new(&binding.name).monospace(), RichText::new(origin).small());
             pair(ui, "", slot(binding));
+            if let BindingKind::Storage { contents: Contents::Records(records), .. } = binding.kind
+                && let Some(buffer) = harness.and_then(|harness| harness.buffer(records))
+            {
+                ui.label(RichText::new(buffer.to_string()).small());
+                for (offset, field) in buffer.placed_fields() {
+                    let place = RichText::new(format!("byte {offset}")).small().weak();
+                    pair(ui, RichText::new(field.to_string()).small().monospace(), place);
+                }
+            }
         });
     });
 }

@@ -41,6 +41,18 @@ pub fn vertex_stage(inputs: &[Varying]) -> String {
     )
 }
 
+/// A vertex stage whose `attributes` are the position and then `outputs`.
+pub fn vertex_stage_passing(attributes: &[Varying], outputs: &[Varying]) -> String {
+    let param =
+        |it: &Varying| format!("{} {}: {}, ", it.wgsl_attributes(false), it.name, it.wgsl_type());
+    let params: String = attributes.iter().map(param).collect();
+    let values: String = attributes.iter().map(|it| format!("{}, ", it.name)).collect();
+    format!(
+        "{}@vertex fn {ENTRY}({params}) -> Varyings {{ return Varyings({values}); }}\n",
+        fields(outputs)
+    )
+}
+
 /// A fragment stage that reads `outputs` and writes one colour.
 pub fn fragment_stage(outputs: &[Varying]) -> String {
     let term = |output: &Varying| match (output.components, output.location) {
@@ -61,7 +73,7 @@ pub fn fragment_after_mesh(interface: &Interface) -> String {
     let mut wgsl = fragment_stage(&[&interface.outputs, per_primitive].concat());
     for varying in per_primitive {
         let location = format!("@location({})", varying.location);
-        wgsl = wgsl.replace(&location, &format!("@per_primitive {location}"));
+        wgsl = wgsl.replacen(&location, &format!("@per_primitive {location}"), 1);
     }
     if interface.mesh.as_ref().is_some_and(|it| it.has_primitive_id) {
         wgsl = read_primitive_id(&wgsl, ENTRY);

@@ -32,6 +32,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         cx.list(need, &Site::Module, "the WaveSize attribute");
     }
     match cx.entry.stage {
+        Stage::Vertex if cx.options.harness_vertices => harness::lower(module, cx),
         Stage::Vertex => vertex::lower(module, cx),
         Stage::Pixel => pixel::lower(module, cx),
         Stage::Hull | Stage::Domain | Stage::Geometry => harness::lower(module, cx),

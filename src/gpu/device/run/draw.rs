@@ -10,20 +10,49 @@ use crate::gpu::device::formats::texture_format;
 use crate::gpu::device::layout::Layout;
 use crate::gpu::device::trial::{DEPTH_FORMAT, begin_drawing, depth_state};
 use crate::gpu::protocol::Shader;
-use crate::inputs::{Attribute, Bytes, Draw, Extent, Notation, Setup, Topology};
+use crate::inputs::{Attribute, Buffer, Bytes, Draw, Extent, Notation, Topology};
 use crate::interface::{NumberKind, Varying};
+
+/// The end of a pipeline.
+#[derive(Clone, Copy)]
+pub struct Output<'a> {
+    pub pixel: Option<&'a Shader>,
+    pub target: Option<&'a Buffer>,
+}
 
 impl Device {
     /// Gives the render target's bytes, if there is one.
     pub(super) fn draw(
         &self,
-        setup: &Setup,
         draw: &Draw,
-        (vertex, pixel): (&Shader, Option<&Shader>),
+        vertices: &[u8],
+        vertex: &Shader,
+        output: Output<'_>,
         layout: &Layout,
         groups: &[wgpu::BindGroup],
     ) -> Result<Option<Bytes>, Failure> {
-        let target = draw.target.map(|id| &setup.buffers[id.0]);
+        let pipeline = |colour| self.draw_pipeline(draw, (vertex, output.pixel), layout, colour);
+        self.render(output, groups, pipeline, |pass| {
+            if !vertex.interface.inputs.is_empty() {
+                // Direct3D reads zeros past the end, where wgpu refuses the draw.
+                let size = u64::from(draw.vertex_count.max(1)) * u64::from(draw.stride);
+                self.check_limit("the vertex buffer", "maxBufferSize", size)?;
+                let buffer = self.upload(vertices, size as usize, wgpu::BufferUsages::VERTEX);
+                pass.set_vertex_buffer(0, buffer.slice(..));
+            }
+            pass.draw(0..draw.vertex_count, 0..1);
+            Ok(())
+        })
+    }
+
+    /// One pass, with the pipeline that is made for its colour format.
+    pub(super) fn render(
+        &self,
+        Output { pixel, target }: Output<'_>,
+        groups: &[wgpu::BindGroup],
+        pipeline: impl FnOnce(Option<wgpu::TextureFormat>) -> Result<wgpu::RenderPipeline, Failure>,
+        record: impl FnOnce(&mut wgpu::RenderPass<'_>) -> Result<(), Failure>,
+    ) -> Result<Option<Bytes>, Failure> {
         let one_pixel = Extent { width: 1, height: 1, depth: 1, mip_levels: 1 };
         let extent = target.and_then(|it| it.extent).unwrap_or(one_pixel);
         let attachment = |name, format, usage| {
@@ -39,28 +68,13 @@ impl Device {
         let depth = attachment("the depth target", DEPTH_FORMAT, TextureUsages::empty())?;
 
         let drawn_colour = colour.as_ref().filter(|_| pixel.is_some());
-        let pipeline = self.draw_pipeline(
-            draw,
-            (vertex, pixel),
-            layout,
-            drawn_colour.map(wgpu::Texture::format),
-        )?;
+        let pipeline = self.checked(|| pipeline(drawn_colour.map(wgpu::Texture::format)))?;
         let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
         let colours: Vec<_> = drawn_colour.iter().map(|it| Some(view(it))).collect();
         let mut encoder = self.encoder();
         let mut pass =
             begin_drawing(&mut encoder, &colours, Some(&view(&depth)), &pipeline, groups);
-        if let Some(vertices) = draw.vertices.filter(|_| !vertex.interface.inputs.is_empty()) {
-            // Direct3D reads zeros past the end, where wgpu refuses the draw.
-            let size = u64::from(draw.vertex_count) * u64::from(draw.stride);
-            self.check_limit("the vertex buffer", "maxBufferSize", size)?;
-            let bytes = &setup.buffers[vertices.0].data[0].0;
-            pass.set_vertex_buffer(
-                0,
-                self.upload(bytes, size as usize, wgpu::BufferUsages::VERTEX).slice(..),
-            );
-        }
-        pass.draw(0..draw.vertex_count, 0..1);
+        record(&mut pass)?;
         drop(pass);
         self.submit(encoder)?;
         colour.map(|texture| self.download_texture(&texture)).transpose()
@@ -89,13 +103,7 @@ impl Device {
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &attributes,
         });
-        let writes_colour =
-            pixel.is_some_and(|it| it.interface.outputs.iter().any(|it| it.location == 0));
-        let write_mask =
-            if writes_colour { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
-        let target =
-            colour.map(|format| wgpu::ColorTargetState { format, blend: None, write_mask });
-        let targets: Vec<_> = target.into_iter().map(Some).collect();
+        let targets = colour_targets(pixel, colour);
         let vertex_module = self.compile(&vertex.wgsl, &vertex.interface.entry)?;
         let pixel_module =
             pixel.map(|it| self.compile(&it.wgsl, &it.interface.entry)).transpose()?;
@@ -129,6 +137,18 @@ impl Device {
             }))
         })
     }
+}
+
+pub fn colour_targets(
+    pixel: Option<&Shader>,
+    colour: Option<wgpu::TextureFormat>,
+) -> Vec<Option<wgpu::ColorTargetState>> {
+    let writes_colour =
+        pixel.is_some_and(|it| it.interface.outputs.iter().any(|it| it.location == 0));
+    let write_mask =
+        if writes_colour { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
+    let target = colour.map(|format| wgpu::ColorTargetState { format, blend: None, write_mask });
+    target.into_iter().map(Some).collect()
 }
 
 fn attribute(draw: &Draw, input: &Varying) -> Result<wgpu::VertexAttribute, Failure> {

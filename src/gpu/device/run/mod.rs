@@ -1,11 +1,15 @@
 //! Runs a pipeline once on a setup's resources, and reads back what it wrote.
 
 mod draw;
+mod geometry;
 mod link;
+mod meshes;
+mod records;
 mod resources;
 mod sampler;
 mod transfer;
 
+use draw::Output;
 use resources::Resources;
 
 use super::Device;
@@ -13,7 +17,7 @@ use super::trial::dispatch;
 use crate::gpu::Failure;
 use crate::gpu::protocol::Job;
 use crate::inputs::{Outputs, Work};
-use crate::interface::PipelineStage;
+use crate::interface::{HarnessedStage, PipelineStage};
 
 impl Device {
     pub fn run(&self, mut job: Job) -> Result<Outputs, Failure> {
@@ -23,16 +27,45 @@ impl Device {
     }
 
     fn run_stages(&self, job: &Job) -> Result<Outputs, Failure> {
-        let interfaces: Vec<_> = job.shaders.iter().map(|shader| &shader.interface).collect();
+        let Job { setup, shaders, .. } = job;
         let mut resources = Resources::new(self, job);
+        let stage = |stage| shaders.iter().find(|shader| shader.interface.stage == stage);
+        let output = Output {
+            pixel: stage(PipelineStage::Fragment),
+            target: setup.target().map(|id| &setup.buffers[id.0]),
+        };
+        let harnessed = |stage| {
+            shaders.iter().find_map(|it| {
+                Some((it, it.interface.harness.as_ref().filter(|it| it.stage == stage)?))
+            })
+        };
+        if let Work::Draw(draw) = &setup.work {
+            if harnessed(HarnessedStage::Hull).or(harnessed(HarnessedStage::Domain)).is_some() {
+                return Err(Failure::unsupported(
+                    "a run has no tessellator, so a hull or domain shader runs only alone",
+                ));
+            }
+            if let (Some(vertex), Some(geometry)) =
+                (harnessed(HarnessedStage::Vertex), harnessed(HarnessedStage::Geometry))
+            {
+                let target = self.draw_through_geometry(
+                    setup,
+                    draw,
+                    [vertex, geometry],
+                    output,
+                    &mut resources,
+                )?;
+                return Ok(Outputs { target, ..resources.read_back()? });
+            }
+        }
+        let interfaces: Vec<_> = shaders.iter().map(|shader| &shader.interface).collect();
         let layout = self.layout(&interfaces, &resources.unfilterable()?)?;
         let groups = self.bind_groups(&layout, |binding, element| {
             resources.get(binding, element, layout.entries[&binding.slot].filters)
         })?;
-        let stage = |stage| job.shaders.iter().find(|shader| shader.interface.stage == stage);
         let stages =
-            [PipelineStage::Compute, PipelineStage::Vertex, PipelineStage::Fragment].map(stage);
-        let target = match (&job.setup.work, stages, job.shaders.len()) {
+            [PipelineStage::Compute, PipelineStage::Vertex, PipelineStage::Mesh].map(stage);
+        let target = match (&setup.work, stages, shaders.len()) {
             (&Work::Dispatch(counts), [Some(compute), ..], 1) => {
                 let pipeline = self.compute_pipeline(compute, &layout)?;
                 let mut encoder = self.encoder();
@@ -40,14 +73,17 @@ impl Device {
                 self.submit(encoder)?;
                 None
             }
-            (Work::Draw(draw), [None, Some(vertex), pixel], _) => {
-                self.draw(&job.setup, draw, (vertex, pixel), &layout, &groups)?
+            (Work::Draw(draw), [None, Some(vertex), _], _) => {
+                self.draw(draw, setup.vertex_bytes(draw), vertex, output, &layout, &groups)?
             }
-            _ => {
-                return Err(Failure::unsupported(
-                    "only a compute shader, or a vertex and a pixel shader, can be run",
-                ));
-            }
+            (&Work::DrawMeshes { groups: counts, .. }, [.., Some(mesh)], _) => self.draw_meshes(
+                counts,
+                (stage(PipelineStage::Task), mesh),
+                output,
+                &layout,
+                &groups,
+            )?,
+            _ => return Err(Failure::unsupported("these stages cannot be run together")),
         };
         Ok(Outputs { target, ..resources.read_back()? })
     }

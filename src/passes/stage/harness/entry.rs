@@ -32,6 +32,11 @@ pub fn hull(
     });
 }
 
+pub fn vertex(b: &mut Builder<'_>, cx: &mut Context<'_>, vertices: &RecordArray, shader: CalleeId) {
+    let vertex = thread(b, cx);
+    finish(b, cx, WORKGROUP_SIZE, (vertex, vertices), |b| _ = b.call(shader, &[vertex]));
+}
+
 pub fn domain(b: &mut Builder<'_>, cx: &mut Context<'_>, patches: &RecordArray, shader: CalleeId) {
     let point = thread(b, cx);
     finish(b, cx, WORKGROUP_SIZE, (point, patches), |b| {

@@ -8,9 +8,9 @@ mod records;
 
 use super::built_ins::add_plain_parameter;
 use super::varyings::{Component, fit};
-use crate::dxil::{DxOp, SignatureElement, StageState, SystemValue};
+use crate::dxil::{DxOp, SignatureElement, StageState, StreamTopology, SystemValue};
 use crate::finding::{Code, Site};
-use crate::interface::{Harness, NumberKind, PipelineStage, Records, Unit};
+use crate::interface::{Harness, HarnessedStage, NumberKind, PipelineStage, Records, Unit};
 use crate::ir::*;
 use crate::passes::Context;
 use geometry::Streams;
@@ -21,6 +21,7 @@ const PATCH_CONSTANT_FUNCTION: FunctionId = FunctionId(1);
 /// One of the shader's functions.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
+    Vertex,
     ControlPoint,
     PatchConstant,
     Domain,
@@ -96,21 +97,38 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
             all.streams = Some(Streams::new(&mut buffers, geometry));
             (threads, arrays, domain_patches) = (geometry.instances.max(1), all, None);
         }
-        _ => return,
+        _ => {
+            let mut all = Arrays::new(&mut buffers, 1);
+            all.outputs = buffers.signature(
+                Records::OutputVertices,
+                true,
+                (1, Unit::Primitive),
+                &signatures.output,
+            );
+            (threads, arrays, domain_patches) = (1, all, None);
+        }
     }
     let Buffers { listed, .. } = buffers;
-    cx.interface.harness = Some(Harness { buffers: listed, threads });
+    let (stage, phase, corners) = match cx.entry.state {
+        StageState::Hull(_) => (HarnessedStage::Hull, Phase::ControlPoint, 0),
+        StageState::Domain(_) => (HarnessedStage::Domain, Phase::Domain, 0),
+        StageState::Geometry(geometry) => {
+            let corners = match geometry.topology {
+                Some(StreamTopology::PointList) | None => 1,
+                Some(StreamTopology::LineList | StreamTopology::LineStrip) => 2,
+                Some(StreamTopology::TriangleList | StreamTopology::TriangleStrip) => 3,
+            };
+            (HarnessedStage::Geometry, Phase::Geometry { instances: threads }, corners)
+        }
+        _ => (HarnessedStage::Vertex, Phase::Vertex, 0),
+    };
+    cx.interface.harness = Some(Harness { stage, buffers: listed, threads, corners });
 
     if cx.entry.function.is_none() {
         module.with_function(Module::ENTRY, |module, function| {
             pass_through(&mut Builder::new(module, function, BlockId::ENTRY), cx);
         });
     }
-    let phase = match cx.entry.state {
-        StageState::Hull(_) => Phase::ControlPoint,
-        StageState::Domain(_) => Phase::Domain,
-        _ => Phase::Geometry { instances: threads },
-    };
     arrays.lower_function(module, cx, Module::ENTRY, phase);
     let own = std::mem::replace(&mut module.functions[Module::ENTRY.index()], entry);
     let own = module.add_function(own);
@@ -127,7 +145,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
             }
             (_, Some(patches), _) => entry::domain(b, cx, patches, shader),
             (.., Some(streams)) => entry::geometry(b, cx, &arrays.primitives, streams, shader),
-            _ => {}
+            _ => entry::vertex(b, cx, &arrays.primitives, shader),
         }
     });
 }
@@ -193,7 +211,7 @@ impl Arrays {
                 Phase::ControlPoint => add_plain_parameter(b, "control_point"),
                 Phase::Domain => add_plain_parameter(b, "point"),
                 Phase::Geometry { instances: 2.. } => add_plain_parameter(b, "instance"),
-                Phase::PatchConstant | Phase::Geometry { .. } => b.u32(0),
+                Phase::Vertex | Phase::PatchConstant | Phase::Geometry { .. } => b.u32(0),
             };
             let at = Invocation { phase, primitive, item };
             function.rewrite(module, |b, inst| {
@@ -219,7 +237,9 @@ impl Arrays {
                 (&signatures.output, &self.outputs, inst.arg(3))
             }
             (DxOp::StoreOutput, ControlPoint) => (&signatures.output, &self.outputs, at.item),
-            (DxOp::StoreOutput, Domain) => (&signatures.output, &self.outputs, Value::ABSENT),
+            (DxOp::StoreOutput, Vertex | Domain) => {
+                (&signatures.output, &self.outputs, Value::ABSENT)
+            }
             (DxOp::LoadPatchConstant, PatchConstant | Domain)
             | (DxOp::StorePatchConstant, PatchConstant) => {
                 (&signatures.patch_constant, &self.patch, Value::ABSENT)
@@ -270,6 +290,7 @@ impl Arrays {
             (DxOp::ViewID, _) => self.primitives.field(b, at.primitive, 1),
             (DxOp::OutputControlPointID, Phase::ControlPoint)
             | (DxOp::GSInstanceID, Phase::Geometry { .. }) => at.item,
+            (DxOp::StartVertexLocation | DxOp::StartInstanceLocation, Phase::Vertex) => b.u32(0),
             (DxOp::DomainLocation, _) => {
                 let location = self.locations.as_ref()?.field(b, at.item, 0);
                 let axis = fit(b, inst.arg(0), Scalar::U32);
