@@ -1,0 +1,119 @@
+//! The fields of a ray-tracing harness's records.
+
+use super::super::records::field;
+use crate::dxil::{DxOp, Stage};
+use crate::interface::Field;
+use crate::interface::NumberKind::{self, Float, Uint};
+
+/// The op that reads it, its name, and its numbers.
+type SystemValue = (DxOp, &'static str, NumberKind, u32);
+
+/// A stage has the first few of these.
+const SYSTEM_VALUES: [SystemValue; 16] = [
+    (DxOp::DispatchRaysIndex, "dispatch_index", Uint, 3),
+    (DxOp::DispatchRaysDimensions, "dispatch_size", Uint, 3),
+    (DxOp::RayFlags, "flags", Uint, 1),
+    (DxOp::WorldRayOrigin, "world_origin", Float, 3),
+    (DxOp::RayTMin, "t_min", Float, 1),
+    (DxOp::WorldRayDirection, "world_direction", Float, 3),
+    (DxOp::RayTCurrent, "t_current", Float, 1),
+    (DxOp::InstanceIndex, "instance_index", Uint, 1),
+    (DxOp::InstanceID, "instance_id", Uint, 1),
+    (DxOp::GeometryIndex, "geometry_index", Uint, 1),
+    (DxOp::PrimitiveIndex, "primitive_index", Uint, 1),
+    (DxOp::ObjectRayOrigin, "object_origin", Float, 3),
+    (DxOp::ObjectRayDirection, "object_direction", Float, 3),
+    (DxOp::ObjectToWorld, "object_to_world", Float, 12),
+    (DxOp::WorldToObject, "world_to_object", Float, 12),
+    (DxOp::HitKind, "hit_kind", Uint, 1),
+];
+
+/// Of a transform, whose rows follow each other.
+pub const COLUMNS: u32 = 4;
+
+/// The members that start every output record.
+pub const OUTCOME: u32 = 0;
+pub const OUTPUT_PAYLOAD: u32 = 2;
+
+/// How an invocation ended. An answer to a reported hit is that of the any-hit shader.
+#[derive(Clone, Copy)]
+pub enum Outcome {
+    Ignored = 1,
+    EndedSearch = 2,
+}
+
+fn system_values(stage: Stage) -> &'static [SystemValue] {
+    let count = match stage {
+        Stage::RayGeneration | Stage::Callable => 2,
+        Stage::Miss => 7,
+        Stage::Intersection => SYSTEM_VALUES.len() - 1,
+        _ => SYSTEM_VALUES.len(),
+    };
+    &SYSTEM_VALUES[..count]
+}
+
+/// The member of the input record that `op` reads.
+pub fn member_read_by(op: DxOp, stage: Stage) -> Option<u32> {
+    // Early compilers used the graphics op.
+    let op = if op == DxOp::PrimitiveID { DxOp::PrimitiveIndex } else { op };
+    system_values(stage).iter().position(|value| value.0 == op).map(|member| member as u32)
+}
+
+/// The member of the input record that holds the entry point's argument at `position`.
+pub fn argument_member(stage: Stage, position: u32) -> u32 {
+    system_values(stage).len() as u32 + position
+}
+
+fn words(fields: &[(&str, u32)]) -> impl Iterator<Item = Field> {
+    fields.iter().map(|&(name, count)| field(name, Uint, count))
+}
+
+/// `arguments` has the words of the payload, and of the attributes, where the shader takes them.
+pub fn input(stage: Stage, arguments: &[u32]) -> Vec<Field> {
+    let system = system_values(stage).iter().map(|&(_, name, kind, count)| match count {
+        12 => Field { rows: count / COLUMNS, ..field(name, kind, COLUMNS) },
+        _ => field(name, kind, count),
+    });
+    let own = ["payload", "attributes"].iter().zip(arguments);
+    system.chain(own.map(|(name, &count)| field(name, Uint, count))).collect()
+}
+
+/// `reported` has the words of the attributes that an intersection shader reports.
+pub fn output(payload: Option<u32>, reported: Option<u32>) -> Vec<Field> {
+    let mut fields: Vec<_> = words(&[("outcome", 1), ("call_count", 1)]).collect();
+    fields.extend(payload.map(|count| field("payload", Uint, count)));
+    if let Some(count) = reported {
+        fields.push(field("accepted_count", Uint, 1));
+        fields.extend(reported_hit(count));
+    }
+    fields
+}
+
+pub fn reported_hit(attributes: u32) -> Vec<Field> {
+    vec![field("t", Float, 1), field("hit_kind", Uint, 1), field("attributes", Uint, attributes)]
+}
+
+pub fn hit_answer() -> Vec<Field> {
+    vec![field("outcome", Uint, 1)]
+}
+
+pub fn call(payload: u32) -> Vec<Field> {
+    let numbers = [
+        "kind",
+        "scene_space",
+        "scene_register",
+        "flags",
+        "mask",
+        "hit_group_offset",
+        "geometry_stride",
+        "shader_index",
+    ];
+    let ray = [("origin", 3), ("t_min", 1), ("direction", 3), ("t_max", 1)];
+    let numbers = numbers.map(|name| field(name, Uint, 1)).into_iter();
+    let ray = ray.map(|(name, count)| field(name, Float, count));
+    numbers.chain(ray).chain([field("payload", Uint, payload)]).collect()
+}
+
+pub fn call_answer(payload: u32) -> Vec<Field> {
+    words(&[("has_payload", 1), ("payload", payload)]).collect()
+}
