@@ -179,7 +179,10 @@ impl Access<'_> {
         match inst.op {
             Op::BufferLoad => {
                 let path = loaded_path(b.function, shape, inst)?;
-                let element = storage.load(b, at);
+                let element = match shape.as_vector() {
+                    Some(vector) => storage.load_as_vector(b, at, vector),
+                    None => storage.load(b, at),
+                };
                 Some(path.read(b, element, &path.steps, inst.ty.scalar()?))
             }
             Op::BufferStore => {
@@ -191,7 +194,10 @@ impl Access<'_> {
                     b.compose(&lanes)
                 });
                 let values: Vec<Value> = values.collect();
-                if values.len() == shape.numbers() {
+                if let Some(vector) = shape.as_vector().filter(|it| it.lanes() == values.len()) {
+                    let whole = b.compose(&values);
+                    storage.store_as_vector(b, at, whole, vector);
+                } else if values.len() == shape.numbers() {
                     let whole = shape.compose(b, &mut values.into_iter());
                     storage.store(b, at, whole);
                 } else {

@@ -75,6 +75,13 @@ impl Shape {
         }
     }
 
+    /// The vector with the lanes of a short array of scalars.
+    pub fn as_vector(&self) -> Option<Type> {
+        let Self::Array { element, count: count @ 2..=4 } = self else { return None };
+        let Self::Number(scalar, 1) = **element else { return None };
+        Some(Type::of(scalar, *count as usize))
+    }
+
     /// A value of this type, from its scalars and vectors in order.
     pub fn compose(&self, b: &mut Builder<'_>, numbers: &mut dyn Iterator<Item = Value>) -> Value {
         let parts: Vec<Value> = match self {

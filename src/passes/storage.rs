@@ -131,9 +131,7 @@ impl Storage {
     }
 
     pub fn load(&self, b: &mut Builder<'_>, at: Address) -> Value {
-        let effect =
-            if b.module[self.global].space.is_mutable() { Effect::Read } else { Effect::Pure };
-        self.call(b, "load", effect, at, &[], true, |place| match self.is_atomic {
+        self.call(b, "load", self.read_effect(b), at, &[], true, |place| match self.is_atomic {
             true => format!("return atomicLoad(&{place});"),
             false => format!("return {place};"),
         })
@@ -146,6 +144,33 @@ impl Storage {
                 false => format!("{place} = value;"),
             }
         });
+    }
+
+    /// As [`Self::load`], where an element is a `float3` that only an array can lay out.
+    pub fn load_as_vector(&self, b: &mut Builder<'_>, at: Address, vector: Type) -> Value {
+        let lanes: Vec<_> = (0..vector.lanes()).map(|lane| format!("value[{lane}]")).collect();
+        Self { element: vector, ..*self }.call(
+            b,
+            "load",
+            self.read_effect(b),
+            at,
+            &[],
+            true,
+            |place| format!("let value = {place};\nreturn {vector}({});", lanes.join(", ")),
+        )
+    }
+
+    pub fn store_as_vector(&self, b: &mut Builder<'_>, at: Address, value: Value, vector: Type) {
+        let lanes: Vec<_> =
+            "xyzw".chars().take(vector.lanes()).map(|lane| format!("value.{lane}")).collect();
+        let (view, operands) = (Self { element: vector, ..*self }, [("value", value)]);
+        view.call(b, "store", Effect::Write, at, &operands, false, |place| {
+            format!("{place} = array({});", lanes.join(", "))
+        });
+    }
+
+    fn read_effect(&self, b: &Builder<'_>) -> Effect {
+        if b.module[self.global].space.is_mutable() { Effect::Read } else { Effect::Pure }
     }
 
     /// Sets the bits of `mask` to those of `value`, which has no others, while other threads may be

@@ -17,10 +17,10 @@ mod linking;
 mod manual;
 #[cfg(feature = "gpu")]
 mod running;
-mod targets;
 mod stages;
+mod targets;
 mod textures;
-#[cfg(all(feature = "gui", target_os = "linux"))]
-mod window;
 mod tint;
 mod uniformity;
+#[cfg(all(feature = "gui", target_os = "linux"))]
+mod window;

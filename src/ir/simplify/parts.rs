@@ -130,6 +130,9 @@ pub fn index(b: &mut Builder<'_>, inst: &Inst) -> Option<Value> {
             let bits = b.module[id].initializer.as_ref()?.get(start..start + lanes)?.to_vec();
             Some(b.constant_lanes(scalar, &bits))
         }
+        Op::Call(_) if matches!(b.ty(base), Type::Vector(..)) => {
+            Some(b.lane(base, position as usize))
+        }
         _ => member(b, inst, position),
     }
 }

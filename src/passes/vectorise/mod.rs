@@ -5,6 +5,7 @@
 //! lane keeps its own arithmetic, so no result changes.
 
 mod choose;
+mod reunite;
 mod schedule;
 
 use smallvec::SmallVec;
@@ -23,6 +24,7 @@ struct Pack {
 
 pub fn run(module: &mut Module, _: &mut Context<'_>) {
     module.for_each_function(|module, function| {
+        reunite::lanes(function);
         let incoming = incoming_edges(function);
         let packs = choose::packs(module, function, &incoming);
         if packs.is_empty() {
