@@ -89,6 +89,7 @@ codes! {
     PaddedSize "padded-size" Warning Approximated "A WebGPU buffer is a whole number of words, so a buffer of 16-bit elements may report one element too many." "pass the count in a constant buffer";
     NoWorkGraphs "no-work-graphs" Error TargetLimit "Work graphs, their nodes and their records exist only in Direct3D 12." "rewrite the node as a compute shader that reads and appends to buffers";
     NoHitObjects "no-hit-objects" Error TargetLimit "Hit objects and thread reordering exist only inside a ray-tracing pipeline, which wgpu cannot create." "use TraceRay or a RayQuery";
+    ApproximateQuery "approximate-query" Warning Approximated "wgpu's ray queries do not show all that Direct3D's do. The message says what stands in." "";
     NoClock "no-clock" Error TargetLimit "WGSL has no cycle counter." "time the pass with timestamp queries";
     AssumedRegister "assumed-register" Note Assumed "A library leaves a resource's register to the linker." "give the resource a register in the HLSL";
     AssumedFormat "assumed-format" Note Assumed "The format of a typed buffer or storage texture is not in the shader." "name the view's format with --format";

@@ -1,9 +1,11 @@
 //! A pipeline description as it is written, with its names resolved.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::compare::Check;
-use super::{Buffer, BufferId, DataFormat, Sampler};
+use super::{Buffer, BufferId, DataFormat, Sampler, Scenes, ShaderTable};
 use crate::dxil::{Register, ResourceClass, Stage};
 
 /// A line of the description, from 1.
@@ -29,6 +31,7 @@ pub struct Description {
     pub shaders: Vec<NamedShader>,
     pub buffers: Vec<Buffer>,
     pub samplers: Vec<Sampler>,
+    pub scenes: Scenes,
     pub sets: Vec<Vec<Resource>>,
     /// Where a missing resource would have to be added.
     pub sets_line: Line,
@@ -64,8 +67,8 @@ pub enum Target {
     },
     /// A place in the description's samplers.
     Sampler(usize),
-    /// A top-level acceleration structure, by name.
-    Scene(String),
+    /// Places among the top-level acceleration structures.
+    Scene(Range<usize>),
 }
 
 /// How a view reads its buffer.
@@ -100,10 +103,15 @@ pub enum RootParameter {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Work {
-    /// Thread groups of a compute shader, or rays.
+    /// Thread groups of a compute shader.
     Dispatch([u32; 3]),
+    /// Invocations of a ray-generation shader.
+    Rays {
+        size: [u32; 3],
+        table: ShaderTable,
+    },
     Draw(Draw),
-    /// A lone hull, domain or geometry shader, named at this line. Its buffers make it a dispatch.
+    /// A lone harnessed shader, named at this line. Its buffers make it a dispatch.
     Records(Line),
     /// Thread groups of an amplification or mesh shader.
     DrawMeshes {

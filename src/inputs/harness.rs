@@ -67,7 +67,8 @@ impl Setup {
         let count = counted.find_map(|buffer| {
             Some(self.buffers[self.named(buffer.records)?.0].size() / bytes_per_unit(buffer))
         });
-        count.unwrap_or(1).max(1)
+        let usual = if unit == Unit::Call { self.unit_count(harness, Unit::Invocation) } else { 1 };
+        count.unwrap_or(usual).max(1)
     }
 
     fn make_up(
@@ -88,7 +89,12 @@ impl Setup {
             Records::Primitives => {
                 (0..units as u32).flat_map(|id| [id, 0]).flat_map(u32::to_le_bytes).collect()
             }
-            records if buffer.is_output || records == Records::DomainPatches => vec![0; size],
+            records
+                if buffer.is_output
+                    || matches!(records, Records::DomainPatches | Records::RayAnswers) =>
+            {
+                vec![0; size]
+            }
             _ => {
                 return Err(line.error(format!(
                     "Buffers: {} is missing, which must hold {buffer}",

@@ -11,7 +11,10 @@ mod harness;
 mod read;
 mod root;
 mod sampler;
+mod scene;
+mod search;
 mod setup;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -19,4 +22,7 @@ pub use buffer::{Buffer, BufferId, Bytes, DataFormat, Extent, Notation};
 pub use compare::Mismatch;
 pub use description::{Attribute, Description, Draw, InputError, Topology, Work};
 pub use sampler::{Address, Border, Comparison, Filter, Sampler};
+pub use scene::{Bottom, Geometry, Instance, Primitive, SceneId, Scenes};
+pub use search::{Candidate, Ray};
 pub use setup::{BufferView, Outputs, Setup, Shader, View, ViewId};
+pub use table::{HitGroup, ShaderTable, StageIndex};

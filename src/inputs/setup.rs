@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::description::{Layout, Line, Place, Resource, Target};
 use super::read::quoted;
-use super::{Buffer, BufferId, Bytes, Description, Draw, InputError, Sampler, Work};
+use super::{
+    Buffer, BufferId, Bytes, Description, Draw, InputError, Sampler, SceneId, Scenes, Work,
+};
 use crate::container::RootSignature;
 use crate::dxil::{self, Register, ResourceClass, Stage};
 use crate::interface::{Records, Source};
@@ -36,8 +38,8 @@ pub struct ViewId(pub(super) usize);
 pub enum View {
     Buffer(BufferView),
     Sampler(Sampler),
-    /// A top-level acceleration structure, by name.
-    Scene(String),
+    /// A top-level acceleration structure.
+    Scene(SceneId),
 }
 
 /// A buffer or texture. As in the suite, two views of one buffer share no memory.
@@ -69,6 +71,7 @@ impl BufferView {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
     pub buffers: Vec<Buffer>,
+    pub scenes: Scenes,
     pub work: Work,
     pub(super) views: Vec<View>,
     /// The buffers of a harness.
@@ -102,6 +105,7 @@ impl Setup {
     pub fn new(description: &Description, shaders: &[Shader]) -> Result<Self, InputError> {
         let mut setup = Self {
             buffers: description.buffers.clone(),
+            scenes: description.scenes.clone(),
             work: description.work.clone(),
             views: Vec::new(),
             records: Vec::new(),
@@ -219,7 +223,7 @@ impl Setup {
 
     pub fn target(&self) -> Option<BufferId> {
         match &self.work {
-            Work::Dispatch(_) | Work::Records(_) => None,
+            Work::Dispatch(_) | Work::Rays { .. } | Work::Records(_) => None,
             Work::Draw(draw) => draw.target,
             Work::DrawMeshes { target, .. } => *target,
         }
@@ -311,7 +315,7 @@ impl Setup {
     fn views_of(&self, resource: &Resource, description: &Description) -> Vec<View> {
         match resource.target {
             Target::Sampler(index) => vec![View::Sampler(description.samplers[index].clone())],
-            Target::Scene(ref name) => vec![View::Scene(name.clone())],
+            Target::Scene(ref tops) => tops.clone().map(SceneId).map(View::Scene).collect(),
             Target::Buffer { buffer, layout, has_counter, mapped_tiles } => {
                 let contents = &self.buffers[buffer.0];
                 let has_unmapped_tiles = mapped_tiles

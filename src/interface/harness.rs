@@ -16,6 +16,10 @@ pub enum Records {
     OutputVertices,
     Emitted,
     Stream(u32),
+    RayInputs,
+    RayOutputs,
+    RayCalls,
+    RayAnswers,
 }
 
 impl Records {
@@ -29,6 +33,10 @@ impl Records {
             Self::PatchData => "patch_data",
             Self::OutputVertices => "output_vertices",
             Self::Emitted => "emitted",
+            Self::RayInputs => "ray_inputs",
+            Self::RayOutputs => "ray_outputs",
+            Self::RayCalls => "ray_calls",
+            Self::RayAnswers => "ray_answers",
             Self::Stream(index) => return format!("stream{index}"),
         };
         name.to_owned()
@@ -42,6 +50,10 @@ pub enum Unit {
     /// A patch, or the input of a geometry shader.
     Primitive,
     DomainPoint,
+    /// Of a ray-tracing stage.
+    Invocation,
+    /// Room for one `TraceRay`, `CallShader` or `ReportHit`.
+    Call,
 }
 
 impl Unit {
@@ -49,6 +61,8 @@ impl Unit {
         match self {
             Self::Primitive => "primitive",
             Self::DomainPoint => "domain point",
+            Self::Invocation => "invocation",
+            Self::Call => "call",
         }
     }
 }
@@ -113,9 +127,25 @@ pub enum HarnessedStage {
     Hull,
     Domain,
     Geometry,
+    /// Any of the six.
+    RayTracing,
 }
 
-/// How a hull, domain or geometry shader runs as a compute shader.
+/// How an invocation of a ray-tracing stage ended, or how the host answers one of its calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RayOutcome {
+    /// The shader returned. For a hit, that accepts it.
+    Returned = 0,
+    Ignored = 1,
+    EndedSearch = 2,
+    /// The host has no answer yet, so the invocation stops at the call.
+    Waiting = 3,
+}
+
+/// Stands for the register space of a scene that is in the descriptor heap.
+pub const HEAP_SPACE: u32 = u32::MAX;
+
+/// How a stage that WGSL lacks runs as a compute shader.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Harness {
     pub stage: HarnessedStage,

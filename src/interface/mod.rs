@@ -15,7 +15,10 @@ pub use binding::{
     Access, Binding, BindingKind, Contents, Dimension, SampleType, Slot, Source,
     TEXTURE_HEADER_BYTES, TextureShape,
 };
-pub use harness::{Field, Harness, HarnessedStage, MeshOutputs, RecordBuffer, Records, Unit};
+pub use harness::{
+    Field, HEAP_SPACE, Harness, HarnessedStage, MeshOutputs, RayOutcome, RecordBuffer, Records,
+    Unit,
+};
 pub use varying::{Interpolation, NumberKind, Sampling, Varying};
 
 /// The WGSL stage of the emitted entry point.
@@ -43,7 +46,7 @@ pub struct Interface {
     pub inputs: Vec<Varying>,
     /// Interpolated outputs or colour targets; built-ins are left out.
     pub outputs: Vec<Varying>,
-    /// For a hull, domain or geometry shader.
+    /// For a hull, domain, geometry or ray-tracing shader.
     pub harness: Option<Harness>,
     pub mesh: Option<MeshOutputs>,
     pub writes_depth: bool,

@@ -73,7 +73,7 @@ impl Lifter<'_> {
     fn carry(&mut self, op: DxOp, operands: &[Operand], ty: TypeId) -> Outcome {
         let mut args = self.arguments(op, operands)?;
         // The payload may be a part of its variable, so its size in words goes with it.
-        if op == DxOp::DispatchMesh
+        if matches!(op, DxOp::DispatchMesh | DxOp::TraceRay | DxOp::CallShader | DxOp::ReportHit)
             && let Some(payload) =
                 operands.last().and_then(|&it| self.source[self.type_of(it)].pointee())
         {

@@ -14,6 +14,7 @@ mod derivatives;
 mod discard;
 mod divergence;
 mod emulate;
+mod expand;
 mod groupshared;
 mod guards;
 mod handles;
@@ -22,6 +23,7 @@ mod layout;
 mod leftovers;
 mod linking;
 mod locals;
+mod ray_queries;
 mod requirements;
 mod signs;
 mod simplify;
@@ -75,6 +77,7 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("groupshared", Needed, groupshared::lower),
         ("textures", Needed, textures::lower),
         ("dead code", Needed, dead_code::remove),
+        ("ray queries", Needed, ray_queries::lower),
         ("stage", Needed, stage::lower),
         ("barriers", Needed, barriers::lower),
         ("derivatives", Needed, derivatives::lower),

@@ -1,8 +1,8 @@
 //! Runs every `fixtures/**/NAME.yaml` on `NAME.dxil`, or on `NAME.TARGET.dxil` for each stage.
 //!
 //! Each runs under both profiles, with and without `--plain`. A comment line in the description
-//! changes that: `# profiles: native` or `# flags: --feature all`. `DXLENS_FIXTURES` narrows the
-//! test to the paths that hold its text.
+//! changes that: `# profiles: native` or `# flags: --feature all`. `# adapter: recent` leaves it to
+//! the ignored test. `DXLENS_FIXTURES` narrows the tests to the paths that hold its text.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -72,10 +72,23 @@ impl Run {
 
 #[test]
 fn every_fixture_gives_its_results() {
+    run_all(false);
+}
+
+#[test]
+#[ignore = "needs an adapter with ray queries: run under scripts/with-lavapipe"]
+fn every_fixture_for_a_recent_adapter_gives_its_results() {
+    run_all(true);
+}
+
+fn run_all(is_recent: bool) {
     let only = std::env::var("DXLENS_FIXTURES").unwrap_or_default();
     let shaders = files_under(&fixture(""), "dxil");
     let descriptions = files_under(&fixture(""), "yaml");
     let chosen = descriptions.iter().filter(|path| path.to_string_lossy().contains(&only));
+    let chosen = chosen.filter(|path| {
+        directive(&fs::read_to_string(path).unwrap(), "adapter").is_some() == is_recent
+    });
     let runs: Vec<_> = chosen.flat_map(|path| runs_of(path, &shaders)).collect();
     assert!(!runs.is_empty(), "no fixture was found");
     let failures: Vec<_> = runs.par_iter().filter_map(Run::failure).collect();

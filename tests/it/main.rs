@@ -15,6 +15,7 @@ mod layering;
 mod library;
 mod linking;
 mod manual;
+mod rays;
 #[cfg(feature = "gpu")]
 mod running;
 mod stages;

@@ -3,10 +3,13 @@
 mod buffers;
 mod number;
 mod resources;
+mod scenes;
+mod table;
 mod work;
 mod yaml;
 
 use buffers::Buffers;
+use scenes::NamedScenes;
 use yaml::{Node, Result};
 
 use super::Description;
@@ -50,10 +53,13 @@ fn description(node: Node) -> Result<Description> {
     })?;
     let samplers = top.each("Samplers", resources::sampler)?;
     let by_name = samplers.iter().enumerate().rev().map(|(index, it)| (&*it.name, index)).collect();
+    let scenes = top
+        .optional("AccelerationStructures", |it| NamedScenes::read(it, &buffers))?
+        .unwrap_or_default();
     let sets_node = top.required("DescriptorSets")?;
     let sets = sets_node.each(|set| {
         let list = set.fields("Resources")?.required("Resources")?;
-        list.each(|node| resources::resource(node, &buffers, &by_name))
+        list.each(|node| resources::resource(node, &buffers, &by_name, &scenes))
     })?;
     let root_parameters =
         top.optional("RuntimeSettings", |it| resources::root_parameters(it, &buffers))?;
@@ -63,6 +69,7 @@ fn description(node: Node) -> Result<Description> {
         shaders,
         buffers: buffers.list,
         samplers,
+        scenes: scenes.scenes,
         sets,
         sets_line: sets_node.line,
         root_parameters: root_parameters.unwrap_or_default(),

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::buffers::{Buffers, check_texture};
+use super::scenes::NamedScenes;
 use super::yaml::{Node, Result};
 use crate::dxil::Register;
 use crate::dxil::ResourceClass::{self, Cbv, Srv, Uav};
@@ -80,6 +81,7 @@ pub fn resource(
     node: Node,
     buffers: &Buffers,
     samplers: &FxHashMap<&str, usize>,
+    scenes: &NamedScenes,
 ) -> Result<Resource> {
     let fields = node.fields(
         "Name Kind DirectXBinding HeapIndex HasCounter VulkanBinding IsReserved TilesMapped",
@@ -100,7 +102,7 @@ pub fn resource(
             let index = index.ok_or_else(|| name.expected("the name of one of the Samplers"))?;
             (ResourceClass::Sampler, Target::Sampler(*index))
         }
-        Kind::Scene => (Srv, Target::Scene(name.text()?.into())),
+        Kind::Scene => (Srv, Target::Scene(scenes.named(name)?)),
     };
     let place = match (fields.get("DirectXBinding"), fields.get("HeapIndex")) {
         (Some(binding), None) => {

@@ -76,6 +76,12 @@ pub fn work(top: &Fields, shaders: &[NamedShader], buffers: &Buffers) -> Result<
         }
         return Ok(Work::Records(only.line));
     }
+    if let [only] = shaders
+        && only.stage.is_ray_tracing()
+        && top.get("ShaderBindingTable").or(top.get("DispatchParameters")).is_none()
+    {
+        return Ok(Work::Records(only.line));
+    }
     let leader = leading_stage(top.required("Shaders")?, shaders)?;
     let key = if leader == Stage::Vertex { "VertexCount" } else { "DispatchGroupCount" };
     let amount =
@@ -91,6 +97,9 @@ pub fn work(top: &Fields, shaders: &[NamedShader], buffers: &Buffers) -> Result<
         }
         Stage::Mesh => {
             Work::DrawMeshes { groups: groups()?, target: target(&bindings()?, buffers)? }
+        }
+        Stage::RayGeneration => {
+            Work::Rays { size: groups()?, table: super::table::read(top, shaders)? }
         }
         _ => Work::Dispatch(groups()?),
     })

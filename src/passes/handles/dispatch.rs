@@ -48,8 +48,8 @@ impl Dispatcher {
         ty: Type,
         mut operands: Vec<Operand>,
     ) -> Value {
-        // A ray-tracing harness does not look at the acceleration structure.
-        let is_unread = matches!(op, Op::Dx(op) if matches!(op.family(), Family::RayTracing | Family::HitObject | Family::WorkGraph));
+        // These are refused, whichever the resource.
+        let is_unread = matches!(op, Op::Dx(op) if matches!(op.family(), Family::HitObject | Family::WorkGraph));
         for operand in &mut operands {
             if let Operand::Chosen(Options::OneOf(arms), number) = operand
                 && let Some(number) = b.const_bits(*number).or(is_unread.then_some(0))
@@ -60,6 +60,10 @@ impl Dispatcher {
         }
         if operands.iter().all(|operand| switched_arms(operand).is_none()) {
             let args: Vec<Value> = operands.iter().map(|operand| resolved(b, operand)).collect();
+            return b.emit(op, ty, &args);
+        }
+        if matches!(op, Op::Dx(DxOp::TraceRay | DxOp::RayQuery_TraceRayInline)) {
+            let args = with_arms_appended(b, &operands);
             return b.emit(op, ty, &args);
         }
         if matches!(cx.entry.stage, Stage::Pixel | Stage::Compute) {
@@ -172,6 +176,23 @@ fn switched_arms(operand: &Operand) -> Option<(Rc<[Arm]>, Value)> {
         }
         _ => None,
     }
+}
+
+/// A query or a payload cannot be passed to a function. So the handle's number takes its place, and
+/// the handles that it chooses among follow the operands.
+fn with_arms_appended(b: &mut Builder<'_>, operands: &[Operand]) -> Vec<Value> {
+    let (mut args, mut handles) = (Vec::new(), Vec::new());
+    for operand in operands {
+        let Some((arms, number)) = switched_arms(operand) else {
+            args.push(resolved(b, operand));
+            continue;
+        };
+        args.push(number);
+        for &arm in arms.iter() {
+            handles.push(resolved(b, &Operand::Chosen(Options::OneOf([arm].into()), number)));
+        }
+    }
+    [args, handles].concat()
 }
 
 fn resolved(b: &mut Builder<'_>, operand: &Operand) -> Value {

@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Context;
 use super::bindings::site_of;
 use super::bounds::Bounds;
+use super::ray_queries::is_query_op;
 use crate::dxil::{Register, ResourceClass, ResourceKind};
 use crate::finding::Code;
 use crate::interface::Source;
@@ -81,9 +82,17 @@ impl Arrays {
             }
         }
         let mut arrays = Self::default();
+        let has_queries = module.insts().any(|(_, inst)| is_query_op(inst));
         for (id, site) in dynamic {
             let (resource, (by_constant, by_value)) =
                 (&mut module.resources[id.index()], reach[&id]);
+            // A harness only tells its host the scene's register.
+            if resource.shape.kind == ResourceKind::AccelerationStructure && !has_queries {
+                if *resource.count.get_or_insert(u32::MAX) > 1 {
+                    arrays.kept.insert(id);
+                }
+                continue;
+            }
             let is_unbounded = resource.count.is_none();
             let count = *resource.count.get_or_insert_with(|| {
                 let wanted =
@@ -142,7 +151,7 @@ impl Arrays {
 
 fn array_feature(resource: &Resource) -> Feature {
     match resource.shape.kind {
-        ResourceKind::AccelerationStructure => Feature::RayQuery,
+        ResourceKind::AccelerationStructure => Feature::SceneArrays,
         ResourceKind::Sampler => Feature::TextureArrays,
         kind if kind.is_texture() && resource.class == ResourceClass::Uav => {
             Feature::StorageTextureArrays

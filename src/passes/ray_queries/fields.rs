@@ -73,7 +73,8 @@ pub fn ray_type(module: &mut Module) -> Type {
 }
 
 fn predeclared(module: &mut Module, name: &str, members: &[(&str, Type)]) -> Type {
-    let member = |&(name, ty): &(&str, Type)| Member { name: name.into(), ty, attributes: "".into() };
+    let member =
+        |&(name, ty): &(&str, Type)| Member { name: name.into(), ty, attributes: "".into() };
     let members = members.iter().map(member).collect();
     module.declare(TypeDecl::Struct { name: name.into(), members, is_predeclared: true })
 }
@@ -86,28 +87,28 @@ pub fn field_of(op: DxOp) -> Option<(Hit, Field)> {
         RayQuery_CommittedStatus => (Committed, Field::Kind),
         RayQuery_CandidateTriangleRayT => (Candidate, Field::T),
         RayQuery_CommittedRayT => (Committed, Field::T),
-RayQuery_CandidateInstanceID => (Candidate, Field::InstanceId),
-RayQuery_CommittedInstanceID => (Committed, Field::InstanceId),
-RayQuery_CandidateInstanceIndex => (Candidate, Field::InstanceIndex),
-RayQuery_CommittedInstanceIndex => (Committed, Field::InstanceIndex),
-RayQuery_CandidateInstanceContributionToHitGroupIndex => (Candidate, Field::HitGroupOffset),
-RayQuery_CommittedInstanceContributionToHitGroupIndex => (Committed, Field::HitGroupOffset),
-RayQuery_CandidateGeometryIndex => (Candidate, Field::GeometryIndex),
-RayQuery_CommittedGeometryIndex => (Committed, Field::GeometryIndex),
-RayQuery_CandidatePrimitiveIndex => (Candidate, Field::PrimitiveIndex),
-RayQuery_CommittedPrimitiveIndex => (Committed, Field::PrimitiveIndex),
-RayQuery_CandidateTriangleBarycentrics => (Candidate, Field::Barycentrics),
-RayQuery_CommittedTriangleBarycentrics => (Committed, Field::Barycentrics),
-RayQuery_CandidateTriangleFrontFace => (Candidate, Field::FrontFace),
-RayQuery_CommittedTriangleFrontFace => (Committed, Field::FrontFace),
-RayQuery_CandidateObjectToWorld3x4 => (Candidate, Field::ObjectToWorld),
-RayQuery_CommittedObjectToWorld3x4 => (Committed, Field::ObjectToWorld),
-RayQuery_CandidateWorldToObject3x4 => (Candidate, Field::WorldToObject),
-RayQuery_CommittedWorldToObject3x4 => (Committed, Field::WorldToObject),
-RayQuery_CandidateObjectRayOrigin => (Candidate, Field::ObjectOrigin),
-RayQuery_CommittedObjectRayOrigin => (Committed, Field::ObjectOrigin),
-RayQuery_CandidateObjectRayDirection => (Candidate, Field::ObjectDirection),
-RayQuery_CommittedObjectRayDirection => (Committed, Field::ObjectDirection),
-_ => return None,
-})
+        RayQuery_CandidateInstanceID => (Candidate, Field::InstanceId),
+        RayQuery_CommittedInstanceID => (Committed, Field::InstanceId),
+        RayQuery_CandidateInstanceIndex => (Candidate, Field::InstanceIndex),
+        RayQuery_CommittedInstanceIndex => (Committed, Field::InstanceIndex),
+        RayQuery_CandidateInstanceContributionToHitGroupIndex => (Candidate, Field::HitGroupOffset),
+        RayQuery_CommittedInstanceContributionToHitGroupIndex => (Committed, Field::HitGroupOffset),
+        RayQuery_CandidateGeometryIndex => (Candidate, Field::GeometryIndex),
+        RayQuery_CommittedGeometryIndex => (Committed, Field::GeometryIndex),
+        RayQuery_CandidatePrimitiveIndex => (Candidate, Field::PrimitiveIndex),
+        RayQuery_CommittedPrimitiveIndex => (Committed, Field::PrimitiveIndex),
+        RayQuery_CandidateTriangleBarycentrics => (Candidate, Field::Barycentrics),
+        RayQuery_CommittedTriangleBarycentrics => (Committed, Field::Barycentrics),
+        RayQuery_CandidateTriangleFrontFace => (Candidate, Field::FrontFace),
+        RayQuery_CommittedTriangleFrontFace => (Committed, Field::FrontFace),
+        RayQuery_CandidateObjectToWorld3x4 => (Candidate, Field::ObjectToWorld),
+        RayQuery_CommittedObjectToWorld3x4 => (Committed, Field::ObjectToWorld),
+        RayQuery_CandidateWorldToObject3x4 => (Candidate, Field::WorldToObject),
+        RayQuery_CommittedWorldToObject3x4 => (Committed, Field::WorldToObject),
+        RayQuery_CandidateObjectRayOrigin => (Candidate, Field::ObjectOrigin),
+        RayQuery_CommittedObjectRayOrigin => (Committed, Field::ObjectOrigin),
+        RayQuery_CandidateObjectRayDirection => (Candidate, Field::ObjectDirection),
+        RayQuery_CommittedObjectRayDirection => (Committed, Field::ObjectDirection),
+        _ => return None,
+    })
 }

@@ -21,6 +21,7 @@ use crate::profile::Feature;
 use choice::MAX_QUERIES;
 use progress::Uses;
 use query::Query;
+pub use query::operand;
 
 /// Direct3D's `RAY_FLAG`, whose low ten bits are also naga's.
 #[derive(Clone, Copy)]

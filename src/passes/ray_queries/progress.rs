@@ -66,8 +66,7 @@ pub fn cautions(
             }
         }
         let terminator = &function[block].terminator;
-        let is_decided =
-            matches!(terminator, Terminator::Branch { condition, .. } if Some(*condition) == deciding);
+        let is_decided = matches!(terminator, Terminator::Branch { condition, .. } if Some(*condition) == deciding);
         for (slot, edge) in terminator.edges().enumerate() {
             let known = at_entry[edge.target.index()];
             let joined = Progress {
@@ -100,8 +99,8 @@ fn resumed_after(function: &Function, uses: &Uses) -> FxHashMap<Value, bool> {
             is_resumed = match op {
                 DxOp::RayQuery_TraceRayInline => false,
                 DxOp::RayQuery_Proceed
-                    | DxOp::RayQuery_CommitNonOpaqueTriangleHit
-                    | DxOp::RayQuery_CommitProceduralPrimitiveHit => true,
+                | DxOp::RayQuery_CommitNonOpaqueTriangleHit
+                | DxOp::RayQuery_CommitProceduralPrimitiveHit => true,
                 _ => is_resumed || reads(op, Hit::Candidate),
             };
         }

@@ -50,9 +50,11 @@ impl Query {
             let (name, kind) = (format!("{name}_{part}"), VariableKind::Local);
             module.add_variable(Variable { name, kind, cell, cells, initializer: None, origin })
         };
-        let (ray, flags) = (variable("ray", Scalar::F32, RAY_CELLS), variable("flags", Scalar::U32, 1));
+        let (ray, flags) =
+            (variable("ray", Scalar::F32, RAY_CELLS), variable("flags", Scalar::U32, 1));
         let own_hit = cautions.values().any(|&it| it == Caution::MidSearch).then(|| {
-            let (name, ty) = (module.names.claim(&format!("{name}_hit")), intersection_type(module));
+            let (name, ty) =
+                (module.names.claim(&format!("{name}_hit")), intersection_type(module));
             module.add_global(Global::new(name, ty, AddressSpace::Function, origin))
         });
         let ty = module.declare(TypeDecl::Opaque("ray_query".into()));
@@ -118,7 +120,8 @@ impl Query {
             }
             DxOp::RayQuery_CandidateProceduralPrimitiveNonOpaque => {
                 if !self.sure_flags.has_any(RayFlags::ALL_OPAQUE | RayFlags::NONE_OPAQUE) {
-                    let message = "a box counts as not opaque unless the ray's flags make it opaque";
+                    let message =
+                        "a box counts as not opaque unless the ray's flags make it opaque";
                     cx.report(b, Code::ApproximateQuery, message);
                 }
                 let flags = load_cell(b, self.flags, 0);

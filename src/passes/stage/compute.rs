@@ -14,6 +14,17 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     module.functions[Module::ENTRY.index()].attributes = format!("@compute {size}");
 }
 
+/// A node reads as a compute shader, but only a work graph can launch it.
+pub fn lower_node(module: &mut Module, cx: &mut Context<'_>) {
+    lower(module, cx);
+    let is_refused =
+        |inst: &Inst| matches!(inst.op, Op::Dx(op) if op.family() == Family::WorkGraph);
+    if !module.insts().any(|(_, inst)| is_refused(inst)) {
+        let message = "a node is launched by Direct3D's work-graph scheduler";
+        cx.findings.report(Code::NoWorkGraphs, Site::Module, message);
+    }
+}
+
 /// How Direct3D's threads lie in WGSL's workgroup.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Layout {

@@ -41,6 +41,8 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         }
         Stage::Amplification => amplification::lower(module, cx),
         Stage::Compute => compute::lower(module, cx),
+        Stage::Node => compute::lower_node(module, cx),
+        stage if stage.is_ray_tracing() => harness::rays::lower(module, cx),
         other => {
             let message = format!("{other} shaders are not translated");
             cx.findings.report(Code::NotImplemented, Site::Module, message);

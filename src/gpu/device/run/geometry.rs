@@ -153,7 +153,7 @@ impl Device {
     }
 }
 
-fn bytes_of(words: &[u32]) -> Vec<u8> {
+pub fn bytes_of(words: &[u32]) -> Vec<u8> {
     words.iter().copied().flat_map(u32::to_le_bytes).collect()
 }
 

@@ -4,9 +4,11 @@ mod draw;
 mod geometry;
 mod link;
 mod meshes;
+mod rays;
 mod records;
 mod resources;
 mod sampler;
+mod scene;
 mod transfer;
 
 use draw::Output;
@@ -28,6 +30,9 @@ impl Device {
 
     fn run_stages(&self, job: &Job) -> Result<Outputs, Failure> {
         let Job { setup, shaders, .. } = job;
+        if let Work::Rays { size, table } = &setup.work {
+            return self.trace_rays(job, *size, table);
+        }
         let mut resources = Resources::new(self, job);
         let stage = |stage| shaders.iter().find(|shader| shader.interface.stage == stage);
         let output = Output {

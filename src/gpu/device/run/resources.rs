@@ -6,6 +6,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
+use super::scene::Bottoms;
 use super::transfer::Image;
 use crate::gpu::Failure;
 use crate::gpu::device::Device;
@@ -40,6 +41,9 @@ pub struct Resources<'a> {
     /// Each with the number of its bytes that are not padding.
     buffers: FxHashMap<(ViewId, Role), (wgpu::Buffer, usize)>,
     textures: FxHashMap<(ViewId, Role, TextureFormat), wgpu::Texture>,
+    bottoms: Bottoms,
+    /// What earlier dispatches of the same run left in the views.
+    earlier: Option<&'a Outputs>,
     notes: BTreeSet<String>,
 }
 
@@ -71,8 +75,24 @@ impl<'a> Resources<'a> {
             min_sizes,
             buffers: Default::default(),
             textures: Default::default(),
+            bottoms: Bottoms::default(),
+            earlier: None,
             notes: BTreeSet::new(),
         }
+    }
+
+    pub fn after(self, earlier: &'a Outputs) -> Self {
+        Self { earlier: Some(earlier), ..self }
+    }
+
+    fn bytes(&self, id: ViewId, view: &BufferView) -> &'a [u8] {
+        let written = self.earlier.and_then(|it| it.views.iter().find(|(other, _)| *other == id));
+        written.map_or(self.job.setup.bytes(view), |(_, bytes)| &bytes.0)
+    }
+
+    fn counter(&self, id: ViewId) -> u32 {
+        let mut counters = self.earlier.into_iter().flat_map(|it| &it.counters);
+        counters.find(|(other, _)| *other == id).map_or(0, |&(_, value)| value)
     }
 
     /// The bindings of textures whose format this adapter cannot filter.
@@ -110,10 +130,9 @@ impl<'a> Resources<'a> {
                     self.job.profile,
                 )?)));
             }
-            Some((_, View::Scene(_))) => {
-                return Err(Failure::unsupported(format!(
-                    "{name} is an acceleration structure, which a run cannot build"
-                )));
+            Some((_, &View::Scene(id))) => {
+                let scene = self.device.scene(&self.job.setup.scenes, id, &mut self.bottoms)?;
+                return Ok(Some(Bound::Scene(Box::new(scene))));
             }
         };
         if view.has_unmapped_tiles {
@@ -161,11 +180,12 @@ impl<'a> Resources<'a> {
         if let Some((buffer, _)) = self.buffers.get(&(id, role)) {
             return Ok(Bound::Buffer(buffer.clone()));
         }
-        let texture = self.texture_with_header(binding, view);
+        let texture = self.texture_with_header(binding, id, view);
+        let counter = self.counter(id).to_le_bytes();
         let mut bytes = match &texture {
             Some(texture) => &texture[..],
-            None if role == Role::Counter => &[0; 4],
-            None => self.job.setup.bytes(view),
+            None if role == Role::Counter => &counter,
+            None => self.bytes(id, view),
         };
         let min_size =
             self.min_sizes.get(&id).filter(|_| role != Role::Counter).map_or(0, |&it| it as usize);
@@ -200,14 +220,19 @@ impl<'a> Resources<'a> {
     }
 
     /// The bytes of [`Contents::Texture`]. A view that is no texture is taken to have its header.
-    fn texture_with_header(&self, binding: &Binding, view: &BufferView) -> Option<Vec<u8>> {
+    fn texture_with_header(
+        &self,
+        binding: &Binding,
+        id: ViewId,
+        view: &BufferView,
+    ) -> Option<Vec<u8>> {
         let is_wanted =
             matches!(binding.kind, BindingKind::Storage { contents: Contents::Texture { .. }, .. });
         let extent = self.job.setup.buffers[view.buffer.0]
             .extent
             .filter(|_| is_wanted && view.is_texture())?;
         let header = [extent.width, extent.height, extent.depth, 1].map(u32::to_le_bytes);
-        Some([header.as_flattened(), self.job.setup.bytes(view)].concat())
+        Some([header.as_flattened(), self.bytes(id, view)].concat())
     }
 
     fn sampled_format(
@@ -241,6 +266,7 @@ impl<'a> Resources<'a> {
                 buffer.name
             ))
         })?;
+        let bytes = self.bytes(id, view);
         let texture = match self.textures.entry(key) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
@@ -256,11 +282,7 @@ impl<'a> Resources<'a> {
                 });
                 let image =
                     Image { name: &buffer.name, format, extent, is_volume: view.is_volume() };
-                entry.insert(self.device.upload_texture(
-                    &image,
-                    self.job.setup.bytes(view),
-                    usage,
-                )?)
+                entry.insert(self.device.upload_texture(&image, bytes, usage)?)
             }
         };
         Ok(Bound::Texture(texture.create_view(&wgpu::TextureViewDescriptor {

@@ -77,8 +77,10 @@ impl Device {
                     index_count: None,
                     flags,
                 }),
-                Primitive::Box => boxes
-                    .push(wgpu::BlasAABBGeometrySizeDescriptor { primitive_count: points / 2, flags }),
+                Primitive::Box => boxes.push(wgpu::BlasAABBGeometrySizeDescriptor {
+                    primitive_count: points / 2,
+                    flags,
+                }),
             }
         }
         let triangle = |(size, vertex_buffer)| wgpu::BlasTriangleGeometry {
@@ -116,7 +118,8 @@ impl Device {
         };
         let blas = self.device.create_blas(&descriptor, sizes);
         let mut encoder = self.encoder();
-        encoder.build_acceleration_structures([&wgpu::BlasBuildEntry { blas: &blas, geometry }], []);
+        encoder
+            .build_acceleration_structures([&wgpu::BlasBuildEntry { blas: &blas, geometry }], []);
         self.submit(encoder)?;
         Ok(blas)
     }

@@ -8,7 +8,7 @@ use crate::passes::Context;
 use crate::passes::stage::BuiltIn;
 use crate::passes::stage::flow::when;
 
-const WORKGROUP_SIZE: u32 = 64;
+pub const WORKGROUP_SIZE: u32 = 64;
 
 /// A workgroup is a patch, and each of its threads a control point.
 pub fn hull(
@@ -65,13 +65,13 @@ pub fn geometry(
     });
 }
 
-fn thread(b: &mut Builder<'_>, cx: &mut Context<'_>) -> Value {
+pub fn thread(b: &mut Builder<'_>, cx: &mut Context<'_>) -> Value {
     let id = BuiltIn::GlobalId.read(b, cx);
     b.lane(id, 0)
 }
 
 /// Makes the function an entry point that does `work` where `array` has a record at `index`.
-fn finish(
+pub fn finish(
     b: &mut Builder<'_>,
     cx: &mut Context<'_>,
     threads: u32,

@@ -4,6 +4,7 @@
 
 mod entry;
 mod geometry;
+pub mod rays;
 mod records;
 
 use super::built_ins::add_plain_parameter;
@@ -47,7 +48,8 @@ struct Invocation {
     item: Value,
 }
 
-pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+/// The harness's own function, still empty.
+fn new_entry(module: &mut Module, cx: &mut Context<'_>) -> Function {
     let (shader, stage) = (module[Module::ENTRY].name.clone(), cx.entry.stage);
     let mut entry = Function::new(module.names.claim(&format!("{shader}_harness")));
     entry.comment =
@@ -55,7 +57,11 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     let message = format!("WGSL has no {stage} stage, so `{}` runs it over buffers", entry.name);
     cx.findings.report(Code::Harness, Site::Module, message);
     (cx.interface.stage, cx.interface.entry) = (PipelineStage::Compute, entry.name.clone());
+    entry
+}
 
+pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    let mut entry = new_entry(module, cx);
     let signatures = &cx.entry.signatures;
     let mut buffers =
         Buffers { b: Builder::new(module, &mut entry, BlockId::ENTRY), cx, listed: Vec::new() };

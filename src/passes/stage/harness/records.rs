@@ -69,6 +69,10 @@ impl Buffers<'_, '_, '_> {
             Records::DomainPatches => ("DomainPatch".to_owned(), 5),
             Records::Emitted => ("Emitted".to_owned(), 6),
             Records::Stream(index) => (format!("Stream{index}Vertex"), 7 + index),
+            Records::RayInputs => ("RayInput".to_owned(), 11),
+            Records::RayOutputs => ("RayOutput".to_owned(), 12),
+            Records::RayCalls => ("RayCall".to_owned(), 13),
+            Records::RayAnswers => ("RayAnswer".to_owned(), 14),
         };
         let record = module.declare_struct(&type_name, members);
         let ty = module.declare(TypeDecl::Array { element: record, count: None });

@@ -1,15 +1,11 @@
 //! `TraceRay`, `CallShader` and `ReportHit`: the harness logs each, and the host has its answer.
 
 use super::super::records::{Buffers, RecordArray};
-use super::layout::{self, Outcome};
-use super::{State, private, word};
+use super::{State, layout, private, word};
 use crate::dxil::{DxOp, Stage};
-use crate::interface::{Records, Source, Unit};
+use crate::interface::{HEAP_SPACE, RayOutcome, Records, Source, Unit};
 use crate::ir::*;
 use crate::passes::ray_queries::operand;
-
-/// Stands for the register space of a scene in the descriptor heap.
-const HEAP_SPACE: u32 = u32::MAX;
 
 pub struct Calls {
     state: State,
@@ -113,6 +109,7 @@ impl Calls {
             let [inputs, calls, answers, output, invocation] =
                 [inputs.global, calls.global, answers.global, state.output, invocation]
                     .map(|global| &module[global].name);
+            let waiting = RayOutcome::Waiting as u32;
             format!(
                 "// The invocations share the log equally. A call past its share is only counted.
 fn {name}(call: {call}) -> {answer} {{
@@ -124,6 +121,9 @@ fn {name}(call: {call}) -> {answer} {{
     }}
     let slot = {invocation} * count + index;
     {calls}[slot] = call;
+    if {answers}[slot].outcome == {waiting}u {{
+        {output}.outcome = {waiting}u;
+    }}
     return {answers}[slot];
 }}"
             )
@@ -138,7 +138,7 @@ fn {name}(call: {call}) -> {answer} {{
         if let [only] = words[..] { only } else { b.emit(Op::Compose, self.data, &words) }
     }
 
-    /// Replaces `TraceRay` and `CallShader`.
+    /// Replaces `TraceRay` and `CallShader`, but for the end of the shader that may follow.
     pub fn call(&self, b: &mut Builder<'_>, inst: &Inst) -> Option<Value> {
         let pointee = Pointee::of(b.function, inst, self.state.stage)?;
         let (wish, mut args) = match inst.op {
@@ -187,7 +187,8 @@ fn {name}(call: {call}) -> {answer} {{
             let Self { log, call, .. } = self;
             let [input, output] = [self.state.input, self.state.output].map(|it| &module[it].name);
             let data = module.type_name(self.data);
-            let [ignored, ended] = [Outcome::Ignored, Outcome::EndedSearch].map(|it| it as u32);
+            let [ignored, ended] = [RayOutcome::Ignored, RayOutcome::EndedSearch].map(|it| it as u32);
+let waiting = RayOutcome::Waiting as u32;
             format!(
                 "// The host answers for the any-hit shader. Ray flag 4 ends the search at the first hit.
 fn {name}(t: f32, kind: u32, data: {data}) -> bool {{
@@ -195,7 +196,7 @@ fn {name}(t: f32, kind: u32, data: {data}) -> bool {{
         return false;
     }}
     let answer = {log}({call}(t, kind, data));
-    if answer.outcome == {ignored}u {{
+    if answer.outcome == {ignored}u || answer.outcome == {waiting}u {{
         return false;
     }}
     {input}.t_current = t;

@@ -35,13 +35,6 @@ pub const COLUMNS: u32 = 4;
 pub const OUTCOME: u32 = 0;
 pub const OUTPUT_PAYLOAD: u32 = 2;
 
-/// How an invocation ended. An answer to a reported hit is that of the any-hit shader.
-#[derive(Clone, Copy)]
-pub enum Outcome {
-    Ignored = 1,
-    EndedSearch = 2,
-}
-
 fn system_values(stage: Stage) -> &'static [SystemValue] {
     let count = match stage {
         Stage::RayGeneration | Stage::Callable => 2,
@@ -115,5 +108,5 @@ pub fn call(payload: u32) -> Vec<Field> {
 }
 
 pub fn call_answer(payload: u32) -> Vec<Field> {
-    words(&[("has_payload", 1), ("payload", payload)]).collect()
+    words(&[("outcome", 1), ("has_payload", 1), ("payload", payload)]).collect()
 }

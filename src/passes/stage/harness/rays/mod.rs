@@ -7,13 +7,13 @@ mod layout;
 use super::entry::{WORKGROUP_SIZE, finish, thread};
 use super::records::{Buffers, RecordArray};
 use crate::dxil::{DxOp, Stage};
-use crate::interface::{Harness, Records, Unit};
+use crate::interface::{Harness, HarnessedStage, RayOutcome, Records, Unit};
 use crate::ir::*;
 use crate::passes::expand::{expand, return_if};
 use crate::passes::stage::varyings::fit;
 use crate::passes::{Context, dead_code};
 use calls::Calls;
-use layout::{COLUMNS, OUTCOME, OUTPUT_PAYLOAD, Outcome};
+use layout::{COLUMNS, OUTCOME, OUTPUT_PAYLOAD};
 
 /// The private copies of an invocation's records.
 #[derive(Clone, Copy)]
@@ -45,11 +45,15 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     let state = State { stage, input, output };
     let calls = call_words.map(|words| Calls::new(&mut buffers, state, &inputs, words));
     let Buffers { listed, .. } = buffers;
-    cx.interface.harness = Some(Harness { buffers: listed, threads: 1 });
+    cx.interface.harness = Some(Harness {
+        stage: HarnessedStage::RayTracing,
+        buffers: listed,
+        threads: 1,
+        corners: 0,
+    });
 
     module.with_function(Module::ENTRY, |module, function| {
         expand(module, function, |b, inst| state.end_early(b, calls.as_ref(), inst));
-        function.rewrite(module, |b, inst| calls.as_ref()?.call(b, inst));
         function.rewrite(module, |b, inst| state.access(b, inst));
     });
     // No address of a payload is left, so its variable can become values.
@@ -108,15 +112,18 @@ impl State {
             b.member(output, OUTCOME)
         };
         let reason = match (inst.op, self.stage) {
-            (Op::Dx(DxOp::IgnoreHit), Stage::AnyHit) => Outcome::Ignored,
-            (Op::Dx(DxOp::AcceptHitAndEndSearch), Stage::AnyHit) => Outcome::EndedSearch,
-            (Op::Dx(DxOp::ReportHit), Stage::Intersection) => {
-                let is_accepted = calls?.report(b, inst)?;
+            (Op::Dx(DxOp::IgnoreHit), Stage::AnyHit) => RayOutcome::Ignored,
+            (Op::Dx(DxOp::AcceptHitAndEndSearch), Stage::AnyHit) => RayOutcome::EndedSearch,
+            (Op::Dx(op @ (DxOp::ReportHit | DxOp::TraceRay | DxOp::CallShader)), _) => {
+                let result = match op {
+                    DxOp::ReportHit => calls?.report(b, inst)?,
+                    _ => calls?.call(b, inst)?,
+                };
                 let place = outcome(b);
                 let outcome = b.read(place);
-                let has_ended = b.math_with(Math::IEq, outcome, Outcome::EndedSearch as u64);
+                let has_ended = b.math_with(Math::INe, outcome, RayOutcome::Returned as u64);
                 return_if(b, has_ended);
-                return Some(is_accepted);
+                return Some(result);
             }
             _ => return None,
         };
