@@ -18,7 +18,8 @@ pub fn open(path: &Path) -> Result<Document, Failure> {
 /// What is wrong with the parts that the code does not depend on.
 pub fn damage(document: &Document) -> Vec<String> {
     let errors = document.container().damage;
-    errors.iter().map(|error| format!("a damaged part is left out: {error}")).collect()
+    let parts = errors.iter().map(|error| format!("a damaged part is left out: {error}"));
+    parts.chain(document.debug_info().damage.iter().cloned()).collect()
 }
 
 /// The entry point that `--entry` names, or else all of them.

@@ -3,8 +3,10 @@
 mod contents;
 mod error;
 mod parts;
+mod pdb;
 mod program;
 mod reader;
+mod sources;
 #[cfg(test)]
 mod tests;
 
@@ -13,4 +15,5 @@ pub use contents::Row;
 pub use contents::root_signature::{self, RootSignature};
 pub use error::ReadError;
 pub use parts::{Container, FourCc, Part};
+pub use pdb::container_in_pdb;
 pub use program::{Program, ShaderKind, Version};

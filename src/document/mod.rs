@@ -1,12 +1,17 @@
 //! The public face of the library: a parsed container, and its translations.
 
 mod contain;
+mod debug;
+#[cfg(feature = "gui")]
+mod intrinsics;
 mod link;
 mod numbers;
 mod output;
 mod stages;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "gui")]
+mod trace;
 mod translate;
 mod translation;
 mod validate;
@@ -23,9 +28,13 @@ use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
 
 pub(crate) use contain::{contained, on_large_stack};
+#[cfg(feature = "gui")]
+pub(crate) use intrinsics::Intrinsics;
 pub(crate) use link::Linked;
 pub use output::Output;
 pub(crate) use stages::Prepared;
+#[cfg(feature = "gui")]
+pub(crate) use trace::{Detail, Fate, Trace};
 pub use translation::{BoundResource, Status, Translation};
 #[cfg(feature = "gpu")]
 pub(crate) use validate::validate;
@@ -42,6 +51,7 @@ pub struct Document {
     entries: Vec<Entry>,
     listing: OnceLock<Listing>,
     reflection: OnceLock<Reflection>,
+    debugging: debug::Debugging,
 }
 
 /// One shader of a [`Document`].
@@ -87,6 +97,7 @@ impl Document {
             entries,
             listing: OnceLock::new(),
             reflection: OnceLock::new(),
+            debugging: Default::default(),
         })
     }
 

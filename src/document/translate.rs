@@ -8,6 +8,7 @@ use super::{Document, Entry, Status, Translation, contained, on_large_stack};
 use crate::emit::{self, Wgsl};
 use crate::finding::{Code, Finding, Findings, InstructionId, Site};
 use crate::interface::Interface;
+use crate::ir;
 use crate::lift::{self, Shader};
 use crate::passes::{self, NextStage};
 use crate::profile::Options;
@@ -80,6 +81,29 @@ impl Document {
         finding
     }
 
+    /// `observe` sees the IR after each step.
+    pub(super) fn lower(
+        &self,
+        entry: &Entry,
+        options: &Options,
+        next: Option<NextStage<'_>>,
+        findings: &mut Findings,
+        observe: &mut dyn FnMut(&'static str, &ir::Module),
+    ) -> (ir::Module, Interface) {
+        let entry = self.entry_point(entry);
+        let shader = Shader {
+            module: self.module(),
+            program: self.program(),
+            reflection: self.reflection(),
+            debug: self.debug_info(),
+            entry,
+        };
+        let mut module = lift::lift(shader, options.plain, findings);
+        observe("lift", &module);
+        let interface = passes::lower(&mut module, entry, options, next, findings, observe);
+        (module, interface)
+    }
+
     fn print(
         &self,
         entry: &Entry,
@@ -87,16 +111,8 @@ impl Document {
         next: Option<NextStage<'_>>,
         findings: &mut Findings,
     ) -> (Wgsl, Interface) {
-        let entry = self.entry_point(entry);
-        let shader = Shader {
-            module: self.module(),
-            program: self.program(),
-            reflection: self.reflection(),
-            entry,
-        };
-        let mut module = lift::lift(shader, options.plain, findings);
-        let mut interface =
-            passes::lower(&mut module, entry, options, next, findings, &mut |_, _| ());
+        let (mut module, mut interface) =
+            self.lower(entry, options, next, findings, &mut |_, _| ());
         let plans = emit::enforce_uniformity(&mut module, options, findings);
         passes::list_workgroup_storage(&module, &mut interface);
         let numbers = ValueNumbers::new(self.module());

@@ -2,6 +2,9 @@
 
 mod coded;
 mod component;
+// Only the window shows the lines.
+#[cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
+pub mod debug;
 mod demangle;
 mod entry;
 mod flags;
@@ -16,6 +19,8 @@ mod register;
 mod resource;
 mod shape;
 mod signature;
+#[cfg(feature = "gui")]
+pub mod spelled;
 #[cfg(test)]
 mod tests;
 mod tuple;

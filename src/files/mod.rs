@@ -1,5 +1,6 @@
 //! Reading and writing files, for the command line and the window alike.
 
+mod pdb;
 mod read;
 mod walk;
 mod write;

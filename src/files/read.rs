@@ -32,9 +32,11 @@ pub fn open(path: &Path) -> Result<Document, OpenError> {
     }
     let bytes = read(path)?;
     let is_other_kind = is_other_kind(path, &bytes);
-    Document::from_bytes(bytes).map_err(|error| {
+    let mut document = Document::from_bytes(bytes).map_err(|error| {
         if is_other_kind { OpenError::OtherKind(error) } else { OpenError::Damaged(error) }
-    })
+    })?;
+    super::pdb::attach(&mut document, path);
+    Ok(document)
 }
 
 /// Of a file that is no container, only the start is read: enough to say what it is.

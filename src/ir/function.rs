@@ -142,6 +142,9 @@ pub struct Function {
     pub param_attributes: FxHashMap<Value, String>,
     /// Names that the printer should prefer; any text will do.
     pub names: FxHashMap<Value, String>,
+    /// Names for values that need one anyway; unlike those above, they force no `let`.
+    pub spare_names: FxHashMap<Value, String>,
+    pub labels: Vec<super::Label>,
     /// Dead ones stay here, but in no block.
     pub values: Vec<Inst>,
     pub blocks: Vec<Block>,
@@ -189,18 +192,6 @@ impl Function {
             self.values.push(Inst::new(op, ty, &[], Origin::NONE));
         }
         value
-    }
-
-    /// Where the lanes are named `color.x`, `color.y` and so on, names the vector `color` instead.
-    pub fn name_vector_after_lanes(&mut self, vector: Value, lanes: &[Value]) {
-        let stem = |lane: &Value| Some(self.names.get(lane)?.rsplit_once('.')?.0);
-        let first = lanes.first().and_then(stem);
-        if let Some(name) =
-            first.filter(|_| lanes.iter().all(|lane| stem(lane) == first)).map(str::to_owned)
-        {
-            lanes.iter().for_each(|lane| drop(self.names.remove(lane)));
-            self.names.insert(vector, name);
-        }
     }
 
     pub fn const_bits(&self, value: Value) -> Option<u64> {

@@ -22,6 +22,8 @@ pub struct Module {
     pub origins: Origins,
     /// The HLSL intrinsics that groups of DXIL instructions spell.
     pub intrinsics: Vec<(&'static str, Origin)>,
+    /// What the source calls each cell of a variable.
+    pub cell_labels: FxHashMap<VariableId, Vec<crate::dxil::debug::VariablePart>>,
     /// Limits the builder to the folding that valid WGSL needs.
     pub is_plain: bool,
     structs: FxHashMap<(String, Vec<Member>), Type>,

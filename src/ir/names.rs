@@ -91,6 +91,11 @@ impl Names {
         !is_reserved && !self.taken.contains_key(name)
     }
 
+    /// Whether claiming `wish` would need no suffix.
+    pub fn can_give(&self, wish: &str) -> bool {
+        self.is_free(&identifier(wish))
+    }
+
     pub fn claim(&mut self, wish: &str) -> String {
         let stem = identifier(wish);
         let mut name = stem.clone();

@@ -78,6 +78,22 @@ impl Origins {
         move |origin| holds[origin.0 as usize]
     }
 
+    /// Each instruction that was lifted, and whether one of `sets` holds it.
+    #[cfg(feature = "gui")]
+    pub fn held_by(&self, sets: Vec<Origin>) -> rustc_hash::FxHashMap<InstructionId, bool> {
+        let mut is_held = vec![false; self.nodes.len() + 1];
+        sets.into_iter().for_each(|set| is_held[set.0 as usize] = true);
+        let mut found = rustc_hash::FxHashMap::default();
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            let is_this_held = is_held[index + 1];
+            match node.parts {
+                Some((a, b)) => [a, b].iter().for_each(|it| is_held[it.0 as usize] |= is_this_held),
+                None => *found.entry(node.main).or_default() |= is_this_held,
+            }
+        }
+        found
+    }
+
     fn node(&self, origin: Origin) -> Option<Node> {
         self.nodes.get((origin.0 as usize).checked_sub(1)?).copied()
     }

@@ -85,6 +85,7 @@ impl Replacements {
     }
 
     fn move_names(&mut self, function: &mut Function) {
+        function.move_labels(self);
         let mut moved: Vec<_> =
             function.names.extract_if(|&old, _| self.resolve(old) != old).collect();
         moved.sort_unstable();

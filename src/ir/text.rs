@@ -7,12 +7,30 @@ use super::*;
 impl fmt::Display for Module {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for function in &self.functions {
-            writeln!(out, "fn {}", function.name)?;
+            writeln!(out, "fn {}", function.name.escape_debug())?;
             for &id in function.dominators().reverse_postorder() {
                 Text { module: self, function }.block(out, id)?;
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(feature = "gui")]
+impl Module {
+    /// What each line of the text stands for.
+    pub fn line_origins(&self) -> Vec<Origin> {
+        let mut origins = Vec::new();
+        for function in &self.functions {
+            origins.push(Origin::NONE);
+            for &id in function.dominators().reverse_postorder() {
+                let block = &function[id];
+                origins.push(block.params.first().map_or(Origin::NONE, |&it| function[it].origin));
+                origins.extend(block.insts.iter().map(|&value| function[value].origin));
+                origins.push(block.origin);
+            }
+        }
+        origins
     }
 }
 

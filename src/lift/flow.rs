@@ -23,7 +23,7 @@ static NO_BODY: LazyLock<Body> = LazyLock::new(Body::default);
 pub struct Frame<'a> {
     pub body: &'a Body,
     pub constant_depth: u32,
-    function: FunctionId,
+    pub function: FunctionId,
     call_depth: u32,
     arguments: Vec<Lifted>,
     /// By instruction: its value, and its block.
@@ -173,7 +173,8 @@ impl Lifter<'_> {
         let body = self.frame.body;
         for id in body[block].insts() {
             let inst = &body[id];
-            if self.frame.values[id.index()].is_some() {
+            if let Some((phi, _)) = self.frame.values[id.index()].clone() {
+                self.label(id, &phi);
                 continue;
             }
             self.b.origin = self.origin_of(id);
@@ -196,6 +197,7 @@ impl Lifter<'_> {
             {
                 self.b.credit(value, self.b.origin);
             }
+            self.label(id, &value);
             self.frame.values[id.index()] = Some((value, block));
         }
     }

@@ -15,8 +15,6 @@ const REGISTER_WIDTH: u64 = 4;
 
 impl Lifter<'_> {
     pub(super) fn intrinsic(&mut self, op: DxOp, operands: &[Operand], ty: TypeId) -> Outcome {
-        let spelled = self.spelled_intrinsic(op, operands);
-        self.b.module.intrinsics.extend(spelled.map(|name| (name, self.b.origin)));
         match (op, op.family()) {
             (_, Family::Arithmetic) => self.arithmetic(op, operands, ty),
             (_, Family::Handle) => self.handle_op(op, operands),
@@ -48,26 +46,6 @@ impl Lifter<'_> {
             }
             _ => self.carry(op, operands, ty),
         }
-    }
-
-    /// The HLSL intrinsic behind an op whose own name does not say it.
-    fn spelled_intrinsic(&self, op: DxOp, operands: &[Operand]) -> Option<&'static str> {
-        let last = operands.last().and_then(|&last| self.source.const_int(last));
-        Some(match (op, last) {
-            (DxOp::FirstbitHi | DxOp::FirstbitSHi, _) => "firstbithigh",
-            (DxOp::UAddc, _) => "AddUint64",
-            (
-                DxOp::CreateHandle | DxOp::CreateHandleFromBinding | DxOp::CreateHandleFromHeap,
-                Some(1),
-            ) => "NonUniformResourceIndex",
-            (DxOp::Barrier, Some(2)) => "DeviceMemoryBarrier",
-            (DxOp::Barrier, Some(3)) => "DeviceMemoryBarrierWithGroupSync",
-            (DxOp::Barrier, Some(8)) => "GroupMemoryBarrier",
-            (DxOp::Barrier, Some(9)) => "GroupMemoryBarrierWithGroupSync",
-            (DxOp::Barrier, Some(10)) => "AllMemoryBarrier",
-            (DxOp::Barrier, Some(11)) => "AllMemoryBarrierWithGroupSync",
-            _ => return None,
-        })
     }
 
     fn carry(&mut self, op: DxOp, operands: &[Operand], ty: TypeId) -> Outcome {

@@ -9,6 +9,7 @@ mod flow;
 mod handles;
 mod instructions;
 mod intrinsics;
+mod labels;
 mod memory;
 mod operands;
 mod types;
@@ -29,6 +30,7 @@ pub struct Shader<'a> {
     pub module: &'a bitcode::Module,
     pub program: &'a dxil::Program,
     pub reflection: &'a dxil::Reflection,
+    pub debug: &'a dxil::debug::DebugInfo,
     pub entry: &'a dxil::EntryPoint,
 }
 

@@ -82,6 +82,10 @@ impl Promoter<'_> {
                     let (stored, origin) = (inst.arg(1), inst.origin);
                     self.at_exit.insert((block, (id, cell)), stored);
                     self.credit(stored, origin);
+                    let labels = self.module.cell_labels.get(&id);
+                    if let Some(part) = labels.and_then(|labels| labels.get(cell as usize)) {
+                        self.function.label(stored, part);
+                    }
                 }
                 false
             });

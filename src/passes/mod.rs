@@ -23,6 +23,7 @@ mod layout;
 mod leftovers;
 mod linking;
 mod locals;
+mod names;
 mod ray_queries;
 mod requirements;
 mod signs;
@@ -101,6 +102,7 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("splats", Readability, splats::remove),
         ("dead code", Needed, dead_code::remove),
         ("signs", Readability, signs::infer),
+        ("names", Readability, names::choose),
         ("linking", Needed, linking::explain),
         ("requirements", Needed, requirements::list),
     ]

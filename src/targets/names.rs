@@ -72,4 +72,10 @@ fn rename(name: &mut String) {
     {
         name.insert_str(0, "x_");
     }
+    // naga's GLSL calls an interface block `Type_block_0Fragment`.
+    if name.contains("_block_")
+        && ["Vertex", "Fragment", "Compute"].iter().any(|it| name.contains(it))
+    {
+        name.push_str("_x");
+    }
 }

@@ -36,7 +36,8 @@ impl Shader {
         };
 
         // Read here, so that the window's thread finds it ready.
-        let unreflected = document.reflection().damage.iter().cloned();
+        let unreflected =
+            document.reflection().damage.iter().chain(&document.debug_info().damage).cloned();
         Ok(Arc::new(Self {
             parts: container.parts.iter().map(summarise).collect(),
             damage: container.damage.iter().map(ToString::to_string).chain(unreflected).collect(),

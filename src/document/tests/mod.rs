@@ -1,7 +1,11 @@
 //! What holds for every fixture and example.
 
 mod coverage;
+mod debug;
+#[cfg(feature = "gui")]
+mod explaining;
 mod links;
+mod odd_names;
 mod readable;
 mod version;
 

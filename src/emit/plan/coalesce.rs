@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::{Local, Locals, Placement};
-use crate::ir::{BlockId, Function, Value};
+use crate::ir::{BlockId, Function, Op, Value};
 
 /// Liveness may visit this many blocks for each value and block; then values stop sharing.
 const STEPS_PER_NODE: usize = 32;
@@ -79,7 +79,11 @@ pub fn assign_locals(function: &Function, order: &[BlockId], locals: &mut Locals
             }
             let alone = [value];
             let members = class_of.get(&value).map_or(&alone[..], |&at| &classes[at].members);
-            let hinted = members.iter().copied().filter(|m| function.names.contains_key(m)).min();
+            let first_in = |names: &FxHashMap<Value, String>| {
+                let named = members.iter().copied().filter(|member| names.contains_key(member));
+                named.min_by_key(|&member| (function[member].op != Op::Param, member))
+            };
+            let hinted = first_in(&function.names).or_else(|| first_in(&function.spare_names));
             let local = locals.add(function[value].ty, hinted.unwrap_or(value), "v");
             members.iter().for_each(|member| locals.homes[member.index()] = Some(local));
             if let Some(&at) = class_of.get(&value) {

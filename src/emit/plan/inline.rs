@@ -191,7 +191,8 @@ impl Placer<'_> {
     fn choose(&self, value: Value, effect: Effect, here: Site) -> Placement {
         let has_effect = matches!(effect, Effect::Write | Effect::Barrier);
         let facts = self.blocks[here.block.index()];
-        let is_free = self.is_unnameable[value.index()] || self.is_cheap[value.index()];
+        let is_free = self.is_unnameable[value.index()]
+            || self.is_cheap[value.index()] && !self.function.names.contains_key(&value);
         let can_inline = match self.uses[value.index()] {
             Uses::None if has_effect => return Placement::Effect,
             Uses::None => return Placement::Unused,

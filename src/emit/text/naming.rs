@@ -18,6 +18,12 @@ impl Printer<'_> {
         let mut scope = self.names.for_function();
         let hints = locals.list.iter().map(|info| function.names.get(&info.value));
         let mut names: Vec<_> = hints.map(|hint| hint.map(|hint| scope.claim(hint))).collect();
+        for (name, info) in names.iter_mut().zip(&locals.list).filter(|(name, _)| name.is_none()) {
+            // A lane's name is given once: `color_x_3` says less than a number does.
+            let spare = function.spare_names.get(&info.value);
+            let is_helpful = |spare: &&String| !spare.contains(['.', '[']) || scope.can_give(spare);
+            *name = spare.filter(is_helpful).map(|spare| scope.claim(spare));
+        }
         let counters: Vec<_> = COUNTERS.into_iter().filter(|name| scope.is_free(name)).collect();
         name_counters(locals, body, &counters, &mut names);
         let named = names.into_iter().zip(&locals.list).map(|(name, info)| {

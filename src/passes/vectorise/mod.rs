@@ -111,5 +111,4 @@ fn become_lanes(function: &mut Function, lanes: &[Value], vector: Value) {
         let inst = &mut function[lane];
         (inst.op, inst.args) = (Op::Swizzle(Lanes::new(&[position])), Args::from_slice(&[vector]));
     }
-    function.name_vector_after_lanes(vector, lanes);
 }

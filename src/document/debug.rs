@@ -1,0 +1,47 @@
+//! A document's debug info, embedded or from a PDB.
+
+use std::sync::OnceLock;
+
+use super::{Document, contained};
+use crate::container::FourCc;
+use crate::dxil::debug::{DebugInfo, Pdb};
+
+#[derive(Default)]
+pub(super) struct Debugging {
+    pdb: Option<Pdb>,
+    ignored_pdbs: Vec<String>,
+    info: OnceLock<DebugInfo>,
+}
+
+impl Document {
+    /// Empty for a shader without any.
+    pub(crate) fn debug_info(&self) -> &DebugInfo {
+        self.debugging.info.get_or_init(|| {
+            let pdb = self.debugging.pdb.as_ref();
+            let mut info = contained(|| DebugInfo::read(&self.container(), &self.module, pdb))
+                .unwrap_or_else(|panic| {
+                    let mut info = DebugInfo::default();
+                    info.damage.push(format!("reading the debug info failed: {panic}"));
+                    info
+                });
+            info.damage.extend_from_slice(&self.debugging.ignored_pdbs);
+            info
+        })
+    }
+
+    pub(crate) fn wants_pdb(&self) -> bool {
+        self.debugging.pdb.is_none() && self.container().part(FourCc::ILDB).is_none()
+    }
+
+    /// Takes debug info from the PDB called `name`, or notes why not.
+    pub(crate) fn offer_pdb(&mut self, name: &str, contents: Result<Vec<u8>, String>) {
+        match contents.and_then(|bytes| Pdb::for_shader(&self.container(), &bytes)) {
+            Ok(pdb) => self.debugging.pdb = Some(pdb),
+            Err(cause) => {
+                let message = format!("{} is ignored: {cause}", name.escape_debug());
+                self.debugging.ignored_pdbs.push(message);
+            }
+        }
+        self.debugging.info.take();
+    }
+}

@@ -1,0 +1,117 @@
+//! Debug info: a shader's source files, and the line and variables of each instruction.
+//!
+//! It lives in a second module, the ILDB part, which is the same code plus calls of `llvm.dbg.*`.
+//! Everything here is keyed by the instructions of the DXIL part.
+
+mod lines;
+mod matching;
+mod variables;
+
+use rustc_hash::FxHashMap;
+
+use crate::bitcode::{self, InstId, Module};
+use crate::container::{self, Container, FourCc, ReadError};
+use crate::finding::InstructionId;
+
+pub use lines::{FileId, Lines, Location};
+pub use variables::{Storage, VariablePart, VectorLane};
+
+#[derive(Debug, Default)]
+pub struct DebugInfo {
+    pub lines: Lines,
+    values: FxHashMap<InstructionId, Vec<VariablePart>>,
+    storage: FxHashMap<InstructionId, Storage>,
+    /// What could not be used, and why.
+    pub damage: Vec<String>,
+}
+
+/// The container in a PDB, known to belong to its shader.
+pub struct Pdb(Vec<u8>);
+
+impl Pdb {
+    pub fn for_shader(shader: &Container<'_>, file: &[u8]) -> Result<Self, String> {
+        let bytes = container::container_in_pdb(file).map_err(|error| error.to_string())?;
+        let inner = Container::parse(&bytes).map_err(|error| error.to_string())?;
+        if let Some(error) = inner.damage.first() {
+            return Err(error.to_string());
+        }
+        match (shader.shader_hash(), inner.shader_hash()) {
+            (Some(ours), Some(theirs)) if ours != theirs => {
+                Err("its hash is that of another shader".to_owned())
+            }
+            _ => Ok(Self(bytes)),
+        }
+    }
+}
+
+impl DebugInfo {
+    /// Never fails: it is empty for a shader without debug info, and notes what it had to leave.
+    pub fn read(shader: &Container<'_>, code: &Module, pdb: Option<&Pdb>) -> Self {
+        let inner = pdb.and_then(|pdb| Container::parse(&pdb.0).ok());
+        let holder = inner.as_ref().unwrap_or(shader);
+        let mut info = Self::default();
+        let mut note = |error: ReadError| {
+            info.damage.push(format!("damaged debug info is left out: {error}"));
+        };
+        let files = holder.source_files().map_err(&mut note).unwrap_or_default();
+        let module = holder.part(FourCc::ILDB).and_then(|part| {
+            let program = container::Program::parse(part);
+            program.and_then(|program| bitcode::read_program(&program)).map_err(note).ok()
+        });
+        files.into_iter().for_each(|(name, text)| info.lines.add_file(name, text));
+        match &module {
+            Some(module) => info.learn(code, module),
+            None if !code.named("llvm.dbg.cu").is_empty() => info.learn(code, code),
+            None => {}
+        }
+        info
+    }
+
+    /// The parts of variables that hold the instruction's result, at one time or another.
+    pub fn variables_of(&self, id: InstructionId) -> &[VariablePart] {
+        self.values.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    /// The variable that lives in the memory of an `alloca`.
+    pub fn storage_of(&self, id: InstructionId) -> Option<&Storage> {
+        self.storage.get(&id)
+    }
+
+    fn learn(&mut self, code: &Module, debug: &Module) {
+        let mut lines = lines::Reader::new(debug, &mut self.lines);
+        let mut variables = variables::Reader::new(debug);
+        let by_name: FxHashMap<_, _> =
+            debug.functions.iter().filter_map(|it| Some((&it.name, it.body.as_ref()?))).collect();
+        let mut unmatched = 0;
+        for (function, ours) in (0..).zip(&code.functions) {
+            let Some(body) = &ours.body else { continue };
+            let Some(&twin) = by_name.get(&ours.name) else {
+                unmatched += body.blocks.len();
+                continue;
+            };
+            let pairs = matching::pair((code, body), (debug, twin));
+            unmatched += pairs.unmatched_blocks;
+            let ours = |id: InstId| Some(InstructionId { function, index: pairs.ours(id)?.0 });
+            for id in (0..twin.insts.len() as u32).map(InstId) {
+                if let (Some(ours), Some(location)) = (ours(id), twin.location(id)) {
+                    lines.place(ours, location);
+                }
+                let Some(mention) = variables::Mention::at(debug, twin, id) else { continue };
+                let Some(subject) = ours(mention.subject) else { continue };
+                if mention.is_address {
+                    self.storage.extend(variables.storage(twin, &mention).map(|it| (subject, it)));
+                } else if let Some(part) = variables.value(&mention) {
+                    let parts = self.values.entry(subject).or_default();
+                    if parts.len() < variables::MAX_ALIASES && !parts.contains(&part) {
+                        parts.push(part);
+                    }
+                }
+            }
+        }
+        if unmatched > 0 {
+            self.damage.push(format!(
+                "the debug info describes other code in {unmatched} blocks, which get no lines"
+            ));
+        }
+    }
+}
