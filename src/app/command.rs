@@ -28,6 +28,7 @@ macro_rules! commands {
 // variant, modifier, key, label
 commands! {
     Open COMMAND O "Open files";
+    OpenFolder COMMAND K "Open a folder";
     Reload COMMAND R "Reload the file";
     Close COMMAND W "Close the file";
     NextFile COMMAND PageDown "Next file";
@@ -41,7 +42,9 @@ commands! {
     NextPane NONE F6 "Next pane";
     SwitchView COMMAND G "Switch between graph and tree";
     ToggleSidebar COMMAND B "Show or hide the side bar";
-    ToggleFindings COMMAND J "Show or hide the findings";
+    ToggleDock COMMAND J "Show or hide the bottom tabs";
+    ShowMatrix COMMAND M "Show the matrix";
+    ToggleDiff COMMAND E "Show or hide the diff";
     ToggleTheme COMMAND T "Switch the theme";
     Help NONE F1 "Keyboard shortcuts";
     Quit COMMAND Q "Quit";

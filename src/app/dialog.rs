@@ -10,15 +10,34 @@ use super::chrome::status::Message;
 use super::code::CodeText;
 use super::job::{Task, Workers};
 use super::look::Icon;
+use super::model::TargetText;
 use crate::files::write_atomically;
 
 /// rfd reports a missing dialog as a cancelled one, but nobody cancels this fast.
 const FASTEST_CANCEL: Duration = Duration::from_millis(400);
 
 #[derive(Clone)]
+pub struct Export {
+    pub code: Arc<CodeText>,
+    pub target: Option<Arc<TargetText>>,
+    pub suggested: PathBuf,
+}
+
+impl Export {
+    /// For SPIR-V, the file's name chooses between the binary and the text.
+    fn write(&self, path: &Path) -> std::io::Result<()> {
+        match &self.target {
+            Some(target) => write_atomically(path, &target.written.file_contents(path)),
+            None => write_atomically(path, self.code.as_str().as_bytes()),
+        }
+    }
+}
+
+#[derive(Clone)]
 pub enum Purpose {
     Open,
-    Export { code: Arc<CodeText>, suggested: PathBuf },
+    OpenFolder,
+    Export(Export),
 }
 
 pub enum Choice {
@@ -33,7 +52,8 @@ pub fn system_picker(purpose: &Purpose) -> Choice {
     let (dialog, start) = (rfd::FileDialog::new(), Instant::now());
     let paths = match purpose {
         Purpose::Open => dialog.set_title("Open compiled shaders").pick_files(),
-        Purpose::Export { suggested, .. } => {
+        Purpose::OpenFolder => dialog.set_title("Open a folder").pick_folder().map(|it| vec![it]),
+        Purpose::Export(Export { suggested, .. }) => {
             let name = suggested.file_name().unwrap_or_default().to_string_lossy();
             let mut dialog = dialog.set_title("Export").set_file_name(name);
             if let Some(folder) = suggested.parent().filter(|folder| folder.is_dir()) {
@@ -88,8 +108,8 @@ impl Dialogs {
             Some(Ok((purpose, Choice::Paths(paths)))) => chosen = Some((purpose, paths)),
             Some(Ok((purpose, Choice::NoDialog))) => {
                 let typed = match &purpose {
-                    Purpose::Open => String::new(),
-                    Purpose::Export { suggested, .. } => suggested.display().to_string(),
+                    Purpose::Open | Purpose::OpenFolder => String::new(),
+                    Purpose::Export(export) => export.suggested.display().to_string(),
                 };
                 self.prompt = Some((purpose, typed));
                 context.request_repaint();
@@ -98,18 +118,13 @@ impl Dialogs {
             None => {}
         }
         match chosen {
-            Some((Purpose::Open, paths)) => return paths,
-            Some((Purpose::Export { code, .. }, paths))
-                if let Some(path) = paths.first().cloned() =>
-            {
-                self.writing = Some(workers.spawn(move || {
-                    match write_atomically(&path, code.as_str().as_bytes()) {
-                        Ok(()) => Message {
-                            icon: Icon::Good,
-                            text: format!("Exported {}", path.display()),
-                        },
-                        Err(error) => failure(format!("Cannot write {}: {error}", path.display())),
+            Some((Purpose::Open | Purpose::OpenFolder, paths)) => return paths,
+            Some((Purpose::Export(export), paths)) if let Some(path) = paths.first().cloned() => {
+                self.writing = Some(workers.spawn(move || match export.write(&path) {
+                    Ok(()) => {
+                        Message { icon: Icon::Good, text: format!("Exported {}", path.display()) }
                     }
+                    Err(error) => failure(format!("Cannot write {}: {error}", path.display())),
                 }));
             }
             _ => {}
@@ -133,11 +148,9 @@ impl Dialogs {
                     edit.request_focus();
                 }
                 let verb = match purpose {
-                    Purpose::Open => "Open",
-                    Purpose::Export { .. } if Path::new(typed.trim()).exists() => {
-                        "Replace the file"
-                    }
-                    Purpose::Export { .. } => "Export",
+                    Purpose::Open | Purpose::OpenFolder => "Open",
+                    Purpose::Export(_) if Path::new(typed.trim()).exists() => "Replace the file",
+                    Purpose::Export(_) => "Export",
                 };
                 ui.horizontal(|ui| {
                     is_accepted = ui.button(verb).clicked();

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use eframe::egui::{
     Align2, CentralPanel, Context, FontId, Frame, Id, Key, LayerId, Margin, Order, Panel, Popup,
-    Theme, Ui, ViewportCommand,
+    Theme, ThemePreference, Ui, ViewportCommand,
 };
 
-use super::chrome::findings::FindingsList;
+use super::chrome::entry_picker::EntryPicker;
 use super::chrome::status::Message;
 use super::chrome::toolbar::Toolbar;
 use super::chrome::{help, sidebar, status};
@@ -15,8 +15,9 @@ use super::command::Command;
 use super::dialog::{Dialogs, Picker, Purpose};
 use super::job::{Job, Workers};
 use super::look::{self, Icon, Palette, placeholder};
-use super::model::{OpenFile, Source, Step};
-use super::panes::{PaneRow, Scene};
+use super::model::{OpenFile, OpenFiles, Source, Step};
+use super::panes::{Panes, Scene};
+use super::settings::{Settings, SettingsFile, ThemeChoice};
 use crate::gpu::{Adapter, Gpu, GpuError};
 use crate::profile::Options;
 
@@ -25,36 +26,48 @@ pub struct Inspector {
     gpu: Arc<Gpu>,
     adapter: Job<(), Result<Adapter, GpuError>>,
     options: Options,
-    files: Vec<OpenFile>,
-    current: usize,
-    panes: PaneRow,
-    findings: FindingsList,
+    files: OpenFiles,
+    panes: Panes,
+    entries: EntryPicker,
+    settings: Settings,
+    settings_file: SettingsFile,
     dialogs: Dialogs,
     message: Option<Message>,
     title: String,
-    shows_sidebar: bool,
-    shows_findings: bool,
     shows_help: bool,
     is_settled: bool,
 }
 
 impl Inspector {
-    pub fn new(context: &Context, options: Options, gpu: Gpu, picker: Picker) -> Self {
+    pub fn new(
+        context: &Context,
+        options: Options,
+        gpu: Gpu,
+        picker: Picker,
+        settings_file: SettingsFile,
+    ) -> Self {
         look::install(context);
+        let settings = settings_file.saved.clone();
+        context.set_theme(match settings.theme {
+            ThemeChoice::System => ThemePreference::System,
+            ThemeChoice::Light => ThemePreference::Light,
+            ThemeChoice::Dark => ThemePreference::Dark,
+        });
+        let mut panes = Panes::restored(&settings.panes);
+        panes.shows_dock = settings.shows_dock;
         Self {
             workers: Workers::new(context.clone()),
             gpu: Arc::new(gpu),
             adapter: Job::default(),
             options,
-            files: Vec::new(),
-            current: 0,
-            panes: PaneRow::default(),
-            findings: FindingsList::default(),
+            files: OpenFiles::default(),
+            panes,
+            entries: EntryPicker::default(),
+            settings,
+            settings_file,
             dialogs: Dialogs::new(picker),
             message: None,
             title: String::new(),
-            shows_sidebar: true,
-            shows_findings: true,
             shows_help: false,
             is_settled: false,
         }
@@ -62,21 +75,20 @@ impl Inspector {
 
     /// Adds the files and shows the first. One that is open already is read again.
     pub fn open(&mut self, sources: impl IntoIterator<Item = Source>, entry: Option<&str>) {
-        let (mut first, known) = (None, self.files.len());
-        for source in sources {
-            if let Some(index) = self.files[..known].iter().position(|file| file.source == source) {
-                self.files[index].reload();
-                first.get_or_insert(index);
-            } else {
-                first.get_or_insert(self.files.len());
-                self.files.push(OpenFile::new(source, &self.options, entry.map(str::to_owned)));
-            }
+        let sources: Vec<_> = sources.into_iter().collect();
+        for path in sources.iter().rev().filter_map(Source::path) {
+            self.settings.note_opened(path);
         }
-        self.current = first.unwrap_or(self.current);
+        self.files.open(sources, &self.options, entry);
     }
 
     pub fn file(&self) -> Option<&OpenFile> {
-        self.files.get(self.current)
+        self.files.shown()
+    }
+
+    /// Call it when the window has closed.
+    pub fn finish(&mut self) {
+        self.settings_file.save_and_wait(&self.settings);
     }
 
     pub fn report(&mut self, error: String) {
@@ -106,10 +118,11 @@ impl Inspector {
         drop_hint(ui);
 
         if has_keys && ui.input(|input| input.key_pressed(Key::Escape)) {
-            self.files.get_mut(self.current).into_iter().for_each(|file| file.selection.clear());
+            self.files.shown_mut().into_iter().for_each(|file| file.selection.clear());
         }
         commands.iter().for_each(|&command| self.run(context, command));
         self.set_title(context);
+        self.save_settings(context);
         // What was drawn before a change has yet to show it.
         let has_changed = !commands.is_empty() || before != self.shown();
         if has_changed {
@@ -119,8 +132,23 @@ impl Inspector {
     }
 
     fn shown(&self) -> impl PartialEq + use<> {
-        let file = self.file().map(|file| (file.selection.revision(), file.overrides.clone()));
-        (self.current, self.files.len(), file, self.options.clone())
+        let choices = |file: &OpenFile| (file.selection.revision(), file.overrides.clone());
+        let files = (self.files.current, self.files.list.len(), self.file().map(choices));
+        (files, self.options.clone(), self.panes.saved(), self.panes.shows_dock)
+    }
+
+    fn save_settings(&mut self, context: &Context) {
+        self.settings.panes = self.panes.saved();
+        self.settings.shows_dock = self.panes.shows_dock;
+        self.settings.window_size =
+            (context.content_rect().size() * context.zoom_factor()).round().into();
+        if !context.input(|input| input.pointer.any_down()) {
+            self.settings_file.save(&self.workers, &self.settings);
+        }
+        if let Some(text) = self.settings_file.problem.take() {
+            self.message = Some(Message { icon: Icon::Warning, text });
+            context.request_repaint();
+        }
     }
 
     fn take_files(&mut self, context: &Context) {
@@ -132,9 +160,7 @@ impl Inspector {
     }
 
     fn start_work(&mut self) {
-        if let Some(file) = self.files.get_mut(self.current) {
-            file.update(&self.workers, &self.gpu, &self.options);
-        }
+        self.files.update(&self.workers, &self.gpu, &self.options);
         let gpu = Arc::clone(&self.gpu);
         self.adapter.want(&self.workers, &(), move |()| gpu.adapter().cloned());
     }
@@ -148,32 +174,36 @@ impl Inspector {
             Some(Ok(Err(error))) => Step::Unavailable(error.to_string()),
             Some(Err(crash)) => Step::Unavailable(crash.to_string()),
         };
-        let file = self.files.get_mut(self.current);
-        let toolbar = Toolbar { file, options: &mut self.options, adapter, commands };
-        let example = Panel::top("toolbar").frame(frame(6)).show(ui, |ui| toolbar.ui(ui)).inner;
-        self.open(example, None);
+        let toolbar = Toolbar {
+            file: self.files.shown_mut(),
+            entries: &mut self.entries,
+            panes: &mut self.panes,
+            recent: &mut self.settings.recent,
+            options: &mut self.options,
+            adapter,
+            commands,
+        };
+        let chosen = Panel::top("toolbar").frame(frame(6)).show(ui, |ui| toolbar.ui(ui)).inner;
+        self.open(chosen, None);
 
         Panel::bottom("status").frame(frame(3)).show(ui, |ui| {
-            status::show(ui, self.files.get(self.current), &mut self.message);
+            status::show(ui, self.files.shown(), &mut self.message);
         });
-        if self.shows_sidebar && !self.files.is_empty() {
-            let side = Panel::left("sidebar").default_size(290.0).size_range(220.0..=560.0);
-            let show = |ui: &mut Ui| sidebar::show(ui, &mut self.files, &mut self.current);
-            if let Some(index) = side.frame(frame(2)).show(ui, show).inner {
-                self.close(index);
-            }
-        }
-        let file = self.files.get_mut(self.current).filter(|file| file.entry().is_some());
-        if let Some(file) = file.filter(|_| self.shows_findings) {
-            let bottom = Panel::bottom("findings").frame(frame(4));
-            bottom.exact_size(FindingsList::height(file)).show(ui, |ui| self.findings.ui(ui, file));
+        if self.settings.shows_sidebar && !self.files.list.is_empty() {
+            let side = Panel::left("sidebar")
+                .default_size(self.settings.sidebar_width.clamp(220.0, 560.0));
+            let side = side.size_range(220.0..=560.0).frame(frame(2));
+            let shown = side.show(ui, |ui| sidebar::show(ui, &mut self.files));
+            self.settings.sidebar_width = shown.response.rect.width().round();
         }
     }
 
     fn middle(&mut self, ui: &mut Ui, has_keys: bool) {
-        let Some(file) = self.files.get_mut(self.current) else {
+        let (partner, options) = (self.files.partner(), self.files.options(&self.options));
+        let peers: Vec<_> = self.files.peers().collect();
+        let Some(file) = self.files.shown_mut() else {
             let keys = Command::Open.keys(ui.ctx());
-            let hint = format!("Drop a compiled shader here, press {keys}, or pick an example.");
+            let hint = format!("Drop a shader or a folder here, press {keys}, or pick an example.");
             return placeholder(ui, None, "No shader is open", &hint);
         };
         let shader = match file.shader() {
@@ -184,49 +214,48 @@ impl Inspector {
             }
             Step::Running | Step::Skipped => return placeholder(ui, None, "Reading…", ""),
         };
-        let entry = file.entry().cloned();
+        let (entry, adapter) = (file.entry().cloned(), self.adapter.current().and_then(Result::ok));
         let mut scene = Scene {
             workers: &self.workers,
+            gpu: &self.gpu,
+            adapter: adapter.and_then(|it| it.as_ref().as_ref().ok()).map(|it| it.features),
+            source: &file.source,
             shader: &shader,
+            options: &options,
+            partner: partner.as_ref(),
+            peers: &peers,
             entry: entry.as_ref(),
             build: &file.build,
             selection: &mut file.selection,
             pane: Id::NULL,
             has_keys,
         };
-        if let Some(contents) = self.panes.ui(ui, &mut scene) {
-            let suggested = file.source.export_path(contents.extension);
-            self.dialogs.ask(&self.workers, Purpose::Export { code: contents.code, suggested });
+        if let Some(export) = self.panes.ui(ui, &mut scene) {
+            self.dialogs.ask(&self.workers, Purpose::Export(export));
         }
     }
 
     fn run(&mut self, context: &Context, command: Command) {
-        let count = self.files.len().max(1);
-        match (command, self.files.get_mut(self.current)) {
+        let (count, current) = (self.files.list.len().max(1), self.files.current);
+        match (command, self.files.shown_mut()) {
             (Command::Open, _) => self.dialogs.ask(&self.workers, Purpose::Open),
+            (Command::OpenFolder, _) => self.dialogs.ask(&self.workers, Purpose::OpenFolder),
             (Command::Quit, _) => context.send_viewport_cmd(ViewportCommand::Close),
             (Command::Help, _) => self.shows_help ^= true,
-            (Command::ToggleSidebar, _) => self.shows_sidebar ^= true,
-            (Command::ToggleFindings, _) => self.shows_findings ^= true,
+            (Command::ToggleSidebar, _) => self.settings.shows_sidebar ^= true,
+            (Command::ToggleDock, _) => self.panes.shows_dock ^= true,
             (Command::ToggleTheme, _) => {
-                context.set_theme(Theme::from_dark_mode(context.theme() == Theme::Light));
+                let is_dark = context.theme() == Theme::Light;
+                context.set_theme(Theme::from_dark_mode(is_dark));
+                self.settings.theme = if is_dark { ThemeChoice::Dark } else { ThemeChoice::Light };
             }
             (_, None) => {}
-            (Command::NextFile, _) => self.current = (self.current + 1) % count,
-            (Command::PreviousFile, _) => self.current = (self.current + count - 1) % count,
-            (Command::Close, _) => self.close(self.current),
+            (Command::NextFile, _) => self.files.current = (current + 1) % count,
+            (Command::PreviousFile, _) => self.files.current = (current + count - 1) % count,
+            (Command::Close, _) => self.files.close(current),
             (Command::Reload, Some(file)) => file.reload(),
-            (Command::NextFinding, Some(file)) => self.findings.step(file, 1),
-            (Command::PreviousFinding, Some(file)) => self.findings.step(file, -1),
             (_, Some(file)) if file.shader().done().is_some() => self.panes.command(command),
             _ => {}
-        }
-    }
-
-    fn close(&mut self, index: usize) {
-        self.files.remove(index);
-        if index < self.current || self.current == self.files.len() {
-            self.current = self.current.saturating_sub(1);
         }
     }
 

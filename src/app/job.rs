@@ -6,6 +6,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use eframe::egui;
 
+use super::watch::Watcher;
 use crate::document::contained;
 
 /// As much as the command line's main thread has.
@@ -22,11 +23,17 @@ pub struct Workers {
     context: egui::Context,
     started: Arc<AtomicU64>,
     finished: Arc<AtomicU64>,
+    watcher: Watcher,
 }
 
 impl Workers {
     pub fn new(context: egui::Context) -> Self {
-        Self { context, started: Arc::default(), finished: Arc::default() }
+        let watcher = Watcher::new(context.clone());
+        Self { context, started: Arc::default(), finished: Arc::default(), watcher }
+    }
+
+    pub fn watcher(&self) -> &Watcher {
+        &self.watcher
     }
 
     pub fn started(&self) -> u64 {
@@ -59,6 +66,11 @@ impl Workers {
 pub struct Task<T>(Receiver<Result<T, Crash>>);
 
 impl<T> Task<T> {
+    /// Blocks, so it is only for when the window has closed.
+    pub fn wait(self) {
+        self.0.recv().ok();
+    }
+
     /// Takes the result out of a finished task, leaving `None` in its place.
     pub fn take_finished(task: &mut Option<Self>) -> Option<Result<T, Crash>> {
         let result = match task.as_ref()?.0.try_recv() {

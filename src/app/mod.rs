@@ -13,8 +13,10 @@ mod look;
 mod model;
 mod panes;
 mod selection;
+mod settings;
 #[cfg(test)]
 mod tests;
+mod watch;
 mod window;
 
 pub use window::{WindowError, run};

@@ -1,9 +1,11 @@
 //! The one selection that all panes share.
 
 use std::ops::Range;
+use std::sync::{Arc, Weak};
 
 use eframe::egui::Id;
 
+use super::code::CodeText;
 use crate::finding::InstructionId;
 
 /// A set of DXIL instructions. Each pane maps it to its own rows, nodes or spans.
@@ -12,7 +14,7 @@ pub struct Selection {
     sorted: Vec<InstructionId>,
     main: Option<InstructionId>,
     /// The exact WGSL bytes, where the choice was made in the WGSL or by a validator's message.
-    wgsl: Option<Range<usize>>,
+    wgsl: Option<(Weak<CodeText>, Range<usize>)>,
     /// The pane that made the choice, which must not scroll away from under the pointer.
     origin: Option<Id>,
     revision: u64,
@@ -36,8 +38,14 @@ impl Selection {
         self.set([], None);
     }
 
-    pub fn set_wgsl(&mut self, span: Option<Range<usize>>) {
-        self.wgsl = span;
+    /// Moves it to another shader's instructions; those without a counterpart drop out.
+    pub fn carry(&mut self, counterpart: impl Fn(InstructionId) -> Option<InstructionId>) {
+        let before = self.main.into_iter().chain(std::mem::take(&mut self.sorted));
+        self.set(before.filter_map(counterpart), None);
+    }
+
+    pub fn set_wgsl(&mut self, text: &Arc<CodeText>, span: Option<Range<usize>>) {
+        self.wgsl = span.map(|span| (Arc::downgrade(text), span));
     }
 
     pub fn instructions(&self) -> &[InstructionId] {
@@ -48,8 +56,10 @@ impl Selection {
         self.main
     }
 
-    pub fn wgsl(&self) -> Option<Range<usize>> {
-        self.wgsl.clone()
+    /// Only for the text that the bytes are of.
+    pub fn wgsl(&self, text: &Arc<CodeText>) -> Option<Range<usize>> {
+        let (own, span) = self.wgsl.as_ref()?;
+        (own.as_ptr() == Arc::as_ptr(text)).then(|| span.clone())
     }
 
     pub fn came_from(&self, pane: Id) -> bool {

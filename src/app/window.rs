@@ -10,6 +10,7 @@ use eframe::egui::{self, ColorImage, OutputCommand, ViewportBuilder, ViewportCom
 use super::dialog::system_picker;
 use super::inspector::Inspector;
 use super::model::{EXAMPLES, Source};
+use super::settings::SettingsFile;
 use crate::document::contained;
 use crate::files::write_atomically;
 use crate::gpu::Gpu;
@@ -17,6 +18,8 @@ use crate::profile::Options;
 
 /// egui needs a few frames to size its panels and grids.
 const SETTLED_FRAMES: u32 = 3;
+const MIN_SIZE: egui::Vec2 = egui::vec2(1000.0, 480.0);
+const MAX_SIZE: egui::Vec2 = egui::vec2(3840.0, 2160.0);
 
 #[derive(Debug, thiserror::Error)]
 pub enum WindowError {
@@ -38,14 +41,18 @@ pub fn run(
 ) -> Result<(), WindowError> {
     let (sender, picture) = channel();
     let camera = screenshot.is_some().then_some(sender);
+    // A screenshot looks the same for everyone, and changes nobody's settings.
+    let settings =
+        if screenshot.is_some() { SettingsFile::default() } else { SettingsFile::of_user() };
+    let size = egui::Vec2::from(settings.saved.window_size).clamp(MIN_SIZE, MAX_SIZE);
     let viewport = ViewportBuilder::default()
         .with_app_id("dxlens")
-        .with_inner_size([1600.0, 940.0])
-        .with_min_inner_size([760.0, 440.0]);
+        .with_inner_size(size)
+        .with_min_inner_size(MIN_SIZE);
     let native = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create: eframe::AppCreator = Box::new(|creation| {
         let mut inspector =
-            Inspector::new(&creation.egui_ctx, options, Gpu::default(), system_picker);
+            Inspector::new(&creation.egui_ctx, options, Gpu::default(), system_picker, settings);
         let examples = if paths.is_empty() { EXAMPLES } else { &[] };
         let sources =
             examples.iter().map(Source::Example).chain(paths.into_iter().map(Source::Path));
@@ -86,6 +93,12 @@ struct Window {
     settled_frames: u32,
     /// Kept, since on X11 the copied text lives only as long as its owner.
     clipboard: Option<arboard::Clipboard>,
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        self.inspector.finish();
+    }
 }
 
 impl eframe::App for Window {

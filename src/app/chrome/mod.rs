@@ -1,8 +1,9 @@
 //! The bars and sheets around the panes.
 
 pub mod details;
-pub mod findings;
+pub mod entry_picker;
 pub mod help;
+pub mod link;
 pub mod resources;
 pub mod sidebar;
 pub mod status;

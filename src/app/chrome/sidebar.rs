@@ -4,46 +4,49 @@ use eframe::egui::{
     Align2, CollapsingHeader, FontId, Rect, RichText, ScrollArea, Ui, UiBuilder, Vec2, vec2,
 };
 
-use super::{details, resources};
+use super::{details, link, resources};
 use crate::app::look::{Icon, Palette, icon_button, list_row, paint_elided};
-use crate::app::model::{OpenFile, Step};
+use crate::app::model::{OpenFile, OpenFiles, Step};
 
 const ROW_HEIGHT: f32 = 22.0;
 const FILES_IN_VIEW: f32 = 8.5;
 
-/// Gives the file to close, if the user asked for that.
-pub fn show(ui: &mut Ui, files: &mut [OpenFile], current: &mut usize) -> Option<usize> {
+pub fn show(ui: &mut Ui, files: &mut OpenFiles) {
     let mut closed = None;
-    section(ui, "Files", Some(files.len()), true, |ui| {
+    section(ui, "Files", Some(files.list.len()), true, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let area = ScrollArea::vertical().max_height(ROW_HEIGHT * FILES_IN_VIEW);
-        area.show_rows(ui, ROW_HEIGHT, files.len(), |ui, rows| {
+        area.show_rows(ui, ROW_HEIGHT, files.list.len(), |ui, rows| {
             for index in rows {
-                match file_row(ui, &files[index], index == *current) {
-                    Some(Click::Show) => *current = index,
+                match file_row(ui, &files.list[index], index == files.current) {
+                    Some(Click::Show) => files.current = index,
                     Some(Click::Close) => closed = Some(index),
                     None => {}
                 }
             }
         });
     });
-    if let Some(file) = files.get_mut(*current)
-        && let Some(shader) = file.shader().done().cloned()
-    {
-        let entry = file.entry().map(|entry| shader.document.entry_point(entry));
-        ScrollArea::vertical().id_salt("details").auto_shrink(false).show(ui, |ui| {
-            ui.set_max_width(ui.available_width() - 6.0);
-            details::overview(ui, &shader, entry);
-            resources::show(ui, &shader, file);
-            if let Some(entry) = entry {
-                details::signatures(ui, &entry.signatures);
-                details::requirements(ui, file);
-                details::pipeline(ui, &file.build);
-            }
-            details::parts(ui, &shader);
-        });
+    ScrollArea::vertical().id_salt("details").auto_shrink(false).show(ui, |ui| {
+        ui.set_max_width(ui.available_width() - 6.0);
+        show_details(ui, files);
+    });
+    closed.into_iter().for_each(|index| files.close(index));
+}
+
+fn show_details(ui: &mut Ui, files: &mut OpenFiles) -> Option<()> {
+    let shader = files.shown()?.shader().done()?.clone();
+    let entry = files.shown()?.entry().map(|entry| shader.document.entry_point(entry));
+    details::overview(ui, &shader, entry);
+    link::show(ui, files);
+    let file = files.shown_mut()?;
+    details::requirements(ui, file);
+    resources::show(ui, &shader, file);
+    if let Some(entry) = entry {
+        details::signatures(ui, &entry.signatures);
+        details::pipeline(ui, &file.build);
     }
-    closed
+    details::parts(ui, &shader);
+    Some(())
 }
 
 pub(super) fn section(

@@ -65,8 +65,12 @@ pub fn show(ui: &mut Ui, file: Option<&OpenFile>, message: &mut Option<Message>)
     ui.horizontal(|ui| {
         right_aligned(ui, |ui| {
             if let Some(OpenFile { build, .. }) = file.filter(|file| file.entry().is_some()) {
+                let is_linked = build.output().is_some_and(|output| output.linked.is_some());
                 for (name, verdict) in [
-                    ("pipeline", pipeline_verdict(build)),
+                    (
+                        if is_linked { "linked pipeline" } else { "pipeline" },
+                        pipeline_verdict(build),
+                    ),
                     ("naga", naga_verdict(build)),
                     ("translation", translation_verdict(build)),
                 ] {

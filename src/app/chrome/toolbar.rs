@@ -1,49 +1,80 @@
-//! The bar along the top: files, entry point, profile, adapter and theme.
+//! The bar along the top: files, entry point, profile, panes, adapter and theme.
+
+use std::path::PathBuf;
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{Button, ComboBox, Label, PopupCloseBehavior, RichText, ScrollArea, Ui};
 
+use super::entry_picker::EntryPicker;
 use crate::app::command::Command;
-use crate::app::look::{Icon, icon, icon_button, right_aligned};
+use crate::app::look::{Icon, icon_button, right_aligned};
 use crate::app::model::{EXAMPLES, OpenFile, Source, Step};
-use crate::document::Entry;
+use crate::app::panes::kinds::{KINDS, TARGET};
+use crate::app::panes::{Panes, TargetChoice};
 use crate::gpu::Adapter;
 use crate::profile::{Feature, Features, Options, Profile};
+use crate::targets::Target;
 
 pub struct Toolbar<'a> {
     pub file: Option<&'a mut OpenFile>,
+    pub entries: &'a mut EntryPicker,
+    pub panes: &'a mut Panes,
+    pub recent: &'a mut Vec<PathBuf>,
     pub options: &'a mut Options,
     pub adapter: Step<&'a Adapter>,
     pub commands: &'a mut Vec<Command>,
 }
 
 impl Toolbar<'_> {
-    /// Gives the example to open, if one was chosen.
+    /// Gives the example or the recent file to open, if one was chosen.
     pub fn ui(mut self, ui: &mut Ui) -> Option<Source> {
-        let mut example = None;
+        let mut chosen = None;
         ui.horizontal(|ui| {
             self.button(ui, Icon::Sidebar, Command::ToggleSidebar);
-            if ui.button("Open…").on_hover_text(Command::Open.keys(ui.ctx())).clicked() {
-                self.commands.push(Command::Open);
+            for (text, command) in [("Open…", Command::Open), ("Folder…", Command::OpenFolder)]
+            {
+                if ui.button(text).on_hover_text(command.keys(ui.ctx())).clicked() {
+                    self.commands.push(command);
+                }
             }
+            ui.add_enabled_ui(!self.recent.is_empty(), |ui| {
+                ui.menu_button("Recent", |ui| chosen = recent(ui, self.recent));
+            });
             ui.menu_button("Examples", |ui| {
                 for choice in EXAMPLES {
                     if ui.add(Button::new(choice.name).shortcut_text(choice.about)).clicked() {
-                        example = Some(Source::Example(choice));
+                        chosen = Some(Source::Example(choice));
                     }
                 }
             });
             ui.separator();
-            self.entry_picker(ui);
+            if let Some(file) = &mut self.file {
+                self.entries.ui(ui, file);
+            }
             self.profile_picker(ui);
             let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
             let count = self.options.allowed_features().iter().count();
-            let label = match self.options.profile {
+            let mut label = match self.options.profile {
                 Profile::Native => "Features: all".to_owned(),
                 _ if count == 0 => "Features: none".to_owned(),
                 _ => format!("Features: {count}"),
             };
+            if !self.options.emulation {
+                label += ", no emulation";
+            }
+            if self.options.plain {
+                label += ", plain";
+            }
             MenuButton::new(label).config(config).ui(ui, |ui| features(ui, self.options));
+            ui.separator();
+            ui.menu_button("Panes", |ui| panes(ui, self.panes));
+            ui.menu_button("Add target", |ui| {
+                for &target in Target::ALL {
+                    if ui.button(target.title()).clicked() {
+                        self.panes.add_target(TargetChoice { target, profile: None });
+                    }
+                }
+            });
             right_aligned(ui, |ui| {
                 self.button(ui, Icon::Keyboard, Command::Help);
                 self.button(ui, Icon::Theme, Command::ToggleTheme);
@@ -51,38 +82,13 @@ impl Toolbar<'_> {
                 self.adapter(ui);
             });
         });
-        example
+        chosen
     }
 
     fn button(&mut self, ui: &mut Ui, icon: Icon, command: Command) {
         if icon_button(ui, icon, command.label(), Some(command)).clicked() {
             self.commands.push(command);
         }
-    }
-
-    fn entry_picker(&mut self, ui: &mut Ui) {
-        let Some(file) = &mut self.file else { return };
-        let (Some(shader), Some(current)) = (file.shader().done(), file.entry()) else { return };
-        let describe = |entry: &Entry| format!("{:.48} ({})", entry.name(), entry.stage());
-        let label = ui.weak("Entry");
-        let mut chosen = None;
-        let picker = ComboBox::from_id_salt("entry").height(420.0).selected_text(describe(current));
-        let list = |ui: &mut Ui| {
-            for entry in shader.document.entries() {
-                if ui.selectable_label(entry == current, describe(entry)).clicked() {
-                    chosen = Some(shader.document.entry_point(entry).raw_name.clone());
-                }
-            }
-        };
-        picker.show_ui(ui, list).response.labelled_by(label.id);
-        if let Some(name) = file.missing_entry() {
-            icon(ui, Icon::Warning);
-            ui.label(format!("no entry point `{name}`"));
-        }
-        if let Some(name) = chosen {
-            file.choose_entry(name);
-        }
-        ui.add_space(4.0);
     }
 
     fn profile_picker(&mut self, ui: &mut Ui) {
@@ -132,6 +138,42 @@ impl Toolbar<'_> {
     }
 }
 
+fn recent(ui: &mut Ui, paths: &mut Vec<PathBuf>) -> Option<Source> {
+    let mut chosen = None;
+    for path in paths.iter() {
+        let source = Source::Path(path.clone());
+        let folder = path.parent().and_then(|it| it.file_name()).unwrap_or_default().display();
+        let button =
+            Button::new(format!("{:.60}", source.name())).shortcut_text(folder.to_string());
+        if ui.add(button).on_hover_text(source.detail()).clicked() {
+            chosen = Some(source);
+        }
+    }
+    ui.separator();
+    if ui.button("Clear this list").clicked() {
+        paths.clear();
+    }
+    chosen
+}
+
+fn panes(ui: &mut Ui, panes: &mut Panes) {
+    for kind in KINDS.iter().filter(|kind| !kind.is_docked() && kind.key != TARGET) {
+        if ui.checkbox(&mut panes.is_open(kind), kind.title).on_hover_text(kind.hint).clicked() {
+            panes.toggle(kind);
+        }
+    }
+    ui.separator();
+    for kind in KINDS.iter().filter(|kind| kind.is_docked()) {
+        if ui.button(kind.title).on_hover_text(kind.hint).clicked() {
+            panes.toggle(kind);
+        }
+    }
+    ui.separator();
+    if ui.button("Reset the layout").clicked() {
+        *panes = Panes::default();
+    }
+}
+
 fn features(ui: &mut Ui, options: &mut Options) {
     ui.checkbox(&mut options.emulation, "Emulate missing number types");
     ui.checkbox(&mut options.plain, "Plain: skip the readability passes");
@@ -140,6 +182,15 @@ fn features(ui: &mut Ui, options: &mut Options) {
         ui.weak("The native profile has every feature.");
         return;
     }
+    ui.horizontal(|ui| {
+        if ui.button("All").clicked() {
+            let is_browser = options.profile == Profile::Browser;
+            options.features = if is_browser { Features::webgpu() } else { Features::all() };
+        }
+        if ui.button("None").clicked() {
+            options.features = Features::default();
+        }
+    });
     ScrollArea::vertical().max_height(480.0).show(ui, |ui| {
         let is_offered =
             |feature: &Feature| options.profile != Profile::Browser || feature.is_in_webgpu();

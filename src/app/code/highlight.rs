@@ -11,6 +11,10 @@ const MAX_LINE_BYTES: usize = 1000;
 pub enum Language {
     Llvm,
     Wgsl,
+    Spirv,
+    Msl,
+    Hlsl,
+    Glsl,
     /// The control-flow tree.
     Outline,
 }
@@ -60,6 +64,9 @@ pub fn highlight<'a>(language: Language, lines: impl Iterator<Item = &'a str>) -
     let extension = match language {
         Language::Llvm => "ll",
         Language::Wgsl => "wgsl",
+        Language::Msl | Language::Hlsl => "c",
+        Language::Glsl => "glsl",
+        Language::Spirv => return lines.map(spirv_tokens).collect(),
         Language::Outline => return lines.map(outline_tokens).collect(),
     };
     let syntax = SYNTAXES.find_syntax_by_extension(extension);
@@ -85,9 +92,15 @@ fn kind_of(stack: &ScopeStack) -> Kind {
     stack.as_slice().iter().rev().find_map(known).map_or(Kind::Plain, |&(_, kind)| kind)
 }
 
-/// Mends what the grammars lack: DXIL's op names and types, and WGSL's declarations and aliases.
+/// What HLSL and MSL add to C.
+const C_KEYWORDS: &str = "cbuffer register packoffset groupshared numthreads in out inout discard \
+    precise nointerpolation row_major column_major unroll loop branch flatten template typename \
+    namespace using kernel vertex fragment device constant thread threadgroup constexpr";
+
+/// Mends what the grammars lack: DXIL's op names and types, and the others' keywords and types.
 fn refine(language: Language, line: &str, kinds: &mut [Kind]) {
-    let is_llvm = language == Language::Llvm;
+    let (is_llvm, is_wgsl) = (language == Language::Llvm, language == Language::Wgsl);
+    let is_like_c = matches!(language, Language::Hlsl | Language::Msl);
     let is_word = |c: char| c.is_alphanumeric() || c == '_' || is_llvm && "%@.".contains(c);
     let mut start = 0;
     for piece in line.split_inclusive(|c| !is_word(c)) {
@@ -98,8 +111,10 @@ fn refine(language: Language, line: &str, kinds: &mut [Kind]) {
             (None | Some(Kind::Comment), _) => continue,
             _ if word.starts_with("%dx.types.") => Kind::Type,
             _ if word.starts_with('%') => Kind::Value,
-            (_, "let" | "var" | "const" | "fn" | "struct" | "alias") if !is_llvm => Kind::Keyword,
-            _ if !is_llvm && is_wgsl_type(word) => Kind::Type,
+            (_, "let" | "var" | "const" | "fn" | "struct" | "alias") if is_wgsl => Kind::Keyword,
+            _ if is_wgsl && is_wgsl_type(word) => Kind::Type,
+            _ if is_like_c && C_KEYWORDS.split(' ').any(|it| it == word) => Kind::Keyword,
+            _ if is_like_c && is_c_shader_type(word) => Kind::Type,
             (Some(Kind::Plain), _) if piece.ends_with('(') => Kind::Function,
             _ => continue,
         };
@@ -113,6 +128,33 @@ fn is_wgsl_type(word: &str) -> bool {
         [b'v', b'e', b'c', b'2'..=b'4', b'f' | b'h' | b'i' | b'u']
             | [b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4', b'f' | b'h']
     ) || word.starts_with("texture_")
+}
+
+fn is_c_shader_type(word: &str) -> bool {
+    let scalar = word.trim_start_matches("packed_").trim_end_matches(['1', '2', '3', '4', 'x']);
+    let is_object = word.starts_with(char::is_uppercase)
+        && (word.trim_start_matches("RW").starts_with("Texture")
+            || word.ends_with("Buffer")
+            || word.starts_with("Sampler") && word.ends_with("State"));
+    matches!(scalar, "float" | "half" | "double" | "int" | "uint" | "bool") || is_object
+}
+
+fn spirv_tokens(line: &str) -> Vec<Token> {
+    let code = line.split_once(';').map_or(line, |(code, _)| code);
+    let mut kinds = Vec::with_capacity(line.len());
+    for word in code.split_inclusive(' ') {
+        let kind = match word.trim_start_matches(['+', '-']).as_bytes() {
+            [b'%', ..] => Kind::Value,
+            word if word.starts_with(b"OpType") => Kind::Type,
+            [b'O', b'p', b'A'..=b'Z', ..] => Kind::Function,
+            [b'0'..=b'9' | b'"', ..] => Kind::Literal,
+            [b'A'..=b'Z', ..] => Kind::Keyword,
+            _ => Kind::Plain,
+        };
+        kinds.resize(kinds.len() + word.len(), kind);
+    }
+    kinds.resize(line.len(), Kind::Comment);
+    to_tokens(&kinds)
 }
 
 fn outline_tokens(line: &str) -> Vec<Token> {
@@ -160,6 +202,12 @@ mod tests {
         check(Language::Llvm, "  %7 = fmul fast float %5, %6 ; note", &llvm);
         let wgsl = [("let", Keyword), ("vec2f", Type), ("sin", Function), ("1.5", Literal)];
         check(Language::Wgsl, "let a = vec2f(sin(b), 1.5);", &wgsl);
+        check(Language::Spirv, "%4 = OpLoad %2 ; x", &[("%4", Value), ("OpLoad", Function)]);
+        let c = [("return", Keyword), ("float4", Type), ("2.0", Literal)];
+        for language in [Language::Hlsl, Language::Msl] {
+            check(language, "return float4(a, 2.0);", &c);
+        }
+        check(Language::Glsl, "vec4 a = b * 2.0;", &[("vec4", Type), ("2.0", Literal)]);
         check(Language::Outline, "if !%3  // x", &[("if", Keyword), ("%3", Value), ("x", Comment)]);
     }
 }

@@ -7,5 +7,5 @@ mod text;
 mod view;
 
 pub use highlight::Language;
-pub use text::CodeText;
+pub use text::{Changes, CodeText};
 pub use view::{CodeView, Decorations, Mark};

@@ -30,7 +30,7 @@ impl<'a> Cells<'a> {
         let size = vec2(sample.size().x / 100.0, ROW_HEIGHT);
         let digits = match code.language() {
             Language::Outline => 0.0,
-            _ => code.line_count().max(100).ilog10() as f32 + 2.0,
+            _ => code.highest_number().max(100).ilog10() as f32 + 2.0,
         };
         Self { code, size, gutter: (MARK_WIDTH + digits * size.x + 4.0).round(), view, scroll }
     }
@@ -89,6 +89,7 @@ fn touching<'a>(spans: &'a [Range<usize>], line: &Range<usize>) -> &'a [Range<us
 pub fn paint(ui: &Ui, cells: &Cells, decorations: &Decorations, overlay: &Overlay) {
     for line in cells.visible_lines() {
         paint_gutter(ui, cells, line, decorations, overlay);
+        paint_change(ui, cells, line);
         paint_background(ui, cells, line, decorations, overlay);
         paint_text(ui, cells, line);
     }
@@ -112,10 +113,27 @@ fn paint_gutter(ui: &Ui, cells: &Cells, line: usize, decorations: &Decorations, 
         let center = row.left_center() + vec2(5.0 + Icon::SIZE / 2.0, 0.0);
         mark.icon.paint(painter, center, mark.icon.color(palette));
     }
-    if cells.code.language() != Language::Outline {
+    if let Some(number) =
+        cells.code.number(line).filter(|_| cells.code.language() != Language::Outline)
+    {
         let color = if is_linked { palette.strong } else { palette.weak.gamma_multiply(0.7) };
         let right = row.left_center() + vec2(cells.gutter - cells.size.x - 3.0, 0.0);
-        painter.text(right, Align2::RIGHT_CENTER, line + 1, code_font(), color);
+        painter.text(right, Align2::RIGHT_CENTER, number, code_font(), color);
+    }
+}
+
+fn paint_change(ui: &Ui, cells: &Cells, line: usize) {
+    let (palette, code) = (Palette::of(ui), cells.code);
+    let Some(changes) = code.changes().filter(|_| code.number(line).is_some()) else { return };
+    let color = match code.line(line).chars().next() {
+        Some('-') => palette.error,
+        Some('+') => palette.good,
+        _ => return,
+    };
+    let painter = ui.painter().with_clip_rect(text_area(cells));
+    painter.rect_filled(cells.row(line), 0.0, color.gamma_multiply(0.11));
+    for word in touching(&changes.words, &code.span(line)) {
+        painter.rect_filled(cells.rect(line, word), 2.0, color.gamma_multiply(0.2));
     }
 }
 
@@ -130,7 +148,7 @@ fn paint_background(
     let (span, content) = (cells.code.span(line), cells.code.content(line));
     let indent = if cells.code.language() == Language::Outline { 2 } else { 4 };
     for column in (0..content.start - span.start).step_by(indent) {
-        if cells.code.language() != Language::Llvm {
+        if cells.code.language() != Language::Llvm && cells.code.changes().is_none() {
             let x = cells.corner(line, column).x + 1.0;
             painter.vline(x, cells.row(line).y_range(), Stroke::new(1.0, palette.raised));
         }
@@ -162,7 +180,9 @@ fn paint_text(ui: &Ui, cells: &Cells, line: usize) {
     let [mut start, end] = [first, last].map(|at| code.offset(line, at) - code.span(line).start);
     let mut job = LayoutJob::default();
     let rest = Token { end, kind: Kind::Plain };
-    for token in code.tokens(line).unwrap_or_default().iter().chain([&rest]) {
+    let heading = [Token { end, kind: Kind::Comment }];
+    let tokens = code.number(line).map_or(&heading[..], |_| code.tokens(line).unwrap_or_default());
+    for token in tokens.iter().chain([&rest]) {
         if let Some(text) = code.line(line).get(start..token.end.min(end)).filter(|t| !t.is_empty())
         {
             let format = TextFormat::simple(code_font(), color(token.kind, palette));
@@ -190,12 +210,23 @@ fn color(kind: Kind, palette: &Palette) -> Color32 {
     }
 }
 
-/// Ticks along the right edge show where the links and matches out of view are.
+/// Ticks along the right edge show where the marks, links and matches out of view are.
 fn paint_overview(ui: &Ui, cells: &Cells, decorations: &Decorations, overlay: &Overlay) {
     const MAX_TICKS: usize = 200;
     let (palette, view, height) = (Palette::of(ui), cells.view, cells.content_size().y);
     if height <= view.height() {
         return;
+    }
+    for mark in decorations.marks.iter().step_by(decorations.marks.len() / MAX_TICKS + 1) {
+        let corner = pos2(
+            view.right() - 11.0,
+            view.top() + mark.line as f32 * cells.size.y / height * view.height(),
+        );
+        ui.painter().rect_filled(
+            Rect::from_min_size(corner, vec2(4.0, 2.0)),
+            0.0,
+            mark.icon.color(palette),
+        );
     }
     for (spans, color) in [(overlay.matches, palette.warning), (decorations.linked, palette.accent)]
     {

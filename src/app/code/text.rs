@@ -8,7 +8,18 @@ use super::highlight::{Language, Token, highlight};
 /// Lines that are highlighted together.
 const CHUNK_LINES: usize = 16;
 
+/// What a unified diff has beside its text, whose lines start with their signs.
+#[derive(Default)]
+pub struct Changes {
+    /// For each line, its number on its own side; none for a heading.
+    pub numbers: Vec<Option<usize>>,
+    /// The parts of lines that differ, in order.
+    pub words: Vec<Range<usize>>,
+}
+
 pub struct CodeText {
+    changes: Option<Changes>,
+    highest_number: usize,
     text: String,
     language: Language,
     starts: Vec<usize>,
@@ -22,7 +33,25 @@ impl CodeText {
         let starts: Vec<_> = [0].into_iter().chain(breaks.filter(|&at| at < text.len())).collect();
         let widest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
         let chunks = starts.chunks(CHUNK_LINES).map(|_| OnceLock::new()).collect();
-        Self { text, language, starts, widest, chunks }
+        Self { changes: None, highest_number: starts.len(), text, language, starts, widest, chunks }
+    }
+
+    pub fn with_changes(self, changes: Changes) -> Self {
+        let highest_number = changes.numbers.iter().flatten().copied().max().unwrap_or(0);
+        Self { changes: Some(changes), highest_number, ..self }
+    }
+
+    pub(super) fn changes(&self) -> Option<&Changes> {
+        self.changes.as_ref()
+    }
+
+    /// What the gutter shows beside a line.
+    pub(super) fn number(&self, line: usize) -> Option<usize> {
+        self.changes().map_or(Some(line + 1), |changes| *changes.numbers.get(line)?)
+    }
+
+    pub(super) fn highest_number(&self) -> usize {
+        self.highest_number
     }
 
     pub fn as_str(&self) -> &str {

@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use eframe::egui::{Color32, Painter, Pos2, Shape, Stroke, Vec2, vec2};
 
 use super::Palette;
+use crate::document::Status;
 use crate::finding::Severity;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +22,8 @@ pub enum Icon {
     Export,
     Up,
     Down,
+    Right,
+    Folder,
     Plus,
     Minus,
     Fit,
@@ -36,6 +39,12 @@ impl From<Severity> for Icon {
             Severity::Warning => Self::Warning,
             Severity::Error => Self::Error,
         }
+    }
+}
+
+impl From<Status> for Icon {
+    fn from(status: Status) -> Self {
+        if status == Status::Ok { Self::Good } else { Self::Error }
     }
 }
 
@@ -107,6 +116,17 @@ impl Icon {
             }
             Self::Up => line(&[(-4.0, 2.0), (0.0, -2.0), (4.0, 2.0)]),
             Self::Down => line(&[(-4.0, -2.0), (0.0, 2.0), (4.0, -2.0)]),
+            Self::Right => line(&[(-2.0, -4.0), (2.0, 0.0), (-2.0, 4.0)]),
+            Self::Folder => {
+                outline(&[
+                    (-6.0, -4.5),
+                    (-1.5, -4.5),
+                    (0.0, -2.5),
+                    (6.0, -2.5),
+                    (6.0, 4.5),
+                    (-6.0, 4.5),
+                ]);
+            }
             Self::Plus => {
                 line(&[(-4.5, 0.0), (4.5, 0.0)]);
                 line(&[(0.0, -4.5), (0.0, 4.5)]);

@@ -3,20 +3,11 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::{Notice, Shader};
-use crate::app::code::{CodeText, Language};
+use super::{Notice, Output, Subject};
 use crate::app::job::{Job, Same, Workers};
-use crate::document::{Entry, Status, Translation};
+use crate::document::Status;
 use crate::finding::Finding;
 use crate::gpu::{Gpu, GpuError, PipelineReport};
-use crate::profile::Options;
-
-pub struct Output {
-    pub shader: Arc<Shader>,
-    pub translation: Translation,
-    pub code: Arc<CodeText>,
-    options: Options,
-}
 
 /// How far one step has come.
 pub enum Step<T> {
@@ -29,7 +20,7 @@ pub enum Step<T> {
 
 #[derive(Default)]
 pub struct Build {
-    output: Job<(Same<Shader>, Entry, Options), Output>,
+    output: Job<Subject, Output>,
     validation: Job<Same<Output>, Option<Finding>>,
     pipeline: Job<Same<Output>, Result<PipelineReport, GpuError>>,
     notices: Arc<Vec<Notice>>,
@@ -38,30 +29,28 @@ pub struct Build {
 }
 
 impl Build {
-    pub fn update(
-        &mut self,
-        workers: &Workers,
-        gpu: &Arc<Gpu>,
-        (shader, entry, options): (&Arc<Shader>, &Entry, Options),
-    ) {
-        let key = (Same(Arc::clone(shader)), entry.clone(), Options { validate: false, ..options });
-        self.output.want(workers, &key, |(Same(shader), entry, options)| {
-            let translation = shader.document.translate(&entry, &options);
-            let code = Arc::new(CodeText::new(translation.text().to_owned(), Language::Wgsl));
-            Output { shader, translation, code, options }
-        });
+    pub fn update(&mut self, workers: &Workers, gpu: &Arc<Gpu>, subject: &Subject) {
+        // An outdated text may stay on show only while its instructions are the same.
+        let is_stale = |it: &Arc<Output>| {
+            !Arc::ptr_eq(&it.shader, &subject.shader.0) || it.entry != subject.entry
+        };
+        if self.output().is_some_and(is_stale) {
+            *self = Self::default();
+        }
+        self.output.want(workers, subject, Subject::translate);
         self.validation.hold();
         self.pipeline.hold();
         if let Step::Done(output) = self.translated()
             && output.translation.status() == Status::Ok
         {
             let key = Same(Arc::clone(output));
-            self.validation.want(workers, &key, |Same(output)| {
-                output.shader.document.ask_naga(&output.translation, &output.options)
-            });
-            if let Step::Done(None) = self.validated() {
+            self.validation.want(workers, &key, |Same(output)| output.ask_naga());
+            if matches!(self.validated(), Step::Done(None)) && !key.0.has_refused_partner() {
                 let gpu = Arc::clone(gpu);
-                self.pipeline.want(workers, &key, move |it| gpu.create_pipeline(&it.0.translation));
+                self.pipeline.want(workers, &key, move |Same(output)| match &output.linked {
+                    Some(linked) => gpu.create_linked_pipeline(linked),
+                    None => gpu.create_pipeline(&output.translation),
+                });
             }
         }
         self.gather_notices();
@@ -72,7 +61,7 @@ impl Build {
         let (validated, report) = (self.validated().done(), self.pipeline().done());
         let noticed = Some((Same(Arc::clone(output)), validated.is_some(), report.is_some()));
         if self.noticed != noticed {
-            let findings = validated.flatten().into_iter().chain(output.translation.findings());
+            let findings = validated.flatten().into_iter().chain(output.findings());
             let mut notices: Vec<_> = findings.map(Notice::from).collect();
             if let Some(PipelineReport { verdict, problems, .. }) = report {
                 notices.extend(problems.iter().map(|it| Notice::from_pipeline(*verdict, it)));
@@ -107,6 +96,7 @@ impl Build {
     pub fn pipeline(&self) -> Step<&PipelineReport> {
         self.validated().and_then(|complaint| match complaint {
             Some(_) => Step::Skipped,
+            None if self.output().is_some_and(|it| it.has_refused_partner()) => Step::Skipped,
             None => Step::of(&self.pipeline).and_then(|result| match &**result {
                 Ok(report) => Step::Done(report),
                 Err(error) => Step::Unavailable(error.to_string()),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Shader;
 use crate::finding::{Code, Finding, InstructionId, Severity, Site};
 use crate::gpu::{Problem, Verdict};
 
@@ -9,6 +10,8 @@ use crate::gpu::{Problem, Verdict};
 pub struct Notice {
     pub severity: Severity,
     pub code: &'static str,
+    /// What the manual says of the code.
+    pub meaning: &'static str,
     pub site: Site,
     pub message: String,
     pub remedy: Option<&'static str>,
@@ -21,6 +24,7 @@ impl From<&Finding> for Notice {
         Self {
             severity: finding.severity(),
             code: finding.code.name(),
+            meaning: finding.code.meaning(),
             site: finding.site.clone(),
             message: [finding.message.clone()].into_iter().chain(related).collect(),
             remedy: finding.remedy(),
@@ -46,6 +50,15 @@ impl Notice {
         match self.site {
             Site::Instruction(id) => Some(id),
             _ => None,
+        }
+    }
+
+    /// The name of its site.
+    pub fn place<'a>(&'a self, shader: &'a Shader) -> &'a str {
+        match &self.site {
+            Site::Module => "",
+            Site::Resource(name) | Site::Signature(name) => name,
+            Site::Instruction(id) => shader.instruction_name(*id),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Where a shader comes from: a file, or the examples in the executable.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::document::Document;
 use crate::files::{self, OpenError};
@@ -37,6 +37,13 @@ pub enum Source {
 }
 
 impl Source {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Path(path) => Some(path),
+            Self::Example(_) => None,
+        }
+    }
+
     pub fn name(&self) -> String {
         match self {
             Self::Path(path) => path.file_name().unwrap_or(path.as_os_str()).display().to_string(),

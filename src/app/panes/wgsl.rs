@@ -5,15 +5,11 @@ use std::sync::Arc;
 
 use eframe::egui::{RichText, Ui};
 
-use super::{Change, Contents, Follower, Marks, Pane, Scene, merged, tooltip};
+use super::{Change, Follower, Marks, Scene, merged, tooltip};
 use crate::app::code::{CodeView, Decorations};
 use crate::app::command::Command;
-use crate::app::job::Same;
-use crate::app::look::{Icon, Palette, icon, placeholder};
-use crate::app::model::{Output, Shader, Step};
-use crate::document::Status;
-use crate::emit::SourceMap;
-use crate::finding::InstructionId;
+use crate::app::look::{Icon, placeholder};
+use crate::app::model::{Output, Source, Step};
 
 /// Bounds the work of dragging over a huge text.
 const MAX_PROBES: usize = 20_000;
@@ -22,7 +18,7 @@ const MAX_PROBES: usize = 20_000;
 pub struct WgslPane {
     view: CodeView,
     follower: Follower<Output>,
-    shader: Option<Same<Shader>>,
+    source: Option<Source>,
     linked: Vec<Range<usize>>,
     hovered: Option<Range<usize>>,
     marks: Marks,
@@ -31,46 +27,28 @@ pub struct WgslPane {
 impl WgslPane {
     fn follow(&mut self, output: &Arc<Output>, scene: &mut Scene) {
         let Some(change) = self.follower.change(output, scene) else { return };
-        if change == Change::Data {
-            scene.selection.set_wgsl(None);
-        }
         let (map, selection) = (output.translation.source_map(), &scene.selection);
-        self.linked = match selection.wgsl() {
+        self.linked = match selection.wgsl(&output.code) {
             Some(exact) => vec![exact],
             None => merged(map.spans_of(selection.instructions())),
         };
         if change != Change::Own {
-            let shader = Some(Same(Arc::clone(&output.shader)));
-            let is_new_file = std::mem::replace(&mut self.shader, shader.clone()) != shader;
-            let main = selection.main().and_then(|id| first_span(map, id));
-            let target = selection.wgsl().or(main).or(self.linked.first().cloned());
+            let is_new_file =
+                self.source.replace(scene.source.clone()).as_ref() != Some(scene.source);
+            let main = selection.main().and_then(|id| output.first_span(id));
+            let target = selection.wgsl(&output.code).or(main).or(self.linked.first().cloned());
             self.view.follow(target.or(is_new_file.then_some(0..0)));
         }
     }
-}
 
-fn first_span(map: &SourceMap, id: InstructionId) -> Option<Range<usize>> {
-    map.spans_of(&[id]).into_iter().next()
-}
-
-impl Pane for WgslPane {
-    fn title(&self) -> &'static str {
-        "WGSL"
-    }
-
-    fn header(&mut self, ui: &mut Ui, scene: &Scene) {
-        let Some(output) = scene.build.output() else { return };
-        if output.translation.status() != Status::Ok {
-            icon(ui, Icon::Error);
-            ui.label(RichText::new("incomplete").small().color(Palette::of(ui).error))
-                .on_hover_text("The findings say what is missing. This text is only for reading.");
-        } else if scene.selection.main().is_some() && self.linked.is_empty() {
-            ui.label(RichText::new("the selection has no code here").small().weak())
+    pub fn header(&self, ui: &mut Ui, scene: &Scene) {
+        if scene.selection.main().is_some() && self.linked.is_empty() {
+            ui.label(RichText::new("no code for the selection").small().weak())
                 .on_hover_text("It was folded into other code, or its result is not used.");
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) {
+    pub fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) {
         let output = match (scene.entry, scene.build.translated(), scene.build.output()) {
             (None, ..) => {
                 return placeholder(
@@ -89,7 +67,7 @@ impl Pane for WgslPane {
         self.follow(output, scene);
         let map = output.translation.source_map();
         let marks = self.marks.get(&output.code, scene.build.notices(), |notice| {
-            notice.wgsl.clone().or_else(|| first_span(map, notice.instruction()?))
+            notice.wgsl.clone().or_else(|| output.first_span(notice.instruction()?))
         });
         let hovered = self.hovered.clone();
         let decorations = Decorations { linked: &self.linked, marks, headings: &[], hovered };
@@ -102,7 +80,7 @@ impl Pane for WgslPane {
                     if content.contains(&click.start) { click.start } else { content.start };
                 let (span, instructions) = map.at(offset).unzip();
                 scene.selection.set(instructions.unwrap_or_default(), Some(scene.pane));
-                scene.selection.set_wgsl(span);
+                scene.selection.set_wgsl(&output.code, span);
             }
             Some(range) => {
                 let step = range.len() / MAX_PROBES + 1;
@@ -122,12 +100,7 @@ impl Pane for WgslPane {
         }
     }
 
-    fn command(&mut self, command: Command) -> bool {
+    pub fn command(&mut self, command: Command) -> bool {
         self.view.command(command)
-    }
-
-    fn contents(&self, scene: &Scene) -> Option<Contents> {
-        let output = scene.build.output()?;
-        Some(Contents { code: Arc::clone(&output.code), extension: "wgsl" })
     }
 }

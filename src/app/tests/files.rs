@@ -18,7 +18,7 @@ impl egui::DroppedFile for Dropped {
     }
 }
 
-fn type_path(window: &mut Window, path: &Path) {
+pub(super) fn type_path(window: &mut Window, path: &Path) {
     assert!(window.shows("No file dialog is available"));
     window.press(Modifiers::COMMAND, Key::A);
     window.send(Event::Text(path.display().to_string()));
@@ -88,12 +88,39 @@ fn an_export_writes_the_pane_or_says_why_not() {
 }
 
 #[test]
+fn typing_narrows_the_entry_points() {
+    let mut window = Window::open(&["fixtures/cli/two-entries.dxil"]);
+    window.click("first (compute), 1 of 2");
+    assert!(window.shows("2 of 2 entry points"));
+    window.send(Event::Text("COMP sec".to_owned()));
+    assert!(window.shows("1 of 2 entry points"));
+    window.press(Modifiers::NONE, Key::Enter);
+    assert!(window.wgsl().contains("2222") && !window.shows("entry points"));
+}
+
+#[test]
+fn a_file_that_changes_on_disk_reloads_and_keeps_its_selection() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, bytes) = (folder.path().join("live.dxil"), fs::read(path(SCALE)).unwrap());
+    fs::write(&file, &bytes).unwrap();
+    let mut window = Window::open(&[file.to_str().unwrap()]);
+    window.click_row("DXIL", "= add ");
+    let selected = window.selected();
+
+    fs::write(&file, &bytes[..100]).unwrap();
+    window.wait_for("Cannot read live.dxil");
+    fs::write(&file, &bytes).unwrap();
+    window.wait_for("translation ok");
+    assert_eq!(window.selected(), selected);
+    assert!(window.highlighted("WGSL").contains("+ 1"));
+}
+
+#[test]
 fn a_library_has_an_entry_picker_or_nothing_to_translate() {
     let mut window =
         Window::open(&["fixtures/cli/two-entries.dxil", "fixtures/cli/no-entries.dxil"]);
     assert!(window.wgsl().contains("1111"));
-    window.click("Entry");
-    window.click("second (compute)");
+    window.pick("first (compute), 1 of 2", "second (compute)");
     assert!(window.wgsl().contains("2222") && !window.wgsl().contains("1111"));
     window.press(Modifiers::COMMAND, Key::PageDown);
     assert!(window.shows("Nothing to translate"));

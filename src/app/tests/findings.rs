@@ -68,3 +68,76 @@ fn a_complaint_of_wgpu_keeps_both_of_its_places() {
         (instruction, Severity::Error, Some(4..9))
     );
 }
+
+/// The tooltip of the gutter beside a row of the DXIL.
+fn mark_beside(window: &mut Window, part: &str) -> Option<String> {
+    let (row, pane) = (window.row("DXIL", part).1, window.pane("DXIL"));
+    window.hover(pane.left_top());
+    let before = window.texts();
+    window.hover(egui::pos2(pane.left() + 12.0, row.center().y));
+    let mut new = window.texts().into_iter().filter(|it| !before.contains(it));
+    new.find(|(text, _)| text.contains("]: ")).map(|(text, _)| text)
+}
+
+#[test]
+fn gutter_marks_give_reason_and_remedy_and_follow_the_profile() {
+    let mut window = Window::open(&[WIDE_ATOMICS]);
+    assert_eq!(mark_beside(&mut window, "AtomicBinOp("), None);
+    window.pick("Profile", "browser");
+    let mark = mark_beside(&mut window, "AtomicBinOp(").unwrap();
+    assert!(mark.starts_with("error[") && mark.contains("\nhelp: "), "{mark}");
+    window.pick("Profile", "native");
+    assert_eq!(mark_beside(&mut window, "AtomicBinOp("), None);
+}
+
+#[test]
+fn features_emulation_and_plain_each_translate_again() {
+    let mut window = Window::open(&["fixtures/waves/votes.dxil", "fixtures/cases/int64.dxil"]);
+    assert!(window.shows("subgroups") && window.shows("for "), "the requirement and its cause");
+    window.pick("Profile", "browser");
+    assert!(window.shows("error[missing-feature]"));
+    window.pick("Features: none", "subgroups");
+    assert!(window.shows("translation ok") && !window.shows("error["));
+    window.press(Modifiers::NONE, Key::Escape);
+
+    window.click("int64.dxil");
+    assert!(window.shows("translation ok") && window.shows("note[emulated-type]"));
+    let readable = window.wgsl().to_owned();
+    window.pick("Features: 1", "Plain: skip the readability passes");
+    assert_ne!(window.wgsl(), readable);
+    window.click("Emulate missing number types");
+    assert!(window.shows("translation refused") && window.shows("no emulation, plain"));
+}
+
+#[test]
+fn the_list_filters_groups_and_steps_through_what_is_left() {
+    let options = Options { profile: Profile::Browser, ..Options::default() };
+    let mut window = Window::with(&[WIDE_ATOMICS], options, |_| Choice::NoDialog);
+    let notices = window.file().build.notices().to_vec();
+    let (code, site) = (notices[0].code, notices.iter().rfind(|it| it.instruction().is_some()));
+    let (count, site) = (notices.iter().filter(|it| it.code == code).count(), site.unwrap());
+    let listed = |window: &Window| {
+        window.rows("Findings").into_iter().filter(|(text, _)| text.contains("]: ")).count()
+    };
+    let all = listed(&window);
+    assert!(all > 1);
+
+    window.click("Group by code");
+    window.click_row("Findings", &format!("{code}: {count} finding"));
+    assert!(!window.shows(&format!("[{code}]")), "the group is folded");
+    window.press(Modifiers::NONE, Key::F8);
+    window.press(Modifiers::SHIFT, Key::F8);
+    window.click("Group by code");
+
+    window.click("Filter the findings");
+    let place = site.place(window.file().shader().done().unwrap()).to_owned();
+    window.send(Event::Text(format!("{} {place}", site.code.to_uppercase())));
+    assert!(window.shows(&format!("1 of {} shown", notices.len())) && listed(&window) == 1);
+    for _ in 0..2 {
+        window.press(Modifiers::NONE, Key::F8);
+        assert_eq!(window.file().selection.main(), site.instruction());
+    }
+    window.harness.get_by_label_contains(&format!(" {}s", site.severity.name())).click();
+    window.settle();
+    assert_eq!(listed(&window), 0);
+}

@@ -3,6 +3,9 @@
 mod files;
 mod findings;
 mod linking;
+mod pipelines;
+mod settings;
+mod targets;
 mod views;
 
 use std::path::{Path, PathBuf};
@@ -14,11 +17,13 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use super::dialog::{Choice, Picker};
 use super::inspector::Inspector;
 use super::model::{OpenFile, Source};
+use super::settings::SettingsFile;
 use crate::gpu::Gpu;
 use crate::profile::Options;
 
 const PARTICLES: &str = "assets/examples/particles-compute.dxil";
 const SCALE: &str = "fixtures/cli/scale.dxil";
+const WIDE_ATOMICS: &str = "fixtures/cli/wide-atomics.dxil";
 const BREAKS: &str = "fixtures/cases/two-hundred-breaks.dxil";
 
 fn path(relative: &str) -> PathBuf {
@@ -37,12 +42,16 @@ impl Window {
     }
 
     fn with(files: &[&str], options: Options, picker: Picker) -> Self {
+        Self::start(files, options, picker, SettingsFile::default())
+    }
+
+    fn start(files: &[&str], options: Options, picker: Picker, settings: SettingsFile) -> Self {
         let draw = |ui: &mut egui::Ui, inspector: &mut Option<Inspector>| {
             inspector.iter_mut().for_each(|inspector| inspector.ui(ui));
         };
         let mut harness = Harness::builder().with_size([1500.0, 800.0]).build_ui_state(draw, None);
         let gpu = Gpu::with_executable(path("no-such-program"));
-        let mut inspector = Inspector::new(&harness.ctx, options, gpu, picker);
+        let mut inspector = Inspector::new(&harness.ctx, options, gpu, picker, settings);
         inspector.open(files.iter().map(|file| Source::Path(path(file))), None);
         *harness.state_mut() = Some(inspector);
         let mut window = Self { harness, clipboard: String::new() };
@@ -77,6 +86,19 @@ impl Window {
                 std::thread::sleep(std::time::Duration::from_millis(20));
             }
         }
+    }
+
+    /// For what no worker announces: a change on disk.
+    #[track_caller]
+    fn wait_for(&mut self, part: &str) {
+        for _ in 0..1200 {
+            self.settle();
+            if self.shows(part) {
+                return;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(50));
+        }
+        panic!("`{part}` never showed");
     }
 
     fn send(&mut self, event: Event) {
@@ -119,8 +141,26 @@ impl Window {
         self.settle();
     }
 
+    /// Picks an item of a menu or a drop-down list.
+    #[track_caller]
+    fn pick(&mut self, list: &str, item: &str) {
+        self.click(list);
+        self.click(item);
+    }
+
+    fn hover(&mut self, pos: Pos2) {
+        self.harness.hover_at(pos);
+        self.harness.run_steps(8);
+    }
+
+    fn has_pane(&self, title: &str) -> bool {
+        self.harness.query_all_by_label(&format!("{title} pane")).next().is_some()
+    }
+
+    /// The last of that title.
+    #[track_caller]
     fn pane(&self, title: &str) -> Rect {
-        self.harness.get_by_label(&format!("{title} pane")).rect()
+        self.harness.get_all_by_label(&format!("{title} pane")).last().unwrap().rect()
     }
 
     /// Every text on screen, with its place.
@@ -173,7 +213,7 @@ impl Window {
 
     /// What a pane highlights: with no text selected, that is what it copies.
     fn highlighted(&mut self, title: &str) -> String {
-        let header = self.pane(title).left_top() + egui::vec2(14.0, -15.0);
+        let header = self.pane(title).left_top() + egui::vec2(6.5, -15.0);
         self.click_at(header);
         self.clipboard.clear();
         self.send(Event::Copy);

@@ -1,0 +1,101 @@
+//! Every kind of pane. A row here gives it a place in the window, the menu and the saved layout.
+
+use super::Pane;
+use super::diff::DiffPane;
+use super::dxil::DxilPane;
+use super::findings::FindingsPane;
+use super::flow::FlowPane;
+use super::matrix::MatrixPane;
+use super::target::TargetPane;
+
+#[derive(Clone, Copy)]
+pub enum Place {
+    /// In the middle, with its width in proportion to the others'.
+    Column(f32),
+    /// A tab along the bottom, with its height in points.
+    Dock(f32),
+}
+
+pub struct Kind {
+    /// Its name in the settings file.
+    pub key: &'static str,
+    pub title: &'static str,
+    pub hint: &'static str,
+    pub place: Place,
+    /// Whether a column is open in the first layout. The dock always has all of its tabs.
+    pub at_start: bool,
+    pub make: fn() -> Box<dyn Pane>,
+}
+
+/// The one kind that can be open several times.
+pub const TARGET: &str = "target";
+
+/// From left to right.
+pub static KINDS: &[Kind] = &[
+    Kind {
+        key: "dxil",
+        title: "DXIL",
+        hint: "The listing, block by block",
+        place: Place::Column(0.29),
+        at_start: true,
+        make: make::<DxilPane>,
+    },
+    Kind {
+        key: "flow",
+        title: "Control flow",
+        hint: "The blocks as a graph or a tree",
+        place: Place::Column(0.28),
+        at_start: true,
+        make: make::<FlowPane>,
+    },
+    Kind {
+        key: TARGET,
+        title: "Target",
+        hint: "The translation in one language, under one profile",
+        place: Place::Column(0.43),
+        at_start: true,
+        make: make::<TargetPane>,
+    },
+    Kind {
+        key: "diff",
+        title: "Diff",
+        hint: "What differs between two profiles or two shaders",
+        place: Place::Column(0.43),
+        at_start: false,
+        make: make::<DiffPane>,
+    },
+    Kind {
+        key: "findings",
+        title: "Findings",
+        hint: "What was refused, approximated or assumed",
+        place: Place::Dock(190.0),
+        at_start: true,
+        make: make::<FindingsPane>,
+    },
+    Kind {
+        key: "matrix",
+        title: "Matrix",
+        hint: "Findings against all profiles and targets",
+        place: Place::Dock(300.0),
+        at_start: true,
+        make: make::<MatrixPane>,
+    },
+];
+
+fn make<P: Pane + Default + 'static>() -> Box<dyn Pane> {
+    Box::<P>::default()
+}
+
+impl Kind {
+    pub fn named(key: &str) -> Option<&'static Self> {
+        KINDS.iter().find(|kind| kind.key == key)
+    }
+
+    pub fn is_docked(&self) -> bool {
+        matches!(self.place, Place::Dock(_))
+    }
+
+    pub(super) fn rank(&self) -> usize {
+        KINDS.iter().take_while(|kind| kind.key != self.key).count()
+    }
+}

@@ -1,0 +1,59 @@
+//! A code view that follows the shared selection line by line.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use eframe::egui::Ui;
+
+use super::{Change, Follower, Marks, Scene, tooltip};
+use crate::app::code::{CodeView, Decorations};
+use crate::app::model::{LinkedText, Notice};
+
+#[derive(Default)]
+pub struct LineView {
+    pub view: CodeView,
+    follower: Follower<LinkedText>,
+    linked: Vec<Range<usize>>,
+    marks: Marks,
+}
+
+impl LineView {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        scene: &mut Scene,
+        text: &Arc<LinkedText>,
+        headings: &[usize],
+        notices: Option<&Arc<Vec<Notice>>>,
+    ) {
+        let code = &text.code;
+        let first_span = |id| text.lines_of(&[id]).first().map(|&line| code.content(line));
+        if let Some(change) = self.follower.change(text, scene) {
+            let lines = text.lines_of(scene.selection.instructions());
+            let runs = lines.chunk_by(|line, next| line + 1 == *next);
+            let span =
+                |run: &[usize]| code.content(run[0]).start..code.span(run[run.len() - 1]).end;
+            self.linked = runs.map(span).collect();
+            if change != Change::Own {
+                let main = scene.selection.main().and_then(first_span);
+                let top = (change == Change::Data).then_some(0..0);
+                self.view.follow(main.or(self.linked.first().cloned()).or(top));
+            }
+        }
+        let marks = notices.map_or(&[][..], |notices| {
+            self.marks.get(code, notices, |notice| first_span(notice.instruction()?))
+        });
+        let decorations =
+            Decorations { linked: &self.linked, marks, headings, ..Decorations::default() };
+        let shown = self.view.ui(ui, scene.workers, code, &decorations, scene.has_keys);
+        if let Some(picked) = shown.picked {
+            scene.selection.set(text.instructions_in(code.lines_of(&picked)), Some(scene.pane));
+        }
+        let hovered = shown.hovered.map(|offset| code.line_of(offset));
+        let instructions = hovered.map(|line| text.instructions_in(line..line + 1));
+        if let Some(instructions) = instructions.filter(|ids| ids.len() > 0) {
+            let list = |ui: &mut Ui| tooltip::list(ui, scene.shader, instructions);
+            shown.response.on_hover_ui_at_pointer(list);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What persists between runs, and what a bad settings file does.
+
+use std::fs;
+
+use eframe::egui::{Theme, vec2};
+
+use super::*;
+
+fn start(files: &[&str], settings: &Path) -> Window {
+    let settings = SettingsFile::load(settings.to_owned());
+    Window::start(files, Options::default(), |_| Choice::NoDialog, settings)
+}
+
+#[test]
+fn recent_files_layout_and_theme_come_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("new").join("settings.json");
+    let mut window = start(&[SCALE], &file);
+    window.click("Close Control flow");
+    window.pick("Add target", "MSL");
+    window.pick("Profile of MSL", "browser all");
+    let edge = window.pane("DXIL").right_center();
+    window.drag(edge + vec2(2.0, 0.0), edge + vec2(60.0, 0.0));
+    window.press(Modifiers::COMMAND, Key::T);
+    let places = |window: &Window| ["DXIL", "WGSL", "MSL"].map(|title| window.pane(title));
+    let before = places(&window);
+
+    let mut window = start(&[], &file);
+    assert_eq!(window.harness.ctx.theme(), Theme::Light);
+    window.click("Recent");
+    window.harness.get_by_label_contains("scale.dxil").click();
+    window.settle();
+    assert_eq!(places(&window), before);
+    assert!(window.shows("MSL is ok") && !window.has_pane("Control flow"));
+    assert!(fs::read_to_string(&file).unwrap().contains("browser-all"));
+
+    window.pick("Panes", "Reset the layout");
+    assert!(window.has_pane("Control flow") && !window.has_pane("MSL"));
+}
+
+#[test]
+fn each_damaged_file_is_kept_and_the_window_starts() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("settings.json");
+    let damaged = [r#"{"version": 1, "rec"#, r#"{"version": 1, "theme": 7}"#, "[]"];
+    for text in damaged {
+        fs::write(&file, text).unwrap();
+        let window = start(&[SCALE], &file);
+        assert!(window.shows("The settings were damaged") && window.shows("translation ok"));
+        assert!(fs::read_to_string(&file).unwrap().contains("scale.dxil"));
+    }
+    for (number, text) in (1..).zip(damaged) {
+        let kept = folder.path().join(format!("settings.damaged-{number}.json"));
+        assert_eq!(fs::read_to_string(kept).unwrap(), text);
+    }
+}
+
+#[test]
+fn a_newer_file_is_left_alone_and_odd_values_are_tamed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, newer) = (folder.path().join("settings.json"), r#"{"version": 2, "theme": []}"#);
+    fs::write(&file, newer).unwrap();
+    assert!(start(&[SCALE], &file).shows("from another version"));
+    assert_eq!(fs::read_to_string(&file).unwrap(), newer);
+
+    let odd = r#"{"version": 1, "sidebar_width": -5, "panes": [{"kind": "new", "size": 1},
+        {"kind": "dxil", "size": -3}, {"kind": "target", "size": 1e30, "state": "?"}]}"#;
+    fs::write(&file, odd).unwrap();
+    let window = start(&[SCALE], &file);
+    assert!(window.pane("DXIL").width() > 0.0 && window.shows("WGSL is ok"));
+}
