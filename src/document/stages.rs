@@ -3,7 +3,7 @@
 use super::{Document, Entry, Status, Translation};
 use crate::container::{FourCc, ReadError, RootSignature};
 use crate::dxil::Stage;
-use crate::inputs::{Description, InputError, Setup, Shader};
+use crate::inputs::{Capture, Description, InputError, Setup, Shader, Work};
 use crate::profile::Options;
 
 /// All that an engine needs for a run.
@@ -41,9 +41,11 @@ impl Prepared {
         let shaders = shaders.collect::<Result<Vec<_>, InputError>>()?;
         let mut setup = Setup::new(description, &shaders)?;
         let position = |stage| stages.iter().position(|(_, entry)| entry.stage() == stage);
+        let captures_vertices =
+            matches!(&setup.work, Work::Draw(draw) if draw.capture(Capture::Vertices).is_some());
         let mut translate = |at: usize, next: Option<(usize, &Translation)>| {
             let ((document, entry), mut options) = (stages[at], options.clone());
-            options.harness_vertices = position(Stage::Geometry).is_some();
+            options.harness_vertices = captures_vertices || position(Stage::Geometry).is_some();
             setup.settle_options(&shaders[at], &mut options);
             match next {
                 Some((pixel, it)) => document.translate_before(entry, &options, stages[pixel], it),

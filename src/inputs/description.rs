@@ -36,6 +36,8 @@ pub struct Description {
     /// Where a missing resource would have to be added.
     pub sets_line: Line,
     pub root_parameters: Vec<(Line, RootParameter)>,
+    /// Whether each `DirectXBinding` holds even where a root signature has descriptor tables.
+    pub binds_by_register: bool,
     /// Each stage's block, which is among the buffers.
     pub push_constants: Vec<(Stage, BufferId)>,
     pub work: Work,
@@ -131,9 +133,33 @@ pub struct Draw {
     pub attributes: Vec<Attribute>,
     /// It has an extent and a view format.
     pub target: Option<BufferId>,
+    pub captures: Vec<(Capture, BufferId)>,
+}
+
+/// What a draw leaves in a buffer, beside its first render target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Capture {
+    /// `SV_Target1` to `SV_Target7`.
+    Target(u32),
+    /// One float a pixel.
+    Depth,
+    /// A lone vertex shader's outputs: for each vertex, each element row by row, in 32-bit words.
+    Vertices,
 }
 
 impl Draw {
+    pub fn capture(&self, wanted: Capture) -> Option<BufferId> {
+        self.captures.iter().find(|(capture, _)| *capture == wanted).map(|&(_, id)| id)
+    }
+
+    /// The colour targets and the depth buffer, which all have one size.
+    pub fn attachments(&self) -> impl Iterator<Item = (Capture, BufferId)> {
+        let first = self.target.map(|id| (Capture::Target(0), id));
+        first
+            .into_iter()
+            .chain(self.captures.iter().copied().filter(|it| it.0 != Capture::Vertices))
+    }
+
     /// The attribute for a semantic. A name without a number has index 0.
     pub fn attribute(&self, semantic: &str, index: u32) -> Option<&Attribute> {
         let numbered = format!("{semantic}{index}");

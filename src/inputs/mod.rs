@@ -20,7 +20,7 @@ mod tests;
 
 pub use buffer::{Buffer, BufferId, Bytes, DataFormat, Extent, Notation};
 pub use compare::Mismatch;
-pub use description::{Attribute, Description, Draw, InputError, Topology, Work};
+pub use description::{Attribute, Capture, Description, Draw, InputError, Topology, Work};
 pub use sampler::{Address, Border, Comparison, Filter, Sampler};
 pub use scene::{Bottom, Geometry, Instance, Primitive, SceneId, Scenes};
 pub use search::{Candidate, Ray};

@@ -35,6 +35,7 @@ impl Setup {
             let line = given.get(index).map_or(self.sets_line, |&(line, _)| line);
             let (register, buffer, layout) =
                 match (&parameter.kind, given.get(index).map(|&(_, it)| it)) {
+                    (ParameterKind::Table(_), _) if description.binds_by_register => continue,
                     (ParameterKind::Table(ranges), given @ (None | Some(RootParameter::Table))) => {
                         if given.is_some() {
                             next_table = *sets.next().ok_or_else(|| {

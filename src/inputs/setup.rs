@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::description::{Layout, Line, Place, Resource, Target};
 use super::read::quoted;
 use super::{
-    Buffer, BufferId, Bytes, Description, Draw, InputError, Sampler, SceneId, Scenes, Work,
+    Buffer, BufferId, Bytes, Capture, Description, Draw, Extent, InputError, Sampler, SceneId, Scenes, Work,
 };
 use crate::container::RootSignature;
 use crate::dxil::{self, Register, ResourceClass, Stage};
@@ -88,8 +88,24 @@ pub struct Outputs {
     pub views: Vec<(ViewId, Bytes)>,
     pub counters: Vec<(ViewId, u32)>,
     pub target: Option<Bytes>,
+    /// The bytes of each of a draw's captures.
+    pub captured: Vec<(BufferId, Bytes)>,
     /// Where the engine could not give the shader exactly what was described.
     pub notes: Vec<String>,
+}
+
+impl Outputs {
+    /// Adds the final bytes of a draw's render target and captures.
+    #[must_use]
+    pub fn with_drawn(mut self, setup: &Setup, drawn: Vec<(BufferId, Bytes)>) -> Self {
+        for (id, bytes) in drawn {
+            match setup.target() {
+                Some(target) if target == id => self.target = Some(bytes),
+                _ => self.captured.push((id, bytes)),
+            }
+        }
+        self
+    }
 }
 
 /// The descriptor sets laid end to end, as the suite fills Direct3D's two heaps.
@@ -199,6 +215,9 @@ impl Setup {
         if let (Some(target), Some(bytes)) = (self.target(), &outputs.target) {
             buffers[target.0].data[0] = bytes.clone();
         }
+        for (id, bytes) in &outputs.captured {
+            buffers[id.0].data[0] = bytes.clone();
+        }
         buffers
     }
 
@@ -227,6 +246,19 @@ impl Setup {
             Work::Draw(draw) => draw.target,
             Work::DrawMeshes { target, .. } => *target,
         }
+    }
+
+    /// What a draw rasterises into.
+    pub fn attachments(&self) -> Vec<(Capture, BufferId)> {
+        match &self.work {
+            Work::Draw(draw) => draw.attachments().collect(),
+            _ => self.target().map(|id| (Capture::Target(0), id)).into_iter().collect(),
+        }
+    }
+
+    /// The size that a draw is rasterised at, if it has anything to draw into.
+    pub fn target_extent(&self) -> Option<Extent> {
+        self.buffers[self.attachments().first()?.1.0].extent
     }
 
     fn buffer_view(&self, id: ViewId) -> Option<&BufferView> {

@@ -97,7 +97,7 @@ fn an_error_names_its_line_and_what_is_missing() {
         ),
         ("[2, 3, 4]", "[2, 3]", 20, "three numbers"),
         ("[2, 3, 4]", "[2, 3", 20, "not YAML"),
-        ("Compute", "Pixel", 1, "stage is missing"),
+        ("Compute", "Miss", 1, "stage is missing"),
         (TEXT, "", 1, "empty"),
     ] {
         let error =

@@ -122,7 +122,7 @@ impl RecordBuffer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum HarnessedStage {
-    /// Only in a run, before a geometry shader.
+    /// Only in a run: alone, or before a geometry shader.
     Vertex,
     Hull,
     Domain,

@@ -61,8 +61,11 @@ fn description(node: Node) -> Result<Description> {
         let list = set.fields("Resources")?.required("Resources")?;
         list.each(|node| resources::resource(node, &buffers, &by_name, &scenes))
     })?;
-    let root_parameters =
-        top.optional("RuntimeSettings", |it| resources::root_parameters(it, &buffers))?;
+    let (mut root_parameters, mut binds_by_register) = (Vec::new(), false);
+    if let Some(direct_x) = top.get("RuntimeSettings").map_or(Ok(None), resources::direct_x)? {
+        root_parameters = resources::root_parameters(&direct_x, &buffers)?;
+        binds_by_register = direct_x.optional("BindByRegister", Node::flag)?.unwrap_or(false);
+    }
     Ok(Description {
         work: work::work(&top, &shaders, &buffers)?,
         checks: top.each("Results", |node| check(node, &buffers))?,
@@ -72,7 +75,8 @@ fn description(node: Node) -> Result<Description> {
         scenes: scenes.scenes,
         sets,
         sets_line: sets_node.line,
-        root_parameters: root_parameters.unwrap_or_default(),
+        root_parameters,
+        binds_by_register,
         push_constants,
     })
 }

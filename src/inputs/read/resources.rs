@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::buffers::{Buffers, check_texture};
 use super::scenes::NamedScenes;
-use super::yaml::{Node, Result};
+use super::yaml::{Fields, Node, Result};
 use crate::dxil::Register;
 use crate::dxil::ResourceClass::{self, Cbv, Srv, Uav};
 use crate::inputs::description::{Layout, Line, Place, Resource, RootParameter, Target};
@@ -121,9 +121,14 @@ pub fn resource(
     Ok(Resource { line: node.line, class, target, place })
 }
 
-pub fn root_parameters(settings: Node, buffers: &Buffers) -> Result<Vec<(Line, RootParameter)>> {
-    let Some(direct_x) = settings.fields("DirectX")?.get("DirectX") else { return Ok(Vec::new()) };
-    direct_x.fields("RootParameters")?.each("RootParameters", |node| {
+/// The `DirectX` part of `RuntimeSettings`.
+pub fn direct_x(settings: Node) -> Result<Option<Fields>> {
+    let node = settings.fields("DirectX")?.get("DirectX");
+    node.map(|it| it.fields("RootParameters BindByRegister")).transpose()
+}
+
+pub fn root_parameters(direct_x: &Fields, buffers: &Buffers) -> Result<Vec<(Line, RootParameter)>> {
+    direct_x.each("RootParameters", |node| {
         let fields = node.fields("Kind Name Resource")?;
         let kind = fields.required("Kind")?;
         let parameter = match kind.text()? {

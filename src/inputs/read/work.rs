@@ -1,15 +1,17 @@
 //! `Shaders`, `DispatchParameters` and `Bindings`.
 
 use super::buffers::{Buffers, FORMATS, check_texture};
-use super::yaml::{Fields, Node, Result};
+use super::yaml::{Fields, Node, Result, quoted};
 use crate::dxil::Stage;
 use crate::inputs::description::NamedShader;
-use crate::inputs::{Attribute, BufferId, Draw, Topology, Work};
+use crate::inputs::{Attribute, BufferId, Capture, Draw, Topology, Work};
+use crate::profile::Format;
 
 /// Direct3D's limits.
 const MAX_GROUPS: u32 = 65535;
 const MAX_VERTEX_BYTES: u32 = 2048;
 const MAX_ATTRIBUTES: usize = 32;
+const MAX_TARGET: u32 = 7;
 
 pub const STAGES: [(&str, Stage); 14] = [
     ("Compute", Stage::Compute),
@@ -39,6 +41,10 @@ fn leading_stage(list: Node, shaders: &[NamedShader]) -> Result<Stage> {
     use Stage::*;
     let leader =
         shaders.iter().find(|it| matches!(it.stage, Compute | Vertex | Mesh | RayGeneration));
+    // A lone pixel shader is drawn as if a vertex shader handed on every attribute.
+    if matches!(shaders, [only] if only.stage == Pixel) {
+        return Ok(Vertex);
+    }
     let missing =
         || list.line.error("Shaders: a Compute, Vertex, Mesh or RayGeneration stage is missing");
     let leader = leader.ok_or_else(missing)?.stage;
@@ -87,20 +93,23 @@ pub fn work(top: &Fields, shaders: &[NamedShader], buffers: &Buffers) -> Result<
     let amount =
         top.optional("DispatchParameters", |it| it.fields(key))?.and_then(|it| it.get(key));
     let groups = || amount.map_or(Ok([1; 3]), group_count);
-    let bindings = || {
-        top.required("Bindings")?
-            .fields("VertexBuffer VertexAttributes RenderTarget Topology PatchControlPoints")
+    let bindings = |more: &str| {
+        let keys = "VertexBuffer VertexAttributes RenderTarget Topology PatchControlPoints";
+        top.required("Bindings")?.fields(&format!("{keys} {more}"))
     };
     Ok(match leader {
         Stage::Vertex => {
-            Work::Draw(draw(&bindings()?, amount.map(Node::count).transpose()?, buffers)?)
-        }
-        Stage::Mesh => {
-            Work::DrawMeshes { groups: groups()?, target: target(&bindings()?, buffers)? }
+            let is_lone = matches!(shaders, [only] if only.stage == Stage::Vertex);
+            let more = if is_lone { "VertexOutputs" } else { "MoreTargets DepthBuffer" };
+            Work::Draw(draw(&bindings(more)?, amount.map(Node::count).transpose()?, buffers)?)
         }
         Stage::RayGeneration => {
             Work::Rays { size: groups()?, table: super::table::read(top, shaders)? }
         }
+        Stage::Mesh => Work::DrawMeshes {
+            groups: groups()?,
+            target: bindings("")?.optional("RenderTarget", |it| target(it, buffers))?,
+        },
         _ => Work::Dispatch(groups()?),
     })
 }
@@ -110,19 +119,36 @@ fn group_count(node: Node) -> Result<[u32; 3]> {
     counts.try_into().map_err(|_| node.line.error("DispatchGroupCount: expected three numbers"))
 }
 
-fn target(bindings: &Fields, buffers: &Buffers) -> Result<Option<BufferId>> {
-    bindings.optional("RenderTarget", |node| {
-        let (id, buffer) = buffers.named(node)?;
-        check_texture(buffer, false)?;
-        let is_flat = buffer.extent.is_some_and(|it| it.depth == 1 && it.mip_levels == 1);
-        let format = buffer.format.view_format(buffer.channels);
-        if !is_flat || format.is_none_or(|format| format.bytes() != buffer.element_size()) {
-            return Err(node.expected(
-                "a buffer of one layer and level, with a typed Format and its Channels",
-            ));
+fn target(node: Node, buffers: &Buffers) -> Result<BufferId> {
+    let (id, buffer) = buffers.named(node)?;
+    check_texture(buffer, false)?;
+    let is_flat = buffer.extent.is_some_and(|it| it.depth == 1 && it.mip_levels == 1);
+    let format = buffer.format.view_format(buffer.channels);
+    if !is_flat || format.is_none_or(|format| format.bytes() != buffer.element_size()) {
+        return Err(
+            node.expected("a buffer of one layer and level, with a typed Format and its Channels")
+        );
+    }
+    Ok(id)
+}
+
+fn captures(bindings: &Fields, buffers: &Buffers) -> Result<Vec<(Capture, BufferId)>> {
+    let mut captures = bindings.each("MoreTargets", |node| {
+        let fields = node.fields("Index Name")?;
+        let index = fields.required("Index")?.integer(1, MAX_TARGET)?;
+        Ok((Capture::Target(index), target(fields.required("Name")?, buffers)?))
+    })?;
+    if let Some(node) = bindings.get("DepthBuffer") {
+        let (_, buffer) = buffers.named(node)?;
+        if buffer.format.view_format(buffer.channels) != Some(Format::R32Float) {
+            return Err(node.expected("a buffer of Float32 with one channel"));
         }
-        Ok(id)
-    })
+        captures.push((Capture::Depth, target(node, buffers)?));
+    }
+    if let Some(node) = bindings.get("VertexOutputs") {
+        captures.push((Capture::Vertices, buffers.named(node)?.0));
+    }
+    Ok(captures)
 }
 
 fn draw(bindings: &Fields, count: Option<u32>, buffers: &Buffers) -> Result<Draw> {
@@ -152,15 +178,26 @@ fn draw(bindings: &Fields, count: Option<u32>, buffers: &Buffers) -> Result<Draw
     let held = vertices.map(|(_, buffer)| buffer.size() as u32 / stride);
     let missing =
         || bindings.missing("`VertexAttributes`, or a `VertexCount` under DispatchParameters,");
-    Ok(Draw {
+    let draw = Draw {
         line,
         topology,
         vertex_count: count.or(held).ok_or_else(missing)?,
         vertices: vertices.map(|(id, _)| id),
         stride,
         attributes,
-        target: target(bindings, buffers)?,
-    })
+        target: bindings.optional("RenderTarget", |it| target(it, buffers))?,
+        captures: captures(bindings, buffers)?,
+    };
+    let attachments: Vec<_> = draw.attachments().collect();
+    for (at, &(capture, id)) in attachments.iter().enumerate() {
+        let name = quoted(&buffers.list[id.0].name);
+        if attachments[..at].iter().any(|it| it.0 == capture || it.1 == id) {
+            return Err(line.error(format!("{name} or its target is named twice")));
+        } else if buffers.list[id.0].extent != buffers.list[attachments[0].1.0].extent {
+            return Err(line.error(format!("{name} has another size than the other targets")));
+        }
+    }
+    Ok(draw)
 }
 
 fn attribute(node: Node) -> Result<Attribute> {

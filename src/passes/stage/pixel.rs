@@ -247,7 +247,13 @@ impl PixelStage {
                     let attribute = "@builtin(sample_mask)";
                     self.outputs.add_built_in("coverage", attribute, Type::U32, &[element]);
                 }
-                _ => self.outputs.add_varyings(element, &mut rows, false),
+                _ => {
+                    // WebGPU wants a component for each channel, and most targets have four.
+                    rows.iter_mut()
+                        .filter(|it| it.components == 3)
+                        .for_each(|it| it.components = 4);
+                    self.outputs.add_varyings(element, &mut rows, false);
+                }
             }
             cx.interface.outputs.extend(rows);
         }

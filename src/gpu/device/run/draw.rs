@@ -10,18 +10,23 @@ use crate::gpu::device::formats::texture_format;
 use crate::gpu::device::layout::Layout;
 use crate::gpu::device::trial::{DEPTH_FORMAT, begin_drawing, depth_state};
 use crate::gpu::protocol::Shader;
-use crate::inputs::{Attribute, Buffer, Bytes, Draw, Extent, Notation, Topology};
+use crate::inputs::{Attribute, BufferId, Bytes, Capture, Draw, Extent, Notation, Setup, Topology};
 use crate::interface::{NumberKind, Varying};
 
 /// The end of a pipeline.
 #[derive(Clone, Copy)]
 pub struct Output<'a> {
     pub pixel: Option<&'a Shader>,
-    pub target: Option<&'a Buffer>,
+    pub setup: &'a Setup,
 }
 
+/// The formats of the colour targets, by location.
+pub type Colours<'a> = &'a [Option<wgpu::TextureFormat>];
+
+/// The bytes of what a draw drew into.
+pub type Drawn = Vec<(BufferId, Bytes)>;
+
 impl Device {
-    /// Gives the render target's bytes, if there is one.
     pub(super) fn draw(
         &self,
         draw: &Draw,
@@ -30,8 +35,9 @@ impl Device {
         output: Output<'_>,
         layout: &Layout,
         groups: &[wgpu::BindGroup],
-    ) -> Result<Option<Bytes>, Failure> {
-        let pipeline = |colour| self.draw_pipeline(draw, (vertex, output.pixel), layout, colour);
+    ) -> Result<Drawn, Failure> {
+        let pipeline =
+            |colours: Colours| self.draw_pipeline(draw, (vertex, output.pixel), layout, colours);
         self.render(output, groups, pipeline, |pass| {
             if !vertex.interface.inputs.is_empty() {
                 // Direct3D reads zeros past the end, where wgpu refuses the draw.
@@ -45,39 +51,49 @@ impl Device {
         })
     }
 
-    /// One pass, with the pipeline that is made for its colour format.
+    /// One pass, with the pipeline that is made for its colour formats.
     pub(super) fn render(
         &self,
-        Output { pixel, target }: Output<'_>,
+        Output { pixel, setup }: Output<'_>,
         groups: &[wgpu::BindGroup],
-        pipeline: impl FnOnce(Option<wgpu::TextureFormat>) -> Result<wgpu::RenderPipeline, Failure>,
+        pipeline: impl FnOnce(Colours) -> Result<wgpu::RenderPipeline, Failure>,
         record: impl FnOnce(&mut wgpu::RenderPass<'_>) -> Result<(), Failure>,
-    ) -> Result<Option<Bytes>, Failure> {
+    ) -> Result<Drawn, Failure> {
         let one_pixel = Extent { width: 1, height: 1, depth: 1, mip_levels: 1 };
-        let extent = target.and_then(|it| it.extent).unwrap_or(one_pixel);
-        let attachment = |name, format, usage| {
+        let extent = setup.target_extent().unwrap_or(one_pixel);
+        let attachment = |name, format| {
             let image = Image { name, format, extent, is_volume: false };
-            self.create_texture(&image, TextureUsages::RENDER_ATTACHMENT | usage)
+            self.create_texture(&image, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC)
         };
-        let colour = target.and_then(|it| Some((&it.name, it.format.view_format(it.channels)?)));
-        let colour = colour
-            .map(|(name, format)| {
-                attachment(name, texture_format(format)?, TextureUsages::COPY_SRC)
-            })
-            .transpose()?;
-        let depth = attachment("the depth target", DEPTH_FORMAT, TextureUsages::empty())?;
+        let depth = attachment("the depth target", DEPTH_FORMAT)?;
+        let (mut colours, mut kept) = (Vec::new(), Vec::new());
+        for (capture, id) in setup.attachments() {
+            let buffer = &setup.buffers[id.0];
+            match (capture, buffer.format.view_format(buffer.channels)) {
+                (Capture::Target(index), Some(format)) => {
+                    let texture = attachment(&buffer.name, texture_format(format)?)?;
+                    if pixel.is_some() {
+                        colours.resize(colours.len().max(index as usize + 1), None);
+                        colours[index as usize] = Some(texture.clone());
+                    }
+                    kept.push((id, texture));
+                }
+                _ => kept.push((id, depth.clone())),
+            }
+        }
 
-        let drawn_colour = colour.as_ref().filter(|_| pixel.is_some());
-        let pipeline = self.checked(|| pipeline(drawn_colour.map(wgpu::Texture::format)))?;
+        let formats: Vec<_> =
+            colours.iter().map(|it| it.as_ref().map(wgpu::Texture::format)).collect();
+        let pipeline = self.checked(|| pipeline(&formats))?;
         let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
-        let colours: Vec<_> = drawn_colour.iter().map(|it| Some(view(it))).collect();
+        let colours: Vec<_> = colours.iter().map(|it| it.as_ref().map(view)).collect();
         let mut encoder = self.encoder();
         let mut pass =
             begin_drawing(&mut encoder, &colours, Some(&view(&depth)), &pipeline, groups);
         record(&mut pass)?;
         drop(pass);
         self.submit(encoder)?;
-        colour.map(|texture| self.download_texture(&texture)).transpose()
+        kept.into_iter().map(|(id, texture)| Ok((id, self.download_texture(&texture)?))).collect()
     }
 
     fn draw_pipeline(
@@ -85,7 +101,7 @@ impl Device {
         draw: &Draw,
         (vertex, pixel): (&Shader, Option<&Shader>),
         layout: &Layout,
-        colour: Option<wgpu::TextureFormat>,
+        colours: Colours,
     ) -> Result<wgpu::RenderPipeline, Failure> {
         let topology = match draw.topology {
             Topology::Points => wgpu::PrimitiveTopology::PointList,
@@ -103,7 +119,7 @@ impl Device {
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &attributes,
         });
-        let targets = colour_targets(pixel, colour);
+        let targets = colour_targets(pixel, colours);
         let vertex_module = self.compile(&vertex.wgsl, &vertex.interface.entry)?;
         let pixel_module =
             pixel.map(|it| self.compile(&it.wgsl, &it.interface.entry)).transpose()?;
@@ -141,14 +157,16 @@ impl Device {
 
 pub fn colour_targets(
     pixel: Option<&Shader>,
-    colour: Option<wgpu::TextureFormat>,
+    colours: Colours,
 ) -> Vec<Option<wgpu::ColorTargetState>> {
-    let writes_colour =
-        pixel.is_some_and(|it| it.interface.outputs.iter().any(|it| it.location == 0));
-    let write_mask =
-        if writes_colour { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
-    let target = colour.map(|format| wgpu::ColorTargetState { format, blend: None, write_mask });
-    target.into_iter().map(Some).collect()
+    let target = |(location, format): (u32, &Option<wgpu::TextureFormat>)| {
+        let is_written =
+            pixel.is_some_and(|it| it.interface.outputs.iter().any(|it| it.location == location));
+        let write_mask =
+            if is_written { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
+        Some(wgpu::ColorTargetState { format: (*format)?, blend: None, write_mask })
+    };
+    (0..).zip(colours).map(target).collect()
 }
 
 fn attribute(draw: &Draw, input: &Varying) -> Result<wgpu::VertexAttribute, Failure> {

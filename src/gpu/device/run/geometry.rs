@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::draw::Output;
+use super::draw::{Drawn, Output};
 use super::records::{Table, fetch_vertices, strips_to_list};
 use super::resources::Resources;
 use crate::gpu::Failure;
@@ -11,7 +11,7 @@ use crate::gpu::device::layout::Layout;
 use crate::gpu::device::trial::dispatch;
 use crate::gpu::device::{Device, made_up};
 use crate::gpu::protocol::Shader;
-use crate::inputs::{Attribute, Bytes, DataFormat, Draw, Notation, Setup, Topology};
+use crate::inputs::{Attribute, DataFormat, Draw, Notation, Setup, Topology};
 use crate::interface::{
     BindingKind, Contents, Harness, Interface, NumberKind, PipelineStage, Records, Varying,
 };
@@ -31,7 +31,7 @@ impl Device {
         [(vertex, first), (geometry, second)]: [(&Shader, &Harness); 2],
         output: Output<'_>,
         resources: &mut Resources<'_>,
-    ) -> Result<Option<Bytes>, Failure> {
+    ) -> Result<Drawn, Failure> {
         let corners = match draw.topology {
             Topology::Points => 1,
             Topology::Lines => 2,
@@ -94,7 +94,7 @@ impl Device {
         self.draw(&list, &bytes_of(&vertices), &feeder, output, &layout, &groups)
     }
 
-    fn check_sizes(&self, harness: &Harness, units: u32) -> Result<(), Failure> {
+    pub(super) fn check_sizes(&self, harness: &Harness, units: u32) -> Result<(), Failure> {
         harness.buffers.iter().try_for_each(|buffer| {
             let size = u64::from(units) * u64::from(buffer.count) * u64::from(buffer.stride());
             self.check_limit(&buffer.records.name(), "maxStorageBufferBindingSize", size)
@@ -102,7 +102,7 @@ impl Device {
     }
 
     /// Gives what the harness wrote for `units` vertices or primitives, numbered in order.
-    fn run_harness(
+    pub(super) fn run_harness(
         &self,
         (shader, harness): (&Shader, &Harness),
         units: u32,
@@ -158,7 +158,7 @@ pub fn bytes_of(words: &[u32]) -> Vec<u8> {
 }
 
 /// A vertex stage that hands on a position and then `varyings`, with the attributes that it reads.
-fn feeder(varyings: &[Varying]) -> (Shader, Vec<Attribute>) {
+pub fn feeder(varyings: &[Varying]) -> (Shader, Vec<Attribute>) {
     let shapes = [(NumberKind::Float, 4)]
         .into_iter()
         .chain(varyings.iter().map(|it| (it.kind, it.components)));

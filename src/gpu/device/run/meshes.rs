@@ -1,12 +1,11 @@
 //! A draw of a mesh shader, with its amplification and pixel stages.
 
-use super::draw::{Output, colour_targets};
+use super::draw::{Colours, Drawn, Output, colour_targets};
 use crate::gpu::Failure;
 use crate::gpu::device::layout::Layout;
 use crate::gpu::device::trial::{depth_state, mesh_primitives};
 use crate::gpu::device::{Device, made_up};
 use crate::gpu::protocol::Shader;
-use crate::inputs::Bytes;
 use crate::interface::Varying;
 use crate::profile::Feature;
 
@@ -18,7 +17,7 @@ impl Device {
         output: Output<'_>,
         layout: &Layout,
         groups: &[wgpu::BindGroup],
-    ) -> Result<Option<Bytes>, Failure> {
+    ) -> Result<Drawn, Failure> {
         let (mut mesh, mut pixel) = (mesh.clone(), output.pixel.cloned());
         if let Some(task) = task {
             share_payload(task, &mut mesh);
@@ -29,8 +28,8 @@ impl Device {
         let compile = |it: &Shader| self.compile(&it.wgsl, &it.interface.entry);
         let (task_module, mesh_module) = (task.map(compile).transpose()?, compile(&mesh)?);
         let pixel_module = pixel.as_ref().map(compile).transpose()?;
-        let pipeline = |colour| {
-            let targets = colour_targets(output.pixel, colour);
+        let pipeline = |colours: Colours| {
+            let targets = colour_targets(output.pixel, colours);
             Ok(self.device.create_mesh_pipeline(&wgpu::MeshPipelineDescriptor {
                 label: None,
                 layout: Some(&layout.pipeline),

@@ -3,6 +3,7 @@
 mod draw;
 mod geometry;
 mod link;
+mod lone;
 mod meshes;
 mod rays;
 mod records;
@@ -35,10 +36,7 @@ impl Device {
         }
         let mut resources = Resources::new(self, job);
         let stage = |stage| shaders.iter().find(|shader| shader.interface.stage == stage);
-        let output = Output {
-            pixel: stage(PipelineStage::Fragment),
-            target: setup.target().map(|id| &setup.buffers[id.0]),
-        };
+        let output = Output { pixel: stage(PipelineStage::Fragment), setup };
         let harnessed = |stage| {
             shaders.iter().find_map(|it| {
                 Some((it, it.interface.harness.as_ref().filter(|it| it.stage == stage)?))
@@ -53,14 +51,18 @@ impl Device {
             if let (Some(vertex), Some(geometry)) =
                 (harnessed(HarnessedStage::Vertex), harnessed(HarnessedStage::Geometry))
             {
-                let target = self.draw_through_geometry(
+                let drawn = self.draw_through_geometry(
                     setup,
                     draw,
                     [vertex, geometry],
                     output,
                     &mut resources,
                 )?;
-                return Ok(Outputs { target, ..resources.read_back()? });
+                return Ok(resources.read_back()?.with_drawn(setup, drawn));
+            }
+            if let (Some(vertex), 1) = (harnessed(HarnessedStage::Vertex), shaders.len()) {
+                let drawn = self.capture_vertices(setup, draw, vertex, &mut resources)?;
+                return Ok(resources.read_back()?.with_drawn(setup, drawn));
             }
         }
         let interfaces: Vec<_> = shaders.iter().map(|shader| &shader.interface).collect();
@@ -70,16 +72,19 @@ impl Device {
         })?;
         let stages =
             [PipelineStage::Compute, PipelineStage::Vertex, PipelineStage::Mesh].map(stage);
-        let target = match (&setup.work, stages, shaders.len()) {
+        let drawn = match (&setup.work, stages, shaders.len()) {
             (&Work::Dispatch(counts), [Some(compute), ..], 1) => {
                 let pipeline = self.compute_pipeline(compute, &layout)?;
                 let mut encoder = self.encoder();
                 dispatch(&mut encoder, &pipeline, &groups, counts);
                 self.submit(encoder)?;
-                None
+                Vec::new()
             }
             (Work::Draw(draw), [None, Some(vertex), _], _) => {
                 self.draw(draw, setup.vertex_bytes(draw), vertex, output, &layout, &groups)?
+            }
+            (Work::Draw(draw), [None, None, None], 1) => {
+                self.draw_lone_pixel(draw, output, &layout, &groups)?
             }
             (&Work::DrawMeshes { groups: counts, .. }, [.., Some(mesh)], _) => self.draw_meshes(
                 counts,
@@ -90,6 +95,6 @@ impl Device {
             )?,
             _ => return Err(Failure::unsupported("these stages cannot be run together")),
         };
-        Ok(Outputs { target, ..resources.read_back()? })
+        Ok(resources.read_back()?.with_drawn(setup, drawn))
     }
 }

@@ -91,7 +91,7 @@ pub fn fetch_vertices(
             })?;
             if attribute.format.bytes != 4 {
                 let message = format!(
-                    "before a geometry shader, a run reads only 32-bit attributes, and {semantic}{index} is none"
+                    "outside a render pipeline, a run reads only 32-bit attributes, and {semantic}{index} is none"
                 );
                 return Err(Failure::unsupported(message));
             }
