@@ -10,6 +10,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use super::Failure;
 use super::pipeline::Pipelines;
 use crate::dxil::{Register, ResourceClass};
+use crate::inputs::Recipe;
 use crate::profile::{Feature, Features, Format, Options, Profile};
 use crate::targets::Target;
 
@@ -144,8 +145,19 @@ pub struct Run {
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// Buffers, bindings and expected results, in the pipeline YAML of LLVM's offload-test-suite
+    /// [default: generated inputs]
     #[arg(long, value_name = "YAML")]
-    pub inputs: PathBuf,
+    pub inputs: Option<PathBuf>,
+    /// Which inputs are generated
+    #[arg(long, value_name = "N", default_value_t = Recipe::default().seed, conflicts_with = "inputs")]
+    pub seed: u64,
+    /// The width and height of generated textures and targets, from 4 to 512
+    #[arg(long, value_name = "PIXELS", default_value_t = Recipe::default().size)]
+    #[arg(value_parser = parse_size, conflicts_with = "inputs")]
+    pub size: u32,
+    /// Write the inputs to a file that --inputs reads
+    #[arg(long, value_name = "YAML")]
+    pub save_inputs: Option<PathBuf>,
     /// What runs the shaders
     #[arg(long, value_enum, default_value_t = Engine::Gpu)]
     pub engine: Engine,
@@ -255,6 +267,12 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 
 fn parse_feature(text: &str) -> Result<FeatureChoice, ValueError> {
     Ok(if text == "all" { FeatureChoice::All } else { FeatureChoice::One(text.parse()?) })
+}
+
+fn parse_size(text: &str) -> Result<u32, String> {
+    let (low, high) = Recipe::SIZES.into_inner();
+    let size = text.parse().ok().filter(|size| Recipe::SIZES.contains(size));
+    size.ok_or_else(|| format!("expected a whole number from {low} to {high}"))
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, ValueError> {

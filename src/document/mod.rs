@@ -8,6 +8,7 @@ mod link;
 mod numbers;
 mod output;
 mod stages;
+mod survey;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "gui")]
@@ -35,6 +36,7 @@ pub use output::Output;
 pub(crate) use stages::Prepared;
 #[cfg(feature = "gui")]
 pub(crate) use trace::{Detail, Fate, Trace};
+pub(crate) use survey::{generate, survey};
 pub use translation::{BoundResource, Status, Translation};
 #[cfg(feature = "gpu")]
 pub(crate) use validate::validate;

@@ -14,7 +14,7 @@ pub struct Prepared {
 }
 
 impl Document {
-    fn root_signature(&self) -> Result<Option<RootSignature>, ReadError> {
+    pub(super) fn root_signature(&self) -> Result<Option<RootSignature>, ReadError> {
         self.container().part(FourCc(*b"RTS0")).map(RootSignature::parse).transpose()
     }
 }

@@ -9,7 +9,7 @@ use super::description::Line;
 use crate::profile::{Encoding, Format};
 
 /// A place in a description's buffers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BufferId(pub usize);
 
 /// How a buffer's numbers are written.
@@ -29,6 +29,9 @@ pub enum Notation {
 }
 
 impl DataFormat {
+    pub const FLOAT: Self = Self::new(Notation::Float, 4);
+    pub const WORD: Self = Self::new(Notation::Hex, 4);
+
     pub const fn new(notation: Notation, bytes: u8) -> Self {
         Self { notation, bytes }
     }
@@ -64,16 +67,59 @@ impl DataFormat {
         }
     }
 
-    /// A number as the description would write it; a float has its bits too.
-    pub fn show(self, bits: u64) -> String {
-        let hex = format!("{bits:#0width$x}", width = 2 + 2 * usize::from(self.bytes));
+    /// The bits of the nearest number of this format.
+    pub fn bits_of(self, value: f64) -> u64 {
+        match (self.notation, self.bytes) {
+            (Notation::Float, 2) => f16::from_f64(value).to_bits().into(),
+            (Notation::Float, 4) => (value as f32).to_bits().into(),
+            (Notation::Float, _) => value.to_bits(),
+            (Notation::Signed, _) => {
+                (value as i64).cast_unsigned() & u64::MAX >> (64 - self.bits())
+            }
+            _ => (value as u64).min(u64::MAX >> (64 - self.bits())),
+        }
+    }
+
+    /// Any number as the nearest double.
+    pub fn number(self, bits: u64) -> f64 {
         let unused = 64 - self.bits();
         match self.notation {
-            Notation::Hex => hex,
+            Notation::Float => self.float(bits),
+            Notation::Signed => ((bits << unused).cast_signed() >> unused) as f64,
+            Notation::Hex | Notation::Unsigned => bits as f64,
+        }
+    }
+
+    pub fn read(self, bytes: &[u8], offset: usize) -> Option<u64> {
+        self.values(bytes.get(offset..)?.get(..self.bytes.into())?).next()
+    }
+
+    /// Does nothing where the number does not fit.
+    pub fn write(self, bytes: &mut [u8], offset: usize, bits: u64) {
+        if let Some(place) = bytes.get_mut(offset..).and_then(|it| it.get_mut(..self.bytes.into()))
+        {
+            place.copy_from_slice(&bits.to_le_bytes()[..self.bytes.into()]);
+        }
+    }
+
+    /// The shortest text that gives these bits back.
+    pub fn text(self, bits: u64) -> String {
+        let unused = 64 - self.bits();
+        match self.notation {
+            Notation::Hex => format!("{bits:#0width$x}", width = 2 + 2 * usize::from(self.bytes)),
             Notation::Unsigned => bits.to_string(),
             Notation::Signed => ((bits << unused).cast_signed() >> unused).to_string(),
-            Notation::Float if self.bytes == 8 => format!("{:?} ({hex})", self.float(bits)),
-            Notation::Float => format!("{:?} ({hex})", self.float(bits) as f32),
+            Notation::Float if self.bytes == 8 => format!("{:?}", self.float(bits)),
+            Notation::Float => format!("{:?}", self.float(bits) as f32),
+        }
+    }
+
+    /// A number as the description would write it; a float has its bits too.
+    pub fn show(self, bits: u64) -> String {
+        let hex = Self { notation: Notation::Hex, ..self };
+        match self.notation {
+            Notation::Float => format!("{} ({})", self.text(bits), hex.text(bits)),
+            _ => self.text(bits),
         }
     }
 }

@@ -3,10 +3,13 @@
 //! A [`Description`] is the pipeline YAML of LLVM's offload-test-suite, as written. Joined with
 //! the shaders it becomes a [`Setup`], which an engine turns into [`Outputs`].
 
+mod agreement;
 mod buffer;
 mod compare;
 mod description;
+mod fields;
 mod fit;
+mod generate;
 mod harness;
 mod read;
 mod root;
@@ -14,15 +17,24 @@ mod sampler;
 mod scene;
 mod search;
 mod setup;
+mod sheet;
+mod survey;
 mod table;
 #[cfg(test)]
 mod tests;
+mod texels;
+mod write;
 
+pub use agreement::{Agreement, Compared, Tolerance, Verdict};
 pub use buffer::{Buffer, BufferId, Bytes, DataFormat, Extent, Notation};
 pub use compare::Mismatch;
 pub use description::{Attribute, Capture, Description, Draw, InputError, Topology, Work};
+pub use fields::{Field, signature_fields};
+pub use generate::{GenerateError, Recipe};
 pub use sampler::{Address, Border, Comparison, Filter, Sampler};
 pub use scene::{Bottom, Geometry, Instance, Primitive, SceneId, Scenes};
 pub use search::{Candidate, Ray};
 pub use setup::{BufferView, Outputs, Setup, Shader, View, ViewId};
+pub use sheet::{Purpose, Sheet};
+pub use survey::Survey;
 pub use table::{HitGroup, ShaderTable, StageIndex};

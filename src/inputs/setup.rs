@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::description::{Layout, Line, Place, Resource, Target};
 use super::read::quoted;
 use super::{
-    Buffer, BufferId, Bytes, Capture, Description, Draw, Extent, InputError, Sampler, SceneId, Scenes, Work,
+    Buffer, BufferId, Bytes, Capture, Description, Draw, Extent, InputError, Sampler, SceneId,
+    Scenes, Work,
 };
 use crate::container::RootSignature;
 use crate::dxil::{self, Register, ResourceClass, Stage};

@@ -1,13 +1,11 @@
 //! `dxlens run`
 
+mod inputs;
 mod record;
 mod save;
 mod stages;
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
+use self::inputs::Inputs;
 use self::record::{Record, Standing};
 use super::arguments::{Engine, Run};
 use super::check::FindingRecord;
@@ -15,25 +13,28 @@ use super::diagnostics::Messages;
 use super::locate::Locator;
 use super::pipeline::Pipelines;
 use super::{Exit, Failure, input, registers, terminal};
-use crate::document::{Prepared, Status};
+use crate::document::{self, Prepared, Status};
 use crate::finding::{Class, Finding, Severity};
-use crate::inputs::{Description, InputError};
+use crate::inputs::{Description, Sheet};
 use crate::profile::Options;
 
 pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
-    let located = |error| in_file(&arguments.inputs, &error);
-    let description = Description::parse(&read(&arguments.inputs)?).map_err(located)?;
     let documents =
         arguments.files.iter().map(|path| input::open(path)).collect::<Result<Vec<_>, _>>()?;
     let used = documents.iter().flat_map(|document| registers::used(document, options));
     registers::warn_for_batch(&used.collect(), options);
-    let stages = stages::choose(arguments, &description, &documents, entry)?;
-    let shaders: Vec<_> = stages.iter().map(|stage| (stage.document, stage.entry)).collect();
-    let prepared = Prepared::new(&description, &shaders, options).map_err(located)?;
+    let inputs = Inputs::new(arguments, &documents, entry)?;
+    let Inputs { description, stages, .. } = &inputs;
+    let shaders: Vec<_> = stages.iter().map(stages::Stage::shader).collect();
+    let prepared =
+        Prepared::new(description, &shaders, options).map_err(|it| inputs.locate(&it))?;
+    if let Some(path) = &arguments.save_inputs {
+        inputs.save(path, &Sheet::all(&prepared.setup, &document::survey(&shaders)))?;
+    }
 
     let mut record = Record::new(&prepared);
     if prepared.status() == Status::Ok {
-        execute(arguments, options, &description, &prepared, &mut record)?;
+        execute(arguments, options, description, &prepared, &mut record)?;
     }
     if arguments.json {
         terminal::print(&terminal::json_line(&record)?)?;
@@ -88,17 +89,4 @@ fn execute(
         }
     }
     Ok(())
-}
-
-/// Reads no more than shows a description to be too long.
-fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(Description::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| Failure::new(format!("cannot read {}: {error}", path.display())))?;
-    Ok(bytes)
-}
-
-fn in_file(path: &Path, error: &InputError) -> Failure {
-    Failure::new(format!("{}:{}: {}", path.display(), error.line, error.message))
 }

@@ -1,8 +1,8 @@
 //! Finds each shader that a description names among the files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::in_file;
+use super::inputs::in_file;
 use crate::cli::Failure;
 use crate::cli::arguments::Run;
 use crate::document::{Document, Entry};
@@ -14,17 +14,49 @@ pub struct Stage<'a> {
     pub entry: &'a Entry,
 }
 
+impl<'a> Stage<'a> {
+    pub fn shader(&self) -> (&'a Document, &'a Entry) {
+        (self.document, self.entry)
+    }
+}
+
+fn check_entry(documents: &[Document], chosen: Option<&str>) -> Result<(), Failure> {
+    match chosen.filter(|name| documents.iter().all(|it| it.entry(name).is_none())) {
+        Some(name) => Err(Failure::new(format!("no file has an entry point named `{name}`"))),
+        None => Ok(()),
+    }
+}
+
+/// Without a description, each file gives one shader.
+pub fn one_of_each<'a>(
+    arguments: &'a Run,
+    documents: &'a [Document],
+    chosen: Option<&str>,
+) -> Result<Vec<Stage<'a>>, Failure> {
+    check_entry(documents, chosen)?;
+    let stage = |(path, document): (&'a PathBuf, &'a Document)| match (
+        chosen.and_then(|name| document.entry(name)),
+        document.entries(),
+    ) {
+        (Some(entry), _) | (None, [entry]) => Ok(Stage { path, document, entry }),
+        (None, []) => Err(Failure::new(format!("{} has no entry point", path.display()))),
+        (None, several) => Err(Failure::with_help(
+            format!("{} has {} entry points", path.display(), several.len()),
+            "choose one with --entry",
+        )),
+    };
+    arguments.files.iter().zip(documents).map(stage).collect()
+}
+
 /// The stage decides. A name matters only where several shaders have that stage, and `--entry`
 /// goes before the description's.
 pub fn choose<'a>(
     arguments: &'a Run,
-    description: &Description,
+    (file, description): (&Path, &Description),
     documents: &'a [Document],
     chosen: Option<&str>,
 ) -> Result<Vec<Stage<'a>>, Failure> {
-    if let Some(name) = chosen.filter(|name| documents.iter().all(|it| it.entry(name).is_none())) {
-        return Err(Failure::new(format!("no file has an entry point named `{name}`")));
-    }
+    check_entry(documents, chosen)?;
     let mut stages = Vec::new();
     for shader in &description.shaders {
         let candidates = || {
@@ -44,7 +76,7 @@ pub fn choose<'a>(
                 String::new()
             };
             let message = format!("a {} shader{name} is missing from the files", shader.stage);
-            in_file(&arguments.inputs, &shader.line.error(message))
+            in_file(file, &shader.line.error(message))
         })?);
     }
     let is_used = |document| stages.iter().any(|stage| std::ptr::eq(stage.document, document));

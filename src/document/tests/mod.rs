@@ -4,6 +4,7 @@ mod coverage;
 mod debug;
 #[cfg(feature = "gui")]
 mod explaining;
+mod inputs;
 mod links;
 mod odd_names;
 mod readable;

@@ -17,7 +17,9 @@ use super::buffer::Notation;
 use super::compare::{Check, Rule, Tolerance};
 use super::description::Line;
 
-pub use yaml::quoted;
+pub use buffers::FORMATS;
+pub use work::STAGES;
+pub use yaml::{quoted, replace_section};
 
 impl Description {
     /// The longest text that is read.

@@ -79,6 +79,27 @@ pub fn load(text: &str) -> Result<MarkedYaml<'_>> {
     loader.into_documents().pop().ok_or_else(|| Line(1).error("the description is empty"))
 }
 
+/// Puts `section` in the place of a top-level key and its value, if `text` has that key.
+pub fn replace_section(text: &str, key: &str, section: &str) -> String {
+    let normal = normalise(text);
+    let Ok(MarkedYaml { data: YamlData::Mapping(top), .. }) = load(&normal) else {
+        return text.to_owned();
+    };
+    let mut keys = top.keys().map(|it| Node::new(it, "")).skip_while(|it| it.scalar() != Some(key));
+    let Some(first) = keys.next() else { return text.to_owned() };
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    let start = (first.line.0 - 1).min(lines.len());
+    let is_last = |line: &&str| line.starts_with("...") || line.starts_with("---");
+    let document_end = lines[start..].iter().position(is_last).map_or(lines.len(), |at| start + at);
+    let mut end =
+        keys.next().map_or(document_end, |next| next.line.0 - 1).clamp(start, lines.len());
+    // Comments at the margin belong to what follows.
+    while end > start && (lines[end - 1].starts_with('#') || lines[end - 1].trim().is_empty()) {
+        end -= 1;
+    }
+    [&lines[..start].concat(), section, &lines[end..].concat()].concat()
+}
+
 /// A value, and the key that it stands under.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {

@@ -1,0 +1,64 @@
+//! Where a run's description comes from, and `--save-inputs`.
+
+use std::path::Path;
+
+use super::stages::{self, Stage};
+use crate::cli::Failure;
+use crate::cli::arguments::Run;
+use crate::document::{self, Document};
+use crate::files;
+use crate::inputs::{Description, InputError, Recipe, Sheet};
+
+pub struct Inputs<'a> {
+    pub description: Description,
+    pub stages: Vec<Stage<'a>>,
+    /// The file and its text; `None` for generated inputs.
+    file: Option<(&'a Path, String)>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(
+        arguments: &'a Run,
+        documents: &'a [Document],
+        entry: Option<&str>,
+    ) -> Result<Self, Failure> {
+        if let Some(path) = &arguments.inputs {
+            let (description, text) = files::read_description(path).map_err(Failure::new)?;
+            let stages = stages::choose(arguments, (path, &description), documents, entry)?;
+            return Ok(Self { description, stages, file: Some((path, text)) });
+        }
+        let stages = stages::one_of_each(arguments, documents, entry)?;
+        let shaders: Vec<_> = stages.iter().map(Stage::shader).collect();
+        let recipe = Recipe { seed: arguments.seed, size: arguments.size };
+        let description = document::generate(&shaders, &document::survey(&shaders), recipe)
+            .map_err(|error| {
+                Failure::with_help(error.to_string(), "describe the inputs with --inputs")
+            })?;
+        Ok(Self { description, stages, file: None })
+    }
+
+    pub fn are_generated(&self) -> bool {
+        self.file.is_none()
+    }
+
+    pub fn locate(&self, error: &InputError) -> Failure {
+        match &self.file {
+            Some((path, _)) => in_file(path, error),
+            None => Failure::with_help(
+                format!("the generated inputs do not fit: {}", error.message),
+                "describe the inputs with --inputs",
+            ),
+        }
+    }
+
+    pub fn save(&self, path: &Path, sheets: &[Sheet]) -> Result<(), Failure> {
+        let original = self.file.as_ref().map(|(_, text)| text.as_str());
+        let text = self.description.to_yaml(original, sheets).map_err(Failure::new)?;
+        files::write_atomically(path, text.as_bytes())
+            .map_err(|error| Failure::writing(path.display(), &error))
+    }
+}
+
+pub fn in_file(path: &Path, error: &InputError) -> Failure {
+    Failure::new(format!("{}:{}: {}", path.display(), error.line, error.message))
+}

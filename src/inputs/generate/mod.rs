@@ -1,0 +1,301 @@
+//! Makes up a description on which the surveyed shaders do something worth looking at.
+
+mod geometry;
+mod names;
+mod random;
+mod resources;
+mod values;
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use random::Random;
+use resources::{Contents, unnamed};
+use values::{Values, common_format};
+
+use super::description::{Line, NamedShader, Place, Resource, Target};
+use super::survey::{Survey, Surveyed};
+use super::{
+    Address, Attribute, Border, Buffer, BufferId, Capture, Comparison, DataFormat, Description,
+    Draw, Extent, Filter, Sampler, Scenes, Topology, Work, signature_fields,
+};
+use crate::container::RootSignature;
+use crate::dxil::{Register, ResourceClass, ResourceKind, Stage, SystemValue};
+use crate::interface::Source;
+
+/// Generated text has no lines yet.
+const LINE: Line = Line(1);
+
+/// All that generated inputs depend on, beside the shaders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Recipe {
+    pub seed: u64,
+    /// The width and height of textures and targets, and what a dispatch covers.
+    pub size: u32,
+}
+
+impl Recipe {
+    pub const SIZES: RangeInclusive<u32> = 4..=512;
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self { seed: 1, size: 32 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum GenerateError {
+    #[error(
+        "inputs are generated for a compute shader, or for a vertex shader, a pixel shader or both; not for {0}"
+    )]
+    Stages(String),
+    #[error("no inputs can be generated for {0}")]
+    Resource(String),
+    #[error("the generated inputs would hold over {} MiB; choose a smaller size", MAX_BYTES >> 20)]
+    TooLarge,
+}
+
+const MAX_BYTES: usize = 128 << 20;
+
+impl Description {
+    pub fn generate(
+        surveys: &[Survey],
+        root_signature: Option<&RootSignature>,
+        recipe: Recipe,
+    ) -> Result<Self, GenerateError> {
+        let mut stages: Vec<_> = surveys.iter().collect();
+        stages.sort_by_key(|it| it.stage);
+        let side = recipe.size.clamp(*Recipe::SIZES.start(), *Recipe::SIZES.end());
+        let mut values = Values { side, length: side, is_constant: false };
+        let (random, mut elements) = (Random::new(recipe.seed), side * side);
+        let named =
+            |it: &&Survey| NamedShader { stage: it.stage, entry: it.entry.clone(), line: LINE };
+        let mut description = Self {
+            shaders: stages.iter().map(named).collect(),
+            buffers: Vec::new(),
+            samplers: Vec::new(),
+            scenes: Scenes::default(),
+            sets: Vec::new(),
+            sets_line: LINE,
+            root_parameters: Vec::new(),
+            binds_by_register: root_signature.is_some(),
+            push_constants: Vec::new(),
+            work: Work::Dispatch([1; 3]),
+            checks: Vec::new(),
+        };
+        description.work = match stages.iter().map(|it| it.stage).collect::<Vec<_>>()[..] {
+            [Stage::Compute] => {
+                let (survey, groups) = (stages[0], groups(stages[0], side));
+                let threads =
+                    [0, 1, 2].map(|axis| groups[axis].saturating_mul(survey.thread_group[axis]));
+                if !survey.resources.iter().any(|it| it.shape.kind.is_texture())
+                    && !survey.uses_axis[1]
+                {
+                    values.length = threads[0].clamp(side, 4096);
+                }
+                // Many shaders give each thread several elements.
+                elements =
+                    elements.max(threads.into_iter().fold(4, u32::saturating_mul).min(1 << 14));
+                Work::Dispatch(groups)
+            }
+            [Stage::Vertex | Stage::Pixel] | [Stage::Vertex, Stage::Pixel] => {
+                Work::Draw(description.add_draw(&stages, values, random))
+            }
+            ref other => {
+                let names: Vec<_> = other.iter().map(|it| it.name()).collect();
+                return Err(GenerateError::Stages(names.join(" + ")));
+            }
+        };
+        description.add_resources(
+            &stages,
+            root_signature,
+            &Contents { values, elements },
+            random,
+        )?;
+        Ok(description)
+    }
+
+    /// A register that two stages share gets what the one that declares more of it needs.
+    fn add_resources(
+        &mut self,
+        stages: &[&Survey],
+        root_signature: Option<&RootSignature>,
+        contents: &Contents,
+        random: Random,
+    ) -> Result<(), GenerateError> {
+        let static_samplers = root_signature.iter().flat_map(|it| &it.samplers).map(|it| {
+            let (space, index) = (it.register.space, it.register.first);
+            Source::Register(Register { class: ResourceClass::Sampler, space, index })
+        });
+        let (mut bound, mut set): (BTreeSet<_>, _) = (static_samplers.collect(), Vec::new());
+        let mut all: Vec<_> = stages.iter().flat_map(|it| &it.resources).collect();
+        all.sort_by_key(|it| it.shape.class != ResourceClass::Cbv);
+        for &(source, element) in all.iter().flat_map(|it| &it.places) {
+            let users = stages.iter().rev().filter_map(|stage| stage.resource_at(source));
+            let Some(it) = users.max_by_key(|it| it.record_size()).filter(|_| bound.insert(source))
+            else {
+                continue;
+            };
+            let name = match (&it.name, element, source) {
+                (Some(name), Some(index), _) => format!("{name}_{index}"),
+                (Some(name), None, _) => name.clone(),
+                (None, _, Source::ResourceHeap(slot)) => format!("heap{slot}"),
+                (None, _, Source::SamplerHeap(slot)) => format!("sampler{slot}"),
+                (None, ..) => source.to_string().replace(',', "_"),
+            };
+            let target = if it.shape.kind == ResourceKind::Sampler {
+                self.samplers.push(sampler(self.free_name(&name), it));
+                Target::Sampler(self.samplers.len() - 1)
+            } else if it.shape.kind == ResourceKind::AccelerationStructure {
+                if self.scenes.tops.is_empty() {
+                    self.scenes = geometry::scene();
+                    let points = self.scenes.bottoms[0].geometries[0].points.0.clone();
+                    self.add(Buffer {
+                        name: "SceneVertices".into(),
+                        channels: 3,
+                        ..unnamed(DataFormat::FLOAT, points)
+                    });
+                }
+                Target::Scene(0..1)
+            } else {
+                let made = contents.buffer(name.clone(), it, random.named(&source.to_string()));
+                let (buffer, layout) =
+                    made.ok_or_else(|| GenerateError::Resource(format!("{name}, a {}", it.shape)))?;
+                let has_counter = it.shape.has_counter || it.usage.has_counter;
+                Target::Buffer { buffer: self.add(buffer), layout, has_counter, mapped_tiles: None }
+            };
+            if self.buffers.iter().map(Buffer::size).sum::<usize>() > MAX_BYTES {
+                return Err(GenerateError::TooLarge);
+            }
+            let place = match source {
+                Source::Register(register) => Place::Register(register),
+                Source::ResourceHeap(slot) | Source::SamplerHeap(slot) => Place::Heap(slot),
+                Source::Host => continue,
+            };
+            set.push(Resource { line: LINE, class: it.shape.class, target, place });
+        }
+        self.sets.extend((!set.is_empty()).then_some(set));
+        Ok(())
+    }
+
+    fn add_draw(&mut self, stages: &[&Survey], values: Values, random: Random) -> Draw {
+        let (first, last) = (stages[0], stages[stages.len() - 1]);
+        let made = geometry::vertices(first, Values { is_constant: true, ..values }, random);
+        let attributes = made.fields.iter().map(|field| Attribute {
+            name: field.name.clone(),
+            format: field.format,
+            channels: field.columns,
+            offset: field.offset,
+        });
+        let mut draw = Draw {
+            line: LINE,
+            topology: Topology::Triangles,
+            vertex_count: made.count,
+            vertices: None,
+            stride: made.stride,
+            attributes: attributes.collect(),
+            target: None,
+            captures: Vec::new(),
+        };
+        let mut add_records = |name: &str, fields: &[super::Field], stride, bytes| {
+            let format = common_format(fields.iter().map(|it| it.format));
+            self.add(Buffer { name: name.into(), stride: Some(stride), ..unnamed(format, bytes) })
+        };
+        if made.stride > 0 {
+            let name = if first.stage == Stage::Pixel { "Varyings" } else { "Vertices" };
+            draw.vertices = Some(add_records(name, &made.fields, made.stride, made.bytes));
+        }
+        if last.stage == Stage::Pixel {
+            self.add_targets(&mut draw, last, values.side);
+        } else {
+            let fields = signature_fields(&last.signatures.output);
+            let stride = fields.iter().map(|it| 4 * it.columns).sum::<u32>().max(4);
+            let id = add_records(
+                "VertexOutputs",
+                &fields,
+                stride,
+                vec![0; (stride * made.count) as usize],
+            );
+            draw.captures.push((Capture::Vertices, id));
+        }
+        draw
+    }
+
+    /// Depth is kept where the shader writes it, or has nothing else to show.
+    fn add_targets(&mut self, draw: &mut Draw, pixel: &Survey, side: u32) {
+        use SystemValue::{Depth, DepthGreaterEqual, DepthLessEqual};
+        let mut add = |name: String, format: DataFormat, channels: u32, value: f64| {
+            let number = &format.bits_of(value).to_le_bytes()[..4];
+            let extent = Some(Extent { width: side, height: side, depth: 1, mip_levels: 1 });
+            let blank = unnamed(format, number.repeat((side * side * channels) as usize));
+            self.add(Buffer { name, channels, extent, ..blank })
+        };
+        let outputs = &pixel.signatures.output;
+        for element in outputs.iter().filter(|it| it.system_value == Some(SystemValue::Target)) {
+            let fields = signature_fields([element]);
+            for (field, &index) in
+                fields.iter().zip(&element.semantic_indices).filter(|it| *it.1 < 8)
+            {
+                let channels = if field.columns == 3 { 4 } else { field.columns };
+                let id = add(format!("Target{index}"), field.format, channels, 0.0);
+                match index {
+                    0 => draw.target = Some(id),
+                    _ => draw.captures.push((Capture::Target(index), id)),
+                }
+            }
+        }
+        let writes_depth = outputs
+            .iter()
+            .any(|it| matches!(it.system_value, Some(Depth | DepthLessEqual | DepthGreaterEqual)));
+        if writes_depth || draw.attachments().next().is_none() {
+            draw.captures.push((Capture::Depth, add("Depth".into(), DataFormat::FLOAT, 1, 1.0)));
+        }
+    }
+
+    fn add(&mut self, buffer: Buffer) -> BufferId {
+        self.buffers.push(Buffer { name: self.free_name(&buffer.name), ..buffer });
+        BufferId(self.buffers.len() - 1)
+    }
+
+    fn free_name(&self, wanted: &str) -> String {
+        let wanted = wanted.replace(|it: char| !it.is_alphanumeric() && !"$.".contains(it), "_");
+        // YAML reads these as no value.
+        let wanted = if matches!(&*wanted, "" | "null") { wanted + "_" } else { wanted };
+        let names = || {
+            self.buffers.iter().map(|it| &it.name).chain(self.samplers.iter().map(|it| &it.name))
+        };
+        let numbered = (2..).map(|number| format!("{wanted}_{number}"));
+        let mut choices = [wanted.clone()].into_iter().chain(numbered);
+        choices.find(|choice| names().all(|name| name != choice)).unwrap_or_default()
+    }
+}
+
+/// Enough groups to cover the textures. An axis that the shader ignores gets one, since its groups
+/// would all write the same places.
+fn groups(survey: &Survey, side: u32) -> [u32; 3] {
+    let lengths = [if survey.uses_axis[1] { side } else { 2 * side }, side, 2];
+    [0, 1, 2].map(|axis| match survey.uses_axis[axis] {
+        true => lengths[axis].div_ceil(survey.thread_group[axis].max(1)),
+        false => 1,
+    })
+}
+
+fn sampler(name: String, it: &Surveyed) -> Sampler {
+    let words = names::words(&name);
+    let has = |word: &str| words.iter().any(|it| it == word);
+    let filter = if has("point") || has("nearest") { Filter::Nearest } else { Filter::Linear };
+    Sampler {
+        min_filter: filter,
+        mag_filter: filter,
+        mip_filter: Filter::Nearest,
+        address: [if has("wrap") || has("repeat") { Address::Repeat } else { Address::Clamp }; 3],
+        border: Border::Transparent,
+        lod_range: [0.0, f32::MAX],
+        lod_bias: 0.0,
+        anisotropy: 1,
+        comparison: it.shape.comparison.then_some(Comparison::LessEqual),
+        is_min_max: false,
+        name,
+    }
+}

@@ -1,0 +1,185 @@
+//! What a shader's code reveals about its inputs: the types and the meaning of the numbers that it
+//! reads and writes. It needs no reflection, so it works on stripped shaders.
+
+mod accesses;
+mod code;
+mod matrices;
+mod roles;
+
+use std::collections::BTreeMap;
+
+use super::DataFormat;
+use crate::bitcode::Module;
+use crate::dxil::{
+    ElementType, EntryPoint, Layout, Program, Reflection, Resource, ResourceShape, Signatures,
+    Stage,
+};
+use crate::interface::Source;
+
+/// How many elements of an array or a heap are filled when the index is not a constant.
+pub const INDEXED_ELEMENTS: u32 = 4;
+
+/// What a number is for. Where the code suggests several roles, the later one here wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    #[default]
+    Plain,
+    /// A small step that is added to texture coordinates.
+    TexelStep,
+    /// It ends a loop.
+    Count,
+    /// A width, a height or a pitch.
+    Size,
+    /// It picks one of an array.
+    Index,
+    /// It turns a pixel's position into texture coordinates.
+    ReciprocalSize,
+    Matrix {
+        is_diagonal: bool,
+    },
+    /// A mip level, or a byte offset that must be aligned.
+    Zero,
+    /// Two halves in one word.
+    Halves,
+    HeapSlot(u32),
+}
+
+/// A place that is accessed: `offset`, and with a `period` each multiple of that further on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cell {
+    /// First, so that fixed places sort before the others.
+    pub period: u32,
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Number {
+    pub format: DataFormat,
+    pub role: Role,
+}
+
+/// The numbers of one buffer, structure, texel or signature element.
+#[derive(Clone, Debug, Default)]
+pub struct Cells(BTreeMap<Cell, Number>);
+
+impl Cells {
+    /// Beyond this, the search for each generated number would cost too much.
+    const MAX_PERIODIC: usize = 256;
+
+    pub fn at(&self, offset: u32) -> Option<Number> {
+        let periodic = self.0.range(Cell { period: 1, offset: 0 }..).take(Self::MAX_PERIODIC);
+        let covering = periodic.filter(|(cell, _)| {
+            offset.checked_sub(cell.offset).is_some_and(|it| it.is_multiple_of(cell.period))
+        });
+        let fixed = self.0.get(&Cell { period: 0, offset });
+        fixed.or_else(|| Some(covering.max_by_key(|(cell, _)| cell.offset)?.1)).copied()
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = Number> {
+        self.0.values().copied()
+    }
+
+    /// The end of the last number that is accessed at a fixed place.
+    pub fn fixed_size(&self) -> u32 {
+        let last = self.0.range(..Cell { period: 1, offset: 0 }).next_back();
+        last.map_or(0, |(cell, it)| cell.offset.saturating_add(it.format.bytes.into()))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    pub cells: Cells,
+    pub is_read: bool,
+    pub is_compared: bool,
+    pub has_atomics: bool,
+    pub has_counter: bool,
+    /// Whether the bits of floats, or of pairs of halves, are stored, as integers or not.
+    pub stores_floats: bool,
+    pub stores_halves: bool,
+    /// The registers or heap slots that are named by constants.
+    fixed_places: Vec<u32>,
+    is_indexed: bool,
+}
+
+/// A declared resource, or one type that a heap is read as.
+#[derive(Clone, Debug)]
+pub struct Surveyed {
+    /// As in the source, if the shader still has it.
+    pub name: Option<String>,
+    /// The elements that need to be bound, each with its index if it is one of an array.
+    pub places: Vec<(Source, Option<u32>)>,
+    pub shape: ResourceShape,
+    pub element: Option<ElementType>,
+    pub layout: Option<Layout>,
+    pub usage: Usage,
+}
+
+#[derive(Clone, Debug)]
+pub struct Survey {
+    pub stage: Stage,
+    pub entry: String,
+    pub signatures: Signatures,
+    pub thread_group: [u32; 3],
+    /// Whether the shader asks where along x, y and z of the dispatch it is.
+    pub uses_axis: [bool; 3],
+    pub resources: Vec<Surveyed>,
+    /// By input element, with 16 bytes to a row.
+    pub inputs: Vec<Cells>,
+}
+
+impl Survey {
+    pub fn new(
+        module: &Module,
+        program: &Program,
+        reflection: &Reflection,
+        entry: &EntryPoint,
+    ) -> Self {
+        let declared = program.resources.iter().map(|(id, resource)| Surveyed {
+            name: reflection[id].name.clone(),
+            places: Vec::new(),
+            shape: resource.shape,
+            element: reflection[id].element.or(resource.shape.element),
+            layout: reflection[id].layout.clone(),
+            usage: Usage::default(),
+        });
+        let mut survey = Self {
+            stage: entry.stage,
+            entry: entry.name.clone(),
+            signatures: entry.signatures.clone(),
+            thread_group: entry.thread_group.unwrap_or([1; 3]),
+            uses_axis: [false; 3],
+            resources: declared.collect(),
+            inputs: vec![Cells::default(); entry.signatures.input.len()],
+        };
+        for body in code::reachable_bodies(module, entry) {
+            let code = code::Code { module, body };
+            let reads = accesses::record(&mut survey, code, &program.resources);
+            roles::assign(&mut survey, code, &reads);
+            matrices::assign(&mut survey, code, &reads);
+        }
+        for ((_, resource), surveyed) in program.resources.iter().zip(&mut survey.resources) {
+            surveyed.places = places(resource, &surveyed.usage);
+        }
+        survey
+    }
+
+    /// The resource that the shader sees at this place.
+    pub fn resource_at(&self, source: Source) -> Option<&Surveyed> {
+        self.resources.iter().find(|it| it.places.iter().any(|place| place.0 == source))
+    }
+}
+
+fn places(resource: &Resource, usage: &Usage) -> Vec<(Source, Option<u32>)> {
+    const MAX_ELEMENTS: usize = 64;
+    let Some(first) = resource.register() else { return Vec::new() };
+    let length = resource.count.unwrap_or(u32::MAX);
+    let fixed = usage.fixed_places.iter().filter_map(|it| it.checked_sub(first.index));
+    let leading = 0..if usage.is_indexed { INDEXED_ELEMENTS } else { 1 };
+    let mut elements: Vec<_> = leading.chain(fixed).filter(|&it| it < length).collect();
+    elements.sort_unstable();
+    elements.dedup();
+    let place = |element| {
+        Some((Source::Register(first).offset(element)?, resource.is_array().then_some(element)))
+    };
+    elements.into_iter().take(MAX_ELEMENTS).filter_map(place).collect()
+}
