@@ -50,6 +50,19 @@ const MORE_BUILT_INS: &[&str] = &[
     "subgroupElect",
     "subgroupBallot",
     "task_payload",
+    "rayQueryConfirmIntersection",
+    "rayQueryGenerateIntersection",
+    "rayQueryGetCandidateIntersection",
+    "rayQueryGetCommittedIntersection",
+    "rayQueryInitialize",
+    "rayQueryProceed",
+    "rayQueryTerminate",
+    "textureAtomicAdd",
+    "textureAtomicAnd",
+    "textureAtomicMax",
+    "textureAtomicMin",
+    "textureAtomicOr",
+    "textureAtomicXor",
 ];
 
 static KEYWORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.iter().copied().collect());
@@ -86,7 +99,9 @@ impl Names {
     pub fn is_free(&self, name: &str) -> bool {
         let is_reserved = KEYWORDS.contains(name)
             || self.scope != Scope::Struct
-                && (PREDECLARED.contains(name) || library::find(name).is_some())
+                && (PREDECLARED.contains(name)
+                    || is_type_alias(name)
+                    || library::find(name).is_some())
             || self.scope == Scope::Module && HELPER_LOCALS.contains(&name);
         !is_reserved && !self.taken.contains_key(name)
     }
@@ -110,6 +125,15 @@ impl Names {
         self.taken.entry(name.clone()).or_insert(1);
         name
     }
+}
+
+/// Such as `vec3f` and `mat4x4h`.
+fn is_type_alias(name: &str) -> bool {
+    matches!(
+        name.as_bytes(),
+        [b'v', b'e', b'c', b'2'..=b'4', b'f' | b'h' | b'i' | b'u']
+            | [b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4', b'f' | b'h']
+    )
 }
 
 /// ASCII only, with single underscores inside, which every target's compiler accepts.

@@ -78,7 +78,8 @@ impl Lines {
 
     pub(super) fn add_file(&mut self, name: String, text: String) {
         let next = FileId(self.files.len() as u32);
-        if *self.by_name.entry(plain_path(&name)).or_insert(next) == next {
+        // A PDB keeps its files apart, and leaves one without a name in the module.
+        if !name.is_empty() && *self.by_name.entry(plain_path(&name)).or_insert(next) == next {
             self.files.push(SourceFile { name, text });
         }
     }
