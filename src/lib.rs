@@ -42,6 +42,8 @@ mod interface;
 
 mod inputs;
 
+mod interp;
+
 mod ir;
 
 mod lift;

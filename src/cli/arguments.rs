@@ -11,6 +11,7 @@ use super::Failure;
 use super::pipeline::Pipelines;
 use crate::dxil::{Register, ResourceClass};
 use crate::inputs::Recipe;
+use crate::interp::Settings;
 use crate::profile::{Feature, Features, Format, Options, Profile};
 use crate::targets::Target;
 
@@ -161,6 +162,12 @@ pub struct Run {
     /// What runs the shaders
     #[arg(long, value_enum, default_value_t = Engine::Gpu)]
     pub engine: Engine,
+    /// The lanes in each of the interpreter's waves [default: 32, or what the shader asks for]
+    #[arg(long, value_name = "4|8|16|32|64|128", value_parser = parse_wave_size)]
+    pub wave_size: Option<u32>,
+    /// How many instructions one of the interpreter's waves may run
+    #[arg(long, value_name = "N", default_value_t = Settings::DEFAULT_MAX_STEPS)]
+    pub max_steps: u64,
     /// Write each buffer's final bytes to DIR/<Name>.bin
     #[arg(long, value_name = "DIR")]
     pub save: Option<PathBuf>,
@@ -176,6 +183,8 @@ pub struct Run {
 pub enum Engine {
     /// The translated WGSL, on the local adapter
     Gpu,
+    /// The DXIL itself, in the interpreter
+    Cpu,
 }
 
 #[derive(Debug, Args)]
@@ -267,6 +276,11 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 
 fn parse_feature(text: &str) -> Result<FeatureChoice, ValueError> {
     Ok(if text == "all" { FeatureChoice::All } else { FeatureChoice::One(text.parse()?) })
+}
+
+fn parse_wave_size(text: &str) -> Result<u32, &'static str> {
+    let size = text.parse().ok().filter(|size: &u32| size.is_power_of_two());
+    size.filter(|size| (4..=128).contains(size)).ok_or("expected 4, 8, 16, 32, 64 or 128")
 }
 
 fn parse_size(text: &str) -> Result<u32, String> {

@@ -34,9 +34,9 @@ pub(crate) use intrinsics::Intrinsics;
 pub(crate) use link::Linked;
 pub use output::Output;
 pub(crate) use stages::Prepared;
+pub(crate) use survey::{generate, survey};
 #[cfg(feature = "gui")]
 pub(crate) use trace::{Detail, Fate, Trace};
-pub(crate) use survey::{generate, survey};
 pub use translation::{BoundResource, Status, Translation};
 #[cfg(feature = "gpu")]
 pub(crate) use validate::validate;

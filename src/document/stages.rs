@@ -4,6 +4,7 @@ use super::{Document, Entry, Status, Translation};
 use crate::container::{FourCc, ReadError, RootSignature};
 use crate::dxil::Stage;
 use crate::inputs::{Capture, Description, InputError, Setup, Shader, Work};
+use crate::interp;
 use crate::profile::Options;
 
 /// All that an engine needs for a run.
@@ -14,6 +15,11 @@ pub struct Prepared {
 }
 
 impl Document {
+    pub(crate) fn for_interpreter(&self, entry: &Entry) -> interp::Shader<'_> {
+        let entry = self.entry_point(entry);
+        interp::Shader { module: self.module(), program: self.program(), entry }
+    }
+
     pub(super) fn root_signature(&self) -> Result<Option<RootSignature>, ReadError> {
         self.container().part(FourCc(*b"RTS0")).map(RootSignature::parse).transpose()
     }
@@ -26,19 +32,7 @@ impl Prepared {
         stages: &[(&Document, &Entry)],
         options: &Options,
     ) -> Result<Self, InputError> {
-        let shaders = stages.iter().map(|&(document, entry)| {
-            let root_signature = document.root_signature().map_err(|error| {
-                description
-                    .sets_line
-                    .error(format!("the shader's root signature is damaged: {error}"))
-            })?;
-            Ok(Shader {
-                stage: entry.stage(),
-                resources: &document.program().resources,
-                root_signature,
-            })
-        });
-        let shaders = shaders.collect::<Result<Vec<_>, InputError>>()?;
+        let shaders = shaders(description, stages)?;
         let mut setup = Setup::new(description, &shaders)?;
         let position = |stage| stages.iter().position(|(_, entry)| entry.stage() == stage);
         let captures_vertices =
@@ -69,8 +63,43 @@ impl Prepared {
         Ok(Self { setup, translations })
     }
 
+    /// The setup alone, for the interpreter. Only a harness is translated, to lay out its buffers.
+    pub fn untranslated(
+        description: &Description,
+        stages: &[(&Document, &Entry)],
+        options: &Options,
+    ) -> Result<Setup, InputError> {
+        let shaders = shaders(description, stages)?;
+        let mut setup = Setup::new(description, &shaders)?;
+        for (shader, (document, entry)) in shaders.iter().zip(stages) {
+            let mut options = options.clone();
+            setup.settle_options(shader, &mut options);
+            if let Work::Records(_) = setup.work {
+                setup.add_harness(document.translate(entry, &options).interface())?;
+            }
+        }
+        Ok(setup)
+    }
+
     /// The worst of the stages.
     pub fn status(&self) -> Status {
         self.translations.iter().map(Translation::status).max().unwrap_or(Status::Ok)
     }
+}
+
+fn shaders<'a>(
+    description: &Description,
+    stages: &[(&'a Document, &Entry)],
+) -> Result<Vec<Shader<'a>>, InputError> {
+    let shaders = stages.iter().map(|&(document, entry)| {
+        let root_signature = document.root_signature().map_err(|error| {
+            description.sets_line.error(format!("the shader's root signature is damaged: {error}"))
+        })?;
+        Ok(Shader {
+            stage: entry.stage(),
+            resources: &document.program().resources,
+            root_signature,
+        })
+    });
+    shaders.collect()
 }

@@ -101,6 +101,29 @@ impl Resources {
         self.by_global.get(&global).copied()
     }
 
+    /// A resource's first register. Where a library leaves it open, it is what a linker would
+    /// choose: after the bound resources of its class, in the order of declaration.
+    pub fn linked_register(&self, id: ResourceId) -> Register {
+        const ROOM_FOR_UNBOUNDED: u32 = 100;
+        if let Some(register) = self[id].register() {
+            return register;
+        }
+        let space_of = |it: &Resource| if it.space == u32::MAX { 0 } else { it.space };
+        let (class, space) = (self[id].class(), space_of(&self[id]));
+        let (mut bound_end, mut before) = (0u32, 0u32);
+        for (other, resource) in
+            self.iter().filter(|(_, r)| r.class() == class && space_of(r) == space)
+        {
+            let count = resource.count.unwrap_or(ROOM_FOR_UNBOUNDED);
+            match resource.lower_bound {
+                Some(first) => bound_end = bound_end.max(first.saturating_add(count)),
+                None if other < id => before = before.saturating_add(count),
+                None => {}
+            }
+        }
+        Register { class, space, index: bound_end.saturating_add(before) }
+    }
+
     /// The resource whose range holds `register`. Where ranges overlap, as a library's may, only
     /// the one that starts nearest below it is considered.
     pub fn by_register(&self, register: Register) -> Option<ResourceId> {

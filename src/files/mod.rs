@@ -1,7 +1,7 @@
 //! Reading and writing files, for the command line and the window alike.
 
-mod pdb;
 mod description;
+mod pdb;
 mod read;
 mod walk;
 mod write;

@@ -66,6 +66,11 @@ codes! {
     AdapterLacks "adapter-lacks" Error TargetLimit "The local adapter, or wgpu itself, lacks a feature, a limit or a state that the pipeline needs." "";
     PipelineFailed "pipeline-failed" Error TargetLimit "wgpu or the driver rejected the pipeline, crashed, or passed the time limit." "";
     AssumedPipeline "assumed-pipeline" Note Assumed "A shader does not say all that a pipeline needs, so the rest was made up." "";
+    UndefinedValue "undefined-value" Warning Malformed "In the interpreter, a value that Direct3D leaves undefined decides a branch or an address, or is written out. Another device may compute something else." "give the value on every path, or read only from lanes that are active";
+    OutOfBounds "out-of-bounds" Warning Malformed "In the interpreter, an access falls outside its resource or variable. It reads 0 or writes nothing, which Direct3D promises for most resources, but not for local arrays." "";
+    StepBudget "step-budget" Error TargetLimit "The interpreter gave up on a shader that ran for too long." "look for a loop that never ends, or raise --max-steps or --time-limit";
+    MissingInput "missing-input" Error Malformed "The shader uses a resource or a vertex attribute that the inputs lack." "add it to the description";
+    NotRun "not-run" Error NotImplemented "The interpreter cannot go on: the message names the stage, operation or setting that is the cause." "";
     NoSystemValue "no-system-value" Error TargetLimit "WGSL has no counterpart of a system value, such as a cull distance or a layer or viewport output." "";
     DroppedOutput "dropped-output" Warning Approximated "WGSL has no stencil reference or shading rate output, so what the shader writes there is left out." "";
     ApproximateInput "approximate-input" Warning Approximated "WGSL cannot read an input as Direct3D does. The message says what stands in for it." "";

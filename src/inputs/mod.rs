@@ -32,8 +32,8 @@ pub use description::{Attribute, Capture, Description, Draw, InputError, Topolog
 pub use fields::{Field, signature_fields};
 pub use generate::{GenerateError, Recipe};
 pub use sampler::{Address, Border, Comparison, Filter, Sampler};
-pub use scene::{Bottom, Geometry, Instance, Primitive, SceneId, Scenes};
-pub use search::{Candidate, Ray};
+pub use scene::{Bottom, Geometry, Instance, Primitive, SceneId, Scenes, Transform};
+pub use search::{Candidate, Ray, TriangleHit};
 pub use setup::{BufferView, Outputs, Setup, Shader, View, ViewId};
 pub use sheet::{Purpose, Sheet};
 pub use survey::Survey;

@@ -55,8 +55,8 @@ pub struct BufferView {
     /// Of a typed buffer or a texture; `None` leaves it to the shader.
     pub format: Option<Format>,
     pub has_counter: bool,
-    /// Whether it is a tiled resource with memory behind only a part of it.
-    pub has_unmapped_tiles: bool,
+    /// For a tiled resource with memory behind only its start, how far that goes.
+    pub mapped_bytes: Option<u64>,
 }
 
 impl BufferView {
@@ -146,6 +146,12 @@ impl Setup {
 
     pub fn view(&self, source: Source) -> Option<(ViewId, &View)> {
         self.sources.get(&source).map(|&id| (id, &self.views[id.0]))
+    }
+
+    /// One of a harness's buffers, with its bytes before the run.
+    pub fn records(&self, wanted: Records) -> Option<(ViewId, &[u8])> {
+        let &(_, id) = self.records.iter().find(|(records, _)| *records == wanted)?;
+        Some((id, self.bytes(self.buffer_view(id)?)))
     }
 
     /// A view's bytes before the run.
@@ -291,7 +297,7 @@ impl Setup {
             is_writable: class == ResourceClass::Uav,
             format: format.view_format(channels).filter(|_| is_typed),
             has_counter: false,
-            has_unmapped_tiles: false,
+            mapped_bytes: None,
         }
     }
 
@@ -351,13 +357,14 @@ impl Setup {
             Target::Scene(ref tops) => tops.clone().map(SceneId).map(View::Scene).collect(),
             Target::Buffer { buffer, layout, has_counter, mapped_tiles } => {
                 let contents = &self.buffers[buffer.0];
-                let has_unmapped_tiles = mapped_tiles
-                    .is_some_and(|tiles| u64::from(tiles) * TILE_BYTES < contents.size() as u64);
+                let mapped_bytes = mapped_tiles
+                    .map(|tiles| u64::from(tiles) * TILE_BYTES)
+                    .filter(|&mapped| mapped < contents.size() as u64);
                 let plain = self.plain_view(resource.line, buffer, resource.class, layout);
                 let view = |array_index| BufferView {
                     array_index,
                     has_counter,
-                    has_unmapped_tiles,
+                    mapped_bytes,
                     ..plain.clone()
                 };
                 (0..contents.data.len()).map(view).map(View::Buffer).collect()

@@ -74,7 +74,7 @@ impl Lifter<'_> {
     fn describe(&mut self, id: dxil::ResourceId) -> Resource {
         let (declared, reflected) =
             (&self.shader.program.resources[id], &self.shader.reflection[id]);
-        let register = declared.register().unwrap_or_else(|| self.free_register(id));
+        let register = self.shader.program.resources.linked_register(id);
         let name = reflected.name.clone().unwrap_or_else(|| register.to_string());
         if declared.lower_bound.is_none() {
             let message =
@@ -93,27 +93,6 @@ impl Lifter<'_> {
             count: declared.count,
             layout: reflected.layout.clone(),
         }
-    }
-
-    /// As a linker would: after the bound resources of its class, in the order of declaration.
-    fn free_register(&self, id: dxil::ResourceId) -> Register {
-        const ROOM_FOR_UNBOUNDED: u32 = 100;
-        let resources = &self.shader.program.resources;
-        let space_of =
-            |resource: &dxil::Resource| if resource.space == u32::MAX { 0 } else { resource.space };
-        let (class, space) = (resources[id].class(), space_of(&resources[id]));
-        let (mut bound_end, mut before) = (0u32, 0u32);
-        for (other, resource) in
-            resources.iter().filter(|(_, r)| r.class() == class && space_of(r) == space)
-        {
-            let count = resource.count.unwrap_or(ROOM_FOR_UNBOUNDED);
-            match resource.lower_bound {
-                Some(first) => bound_end = bound_end.max(first.saturating_add(count)),
-                None if other < id => before = before.saturating_add(count),
-                None => {}
-            }
-        }
-        Register { class, space, index: bound_end.saturating_add(before) }
     }
 
     fn heap_handle(&mut self, is_sampler: bool, index: Value, properties: Operand) -> Outcome {

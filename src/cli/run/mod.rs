@@ -1,5 +1,6 @@
 //! `dxlens run`
 
+mod cpu;
 mod inputs;
 mod record;
 mod save;
@@ -24,6 +25,9 @@ pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Ex
     let used = documents.iter().flat_map(|document| registers::used(document, options));
     registers::warn_for_batch(&used.collect(), options);
     let inputs = Inputs::new(arguments, &documents, entry)?;
+    if let Engine::Cpu = arguments.engine {
+        return cpu::run(arguments, options, &inputs);
+    }
     let Inputs { description, stages, .. } = &inputs;
     let shaders: Vec<_> = stages.iter().map(stages::Stage::shader).collect();
     let prepared =
@@ -70,7 +74,6 @@ fn execute(
     prepared: &Prepared,
     record: &mut Record,
 ) -> Result<(), Failure> {
-    let Engine::Gpu = arguments.engine;
     let pipelines = Pipelines::open(arguments.time_limit)?;
     record.adapter = Some(pipelines.adapter());
     match pipelines.run(prepared, options.profile)? {

@@ -55,16 +55,21 @@ impl Record {
     /// A run that has not started.
     pub fn new(prepared: &Prepared) -> Self {
         let findings = prepared.translations.iter().flat_map(|translation| translation.findings());
+        let status = match prepared.status() {
+            Status::Ok => Standing::Failed,
+            Status::Refused => Standing::Refused,
+            Status::Bug => Standing::Bug,
+        };
+        Self { findings: findings.map(FindingRecord::new).collect(), ..Self::with_status(status) }
+    }
+
+    pub fn with_status(status: Standing) -> Self {
         Self {
-            status: match prepared.status() {
-                Status::Ok => Standing::Failed,
-                Status::Refused => Standing::Refused,
-                Status::Bug => Standing::Bug,
-            },
+            status,
             adapter: None,
             results: Vec::new(),
             counters: BTreeMap::new(),
-            findings: findings.map(FindingRecord::new).collect(),
+            findings: Vec::new(),
             notes: Vec::new(),
         }
     }

@@ -135,7 +135,7 @@ impl<'a> Resources<'a> {
                 return Ok(Some(Bound::Scene(Box::new(scene))));
             }
         };
-        if view.has_unmapped_tiles {
+        if view.mapped_bytes.is_some() {
             return Err(Failure::unsupported(format!(
                 "{name} has unmapped tiles, and wgpu has no tiled resources"
             )));

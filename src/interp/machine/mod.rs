@@ -1,0 +1,191 @@
+//! Runs decoded code for one wave, an instruction at a time for all its active lanes.
+
+mod buffers;
+mod flow;
+mod handles;
+mod lanes;
+mod memory;
+mod ports;
+mod rays;
+mod sampling;
+mod textures;
+mod values;
+mod watch;
+mod wave;
+
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use rustc_hash::FxHashSet;
+
+pub use flow::Pause;
+pub use ports::{Cell, Place, Ports};
+pub use wave::Wave;
+
+use super::code::{Action, Code, Memory, Op, Slot};
+use super::report::{Fault, Outcome};
+use super::resources::Resources;
+use super::{Mask, Report, Run, Settings};
+use crate::dxil::{DxOp, Family, Stage};
+use crate::finding::{self, InstructionId};
+
+/// What all the waves of a run share.
+pub struct World<'a> {
+    pub settings: &'a Settings,
+    pub resources: Resources<'a>,
+    /// The counts and reports so far.
+    pub run: Run,
+    reported: FxHashSet<(Stage, InstructionId, finding::Code)>,
+    /// Steps since the clock was last looked at.
+    unchecked_steps: u32,
+}
+
+impl<'a> World<'a> {
+    pub fn new(settings: &'a Settings, resources: Resources<'a>) -> Self {
+        Self {
+            settings,
+            resources,
+            run: Run::default(),
+            reported: FxHashSet::default(),
+            unchecked_steps: 0,
+        }
+    }
+
+    pub fn check_clock(&self) -> Outcome {
+        if self.settings.cancel.as_ref().is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
+            return Err(Fault::new(finding::Code::NotRun, "the run was cancelled"));
+        }
+        match self.settings.deadline {
+            Some(deadline) if Instant::now() > deadline => {
+                Err(Fault::new(finding::Code::StepBudget, "the run passed its time limit"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `0..count`, or the other way round in a reversed run.
+    pub fn in_order(&self, count: usize) -> impl Iterator<Item = usize> + use<> {
+        let is_reversed = self.settings.reverse;
+        (0..count).map(move |index| if is_reversed { count - 1 - index } else { index })
+    }
+}
+
+pub struct Machine<'m, 'a> {
+    pub code: &'m Code<'a>,
+    pub wave: &'m mut Wave,
+    pub world: &'m mut World<'a>,
+    /// The group's.
+    pub shared: &'m mut Memory,
+    pub ports: &'m mut dyn Ports,
+}
+
+impl Machine<'_, '_> {
+    /// Any op that does not change the flow.
+    fn compute(&mut self, op: &Op) -> Outcome {
+        match &op.action {
+            Action::Map(kernel, rule) => self.map(op, kernel, *rule),
+            Action::Compound(compound) => self.compound(op, compound),
+            Action::Copy(sources) => {
+                for (&from, to) in sources.iter().zip(op.result.slots()) {
+                    self.wave.registers.copy(from, to, self.wave.active, Some(op.id));
+                }
+            }
+            Action::Select => self.select(op),
+            Action::ExtractElement => self.extract_element(op),
+            Action::InsertElement => self.insert_element(op),
+            Action::Offset { constant, strides } => self.offset(op, *constant, strides),
+            Action::Load(offsets) => self.load(op, offsets),
+            Action::Store(offsets) => self.store(op, offsets),
+            Action::Atomic(atomic) => self.update_memory(op, Some(*atomic)),
+            Action::CompareExchange => self.update_memory(op, None),
+            Action::Scan { kernel, identity, scope } => self.scan(op, kernel, *identity, *scope),
+            Action::Dx(dx) => {
+                self.define(op);
+                return self.operation(op, *dx);
+            }
+            Action::Fail(fault) => return Err(fault.clone()),
+            Action::Nothing
+            | Action::Barrier
+            | Action::Call(_)
+            | Action::Branch { .. }
+            | Action::Return => {}
+        }
+        Ok(())
+    }
+
+    fn operation(&mut self, op: &Op, dx: DxOp) -> Outcome {
+        match dx.family() {
+            Family::Handle => return self.handle_op(op, dx),
+            Family::Resource => return self.resource_op(op, dx),
+            Family::Sampling => return self.sample(op, dx),
+            Family::RayQuery => return self.ray_query(op, dx),
+            Family::Wave => self.wave_op(op, dx),
+            Family::Quad | Family::Derivative => self.quad_op(op, dx),
+            Family::Register => self.register_op(op, dx),
+            _ => return self.port_op(op, dx),
+        }
+        Ok(())
+    }
+
+    fn bits(&self, slot: Slot, lane: usize) -> u64 {
+        self.wave.registers.get(slot, lane)
+    }
+
+    fn word(&self, op: &Op, arg: usize, lane: usize) -> u32 {
+        self.bits(op.arg(arg), lane) as u32
+    }
+
+    fn float(&self, op: &Op, arg: usize, lane: usize) -> f32 {
+        let slot = op.arg(arg);
+        f32::from_bits(self.code.kind(slot).widen(self.bits(slot, lane), false))
+    }
+
+    fn put(&mut self, op: &Op, component: usize, lane: usize, bits: u64) {
+        if component < op.result.len {
+            let slot = op.result.slot(component);
+            self.wave.registers.set(slot, lane, bits & self.code.kind(slot).all_ones());
+        }
+    }
+
+    /// Gives 32-bit values to the first components of a result, in the type that each has.
+    fn put_words(&mut self, op: &Op, lane: usize, words: &[u32]) {
+        for (slot, &word) in op.result.slots().zip(words) {
+            self.wave.registers.set(slot, lane, self.code.kind(slot).narrow(word));
+        }
+    }
+
+    /// The active lanes whose writes count, in the order in which they land.
+    fn writers(&self) -> impl Iterator<Item = usize> + use<> {
+        let writers = self.wave.active - self.wave.helpers;
+        self.world.in_order(writers.range().end).filter(move |&lane| writers.has(lane))
+    }
+
+    /// Makes the whole result defined, for an op that goes on to say where it is not.
+    fn define(&mut self, op: &Op) {
+        for slot in op.result.slots() {
+            self.wave.registers.mark(slot, self.wave.active, Mask::NONE, None);
+        }
+    }
+
+    /// Makes one component of the result undefined in some lanes, with this op as the cause.
+    fn spoil(&mut self, op: &Op, component: usize, lanes: Mask) {
+        if component < op.result.len && !lanes.is_empty() {
+            self.wave.registers.mark(op.result.slot(component), lanes, lanes, Some(op.id));
+        }
+    }
+
+    /// Makes the whole result undefined just where an operand is.
+    fn inherit_all(&mut self, op: &Op) {
+        let sources = op.args.iter().flat_map(|span| span.slots());
+        let (lanes, origin) = self.wave.registers.undefined_among(sources, self.wave.active);
+        for result in op.result.slots() {
+            self.wave.registers.mark(result, self.wave.active, lanes, origin.or(Some(op.id)));
+        }
+    }
+}
+
+impl Report {
+    fn of(machine: &Machine, op: &Op, code: finding::Code, message: String) -> Self {
+        Self::at(machine.code.shader, op.id, code, message)
+    }
+}

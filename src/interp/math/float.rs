@@ -1,0 +1,215 @@
+//! Floats. Each is computed as a double and rounded to its type, which for `+ - * /` and the
+//! square root is the same as rounding the exact result.
+
+use half::f16;
+
+use super::{Kernel, lanewise};
+use crate::bitcode::{BinaryOp, Predicate};
+use crate::dxil::DxOp;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Real {
+    Half,
+    Single,
+    /// 32 bits, with denormals read and written as zero.
+    Flushed,
+    Double,
+}
+
+impl Real {
+    #[inline(always)]
+    pub fn read(self, bits: u64) -> f64 {
+        match self {
+            Self::Flushed => f32::from_bits(flush(bits as u32)) as f64,
+            Self::Single => f32::from_bits(bits as u32) as f64,
+            Self::Half => f16::from_bits(bits as u16).to_f64(),
+            Self::Double => f64::from_bits(bits),
+        }
+    }
+
+    /// Every NaN becomes the same one, whatever the host's processor makes.
+    #[inline(always)]
+    pub fn write(self, value: f64) -> u64 {
+        match self {
+            Self::Flushed | Self::Single if value.is_nan() => 0x7fc0_0000,
+            Self::Flushed => flush((value as f32).to_bits()) as u64,
+            Self::Single => (value as f32).to_bits() as u64,
+            Self::Half if value.is_nan() => 0x7e00,
+            Self::Half => f16::from_f32(round_to_odd(value)).to_bits() as u64,
+            Self::Double if value.is_nan() => 0x7ff8 << 48,
+            Self::Double => value.to_bits(),
+        }
+    }
+
+    pub fn round(self, value: f64) -> f64 {
+        self.read(self.write(value))
+    }
+
+    fn sign(self) -> u64 {
+        match self {
+            Self::Half => 1 << 15,
+            Self::Single | Self::Flushed => 1 << 31,
+            Self::Double => 1 << 63,
+        }
+    }
+
+    fn least_normal(self) -> f64 {
+        match self {
+            Self::Half => f16::MIN_POSITIVE.to_f64(),
+            Self::Single | Self::Flushed => f32::MIN_POSITIVE.into(),
+            Self::Double => f64::MIN_POSITIVE,
+        }
+    }
+
+    fn map(self, operation: impl Fn(f64) -> f64 + 'static) -> Kernel {
+        lanewise(move |a, _, _| self.write(operation(self.read(a))))
+    }
+
+    fn zip(self, operation: impl Fn(f64, f64) -> f64 + 'static) -> Kernel {
+        lanewise(move |a, b, _| self.write(operation(self.read(a), self.read(b))))
+    }
+
+    fn test(self, holds: impl Fn(f64) -> bool + 'static) -> Kernel {
+        lanewise(move |a, _, _| holds(self.read(a)).into())
+    }
+}
+
+#[inline(always)]
+fn flush(bits: u32) -> u32 {
+    if bits & 0x7f80_0000 == 0 { bits & 0x8000_0000 } else { bits }
+}
+
+/// The float that rounds to the same half as `value` does.
+fn round_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    if f64::from(nearest) == value || !nearest.is_finite() {
+        return nearest;
+    }
+    let toward_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
+    f32::from_bits(toward_zero | 1)
+}
+
+pub fn binary(op: BinaryOp, real: Real) -> Option<Kernel> {
+    Some(match op {
+        BinaryOp::FAdd => real.zip(|a, b| a + b),
+        BinaryOp::FSub => real.zip(|a, b| a - b),
+        BinaryOp::FMul => real.zip(|a, b| a * b),
+        BinaryOp::FDiv => real.zip(|a, b| a / b),
+        BinaryOp::FRem => real.zip(|a, b| a % b),
+        _ => return None,
+    })
+}
+
+pub fn compare(predicate: Predicate, real: Real) -> Option<Kernel> {
+    // LLVM numbers them so that there is a bit each for equal, greater, less and unordered.
+    let accepted = predicate as u64;
+    predicate.is_float().then(|| {
+        lanewise(move |a, b, _| {
+            let (a, b) = (real.read(a), real.read(b));
+            let relation = match () {
+                () if a == b => 0,
+                () if a > b => 1,
+                () if a < b => 2,
+                () => 3,
+            };
+            accepted >> relation & 1
+        })
+    })
+}
+
+pub fn intrinsic(op: DxOp, real: Real) -> Option<Kernel> {
+    use DxOp as D;
+    let smooth: fn(f64) -> f64 = match op {
+        D::Cos => f64::cos,
+        D::Sin => f64::sin,
+        D::Tan => f64::tan,
+        D::Acos => f64::acos,
+        D::Asin => f64::asin,
+        D::Atan => f64::atan,
+        D::Hcos => f64::cosh,
+        D::Hsin => f64::sinh,
+        D::Htan => f64::tanh,
+        D::Exp => f64::exp2,
+        D::Log => f64::log2,
+        D::Round_ne => f64::round_ties_even,
+        D::Round_ni => f64::floor,
+        D::Round_pi => f64::ceil,
+        D::Round_z => f64::trunc,
+        _ => return piecewise(op, real),
+    };
+    Some(real.map(smooth))
+}
+
+fn piecewise(op: DxOp, real: Real) -> Option<Kernel> {
+    use DxOp as D;
+    Some(match op {
+        D::FAbs => lanewise(move |a, _, _| a & !real.sign()),
+        D::Saturate => real.map(|a| if a > 0.0 { a.min(1.0) } else { 0.0 }),
+        D::Sqrt => real.map(f64::sqrt),
+        D::Rsqrt => real.map(|a| 1.0 / a.sqrt()),
+        D::Frc => {
+            let below_one = real.read(real.write(1.0) - 1);
+            real.map(move |a| if a - a.floor() > below_one { below_one } else { a - a.floor() })
+        }
+        D::IsNaN => real.test(f64::is_nan),
+        D::IsInf => real.test(f64::is_infinite),
+        D::IsFinite => real.test(f64::is_finite),
+        D::IsNormal => real.test(move |a| a.is_finite() && a.abs() >= real.least_normal()),
+        // Of the two zeros, the positive one is the greater.
+        D::FMax => real.zip(|a, b| if a == 0.0 && b == 0.0 { a + b } else { a.max(b) }),
+        D::FMin => real.zip(|a, b| if a == 0.0 && b == 0.0 { -(-a - b) } else { a.min(b) }),
+        D::FMad => lanewise(move |a, b, c| {
+            real.write(real.round(real.read(a) * real.read(b)) + real.read(c))
+        }),
+        D::Fma => {
+            lanewise(move |a, b, c| real.write(real.read(a).mul_add(real.read(b), real.read(c))))
+        }
+        _ => return None,
+    })
+}
+
+/// A float with five bits of exponent, rounded toward zero, so that what is finite stays so.
+pub fn to_small_float(value: f32, mantissa_bits: u32, has_sign: bool) -> u32 {
+    let infinity = 31 << mantissa_bits;
+    let magnitude = f64::from(value.abs());
+    let bits = match () {
+        () if value.is_nan() => infinity | 1 << (mantissa_bits - 1),
+        () if value.is_sign_negative() && !has_sign => 0,
+        () if value.is_infinite() => infinity,
+        () if magnitude >= 65536.0 => infinity - 1,
+        () => {
+            let exponent = ((value.to_bits() >> 23 & 0xff).cast_signed() - 127).max(-14);
+            let steps = (magnitude * 2f64.powi(mantissa_bits.cast_signed() - exponent)) as u32;
+            // The leading one of a normal number carries into the exponent.
+            ((exponent + 14).cast_unsigned() << mantissa_bits) + steps
+        }
+    };
+    bits | u32::from(has_sign && value.is_sign_negative()) << (mantissa_bits + 5)
+}
+
+pub fn from_small_float(bits: u32, mantissa_bits: u32, has_sign: bool) -> f32 {
+    let width = if has_sign { mantissa_bits + 6 } else { mantissa_bits + 5 };
+    f16::from_bits(((bits & ((1 << width) - 1)) << (10 - mantissa_bits)) as u16).to_f32()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_half_survives_the_way_through_a_float() {
+        for bits in (0..=0xffff).filter(|bits| bits & 0x7fff <= 0x7c00) {
+            let value = from_small_float(bits, 10, true);
+            assert_eq!(to_small_float(value, 10, true), bits);
+            let larger = f32::from_bits(value.to_bits() + 1);
+            assert!(larger.is_nan() || to_small_float(larger, 10, true) == bits, "{bits:#x}");
+        }
+    }
+
+    #[test]
+    fn a_double_is_rounded_to_a_half_only_once() {
+        let tie = 1.0 + 2f64.powi(-11);
+        assert_eq!(Real::Half.write(tie), 0x3c00);
+        assert_eq!(Real::Half.write(tie + 2f64.powi(-40)), 0x3c01);
+    }
+}

@@ -1,0 +1,160 @@
+//! Executes the DXIL itself, by Direct3D's rules.
+//!
+//! It shares no arithmetic with the translator, so each can judge the other. A shader is decoded
+//! once (`code`), and `machine` runs it a wave at a time, in lock step, for one of the `stages`.
+
+mod code;
+mod machine;
+mod mask;
+mod math;
+mod probe;
+mod report;
+mod resources;
+mod scalar;
+mod stages;
+mod trace;
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use crate::bitcode::Module;
+use crate::dxil::{EntryPoint, Program, Stage};
+use crate::finding::{Code, InstructionId};
+use crate::inputs::{Outputs, Setup};
+
+pub use mask::Mask;
+pub use probe::Probe;
+pub use report::Report;
+pub use scalar::{Kind, Scalar};
+pub use trace::{Step, Trace};
+
+use stages::{Pipeline, Watch};
+
+/// One stage of a pipeline.
+#[derive(Clone, Copy)]
+pub struct Shader<'a> {
+    pub module: &'a Module,
+    pub program: &'a Program,
+    pub entry: &'a EntryPoint,
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// A power of two from 4 to 128. `None` is 32, or the nearest that the shader allows.
+    pub wave_size: Option<u32>,
+    /// The most instructions that one wave may run.
+    pub max_steps: u64,
+    /// Runs groups, waves and the writes of lanes in the opposite order, to show whether a result
+    /// depends on it.
+    pub reverse: bool,
+    pub deadline: Option<Instant>,
+    pub cancel: Option<Arc<AtomicBool>>,
+}
+
+impl Settings {
+    pub const DEFAULT_MAX_STEPS: u64 = 10_000_000;
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            wave_size: None,
+            max_steps: Self::DEFAULT_MAX_STEPS,
+            reverse: false,
+            deadline: None,
+            cancel: None,
+        }
+    }
+}
+
+/// One run of a shader's entry point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Invocation {
+    /// By `SV_DispatchThreadID`.
+    Thread([u32; 3]),
+    Vertex(u32),
+    Pixel([u32; 2]),
+}
+
+impl Invocation {
+    /// Where a [`Probe`] keeps its value.
+    pub fn position(self) -> [u32; 3] {
+        match self {
+            Self::Thread(id) => id,
+            Self::Vertex(index) => [index, 0, 0],
+            Self::Pixel([x, y]) => [x, y, 0],
+        }
+    }
+}
+
+impl fmt::Display for Invocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Thread([x, y, z]) => write!(f, "thread ({x}, {y}, {z})"),
+            Self::Vertex(index) => write!(f, "vertex {index}"),
+            Self::Pixel([x, y]) => write!(f, "pixel ({x}, {y})"),
+        }
+    }
+}
+
+/// A run that finished.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    pub outputs: Outputs,
+    /// Undefined values and accesses out of bounds: the first of each instruction.
+    pub reports: Vec<Report>,
+    /// Instructions run, summed over the threads.
+    pub steps: u64,
+    /// Of the last stage that ran.
+    pub wave_size: u32,
+    /// Stores, atomics and pixels that landed.
+    pub writes: u64,
+    /// Whether the old value of an atomic or a counter was used, so that order matters.
+    pub uses_atomic_results: bool,
+}
+
+/// Runs the stages of one pipeline, once.
+pub fn run(shaders: &[Shader], setup: &Setup, settings: &Settings) -> Result<Run, Report> {
+    let mut pipeline = Pipeline::new(shaders, setup, settings, Watch::Nothing)?;
+    pipeline.execute()?;
+    Ok(pipeline.finish().0)
+}
+
+/// Runs the pipeline, and keeps the value of one instruction for every invocation of its stage.
+pub fn probe(
+    shaders: &[Shader],
+    setup: &Setup,
+    settings: &Settings,
+    stage: Stage,
+    at: InstructionId,
+) -> Result<Probe, Report> {
+    let watch = Watch::Value { stage, at, probe: Probe::default() };
+    let mut pipeline = Pipeline::new(shaders, setup, settings, watch)?;
+    pipeline.execute()?;
+    match pipeline.finish().1 {
+        Watch::Value { probe, .. } => Ok(probe),
+        _ => Ok(Probe::default()),
+    }
+}
+
+/// Records all that the wave of one invocation does. Of several primitives that cover a pixel,
+/// the one that shows is chosen. A wave that fails is traced up to its failure.
+pub fn trace(
+    shaders: &[Shader],
+    setup: &Setup,
+    settings: &Settings,
+    invocation: Invocation,
+) -> Result<Trace, Report> {
+    let watch = Watch::Wave { invocation, trace: None };
+    let mut pipeline = Pipeline::new(shaders, setup, settings, watch)?;
+    let (outcome, stage) = (pipeline.execute(), pipeline.last_stage());
+    match (pipeline.finish().1, outcome) {
+        (Watch::Wave { trace: Some(trace), .. }, outcome) => {
+            Ok(Trace { failure: outcome.err(), ..*trace })
+        }
+        (_, Err(report)) => Err(report),
+        _ => Err(Report::general(stage, Code::NotRun, format!("nothing runs for {invocation}"))),
+    }
+}

@@ -1,0 +1,103 @@
+//! A dispatch: group after group, whose waves take turns from barrier to barrier.
+
+use super::runner::{Runner, not_run};
+use crate::dxil::DxOp;
+use crate::interp::code::Code;
+use crate::interp::machine::{Pause, Ports, Wave};
+use crate::interp::{Invocation, Mask, Report};
+
+const MAX_GROUP_THREADS: u64 = 1024;
+
+struct Threads<'t> {
+    size: [u32; 3],
+    group: [u32; 3],
+    /// `SV_GroupThreadID` of each lane.
+    lanes: &'t [[u32; 3]],
+}
+
+impl Threads<'_> {
+    fn global(&self, lane: usize) -> [u32; 3] {
+        [0, 1, 2]
+            .map(|it| self.group[it].wrapping_mul(self.size[it]).wrapping_add(self.lanes[lane][it]))
+    }
+}
+
+impl Ports for Threads<'_> {
+    fn system_value(&self, op: DxOp, component: usize, lane: usize) -> Option<u32> {
+        let [x, y, z] = self.lanes[lane];
+        match op {
+            DxOp::ThreadId => self.global(lane).get(component).copied(),
+            DxOp::GroupId => self.group.get(component).copied(),
+            DxOp::ThreadIdInGroup => self.lanes[lane].get(component).copied(),
+            DxOp::FlattenedThreadIdInGroup => Some((z * self.size[1] + y) * self.size[0] + x),
+            _ => None,
+        }
+    }
+}
+
+/// The position of the `index`th in a box, with x changing fastest.
+fn unflatten(index: usize, [width, height, _]: [u32; 3]) -> [u32; 3] {
+    let (width, height) = (width as usize, height as usize);
+    [index % width, index / width % height, index / width / height].map(|it| it as u32)
+}
+
+/// A group's threads in the order of their lanes. Where quads matter, each is a 2×2 square.
+fn lane_order(size: [u32; 3], count: usize, uses_quads: bool) -> Vec<[u32; 3]> {
+    let [width, height, depth] = size;
+    let in_square = |index: usize| {
+        let [x, y, z] = unflatten(index / 4, [width / 2, height / 2, depth]);
+        [2 * x + index as u32 % 2, 2 * y + index as u32 / 2 % 2, z]
+    };
+    let has_squares = uses_quads && width.is_multiple_of(2) && height.is_multiple_of(2);
+    (0..count).map(|it| if has_squares { in_square(it) } else { unflatten(it, size) }).collect()
+}
+
+impl<'a> Runner<'a> {
+    pub(super) fn dispatch(&mut self, code: &Code<'a>, groups: [u32; 3]) -> Result<(), Report> {
+        let volume =
+            |size: [u32; 3]| size.iter().fold(1u64, |all, &it| all.saturating_mul(it.into()));
+        let size = code.shader.entry.thread_group.unwrap_or([1; 3]);
+        if !(1..=MAX_GROUP_THREADS).contains(&volume(size)) {
+            return Err(not_run(code, "a thread group must have 1 to 1024 threads"));
+        }
+        let threads = lane_order(size, volume(size) as usize, code.uses_quads);
+        let extent = [0, 1, 2].map(|axis| size[axis].saturating_mul(groups[axis]));
+        let mut waves = self.waves(code, threads.len(), extent)?;
+        for index in self.world.in_order(volume(groups) as usize) {
+            let whole = Threads { size, group: unflatten(index, groups), lanes: &threads };
+            let outcome = self.run_group(code, &whole, &mut waves);
+            waves.iter_mut().for_each(|wave| self.collect(wave, Mask::NONE, Mask::ALL));
+            if outcome.is_err() || self.has_trace() {
+                return outcome;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_group(
+        &mut self,
+        code: &Code<'a>,
+        whole: &Threads,
+        waves: &mut [Wave],
+    ) -> Result<(), Report> {
+        let parts = whole.lanes.chunks(self.world.run.wave_size as usize);
+        let mut parts: Vec<_> = parts.map(|lanes| Threads { lanes, ..*whole }).collect();
+        for (wave, part) in waves.iter_mut().zip(&parts) {
+            wave.start(
+                code,
+                0,
+                (0..part.lanes.len()).map(|it| Invocation::Thread(part.global(it))),
+            );
+            self.attend(code, wave);
+        }
+        let (mut shared, mut is_waiting) = (code.shared.clone(), true);
+        while std::mem::take(&mut is_waiting) {
+            for index in self.world.in_order(waves.len()) {
+                let pause =
+                    self.advance(code, &mut waves[index], &mut shared, &mut parts[index])?;
+                is_waiting |= pause == Pause::AtBarrier;
+            }
+        }
+        Ok(())
+    }
+}

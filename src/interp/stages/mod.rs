@@ -1,0 +1,103 @@
+//! What surrounds the shaders: dispatches, draws, and the records of the other stages.
+
+mod compute;
+mod geometry;
+mod patches;
+mod pixel;
+mod raster;
+mod records;
+mod runner;
+mod vertex;
+
+use runner::Runner;
+pub use runner::Watch;
+
+use super::code::Code;
+use super::{Report, Run, Settings, Shader};
+use crate::dxil::Stage;
+use crate::finding::Code as FindingCode;
+use crate::inputs::{Draw, Setup, Topology, Work};
+
+pub struct Pipeline<'a> {
+    /// There is at least one.
+    codes: Vec<Code<'a>>,
+    runner: Runner<'a>,
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn new(
+        shaders: &[Shader<'a>],
+        setup: &'a Setup,
+        settings: &'a Settings,
+        watch: Watch,
+    ) -> Result<Self, Report> {
+        if shaders.is_empty() {
+            return Err(Report::general(Stage::Compute, FindingCode::NotRun, "there is no shader"));
+        }
+        let codes = shaders.iter().map(|&shader| {
+            Code::new(shader).map_err(|it| Report::general(shader.entry.stage, it.code, it.message))
+        });
+        Ok(Self {
+            codes: codes.collect::<Result<_, _>>()?,
+            runner: Runner::new(setup, settings, watch),
+        })
+    }
+
+    pub fn last_stage(&self) -> Stage {
+        self.codes[self.codes.len() - 1].stage()
+    }
+
+    pub fn execute(&mut self) -> Result<(), Report> {
+        let (setup, runner) = (self.runner.setup, &mut self.runner);
+        let is_drawn =
+            |code: &&Code| matches!(code.stage(), Stage::Vertex | Stage::Geometry | Stage::Pixel);
+        let stranger = self.codes.iter().find(|code| !is_drawn(code));
+        let refusal = |code: &Code| {
+            let message =
+                format!("the interpreter runs no such pipeline with a {} shader", code.stage());
+            Err(Report::general(code.stage(), FindingCode::NotRun, message))
+        };
+        match (&setup.work, &self.codes[..]) {
+            (Work::Draw(draw), codes) => stranger.map_or_else(|| runner.draw(codes, draw), refusal),
+            (&Work::Dispatch(groups), [code]) => match code.stage() {
+                Stage::Compute => runner.dispatch(code, groups),
+                Stage::Hull => runner.hull_records(code),
+                Stage::Domain => runner.domain_records(code),
+                Stage::Geometry => runner.geometry_records(code),
+                _ => refusal(code),
+            },
+            (_, codes) => refusal(stranger.unwrap_or(&codes[0])),
+        }
+    }
+
+    pub fn finish(self) -> (Run, Watch) {
+        self.runner.finish()
+    }
+}
+
+impl<'a> Runner<'a> {
+    fn draw(&mut self, codes: &[Code<'a>], draw: &Draw) -> Result<(), Report> {
+        let find = |stage| codes.iter().find(|code| code.stage() == stage);
+        let corners = match draw.topology {
+            Topology::Points => 1,
+            Topology::Lines => 2,
+            Topology::Triangles => 3,
+            Topology::Patches { control_points } => control_points.max(1) as usize,
+        };
+        let (pixel, geometry) = (find(Stage::Pixel), find(Stage::Geometry));
+        let vertices = match find(Stage::Vertex) {
+            Some(vertex) => self.shade_vertices(vertex, draw)?,
+            None => vertex::pass_through(self.setup, &codes[0], draw)?,
+        };
+        if self.has_trace()
+            || pixel.is_none() && geometry.is_none() && self.setup.attachments().is_empty()
+        {
+            return Ok(());
+        }
+        let mesh = match geometry {
+            Some(geometry) => self.expand(geometry, &vertices)?,
+            None => raster::Mesh::listed(vertices, corners),
+        };
+        self.rasterise(pixel, &mesh)
+    }
+}
