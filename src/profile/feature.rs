@@ -64,7 +64,6 @@ features! {
     Barycentrics "barycentrics" false [SHADER_BARYCENTRICS];
     PerVertex "per-vertex-inputs" false [PER_VERTEX];
     RayQuery "ray-query" false [RAY_QUERY];
-    SceneArrays "acceleration-structure-binding-arrays" false [ACCELERATION_STRUCTURE_BINDING_ARRAY];
     MeshShader "mesh-shader" false [MESH_SHADER MESH_SHADER_POINT_TOPOLOGY];
 }
 

@@ -56,7 +56,6 @@ fn wgpu_features(feature: Feature) -> F {
         Feature::Barycentrics => F::SHADER_BARYCENTRICS,
         Feature::PerVertex => F::SHADER_PER_VERTEX,
         Feature::RayQuery => F::EXPERIMENTAL_RAY_QUERY,
-        Feature::SceneArrays => F::ACCELERATION_STRUCTURE_BINDING_ARRAY,
         Feature::MeshShader => F::EXPERIMENTAL_MESH_SHADER,
     }
 }

@@ -104,8 +104,8 @@ impl Arrays {
                     format!("`{}` is taken to have {count} elements", resource.name.escape_debug());
                 cx.findings.report(Code::AssumedLength, site_of(resource), message);
             }
-            let feature = array_feature(resource);
-            if count > 1 && cx.options.allows(feature) {
+            let feature = array_feature(resource).filter(|&it| count > 1 && cx.options.allows(it));
+            if let Some(feature) = feature {
                 cx.require(feature, site, "an array of resources that is indexed at run time");
                 arrays.kept.insert(id);
             }
@@ -149,14 +149,15 @@ impl Arrays {
     }
 }
 
-fn array_feature(resource: &Resource) -> Feature {
-    match resource.shape.kind {
-        ResourceKind::AccelerationStructure => Feature::SceneArrays,
+fn array_feature(resource: &Resource) -> Option<Feature> {
+    Some(match resource.shape.kind {
+        // naga's validator panics on an index into an array of them.
+        ResourceKind::AccelerationStructure => return None,
         ResourceKind::Sampler => Feature::TextureArrays,
         kind if kind.is_texture() && resource.class == ResourceClass::Uav => {
             Feature::StorageTextureArrays
         }
         kind if kind.is_texture() => Feature::TextureArrays,
         _ => Feature::StorageBufferArrays,
-    }
+    })
 }
