@@ -176,6 +176,7 @@ coded_enum! {
 }
 
 coded_enum! {
+    #[derive(serde::Serialize, serde::Deserialize)]
     TessellatorDomain {
         1 Isoline "isoline",
         2 Triangle "triangle",
@@ -184,6 +185,7 @@ coded_enum! {
 }
 
 coded_enum! {
+    #[derive(serde::Serialize, serde::Deserialize)]
     Partitioning {
         1 Integer "integer",
         2 PowerOfTwo "power-of-two",
@@ -193,6 +195,7 @@ coded_enum! {
 }
 
 coded_enum! {
+    #[derive(serde::Serialize, serde::Deserialize)]
     TessellatorOutput {
         1 Point "point",
         2 Line "line",

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{NumberKind, Varying};
+use crate::dxil::{Partitioning, TessellatorDomain, TessellatorOutput};
 
 /// What a harness keeps in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -122,7 +123,7 @@ impl RecordBuffer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum HarnessedStage {
-    /// Only in a run: alone, or before a geometry shader.
+    /// Only in a run: alone, or before a hull or geometry shader.
     Vertex,
     Hull,
     Domain,
@@ -155,6 +156,15 @@ pub struct Harness {
     pub threads: u32,
     /// The vertices of each primitive that a geometry shader makes; 0 in other stages.
     pub corners: u32,
+    /// What a hull shader asks of the tessellator.
+    pub tessellation: Option<Tessellation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tessellation {
+    pub domain: TessellatorDomain,
+    pub partitioning: Partitioning,
+    pub output: TessellatorOutput,
 }
 
 impl Harness {

@@ -17,7 +17,7 @@ pub use binding::{
 };
 pub use harness::{
     Field, HEAP_SPACE, Harness, HarnessedStage, MeshOutputs, RayOutcome, RecordBuffer, Records,
-    Unit,
+    Tessellation, Unit,
 };
 pub use varying::{Interpolation, NumberKind, Sampling, Varying};
 

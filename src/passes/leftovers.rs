@@ -1,7 +1,7 @@
 //! Refuses each Direct3D operation that no earlier pass has replaced.
 
 use super::Context;
-use crate::dxil::{DxOp, Family};
+use crate::dxil::{DxOp, Family, Stage};
 use crate::finding::Code;
 use crate::ir::{Module, Op};
 
@@ -12,18 +12,39 @@ pub fn refuse(module: &mut Module, cx: &mut Context<'_>) {
             let Op::Dx(op) = inst.op else { return None };
             let (code, message) = match standing_refusal(op) {
                 Some((code, reason)) => (code, format!("{op} {reason}")),
-                // Each other op has a pass, which takes it in every stage where DXIL allows it.
-                None => {
+                None if is_out_of_place(op, cx.entry.stage) => {
                     let stage = cx.entry.stage;
-                    (
-                        Code::MalformedInstruction,
-                        format!("{op} has no meaning in this {stage} shader"),
-                    )
+                    (Code::MalformedInstruction, format!("DXIL has no {op} in a {stage} shader"))
                 }
+                None => (Code::NotImplemented, format!("this use of {op} is not translated")),
             };
             Some(cx.refuse(b, inst, code, message))
         },
     );
+}
+
+/// Only what is surely invalid: an op of one stage, in another.
+fn is_out_of_place(op: DxOp, stage: Stage) -> bool {
+    use Stage::*;
+    let stages: &[Stage] = match (op, op.family()) {
+        (DxOp::IsHelperLane, _) => return false,
+        (DxOp::IgnoreHit | DxOp::AcceptHitAndEndSearch, _) => &[AnyHit],
+        (DxOp::ReportHit, _) => &[Intersection],
+        (_, Family::RayTracing) => return !stage.is_ray_tracing(),
+        (DxOp::DispatchMesh, _) => &[Amplification],
+        (_, Family::Mesh) => &[Mesh, Node],
+        (DxOp::GSInstanceID, _) | (_, Family::Geometry) => &[Geometry],
+        (DxOp::SampleIndex | DxOp::Coverage | DxOp::InnerCoverage, _) | (_, Family::Pixel) => {
+            &[Pixel]
+        }
+        (DxOp::OutputControlPointID | DxOp::StorePatchConstant, _) => &[Hull],
+        (DxOp::DomainLocation, _) => &[Domain],
+        (DxOp::ThreadId | DxOp::GroupId | DxOp::ThreadIdInGroup, _) => {
+            &[Compute, Mesh, Amplification, Node]
+        }
+        _ => return false,
+    };
+    !stages.contains(&stage)
 }
 
 /// Why an op is refused in every stage and profile, if it is.

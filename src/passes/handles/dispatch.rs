@@ -19,6 +19,16 @@ pub enum Options {
     OneOf(Rc<[Arm]>),
 }
 
+impl Options {
+    /// They all have its shape.
+    fn first(&self) -> ResourceId {
+        match self {
+            Self::ElementOf(array) => *array,
+            Self::OneOf(arms) => arms[0].0,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub enum Operand {
     Plain(Value),
@@ -50,7 +60,9 @@ impl Dispatcher {
     ) -> Value {
         // These are refused, whichever the resource.
         let is_unread = matches!(op, Op::Dx(op) if matches!(op.family(), Family::HitObject | Family::WorkGraph));
-        for operand in &mut operands {
+        let ignores_sampler = loads_instead_of_sampling(b, op, &operands);
+        for (position, operand) in operands.iter_mut().enumerate() {
+            let is_unread = is_unread || ignores_sampler && position == 1;
             if let Operand::Chosen(Options::OneOf(arms), number) = operand
                 && let Some(number) = b.const_bits(*number).or(is_unread.then_some(0))
                 && let Some(&arm) = arms.get(number as usize).or(arms.last())
@@ -169,6 +181,17 @@ impl Dispatcher {
     }
 }
 
+/// WGSL cannot sample an integer texture, so there is no need to switch on its sampler.
+fn loads_instead_of_sampling(b: &Builder<'_>, op: Op, operands: &[Operand]) -> bool {
+    use DxOp::{Sample, SampleBias, SampleGrad, SampleLevel};
+    let (Op::Dx(Sample | SampleBias | SampleGrad | SampleLevel), Some(Operand::Chosen(options, _))) =
+        (op, operands.first())
+    else {
+        return false;
+    };
+    b.module[options.first()].shape.element.is_some_and(|it| !it.component.is_float())
+}
+
 fn switched_arms(operand: &Operand) -> Option<(Rc<[Arm]>, Value)> {
     match operand {
         Operand::Chosen(Options::OneOf(arms), number) if arms.len() > 1 => {
@@ -242,11 +265,7 @@ fn take_derivatives_outside(b: &mut Builder<'_>, op: &mut Op, operands: &mut Vec
     else {
         return;
     };
-    let texture = match options {
-        Options::ElementOf(array) => *array,
-        Options::OneOf(arms) => arms[0].0,
-    };
-    let axes = match b.module[texture].shape.kind {
+    let axes = match b.module[options.first()].shape.kind {
         ResourceKind::Texture1D | ResourceKind::Texture1DArray => 1,
         ResourceKind::Texture2D | ResourceKind::Texture2DArray => 2,
         _ => 3,

@@ -1,4 +1,4 @@
-//! A draw with a geometry shader: two harnesses run in turn, and what they emit is then drawn.
+//! A draw with stages that WGSL lacks: harnesses run in turn, and what the last makes is then drawn.
 
 use std::collections::BTreeMap;
 
@@ -17,74 +17,106 @@ use crate::interface::{
 };
 use crate::profile::Feature;
 
-type Words = BTreeMap<Records, Vec<u32>>;
+pub type Words = BTreeMap<Records, Vec<u32>>;
 
 /// What only the rasteriser would act on, and the stage that feeds it here does not pass on.
 const UNDRAWN_OUTPUTS: [&str; 4] =
     ["SV_ClipDistance", "SV_CullDistance", "SV_RenderTargetArrayIndex", "SV_ViewportArrayIndex"];
 
+pub type Harnessed<'a> = (&'a Shader, &'a Harness);
+
+/// The stages before the rasteriser.
+pub struct Chain<'a> {
+    pub vertex: Harnessed<'a>,
+    /// The hull shader and the domain shader.
+    pub patches: Option<[Harnessed<'a>; 2]>,
+    pub geometry: Option<Harnessed<'a>>,
+}
+
+/// What one stage hands to the next.
+pub struct Assembled<'a> {
+    pub harness: &'a Harness,
+    pub written: Words,
+    /// The buffer that holds the vertices.
+    pub records: Records,
+    /// The vertices of each primitive in turn.
+    pub indices: Vec<usize>,
+    pub corners: u32,
+    /// Each primitive's `SV_PrimitiveID`.
+    pub ids: Vec<u32>,
+}
+
+impl Assembled<'_> {
+    fn vertices(&self) -> Table<'_> {
+        Table::of(self.harness, &self.written, self.records)
+    }
+
+    /// The buffers of a stage that takes whole primitives.
+    pub fn inputs_for(&self, next: &Harness) -> Result<Words, Failure> {
+        let ids = self.ids.iter().flat_map(|&id| [id, 0]).collect();
+        let mut inputs = Words::from([(Records::Primitives, ids)]);
+        if let Some(wanted) = next.buffer(Records::InputVertices) {
+            if wanted.count != self.corners {
+                return Err(Failure::failed(format!(
+                    "a stage takes {} vertices, and the Topology or the stage before it gives {}",
+                    wanted.count, self.corners
+                )));
+            }
+            let words = self.vertices().pick(wanted.rows(), self.indices.iter().copied())?;
+            inputs.insert(Records::InputVertices, words);
+        }
+        Ok(inputs)
+    }
+}
+
 impl Device {
-    pub(super) fn draw_through_geometry(
+    pub(super) fn draw_chain(
         &self,
-        setup: &Setup,
         draw: &Draw,
-        [(vertex, first), (geometry, second)]: [(&Shader, &Harness); 2],
+        chain: Chain<'_>,
         output: Output<'_>,
         resources: &mut Resources<'_>,
     ) -> Result<Drawn, Failure> {
-        let corners = match draw.topology {
-            Topology::Points => 1,
-            Topology::Lines => 2,
-            Topology::Triangles => 3,
-            Topology::Patches { control_points } => control_points,
-        };
-        let wanted = second.buffer(Records::InputVertices);
-        if let Some(count) = wanted.map(|it| it.count).filter(|&count| count != corners) {
-            return Err(Failure::failed(format!(
-                "the geometry shader takes {count} vertices, and the Topology gives {corners}"
-            )));
+        let mut made = self.shade_vertices(output.setup, draw, chain.vertex, resources)?;
+        if let Some(stages) = chain.patches {
+            made = self.tessellate(&made, stages, resources)?;
         }
-        let primitives = draw.vertex_count / corners;
-        let vertex_count = primitives * corners;
-        self.check_sizes(first, vertex_count)?;
-        self.check_sizes(second, primitives)?;
+        if let Some(stage @ (_, harness)) = chain.geometry {
+            let count = made.ids.len() as u32;
+            self.check_sizes(harness, count)?;
+            let written =
+                self.dispatch_harness(stage, count, made.inputs_for(harness)?, resources)?;
+            let (corners, records) = (harness.corners, Records::Stream(0));
+            let emitted = written.get(&Records::Emitted).map_or(&[][..], Vec::as_slice);
+            let indices = strips_to_list(emitted, corners);
+            made = Assembled { harness, written, records, indices, corners, ids: Vec::new() };
+        }
 
-        let fetched = first
-            .buffer(Records::InputVertices)
-            .map(|it| fetch_vertices(setup, draw, it, vertex_count));
-        let shaded =
-            self.run_harness((vertex, first), vertex_count, fetched.transpose()?, resources)?;
-        let shaded = Table::of(first, &shaded, Records::OutputVertices);
-        let inputs = wanted.map(|it| shaded.pick(it.rows(), 0..vertex_count as usize));
-        let made =
-            self.run_harness((geometry, second), primitives, inputs.transpose()?, resources)?;
-
-        let stream = Table::of(second, &made, Records::Stream(0));
+        let table = made.vertices();
         let reads_id = output
             .pixel
             .is_some_and(|it| it.interface.features().any(|it| it == Feature::PrimitiveIndex));
-        let mut undrawn = UNDRAWN_OUTPUTS.into_iter().chain(reads_id.then_some("SV_PrimitiveID"));
-        if let Some(semantic) = undrawn.find(|semantic| stream.has(semantic)) {
+        let has_own_id = chain.geometry.is_none() || table.has("SV_PrimitiveID");
+        let undrawn = UNDRAWN_OUTPUTS.into_iter().find(|semantic| table.has(semantic));
+        if let Some(semantic) = undrawn.or((reads_id && has_own_id).then_some("SV_PrimitiveID")) {
             return Err(Failure::unsupported(format!(
-                "a run cannot draw with a geometry shader's {semantic}"
+                "a run cannot draw with the {semantic} of a harnessed stage"
             )));
         }
         let varyings = output.pixel.map_or(&[][..], |it| &it.interface.inputs);
-        let slots =
-            strips_to_list(made.get(&Records::Emitted).map_or(&[], Vec::as_slice), second.corners);
         let rows = varyings
             .iter()
             .map(|it| (it.semantic.as_str(), it.semantic_index, it.components.into()));
-        // A stream without a position is not rasterised.
-        let slots = if stream.has("SV_Position") { slots } else { Vec::new() };
+        // What has no position is not rasterised.
+        let indices = if table.has("SV_Position") { &made.indices[..] } else { &[] };
         let vertices =
-            stream.pick([("SV_Position", 0, 4)].into_iter().chain(rows), slots.iter().copied())?;
+            table.pick([("SV_Position", 0, 4)].into_iter().chain(rows), indices.iter().copied())?;
 
         let (feeder, attributes) = feeder(varyings);
         let list = Draw {
             topology: [Topology::Points, Topology::Lines, Topology::Triangles]
-                [second.corners.clamp(1, 3) as usize - 1],
-            vertex_count: slots.len() as u32,
+                [made.corners.clamp(1, 3) as usize - 1],
+            vertex_count: indices.len() as u32,
             stride: attributes.iter().map(|it| 4 * it.channels).sum(),
             attributes,
             ..draw.clone()
@@ -92,6 +124,34 @@ impl Device {
         let (layout, groups) =
             self.bind_stage(output.pixel.unwrap_or(&feeder), &BTreeMap::new(), resources)?;
         self.draw(&list, &bytes_of(&vertices), &feeder, output, &layout, &groups)
+    }
+
+    fn shade_vertices<'a>(
+        &self,
+        setup: &Setup,
+        draw: &Draw,
+        stage @ (_, harness): Harnessed<'a>,
+        resources: &mut Resources<'_>,
+    ) -> Result<Assembled<'a>, Failure> {
+        let corners = match draw.topology {
+            Topology::Points => 1,
+            Topology::Lines => 2,
+            Topology::Triangles => 3,
+            Topology::Patches { control_points } => control_points,
+        };
+        let primitives = draw.vertex_count / corners;
+        let count = primitives * corners;
+        self.check_sizes(harness, count)?;
+        let fetched =
+            harness.buffer(Records::InputVertices).map(|it| fetch_vertices(setup, draw, it, count));
+        Ok(Assembled {
+            harness,
+            written: self.run_harness(stage, count, fetched.transpose()?, resources)?,
+            records: Records::OutputVertices,
+            indices: (0..count as usize).collect(),
+            corners,
+            ids: (0..primitives).collect(),
+        })
     }
 
     pub(super) fn check_sizes(&self, harness: &Harness, units: u32) -> Result<(), Failure> {
@@ -104,22 +164,31 @@ impl Device {
     /// Gives what the harness wrote for `units` vertices or primitives, numbered in order.
     pub(super) fn run_harness(
         &self,
-        (shader, harness): (&Shader, &Harness),
+        stage: Harnessed<'_>,
         units: u32,
         inputs: Option<Vec<u32>>,
+        resources: &mut Resources<'_>,
+    ) -> Result<Words, Failure> {
+        let mut given = Words::from([(Records::InputVertices, inputs.unwrap_or_default())]);
+        given.insert(Records::Primitives, (0..units).flat_map(|id| [id, 0]).collect());
+        self.dispatch_harness(stage, units, given, resources)
+    }
+
+    /// Runs a harness on the `given` input buffers, and gives its output buffers.
+    pub(super) fn dispatch_harness(
+        &self,
+        (shader, harness): Harnessed<'_>,
+        units: u32,
+        given: Words,
         resources: &mut Resources<'_>,
     ) -> Result<Words, Failure> {
         if units == 0 {
             return Ok(Words::new());
         }
-        let ids: Vec<_> = (0..units).flat_map(|id| [id, 0]).collect();
         let buffers = harness.buffers.iter().map(|buffer| {
-            let words = match buffer.records {
-                Records::Primitives => &ids[..],
-                Records::InputVertices => inputs.as_deref().unwrap_or_default(),
-                _ => &[],
-            };
-            let size = units as usize * buffer.count as usize * buffer.stride() as usize;
+            let words = given.get(&buffer.records).map_or(&[][..], Vec::as_slice);
+            let units = if buffer.is_output { units as usize } else { 1 };
+            let size = units * buffer.count as usize * buffer.stride() as usize;
             let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
             (buffer.records, self.upload(&bytes_of(words), size, usage))
         });

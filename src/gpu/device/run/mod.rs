@@ -5,11 +5,13 @@ mod geometry;
 mod link;
 mod lone;
 mod meshes;
+mod patches;
 mod rays;
 mod records;
 mod resources;
 mod sampler;
 mod scene;
+mod tessellator;
 mod transfer;
 
 use draw::Output;
@@ -43,21 +45,17 @@ impl Device {
             })
         };
         if let Work::Draw(draw) = &setup.work {
-            if harnessed(HarnessedStage::Hull).or(harnessed(HarnessedStage::Domain)).is_some() {
-                return Err(Failure::unsupported(
-                    "a run has no tessellator, so a hull or domain shader runs only alone",
-                ));
-            }
-            if let (Some(vertex), Some(geometry)) =
-                (harnessed(HarnessedStage::Vertex), harnessed(HarnessedStage::Geometry))
+            let patches = match [HarnessedStage::Hull, HarnessedStage::Domain].map(harnessed) {
+                [Some(hull), Some(domain)] => Some([hull, domain]),
+                [None, None] => None,
+                _ => return Err(Failure::failed("a hull and a domain shader go together")),
+            };
+            let geometry = harnessed(HarnessedStage::Geometry);
+            if let Some(vertex) = harnessed(HarnessedStage::Vertex)
+                && (patches.is_some() || geometry.is_some())
             {
-                let drawn = self.draw_through_geometry(
-                    setup,
-                    draw,
-                    [vertex, geometry],
-                    output,
-                    &mut resources,
-                )?;
+                let chain = geometry::Chain { vertex, patches, geometry };
+                let drawn = self.draw_chain(draw, chain, output, &mut resources)?;
                 return Ok(resources.read_back()?.with_drawn(setup, drawn));
             }
             if let (Some(vertex), 1) = (harnessed(HarnessedStage::Vertex), shaders.len()) {

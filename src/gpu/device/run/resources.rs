@@ -81,6 +81,10 @@ impl<'a> Resources<'a> {
         }
     }
 
+    pub fn note(&mut self, note: &str) {
+        self.notes.insert(note.to_owned());
+    }
+
     pub fn after(self, earlier: &'a Outputs) -> Self {
         Self { earlier: Some(earlier), ..self }
     }

@@ -9,9 +9,11 @@ mod records;
 
 use super::built_ins::add_plain_parameter;
 use super::varyings::{Component, fit};
-use crate::dxil::{DxOp, SignatureElement, StageState, StreamTopology, SystemValue};
+use crate::dxil::{DxOp, HullState, SignatureElement, StageState, StreamTopology, SystemValue};
 use crate::finding::{Code, Site};
-use crate::interface::{Harness, HarnessedStage, NumberKind, PipelineStage, Records, Unit};
+use crate::interface::{
+    Harness, HarnessedStage, NumberKind, PipelineStage, Records, Tessellation, Unit,
+};
 use crate::ir::*;
 use crate::passes::Context;
 use geometry::Streams;
@@ -128,7 +130,13 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         }
         _ => (HarnessedStage::Vertex, Phase::Vertex, 0),
     };
-    cx.interface.harness = Some(Harness { stage, buffers: listed, threads, corners });
+    let tessellation = match cx.entry.state {
+        StageState::Hull(HullState { domain, partitioning, output_primitive: output, .. }) => {
+            Some(Tessellation { domain, partitioning, output })
+        }
+        _ => None,
+    };
+    cx.interface.harness = Some(Harness { stage, buffers: listed, threads, corners, tessellation });
 
     if cx.entry.function.is_none() {
         module.with_function(Module::ENTRY, |module, function| {

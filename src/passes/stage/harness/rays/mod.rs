@@ -50,6 +50,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         buffers: listed,
         threads: 1,
         corners: 0,
+        tessellation: None,
     });
 
     module.with_function(Module::ENTRY, |module, function| {
