@@ -39,7 +39,6 @@ fn system_values(stage: Stage) -> &'static [SystemValue] {
     let count = match stage {
         Stage::RayGeneration | Stage::Callable => 2,
         Stage::Miss => 7,
-        Stage::Intersection => SYSTEM_VALUES.len() - 1,
         _ => SYSTEM_VALUES.len(),
     };
     &SYSTEM_VALUES[..count]
