@@ -35,7 +35,7 @@ fn mesh_stages_validate_natively_and_are_refused_for_browsers() {
     dxlens_with("translate fixtures/mesh/lines.dxil", &[]).prints("@builtin(line_indices)");
     // A half and a 64-bit integer.
     dxlens_with("translate fixtures/mesh/local-payload.dxil", &[])
-        .prints("var<task_payload> task_data: array<u32, 3>;");
+        .prints("struct TaskData {\n    words: array<u32, 3>,");
     dxlens_with(&format!("check {MESH_DRAW} --profile browser --feature all --json"), &[])
         .exits(1)
         .prints("mesh-shader");

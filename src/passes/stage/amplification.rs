@@ -80,8 +80,16 @@ pub fn declare_payload(module: &mut Module, cx: &mut Context<'_>, words: u32) ->
         "the payload",
     );
     let ty = module.declare(TypeDecl::Array { element: Type::U32, count: Some(words) });
+    // HLSL takes only a struct.
+    let member = Member { name: "words".into(), ty, attributes: String::new() };
+    let ty = module.declare_struct("TaskData", vec![member]);
     let name = module.names.claim("task_data");
     module.add_global(Global::new(name, ty, AddressSpace::TaskPayload, Origin::NONE))
+}
+
+pub fn payload_words(b: &mut Builder<'_>, payload: GlobalId) -> Value {
+    let whole = b.global(payload);
+    b.member(whole, 0)
 }
 
 impl Dispatch {
@@ -140,7 +148,7 @@ impl Dispatch {
             vec![(cell, b.convert(Math::UResize, Scalar::U32, bits))]
         };
         for (position, word) in words {
-            let array = b.global(payload);
+            let array = payload_words(b, payload);
             let place = b.index(array, position);
             b.store(place, word, Value::ABSENT);
         }

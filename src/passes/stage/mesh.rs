@@ -1,6 +1,6 @@
 //! The mesh stage, through wgpu's extension: the outputs are one variable that the group shares.
 
-use super::amplification::{declare_payload, enable_meshes};
+use super::amplification::{declare_payload, enable_meshes, payload_words};
 use super::built_ins::VEC4F;
 use super::compute::lower_thread_ids;
 use super::varyings::{self, Component, fit, row_type};
@@ -182,7 +182,7 @@ impl MeshStage {
         let word = |b: &mut Builder<'_>, at| fit(b, inst.arg(at), Scalar::U32);
         Some(Ok(match inst.op {
             Op::VariableLoad(id) if b.module[id].kind == VariableKind::Argument(0) => {
-                let payload = b.global(self.payload?);
+                let payload = payload_words(b, self.payload?);
                 let place = b.index(payload, inst.arg(0));
                 b.read(place)
             }

@@ -1,6 +1,7 @@
 //! HLSL for DXC and, where Shader Model 5.1 suffices, FXC.
 
 mod bitcasts;
+mod meshes;
 
 use naga::back::hlsl::{self, BindTarget, ShaderModel};
 use naga::valid::Capabilities;
@@ -34,6 +35,11 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
         .map_err(|error| Refusal::by_back_end(Target::Hlsl, error))?;
     let name = written.entry_point_names.into_iter().next().transpose();
     let name = name.map_err(|error| Refusal::by_back_end(Target::Hlsl, error))?.unwrap_or_default();
+    if matches!(entry_point(&module)?.stage, naga::ShaderStage::Mesh | naga::ShaderStage::Task) {
+        code = meshes::mend_wrapper(&code, &name).ok_or_else(|| {
+            Refusal::by_back_end(Target::Hlsl, "its wrapper of the shader has an unknown form")
+        })?;
+    }
 
     let mut text = commands(&module, model, &name)?;
     text += &slots::legend(&placed, register);
