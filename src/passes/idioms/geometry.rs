@@ -10,7 +10,9 @@ pub(super) fn raise(m: &mut Match<'_, '_>, inst: &Inst) -> Option<Value> {
     }
     match math {
         Math::Sqrt => length(m, operands[0]),
-        Math::FMul => m.either(operands, normalize),
+        Math::FMul => {
+            m.either(operands, normalize).or_else(|| m.either(operands, normalize_and_scale))
+        }
         Math::FSub => reflect(m, operands[0], operands[1], 2.0),
         Math::FAdd => m.either(operands, |m, incident, step| reflect(m, incident, step, -2.0)),
         _ => None,
@@ -43,6 +45,15 @@ fn normalize(m: &mut Match<'_, '_>, scalar: Value, scale: Value) -> Option<Value
     m.accept("normalize")?;
     let unit = m.built_in("normalize", m.b.ty(vector), &[vector]);
     Some(m.b.lane(unit, lane))
+}
+
+/// LLVM regroups `normalize(v) * s`, so that `s` meets either the lane or the inverse length first.
+fn normalize_and_scale(m: &mut Match<'_, '_>, pair: Value, last: Value) -> Option<Value> {
+    let pair = m.of(pair, Math::FMul)?;
+    m.either(pair, |m, first, scale| {
+        let unit = m.either([first, last], normalize)?;
+        Some(m.b.math(Math::FMul, &[unit, scale]))
+    })
 }
 
 /// One lane of `i - 2 * dot(i, n) * n`, where `step` is what is added to or taken from `i`.
