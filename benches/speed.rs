@@ -9,6 +9,11 @@ use std::time::{Duration, Instant};
 
 use dxlens::{Document, Options};
 
+/// As in the program.
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Each shader's time is the least of this many, which leaves out what else the machine did.
 const ROUNDS: usize = 9;
 const SUITES: [&str; 2] = ["miniengine", "dxil-spirv"];

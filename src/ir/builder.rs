@@ -4,7 +4,8 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
-use super::rewrite::Available;
+use super::available::Available;
+use super::function::Progress;
 use super::*;
 use crate::finding::Site;
 
@@ -43,25 +44,28 @@ impl<'a> Builder<'a> {
     }
 
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        let inst = Inst { is_precise: self.is_precise, ..Inst::new(op, ty, args, self.origin) };
+        let mut inst = Inst::new(op, ty, args, self.origin);
+        inst.is_precise = self.is_precise;
         self.place(inst, None)
     }
 
     /// Puts `inst` at the end of the block, under the id `reused` if given, unless a value that is
     /// already there will do.
-    pub(super) fn place(&mut self, inst: Inst, reused: Option<Value>) -> Value {
+    pub(super) fn place(&mut self, mut inst: Inst, reused: Option<Value>) -> Value {
         if let Some(simpler) = simplify::simplify(self, &inst) {
             self.credit(simpler, inst.origin);
             return simpler;
         }
         let value = reused.unwrap_or(Value(self.function.values.len() as u32));
-        let effect = self.module.effect(inst.op);
-        if let Some(available) = &mut self.available
-            && let Some(equal) = available.find_or_add(&inst, effect, self.block, value)
-        {
-            self.function[equal].is_precise |= inst.is_precise;
-            self.credit(equal, inst.origin);
-            return equal;
+        inst.progress = Progress::Folded;
+        if let Some(available) = &mut self.available {
+            let effect = self.module.effect(inst.op);
+            if let Some(equal) =
+                available.find_or_add(self.function, &inst, effect, (self.block, value))
+            {
+                return self.merge(equal, inst.is_precise, inst.origin);
+            }
+            inst.progress = Progress::Shared;
         }
         match reused {
             Some(value) => self.function[value] = inst,
@@ -69,6 +73,31 @@ impl<'a> Builder<'a> {
         }
         self.function[self.block].insts.push(value);
         value
+    }
+
+    /// Puts a folded value at the end of the block, unless an equal one is already there.
+    pub(super) fn share(&mut self, value: Value) -> Value {
+        let inst = &self.function[value];
+        let (effect, place) = (self.module.effect(inst.op), (self.block, value));
+        let available = self.available.as_mut();
+        if let Some(equal) =
+            available.and_then(|known| known.find_or_add(self.function, inst, effect, place))
+        {
+            return self.merge(equal, inst.is_precise, inst.origin);
+        }
+        self.function[value].progress = Progress::Shared;
+        self.function[self.block].insts.push(value);
+        value
+    }
+
+    fn merge(&mut self, equal: Value, is_precise: bool, origin: Origin) -> Value {
+        self.function[equal].is_precise |= is_precise;
+        self.credit(equal, origin);
+        equal
+    }
+
+    pub(super) fn forget_reads(&mut self) {
+        self.available.iter_mut().for_each(Available::forget_reads);
     }
 
     /// Records that `value` also stands for the instructions of `origin`.

@@ -1,6 +1,8 @@
 //! Functions, blocks and instructions.
 
+use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -10,7 +12,30 @@ use crate::structure::Dominators;
 
 pub type Args = SmallVec<[Value; 4]>;
 
-#[derive(Clone, Debug)]
+/// `Args::from_slice`, without a call of `memcpy` for the few that fit inline.
+#[inline]
+pub fn args_of(values: &[Value]) -> Args {
+    let none = Value::ABSENT;
+    match *values {
+        [] => Args::new(),
+        [a] => Args::from_buf_and_len([a, none, none, none], 1),
+        [a, b] => Args::from_buf_and_len([a, b, none, none], 2),
+        [a, b, c] => Args::from_buf_and_len([a, b, c, none], 3),
+        [a, b, c, d] => Args::from_buf([a, b, c, d]),
+        _ => Args::from_slice(values),
+    }
+}
+
+/// What a rewrite need not do again for an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    New,
+    Folded,
+    /// Folded, and compared with its neighbours.
+    Shared,
+}
+
+#[derive(Debug)]
 pub struct Inst {
     pub op: Op,
     pub ty: Type,
@@ -18,11 +43,25 @@ pub struct Inst {
     pub origin: Origin,
     /// Forbids rewrites that could change a float's bits.
     pub is_precise: bool,
+    /// Whoever changes the operation or its operands in place sets this back.
+    pub progress: Progress,
+}
+
+impl Clone for Inst {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { args: args_of(&self.args), ..*self }
+    }
 }
 
 impl Inst {
+    #[inline]
     pub fn new(op: Op, ty: Type, args: &[Value], origin: Origin) -> Self {
-        Self { op, ty, args: Args::from_slice(args), origin, is_precise: false }
+        Self { op, ty, args: args_of(args), origin, is_precise: false, progress: Progress::New }
+    }
+
+    pub fn is_dx(&self) -> bool {
+        matches!(self.op, Op::Dx(_))
     }
 
     /// The operand at `position`, absent past the end.
@@ -150,7 +189,10 @@ pub struct Function {
     pub blocks: Vec<Block>,
     /// Has every block printed as if it held a barrier: none moves into a loop or behind a `continue`.
     pub keeps_blocks_in_place: bool,
-    floating: FxHashMap<(Op, Type), Value>,
+    constants: FxHashMap<(u64, Scalar), Value>,
+    globals: FxHashMap<(GlobalId, Type), Value>,
+    /// The latest dominators, and the graph that they hold for.
+    dominators: RefCell<(Vec<BlockId>, Arc<Dominators>)>,
 }
 
 impl Function {
@@ -172,26 +214,20 @@ impl Function {
 
     /// Adds a value without placing it in a block.
     pub fn add_value(&mut self, inst: Inst) -> Value {
-        self.values.push(inst);
+        self.values.push(Inst { progress: Progress::New, ..inst });
         Value(self.values.len() as u32 - 1)
     }
 
     /// Integer constants are unsigned; the printer spells them as each user wants.
     pub fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {
-        self.floating(Op::Const(bits & scalar.mask()), Type::Scalar(scalar.with_sign(false)))
+        let (bits, scalar) = (bits & scalar.mask(), scalar.with_sign(false));
+        let known = self.constants.entry((bits, scalar));
+        *known.or_insert_with(|| float(&mut self.values, Op::Const(bits), Type::Scalar(scalar)))
     }
 
     pub(super) fn global(&mut self, global: GlobalId, ty: Type) -> Value {
-        self.floating(Op::Global(global), ty)
-    }
-
-    fn floating(&mut self, op: Op, ty: Type) -> Value {
-        let next = Value(self.values.len() as u32);
-        let value = *self.floating.entry((op, ty)).or_insert(next);
-        if value == next {
-            self.values.push(Inst::new(op, ty, &[], Origin::NONE));
-        }
-        value
+        let known = self.globals.entry((global, ty));
+        *known.or_insert_with(|| float(&mut self.values, Op::Global(global), ty))
     }
 
     pub fn const_bits(&self, value: Value) -> Option<u64> {
@@ -210,10 +246,20 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.insts).map(|&value| &self[value])
     }
 
-    pub fn dominators(&self) -> Dominators {
-        Dominators::new(self.blocks.len(), |block| {
-            self[block].terminator.edges().map(|edge| edge.target)
-        })
+    /// Few passes change the graph, and comparing it is far cheaper than computing these.
+    pub fn dominators(&self) -> Arc<Dominators> {
+        let successors = |block: BlockId| self[block].terminator.edges().map(|edge| edge.target);
+        let mut graph = Vec::with_capacity(3 * self.blocks.len());
+        for block in self.block_ids() {
+            successors(block).for_each(|target| graph.push(target));
+            // No edge leads to the entry, so it can close each block's list.
+            graph.push(BlockId::ENTRY);
+        }
+        let mut latest = self.dominators.borrow_mut();
+        if latest.0 != graph {
+            *latest = (graph, Arc::new(Dominators::new(self.blocks.len(), successors)));
+        }
+        latest.1.clone()
     }
 
     /// How often each value is an operand, by its index.
@@ -227,6 +273,12 @@ impl Function {
         }
         counts
     }
+}
+
+/// Adds a value that belongs to no block.
+fn float(values: &mut Vec<Inst>, op: Op, ty: Type) -> Value {
+    values.push(Inst::new(op, ty, &[], Origin::NONE));
+    Value(values.len() as u32 - 1)
 }
 
 impl Index<Value> for Function {

@@ -31,10 +31,24 @@ pub fn find(name: &str) -> Option<(&'static str, Effect)> {
     FUNCTIONS.get(name).copied()
 }
 
+/// Each identifier and number of some WGSL outside its comments, and the text after it.
+pub fn words(mut source: &str) -> impl Iterator<Item = (&str, &str)> {
+    let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    std::iter::from_fn(move || {
+        loop {
+            source = &source[source.bytes().position(|it| is_in_word(it) || it == b'/')?..];
+            let length = source.bytes().position(|it| !is_in_word(it)).unwrap_or(source.len());
+            if length > 0 {
+                let word;
+                (word, source) = source.split_at(length);
+                return Some((word, source));
+            }
+            source = &source[if source.starts_with("//") { source.find('\n')? } else { 1 }..];
+        }
+    })
+}
+
 /// Each identifier that stands directly before a parenthesis.
 pub fn called_names(source: &str) -> impl Iterator<Item = &str> {
-    source.match_indices('(').filter_map(|(at, _)| {
-        let name = source[..at].rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
-        (!name.is_empty()).then_some(name)
-    })
+    words(source).filter_map(|(word, rest)| rest.starts_with('(').then_some(word))
 }

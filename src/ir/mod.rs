@@ -4,6 +4,7 @@
 //! say. An integer type's sign only tells how the value is spelled: meaning belongs to the
 //! operation, and the printer converts an operand wherever its user wants the other sign.
 
+mod available;
 mod builder;
 mod callee;
 mod declaration;
@@ -25,8 +26,9 @@ mod verify;
 pub use builder::Builder;
 pub use callee::{Callee, CalleeBody, Want};
 pub use declaration::{AddressSpace, Global, Member, Resource, TypeDecl, Variable, VariableKind};
-pub use function::{Args, Block, Edge, Function, Inst, Terminator};
 pub use labels::{Holder, Label};
+pub use function::{Args, Block, Edge, Function, Inst, Progress, Terminator, args_of};
+pub use library::words;
 pub use math::{Math, Spelling};
 pub use module::Module;
 pub use names::Names;

@@ -28,11 +28,18 @@ impl Origins {
         self.push(Node { main: instruction, parts: None })
     }
 
+    pub fn reserve(&mut self, additional: usize) {
+        self.nodes.reserve(additional);
+    }
+
     /// Both sets. The main instruction stays that of `main`.
+    #[inline]
     pub fn join(&mut self, main: Origin, other: Origin) -> Origin {
+        if other == Origin::NONE || other == main {
+            return main;
+        }
         match self.node(main) {
             None => other,
-            Some(_) if other == Origin::NONE || other == main => main,
             Some(Node { parts: Some((_, last)), .. }) if last == other => main,
             Some(node) => self.push(Node { main: node.main, parts: Some((main, other)) }),
         }

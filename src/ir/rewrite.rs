@@ -1,47 +1,8 @@
 //! The walk that most passes share: visit each instruction, and keep or replace it.
 
-use std::collections::hash_map::Entry;
-
-use rustc_hash::FxHashMap;
-
+use super::available::Available;
+use super::function::Progress;
 use super::*;
-use crate::structure::Dominators;
-
-/// Instructions that a later, equal one can reuse.
-pub(super) struct Available {
-    dominators: Dominators,
-    known: FxHashMap<(Op, Type, Args, u32), (Value, BlockId)>,
-    /// Changes wherever memory may have, so that reads match only within one stretch.
-    epoch: u32,
-}
-
-impl Available {
-    pub(super) fn find_or_add(
-        &mut self,
-        inst: &Inst,
-        effect: Effect,
-        block: BlockId,
-        value: Value,
-    ) -> Option<Value> {
-        let epoch = match effect {
-            Effect::Pure if inst.op != Op::KeepInLoop => 0,
-            Effect::Read | Effect::Convergent | Effect::Pure => self.epoch,
-            _ => {
-                self.epoch += 1;
-                return None;
-            }
-        };
-        match self.known.entry((inst.op, inst.ty, inst.args.clone(), epoch)) {
-            Entry::Occupied(entry) if self.dominators.dominates(entry.get().1, block) => {
-                Some(entry.get().0)
-            }
-            entry => {
-                entry.insert_entry((value, block));
-                None
-            }
-        }
-    }
-}
 
 /// Which value takes the place of which.
 #[derive(Default)]
@@ -57,7 +18,15 @@ impl Replacements {
         }
     }
 
+    #[inline]
     pub fn resolve(&mut self, value: Value) -> Value {
+        match self.0.get(value.index()) {
+            Some(Some(_)) => self.resolve_chain(value),
+            _ => value,
+        }
+    }
+
+    fn resolve_chain(&mut self, value: Value) -> Value {
         let mut last = value;
         while let Some(&Some(next)) = self.0.get(last.index()) {
             last = next;
@@ -76,8 +45,12 @@ impl Replacements {
         }
         for block in &mut function.blocks {
             for value in &block.insts {
-                let args = &mut function.values[value.index()].args;
-                args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+                let inst = &mut function.values[value.index()];
+                for arg in inst.args.iter_mut() {
+                    if let Some(Some(_)) = self.0.get(arg.index()) {
+                        (*arg, inst.progress) = (self.resolve(*arg), Progress::New);
+                    }
+                }
             }
             block.terminator.map_values(|value| self.resolve(value));
         }
@@ -99,12 +72,7 @@ impl Replacements {
 }
 
 impl Module {
-    /// Rewrites every function; see [`Function::rewrite`].
-    pub fn rewrite(&mut self, mut visit: impl FnMut(&mut Builder<'_>, &Inst) -> Option<Value>) {
-        self.for_each_function(|module, function| function.rewrite(module, &mut visit));
-    }
-
-    /// As [`Self::rewrite`], but skips functions that have no instruction of interest.
+    /// Rewrites each function that has an instruction of interest; see [`Function::rewrite_if`].
     pub fn rewrite_if(
         &mut self,
         is_of_interest: impl Fn(&Inst) -> bool,
@@ -112,24 +80,29 @@ impl Module {
     ) {
         self.for_each_function(|module, function| {
             if function.insts().any(&is_of_interest) {
-                function.rewrite(module, |b, inst| is_of_interest(inst).then(|| visit(b, inst))?);
+                function.rewrite_if(module, &is_of_interest, &mut visit);
             }
         });
     }
 }
 
 impl Function {
+    /// Folds and shares whatever was added or changed outside a rewrite.
+    pub fn settle(&mut self, module: &mut Module) {
+        self.rewrite_if(module, |_| false, |_, _| None);
+    }
+
     /// Visits each instruction after those that dominate it, with its operands already replaced.
     ///
     /// `visit` returns `None` to keep it, or builds what takes its place and returns that (absent
-    /// where nothing uses the result). Kept and new instructions alike are folded and shared.
-    /// Blocks that the entry does not reach are emptied.
+    /// where nothing uses the result). New instructions, and those whose operands change, are
+    /// folded and shared. Blocks that the entry does not reach are emptied.
     pub fn rewrite(
         &mut self,
         module: &mut Module,
-        mut visit: impl FnMut(&mut Builder<'_>, &Inst) -> Option<Value>,
+        visit: impl FnMut(&mut Builder<'_>, &Inst) -> Option<Value>,
     ) {
-        self.rewrite_each(module, |b, _, inst| visit(b, inst));
+        self.rewrite_if(module, |_| true, visit);
     }
 
     /// As [`Self::rewrite`], and `visit` is also told which value the instruction was.
@@ -138,37 +111,101 @@ impl Function {
         module: &mut Module,
         mut visit: impl FnMut(&mut Builder<'_>, Value, &Inst) -> Option<Value>,
     ) {
+        self.rewrite(module, |b, inst| visit(b, b.visited, inst));
+    }
+
+    /// As [`Self::rewrite`], and faster: only instructions of interest are visited.
+    pub fn rewrite_if(
+        &mut self,
+        module: &mut Module,
+        is_of_interest: impl Fn(&Inst) -> bool,
+        mut visit: impl FnMut(&mut Builder<'_>, &Inst) -> Option<Value>,
+    ) {
         let dominators = self.dominators();
-        let order = dominators.reverse_postorder().to_vec();
-        for block in self.block_ids().filter(|&block| !dominators.is_reachable(block)) {
-            self[block] = Block::default();
+        if dominators.reverse_postorder().len() < self.blocks.len() {
+            for block in self.block_ids().filter(|&block| !dominators.is_reachable(block)) {
+                self[block] = Block::default();
+            }
         }
-        let mut replacements = Replacements(vec![None; self.values.len()]);
-        let mut known = FxHashMap::default();
-        known.reserve(self.blocks.iter().map(|block| block.insts.len()).sum());
+        let count = self.values.len();
+        let mut walk =
+            Walk { replacements: Replacements(vec![None; count]), has_changed: vec![false; count] };
         let mut b = Builder::new(module, self, BlockId::ENTRY);
-        b.available = Some(Available { dominators, known, epoch: 0 });
-        for block in order {
+        b.available = Some(Available::new(dominators.clone(), count / 2));
+        let mut spare = Vec::new();
+        for &block in dominators.reverse_postorder() {
             b.block = block;
-            if let Some(available) = &mut b.available {
-                available.epoch += 1;
+            b.forget_reads();
+            spare.clear();
+            spare.reserve(b.function[block].insts.len());
+            std::mem::swap(&mut b.function[block].insts, &mut spare);
+            for &old in &spare {
+                let inst = &b[old];
+                let is_stale = inst.progress == Progress::New
+                    || inst.args.iter().any(|arg| walk.has_changed.get(arg.index()) == Some(&true));
+                if is_of_interest(inst) {
+                    walk.revisit(&mut b, old, is_stale, &mut visit);
+                } else if is_stale {
+                    walk.revisit(&mut b, old, is_stale, &mut |_, _| None);
+                } else {
+                    walk.keep(&mut b, old);
+                }
             }
-            let fresh = Vec::with_capacity(b.function[block].insts.len());
-            for old in std::mem::replace(&mut b.function[block].insts, fresh) {
-                let mut inst = b[old].clone();
-                inst.args.iter_mut().for_each(|arg| *arg = replacements.resolve(*arg));
-                (b.origin, b.is_precise, b.visited) = (inst.origin, inst.is_precise, old);
-                let new = match visit(&mut b, old, &inst) {
-                    Some(new) => {
-                        b.credit(new, inst.origin);
-                        new
-                    }
-                    None => b.place(inst, Some(old)),
-                };
-                replacements.set(old, new);
-            }
-            b.function[block].terminator.map_values(|value| replacements.resolve(value));
+            b.function[block].terminator.map_values(|value| walk.replacements.resolve(value));
         }
-        replacements.move_names(self);
+        walk.replacements.move_names(self);
+    }
+}
+
+struct Walk {
+    replacements: Replacements,
+    /// By value: it was replaced or got other operands, so its users may now fold.
+    has_changed: Vec<bool>,
+}
+
+impl Walk {
+    fn replace(&mut self, old: Value, new: Value) {
+        self.has_changed[old.index()] |= old != new;
+        self.replacements.set(old, new);
+    }
+
+    /// For an instruction that has nothing left to fold.
+    #[inline]
+    fn keep(&mut self, b: &mut Builder<'_>, old: Value) {
+        let inst = &b[old];
+        if inst.progress != Progress::Shared {
+            return self.replace(old, b.share(old));
+        }
+        if matches!(b.module.effect(inst.op), Effect::Write | Effect::Barrier) {
+            b.forget_reads();
+        }
+        b.function[b.block].insts.push(old);
+    }
+
+    fn revisit(
+        &mut self,
+        b: &mut Builder<'_>,
+        old: Value,
+        is_stale: bool,
+        visit: &mut dyn FnMut(&mut Builder<'_>, &Inst) -> Option<Value>,
+    ) {
+        let mut inst = b[old].clone();
+        if is_stale {
+            let mut has_changed = inst.progress == Progress::New;
+            for arg in inst.args.iter_mut() {
+                let new = self.replacements.resolve(*arg);
+                has_changed |= std::mem::replace(arg, new) != new;
+            }
+            self.has_changed[old.index()] = has_changed;
+        }
+        (b.origin, b.is_precise, b.visited) = (inst.origin, inst.is_precise, old);
+        match visit(b, &inst) {
+            Some(new) => {
+                b.credit(new, inst.origin);
+                self.replace(old, new);
+            }
+            None if is_stale => self.replace(old, b.place(inst, Some(old))),
+            None => self.keep(b, old),
+        }
     }
 }

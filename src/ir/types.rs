@@ -1,6 +1,6 @@
 //! The types of values.
 
-use std::fmt;
+use std::fmt::{self, Write as _};
 
 use super::TypeId;
 
@@ -163,7 +163,13 @@ impl Type {
 
     /// Equal, apart from an integer's sign.
     pub fn matches(self, other: Self) -> bool {
-        self.with_sign(false) == other.with_sign(false)
+        match (self, other) {
+            (Self::Scalar(a), Self::Scalar(b)) => a.with_sign(false) == b.with_sign(false),
+            (Self::Vector(a, n), Self::Vector(b, m)) => {
+                n == m && a.with_sign(false) == b.with_sign(false)
+            }
+            _ => self == other,
+        }
     }
 
     /// Reads a scalar or vector type as WGSL spells it.
@@ -187,10 +193,14 @@ impl fmt::Display for Type {
         match *self {
             Self::Void => out.write_str("void"),
             Self::Scalar(scalar) => out.write_str(scalar.name()),
-            Self::Vector(scalar, lanes) => match scalar.alias() {
-                Some(letter) => write!(out, "vec{lanes}{letter}"),
-                None => write!(out, "vec{lanes}<{}>", scalar.name()),
-            },
+            Self::Vector(scalar, lanes) => {
+                out.write_str("vec")?;
+                out.write_char(char::from(b'0' + lanes % 10))?;
+                match scalar.alias() {
+                    Some(letter) => out.write_char(letter),
+                    None => write!(out, "<{}>", scalar.name()),
+                }
+            }
             Self::Matrix { columns, rows } => write!(out, "mat{columns}x{rows}f"),
             Self::Handle => out.write_str("handle"),
             Self::Declared(id) => write!(out, "type{}", id.0),

@@ -78,6 +78,14 @@ impl<'a> Frame<'a> {
         }
     }
 
+    #[inline]
+    pub fn scalar(&self, id: InstId) -> Option<Value> {
+        let Some((Lifted::Scalar(value), home)) = self.values[id.index()] else { return None };
+        let is_defined = home == self.current
+            || self.dominators.dominates(BlockId(home.0), BlockId(self.current.0));
+        is_defined.then_some(value)
+    }
+
     pub fn argument(&self, index: u32) -> Outcome {
         self.arguments.get(index as usize).cloned().ok_or(Refusal::Inherited)
     }
@@ -152,6 +160,8 @@ impl Lifter<'_> {
             return Err(Refusal::New(Code::UnlinkedFunction, message));
         };
         self.charge(body.insts.len())?;
+        self.b.function.values.reserve(2 * body.insts.len());
+        self.b.module.origins.reserve(3 * body.insts.len());
         let caller =
             std::mem::replace(&mut self.frame, Frame::new(body, id, arguments, call_depth));
         self.frame.starts[0] = Some(self.b.block);

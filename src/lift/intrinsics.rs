@@ -130,6 +130,8 @@ impl Lifter<'_> {
             let ty = self.type_of(operand);
             if self.source.is_undef(operand) {
                 args.push(Value::ABSENT);
+            } else if let Some(value) = self.whole_scalar(operand) {
+                args.push(value);
             } else if self.is_handle(ty) {
                 args.push(self.handle(operand)?.1);
             } else if self.source[ty].pointee().is_some() {

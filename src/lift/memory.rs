@@ -177,7 +177,7 @@ impl Lifter<'_> {
         }
         let (variable, start) = self.cell_pointer(pointer)?;
         let (mut next, mut scalars) = (0, Lanes::new());
-        for scalar in self.leaves(ty)? {
+        for &scalar in &*self.leaves(ty)? {
             self.charge(1)?;
             scalars.push(self.load_scalar(variable, start, &mut next, scalar)?);
         }

@@ -106,6 +106,7 @@ struct Shared {
     /// Variables whose offsets count bytes, though their cells are words.
     byte_addressed: FxHashSet<VariableId>,
     sizes: FxHashMap<(bitcode::TypeId, u32), u32>,
+    leaves: FxHashMap<bitcode::TypeId, Rc<[ir::Scalar]>>,
     lifted_instructions: usize,
 }
 
@@ -116,6 +117,8 @@ struct Lifter<'a> {
     findings: &'a mut Findings,
     shared: &'a mut Shared,
     frame: Frame<'a>,
+    /// By constant of the source, where it is a scalar that has been lifted.
+    constants: Vec<Option<Value>>,
     globals: FxHashMap<bitcode::GlobalId, VariableId>,
     /// The registers of a shader that was converted from DXBC.
     registers: FxHashMap<u64, VariableId>,
@@ -137,6 +140,7 @@ impl<'a> Lifter<'a> {
             findings,
             shared,
             frame: Frame::empty(),
+            constants: vec![None; shader.module.constants.len()],
             globals: FxHashMap::default(),
             registers: FxHashMap::default(),
             mesh_payload: None,

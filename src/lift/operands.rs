@@ -1,6 +1,6 @@
 //! Finds what each LLVM operand has become.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Handle, Lifted, Lifter, Outcome, Refusal, Target, malformed};
 use crate::bitcode::{ConstId, ConstKind, Operand, Type, TypeId};
@@ -30,6 +30,9 @@ impl Lifter<'_> {
             Operand::Inst(id) => self.frame.value(id),
             Operand::Arg(index) => self.frame.argument(index),
             Operand::Global(id) => self.global_pointer(id),
+            Operand::Const(_) if let Some(value) = self.known_scalar(operand) => {
+                Ok(Lifted::Scalar(value))
+            }
             Operand::Const(id) => {
                 if self.frame.constant_depth == MAX_CONSTANT_DEPTH {
                     let message = format!("a constant nests over {MAX_CONSTANT_DEPTH} deep");
@@ -39,12 +42,36 @@ impl Lifter<'_> {
                 self.frame.constant_depth += 1;
                 let lifted = self.constant(id);
                 self.frame.constant_depth -= 1;
+                if let (Ok(Lifted::Scalar(value)), Some(known)) =
+                    (&lifted, self.constants.get_mut(id.index()))
+                    && self.b[*value].op.is_floating()
+                {
+                    *known = Some(*value);
+                }
                 lifted
             }
             Operand::Function(_) | Operand::Metadata(_) => {
                 Err(malformed("a value is expected here"))
             }
         }
+    }
+
+    /// The short way to most operands: a scalar that is lifted already.
+    #[inline]
+    fn known_scalar(&self, operand: Operand) -> Option<Value> {
+        match operand {
+            Operand::Inst(id) => self.frame.scalar(id),
+            Operand::Const(id) => *self.constants.get(id.index())?,
+            _ => None,
+        }
+    }
+
+    /// As [`Self::known_scalar`], where it fills the value that holds it and so needs no extending.
+    #[inline]
+    pub(super) fn whole_scalar(&self, operand: Operand) -> Option<Value> {
+        let is_whole =
+            matches!(self.source[self.type_of(operand)], Type::Int(1 | 32 | 64) | Type::Float);
+        self.known_scalar(operand).filter(|_| is_whole)
     }
 
     fn constant(&mut self, id: ConstId) -> Outcome {
@@ -99,7 +126,7 @@ impl Lifter<'_> {
             _ if self.is_aggregate(ty) => {
                 let leaves = self.leaves(ty)?;
                 self.charge(leaves.len())?;
-                Lifted::Parts(leaves.into_iter().map(|scalar| make(&mut self.b, scalar)).collect())
+                Lifted::Parts(leaves.iter().map(|&scalar| make(&mut self.b, scalar)).collect())
             }
             _ => {
                 let scalar = self.scalar(ty)?;
@@ -120,8 +147,8 @@ impl Lifter<'_> {
     /// The scalars of a number, a vector or an aggregate.
     pub(super) fn lanes(&mut self, operand: Operand) -> Outcome<Lanes> {
         match self.operand(operand)? {
-            Lifted::Scalar(value) => Ok(smallvec![value]),
-            Lifted::Parts(parts) => self.charge(parts.len()).map(|()| Lanes::from_slice(&parts)),
+            Lifted::Scalar(value) => Ok(ir::args_of(&[value])),
+            Lifted::Parts(parts) => self.charge(parts.len()).map(|()| ir::args_of(&parts)),
             Lifted::Nothing => Err(Refusal::Inherited),
             Lifted::Pointer(..) | Lifted::Handle(..) => {
                 Err(malformed("a pointer or a handle is used as a number"))
@@ -130,6 +157,9 @@ impl Lifter<'_> {
     }
 
     pub(super) fn extended_lanes(&mut self, operand: Operand, extend: Extend) -> Outcome<Lanes> {
+        if let Some(value) = self.whole_scalar(operand) {
+            return Ok(ir::args_of(&[value]));
+        }
         let mut lanes = self.lanes(operand)?;
         let bits = self.declared_bits(self.type_of(operand));
         lanes.iter_mut().for_each(|lane| *lane = self.extend(*lane, bits, extend));
@@ -183,7 +213,7 @@ impl Lifter<'_> {
         if self.is_aggregate(ty) {
             let leaves = self.leaves(ty)?;
             if leaves.len() == scalars.len()
-                && scalars.iter().zip(leaves).all(|(&v, s)| fits(self, v, s))
+                && scalars.iter().zip(&*leaves).all(|(&v, &s)| fits(self, v, s))
             {
                 return Ok(Lifted::Parts(scalars.into()));
             }
@@ -203,6 +233,13 @@ impl Lifter<'_> {
         extend: Extend,
         mut lift: impl FnMut(&mut Self, &[Value]) -> Outcome<Value>,
     ) -> Outcome {
+        if let [first, second] = *operands
+            && let (Some(x), Some(y)) = (self.whole_scalar(first), self.whole_scalar(second))
+            && self.type_of(first) == self.type_of(second)
+        {
+            let result = lift(self, &[x, y])?;
+            return self.assemble(ty, &[result]);
+        }
         let mut columns = SmallVec::<[Lanes; 4]>::new();
         for &operand in operands {
             if self.type_of(operand) != self.type_of(operands[0]) {

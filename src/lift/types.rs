@@ -3,12 +3,15 @@
 //! An integer of a width that no target has (`i8`, or `i16` as a minimum-precision type) lives in
 //! a wider one whose high bits mean nothing; whatever depends on them extends it first.
 
+use std::rc::Rc;
+
 use super::{Lifter, Outcome, Refusal, malformed};
 use crate::bitcode::{Type, TypeId};
 use crate::finding::Code;
 use crate::ir::Scalar;
 
 const MAX_DEPTH: u32 = 64;
+const MAX_REMEMBERED_LEAVES: usize = 16;
 /// The most scalars in one value or variable.
 pub const MAX_SCALARS: u32 = 1 << 20;
 
@@ -47,7 +50,10 @@ impl Lifter<'_> {
     }
 
     /// The scalars in a type, in order. The pointer inside an opaque object counts as a word.
-    pub(super) fn leaves(&mut self, ty: TypeId) -> Outcome<Vec<Scalar>> {
+    pub(super) fn leaves(&mut self, ty: TypeId) -> Outcome<Rc<[Scalar]>> {
+        if let Some(known) = self.shared.leaves.get(&ty) {
+            return Ok(known.clone());
+        }
         let mut leaves = Vec::with_capacity(self.leaf_count(ty)? as usize);
         let mut pending = vec![ty];
         while let Some(ty) = pending.pop() {
@@ -59,11 +65,18 @@ impl Lifter<'_> {
                 _ => leaves.push(self.scalar(ty).unwrap_or(Scalar::U32)),
             }
         }
+        let leaves: Rc<[Scalar]> = leaves.into();
+        if leaves.len() <= MAX_REMEMBERED_LEAVES {
+            self.shared.leaves.insert(ty, leaves.clone());
+        }
         Ok(leaves)
     }
 
     pub(super) fn leaf_count(&mut self, ty: TypeId) -> Outcome<u32> {
-        self.size(ty, Scalar::U64.bytes())
+        match self.source[ty] {
+            Type::Int(_) | Type::Float => Ok(1),
+            _ => self.size(ty, Scalar::U64.bytes()),
+        }
     }
 
     /// How many units of `unit` bytes a type takes, where no scalar takes less than one.

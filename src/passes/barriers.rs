@@ -72,10 +72,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
             return;
         }
         let is_uniform = uniform_blocks(function);
-        function.rewrite(module, |b, inst| {
-            if !is_barrier(inst) {
-                return None;
-            }
+        function.rewrite_if(module, is_barrier, |b, inst| {
             let Some(barrier) =
                 Barrier::read(b.function, inst).filter(|it| has_groups || !it.waits)
             else {

@@ -18,7 +18,7 @@ pub fn simplify(module: &mut Module, _: &mut Context<'_>) {
             return;
         }
         if fold_constant_branches(function) {
-            function.rewrite(module, |_, _| None);
+            function.settle(module);
         }
         let ways_in = incoming_edges(function).iter().map(Vec::len).collect();
         let order = function.dominators().reverse_postorder().to_vec();

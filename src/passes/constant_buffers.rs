@@ -49,8 +49,8 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     let mut all_bounds = all_bounds.into_iter();
     module.for_each_function(|module, function| {
         let Some(bounds) = all_bounds.next().flatten() else { return };
-        function.rewrite(module, |b, inst| {
-            let (resource, slot) = b.handle(inst.arg(0)).filter(|_| is_load(inst))?;
+        function.rewrite_if(module, is_load, |b, inst| {
+            let (resource, slot) = b.handle(inst.arg(0))?;
             buffers.get_mut(&resource)?.load(cx, b, &bounds, (resource, slot), inst)
         });
     });

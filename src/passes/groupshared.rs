@@ -34,7 +34,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
             return;
         }
         let bounds = Bounds::new(function, cx.entry);
-        function.rewrite(module, |b, inst| {
+        function.rewrite_if(module, |inst| accessed(inst).is_some(), |b, inst| {
             let id = accessed(inst)?;
             let variable = b.module[id].clone();
             let storage = *declared.entry(id).or_insert_with(|| match atomics.get(&id) {

@@ -4,5 +4,5 @@ use super::Context;
 use crate::ir::Module;
 
 pub fn run(module: &mut Module, _: &mut Context<'_>) {
-    module.rewrite(|_, _| None);
+    module.for_each_function(|module, function| function.settle(module));
 }

@@ -2,6 +2,9 @@
 
 use super::fault::{Read, bail};
 
+/// What one unaligned load is sure to hold.
+const PEEKED_BITS: u64 = 57;
+
 /// Yields zeros past the end, so that the caller checks its position once a record.
 pub struct Bits<'a> {
     bytes: &'a [u8],
@@ -17,16 +20,11 @@ impl<'a> Bits<'a> {
         self.bytes.len() as u64 * 8
     }
 
-    /// At least the next 57 bits.
     #[inline]
     fn peek(&self) -> u64 {
-        let rest = self.bytes.get((self.position / 8) as usize..).unwrap_or_default();
-        let word = rest.first_chunk().copied().unwrap_or_else(|| {
-            let mut word = [0; 8];
-            word[..rest.len()].copy_from_slice(rest);
-            word
-        });
-        u64::from_le_bytes(word) >> (self.position % 8)
+        let start = (self.position / 8) as usize;
+        let word = self.bytes.get(start..start + 8).and_then(<[u8]>::first_chunk).copied();
+        u64::from_le_bytes(word.unwrap_or_else(|| padded(self.bytes, start))) >> (self.position % 8)
     }
 
     /// `width` is at most 32.
@@ -55,7 +53,53 @@ impl<'a> Bits<'a> {
         }
     }
 
+    /// Appends `count` numbers of `width` bits, from 1 to 32. One load serves several.
+    #[inline]
+    pub fn fixed_run(&mut self, width: u8, count: usize, numbers: &mut Vec<u64>) {
+        let (width, mut word, mut left) = (u64::from(width), 0, 0);
+        numbers.extend((0..count).map(|_| {
+            if left < width {
+                (word, left) = (self.peek(), PEEKED_BITS);
+            }
+            let number = word & ((1 << width) - 1);
+            (word, left) = (word >> width, left - width);
+            self.position += width;
+            number
+        }));
+    }
+
+    /// Appends `count` numbers in chunks of six bits, as every unabbreviated record has them.
+    #[inline]
+    pub fn variable_run(&mut self, count: usize, numbers: &mut Vec<u64>) -> Read<()> {
+        let (mut word, mut left, mut outcome) = (0, 0, Ok(()));
+        // A copy can stay in registers.
+        let mut bits = Bits { ..*self };
+        numbers.extend((0..count).map(|_| {
+            if left < 12 {
+                (word, left) = (bits.peek(), PEEKED_BITS);
+            }
+            let (number, width) = match word & 0x820 {
+                0 | 0x800 => (word & 0x1f, 6),
+                0x20 => (word & 0x1f | word >> 1 & 0x3e0, 12),
+                _ => {
+                    left = 0;
+                    return bits.variable(6).map_err(|fault| outcome = Err(fault)).unwrap_or(0);
+                }
+            };
+            (word, left) = (word >> width, left - width);
+            bits.position += width;
+            number
+        }));
+        self.position = bits.position;
+        outcome
+    }
+
     pub fn align_to_word(&mut self) {
         self.position = self.position.next_multiple_of(32);
     }
+}
+
+#[cold]
+fn padded(bytes: &[u8], start: usize) -> [u8; 8] {
+    std::array::from_fn(|offset| bytes.get(start + offset).copied().unwrap_or(0))
 }

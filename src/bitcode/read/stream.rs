@@ -191,9 +191,8 @@ impl<'a> Stream<'a> {
     fn plain_record(&mut self, scope: &Scope) -> Read<u32> {
         self.fields.clear();
         let code = self.bits.variable(6)?;
-        for _ in 0..field_count(&mut self.bits, scope)? {
-            self.fields.push(self.bits.variable(6)?);
-        }
+        let count = field_count(&mut self.bits, scope)?;
+        self.bits.variable_run(count, &mut self.fields)?;
         Ok(u32::try_from(code).unwrap_or(u32::MAX))
     }
 
@@ -207,16 +206,27 @@ impl<'a> Stream<'a> {
         for &encoding in &encodings[1..] {
             match encoding {
                 Encoding::Array => {
-                    let element = encodings[encodings.len() - 1];
-                    for _ in 0..field_count(bits, scope)? {
-                        fields.push(scalar(bits, element)?);
+                    let (count, start) = (field_count(bits, scope)?, fields.len());
+                    match encodings[encodings.len() - 1] {
+                        Encoding::Fixed(width) => bits.fixed_run(width, count, fields),
+                        Encoding::Variable(6) => bits.variable_run(count, fields)?,
+                        Encoding::Char6 => {
+                            bits.fixed_run(6, count, fields);
+                            let spell = |it: &mut u64| *it = CHAR6[*it as usize % 64].into();
+                            fields[start..].iter_mut().for_each(spell);
+                        }
+                        element => {
+                            for _ in 0..count {
+                                fields.push(scalar(bits, element)?);
+                            }
+                        }
                     }
                     break;
                 }
                 Encoding::Blob => {
                     let count = field_count(bits, scope)?;
                     bits.align_to_word();
-                    fields.extend((0..count).map(|_| bits.fixed(8)));
+                    bits.fixed_run(8, count, fields);
                     bits.align_to_word();
                 }
                 _ => fields.push(scalar(bits, encoding)?),
@@ -227,14 +237,14 @@ impl<'a> Stream<'a> {
 }
 
 #[inline]
-fn field_count(bits: &mut Bits, scope: &Scope) -> Read<u64> {
+fn field_count(bits: &mut Bits, scope: &Scope) -> Read<usize> {
     let count = bits.variable(6)?;
     let left = scope.end.saturating_sub(bits.position);
     ensure!(count <= left, "a record of {count} fields runs past the end of its block");
-    Ok(count)
+    Ok(count as usize)
 }
 
-#[inline]
+#[inline(always)]
 fn scalar(bits: &mut Bits, encoding: Encoding) -> Read<u64> {
     match encoding {
         Encoding::Literal(value) => Ok(value),

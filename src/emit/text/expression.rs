@@ -106,9 +106,13 @@ impl<'p> BodyPrinter<'p, '_> {
     }
 
     pub fn parenthesised(&mut self, is_needed: bool, inside: impl FnOnce(&mut Self)) {
-        self.push(if is_needed { "(" } else { "" });
+        if is_needed {
+            self.push("(");
+        }
         inside(self);
-        self.push(if is_needed { ")" } else { "" });
+        if is_needed {
+            self.push(")");
+        }
     }
 
     pub fn construct(&mut self, ty: Type, inside: impl FnOnce(&mut Self)) {

@@ -45,7 +45,8 @@ pub fn write_module(
     let name_stand_in =
         |&ty: &Type| (ty, names.claim(&format!("refused_{}", module.type_name(ty))));
     let stand_ins = usage.stand_ins.iter().map(name_stand_in).collect();
-    let out = Writer::default();
+    let blocks = module.functions.iter().flat_map(|function| &function.blocks);
+    let out = Writer::sized_for(blocks.map(|block| block.insts.len()).sum());
     let mut printer =
         Printer { module, usage, number_of, findings, out, names, stand_ins, from_bits };
     module.directives.iter().for_each(|directive| printer.out.line(directive));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::emit::uniformity::is_broadcast;
 use crate::ir::{AddressSpace, CalleeBody, CalleeId, Function, FunctionId, GlobalId, Module};
-use crate::ir::{Op, Type, TypeDecl, TypeId, Value};
+use crate::ir::{Op, Type, TypeDecl, TypeId, Value, words};
 
 /// Each list of flags is indexed as the module's list of that name.
 pub struct Usage {
@@ -119,9 +119,7 @@ impl Search<'_> {
     }
 
     fn text(&mut self, text: &str) {
-        let code = text.lines().filter_map(|line| line.split("//").next());
-        let words = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
-        self.pending.extend(words.filter_map(|word| self.by_name.get(word)));
+        self.pending.extend(words(text).filter_map(|(word, _)| self.by_name.get(word)));
     }
 }
 

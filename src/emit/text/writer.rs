@@ -37,6 +37,13 @@ pub struct Writer {
 }
 
 impl Writer {
+    /// With room for the text of about this many instructions.
+    pub fn sized_for(instructions: usize) -> Self {
+        let (text, spans) = (1024 + 16 * instructions, 64 + 2 * instructions);
+        Self { text: String::with_capacity(text), spans: Vec::with_capacity(spans), ..Self::default() }
+    }
+
+    #[inline]
     pub fn push(&mut self, text: &str) {
         self.text.push_str(text);
     }

@@ -88,6 +88,9 @@ pub fn make_legal(b: &mut Builder<'_>, math: Math, inst: &Inst) -> Option<Value>
     if !is_shift && !matches!(math, SDiv | SRem | UDivNonzero | URemNonzero | UDiv | URem) {
         return None;
     }
+    if b.const_bits(inst.arg(1)).is_some_and(|bits| (1..16).contains(&bits)) {
+        return None;
+    }
     let lanes = b.function.const_lanes(inst.arg(1))?;
     if matches!(math, UDiv | URem) {
         return lanes.iter().all(|&lane| lane == 0).then(|| b.splat_constant(inst.ty, u64::MAX));

@@ -6,7 +6,11 @@ use crate::ir::{Builder, Inst, Math, Op, Value};
 
 pub fn simplify(b: &mut Builder<'_>, math: Math, inst: &Inst) -> Option<Value> {
     use Math::*;
-    let operand = inst.arg(0);
+    let converts = matches!(
+        math,
+        Bitcast | UResize | SResize | FResize | LowWord | HighWord | JoinWords | UToF | SToF
+    );
+    let operand = converts.then(|| inst.arg(0))?;
     if matches!(math, Bitcast | UResize | SResize | FResize) && b.ty(operand).matches(inst.ty) {
         return Some(operand);
     }

@@ -35,7 +35,10 @@ pub fn simplify(b: &mut Builder<'_>, inst: &Inst) -> Option<Value> {
 }
 
 fn arithmetic(b: &mut Builder<'_>, math: Math, inst: &Inst) -> Option<Value> {
-    if inst.args.iter().any(|&arg| b.ty(arg).scalar().is_none()) {
+    // The commonest case: no rule rewrites these without a constant in front.
+    let is_plain_float = matches!(math, Math::FAdd | Math::FSub | Math::FMul | Math::FDiv)
+        && !matches!(b[inst.arg(0)].op, Op::Const(_) | Op::Compose);
+    if is_plain_float || inst.args.iter().any(|&arg| b.ty(arg).scalar().is_none()) {
         return None;
     }
     constants::fold(b, math, inst)

@@ -2,33 +2,33 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{AddressSpace, Args, Builder, Inst, Op, Type, TypeDecl, Value};
+use crate::ir::{AddressSpace, Args, Builder, Inst, Op, Type, TypeDecl, Value, args_of};
 
 /// A scalar, or one lane of a vector that is not itself made of other values.
 type Lane = (Value, u8);
 type LaneList = SmallVec<[Lane; 4]>;
 
-/// Where each lane of `value` comes from. Its parts were simplified in turn, so two levels suffice.
-fn lanes_of(b: &mut Builder<'_>, value: Value) -> LaneList {
-    let ty = b.ty(value);
-    match (b[value].op, ty) {
-        (Op::Compose, Type::Vector(scalar, lanes)) if b[value].args.is_empty() => {
-            SmallVec::from_elem((b.constant(scalar, 0), 0), lanes.into())
-        }
-        (Op::Compose, Type::Vector(..)) => {
-            let parts = b[value].args.iter().flat_map(|&part| picked_lanes(b, part));
-            parts.collect::<LaneList>().into_iter().cycle().take(ty.lanes()).collect()
-        }
-        _ => picked_lanes(b, value),
+/// Appends where each lane of `value` comes from. Its parts were simplified in turn, so two levels
+/// suffice.
+fn add_lanes_of(b: &mut Builder<'_>, value: Value, list: &mut LaneList) {
+    let (Op::Compose, Type::Vector(scalar, lanes)) = (b[value].op, b.ty(value)) else {
+        return add_picked_lanes(b, value, list);
+    };
+    let (start, end) = (list.len(), list.len() + usize::from(lanes));
+    b[value].args.iter().for_each(|&part| add_picked_lanes(b, part, list));
+    if list.len() == start {
+        list.push((b.constant(scalar, 0), 0));
     }
+    list.resize(end, list[start]);
 }
 
-fn picked_lanes(b: &Builder<'_>, value: Value) -> LaneList {
-    match b[value].op {
+fn add_picked_lanes(b: &Builder<'_>, value: Value, list: &mut LaneList) {
+    let inst = &b[value];
+    match inst.op {
         Op::Swizzle(lanes) => {
-            lanes.as_slice().iter().map(|&lane| (b[value].arg(0), lane)).collect()
+            lanes.as_slice().iter().for_each(|&lane| list.push((inst.arg(0), lane)))
         }
-        _ => (0..b.ty(value).lanes() as u8).map(|lane| (value, lane)).collect(),
+        _ => (0..inst.ty.lanes() as u8).for_each(|lane| list.push((value, lane))),
     }
 }
 
@@ -42,14 +42,21 @@ fn parts_for(b: &mut Builder<'_>, lanes: &[Lane]) -> Args {
         && b.ty(first).lanes() == 1
         && lanes.iter().all(|lane| lane.0 == first)
     {
-        return Args::from_slice(&[first]);
+        return args_of(&[first]);
     }
-    let runs: SmallVec<[&[Lane]; 4]> = lanes.chunk_by(|x, y| is_same_run(b, x, y)).collect();
-    let parts = runs.into_iter().map(|run| {
-        let picked: SmallVec<[u8; 4]> = run.iter().map(|lane| lane.1).collect();
-        b.swizzle(run[0].0, &picked)
-    });
-    parts.collect()
+    let mut parts = Args::new();
+    let mut rest = lanes;
+    while let Some(&(source, _)) = rest.first() {
+        let most = if b.ty(source).lanes() > 1 { 4 } else { 1 };
+        let (mut picked, mut count) = ([0; 4], 0);
+        for lane in rest.iter().take(most).take_while(|lane| lane.0 == source) {
+            picked[count] = lane.1;
+            count += 1;
+        }
+        parts.push(b.swizzle(source, &picked[..count]));
+        rest = &rest[count..];
+    }
+    parts
 }
 
 fn build(b: &mut Builder<'_>, ty: Type, lanes: &[Lane]) -> Value {
@@ -64,7 +71,8 @@ fn build(b: &mut Builder<'_>, ty: Type, lanes: &[Lane]) -> Value {
 
 pub fn compose(b: &mut Builder<'_>, inst: &Inst) -> Option<Value> {
     let Type::Vector(..) = inst.ty else { return None };
-    let lanes: LaneList = inst.args.iter().flat_map(|&part| lanes_of(b, part)).collect();
+    let mut lanes = LaneList::new();
+    inst.args.iter().for_each(|&part| add_lanes_of(b, part, &mut lanes));
     if lanes.len() != inst.ty.lanes() {
         return None;
     }
@@ -90,9 +98,11 @@ pub fn swizzle(b: &mut Builder<'_>, vector: Value, picked: &[u8]) -> Option<Valu
     if !matches!(b[vector].op, Op::Compose | Op::Swizzle(_)) {
         return None;
     }
-    let all = lanes_of(b, vector);
-    let lanes = picked.iter().map(|&lane| all.get(usize::from(lane)).copied());
-    let lanes: LaneList = lanes.collect::<Option<_>>()?;
+    let (mut all, mut lanes) = (LaneList::new(), LaneList::new());
+    add_lanes_of(b, vector, &mut all);
+    for &lane in picked {
+        lanes.push(*all.get(usize::from(lane))?);
+    }
     Some(build(b, Type::of(ty.scalar()?, lanes.len()), &lanes))
 }
 

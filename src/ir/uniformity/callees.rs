@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{CalleeBody, CalleeId, GlobalId, Module, Op, library};
+use crate::ir::{Callee, CalleeBody, CalleeId, GlobalId, Module, Op, library};
 
 /// A kind of call that WGSL allows only in uniform control flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,15 @@ pub enum Rule {
 
 impl Rule {
     pub const ALL: [Self; 3] = [Self::Barrier, Self::Derivative, Self::Subgroup];
+
+    /// Each built-in under this rule has one of these in its name.
+    fn stems(self) -> &'static [&'static str] {
+        match self {
+            Self::Barrier => &["Barrier", "workgroupUniformLoad"],
+            Self::Derivative => &["textureSample", "dpd", "fwidth"],
+            Self::Subgroup => &["subgroup", "quad"],
+        }
+    }
 
     fn of_built_in(name: &str) -> Option<Self> {
         match name {
@@ -88,17 +97,17 @@ impl Traits {
         let mut traits = Self { reads_contents: true, ..Self::default() };
         callees.for_each(|callee| traits.add_helper(callee));
         let mut has_branch = false;
-        for line in source.lines().filter_map(|line| line.split("//").next()) {
-            // A helper's own name may start like a built-in's, but has no capital.
-            let is_built_in = |name: &&str| !name.contains('_');
-            library::called_names(line).filter(is_built_in).for_each(|it| traits.add_built_in(it));
-            has_branch |= line.contains("&&") || line.contains("||");
-            for word in line.split(|c: char| !c.is_alphanumeric() && c != '_') {
-                has_branch |= matches!(word, "if" | "switch" | "for" | "while");
+        for (word, rest) in library::words(source) {
+            has_branch |= matches!(word, "if" | "switch" | "for" | "while");
+            if !rest.starts_with('(') {
                 traits.globals.extend(globals.get(word));
+            } else if !word.contains('_') {
+                // A helper's own name may start like a built-in's, but has no capital.
+                traits.add_built_in(word);
             }
         }
-        traits.has_inner_branch |= has_branch && traits.is_under_any();
+        traits.has_inner_branch |=
+            traits.is_under_any() && (has_branch || source.contains("&&") || source.contains("||"));
         traits.globals.sort_unstable();
         traits.globals.dedup();
         traits
@@ -107,6 +116,14 @@ impl Traits {
 
 /// By callee; none if the module calls nothing under one of `rules`.
 pub fn traits_of_callees(module: &Module, rules: &[Rule]) -> Option<Vec<Traits>> {
+    let may_be_under = |callee: &Callee, rule: Rule| match &callee.body {
+        CalleeBody::BuiltIn => Rule::of_built_in(&callee.name) == Some(rule),
+        CalleeBody::Text { source, .. } => rule.stems().iter().any(|stem| source.contains(stem)),
+        CalleeBody::Function(_) => false,
+    };
+    if !module.callees.iter().any(|callee| rules.iter().any(|&rule| may_be_under(callee, rule))) {
+        return None;
+    }
     let names = module.globals.iter().map(|global| global.name.as_str());
     let globals = names.zip((0..).map(GlobalId)).collect();
     let mut all: Vec<Traits> = Vec::with_capacity(module.callees.len());

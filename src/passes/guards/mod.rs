@@ -19,7 +19,7 @@ pub fn lower(module: &mut Module, _: &mut Context<'_>) {
             return;
         }
         let mut ranges = Ranges::default();
-        function.rewrite(module, |b, inst| {
+        function.rewrite_if(module, |inst| guarded(inst).is_some(), |b, inst| {
             let math = guarded(inst)?;
             if inst.args.iter().all(|&arg| b.function.const_lanes(arg).is_some()) {
                 return None;

@@ -60,8 +60,9 @@ fn normalize_and_scale(m: &mut Match<'_, '_>, pair: Value, last: Value) -> Optio
 fn reflect(m: &mut Match<'_, '_>, incident: Value, step: Value, twice: f64) -> Option<Value> {
     let factors = m.of(step, Math::FMul)?;
     let mut factors =
-        m.either(factors, |m, pair, last| m.of(pair, Math::FMul).map(|[a, b]| vec![a, b, last]))?;
-    factors.remove(factors.iter().position(|&factor| m.number(factor) == Some(twice))?);
+        m.either(factors, |m, pair, last| m.of(pair, Math::FMul).map(|[a, b]| [a, b, last]))?;
+    let two = factors.iter().position(|&factor| m.number(factor) == Some(twice))?;
+    factors.swap(two, 2);
     m.either([factors[0], factors[1]], |m, dot, normal| {
         let vectors = m.of(dot, Math::Dot)?;
         m.either(vectors, |m, i, n| {

@@ -1,5 +1,7 @@
 //! Sums of products that are one lane of a matrix product, or a dot product.
 
+use smallvec::SmallVec;
+
 use super::{Match, lanes_of};
 use crate::ir::{Args, Function, Inst, Math, Op, Scalar, Type, Value};
 
@@ -22,6 +24,8 @@ struct Term {
     factor: Value,
 }
 
+type Run = SmallVec<[Term; 4]>;
+
 pub(super) fn raise(m: &mut Match<'_, '_>, inst: &Inst) -> Option<Value> {
     if inst.ty != Type::F32 {
         return None;
@@ -33,21 +37,23 @@ pub(super) fn raise(m: &mut Match<'_, '_>, inst: &Inst) -> Option<Value> {
         return None;
     }
     let leaves = m.leaves(&inst.args, Math::FAdd);
-    let mut terms = Vec::new();
+    let mut terms = SmallVec::<[Term; 16]>::new();
     for (position, &leaf) in leaves.iter().enumerate() {
-        let ways = match m.b[leaf].op {
-            Op::Math(Math::FMul) => {
-                vec![[m.b[leaf].arg(0), m.b[leaf].arg(1)], [m.b[leaf].arg(1), m.b[leaf].arg(0)]]
-            }
-            _ => vec![[leaf, Value::ABSENT]],
-        };
-        for [scalar, factor] in ways {
-            if let [(vector, lane)] = lanes_of(m.b, scalar)[..]
-                && vector != scalar
-            {
+        let mut add = |scalar: Value, factor: Value| {
+            if let (Op::Swizzle(lanes), Type::Scalar(_)) = (m.b[scalar].op, m.b.ty(scalar)) {
+                let (vector, lane) = (m.b[scalar].arg(0), lanes.as_slice()[0]);
                 terms.push(Term { position, vector, lane, factor });
             }
+        };
+        if m.b[leaf].op == Op::Math(Math::FMul) {
+            add(m.b[leaf].arg(0), m.b[leaf].arg(1));
+            add(m.b[leaf].arg(1), m.b[leaf].arg(0));
+        } else {
+            add(leaf, Value::ABSENT);
         }
+    }
+    if terms.len() < 2 {
+        return None;
     }
     let (used, product) = terms
         .iter()
@@ -70,8 +76,8 @@ fn column_of(m: &Match<'_, '_>, vector: Value) -> Option<(Value, u8, u8)> {
 }
 
 /// The first term for each of `0..count` in turn, for as long as there is one.
-fn run_of(terms: &[Term], count: u8, is_number: impl Fn(&Term, u8) -> bool) -> Vec<Term> {
-    let mut run: Vec<Term> = Vec::new();
+fn run_of(terms: &[Term], count: u8, is_number: impl Fn(&Term, u8) -> bool) -> Run {
+    let mut run = Run::new();
     for number in 0..count {
         let is_free = |term: &&Term| run.iter().all(|taken| taken.position != term.position);
         let Some(&term) = terms.iter().filter(is_free).find(|term| is_number(term, number)) else {
@@ -120,7 +126,7 @@ fn across_columns(
     leaves: &[Value],
     terms: &[Term],
     first: &Term,
-) -> Option<(Vec<Term>, Value)> {
+) -> Option<(Run, Value)> {
     let (matrix, 0, columns) = column_of(m, first.vector)? else { return None };
     let run = run_of(terms, columns, |term, column| {
         term.lane == first.lane && column_of(m, term.vector) == Some((matrix, column, columns))
@@ -138,7 +144,7 @@ fn along_vector(
     leaves: &[Value],
     terms: &[Term],
     first: &Term,
-) -> Option<(Vec<Term>, Value)> {
+) -> Option<(Run, Value)> {
     let lanes = Some(m.b.ty(first.vector).lanes() as u8).filter(|_| first.lane == 0)?;
     let is_column = column_of(m, first.vector).is_some();
     let run = run_of(terms, lanes, |term, lane| (term.vector, term.lane) == (first.vector, lane));

@@ -7,23 +7,34 @@ mod geometry;
 mod lane_wise;
 mod matrices;
 
+use smallvec::SmallVec;
+
 use super::Context;
 use crate::ir::*;
 
 /// How many levels of a sum or a product are taken apart.
 const MAX_LEVELS: u32 = 4;
 
+type Leaves = SmallVec<[Value; 8]>;
+
 /// Runs on scalars. A rewritten lane picks from a vector that its siblings then share.
 pub fn raise(module: &mut Module, _: &mut Context<'_>) {
-    let rules = [lane_wise::raise, geometry::raise, matrices::raise];
+    let may_end_one = |inst: &Inst| {
+        use Math::*;
+        let (Op::Math(math), Type::Scalar(_)) = (inst.op, inst.ty) else { return false };
+        matches!(math, FAdd | FSub | FMul | FMin | SMin | UMin | Exp2 | Sqrt | Dot | FToS)
+    };
     module.for_each_function(|module, function| {
+        if !function.insts().any(may_end_one) {
+            return;
+        }
         let inner_sums = matrices::inner_sums(function);
-        function.rewrite_each(module, |b, value, inst| {
-            let (Op::Math(_), Type::Scalar(_)) = (inst.op, inst.ty) else { return None };
-            let is_inner_sum = inner_sums.get(value.index()) == Some(&true);
-            rules
-                .iter()
-                .find_map(|rule| rule(&mut Match { b, parts: Vec::new(), is_inner_sum }, inst))
+        function.rewrite_if(module, may_end_one, |b, inst| {
+            let is_inner_sum = inner_sums.get(b.visited.index()) == Some(&true);
+            let m = &mut Match { b, parts: SmallVec::new(), is_inner_sum };
+            m.attempt(|m| lane_wise::raise(m, inst))
+                .or_else(|| m.attempt(|m| geometry::raise(m, inst)))
+                .or_else(|| matrices::raise(m, inst))
         });
     });
 }
@@ -32,14 +43,14 @@ pub fn raise(module: &mut Module, _: &mut Context<'_>) {
 pub fn raise_on_vectors(module: &mut Module, _: &mut Context<'_>) {
     module.rewrite_if(
         |inst| inst.op == Op::Math(Math::FSub) && inst.ty.lanes() == 3,
-        |b, inst| geometry::cross(&mut Match { b, parts: Vec::new(), is_inner_sum: false }, inst),
+        |b, inst| geometry::cross(&mut Match { b, parts: SmallVec::new(), is_inner_sum: false }, inst),
     );
 }
 
 /// One attempt to match, with the instructions that it has looked into.
 struct Match<'a, 'b> {
     b: &'a mut Builder<'b>,
-    parts: Vec<Value>,
+    parts: SmallVec<[Value; 16]>,
     /// Whether the instruction only feeds a longer sum, which is matched as a whole.
     is_inner_sum: bool,
 }
@@ -85,16 +96,17 @@ impl Match<'_, '_> {
     }
 
     /// The leaves of a tree of `math` with these operands.
-    fn leaves(&mut self, operands: &[Value], math: Math) -> Args {
-        let mut leaves = Args::from_slice(operands);
-        for _ in 0..MAX_LEVELS {
-            let opened = leaves.iter().flat_map(|&leaf| match self.of(leaf, math) {
-                Some(pair) => Args::from_slice(&pair),
-                None => Args::from_slice(&[leaf]),
-            });
-            leaves = opened.collect();
-        }
+    fn leaves(&mut self, operands: &[Value], math: Math) -> Leaves {
+        let mut leaves = Leaves::new();
+        operands.iter().for_each(|&operand| self.add_leaves(operand, math, MAX_LEVELS, &mut leaves));
         leaves
+    }
+
+    fn add_leaves(&mut self, value: Value, math: Math, levels: u32, leaves: &mut Leaves) {
+        match (levels > 0).then(|| self.of(value, math)).flatten() {
+            Some(pair) => pair.into_iter().for_each(|it| self.add_leaves(it, math, levels - 1, leaves)),
+            None => leaves.push(value),
+        }
     }
 
     /// The scalar that lane `lane` of a vector is, where that needs no new instruction.
@@ -128,16 +140,18 @@ impl Match<'_, '_> {
 }
 
 /// For each lane, the value that holds it and the lane there.
-fn lanes_of(b: &Builder<'_>, value: Value) -> Vec<(Value, u8)> {
-    let picked = |part: Value| match b[part].op {
-        Op::Swizzle(lanes) => lanes.as_slice().iter().map(|&lane| (b[part].arg(0), lane)).collect(),
-        _ => (0..b.ty(part).lanes() as u8).map(|lane| (part, lane)).collect::<Vec<_>>(),
+fn lanes_of(b: &Builder<'_>, value: Value) -> SmallVec<[(Value, u8); 4]> {
+    let mut list = SmallVec::new();
+    let mut add = |part: Value| match b[part].op {
+        Op::Swizzle(lanes) => lanes.as_slice().iter().for_each(|&it| list.push((b[part].arg(0), it))),
+        _ => (0..b.ty(part).lanes() as u8).for_each(|lane| list.push((part, lane))),
     };
     match b[value].op {
         Op::Compose if !b[value].args.is_empty() => {
-            let lanes: Vec<_> = b[value].args.iter().flat_map(|&part| picked(part)).collect();
-            lanes.into_iter().cycle().take(b.ty(value).lanes()).collect()
+            b[value].args.iter().for_each(|&part| add(part));
+            list.resize(b.ty(value).lanes(), list[0]);
         }
-        _ => picked(value),
+        _ => add(value),
     }
+    list
 }

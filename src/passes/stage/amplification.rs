@@ -54,7 +54,7 @@ pub fn lower_dispatch(module: &mut Module, cx: &mut Context<'_>) {
             b.terminate(Terminator::Return(counts));
         }
         // This empties the blocks that came after a dispatch.
-        function.rewrite(module, |_, _| None);
+        function.settle(module);
     });
 }
 

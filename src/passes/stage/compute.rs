@@ -60,7 +60,7 @@ pub fn lower_thread_ids(module: &mut Module, cx: &mut Context<'_>) -> String {
     }
     let threads = Threads { size, layout };
     module.with_function(Module::ENTRY, |module, function| {
-        function.rewrite(module, |b, inst| threads.replace(b, cx, inst));
+        function.rewrite_if(module, Inst::is_dx, |b, inst| threads.replace(b, cx, inst));
     });
     let workgroup =
         if layout == Layout::Same { size } else { [x.saturating_mul(y).saturating_mul(z), 1, 1] };

@@ -39,7 +39,7 @@ pub fn run(module: &mut Module, _: &mut Context<'_>) {
         for pack in &params {
             pack_params(module, function, pack, &incoming[pack.block.index()]);
         }
-        function.rewrite(module, |_, _| None);
+        function.settle(module);
     });
 }
 
@@ -109,6 +109,7 @@ fn compose(function: &mut Function, lanes: &[Value], origin: Origin) -> Value {
 fn become_lanes(function: &mut Function, lanes: &[Value], vector: Value) {
     for (position, &lane) in (0..).zip(lanes) {
         let inst = &mut function[lane];
-        (inst.op, inst.args) = (Op::Swizzle(Lanes::new(&[position])), Args::from_slice(&[vector]));
+        (inst.op, inst.args) = (Op::Swizzle(Lanes::new(&[position])), args_of(&[vector]));
+        inst.progress = Progress::New;
     }
 }
