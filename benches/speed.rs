@@ -18,7 +18,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const ROUNDS: usize = 9;
 const SUITES: [&str; 2] = ["miniengine", "dxil-spirv"];
 
-/// Whether it accepts the shader. Of a library, each translates the first entry point.
+/// Whether it accepts the shader.
 type Translator = fn(&[u8]) -> bool;
 
 const TRANSLATORS: &[(&str, Translator)] = &[
@@ -42,6 +42,11 @@ fn to_spirv(bytes: &[u8]) -> bool {
     black_box(dxil_spirv::convert_to_spirv(bytes)).is_ok()
 }
 
+/// dxil-spirv crashes on some, and their harnesses are not like for like.
+fn is_library(bytes: &[u8]) -> bool {
+    bytes.windows(4).any(|word| word == b"RDAT")
+}
+
 /// The containers that every translator accepts.
 fn accepted_in(folder: &Path) -> Result<Vec<Vec<u8>>, Box<dyn Error>> {
     let mut shaders = Vec::new();
@@ -51,6 +56,7 @@ fn accepted_in(folder: &Path) -> Result<Vec<Vec<u8>>, Box<dyn Error>> {
             shaders.push(std::fs::read(path)?);
         }
     }
+    shaders.retain(|bytes| !is_library(bytes));
     shaders.retain(|bytes| TRANSLATORS.iter().all(|(_, translate)| translate(bytes)));
     Ok(shaders)
 }

@@ -55,8 +55,9 @@ impl Available {
             }
         };
         let mut hasher = FxHasher::default();
-        (inst.op, epoch).hash(&mut hasher);
-        inst.args.iter().for_each(|arg| hasher.write_u32(arg.0));
+        inst.op.hash(&mut hasher);
+        let mix = |all: u64, arg: &Value| all.rotate_left(19) ^ u64::from(arg.0);
+        hasher.write_u64(inst.args.iter().fold(epoch.into(), mix));
         let hash = hasher.finish() as u32;
         let bucket = hash as usize & (self.buckets.len() - 1);
         let mut next = self.buckets[bucket];

@@ -266,9 +266,9 @@ impl Function {
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.values.len()];
         for block in &self.blocks {
-            let operands = block.insts.iter().flat_map(|&value| &self[value].args);
-            let passed = block.terminator.edges().flat_map(|edge| &edge.args);
-            operands.chain(passed).for_each(|value| counts[value.index()] += 1);
+            let mut count = |value: &Value| counts[value.index()] += 1;
+            block.insts.iter().for_each(|&value| self[value].args.iter().for_each(&mut count));
+            block.terminator.edges().for_each(|edge| edge.args.iter().for_each(&mut count));
             counts[block.terminator.operand().index()] += 1;
         }
         counts

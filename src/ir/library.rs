@@ -31,9 +31,18 @@ pub fn find(name: &str) -> Option<(&'static str, Effect)> {
     FUNCTIONS.get(name).copied()
 }
 
+const IS_IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 /// Each identifier and number of some WGSL outside its comments, and the text after it.
 pub fn words(mut source: &str) -> impl Iterator<Item = (&str, &str)> {
-    let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    let is_in_word = |byte: u8| IS_IN_WORD[usize::from(byte)];
     std::iter::from_fn(move || {
         loop {
             source = &source[source.bytes().position(|it| is_in_word(it) || it == b'/')?..];

@@ -130,6 +130,7 @@ impl Module {
         }
     }
 
+    #[inline]
     pub fn effect(&self, op: Op) -> Effect {
         match op {
             Op::BufferLoad | Op::Load => Effect::Read,
@@ -145,6 +146,12 @@ impl Module {
             Op::Call(id) => self[id].effect,
             _ => Effect::Pure,
         }
+    }
+
+    /// False for most shaders, and far quicker than a look at each instruction's operands.
+    pub fn may_have_16_or_64_bits(&self) -> bool {
+        let is_one = |inst: &Inst| inst.ty.scalar().is_some_and(|it| matches!(it.bits(), 16 | 64));
+        self.functions.iter().any(|function| function.values.iter().any(is_one))
     }
 
     /// The instructions of every function.

@@ -1,6 +1,6 @@
 //! Turns any text into a WGSL identifier that nothing else in its scope has.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -82,7 +82,7 @@ enum Scope {
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     /// Each name, and the next suffix to try when it is asked for again.
-    taken: FxHashMap<String, u32>,
+    taken: FxHashMap<Arc<str>, u32>,
     scope: Scope,
 }
 
@@ -111,18 +111,22 @@ impl Names {
         self.is_free(&identifier(wish))
     }
 
+    pub fn has_any(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        self.taken.keys().any(|name| is_wanted(name))
+    }
+
     pub fn claim(&mut self, wish: &str) -> String {
-        let stem = identifier(wish);
-        let mut name = stem.clone();
+        let mut name = identifier(wish);
         if !self.is_free(&name) {
-            let mut suffix = self.taken.get(&stem).copied().unwrap_or(1);
+            let mut suffix = self.taken.get(&*name).copied().unwrap_or(1);
+            let stem = name.clone();
             while !self.is_free(&name) {
                 name = format!("{stem}_{suffix}");
                 suffix += 1;
             }
-            self.taken.insert(stem, suffix);
+            self.taken.insert(stem.into(), suffix);
         }
-        self.taken.entry(name.clone()).or_insert(1);
+        self.taken.insert(name.as_str().into(), 1);
         name
     }
 }
@@ -138,6 +142,16 @@ fn is_type_alias(name: &str) -> bool {
 
 /// ASCII only, with single underscores inside, which every target's compiler accepts.
 fn identifier(text: &str) -> String {
+    let bytes = text.as_bytes();
+    let is_one_already = bytes.len() < MAX_LENGTH
+        && bytes.first().is_some_and(u8::is_ascii_alphabetic)
+        && bytes.last() != Some(&b'_')
+        && bytes
+            .windows(2)
+            .all(|it| it[1].is_ascii_alphanumeric() || it[1] == b'_' && it[0] != b'_');
+    if is_one_already {
+        return text.to_owned();
+    }
     let mut name = String::with_capacity(text.len().min(MAX_LENGTH));
     for word in text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
         if !name.is_empty() {

@@ -128,10 +128,13 @@ impl Function {
             }
         }
         let count = self.values.len();
-        let mut walk =
-            Walk { replacements: Replacements(vec![None; count]), has_changed: vec![false; count] };
+        let mut walk = Walk {
+            replacements: Replacements(vec![None; count]),
+            has_changed: vec![false; count],
+            has_any_changed: false,
+        };
         let mut b = Builder::new(module, self, BlockId::ENTRY);
-        b.available = Some(Available::new(dominators.clone(), count / 2));
+        b.available = Some(Available::new(dominators.clone(), count / 4));
         let mut spare = Vec::new();
         for &block in dominators.reverse_postorder() {
             b.block = block;
@@ -142,7 +145,8 @@ impl Function {
             for &old in &spare {
                 let inst = &b[old];
                 let is_stale = inst.progress == Progress::New
-                    || inst.args.iter().any(|arg| walk.has_changed.get(arg.index()) == Some(&true));
+                    || walk.has_any_changed
+                        && inst.args.iter().any(|arg| walk.has_changed[arg.index()]);
                 if is_of_interest(inst) {
                     walk.revisit(&mut b, old, is_stale, &mut visit);
                 } else if is_stale {
@@ -161,12 +165,15 @@ struct Walk {
     replacements: Replacements,
     /// By value: it was replaced or got other operands, so its users may now fold.
     has_changed: Vec<bool>,
+    has_any_changed: bool,
 }
 
 impl Walk {
     fn replace(&mut self, old: Value, new: Value) {
-        self.has_changed[old.index()] |= old != new;
-        self.replacements.set(old, new);
+        if old != new {
+            (self.has_changed[old.index()], self.has_any_changed) = (true, true);
+            self.replacements.set(old, new);
+        }
     }
 
     /// For an instruction that has nothing left to fold.
@@ -197,6 +204,7 @@ impl Walk {
                 has_changed |= std::mem::replace(arg, new) != new;
             }
             self.has_changed[old.index()] = has_changed;
+            self.has_any_changed |= has_changed;
         }
         (b.origin, b.is_precise, b.visited) = (inst.origin, inst.is_precise, old);
         match visit(b, &inst) {

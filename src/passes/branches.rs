@@ -20,7 +20,7 @@ pub fn simplify(module: &mut Module, _: &mut Context<'_>) {
         if fold_constant_branches(function) {
             function.settle(module);
         }
-        let ways_in = incoming_edges(function).iter().map(Vec::len).collect();
+        let ways_in = incoming_edges(function).iter().map(|edges| edges.len()).collect();
         let order = function.dominators().reverse_postorder().to_vec();
         let mut graph = Graph { module, function, ways_in, replacements: Replacements::default() };
         // Inner diamonds first, and each block is absorbed once.

@@ -34,20 +34,25 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
             return;
         }
         let bounds = Bounds::new(function, cx.entry);
-        function.rewrite_if(module, |inst| accessed(inst).is_some(), |b, inst| {
-            let id = accessed(inst)?;
-            let variable = b.module[id].clone();
-            let storage = *declared.entry(id).or_insert_with(|| match atomics.get(&id) {
-                Some(atomics) => {
-                    let element =
-                        Type::Scalar(variable.cell.as_bits().with_sign(prefers_signed(atomics)));
-                    Storage::shared(b, &variable, element, true)
-                }
-                None => Storage::shared(b, &variable, Type::Scalar(variable.cell), false),
-            });
-            let is_proven = bounds.is_below(b.function, inst.arg(0), variable.cells);
-            access(cx, b, storage, inst, is_proven)
-        });
+        function.rewrite_if(
+            module,
+            |inst| accessed(inst).is_some(),
+            |b, inst| {
+                let id = accessed(inst)?;
+                let variable = b.module[id].clone();
+                let storage = *declared.entry(id).or_insert_with(|| match atomics.get(&id) {
+                    Some(atomics) => {
+                        let element = Type::Scalar(
+                            variable.cell.as_bits().with_sign(prefers_signed(atomics)),
+                        );
+                        Storage::shared(b, &variable, element, true)
+                    }
+                    None => Storage::shared(b, &variable, Type::Scalar(variable.cell), false),
+                });
+                let is_proven = bounds.is_below(b.function, inst.arg(0), variable.cells);
+                access(cx, b, storage, inst, is_proven)
+            },
+        );
     });
 }
 

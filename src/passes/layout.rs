@@ -135,6 +135,9 @@ impl Shape {
 
 /// Records the wide and narrow types in use, so that an unread member demands no feature.
 pub fn find_scalars_in_use(module: &Module, cx: &mut Context<'_>) {
+    if !module.may_have_16_or_64_bits() {
+        return;
+    }
     for (function, inst) in module.insts() {
         let stored =
             inst.args.iter().filter(|_| inst.op == Op::BufferStore).map(|&arg| function[arg].ty);

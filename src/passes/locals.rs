@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use super::dead_code::incoming_edges;
+use super::dead_code::{Incoming, incoming_edges};
 use crate::ir::*;
 
 type Cell = (VariableId, u64);
@@ -49,7 +49,7 @@ pub fn promote(module: &mut Module, _: &mut Context<'_>) {
 struct Promoter<'a> {
     module: &'a mut Module,
     function: &'a mut Function,
-    incoming: Vec<Vec<(BlockId, usize)>>,
+    incoming: Vec<Incoming>,
     /// The last value that a block stores in a cell.
     at_exit: FxHashMap<(BlockId, Cell), Value>,
     at_entry: FxHashMap<(BlockId, Cell), Value>,

@@ -97,7 +97,6 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("sink", Readability, sink::run),
         ("vectorise", Readability, vectorise::run),
         ("vector intrinsics", Readability, idioms::raise_on_vectors),
-        ("dead code", Readability, dead_code::remove),
         ("guards", Needed, guards::lower),
         ("splats", Readability, splats::remove),
         ("dead code", Needed, dead_code::remove),

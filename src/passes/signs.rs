@@ -30,7 +30,7 @@ pub fn infer(module: &mut Module, _: &mut Context<'_>) {
         // WGSL negates only signed integers.
         for value in (0..function.values.len() as u32).map(Value) {
             let inst = &function[value];
-            if let (Op::Math(Math::INeg), Type::U32) = (inst.op, function[inst.arg(0)].ty) {
+            if matches!(inst.op, Op::Math(Math::INeg)) && function[inst.arg(0)].ty == Type::U32 {
                 let args = [inst.arg(0), function.constant(Scalar::U32, 0)];
                 let inst = &mut function[value];
                 (inst.op, inst.ty, inst.args) =
@@ -76,6 +76,8 @@ impl<'a> Poll<'a> {
     fn instruction(&mut self, module: &Module, value: Value) {
         let inst = &self.function[value];
         match inst.op {
+            Op::Math(Math::FAdd | Math::FSub | Math::FMul) => {}
+            Op::Compose | Op::Swizzle(_) if inst.ty.is_float() => {}
             Op::Math(Math::IEq | Math::INe) => self.link(inst.arg(0), inst.arg(1)),
             Op::Store => self.link(inst.arg(0), inst.arg(1)),
             Op::Compose if inst.ty.scalar().is_none() => {

@@ -254,7 +254,7 @@ impl Storage {
         let address = address.into_iter().filter(|part| part.2);
         let args: Args =
             address.clone().map(|part| part.1).chain(operands.iter().map(|part| part.1)).collect();
-        let wish = format!("{verb} {}", b.module[self.global].name);
+        let wish = [verb, " ", &b.module[self.global].name].concat();
         b.call_helper(&wish, effect, &args, |module, name| {
             let (global, element) = (&module[self.global].name, module.type_name(self.element));
             let array =

@@ -39,7 +39,11 @@ impl<'a> Bits<'a> {
     #[inline]
     pub fn variable(&mut self, width: u8) -> Read<u64> {
         let more = 1 << (width - 1);
-        let (mut value, mut shift) = (0, 0);
+        let first = self.fixed(width);
+        if first & more == 0 {
+            return Ok(first);
+        }
+        let (mut value, mut shift) = (first & (more - 1), width - 1);
         loop {
             let chunk = self.fixed(width);
             value |= (chunk & (more - 1)) << shift;

@@ -17,6 +17,8 @@ mod code {
 pub const FORWARD: u32 = 1 << 31;
 
 /// A body as far as it has been read.
+const USUAL_INSTRUCTION_BITS: usize = 48;
+
 #[derive(Default)]
 pub struct Draft {
     pub body: Body,
@@ -60,6 +62,9 @@ impl Reader {
         self.begin_function_metadata()?;
         let module_values = self.values.len();
         let mut draft = Draft::default();
+        let expected = stream.bits_left(&scope) as usize / USUAL_INSTRUCTION_BITS;
+        draft.body.insts.reserve(expected);
+        self.values.reserve(expected);
         draft.body.arg_types = self.module[id].params.clone();
         let args = (0..).zip(&draft.body.arg_types);
         self.values.extend(args.map(|(index, &ty)| Value { operand: Operand::Arg(index), ty }));

@@ -92,6 +92,13 @@ struct Reader {
 impl Reader {
     fn new(bytes: usize) -> Self {
         let mut reader = Reader { bytes, ..Reader::default() };
+        // Enough for most shaders.
+        reader.module.types.reserve(128);
+        reader.module.constants.reserve(256);
+        reader.module.metadata.reserve(256);
+        reader.constant_extents.reserve(256);
+        reader.values.reserve(256);
+        reader.types.reserve(100);
         reader.intern(Type::Metadata);
         reader.intern(Type::Void);
         reader

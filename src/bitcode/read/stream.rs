@@ -68,13 +68,43 @@ impl<'a> Stream<'a> {
         Ok(Scope { id: u64::MAX, width: 2, end: self.bits.end(), abbreviations: SmallVec::new() })
     }
 
+    pub fn bits_left(&self, scope: &Scope) -> u64 {
+        scope.end.saturating_sub(self.bits.position)
+    }
+
     pub fn fields(&self) -> &[u64] {
         &self.fields
     }
 
+    #[inline]
     pub fn next(&mut self, scope: &mut Scope) -> Read<Entry> {
+        match self.record(scope)? {
+            Some(code) => Ok(Entry::Record(code)),
+            None => self.any_entry(scope),
+        }
+    }
+
+    /// Reads the next entry if it is a record, as nearly all are.
+    fn record(&mut self, scope: &Scope) -> Read<Option<u32>> {
+        self.entry_bit = self.bits.position;
+        let code = match self.bits.fixed(scope.width) {
+            0..3 => {
+                self.bits.position = self.entry_bit;
+                return Ok(None);
+            }
+            3 => self.plain_record(scope)?,
+            id => self.abbreviated_record(scope, id)?,
+        };
+        ensure!(self.bits.position <= scope.end, "a record runs past the end of its block");
+        Ok(Some(code))
+    }
+
+    #[cold]
+    fn any_entry(&mut self, scope: &mut Scope) -> Read<Entry> {
         loop {
-            self.entry_bit = self.bits.position;
+            if let Some(code) = self.record(scope)? {
+                return Ok(Entry::Record(code));
+            }
             let entry = match self.bits.fixed(scope.width) {
                 0 => {
                     self.bits.align_to_word();
@@ -82,12 +112,10 @@ impl<'a> Stream<'a> {
                     Entry::End
                 }
                 1 => Entry::Block(self.enter(scope)?),
-                2 => {
+                _ => {
                     self.define_abbreviation(&mut scope.abbreviations)?;
                     continue;
                 }
-                3 => Entry::Record(self.plain_record(scope)?),
-                id => Entry::Record(self.abbreviated_record(scope, id)?),
             };
             ensure!(self.bits.position <= scope.end, "a record runs past the end of its block");
             return Ok(entry);
@@ -95,6 +123,7 @@ impl<'a> Stream<'a> {
     }
 
     /// The code of the next record, skipping inner blocks, or `None` at the block's end.
+    #[inline]
     pub fn next_record(&mut self, scope: &mut Scope) -> Read<Option<u32>> {
         loop {
             match self.next(scope)? {
@@ -236,7 +265,7 @@ impl<'a> Stream<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn field_count(bits: &mut Bits, scope: &Scope) -> Read<usize> {
     let count = bits.variable(6)?;
     let left = scope.end.saturating_sub(bits.position);

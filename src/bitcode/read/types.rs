@@ -55,6 +55,12 @@ pub struct TypeTable {
 }
 
 impl TypeTable {
+    pub fn reserve(&mut self, count: usize) {
+        self.ids.reserve(count);
+        self.extents.reserve(count);
+        self.interned.reserve(count);
+    }
+
     #[inline]
     pub fn get(&self, id: u64) -> Read<TypeId> {
         Ok(*need!(lookup(&self.ids, id), "type {id} does not exist"))

@@ -120,7 +120,7 @@ fn lifetimes(
 ) -> Vec<(Value, Lifetime)> {
     let params = order.iter().skip(1).flat_map(|&id| &function[id].params).copied();
     let values = params.chain(pairs.iter().map(|&(_, arg)| arg));
-    let mut wanted: BTreeMap<_, _> = values.map(|value| (value, Occurrences::default())).collect();
+    let mut wanted: FxHashMap<_, _> = values.map(|value| (value, Occurrences::default())).collect();
     extents.resize(function.blocks.len(), (0, 0));
     let mut predecessors = vec![Vec::new(); function.blocks.len()];
     let mut point = 0;
@@ -136,7 +136,9 @@ fn lifetimes(
                 for &arg in &function[value].args {
                     note_reads(function, locals, arg, (id, point), &mut wanted);
                 }
-                wanted.entry(value).and_modify(|found| found.definition = Some((id, point + 1)));
+                if let Some(found) = wanted.get_mut(&value) {
+                    found.definition = Some((id, point + 1));
+                }
             }
         }
         point += 2;
@@ -166,6 +168,8 @@ fn lifetimes(
         }
         Some((value, lifetime))
     };
+    let mut wanted: Vec<_> = wanted.into_iter().collect();
+    wanted.sort_unstable_by_key(|(value, _)| *value);
     wanted.into_iter().filter_map(trace).collect()
 }
 
@@ -175,7 +179,7 @@ fn note_reads(
     locals: &Locals,
     value: Value,
     at: (BlockId, Point),
-    wanted: &mut BTreeMap<Value, Occurrences>,
+    wanted: &mut FxHashMap<Value, Occurrences>,
 ) {
     if locals.placements[value.index()] == Placement::Inline {
         function[value].args.iter().for_each(|&arg| note_reads(function, locals, arg, at, wanted));

@@ -65,7 +65,7 @@ impl Printer<'_> {
         } else if is_mask && bits > 15 || bits >= 0xffff && is_one_run || bits >= 1 << 28 {
             self.out.show(format_args!("{bits:#x}"));
         } else {
-            self.out.show(bits);
+            self.out.push(itoa::Buffer::new().format(bits));
         }
         match scalar {
             Scalar::U64 if has_suffix || signed < 0 => self.out.push("lu"),

@@ -1,5 +1,7 @@
 //! Names the locals of a function.
 
+use rustc_hash::FxHashMap;
+
 use super::Printer;
 use crate::emit::plan::{Locals, Statement};
 use crate::ir::Function;
@@ -26,10 +28,16 @@ impl Printer<'_> {
         }
         let counters: Vec<_> = COUNTERS.into_iter().filter(|name| scope.is_free(name)).collect();
         name_counters(locals, body, &counters, &mut names);
+        let has_look_alike = scope.has_any(|name| {
+            name.strip_prefix('v')
+                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        });
+        let mut repeats = FxHashMap::with_capacity_and_hasher(names.len(), Default::default());
         let named = names.into_iter().zip(&locals.list).map(|(name, info)| {
             name.unwrap_or_else(|| {
                 let main = self.module.origins.main(function[info.value].origin);
                 match main.and_then(self.number_of) {
+                    Some(number) if !has_look_alike => numbered(number, &mut repeats),
                     Some(number) => scope.claim(&format!("v{number}")),
                     None => scope.claim(info.role),
                 }
@@ -37,6 +45,18 @@ impl Printer<'_> {
         });
         named.collect()
     }
+}
+
+/// `v12`, then `v12_1`: what claiming would give, where no other name looks like these.
+fn numbered(number: u32, repeats: &mut FxHashMap<u32, u32>) -> String {
+    let mut name = String::with_capacity(8);
+    name.push('v');
+    name.push_str(itoa::Buffer::new().format(number));
+    if let repeat @ 1.. = *repeats.entry(number).and_modify(|count| *count += 1).or_default() {
+        name.push('_');
+        name.push_str(itoa::Buffer::new().format(repeat));
+    }
+    name
 }
 
 fn name_counters(locals: &Locals, body: &[Statement], free: &[&str], names: &mut [Option<String>]) {

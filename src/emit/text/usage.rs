@@ -99,7 +99,7 @@ impl Search<'_> {
     fn function(&mut self, function: &Function) {
         self.text(&function.attributes);
         function.result.iter().for_each(|result| self.ty(result.0));
-        for inst in mentioned(function).map(|value| &function[value]) {
+        mentioned(function).map(|value| &function[value]).for_each(|inst| {
             self.ty(inst.ty);
             match inst.op {
                 Op::Global(id) => self.pending.push(Item::Global(id)),
@@ -109,7 +109,7 @@ impl Search<'_> {
                 }
                 _ => {}
             }
-        }
+        });
     }
 
     fn ty(&mut self, ty: Type) {
@@ -136,6 +136,9 @@ fn mentioned(function: &Function) -> impl Iterator<Item = Value> {
 
 /// The globals that are declared inside `function`.
 pub fn function_variables(module: &Module, function: &Function) -> Vec<GlobalId> {
+    if module.globals.iter().all(|global| global.space != AddressSpace::Function) {
+        return Vec::new();
+    }
     let variables = mentioned(function).filter_map(|value| match function[value].op {
         Op::Global(id) if module[id].space == AddressSpace::Function => Some(id),
         _ => None,

@@ -39,8 +39,12 @@ pub struct Writer {
 impl Writer {
     /// With room for the text of about this many instructions.
     pub fn sized_for(instructions: usize) -> Self {
-        let (text, spans) = (1024 + 16 * instructions, 64 + 2 * instructions);
-        Self { text: String::with_capacity(text), spans: Vec::with_capacity(spans), ..Self::default() }
+        let (text, spans) = (2048 + 24 * instructions, 128 + 4 * instructions);
+        Self {
+            text: String::with_capacity(text),
+            spans: Vec::with_capacity(spans),
+            ..Self::default()
+        }
     }
 
     #[inline]
@@ -68,7 +72,7 @@ impl Writer {
     }
 
     pub fn indent(&mut self) {
-        self.text.extend(std::iter::repeat_n(' ', self.depth * INDENT));
+        (0..self.depth).for_each(|_| self.text.push_str("    "));
     }
 
     pub fn line(&mut self, text: &str) {

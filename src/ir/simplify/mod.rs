@@ -60,5 +60,5 @@ fn settle_condition(b: &mut Builder<'_>, inst: &Inst, position: usize) -> Option
 /// The operands of `value`, if it is the result of `math`.
 fn operands_of(b: &Builder<'_>, value: Value, math: Math) -> Option<[Value; 2]> {
     let inst = &b[value];
-    (inst.op == Op::Math(math)).then(|| [inst.arg(0), inst.arg(1)])
+    matches!(inst.op, Op::Math(found) if found == math).then(|| [inst.arg(0), inst.arg(1)])
 }

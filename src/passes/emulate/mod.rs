@@ -118,9 +118,11 @@ fn find_uses(module: &Module) -> FxHashMap<Scalar, Vec<Site>> {
             }
         }
     };
-    for (function, inst) in module.insts() {
-        let operands = inst.args.iter().map(|&arg| function[arg].ty);
-        operands.chain([inst.ty]).for_each(|ty| note(ty, &|| module.origins.site(inst.origin)));
+    if module.may_have_16_or_64_bits() {
+        for (function, inst) in module.insts() {
+            let operands = inst.args.iter().map(|&arg| function[arg].ty);
+            operands.chain([inst.ty]).for_each(|ty| note(ty, &|| module.origins.site(inst.origin)));
+        }
     }
     let mut declared = |ty| note(ty, &|| Site::Module);
     for function in &module.functions {

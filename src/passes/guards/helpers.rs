@@ -1,6 +1,6 @@
 //! The guards that are written once for each scalar or vector type that needs them.
 
-use crate::ir::{Builder, CalleeId, Effect, Module, Origin, Scalar, Type, Value};
+use crate::ir::{Builder, CalleeId, Effect, Module, Origin, Scalar, Type, Value, args_of};
 
 const LINE_WIDTH: usize = 100;
 
@@ -31,7 +31,7 @@ pub fn first_beyond(integer: Scalar) -> f64 {
 impl Helper {
     /// `ty` is the operands' type; a scalar beside a vector is repeated.
     pub fn call(self, b: &mut Builder<'_>, ty: Type, args: &[Value]) -> Value {
-        let mut args = args.to_vec();
+        let mut args = args_of(args);
         for arg in &mut args {
             *arg = b.swizzle(*arg, &[0, 1, 2, 3][..ty.lanes()]);
         }

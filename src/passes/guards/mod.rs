@@ -19,16 +19,20 @@ pub fn lower(module: &mut Module, _: &mut Context<'_>) {
             return;
         }
         let mut ranges = Ranges::default();
-        function.rewrite_if(module, |inst| guarded(inst).is_some(), |b, inst| {
-            let math = guarded(inst)?;
-            if inst.args.iter().all(|&arg| b.function.const_lanes(arg).is_some()) {
-                return None;
-            }
-            let range = ranges.of_result(b.function, inst);
-            let value = replace(b, &mut ranges, math, inst);
-            ranges.record(value, range);
-            Some(value)
-        });
+        function.rewrite_if(
+            module,
+            |inst| guarded(inst).is_some(),
+            |b, inst| {
+                let math = guarded(inst)?;
+                if inst.args.iter().all(|&arg| b.function.const_lanes(arg).is_some()) {
+                    return None;
+                }
+                let range = ranges.of_result(b.function, inst);
+                let value = replace(b, &mut ranges, math, inst);
+                ranges.record(value, range);
+                Some(value)
+            },
+        );
     });
 }
 

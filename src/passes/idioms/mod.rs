@@ -43,7 +43,9 @@ pub fn raise(module: &mut Module, _: &mut Context<'_>) {
 pub fn raise_on_vectors(module: &mut Module, _: &mut Context<'_>) {
     module.rewrite_if(
         |inst| inst.op == Op::Math(Math::FSub) && inst.ty.lanes() == 3,
-        |b, inst| geometry::cross(&mut Match { b, parts: SmallVec::new(), is_inner_sum: false }, inst),
+        |b, inst| {
+            geometry::cross(&mut Match { b, parts: SmallVec::new(), is_inner_sum: false }, inst)
+        },
     );
 }
 
@@ -57,9 +59,10 @@ struct Match<'a, 'b> {
 
 impl Match<'_, '_> {
     /// The operands of `value`, if it is a `math`.
+    #[inline]
     fn of(&mut self, value: Value, math: Math) -> Option<[Value; 2]> {
         let inst = &self.b[value];
-        (inst.op == Op::Math(math)).then(|| {
+        matches!(inst.op, Op::Math(found) if found == math).then(|| {
             self.parts.push(value);
             [inst.arg(0), inst.arg(1)]
         })
@@ -98,13 +101,17 @@ impl Match<'_, '_> {
     /// The leaves of a tree of `math` with these operands.
     fn leaves(&mut self, operands: &[Value], math: Math) -> Leaves {
         let mut leaves = Leaves::new();
-        operands.iter().for_each(|&operand| self.add_leaves(operand, math, MAX_LEVELS, &mut leaves));
+        operands
+            .iter()
+            .for_each(|&operand| self.add_leaves(operand, math, MAX_LEVELS, &mut leaves));
         leaves
     }
 
     fn add_leaves(&mut self, value: Value, math: Math, levels: u32, leaves: &mut Leaves) {
         match (levels > 0).then(|| self.of(value, math)).flatten() {
-            Some(pair) => pair.into_iter().for_each(|it| self.add_leaves(it, math, levels - 1, leaves)),
+            Some(pair) => {
+                pair.into_iter().for_each(|it| self.add_leaves(it, math, levels - 1, leaves))
+            }
             None => leaves.push(value),
         }
     }
@@ -143,7 +150,9 @@ impl Match<'_, '_> {
 fn lanes_of(b: &Builder<'_>, value: Value) -> SmallVec<[(Value, u8); 4]> {
     let mut list = SmallVec::new();
     let mut add = |part: Value| match b[part].op {
-        Op::Swizzle(lanes) => lanes.as_slice().iter().for_each(|&it| list.push((b[part].arg(0), it))),
+        Op::Swizzle(lanes) => {
+            lanes.as_slice().iter().for_each(|&it| list.push((b[part].arg(0), it)))
+        }
         _ => (0..b.ty(part).lanes() as u8).for_each(|lane| list.push((part, lane))),
     };
     match b[value].op {

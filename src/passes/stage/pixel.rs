@@ -34,7 +34,9 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
                 .into_iter()
                 .for_each(|id| stage.inputs.make_per_vertex(id));
         }
-        function.rewrite_if(module, Inst::is_dx, |b, inst| Some(stage.replace(b, cx, inst)?.unwrap_or_else(|v| v)));
+        function.rewrite_if(module, Inst::is_dx, |b, inst| {
+            Some(stage.replace(b, cx, inst)?.unwrap_or_else(|v| v))
+        });
         stage.declare_outputs(cx);
         cx.interface.inputs = stage.inputs.finish(function);
         stage.outputs.finish(module, function, "PixelOutput");

@@ -34,7 +34,9 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
                 stage.inputs.row(&mut b, element, row);
             }
         }
-        function.rewrite_if(module, Inst::is_dx, |b, inst| Some(stage.replace(b, cx, inst)?.unwrap_or_else(|v| v)));
+        function.rewrite_if(module, Inst::is_dx, |b, inst| {
+            Some(stage.replace(b, cx, inst)?.unwrap_or_else(|v| v))
+        });
         stage.declare_outputs(module, cx);
         cx.interface.inputs = stage.inputs.finish(function);
         stage.outputs.finish(module, function, "VertexOutput");

@@ -5,6 +5,7 @@
 //! lane keeps its own arithmetic, so no result changes.
 
 mod choose;
+mod nodes;
 mod reunite;
 mod schedule;
 
@@ -13,13 +14,17 @@ use smallvec::SmallVec;
 use super::Context;
 use super::dead_code::incoming_edges;
 use crate::ir::*;
+use nodes::Group;
+use schedule::Positions;
+
+type Operands = SmallVec<[Group; 4]>;
 
 /// Scalars of one block that become the lanes of one vector.
 struct Pack {
-    lanes: Args,
+    lanes: Group,
     block: BlockId,
     /// The lanes of each operand or, for parameters, of each incoming edge's argument.
-    operands: SmallVec<[Args; 3]>,
+    operands: Operands,
 }
 
 pub fn run(module: &mut Module, _: &mut Context<'_>) {
@@ -33,20 +38,33 @@ pub fn run(module: &mut Module, _: &mut Context<'_>) {
         let (params, mut computed): (Vec<_>, Vec<_>) =
             packs.into_iter().partition(|pack| function[pack.lanes[0]].op == Op::Param);
         computed.sort_by_key(|pack| pack.block);
+        let mut positions = Positions::new(function);
+        function.values.reserve(3 * computed.len());
         for packs in computed.chunk_by(|a, b| a.block == b.block) {
-            pack_instructions(module, function, packs);
+            pack_instructions(module, function, packs, &mut positions);
         }
         for pack in &params {
             pack_params(module, function, pack, &incoming[pack.block.index()]);
+        }
+        // A new vector may equal one that was there.
+        for inst in function.values.iter_mut().filter(|inst| inst.ty.lanes() > 1) {
+            if inst.progress == Progress::Shared {
+                inst.progress = Progress::Folded;
+            }
         }
         function.settle(module);
     });
 }
 
-fn pack_instructions(module: &mut Module, function: &mut Function, packs: &[Pack]) {
+fn pack_instructions(
+    module: &mut Module,
+    function: &mut Function,
+    packs: &[Pack],
+    positions: &mut Positions,
+) {
     let block = packs[0].block;
     let mut insts = Vec::with_capacity(function[block].insts.len() + 3 * packs.len());
-    for item in schedule::order(module, function, packs) {
+    for item in schedule::order(module, function, packs, positions) {
         match item {
             schedule::Item::Single(value) => insts.push(value),
             schedule::Item::Pack(pack) => {
@@ -59,7 +77,7 @@ fn pack_instructions(module: &mut Module, function: &mut Function, packs: &[Pack
                 let vector = function.add_value(vector);
                 insts.push(vector);
                 become_lanes(function, &pack.lanes, vector);
-                insts.extend(&pack.lanes);
+                insts.extend_from_slice(&pack.lanes);
             }
         }
     }

@@ -1,0 +1,73 @@
+//! Shows how time and memory grow when a function is ten times larger.
+//!
+//! `cargo bench --bench scaling`. It compiles its shaders with `scripts/dxc`.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use dxlens::{Document, Options};
+
+#[global_allocator]
+static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+
+const ROUNDS: usize = 15;
+const SIZES: [usize; 2] = [200, 2_000];
+
+/// Each is repeated, with `#` standing for a number that differs.
+const SHAPES: [(&str, &str); 3] = [
+    ("straight-line", "v = v.yzwx * data[i + #] + sin(v);"),
+    ("branchy", "[branch] if (v.x > #) { v *= data[i + #]; } else { data[#] = v; v += 1; }"),
+    ("deep in exits", "[branch] if (v.x > #) { data[#] = v; return; } v = v.yzwx * data[i + #];"),
+];
+
+fn compile(statement: &str, count: usize, folder: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
+    let mut hlsl = "RWStructuredBuffer<float4> data;\n[numthreads(64, 1, 1)]\n\
+        void main(uint i : SV_DispatchThreadID) {\nfloat4 v = data[i];\n"
+        .to_owned();
+    for number in 1..=count {
+        writeln!(hlsl, "{}", statement.replace('#', &number.to_string()))?;
+    }
+    let (source, container) = (folder.join("shader.hlsl"), folder.join("shader.dxil"));
+    std::fs::write(&source, hlsl + "data[i] = v;\n}\n")?;
+    let mut dxc = Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/dxc"));
+    dxc.args(["-T", "cs_6_0", "-Vd"]).arg(source).arg("-Fo").arg(&container);
+    if !dxc.status()?.success() {
+        return Err("dxc failed".into());
+    }
+    Ok(std::fs::read(container)?)
+}
+
+/// The least time from bytes to WGSL, and the most memory in use on the way.
+fn measure(bytes: &[u8]) -> Result<(Duration, usize), Box<dyn Error>> {
+    let mut options = Options::default();
+    options.validate = false;
+    let (mut least, before) = (Duration::MAX, MEMORY.current_usage());
+    MEMORY.reset_peak_usage();
+    for _ in 0..ROUNDS {
+        let start = Instant::now();
+        let document = Document::from_bytes(bytes)?;
+        let entry = document.entries().first().ok_or("the shader has no entry point")?;
+        document.translate(entry, &options).wgsl().ok_or("the shader was refused")?;
+        least = least.min(start.elapsed());
+    }
+    Ok((least, MEMORY.peak_usage() - before))
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = tempfile::tempdir()?;
+    println!("| Shape | Time | Growth | Memory | Growth |\n|---|---|---|---|---|");
+    for (name, statement) in SHAPES {
+        let [small, large] = SIZES.map(|count| measure(&compile(statement, count, folder.path())?));
+        let [(small_ms, small_mb), (large_ms, large_mb)] =
+            [small?, large?].map(|(time, bytes)| (time.as_secs_f64() * 1e3, bytes as f64 / 1e6));
+        println!(
+            "| {name} | {small_ms:.1} to {large_ms:.1} ms | {:.1} | {small_mb:.1} to {large_mb:.1} MB | {:.1} |",
+            large_ms / small_ms,
+            large_mb / small_mb
+        );
+    }
+    Ok(())
+}
