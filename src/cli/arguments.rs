@@ -9,6 +9,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::Failure;
 use super::pipeline::Pipelines;
+use super::reading::Reading;
 use crate::dxil::{Register, ResourceClass};
 use crate::inputs::Recipe;
 use crate::interp::Settings;
@@ -61,6 +62,7 @@ pub enum Command {
     #[command(after_help = "Examples:\n  dxlens check shaders --pipeline\n  \
         dxlens check shaders --profile browser --feature all --emit wgsl\n  \
         dxlens check --pipeline --link vertex.dxil pixel.dxil\n  \
+        dxlens check game/shaders.cache --find op:WaveActiveOp\n  \
         dxlens check a.dxil b.dxil --json")]
     Check(Check),
     /// Run a pipeline on the local adapter, and check its results
@@ -77,12 +79,16 @@ pub struct Window {
     /// Save a picture of the window, and exit
     #[arg(long, value_name = "PNG")]
     pub screenshot: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 #[derive(Debug, Args)]
 pub struct Dis {
     /// A compiled shader
     pub file: PathBuf,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 #[derive(Debug, Args)]
@@ -92,6 +98,8 @@ pub struct Info {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 #[derive(Debug, Args)]
@@ -107,6 +115,8 @@ pub struct Translate {
     /// After a refusal, still write what could be translated
     #[arg(long)]
     pub incomplete: bool,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 #[derive(Debug, Args)]
@@ -126,6 +136,9 @@ pub struct Check {
     /// Write DIR/<file stem>.<entry>.wgsl (or .spv, .metal, .hlsl, .glsl) for each entry point that translates
     #[arg(long, value_name = "DIR")]
     pub emit: Option<PathBuf>,
+    /// Report only the entry points that match, as in "op:Sample resource:t0 finding:too-large"
+    #[arg(long, value_name = "TERMS", conflicts_with = "link")]
+    pub find: Vec<String>,
     /// Print one line of JSON for each entry point
     #[arg(long)]
     pub json: bool,
@@ -138,6 +151,8 @@ pub struct Check {
     /// How many seconds one pipeline may take [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, requires = "pipeline")]
     pub time_limit: Option<Duration>,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 #[derive(Debug, Args)]
@@ -177,6 +192,8 @@ pub struct Run {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -197,7 +214,7 @@ pub struct Shared {
     #[arg(long, global = true, value_name = "NAME|all", value_parser = parse_feature)]
     #[arg(value_delimiter = ',')]
     feature: Vec<FeatureChoice>,
-    /// Choose an entry point of a library
+    /// Choose an entry point of a library, or of HLSL source
     #[arg(long, global = true, value_name = "NAME")]
     pub entry: Option<String>,
     /// Refuse the number types that the profile lacks, instead of emulating them

@@ -1,6 +1,6 @@
 //! Compiler-style messages on standard error.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
 
 use codespan_reporting::diagnostic::{self, Diagnostic};
@@ -33,6 +33,17 @@ impl Messages {
 
     pub fn note(&mut self, message: &str) {
         self.add_unlocated(diagnostic::Severity::Note, message, None);
+    }
+
+    /// Another program's lines.
+    pub fn quote(&mut self, text: &str) {
+        for line in text.lines() {
+            let _ = writeln!(self.0, "{}", printable(line.replace('\t', " ")));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// If standard error is closed, there is nobody left to tell.

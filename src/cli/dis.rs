@@ -4,7 +4,8 @@ use super::arguments::Dis;
 use super::{Exit, Failure, input, terminal};
 
 pub fn run(arguments: &Dis, entry: Option<&str>) -> Result<Exit, Failure> {
-    let document = input::open(&arguments.file)?;
+    let document = input::open(&arguments.file, &arguments.reading.choices(entry))?;
+    input::demand_code(&document)?;
     if entry.is_none() {
         terminal::print(document.disassembly())?;
         return Ok(Exit::Well);

@@ -2,17 +2,62 @@
 
 use std::path::Path;
 
+use super::diagnostics::Messages;
 use super::{Failure, diagnostics};
 use crate::document::{Document, Entry};
-use crate::files;
+use crate::files::{self, Choices, CompileError, OpenError};
 
-pub fn open(path: &Path) -> Result<Document, Failure> {
-    let document = files::open(path)
-        .map_err(|error| Failure::new(format!("cannot read {}: {error}", path.display())))?;
-    for damage in damage(&document) {
-        diagnostics::warning(&format!("{}: {damage}", path.display()), None);
+pub fn open(path: &Path, choices: &Choices) -> Result<Document, Failure> {
+    let opened = files::open(path, choices).map_err(|error| unreadable(path, &error))?;
+    for damage in damage(&opened.document) {
+        diagnostics::warning(&format!("{}: {damage}", opened.origin), None);
     }
-    Ok(document)
+    Ok(opened.document)
+}
+
+pub fn unreadable(path: &Path, error: &OpenError) -> Failure {
+    let mut messages = Messages::new();
+    let cause = explain(error, &mut messages);
+    messages.show();
+    let message = format!("cannot read {}: {cause}", path.display());
+    Failure::Unusable { message, help: help(error).map(str::to_owned) }
+}
+
+/// The error as one line. What a compiler printed goes to `messages`, in its own lines.
+pub fn explain(error: &OpenError, messages: &mut Messages) -> String {
+    let text = error.to_string();
+    match (error, text.split_once('\n')) {
+        (OpenError::Hlsl(CompileError::Failed { .. }), Some((cause, log))) => {
+            messages.quote(log);
+            cause.to_owned()
+        }
+        _ => text,
+    }
+}
+
+pub fn help(error: &OpenError) -> Option<&'static str> {
+    Some(match error {
+        OpenError::Several(_) | OpenError::NotThere(..) => {
+            "choose one with --container or as FILE@PLACE; `dxlens check FILE` lists them all"
+        }
+        OpenError::Hlsl(CompileError::NoEntry(_)) => {
+            "name it with --entry; if a macro or an include defines it, add --shader-model"
+        }
+        OpenError::Hlsl(CompileError::NoModel(_)) => "name one, as in --shader-model ps_6_0",
+        OpenError::Hlsl(CompileError::Failed { .. }) => {
+            "--shader-model, --entry and --dxc-arg change how it is compiled"
+        }
+        _ => return None,
+    })
+}
+
+/// For a command that needs a shader.
+pub fn demand_code(document: &Document) -> Result<(), Failure> {
+    if document.is_root_signature() {
+        let message = "this is a root signature alone, with no shader";
+        return Err(Failure::with_help(message, "`dxlens info` shows its parameters"));
+    }
+    Ok(())
 }
 
 /// What is wrong with the parts that the code does not depend on.
@@ -32,6 +77,7 @@ pub fn entries<'a>(document: &'a Document, name: Option<&str>) -> Result<&'a [En
 
 /// For a command that works on one entry point.
 pub fn one_entry<'a>(document: &'a Document, name: Option<&str>) -> Result<&'a Entry, Failure> {
+    demand_code(document)?;
     match entries(document, name)? {
         [entry] => Ok(entry),
         [] => Err(Failure::with_help(

@@ -8,6 +8,7 @@ mod info;
 mod input;
 mod locate;
 mod pipeline;
+mod reading;
 mod registers;
 mod run;
 mod terminal;

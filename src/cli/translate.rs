@@ -15,10 +15,10 @@ use crate::targets::Target;
 
 pub fn run(arguments: &Translate, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
     let output = arguments.output.as_deref().filter(|&path| path != Path::new("-"));
-    if output.is_some_and(|output| is_same_file(output, &arguments.file)) {
+    if output.is_some_and(|output| is_same_file(output, files::locate(&arguments.file).0)) {
         return Err(Failure::new("the output would overwrite the shader"));
     }
-    let document = input::open(&arguments.file)?;
+    let document = input::open(&arguments.file, &arguments.reading.choices(entry))?;
     let entry = input::one_entry(&document, entry)?;
     registers::warn_for_file(&document, options);
 

@@ -9,7 +9,7 @@ use crate::profile::Options;
 const COMMANDS: &str = "the commands are dis, info, translate and check; see `dxlens --help`";
 
 pub fn run(arguments: &Window, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
-    if let Some(path) = arguments.paths.iter().find(|path| !path.exists()) {
+    if let Some(path) = arguments.paths.iter().find(|path| !crate::files::locate(path).0.exists()) {
         return Err(missing(path));
     }
     open(arguments, options, entry)

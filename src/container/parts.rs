@@ -73,8 +73,20 @@ pub struct Container<'a> {
     pub damage: Vec<ReadError>,
 }
 
+/// What a container is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    Dxil,
+    RootSignature,
+    ShaderModel5,
+    /// Reflection data or sources alone.
+    NoCode,
+    /// It cannot be told.
+    Damage,
+}
+
 /// Far more than there are kinds of part.
-const MAX_PARTS: u32 = 1024;
+pub(super) const MAX_PARTS: u32 = 1024;
 
 impl<'a> Container<'a> {
     /// Reads the header and the part table. A damaged part is noted in `damage` and left out.
@@ -118,6 +130,23 @@ impl<'a> Container<'a> {
         self.parts.iter().find(|part| part.fourcc == fourcc)
     }
 
+    pub fn holds(&self) -> Holds {
+        let has = |name: &[u8; 4]| self.part(FourCc(*name)).is_some();
+        match () {
+            () if has(b"DXIL") => Holds::Dxil,
+            () if !self.damage.is_empty() => Holds::Damage,
+            () if has(b"ILDB") => Holds::Dxil,
+            () if has(b"SHEX") || has(b"SHDR") => Holds::ShaderModel5,
+            () if has(b"RTS0") => Holds::RootSignature,
+            () => Holds::NoCode,
+        }
+    }
+
+    /// The root signature of a container that has no code.
+    pub fn lone_root_signature(&self) -> Option<&Part<'a>> {
+        self.part(FourCc::RTS0).filter(|_| self.holds() == Holds::RootSignature)
+    }
+
     /// The shader's code: the DXIL part, or the ILDB part of a container that has only that.
     pub fn program(&self) -> Result<Program<'a>, ReadError> {
         if let Some(part) = self.part(FourCc::DXIL) {
@@ -146,7 +175,6 @@ impl<'a> Container<'a> {
 fn check_magic(file: &[u8]) -> Result<(), ReadError> {
     let cause = match file {
         [] => "the file is empty",
-        [b'B', b'C', 0xC0, 0xDE, ..] => "this is bare LLVM bitcode, not a DXIL container",
         [0x03, 0x02, 0x23, 0x07, ..] => "this is SPIR-V, not a DXIL container",
         _ if b"DXBC".starts_with(&file[..file.len().min(4)]) => return Ok(()),
         _ => "this is no DXIL container: it does not start with `DXBC`",

@@ -6,13 +6,17 @@ use super::reader::Reader;
 const MAGIC: &[u8] = b"Microsoft C/C++ MSF 7.00\r\n\x1aDS\0\0\0";
 const ABSENT_STREAM: u32 = u32::MAX;
 
-/// The bytes of the container that a debug file holds. Early compilers wrote it bare.
-pub fn container_in_pdb(file: &[u8]) -> Result<Vec<u8>, ReadError> {
+pub fn is_pdb(file: &[u8]) -> bool {
+    file.starts_with(MAGIC)
+}
+
+/// The container that a debug file holds; a program's PDB has none. Early compilers wrote it bare.
+pub fn container_in_pdb(file: &[u8]) -> Result<Option<Vec<u8>>, ReadError> {
     if file.starts_with(b"DXBC") {
-        return Ok(file.to_vec());
+        return Ok(Some(file.to_vec()));
     }
     let mut header = Reader::new(file, 0, "the PDB");
-    if !file.starts_with(MAGIC) {
+    if !is_pdb(file) {
         return Err(header.error("this is no PDB"));
     }
     header.bytes(MAGIC.len())?;
@@ -30,10 +34,10 @@ pub fn container_in_pdb(file: &[u8]) -> Result<Vec<u8>, ReadError> {
     for size in sizes.into_iter().filter(|&size| size != ABSENT_STREAM && size > 0) {
         let mut list = directory.take(size.div_ceil(blocks.size) * 4, "a list of blocks")?;
         if blocks.at({ list }.u32()?)?.rest().starts_with(b"DXBC") {
-            return blocks.gather(&mut list, size);
+            return blocks.gather(&mut list, size).map(Some);
         }
     }
-    Err(ReadError::new(0, "the PDB holds no shader"))
+    Ok(None)
 }
 
 struct Blocks<'a> {

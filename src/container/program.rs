@@ -28,6 +28,14 @@ macro_rules! shader_kinds {
                 match code { $($code => Self::$kind,)* _ => Self::Unknown(code) }
             }
 
+            pub fn code(self) -> u32 {
+                match self { $(Self::$kind => $code,)* Self::Unknown(code) => code }
+            }
+
+            pub fn named(name: &str) -> Option<Self> {
+                match name { $($name => Some(Self::$kind),)* _ => None }
+            }
+
             pub fn name(self) -> &'static str {
                 match self { $(Self::$kind => $name,)* Self::Unknown(_) => "unknown" }
             }

@@ -6,7 +6,7 @@ use std::sync::Once;
 use std::thread;
 
 /// naga recurses on the nesting of statements and expressions. Only touched pages are committed.
-const LARGE_STACK_BYTES: usize = 256 << 20;
+pub const LARGE_STACK_BYTES: usize = 256 << 20;
 
 /// A panic's message, with its place in the source.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,6 +15,7 @@ pub struct Panic(String);
 
 thread_local! {
     static IS_CONTAINED: Cell<bool> = const { Cell::new(false) };
+    static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
     static LAST_PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
@@ -33,8 +34,16 @@ pub fn contained<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
     })
 }
 
+/// For a thread that was given [`LARGE_STACK_BYTES`], so that it need not start others.
+pub fn declare_large_stack() {
+    HAS_LARGE_STACK.set(true);
+}
+
 /// Like [`contained`], on a stack that is large enough for naga.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Panic> {
+    if HAS_LARGE_STACK.get() {
+        return contained(work);
+    }
     thread::scope(|scope| {
         thread::Builder::new()
             .stack_size(LARGE_STACK_BYTES)

@@ -7,6 +7,7 @@ mod intrinsics;
 mod link;
 mod numbers;
 mod output;
+mod read;
 mod stages;
 mod survey;
 #[cfg(test)]
@@ -28,7 +29,7 @@ use crate::dxil::listing::Listing;
 use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
 
-pub(crate) use contain::{contained, on_large_stack};
+pub(crate) use contain::{LARGE_STACK_BYTES, contained, declare_large_stack, on_large_stack};
 #[cfg(feature = "gui")]
 pub(crate) use intrinsics::Intrinsics;
 pub(crate) use link::Linked;
@@ -78,7 +79,8 @@ impl Entry {
 }
 
 impl Document {
-    /// Reads a container, as `dxc -Fo` writes it.
+    /// Reads a container as `dxc -Fo` writes it, or the raw bitcode from one. A root signature
+    /// alone gives a document without entries.
     ///
     /// # Errors
     ///
@@ -86,7 +88,7 @@ impl Document {
     /// cause.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, ReadError> {
         let bytes = bytes.into();
-        let (module, program) = contained(|| read(&bytes)).map_err(|panic| {
+        let (bytes, module, program) = contained(|| read::read(bytes)).map_err(|panic| {
             ReadError::new(0, format!("the reader failed, which is a fault in dxlens: {panic}"))
         })??;
         let entries = (program.entry_points.iter().enumerate())
@@ -120,6 +122,10 @@ impl Document {
     /// The module as text, in the manner of `dxc -dumpbin`.
     pub fn disassembly(&self) -> &str {
         self.listing().text()
+    }
+
+    pub(crate) fn is_root_signature(&self) -> bool {
+        self.container().lone_root_signature().is_some()
     }
 
     pub(crate) fn listing(&self) -> &Listing {
@@ -180,14 +186,6 @@ impl fmt::Debug for Document {
             .field("entries", &self.entries)
             .finish_non_exhaustive()
     }
-}
-
-fn read(bytes: &[u8]) -> Result<(bitcode::Module, dxil::Program), ReadError> {
-    let code = Container::parse(bytes)?.program()?;
-    let module = bitcode::read_program(&code)?;
-    let program = dxil::Program::read(&module)
-        .map_err(|error| ReadError::new(code.bitcode_offset, error.to_string()))?;
-    Ok((module, program))
 }
 
 const _: () = {

@@ -1,12 +1,16 @@
 //! Reading and writing files, for the command line and the window alike.
 
+mod batch;
 mod description;
-mod pdb;
-mod read;
-mod walk;
+mod open;
 mod write;
 
+pub use batch::{Batch, Blockers, Event, Facts, PassedOver, Progress, Query, Verdict};
+#[cfg(feature = "gui")]
+pub use batch::{Row, survey};
 pub use description::read_description;
-pub use read::{OpenError, open};
-pub use walk::{Found, walk};
+pub use open::{
+    Choices, CompileError, Form, Model, OpenError, Opened, Origin, Pick, Place, locate, open,
+    open_each,
+};
 pub use write::write_atomically;

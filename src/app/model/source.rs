@@ -69,7 +69,7 @@ impl Source {
 
     pub fn open(&self) -> Result<Document, OpenError> {
         match self {
-            Self::Path(path) => files::open(path),
+            Self::Path(path) => files::open(path, &Default::default()).map(|it| it.document),
             Self::Example(example) => {
                 Document::from_bytes(example.bytes).map_err(OpenError::Damaged)
             }

@@ -1,4 +1,4 @@
-//! All the work on one file of a batch, done on a worker thread.
+//! All the work on one container of a batch, done on a worker thread.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use crate::cli::pipeline::{Outcome, Pipelines};
 use crate::cli::{input, registers};
 use crate::document::{Document, Entry, Output, Status, Translation, contained};
 use crate::dxil::Register;
-use crate::files::Found;
+use crate::files::{Facts, OpenError, Opened, Origin, Query, Verdict};
 use crate::finding::{Code, Finding, Site};
 use crate::profile::Options;
 use crate::targets::Target;
@@ -20,86 +20,126 @@ pub struct Examiner<'a> {
     pub arguments: &'a Check,
     pub options: &'a Options,
     pub entry: Option<&'a str>,
+    pub query: Option<&'a Query>,
     pub pipelines: Option<&'a Pipelines>,
 }
 
 pub struct Report {
-    pub path: PathBuf,
-    /// About the file as a whole.
+    pub origin: Origin,
+    /// About the container as a whole.
     pub messages: Messages,
     /// Empty for a file that lacks the entry point asked for.
     pub entries: Vec<Checked>,
+    /// Entry points that `--find` leaves out.
+    pub unmatched: usize,
     pub used_registers: BTreeSet<Register>,
 }
 
 pub struct Checked {
     pub record: Record,
+    pub errors: Vec<Code>,
     pub messages: Messages,
     /// Kept only if it is to be written.
     pub code: Option<Vec<u8>>,
 }
 
-impl Examiner<'_> {
-    /// `None` for a file that is passed over.
-    pub fn examine(&self, mut file: Found) -> Option<Report> {
-        let opened = file.open()?;
-        let mut report = Report {
-            path: file.path,
+impl Report {
+    pub fn new(origin: Origin) -> Self {
+        Self {
+            origin,
             messages: Messages::new(),
             entries: Vec::new(),
+            unmatched: 0,
             used_registers: BTreeSet::new(),
+        }
+    }
+}
+
+impl Examiner<'_> {
+    /// A file that cannot be read is reported whatever `--find` says: it might have matched.
+    pub fn examine(&self, origin: Origin, opened: Result<Opened, OpenError>) -> Report {
+        let mut report = Report::new(origin);
+        let (standing, code, message, help) = match opened {
+            Ok(opened) => {
+                match contained(|| self.examine_document(&opened.document, &mut report)) {
+                    Ok(()) => return report,
+                    Err(panic) => {
+                        (Standing::Bug, Code::Internal, format!("dxlens failed: {panic}"), None)
+                    }
+                }
+            }
+            Err(error) => {
+                let cause = input::explain(&error, &mut report.messages);
+                (Standing::Unreadable, Code::Unreadable, cause, input::help(&error))
+            }
         };
-        let (standing, code, message) = match opened {
-            Ok(document) => match contained(|| self.examine_document(&document, &mut report)) {
-                Ok(()) => return Some(report),
-                Err(panic) => (Standing::Bug, Code::Internal, format!("dxlens failed: {panic}")),
-            },
-            Err(error) => (Standing::Unreadable, Code::Unreadable, error.to_string()),
-        };
-        let mut checked = Checked::without_entry(&report.path, standing);
+        let mut checked = Checked::without_entry(&report.origin, standing);
         let verb = if standing == Standing::Bug { "check" } else { "read" };
-        checked
-            .messages
-            .error(&format!("cannot {verb} {}: {message}", report.path.display()), None);
-        checked.record.findings.push(FindingRecord::new(&Finding::new(
-            code,
-            Site::Module,
-            message,
-        )));
+        checked.messages.error(&format!("cannot {verb} {}: {message}", report.origin), help);
+        let finding = Finding::new(code, Site::Module, message);
+        checked.record.findings.push(FindingRecord::new(&finding));
+        checked.errors.push(code);
         report.entries.push(checked);
-        Some(report)
+        report
     }
 
     fn examine_document(&self, document: &Document, report: &mut Report) {
         for damage in input::damage(document) {
-            report.messages.warning(&format!("{}: {damage}", report.path.display()), None);
+            report.messages.warning(&format!("{}: {damage}", report.origin), None);
         }
         report.used_registers = registers::used(document, self.options);
         let Ok(entries) = input::entries(document, self.entry) else { return };
-        if entries.is_empty() {
-            report.entries.push(Checked::without_entry(&report.path, Standing::Ok));
+        let origin = &report.origin;
+        if entries.is_empty() && self.query.is_none_or(|it| it.matches(&Facts::of_file(origin))) {
+            let mut checked = Checked::without_entry(origin, Standing::Ok);
+            checked.record.is_root_signature = document.is_root_signature();
+            report.entries.push(checked);
+            return;
         }
-        let locator = Locator::new(&report.path, document);
-        let checked = entries.iter().map(|entry| self.examine_entry(&locator, entry));
+        let label = PathBuf::from(origin.to_string());
+        let locator = Locator::new(&label, document);
+        let checked = entries.iter().filter_map(|it| self.examine_entry(origin, &locator, it));
         report.entries.extend(checked);
+        report.unmatched = entries.len() - report.entries.len();
     }
 
-    fn examine_entry(&self, locator: &Locator<'_>, entry: &Entry) -> Checked {
+    /// `None` for an entry point that `--find` leaves out.
+    fn examine_entry(
+        &self,
+        origin: &Origin,
+        locator: &Locator<'_>,
+        entry: &Entry,
+    ) -> Option<Checked> {
         let document = locator.document;
+        let mut search = self.query.map(|query| {
+            let mut facts = Facts::of_file(origin);
+            facts.add_entry(document, entry);
+            (query, facts)
+        });
+        if search.as_ref().is_some_and(|(query, facts)| !query.may_match(facts)) {
+            return None;
+        }
         let translation = document.translate(entry, self.options);
         let pipelines = self.pipelines.filter(|_| translation.status() == Status::Ok);
         let outcome = pipelines.map(|gpu| gpu.create(document, &translation)).unwrap_or_default();
-        self.record(locator, entry, &translation, outcome)
+        let (checked, findings) = self.record(origin, locator, entry, &translation, outcome);
+        let is_wanted = search.as_mut().is_none_or(|(query, facts)| {
+            facts.add_findings(&findings);
+            query.matches(facts)
+        });
+        is_wanted.then_some(checked)
     }
 
+    /// With the findings of the translation, the target and the pipeline.
     pub fn record(
         &self,
+        origin: &Origin,
         locator: &Locator<'_>,
         entry: &Entry,
         translation: &Translation,
         outcome: Outcome,
-    ) -> Checked {
-        let Locator { path, document, .. } = *locator;
+    ) -> (Checked, Vec<Finding>) {
+        let document = locator.document;
         // WGSL needs no output of its own, whose line map would only cost time.
         let target = Some(self.arguments.target).filter(|&target| target != Target::Wgsl);
         let output = target.map(|target| document.output(translation, target));
@@ -108,7 +148,7 @@ impl Examiner<'_> {
         let findings = [translation.findings(), of_target, &outcome.findings].concat();
 
         let mut messages = Messages::new();
-        if !self.arguments.json {
+        if !self.arguments.json && !findings.is_empty() {
             locator.render(&findings, translation.text(), &mut messages);
         }
         let record = Record {
@@ -117,18 +157,20 @@ impl Examiner<'_> {
             pipeline: outcome.verdict,
             findings: findings.iter().map(FindingRecord::new).collect(),
             requirements: RequirementRecord::all(document, translation),
-            ..Record::new(path, status.into())
+            ..Record::new(origin, status.into())
         };
         let code = (self.arguments.emit.is_some() && status == Status::Ok).then(|| match &output {
             Some(output) => output.file_contents(Path::new("")).into_owned(),
             None => translation.text().into(),
         });
-        Checked { record, messages, code }
+        let errors = Verdict::new(status, &findings).errors;
+        (Checked { record, errors, messages, code }, findings)
     }
 }
 
 impl Checked {
-    fn without_entry(path: &Path, standing: Standing) -> Self {
-        Self { record: Record::new(path, standing), messages: Messages::new(), code: None }
+    fn without_entry(origin: &Origin, standing: Standing) -> Self {
+        let record = Record::new(origin, standing);
+        Self { record, errors: Vec::new(), messages: Messages::new(), code: None }
     }
 }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::examine::{Examiner, Report};
-use crate::cli::diagnostics::Messages;
 use crate::cli::locate::Locator;
 use crate::cli::pipeline::Outcome;
 use crate::cli::{Failure, input, registers};
 use crate::document::{Document, Entry, Linked, Status};
 use crate::dxil::Stage;
+use crate::files::Origin;
 
 type Shader<'a> = (&'a Path, &'a Document, &'a Entry);
 
@@ -18,8 +18,9 @@ impl Examiner<'_> {
     /// One report for each stage. Both carry the pipeline's verdict.
     pub fn examine_linked(&self) -> Result<[Report; 2], Failure> {
         let paths = &self.arguments.paths;
+        let choices = self.arguments.reading.choices(self.entry);
         let documents =
-            paths.iter().map(|path| input::open(path)).collect::<Result<Vec<_>, _>>()?;
+            paths.iter().map(|path| input::open(path, &choices)).collect::<Result<Vec<_>, _>>()?;
         let shaders = paths.iter().zip(&documents).flat_map(|(path, document)| {
             document.entries().iter().map(move |entry| (path.as_path(), document, entry))
         });
@@ -40,11 +41,13 @@ impl Examiner<'_> {
         let outcome = pipelines.map(|gpu| gpu.create_linked(&linked)).unwrap_or_default();
         let verdict = Outcome { verdict: outcome.verdict, findings: Vec::new() };
         let stages = [(vertex, &linked.vertex, outcome), (pixel, &linked.pixel, verdict)];
-        Ok(stages.map(|((path, document, entry), translation, outcome)| Report {
-            path: path.to_owned(),
-            messages: Messages::new(),
-            entries: vec![self.record(&Locator::new(path, document), entry, translation, outcome)],
-            used_registers: registers::used(document, self.options),
+        Ok(stages.map(|((path, document, entry), translation, outcome)| {
+            let (origin, locator) = (Origin::from(path.to_owned()), Locator::new(path, document));
+            Report {
+                entries: vec![self.record(&origin, &locator, entry, translation, outcome).0],
+                used_registers: registers::used(document, self.options),
+                ..Report::new(origin)
+            }
         }))
     }
 

@@ -3,28 +3,36 @@
 mod examine;
 mod link;
 mod names;
-mod ordered;
+mod progress;
 mod record;
 mod tally;
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use self::examine::{Examiner, Report};
+use self::progress::Bar;
 use self::tally::Tally;
 use super::arguments::Check;
 use super::pipeline::Pipelines;
 use super::{Exit, Failure, registers, terminal};
 use crate::dxil::Register;
-use crate::files;
+use crate::files::{self, Batch, Event, Query};
 use crate::profile::Options;
 
 pub use self::names::EmittedNames;
-pub use self::record::{FindingRecord, RequirementRecord};
+pub use self::record::{FindingRecord, OriginRecord, RequirementRecord};
 
 pub fn run(arguments: &Check, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
     let options = &Options { validate: !arguments.no_validate, ..options.clone() };
+    let query = (!arguments.find.is_empty()).then(|| Query::parse(&arguments.find.join(" ")));
+    if let Some(mistake) = query.as_ref().and_then(Query::mistake) {
+        let help = "ops are named as in the comments of `dxlens dis`, and codes as in error[CODE]";
+        return Err(Failure::with_help(mistake, help));
+    }
     let pipelines =
         arguments.pipeline.then(|| Pipelines::open(arguments.time_limit)).transpose()?;
     if let Some(pipelines) = &pipelines {
@@ -34,57 +42,79 @@ pub fn run(arguments: &Check, options: &Options, entry: Option<&str>) -> Result<
         fs::create_dir_all(folder).map_err(|error| Failure::writing(folder.display(), &error))?;
     }
 
-    let examiner = Examiner { arguments, options, entry, pipelines: pipelines.as_ref() };
-    let mut batch = Batch::new(arguments);
+    let (query, pipelines) = (query.as_ref(), pipelines.as_ref());
+    let examiner = Examiner { arguments, options, entry, query, pipelines };
+    let mut reporter = Reporter::new(arguments);
     let taken = if arguments.link {
-        examiner.examine_linked()?.into_iter().try_for_each(|report| batch.take(Some(report)))
+        examiner.examine_linked()?.into_iter().try_for_each(|report| reporter.take(report))
     } else {
-        let found = files::walk(&arguments.paths);
-        ordered::map(found, arguments.jobs, |file| examiner.examine(file), |r| batch.take(r))
+        examine_all(&examiner, &mut reporter)
     };
     match taken {
-        Ok(()) => batch.finish(options, entry),
-        Err(Failure::ClosedPipe) => Ok(batch.tally.exit()),
+        Ok(()) => reporter.finish(options, entry),
+        Err(Failure::ClosedPipe) => Ok(reporter.tally.exit()),
         Err(failure) => Err(failure),
     }
 }
 
+fn examine_all(examiner: &Examiner<'_>, reporter: &mut Reporter<'_>) -> Result<(), Failure> {
+    let Check { paths, reading, jobs, .. } = examiner.arguments;
+    let (choices, cancel) = (&reading.choices(examiner.entry), &AtomicBool::new(false));
+    let mut taken = Ok(());
+    let take = |event, progress| {
+        match event {
+            Event::Examined(report) => taken = reporter.take(report),
+            Event::PassedOver(kind) => reporter.tally.passed_over.add(kind),
+        }
+        cancel.store(taken.is_err(), Ordering::Relaxed);
+        reporter.bar.show(progress);
+    };
+    let batch = Batch { paths, choices, jobs: *jobs, cancel };
+    (batch.run(|origin, opened| examiner.examine(origin, opened), take))
+        .map_err(|error| Failure::new(format!("cannot start the threads: {error}")))?;
+    taken
+}
+
 /// Takes reports in the order of the files, so output and emitted names never depend on timing.
-struct Batch<'a> {
+struct Reporter<'a> {
     arguments: &'a Check,
     names: EmittedNames,
     tally: Tally,
     used_registers: BTreeSet<Register>,
+    bar: Bar,
+    prints_to_terminal: bool,
 }
 
-impl<'a> Batch<'a> {
+impl<'a> Reporter<'a> {
     fn new(arguments: &'a Check) -> Self {
         Self {
             arguments,
             names: EmittedNames::default(),
             tally: Tally::new(arguments.pipeline),
             used_registers: BTreeSet::new(),
+            bar: Bar::new(),
+            prints_to_terminal: io::stdout().is_terminal(),
         }
     }
 
-    fn take(&mut self, report: Option<Report>) -> Result<(), Failure> {
-        let Some(report) = report else {
-            self.tally.count_passed_over();
-            return Ok(());
-        };
-        self.tally.count_file();
+    fn take(&mut self, report: Report) -> Result<(), Failure> {
+        self.tally.count_report(&report);
         self.used_registers.extend(report.used_registers);
-        report.messages.show();
+        self.bar.around(!report.messages.is_empty(), || report.messages.show());
         for mut checked in report.entries {
             if let (Some(folder), Some(code)) = (&self.arguments.emit, &checked.code) {
                 let entry = checked.record.entry.as_deref().unwrap_or_default();
-                checked.record.emitted = Some(self.emit(folder, &report.path, entry, code)?);
+                checked.record.emitted =
+                    Some(self.emit(folder, &report.origin.path, entry, code)?);
             }
+            self.tally.count(&checked);
             let record = &checked.record;
-            self.tally.count(record);
-            checked.messages.show();
-            let is_json = self.arguments.json;
-            terminal::print(&if is_json { terminal::json_line(record)? } else { record.line() })?;
+            let line =
+                if self.arguments.json { terminal::json_line(record)? } else { record.line() };
+            self.bar.around(self.prints_to_terminal || !checked.messages.is_empty(), || {
+                checked.messages.show();
+                terminal::print(&line)
+            })?;
         }
         Ok(())
     }
@@ -103,6 +133,7 @@ impl<'a> Batch<'a> {
     }
 
     fn finish(self, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
+        drop(self.bar);
         if self.tally.is_empty() {
             return Err(match entry.filter(|_| self.tally.has_files()) {
                 Some(name) => Failure::with_help(
@@ -110,12 +141,13 @@ impl<'a> Batch<'a> {
                     "`dxlens info` lists a file's entry points",
                 ),
                 None => Failure::with_help(
-                    format!("found no DXIL shader ({})", self.tally.passed_over()),
-                    "dxlens reads what `dxc -Fo` writes for Shader Model 6",
+                    format!("found no DXIL shader ({})", self.tally.passed_over),
+                    "name one of the files to learn what it is; --shader-model compiles a folder's HLSL",
                 ),
             });
         }
         registers::warn_for_batch(&self.used_registers, options);
+        self.tally.ranking().iter().for_each(|line| terminal::tell(line));
         terminal::tell(&self.tally.to_string());
         Ok(self.tally.exit())
     }

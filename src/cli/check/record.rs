@@ -1,13 +1,12 @@
 //! The verdict on one entry point. Its fields are the JSON that scripts rely on.
 
-use std::path::Path;
-
 use serde::Serialize;
 
 use crate::cli::Exit;
 use crate::cli::pipeline::Verdict;
 use crate::cli::terminal::{counted, printable};
 use crate::document::{Document, Status, Translation};
+use crate::files::Origin;
 use crate::finding::{Class, Finding, Severity, Site};
 use crate::interface::{Need, Requirement};
 
@@ -43,8 +42,31 @@ impl From<Standing> for &str {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Record {
+pub struct OriginRecord {
     pub file: String,
+    pub offset: Option<u64>,
+    pub array: Option<String>,
+    #[serde(skip)]
+    pub label: String,
+}
+
+impl OriginRecord {
+    pub fn new(origin: &Origin) -> Self {
+        Self {
+            file: origin.path.display().to_string(),
+            offset: origin.place.as_ref().map(|place| place.offset),
+            array: origin.place.as_ref().and_then(|place| place.array.clone()),
+            label: origin.to_string(),
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Record {
+    #[serde(flatten)]
+    pub origin: OriginRecord,
+    #[serde(skip)]
+    pub is_root_signature: bool,
     pub entry: Option<String>,
     pub stage: Option<&'static str>,
     pub status: Standing,
@@ -136,9 +158,10 @@ fn subject(site: &Site) -> Option<String> {
 }
 
 impl Record {
-    pub fn new(path: &Path, status: Standing) -> Self {
+    pub fn new(origin: &Origin, status: Standing) -> Self {
         Self {
-            file: path.display().to_string(),
+            origin: OriginRecord::new(origin),
+            is_root_signature: false,
             entry: None,
             stage: None,
             status,
@@ -166,6 +189,8 @@ impl Record {
                 let count = self.findings.iter().filter(|f| f.severity == severity).count();
                 details.extend((count > 0).then(|| counted(count, severity.name())));
             }
+        } else if self.is_root_signature {
+            details.push("a root signature alone".to_owned());
         } else if self.status == Standing::Ok {
             details.push("a library with no entry points".to_owned());
         }
@@ -177,7 +202,10 @@ impl Record {
         }
         let (status, separator) =
             (<&str>::from(self.status), if details.is_empty() { "" } else { ": " });
-        printable(format_args!("{status:<10} {}{separator}{}", self.file, details.join(", ")))
-            + "\n"
+        printable(format_args!(
+            "{status:<10} {}{separator}{}",
+            self.origin.label,
+            details.join(", ")
+        )) + "\n"
     }
 }

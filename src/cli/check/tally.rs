@@ -1,17 +1,26 @@
-//! The counts behind a batch's summary line and exit status.
+//! The counts behind a batch's summary and exit status.
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 
-use super::record::{Record, Standing};
+use super::examine::{Checked, Report};
+use super::record::Standing;
 use crate::cli::Exit;
 use crate::cli::pipeline::Verdict;
 use crate::cli::terminal::counted;
+use crate::files::{Blockers, PassedOver};
+
+const MAX_BLOCKERS_SHOWN: usize = 10;
 
 #[derive(Default)]
 pub struct Tally {
     files: usize,
-    passed_over: usize,
+    /// Of the last report, if more containers of that file may follow.
+    open_file: Option<PathBuf>,
+    pub passed_over: PassedOver,
+    unmatched: usize,
+    blockers: Blockers,
     standings: BTreeMap<Standing, usize>,
     /// `None` where no pipelines were asked for.
     created: Option<usize>,
@@ -24,15 +33,15 @@ impl Tally {
         Self { created: has_pipelines.then_some(0), ..Self::default() }
     }
 
-    pub fn count_file(&mut self) {
-        self.files += 1;
+    pub fn count_report(&mut self, report: &Report) {
+        let origin = &report.origin;
+        self.files += usize::from(self.open_file.as_ref() != Some(&origin.path));
+        self.open_file = origin.place.as_ref().map(|_| origin.path.clone());
+        self.unmatched += report.unmatched;
     }
 
-    pub fn count_passed_over(&mut self) {
-        self.passed_over += 1;
-    }
-
-    pub fn count(&mut self, record: &Record) {
+    pub fn count(&mut self, Checked { record, errors, .. }: &Checked) {
+        self.blockers.add(errors);
         *self.standings.entry(record.status).or_default() += 1;
         self.tried += usize::from(record.pipeline != Verdict::NotTried);
         if let Some(created) = &mut self.created {
@@ -42,15 +51,33 @@ impl Tally {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.standings.is_empty()
+        self.standings.is_empty() && self.unmatched == 0
     }
 
     pub fn has_files(&self) -> bool {
         self.files > 0
     }
 
-    pub fn passed_over(&self) -> String {
-        format!("{} passed over", counted(self.passed_over, "other file"))
+    /// The lines that rank what blocks the most shaders. One shader's findings speak for themselves.
+    pub fn ranking(&self) -> Vec<String> {
+        let ranked = self.blockers.ranked();
+        if ranked.is_empty() || self.standings.values().sum::<usize>() < 2 {
+            return Vec::new();
+        }
+        let mut lines = vec!["shaders  by it alone  blocked by".to_owned()];
+        lines.extend(ranked.iter().take(MAX_BLOCKERS_SHOWN).map(|blocker| {
+            let remedy = blocker.code.remedy().map(|it| format!(": {it}")).unwrap_or_default();
+            format!(
+                "{:>7}  {:>11}  {}{remedy}",
+                blocker.shaders,
+                blocker.alone,
+                blocker.code.name()
+            )
+        }));
+        if let Some(more @ 1..) = ranked.len().checked_sub(MAX_BLOCKERS_SHOWN) {
+            lines.push(format!("{:22}and {}", "", counted(more, "rarer code")));
+        }
+        lines
     }
 
     pub fn exit(&self) -> Exit {
@@ -62,13 +89,14 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let standings: Vec<_> = (self.standings.iter())
             .map(|(&standing, count)| format!("{count} {}", <&str>::from(standing)))
+            .chain((self.unmatched > 0).then(|| format!("{} not matching", self.unmatched)))
             .collect();
         write!(f, "checked {}: {}", counted(self.files, "file"), standings.join(", "))?;
         if let Some(created) = self.created {
             write!(f, "; {created} of {} created", counted(self.tried, "pipeline"))?;
         }
-        if self.passed_over > 0 {
-            write!(f, "; {}", self.passed_over())?;
+        if self.passed_over.total() > 0 {
+            write!(f, "; {}", self.passed_over)?;
         }
         Ok(())
     }

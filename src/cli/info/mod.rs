@@ -6,18 +6,54 @@ mod text;
 use self::summary::Summary;
 use super::arguments::Info;
 use super::{Exit, Failure, diagnostics, input, registers, terminal};
+use crate::files::{self, OpenError, Opened};
 use crate::profile::Options;
 
 /// A shader that the profile refuses is still described, so that is no failure here.
 pub fn run(arguments: &Info, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
-    let document = input::open(&arguments.file)?;
-    let entries = input::entries(&document, entry)?;
-    registers::warn_for_file(&document, options);
-    for damage in &document.reflection().damage {
-        diagnostics::warning(&format!("{}: {damage}", arguments.file.display()), None);
+    let (path, choices) = (&arguments.file, arguments.reading.choices(entry));
+    let count = match files::open(path, &choices) {
+        Ok(opened) => return describe(arguments, &opened, options, entry).map(|()| Exit::Well),
+        Err(OpenError::Several(places)) => places.len(),
+        Err(error) => return Err(input::unreadable(path, &error)),
+    };
+    let (mut exit, mut is_first) = (Exit::Well, true);
+    for opened in files::open_each(path, &choices).map_err(|it| input::unreadable(path, &it))? {
+        match opened {
+            Ok(opened) if entry.is_some_and(|name| opened.document.entry(name).is_none()) => {}
+            Ok(opened) => {
+                if !std::mem::take(&mut is_first) && !arguments.json {
+                    terminal::print("\n")?;
+                }
+                describe(arguments, &opened, options, entry)?;
+            }
+            Err((origin, error)) => {
+                diagnostics::error(&format!("cannot read {origin}: {error}"), None);
+                exit = Exit::Unusable;
+            }
+        }
     }
-    let summary = Summary::new(&arguments.file, &document, entries, options);
+    match entry.filter(|_| is_first) {
+        Some(name) => Err(Failure::new(format!(
+            "none of the {count} containers has an entry point named `{name}`"
+        ))),
+        None => Ok(exit),
+    }
+}
+
+fn describe(
+    arguments: &Info,
+    opened: &Opened,
+    options: &Options,
+    entry: Option<&str>,
+) -> Result<(), Failure> {
+    let Opened { document, origin, .. } = opened;
+    let entries = input::entries(document, entry)?;
+    registers::warn_for_file(document, options);
+    for damage in input::damage(document).iter().chain(&document.reflection().damage) {
+        diagnostics::warning(&format!("{origin}: {damage}"), None);
+    }
+    let summary = Summary::new(opened, entries, options);
     let text = if arguments.json { terminal::json_line(&summary)? } else { text::render(&summary) };
-    terminal::print(&text)?;
-    Ok(Exit::Well)
+    terminal::print(&text)
 }

@@ -1,19 +1,20 @@
 //! What `info` says of a file. These fields are the JSON that scripts rely on.
 
-use std::path::Path;
-
 use serde::Serialize;
 
-use crate::cli::check::{FindingRecord, RequirementRecord};
+use crate::cli::check::{FindingRecord, OriginRecord, RequirementRecord};
 use crate::container::Part;
 use crate::document::{Document, Entry, TRANSLATOR_VERSION};
 use crate::dxil::{Register, SignatureElement};
+use crate::files::Opened;
 use crate::interface::{Binding, Field, RecordBuffer, Unit};
 use crate::profile::{Options, Profile};
 
 #[derive(Serialize)]
 pub struct Summary {
-    pub file: String,
+    #[serde(flatten)]
+    pub origin: OriginRecord,
+    pub form: &'static str,
     pub size: usize,
     pub sha256: String,
     pub instructions: usize,
@@ -111,7 +112,8 @@ pub struct BindingSummary {
 }
 
 impl Summary {
-    pub fn new(path: &Path, document: &Document, entries: &[Entry], options: &Options) -> Self {
+    pub fn new(opened: &Opened, entries: &[Entry], options: &Options) -> Self {
+        let document = &opened.document;
         let (container, program) = (document.container(), document.program());
         let resources = program.resources.iter().map(|(id, resource)| ResourceSummary {
             name: document.reflection()[id].name.clone(),
@@ -120,7 +122,8 @@ impl Summary {
             r#type: resource.shape.to_string(),
         });
         Self {
-            file: path.display().to_string(),
+            origin: OriginRecord::new(&opened.origin),
+            form: opened.form.description(),
             size: container.size,
             sha256: document.source_hash(),
             instructions: document.instruction_count(),

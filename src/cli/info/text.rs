@@ -2,13 +2,18 @@
 
 use super::summary::{ElementSummary, EntrySummary, PartSummary, Summary};
 use crate::cli::terminal::printable;
+use crate::files::Form;
 
 /// One long name should not push a whole column aside.
 const MAX_COLUMN_WIDTH: usize = 44;
 
 pub fn render(summary: &Summary) -> String {
     let mut page = Page::default();
-    page.line(0, &format!("{}: {}, {} bytes", summary.file, summary.target, summary.size));
+    page.line(0, &format!("{}: {}, {} bytes", summary.origin.label, summary.target, summary.size));
+    if summary.form != Form::Container.description() {
+        let offset = summary.origin.offset.map(|at| format!(", at byte {at} ({at:#x})"));
+        page.line(0, &format!("From: {}{}", summary.form, offset.unwrap_or_default()));
+    }
     page.line(0, &format!("Instructions: {}", summary.instructions));
     page.line(0, &format!("SHA-256: {}", summary.sha256));
     page.line(0, &format!("Translator version: {}", summary.translator_version));
@@ -26,7 +31,9 @@ pub fn render(summary: &Summary) -> String {
     page.section(0, "Resources", resources);
     page.section(0, "Exported functions", summary.exports.iter().map(|name| [name.clone()]));
     summary.entries.iter().for_each(|one| entry(&mut page, one, summary.profile.name()));
-    if summary.entries.is_empty() {
+    if summary.target.starts_with("rootsig") {
+        page.heading(0, "This is a root signature alone, with no shader.");
+    } else if summary.entries.is_empty() {
         page.heading(0, "This library has no entry points.");
     }
     page.0

@@ -20,8 +20,12 @@ use crate::inputs::{Description, Sheet};
 use crate::profile::Options;
 
 pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
-    let documents =
-        arguments.files.iter().map(|path| input::open(path)).collect::<Result<Vec<_>, _>>()?;
+    let choices = arguments.reading.choices(entry);
+    let documents = arguments
+        .files
+        .iter()
+        .map(|path| input::open(path, &choices))
+        .collect::<Result<Vec<_>, _>>()?;
     let used = documents.iter().flat_map(|document| registers::used(document, options));
     registers::warn_for_batch(&used.collect(), options);
     let inputs = Inputs::new(arguments, &documents, entry)?;

@@ -31,7 +31,7 @@ mod names {
 
 #[derive(Clone, Debug)]
 pub struct RootSignature {
-    version: Version,
+    pub version: Version,
     flags: u32,
     pub parameters: Vec<Parameter>,
     pub samplers: Vec<StaticSampler>,

@@ -31,6 +31,7 @@ pub struct Pdb(Vec<u8>);
 impl Pdb {
     pub fn for_shader(shader: &Container<'_>, file: &[u8]) -> Result<Self, String> {
         let bytes = container::container_in_pdb(file).map_err(|error| error.to_string())?;
+        let bytes = bytes.ok_or("it holds no shader")?;
         let inner = Container::parse(&bytes).map_err(|error| error.to_string())?;
         if let Some(error) = inner.damage.first() {
             return Err(error.to_string());

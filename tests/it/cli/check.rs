@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::forms::{Files, bytes_of};
 use super::*;
 use crate::support::{files_under, root};
 
@@ -20,7 +21,7 @@ fn column(lines: &[Value], field: &str) -> Vec<Value> {
 #[test]
 fn json_has_a_line_for_each_entry_point_and_one_for_a_file_without_any() {
     let line = |file: &str, entry: Value, stage: Value| {
-        json!({"file": file, "entry": entry, "stage": stage, "status": "ok",
+        json!({"file": file, "offset": null, "array": null, "entry": entry, "stage": stage, "status": "ok",
             "pipeline": "not-tried", "findings": [], "requirements": [], "emitted": null})
     };
     let expected = [
@@ -108,4 +109,43 @@ fn emit_writes_each_ok_entry_under_a_safe_name_of_its_own() {
     let emitted = column(&ran.json(), "emitted");
     assert_eq!(fs::read_to_string(emitted[3].as_str().unwrap()).unwrap(), second);
     assert_eq!(emitted[5], Value::Null);
+}
+
+#[test]
+fn a_large_cache_keeps_its_order_and_each_output_its_own_name() {
+    let (files, pair) = (Files::new(), [bytes_of(SCALE), bytes_of(TWO_ENTRIES)].concat());
+    files.write("b.cache", pair.repeat(10));
+    files.write("c.dxil", bytes_of(SCALE));
+    let out = files.path().join("out");
+    let ran = dxlens_with("check --jobs 4 --json --emit", &[&out, files.path()]);
+    let lines = ran.exits(0).says("checked 2 files: 31 ok\n").json();
+    assert_eq!(column(&lines[..30], "entry"), ["main", "first", "second"].repeat(10));
+    assert!(column(&lines[..30], "offset").is_sorted_by_key(Value::as_u64));
+    assert_eq!(files_under(&out, "wgsl").len(), 31);
+}
+
+#[test]
+fn the_summary_ranks_what_blocks_the_most_shaders() {
+    let line =
+        format!("check --profile browser absent {WIDE_ATOMICS} {SCALE} {WIDE_ATOMICS} --json");
+    let ran = run(&line).exits(2);
+    let rows: Vec<Vec<_>> =
+        ran.stderr.lines().map(|line| line.split_whitespace().take(3).collect()).collect();
+    assert_eq!(rows[1..3], [["2", "2", "no-int64-atomics:"], ["1", "1", "unreadable"]]);
+}
+
+#[test]
+fn find_searches_by_op_resource_and_finding() {
+    let found = |terms: &str| {
+        let line = format!("check {SCALE} {WIDE_ATOMICS} --profile browser --json {terms}");
+        column(&run(&line).json(), "file")
+    };
+    assert_eq!(found("--find op:atomicbinop"), [WIDE_ATOMICS]);
+    assert_eq!(found("--find op:fmul"), [SCALE]);
+    assert_eq!(found("--find finding:int64"), [WIDE_ATOMICS]);
+    assert_eq!(found("--find resource:u0"), [SCALE, WIDE_ATOMICS]);
+    assert_eq!(found("--find resource:u0 --find resource:b0"), [SCALE]);
+    assert_eq!(found("--find wide"), [WIDE_ATOMICS]);
+    run(&format!("check {SCALE} --find resource:u0,space1")).exits(0).says("1 not matching");
+    run(&format!("check {SCALE} --find op:Smaple")).exits(2).says("no op is named like `smaple`");
 }

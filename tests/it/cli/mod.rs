@@ -2,6 +2,7 @@
 
 mod check;
 mod damaged;
+mod forms;
 mod show;
 mod translate;
 mod usage;

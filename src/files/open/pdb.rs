@@ -6,16 +6,17 @@ use std::path::Path;
 
 use crate::document::Document;
 
-const MAX_PDB_BYTES: u64 = 256 << 20;
+const MAX_PDB_BYTES: u64 = super::Limit::Shader.value();
 
-/// Tries the name that the shader gives, then the shader's own with `.pdb`.
-pub fn attach(document: &mut Document, shader: &Path) {
+/// Tries the name that the shader gives, then the file's with `.pdb` if the file is all shader.
+pub fn attach(document: &mut Document, shader: &Path, is_whole_file: bool) {
     // The name comes from the file, so it may not lead to another folder.
     let given = document.container().debug_name().and_then(|name| {
         let last = name.rsplit(['/', '\\', ':']).next()?;
         Some(shader.with_file_name(last))
     });
-    let own = Some(shader.with_extension("pdb")).filter(|own| Some(own) != given.as_ref());
+    let own = Some(shader.with_extension("pdb"))
+        .filter(|own| is_whole_file && Some(own) != given.as_ref());
     for path in given.iter().chain(&own) {
         if document.wants_pdb() && path != shader && path.is_file() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -1,31 +1,16 @@
-//! From paths that may be folders to files, lazily and in a stable order.
+//! From paths that may be folders to files, in a stable order.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
-
-use super::{OpenError, open};
-use crate::document::Document;
 
 /// A file to look at.
 #[derive(Debug)]
 pub struct Found {
     pub path: PathBuf,
-    is_in_folder: bool,
-    walk_error: Option<std::io::Error>,
-}
-
-impl Found {
-    /// `None` for a file of another kind that only happened to be in a folder.
-    pub fn open(&mut self) -> Option<Result<Document, OpenError>> {
-        if let Some(error) = self.walk_error.take() {
-            return Some(Err(error.into()));
-        }
-        match open(&self.path) {
-            Err(OpenError::OtherKind(_)) if self.is_in_folder => None,
-            result => Some(result),
-        }
-    }
+    pub is_in_folder: bool,
+    pub walk_error: Option<io::Error>,
 }
 
 /// Each path in turn, a folder as its files by name. Links to folders inside one are not
@@ -43,7 +28,7 @@ fn files_in(folder: &Path) -> impl Iterator<Item = Found> {
     WalkDir::new(folder).sort_by_file_name().into_iter().filter_map(|entry| {
         let (path, walk_error) = match entry {
             // Reading a pipe or a device could wait for ever.
-            Ok(entry) if !entry.path().is_file() => return None,
+            Ok(entry) if !entry.file_type().is_file() && !entry.path().is_file() => return None,
             Ok(entry) => (entry.into_path(), None),
             Err(error) => (error.path().unwrap_or(folder).to_owned(), error.into_io_error()),
         };

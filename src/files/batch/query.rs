@@ -1,0 +1,220 @@
+//! Searches a batch's shaders by op, resource, finding code or name.
+
+use std::collections::BTreeSet;
+
+use crate::bitcode::{ConstKind, FunctionId, InstKind, Module, Operand};
+use crate::document::{Document, Entry};
+use crate::dxil::{DxOp, Register, StageState, dx_call, explain_llvm};
+use crate::files::Origin;
+use crate::finding::{Code, Finding};
+
+/// What a search can ask of one entry point, small enough to keep for each of a game's.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    /// The path, the entry point and the stage, in lower case and a line each.
+    names: String,
+    ops: Vec<&'static str>,
+    /// Names and types, in lower case and a line each.
+    resources: String,
+    /// The first of each range, and how many follow it.
+    registers: Vec<(Register, u32)>,
+    codes: Vec<Code>,
+}
+
+impl Facts {
+    pub fn of_file(origin: &Origin) -> Self {
+        Self { names: origin.to_string().to_lowercase(), ..Self::default() }
+    }
+
+    /// Counts only the functions that the entry point reaches and, in a library, their resources.
+    pub fn add_entry(&mut self, document: &Document, entry: &Entry) {
+        self.names += &format!("\n{}\n{}", entry.name(), entry.stage()).to_lowercase();
+        let (module, declared) = (document.module(), document.entry_point(entry));
+        let mut reached = Reached::default();
+        declared.function.into_iter().for_each(|function| reached.visit(module, function));
+        if let StageState::Hull(hull) = declared.state {
+            reached.visit(module, hull.patch_constant_function);
+        }
+        self.ops = reached.ops.into_iter().collect();
+
+        let program = document.program();
+        for (id, resource) in program.resources.iter() {
+            let global = resource.global.filter(|_| program.is_library());
+            if global.is_some_and(|global| !reached.globals.contains(&global.0)) {
+                continue;
+            }
+            let name = document.reflection()[id].name.as_deref().unwrap_or_default();
+            self.resources += &format!("{name}\n{}\n", resource.shape).to_lowercase();
+            let further = resource.count.map_or(u32::MAX, |count| count.saturating_sub(1));
+            self.registers.extend(resource.register().map(|first| (first, further)));
+        }
+    }
+
+    pub fn add_findings(&mut self, findings: &[Finding]) {
+        for finding in findings {
+            if !self.codes.contains(&finding.code) {
+                self.codes.push(finding.code);
+            }
+        }
+    }
+
+    fn has_register(&self, wanted: Register) -> bool {
+        self.registers.iter().any(|&(first, further)| {
+            (first.class, first.space) == (wanted.class, wanted.space)
+                && wanted.index.checked_sub(first.index).is_some_and(|step| step <= further)
+        })
+    }
+}
+
+#[derive(Default)]
+struct Reached {
+    functions: BTreeSet<u32>,
+    globals: BTreeSet<u32>,
+    ops: BTreeSet<&'static str>,
+}
+
+impl Reached {
+    fn visit(&mut self, module: &Module, root: FunctionId) {
+        let mut pending = vec![root];
+        while let Some(function) = pending.pop() {
+            let body = module[function].body.iter().filter(|_| self.functions.insert(function.0));
+            for instruction in body.flat_map(|body| &body.insts) {
+                let kind = &instruction.kind;
+                match (dx_call(module, kind), kind) {
+                    (Some(call), _) => self.ops.extend(call.ok().map(|(op, _)| op.name())),
+                    (None, InstKind::Call { callee, .. }) => pending.push(*callee),
+                    (None, _) => self.ops.extend(mnemonic(kind)),
+                }
+                kind.for_each_operand(|operand| note_globals(module, operand, &mut self.globals));
+            }
+        }
+    }
+}
+
+/// The reader bounds the depth of constants.
+fn note_globals(module: &Module, operand: Operand, globals: &mut BTreeSet<u32>) {
+    match operand {
+        Operand::Global(global) => drop(globals.insert(global.0)),
+        Operand::Const(id) => {
+            if let ConstKind::Expr(expression) = &module[id].kind {
+                expression.for_each_operand(|inner| note_globals(module, inner, globals));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Of the plain instructions that are worth a search.
+fn mnemonic(kind: &InstKind) -> Option<&'static str> {
+    Some(match kind {
+        InstKind::Binary { op, .. } => op.keyword(),
+        InstKind::Cast { op, .. } => op.keyword(),
+        InstKind::Compare { predicate, .. } if predicate.is_float() => "fcmp",
+        InstKind::Compare { .. } => "icmp",
+        InstKind::Select { .. } => "select",
+        InstKind::Phi { .. } => "phi",
+        InstKind::Alloca { .. } => "alloca",
+        InstKind::Load { .. } => "load",
+        InstKind::Store { .. } => "store",
+        InstKind::AtomicRmw { .. } => "atomicrmw",
+        InstKind::CmpXchg { .. } => "cmpxchg",
+        InstKind::Switch { .. } => "switch",
+        _ => return None,
+    })
+}
+
+/// Terms between spaces, all of which must hold: `op:Sample resource:t0 finding:too-large blur`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Query(Vec<Term>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Term {
+    field: Field,
+    text: String,
+    register: Option<Register>,
+    /// The text is an op's whole name, so `Sample` does not find `SampleLevel`.
+    is_whole_op: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Field {
+    Any,
+    Op,
+    Resource,
+    Finding,
+}
+
+impl Query {
+    pub fn parse(text: &str) -> Self {
+        Self(text.to_lowercase().split_whitespace().map(Term::parse).collect())
+    }
+
+    pub fn matches(&self, facts: &Facts) -> bool {
+        self.0.iter().all(|term| term.matches(facts))
+    }
+
+    /// Whether a shader whose findings are not known yet is worth translating.
+    pub fn may_match(&self, facts: &Facts) -> bool {
+        self.0.iter().all(|term| term.matches(facts) || term.may_be_a_code())
+    }
+
+    /// Names an op or a finding code that no shader can have.
+    pub fn mistake(&self) -> Option<String> {
+        self.0.iter().find_map(|term| match term.field {
+            Field::Op if !term.is_whole_op && !DxOp::ALL.iter().any(|op| term.is_op(op.name())) => {
+                Some(format!("no op is named like `{}`", term.text))
+            }
+            Field::Finding if !term.may_be_a_code() => {
+                Some(format!("no finding code is named like `{}`", term.text))
+            }
+            _ => None,
+        })
+    }
+}
+
+impl Term {
+    fn parse(word: &str) -> Self {
+        let (field, text) = match word.split_once(':') {
+            Some(("op", text)) => (Field::Op, text.trim_start_matches("dx.op.")),
+            Some(("resource", text)) => (Field::Resource, text),
+            Some(("finding", text)) => (Field::Finding, text),
+            _ => (Field::Any, word),
+        };
+        let is_dxil = DxOp::ALL.iter().any(|op| op.name().eq_ignore_ascii_case(text));
+        Self {
+            field,
+            register: text.parse().ok(),
+            is_whole_op: is_dxil || explain_llvm(text).is_some(),
+            text: text.trim_end_matches('*').to_owned(),
+        }
+    }
+
+    fn may_be_a_code(&self) -> bool {
+        matches!(self.field, Field::Any | Field::Finding)
+            && Code::ALL.iter().any(|code| code.name().contains(&self.text))
+    }
+
+    fn is_op(&self, name: &str) -> bool {
+        if self.is_whole_op {
+            return name.eq_ignore_ascii_case(&self.text);
+        }
+        let text = self.text.as_bytes();
+        text.is_empty()
+            || name.as_bytes().windows(text.len()).any(|it| it.eq_ignore_ascii_case(text))
+    }
+
+    fn matches(&self, facts: &Facts) -> bool {
+        let op = || facts.ops.iter().any(|name| self.is_op(name));
+        let finding = || facts.codes.iter().any(|code| code.name().contains(&self.text));
+        let resource = || match self.register {
+            Some(register) => facts.has_register(register),
+            None => facts.resources.contains(&self.text),
+        };
+        match self.field {
+            Field::Any => facts.names.contains(&self.text) || op() || resource() || finding(),
+            Field::Op => op(),
+            Field::Resource => resource(),
+            Field::Finding => finding(),
+        }
+    }
+}
