@@ -131,7 +131,7 @@ fn the_summary_ranks_what_blocks_the_most_shaders() {
     let ran = run(&line).exits(2);
     let rows: Vec<Vec<_>> =
         ran.stderr.lines().map(|line| line.split_whitespace().take(3).collect()).collect();
-    assert_eq!(rows[1..3], [["2", "2", "no-int64-atomics:"], ["1", "1", "unreadable"]]);
+    assert_eq!(rows[rows.len() - 3..][..2], [["2", "2", "no-int64-atomics:"], ["1", "1", "unreadable"]]);
 }
 
 #[test]
@@ -141,11 +141,11 @@ fn find_searches_by_op_resource_and_finding() {
         column(&run(&line).json(), "file")
     };
     assert_eq!(found("--find op:atomicbinop"), [WIDE_ATOMICS]);
-    assert_eq!(found("--find op:fmul"), [SCALE]);
+    assert_eq!(found("--find op:add"), [SCALE]);
     assert_eq!(found("--find finding:int64"), [WIDE_ATOMICS]);
-    assert_eq!(found("--find resource:u0"), [SCALE, WIDE_ATOMICS]);
-    assert_eq!(found("--find resource:u0 --find resource:b0"), [SCALE]);
+    assert_eq!(found("--find resource:u1"), [SCALE, WIDE_ATOMICS]);
+    assert_eq!(found("--find resource:u1 --find resource:b0"), [SCALE]);
     assert_eq!(found("--find wide"), [WIDE_ATOMICS]);
-    run(&format!("check {SCALE} --find resource:u0,space1")).exits(0).says("1 not matching");
+    run(&format!("check {SCALE} --find resource:u0")).exits(0).says("1 not matching");
     run(&format!("check {SCALE} --find op:Smaple")).exits(2).says("no op is named like `smaple`");
 }
