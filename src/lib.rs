@@ -58,6 +58,10 @@ mod document;
 
 mod files;
 
+// Public only so that the targets in `fuzz` can reach it.
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
+
 #[cfg(feature = "gpu")]
 mod gpu;
 

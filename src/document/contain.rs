@@ -16,11 +16,17 @@ pub struct Panic(String);
 thread_local! {
     static IS_CONTAINED: Cell<bool> = const { Cell::new(false) };
     static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
+    #[cfg(any(fuzzing, test))]
+    static IS_STRICT: Cell<bool> = const { Cell::new(false) };
     static LAST_PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
 /// Runs `work`, and returns its panic instead of printing it.
 pub fn contained<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
+    #[cfg(any(fuzzing, test))]
+    if IS_STRICT.get() {
+        return Ok(work());
+    }
     install_hook();
     let was_contained = IS_CONTAINED.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
@@ -32,6 +38,17 @@ pub fn contained<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
             .or_else(|| payload.downcast_ref::<&str>().map(|&text| text.to_owned()));
         Panic(message.unwrap_or_else(|| "a panic without a message".to_owned()))
     })
+}
+
+/// Runs `work`, and lets every panic in it through. Inputs are small there, so naga stays on this
+/// thread, whose stack a fuzzer watches.
+#[cfg(any(fuzzing, test))]
+pub fn uncontained(work: impl FnOnce()) {
+    let before = (IS_STRICT.replace(true), HAS_LARGE_STACK.replace(true));
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_STRICT.set(before.0);
+    HAS_LARGE_STACK.set(before.1);
+    result.unwrap_or_else(|panic| panic::resume_unwind(panic));
 }
 
 /// For a thread that was given [`LARGE_STACK_BYTES`], so that it need not start others.

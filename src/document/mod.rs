@@ -29,6 +29,8 @@ use crate::dxil::listing::Listing;
 use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
 
+#[cfg(any(fuzzing, test))]
+pub(crate) use contain::uncontained;
 pub(crate) use contain::{LARGE_STACK_BYTES, contained, declare_large_stack, on_large_stack};
 #[cfg(feature = "gui")]
 pub(crate) use intrinsics::Intrinsics;

@@ -1,7 +1,7 @@
 //! From bytes to a module and what its metadata says.
 
 use crate::bitcode::{self, Module};
-use crate::container::{self, Container, ReadError, RootSignature, ShaderKind, Version};
+use crate::container::{self, Container, FourCc, ReadError, RootSignature, ShaderKind, Version};
 use crate::dxil::{Program, ShaderModel};
 
 /// The bytes that come back are a container, even where those given were raw bitcode.
@@ -10,11 +10,23 @@ pub fn read(bytes: Vec<u8>) -> Result<(Vec<u8>, Module, Program), ReadError> {
         return read_bare(bitcode, bytes.len() - bitcode.len());
     }
     let container = Container::parse(&bytes)?;
-    let (module, program) = match container.lone_root_signature() {
+    let (mut module, program) = match container.lone_root_signature() {
         Some(part) => (Module::default(), without_code(RootSignature::parse(part)?.version)),
         None => read_code(&container.program()?)?,
     };
+    if container.part(FourCc::DXIL).is_none() {
+        forget_local_names(&mut module);
+    }
     Ok((bytes, module, program))
+}
+
+/// The compiler strips these from the shader but not from its PDB. Without them both number
+/// their values alike, in the listing and in the WGSL.
+fn forget_local_names(module: &mut Module) {
+    for body in module.functions.iter_mut().flat_map(|function| &mut function.body) {
+        body.names.clear();
+        body.blocks.iter_mut().for_each(|block| block.name = None);
+    }
 }
 
 fn read_code(code: &container::Program<'_>) -> Result<(Module, Program), ReadError> {

@@ -9,6 +9,8 @@ pub use batch::{Batch, Blockers, Event, Facts, PassedOver, Progress, Query, Verd
 #[cfg(feature = "gui")]
 pub use batch::{Row, survey};
 pub use description::read_description;
+#[cfg(any(fuzzing, test))]
+pub use open::containers_in;
 pub use open::{
     Choices, CompileError, Form, Model, OpenError, Opened, Origin, Pick, Place, locate, open,
     open_each,

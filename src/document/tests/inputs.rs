@@ -36,7 +36,7 @@ fn the_code_of_a_stripped_shader_tells_what_its_constants_are_for() {
             assert!((float(4 * entry) - identity).abs() < 0.05, "entry {entry}");
         }
         assert_eq!([float(64), float(68)], [f64::from(1.0 / size as f32); 2]);
-        assert_eq!([integer(72), integer(76)], [size.into(); 2]);
+        assert_eq!([integer(72), integer(76)], [u64::from(size); 2]);
         assert!((3..=4).contains(&integer(80)) && integer(84) < 4);
         assert_eq!([integer(88), integer(92)], [0, 0]);
         assert!((96..160).step_by(4).all(|at| (0.25..1.0).contains(&float(at))));

@@ -143,6 +143,17 @@ fn list_bytes(bytes: &[u8]) -> Result<Vec<Item>, OpenError> {
     Ok(items)
 }
 
+/// All that opening a file does short of reading its containers or running a compiler.
+#[cfg(any(fuzzing, test))]
+pub fn containers_in(file: &[u8]) -> Vec<Vec<u8>> {
+    let bytes = |item: Item| match item.body {
+        Body::Bytes(bytes) => Some(bytes),
+        Body::Source(source) => hlsl::guess::stage(&source, None).ok().and(None),
+        Body::Range { .. } => None,
+    };
+    list_bytes(file).into_iter().flatten().filter_map(bytes).collect()
+}
+
 fn places(items: Vec<Item>) -> Vec<Place> {
     items.into_iter().filter_map(|item| item.place).collect()
 }

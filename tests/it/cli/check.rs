@@ -131,7 +131,10 @@ fn the_summary_ranks_what_blocks_the_most_shaders() {
     let ran = run(&line).exits(2);
     let rows: Vec<Vec<_>> =
         ran.stderr.lines().map(|line| line.split_whitespace().take(3).collect()).collect();
-    assert_eq!(rows[rows.len() - 3..][..2], [["2", "2", "no-int64-atomics:"], ["1", "1", "unreadable"]]);
+    assert_eq!(
+        rows[rows.len() - 3..][..2],
+        [["2", "2", "no-int64-atomics:"], ["1", "1", "unreadable"]]
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Compiles HLSL with the `dxc` on the PATH.
 
-mod guess;
+pub mod guess;
 
 use std::fmt;
 use std::fs::{self, File};

@@ -1,0 +1,86 @@
+//! What the fuzz targets and the mutation test run. Any panic here is a fault, even one that the
+//! program would contain.
+
+mod mutate;
+#[cfg(test)]
+mod tests;
+
+use std::hint::black_box;
+use std::sync::LazyLock;
+
+use crate::container::bare_bitcode;
+use crate::document::{self, Document, Prepared, uncontained};
+use crate::files::{self, Facts};
+use crate::inputs::{Description, Recipe};
+use crate::profile::{Options, Profile};
+
+pub use mutate::mutate_in_place;
+
+/// A library's further entry points would only slow the search.
+const MAX_ENTRIES: usize = 3;
+const MAX_CONTAINERS: usize = 8;
+
+/// Any file: the search for containers, PDBs, and every part.
+pub fn container(file: &[u8]) {
+    uncontained(|| {
+        for bytes in files::containers_in(file).into_iter().take(MAX_CONTAINERS) {
+            let Ok(document) = Document::from_bytes(bytes) else { continue };
+            let container = document.container();
+            black_box(container.parts.iter().map(|part| part.summary()).collect::<Vec<_>>());
+            black_box((container.debug_name(), container.source_files().is_ok()));
+            black_box((document.reflection(), document.debug_info()));
+        }
+    });
+}
+
+/// Raw bitcode: the reader, the metadata and the listing.
+pub fn bitcode(code: &[u8]) {
+    uncontained(|| {
+        if let Some(Ok(document)) = bare_bitcode(code).map(Document::from_bytes) {
+            black_box((document.disassembly(), document.reflection(), document.debug_info()));
+            for entry in document.entries().iter().take(MAX_ENTRIES) {
+                Facts::default().add_entry(&document, entry);
+            }
+        }
+    });
+}
+
+/// Text: C headers, and what is guessed of HLSL.
+pub fn header(text: &[u8]) {
+    uncontained(|| drop(black_box(files::containers_in(text))));
+}
+
+/// A pipeline description, and its fit to a shader.
+pub fn pipeline(yaml: &[u8]) {
+    static SHADER: LazyLock<Option<Document>> = LazyLock::new(|| {
+        Document::from_bytes(include_bytes!("../../assets/examples/particles-compute.dxil")).ok()
+    });
+    uncontained(|| {
+        let (Ok(description), Some(shader)) = (Description::parse(yaml), &*SHADER) else { return };
+        let options = Options { validate: false, plain: true, ..Options::default() };
+        let stages: Vec<_> = shader.entries().iter().map(|entry| (shader, entry)).collect();
+        black_box(Prepared::new(&description, &stages, &options).is_ok());
+    });
+}
+
+/// A container or raw bitcode, to WGSL. The bytes also choose the options.
+pub fn translator(shader: &[u8]) {
+    let choice = shader.iter().fold(0u8, |sum, byte| sum.wrapping_add(*byte));
+    let options = Options {
+        profile: if choice & 1 == 0 { Profile::Native } else { Profile::Browser },
+        plain: choice & 6 == 0,
+        validate: choice & 24 == 0,
+        ..Options::default()
+    };
+    uncontained(|| {
+        let Ok(document) = Document::from_bytes(shader) else { return };
+        for entry in document.entries().iter().take(MAX_ENTRIES) {
+            black_box(document.translate(entry, &options));
+            if choice >> 5 == 0 {
+                let stages = [(&document, entry)];
+                let recipe = Recipe { size: *Recipe::SIZES.start(), ..Recipe::default() };
+                black_box(document::generate(&stages, &document::survey(&stages), recipe).is_ok());
+            }
+        }
+    });
+}
