@@ -44,6 +44,7 @@ commands! {
     ToggleSidebar COMMAND B "Show or hide the side bar";
     ToggleDock COMMAND J "Show or hide the bottom tabs";
     ShowMatrix COMMAND M "Show the matrix";
+    ShowDebugger COMMAND D "Show the debugger";
     ToggleDiff COMMAND E "Show or hide the diff";
     ToggleTheme COMMAND T "Switch the theme";
     Help NONE F1 "Keyboard shortcuts";

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use eframe::egui::{Context, Frame, Id, Key, Modal, TextEdit};
@@ -33,11 +34,21 @@ impl Export {
     }
 }
 
+/// A pane's wish for a file, which it reads or writes itself.
+#[derive(Clone)]
+pub struct FileRequest {
+    pub title: &'static str,
+    /// The path to suggest, for a file that is to be written.
+    pub saves_as: Option<PathBuf>,
+    pub answer: Sender<PathBuf>,
+}
+
 #[derive(Clone)]
 pub enum Purpose {
     Open,
     OpenFolder,
     Export(Export),
+    Request(FileRequest),
 }
 
 pub enum Choice {
@@ -53,19 +64,25 @@ pub fn system_picker(purpose: &Purpose) -> Choice {
     let paths = match purpose {
         Purpose::Open => dialog.set_title("Open compiled shaders").pick_files(),
         Purpose::OpenFolder => dialog.set_title("Open a folder").pick_folder().map(|it| vec![it]),
-        Purpose::Export(Export { suggested, .. }) => {
-            let name = suggested.file_name().unwrap_or_default().to_string_lossy();
-            let mut dialog = dialog.set_title("Export").set_file_name(name);
-            if let Some(folder) = suggested.parent().filter(|folder| folder.is_dir()) {
-                dialog = dialog.set_directory(folder);
-            }
-            dialog.save_file().map(|path| vec![path])
-        }
+        Purpose::Export(export) => save_dialog(dialog.set_title("Export"), &export.suggested),
+        Purpose::Request(FileRequest { title, saves_as, .. }) => match saves_as {
+            Some(suggested) => save_dialog(dialog.set_title(*title), suggested),
+            None => dialog.set_title(*title).pick_file().map(|path| vec![path]),
+        },
     };
     match paths {
         None if start.elapsed() < FASTEST_CANCEL => Choice::NoDialog,
         paths => Choice::Paths(paths.unwrap_or_default()),
     }
+}
+
+fn save_dialog(dialog: rfd::FileDialog, suggested: &Path) -> Option<Vec<PathBuf>> {
+    let mut dialog =
+        dialog.set_file_name(suggested.file_name().unwrap_or_default().to_string_lossy());
+    if let Some(folder) = suggested.parent().filter(|folder| folder.is_dir()) {
+        dialog = dialog.set_directory(folder);
+    }
+    dialog.save_file().map(|path| vec![path])
 }
 
 pub struct Dialogs {
@@ -110,6 +127,9 @@ impl Dialogs {
                 let typed = match &purpose {
                     Purpose::Open | Purpose::OpenFolder => String::new(),
                     Purpose::Export(export) => export.suggested.display().to_string(),
+                    Purpose::Request(request) => {
+                        request.saves_as.clone().unwrap_or_default().display().to_string()
+                    }
                 };
                 self.prompt = Some((purpose, typed));
                 context.request_repaint();
@@ -126,6 +146,10 @@ impl Dialogs {
                     }
                     Err(error) => failure(format!("Cannot write {}: {error}", path.display())),
                 }));
+            }
+            Some((Purpose::Request(request), paths)) => {
+                // Nobody listens if the shader has been closed since.
+                paths.into_iter().for_each(|path| drop(request.answer.send(path)));
             }
             _ => {}
         }
@@ -148,9 +172,12 @@ impl Dialogs {
                     edit.request_focus();
                 }
                 let verb = match purpose {
-                    Purpose::Open | Purpose::OpenFolder => "Open",
-                    Purpose::Export(_) if Path::new(typed.trim()).exists() => "Replace the file",
+                    Purpose::Open
+                    | Purpose::OpenFolder
+                    | Purpose::Request(FileRequest { saves_as: None, .. }) => "Open",
+                    _ if Path::new(typed.trim()).exists() => "Replace the file",
                     Purpose::Export(_) => "Export",
+                    Purpose::Request(_) => "Save",
                 };
                 ui.horizontal(|ui| {
                     is_accepted = ui.button(verb).clicked();

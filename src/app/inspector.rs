@@ -233,6 +233,9 @@ impl Inspector {
         if let Some(export) = self.panes.ui(ui, &mut scene) {
             self.dialogs.ask(&self.workers, Purpose::Export(export));
         }
+        if let Some(request) = self.panes.wanted_file() {
+            self.dialogs.ask(&self.workers, Purpose::Request(request));
+        }
     }
 
     fn run(&mut self, context: &Context, command: Command) {

@@ -6,6 +6,7 @@
 mod chrome;
 mod code;
 mod command;
+mod debug;
 mod dialog;
 mod inspector;
 mod job;

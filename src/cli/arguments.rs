@@ -11,7 +11,7 @@ use super::Failure;
 use super::pipeline::Pipelines;
 use super::reading::Reading;
 use crate::dxil::{Register, ResourceClass};
-use crate::inputs::Recipe;
+use crate::inputs::{Recipe, Tolerance};
 use crate::interp::Settings;
 use crate::profile::{Feature, Features, Format, Options, Profile};
 use crate::targets::Target;
@@ -177,6 +177,9 @@ pub struct Run {
     /// What runs the shaders
     #[arg(long, value_enum, default_value_t = Engine::Gpu)]
     pub engine: Engine,
+    /// With `--engine both`, the share of their size by which two floats may differ
+    #[arg(long, value_name = "SHARE", default_value_t = Tolerance::default().0, value_parser = parse_share)]
+    pub tolerance: f64,
     /// The lanes in each of the interpreter's waves [default: 32, or what the shader asks for]
     #[arg(long, value_name = "4|8|16|32|64|128", value_parser = parse_wave_size)]
     pub wave_size: Option<u32>,
@@ -202,6 +205,8 @@ pub enum Engine {
     Gpu,
     /// The DXIL itself, in the interpreter
     Cpu,
+    /// Both, and fail where they differ
+    Both,
 }
 
 #[derive(Debug, Args)]
@@ -298,6 +303,13 @@ fn parse_feature(text: &str) -> Result<FeatureChoice, ValueError> {
 fn parse_wave_size(text: &str) -> Result<u32, &'static str> {
     let size = text.parse().ok().filter(|size: &u32| size.is_power_of_two());
     size.filter(|size| (4..=128).contains(size)).ok_or("expected 4, 8, 16, 32, 64 or 128")
+}
+
+fn parse_share(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..1.0).contains(share))
+        .ok_or("expected a number from 0 to below 1")
 }
 
 fn parse_size(text: &str) -> Result<u32, String> {

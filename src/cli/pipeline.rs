@@ -54,6 +54,10 @@ mod implementation {
             self.adapter.to_string()
         }
 
+        pub fn wave_size(&self) -> u32 {
+            self.adapter.max_wave_size
+        }
+
         pub fn features(&self) -> Features {
             self.adapter.features
         }
@@ -136,6 +140,10 @@ mod implementation {
         }
 
         pub fn adapter(&self) -> String {
+            match *self {}
+        }
+
+        pub fn wave_size(&self) -> u32 {
             match *self {}
         }
 

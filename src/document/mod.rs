@@ -1,5 +1,6 @@
 //! The public face of the library: a parsed container, and its translations.
 
+mod compare;
 mod contain;
 mod debug;
 #[cfg(feature = "gui")]
@@ -29,6 +30,7 @@ use crate::dxil::listing::Listing;
 use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
 
+pub(crate) use compare::{Cause, Comparison};
 #[cfg(any(fuzzing, test))]
 pub(crate) use contain::uncontained;
 pub(crate) use contain::{LARGE_STACK_BYTES, contained, declare_large_stack, on_large_stack};

@@ -6,6 +6,8 @@
 mod adapter;
 mod child;
 mod device;
+#[cfg(test)]
+mod local;
 mod protocol;
 mod report;
 mod worker;
@@ -40,6 +42,8 @@ pub struct Gpu {
     children: [Mutex<Option<Child>>; MAX_CHILDREN],
     next_child: AtomicUsize,
     adapter: OnceLock<Result<Adapter, GpuError>>,
+    #[cfg(test)]
+    tamper: Option<local::Tamper>,
 }
 
 impl Default for Gpu {
@@ -51,6 +55,8 @@ impl Default for Gpu {
             children: Default::default(),
             next_child: AtomicUsize::new(0),
             adapter: OnceLock::new(),
+            #[cfg(test)]
+            tamper: None,
         }
     }
 }
@@ -141,6 +147,10 @@ impl Gpu {
 
     /// The inner error is a crash or the time limit, which costs this request alone.
     fn ask(&self, request: Request) -> Result<Result<Reply, String>, GpuError> {
+        #[cfg(test)]
+        if let Some(tamper) = self.tamper {
+            return Ok(Ok(local::ask(request, tamper)));
+        }
         self.adapter()?;
         let mut slot = self.free_child();
         let mut child = match slot.take().and_then(|mut it| it.is_alive().then_some(it)) {

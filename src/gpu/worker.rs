@@ -39,14 +39,15 @@ fn answer(requests: Receiver<Request>) -> io::Result<()> {
     protocol::send(&mut io::stdout(), &Reply::Opened(opened))?;
     let Ok(device) = device else { return Ok(()) };
     for request in requests {
-        let reply = match request {
-            Request::Pipeline(shader) => Reply::Pipeline(device.try_pipeline(&shader)),
-            Request::Linked { vertex, pixel } => {
-                Reply::Pipeline(device.try_linked(&vertex, &pixel))
-            }
-            Request::Run(job) => Reply::Run(device.run(job)),
-        };
-        protocol::send(&mut io::stdout(), &reply)?;
+        protocol::send(&mut io::stdout(), &reply(&device, request))?;
     }
     Ok(())
+}
+
+pub(super) fn reply(device: &Device, request: Request) -> Reply {
+    match request {
+        Request::Pipeline(shader) => Reply::Pipeline(device.try_pipeline(&shader)),
+        Request::Linked { vertex, pixel } => Reply::Pipeline(device.try_linked(&vertex, &pixel)),
+        Request::Run(job) => Reply::Run(device.run(job)),
+    }
 }

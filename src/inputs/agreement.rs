@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Buffer, DataFormat, Notation, Outputs, Setup, Sheet};
+use super::{Buffer, Bytes, DataFormat, Notation, Outputs, Setup, Sheet};
 use crate::profile::Encoding;
 
 /// Of each buffer.
@@ -68,6 +68,12 @@ pub struct Difference {
     pub record: Option<usize>,
 }
 
+impl std::fmt::Display for Difference {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} is {} on the CPU and {} on the GPU", self.element, self.cpu, self.gpu)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Compared {
     pub buffer: String,
@@ -129,12 +135,45 @@ impl Agreement {
         self.0.iter().map(|it| it.differing).sum()
     }
 
+    /// Whether `other` differs too in each buffer that differs here, and somewhere in the same place.
+    pub fn is_covered_by(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).filter(|(own, _)| own.differing > 0).all(|(own, other)| {
+            let has_counter = |it: &Compared| it.differing > it.offsets.len();
+            has_counter(own) && has_counter(other)
+                || own.offsets.iter().any(|it| other.offsets.binary_search(it).is_ok())
+        })
+    }
+
     pub fn verdict(&self) -> Verdict {
         match self.differing() {
             0 if self.0.iter().all(|it| it.written == it.nans) => Verdict::Inconclusive,
             0 => Verdict::Agree,
             _ => Verdict::Differ,
         }
+    }
+}
+
+impl Setup {
+    /// With each float that is only read moved by a few steps. Round ones, such as 1/32, are exact
+    /// on any device and stay.
+    pub fn nudged(&self, sheets: &[Sheet]) -> Self {
+        let mut setup = self.clone();
+        for sheet in sheets.iter().filter(|it| !it.is_output()) {
+            let Some(Bytes(bytes)) = setup.buffers[sheet.buffer.0].data.get_mut(sheet.array_index)
+            else {
+                continue;
+            };
+            let floats = sheet.numbers().filter(|it| it.1.format == DataFormat::FLOAT);
+            for within in floats.map(|it| it.0) {
+                for offset in (within..bytes.len()).step_by(sheet.stride) {
+                    let bits = DataFormat::FLOAT.read(bytes, offset).unwrap_or(0);
+                    if bits & 0xff != 0 && (DataFormat::FLOAT.float(bits) as f32).is_normal() {
+                        DataFormat::FLOAT.write(bytes, offset, bits ^ (1 + (bits >> 2) % 3));
+                    }
+                }
+            }
+        }
+        setup
     }
 }
 

@@ -36,7 +36,7 @@ pub struct Description {
     /// Where a missing resource would have to be added.
     pub sets_line: Line,
     pub root_parameters: Vec<(Line, RootParameter)>,
-    /// Whether each `DirectXBinding` holds even where a root signature has descriptor tables.
+    /// Whether each `DirectXBinding` holds even where a root signature has tables or static samplers.
     pub binds_by_register: bool,
     /// Each stage's block, which is among the buffers.
     pub push_constants: Vec<(Stage, BufferId)>,

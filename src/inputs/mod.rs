@@ -25,7 +25,7 @@ mod tests;
 mod texels;
 mod write;
 
-pub use agreement::{Agreement, Compared, Tolerance, Verdict};
+pub use agreement::{Agreement, Tolerance, Verdict};
 pub use buffer::{Buffer, BufferId, Bytes, DataFormat, Extent, Notation};
 pub use compare::Mismatch;
 pub use description::{Attribute, Capture, Description, Draw, InputError, Topology, Work};

@@ -64,9 +64,10 @@ impl Setup {
             let view = self.plain_view(line, buffer, register.class, layout);
             bound.push((register, self.add(View::Buffer(view))));
         }
-        for sampler in &signature.samplers {
-            bound
-                .push((first(&sampler.register), self.add(View::Sampler(static_sampler(sampler)))));
+        for (register, sampler) in static_samplers(signature) {
+            if !description.binds_by_register || self.view(Source::Register(register)).is_none() {
+                bound.push((register, self.add(View::Sampler(sampler))));
+            }
         }
         bound.sort_unstable();
         bound.dedup();
@@ -124,6 +125,12 @@ fn first(registers: &Registers) -> Register {
     let class =
         classes.find(|class| class.letter() == registers.letter).unwrap_or(ResourceClass::Srv);
     Register { class, space: registers.space, index: registers.first }
+}
+
+pub(super) fn static_samplers(
+    signature: &RootSignature,
+) -> impl Iterator<Item = (Register, Sampler)> {
+    signature.samplers.iter().map(|it| (first(&it.register), static_sampler(it)))
 }
 
 fn static_sampler(sampler: &StaticSampler) -> Sampler {

@@ -163,6 +163,10 @@ impl Sheet {
         data.map_or(&[], |it| &it.0)
     }
 
+    pub fn record_count(&self, buffers: &[Buffer]) -> usize {
+        self.bytes(buffers).len().div_ceil(self.stride)
+    }
+
     /// Each number of a record: its offset, its field, and its row and column there.
     pub fn numbers(&self) -> impl Iterator<Item = (usize, &Field, (u32, u32))> {
         self.fields.iter().flat_map(|field| {

@@ -9,6 +9,7 @@ mod support;
 mod arithmetic;
 mod cli;
 #[cfg(feature = "gpu")]
+mod comparing;
 mod fixtures;
 mod harnesses;
 mod layering;

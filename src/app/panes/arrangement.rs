@@ -7,7 +7,7 @@ use super::kinds::{KINDS, Kind, Place, TARGET};
 use super::target::TargetChoice;
 use super::{Pane, Scene};
 use crate::app::command::Command;
-use crate::app::dialog::Export;
+use crate::app::dialog::{Export, FileRequest};
 
 /// Bounds what a settings file can ask for.
 const MAX_SAVED_PANES: usize = 64;
@@ -154,6 +154,10 @@ impl Panes {
                 }
             }
         }
+    }
+
+    pub fn wanted_file(&mut self) -> Option<FileRequest> {
+        self.slots.iter_mut().find_map(|slot| slot.pane.wanted_file())
     }
 
     /// Gives what the user asked to export.

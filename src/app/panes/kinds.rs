@@ -7,6 +7,7 @@ use super::findings::FindingsPane;
 use super::flow::FlowPane;
 use super::matrix::MatrixPane;
 use super::target::TargetPane;
+use crate::app::debug::Debugger;
 
 #[derive(Clone, Copy)]
 pub enum Place {
@@ -79,6 +80,14 @@ pub static KINDS: &[Kind] = &[
         place: Place::Dock(300.0),
         at_start: true,
         make: make::<MatrixPane>,
+    },
+    Kind {
+        key: "debug",
+        title: "Debug",
+        hint: "Run the shader on inputs that you can edit, and step through it",
+        place: Place::Dock(400.0),
+        at_start: true,
+        make: make::<Debugger>,
     },
 ];
 

@@ -23,6 +23,7 @@ use eframe::egui::{Id, Ui};
 
 use super::code::{CodeText, Mark};
 use super::command::Command;
+use super::dialog::FileRequest;
 use super::job::{Same, Workers};
 use super::model::{Build, Notice, Peer, Preset, Shader, Source, Subject, TargetText};
 use super::selection::Selection;
@@ -108,6 +109,11 @@ pub trait Pane {
 
     /// Takes the user's wish for another target pane.
     fn wanted_target(&mut self) -> Option<TargetChoice> {
+        None
+    }
+
+    /// Takes the user's wish for a file dialog.
+    fn wanted_file(&mut self) -> Option<FileRequest> {
         None
     }
 

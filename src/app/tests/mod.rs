@@ -1,5 +1,6 @@
 //! The inspector, driven through egui_kittest as a user would drive it.
 
+mod debugging;
 mod files;
 mod findings;
 mod linking;
@@ -46,11 +47,24 @@ impl Window {
     }
 
     fn start(files: &[&str], options: Options, picker: Picker, settings: SettingsFile) -> Self {
+        Self::build(files, options, picker, settings, Gpu::with_executable(path("no-such-program")))
+    }
+
+    fn on(files: &[&str], gpu: Gpu) -> Self {
+        Self::build(files, Options::default(), |_| Choice::NoDialog, SettingsFile::default(), gpu)
+    }
+
+    fn build(
+        files: &[&str],
+        options: Options,
+        picker: Picker,
+        settings: SettingsFile,
+        gpu: Gpu,
+    ) -> Self {
         let draw = |ui: &mut egui::Ui, inspector: &mut Option<Inspector>| {
             inspector.iter_mut().for_each(|inspector| inspector.ui(ui));
         };
         let mut harness = Harness::builder().with_size([1500.0, 800.0]).build_ui_state(draw, None);
-        let gpu = Gpu::with_executable(path("no-such-program"));
         let mut inspector = Inspector::new(&harness.ctx, options, gpu, picker, settings);
         inspector.open(files.iter().map(|file| Source::Path(path(file))), None);
         *harness.state_mut() = Some(inspector);

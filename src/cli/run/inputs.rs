@@ -37,10 +37,6 @@ impl<'a> Inputs<'a> {
         Ok(Self { description, stages, file: None })
     }
 
-    pub fn are_generated(&self) -> bool {
-        self.file.is_none()
-    }
-
     pub fn locate(&self, error: &InputError) -> Failure {
         match &self.file {
             Some((path, _)) => in_file(path, error),

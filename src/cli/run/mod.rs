@@ -1,5 +1,6 @@
 //! `dxlens run`
 
+mod both;
 mod cpu;
 mod inputs;
 mod record;
@@ -16,7 +17,8 @@ use super::pipeline::Pipelines;
 use super::{Exit, Failure, input, registers, terminal};
 use crate::document::{self, Prepared, Status};
 use crate::finding::{Class, Finding, Severity};
-use crate::inputs::{Description, Sheet};
+use crate::inputs::Sheet;
+use crate::interp::Report;
 use crate::profile::Options;
 
 pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
@@ -41,9 +43,10 @@ pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Ex
     }
 
     let mut record = Record::new(&prepared);
-    if prepared.status() == Status::Ok {
-        execute(arguments, options, description, &prepared, &mut record)?;
-    }
+    let reports = match prepared.status() {
+        Status::Ok => execute(arguments, options, &inputs, &prepared, &mut record)?,
+        _ => Vec::new(),
+    };
     if arguments.json {
         terminal::print(&terminal::json_line(&record)?)?;
         return Ok(record.exit());
@@ -52,7 +55,9 @@ pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Ex
     // What may explain a wrong value is shown beside it, and only then.
     let is_shown = |finding: &&Finding| match finding.class() {
         _ if finding.severity() == Severity::Error => true,
-        Class::Approximated | Class::Assumed => record.status == Standing::Mismatch,
+        Class::Approximated | Class::Assumed => {
+            matches!(record.status, Standing::Mismatch | Standing::Differ)
+        }
         _ => finding.severity() == Severity::Warning,
     };
     let mut messages = Messages::new();
@@ -64,6 +69,7 @@ pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Ex
             &mut messages,
         );
     }
+    cpu::render(&inputs, &reports, &mut messages);
     record.problems().for_each(|finding| messages.error(&finding.message, finding.remedy));
     record.notes.iter().for_each(|note| messages.note(note));
     messages.show();
@@ -71,23 +77,28 @@ pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Ex
     Ok(record.exit())
 }
 
+/// Gives the interpreter's reports, if it ran too.
 fn execute(
     arguments: &Run,
     options: &Options,
-    description: &Description,
+    inputs: &Inputs,
     prepared: &Prepared,
     record: &mut Record,
-) -> Result<(), Failure> {
+) -> Result<Vec<Report>, Failure> {
     let pipelines = Pipelines::open(arguments.time_limit)?;
     record.adapter = Some(pipelines.adapter());
     match pipelines.run(prepared, options.profile)? {
         Ok(outputs) => {
             let buffers = prepared.setup.final_buffers(&outputs);
             let counters = prepared.setup.final_counters(&outputs);
-            record.judge(description, &buffers, &counters);
-            record.notes = outputs.notes;
+            record.judge(&inputs.description, &buffers, &counters);
+            record.notes.clone_from(&outputs.notes);
             if let Some(folder) = &arguments.save {
                 save::write(folder, &buffers, &counters)?;
+            }
+            if let Engine::Both = arguments.engine {
+                let results = (&outputs, pipelines.wave_size());
+                return Ok(both::compare(arguments, (inputs, &prepared.setup), results, record));
             }
         }
         Err(outcome) => {
@@ -95,5 +106,5 @@ fn execute(
             record.findings.splice(..0, outcome.findings.iter().map(FindingRecord::new));
         }
     }
-    Ok(())
+    Ok(Vec::new())
 }

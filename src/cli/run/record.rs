@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::both::ComparisonRecord;
 use crate::cli::Exit;
 use crate::cli::check::FindingRecord;
 use crate::cli::pipeline::Verdict;
@@ -20,6 +21,12 @@ const MAX_LISTED: usize = 8;
 pub enum Standing {
     Passed,
     Mismatch,
+    /// The two engines do not agree.
+    Differ,
+    /// They agree, but on nothing.
+    Inconclusive,
+    /// The GPU finished, and the interpreter did not.
+    Stopped,
     Refused,
     Bug,
     Unsupported,
@@ -38,6 +45,8 @@ pub struct Record {
     pub adapter: Option<String>,
     results: Vec<ResultRecord>,
     counters: BTreeMap<String, Vec<u32>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<ComparisonRecord>,
     pub findings: Vec<FindingRecord>,
     pub notes: Vec<String>,
 }
@@ -69,6 +78,7 @@ impl Record {
             adapter: None,
             results: Vec::new(),
             counters: BTreeMap::new(),
+            comparison: None,
             findings: Vec::new(),
             notes: Vec::new(),
         }
@@ -125,7 +135,19 @@ impl Record {
         }
         let adapter = self.adapter.as_deref().unwrap_or_default();
         let passed = self.results.iter().filter(|result| result.differing == 0).count();
+        lines.extend(self.comparison.iter().flat_map(ComparisonRecord::lines));
+        let summary = self.comparison.as_ref().map(|it| it.summary.as_str());
         lines.push(match self.status {
+            _ if let Some(summary) = summary => match self.results.len() {
+                0 => format!("{summary} ({adapter})"),
+                count => format!(
+                    "{passed} of {} passed; {summary} ({adapter})",
+                    counted(count, "result")
+                ),
+            },
+            Standing::Differ | Standing::Inconclusive | Standing::Stopped => {
+                "not compared: the interpreter stopped".into()
+            }
             Standing::Passed if self.results.is_empty() => {
                 format!("ran, with no Results to check ({adapter})")
             }

@@ -6,7 +6,7 @@ use crate::profile::Options;
 
 const UINT: DataFormat = DataFormat::new(Notation::Unsigned, 4);
 
-fn open(path: &str) -> Document {
+pub fn open(path: &str) -> Document {
     let path = format!("{}/{path}.dxil", env!("CARGO_MANIFEST_DIR"));
     Document::from_bytes(std::fs::read(path).unwrap()).unwrap()
 }

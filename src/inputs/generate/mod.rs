@@ -14,13 +14,14 @@ use resources::{Contents, unnamed};
 use values::{Values, common_format};
 
 use super::description::{Line, NamedShader, Place, Resource, Target};
+use super::root::static_samplers;
 use super::survey::{Survey, Surveyed};
 use super::{
     Address, Attribute, Border, Buffer, BufferId, Capture, Comparison, DataFormat, Description,
     Draw, Extent, Filter, Sampler, Scenes, Topology, Work, signature_fields,
 };
 use crate::container::RootSignature;
-use crate::dxil::{Register, ResourceClass, ResourceKind, Stage, SystemValue};
+use crate::dxil::{ResourceClass, ResourceKind, Stage, SystemValue};
 use crate::interface::Source;
 
 /// Generated text has no lines yet.
@@ -67,7 +68,7 @@ impl Description {
         let mut stages: Vec<_> = surveys.iter().collect();
         stages.sort_by_key(|it| it.stage);
         let side = recipe.size.clamp(*Recipe::SIZES.start(), *Recipe::SIZES.end());
-        let mut values = Values { side, length: side, is_constant: false };
+        let mut values = Values { side, length: side, is_constant: false, ordinal: 0 };
         let (random, mut elements) = (Random::new(recipe.seed), side * side);
         let named =
             |it: &&Survey| NamedShader { stage: it.stage, entry: it.entry.clone(), line: LINE };
@@ -124,11 +125,9 @@ impl Description {
         contents: &Contents,
         random: Random,
     ) -> Result<(), GenerateError> {
-        let static_samplers = root_signature.iter().flat_map(|it| &it.samplers).map(|it| {
-            let (space, index) = (it.register.space, it.register.first);
-            Source::Register(Register { class: ResourceClass::Sampler, space, index })
-        });
-        let (mut bound, mut set): (BTreeSet<_>, _) = (static_samplers.collect(), Vec::new());
+        let static_samplers: Vec<_> =
+            root_signature.into_iter().flat_map(static_samplers).collect();
+        let (mut bound, mut set) = (BTreeSet::new(), Vec::new());
         let mut all: Vec<_> = stages.iter().flat_map(|it| &it.resources).collect();
         all.sort_by_key(|it| it.shape.class != ResourceClass::Cbv);
         for &(source, element) in all.iter().flat_map(|it| &it.places) {
@@ -145,7 +144,11 @@ impl Description {
                 (None, ..) => source.to_string().replace(',', "_"),
             };
             let target = if it.shape.kind == ResourceKind::Sampler {
-                self.samplers.push(sampler(self.free_name(&name), it));
+                let fixed = static_samplers.iter().find(|it| Source::Register(it.0) == source);
+                let Some(made) = sampler(self.free_name(&name), it, fixed.map(|it| &it.1)) else {
+                    continue;
+                };
+                self.samplers.push(made);
                 Target::Sampler(self.samplers.len() - 1)
             } else if it.shape.kind == ResourceKind::AccelerationStructure {
                 if self.scenes.tops.is_empty() {
@@ -281,15 +284,23 @@ fn groups(survey: &Survey, side: u32) -> [u32; 3] {
     })
 }
 
-fn sampler(name: String, it: &Surveyed) -> Sampler {
+/// `None` where the root signature's own will do. How an anisotropic filter samples is each
+/// device's choice, so a linear one takes its place.
+fn sampler(name: String, it: &Surveyed, fixed: Option<&Sampler>) -> Option<Sampler> {
+    if fixed.is_some_and(|fixed| {
+        fixed.anisotropy == 1 && fixed.comparison.is_some() == it.shape.comparison
+    }) {
+        return None;
+    }
     let words = names::words(&name);
     let has = |word: &str| words.iter().any(|it| it == word);
     let filter = if has("point") || has("nearest") { Filter::Nearest } else { Filter::Linear };
-    Sampler {
+    let address = if has("wrap") || has("repeat") { Address::Repeat } else { Address::Clamp };
+    Some(Sampler {
         min_filter: filter,
         mag_filter: filter,
         mip_filter: Filter::Nearest,
-        address: [if has("wrap") || has("repeat") { Address::Repeat } else { Address::Clamp }; 3],
+        address: [fixed.map_or(address, |it| it.address[0]); 3],
         border: Border::Transparent,
         lod_range: [0.0, f32::MAX],
         lod_bias: 0.0,
@@ -297,5 +308,5 @@ fn sampler(name: String, it: &Surveyed) -> Sampler {
         comparison: it.shape.comparison.then_some(Comparison::LessEqual),
         is_min_max: false,
         name,
-    }
+    })
 }

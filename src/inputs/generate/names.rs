@@ -17,6 +17,7 @@ pub enum Hint {
     Small,
     /// The high end of a range.
     Large,
+    Ambient,
     Padding,
 }
 
@@ -62,8 +63,13 @@ pub fn hint(field: &Field) -> Hint {
         () if has("dir direction normal axis forward to") && columns == 3 => Hint::Direction,
         () if has("eye camera cam viewer") && columns > 2 => Hint::Camera,
         () if has("pos position center centre origin") && columns > 2 => Hint::Position,
-        () if has("threshold cutoff bias epsilon min near ambient dt delta") => Hint::Small,
-        () if has("max far range lifetime") && !has("rcp inv") => Hint::Large,
+        () if has("ambient") => Hint::Ambient,
+        () if has("threshold cutoff bias epsilon min near dt delta")
+            || has("time") && has("step") =>
+        {
+            Hint::Small
+        }
+        () if has("max far range lifetime top") && !has("rcp inv") => Hint::Large,
         () => Hint::None,
     }
 }

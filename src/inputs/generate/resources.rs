@@ -1,5 +1,6 @@
 //! The contents of each kind of buffer and texture.
 
+use super::names::words;
 use super::random::{Random, rounded};
 use super::values::{Values, common_format, hints};
 use crate::dxil::{ComponentType, ResourceClass, ResourceKind};
@@ -61,7 +62,12 @@ impl Contents {
             let values = Values { is_constant: it.shape.stride.is_none(), ..self.values };
             let hints = hints(&fields);
             for (record, index) in bytes.chunks_mut(size as usize).zip(0u32..) {
-                values.fill(record, (&fields, &hints), &it.usage.cells, random.at(index));
+                Values { ordinal: index, ..values }.fill(
+                    record,
+                    (&fields, &hints),
+                    &it.usage.cells,
+                    random.at(index),
+                );
             }
         }
         Buffer { stride: it.shape.stride.map(|_| size), ..unnamed(format, bytes) }
@@ -80,7 +86,8 @@ impl Contents {
         };
         while offset < size && !is_only_written(it) {
             let number = cells.at(offset).unwrap_or(Number { format: other, role: Role::Plain });
-            let bits = self.values.number(number, random.at(offset));
+            let bits =
+                Values { ordinal: offset / 4, ..self.values }.number(number, random.at(offset));
             number.format.write(&mut bytes, offset as usize, bits);
             offset += u32::from(number.format.bytes);
         }
@@ -122,6 +129,14 @@ impl Contents {
         };
         let numbers: Vec<_> = (0..channels).map(number).collect();
         let line = Extent { width: self.elements, height: 1, depth: 1, mip_levels: 1 };
+        let is_named = |word: &str| {
+            it.name.as_deref().is_some_and(|name| words(name).iter().any(|it| it == word))
+        };
+        let look = match () {
+            () if it.usage.is_compared => Pattern::Shadows,
+            () if is_named("normal") || is_named("bump") => Pattern::Bumps,
+            () => Pattern::Colours,
+        };
         let mut offset = 0;
         for (level, size @ [width, height, depth]) in
             (0u32..).zip(extent.unwrap_or(line).levels(is_volume))
@@ -132,9 +147,10 @@ impl Contents {
                     let noise = random.at(level).at(texel).at(channel);
                     let bits = match number.format.notation {
                         Notation::Float if extent.is_some() => number.format.bits_of(rounded(
-                            pattern(place, size, channel, random) + noise.between(-0.015, 0.015),
+                            pattern(look, place, size, channel, random)
+                                + noise.between(-0.015, 0.015),
                         )),
-                        _ => self.values.number(number, noise),
+                        _ => Values { ordinal: texel, ..self.values }.number(number, noise),
                     };
                     format.write(&mut bytes, offset, bits);
                     offset += usize::from(format.bytes);
@@ -147,6 +163,13 @@ impl Contents {
 
 fn is_only_written(it: &Surveyed) -> bool {
     it.shape.class == ResourceClass::Uav && !it.usage.is_read
+}
+
+impl DataFormat {
+    /// Whether these are the bits that a generated output starts with.
+    pub fn is_unwritten(self, bits: u64) -> bool {
+        self.bytes > 1 && self.read(&[UNWRITTEN_BYTE; 8], 0) == Some(bits)
+    }
 }
 
 fn unwritten(format: DataFormat, size: usize) -> Vec<u8> {
@@ -183,8 +206,19 @@ fn texel_format(it: &Surveyed) -> (DataFormat, u32) {
     }
 }
 
-/// Ramps of colour under a chequerboard, between 0.05 and 0.95. Small mip levels lose the squares.
+#[derive(Clone, Copy)]
+enum Pattern {
+    /// Ramps under a chequerboard.
+    Colours,
+    /// Tangent-space normals.
+    Bumps,
+    /// Depths, mostly behind the middle of the clip volume.
+    Shadows,
+}
+
+/// Between 0.05 and 0.95. Small mip levels lose the squares.
 fn pattern(
+    look: Pattern,
     [x, y, layer]: [u32; 3],
     [width, height, _]: [u32; 3],
     channel: u32,
@@ -198,5 +232,12 @@ fn pattern(
     let ramps = [u, v, 1.0 - u, 1.0 - v];
     let ramp = ramps[((channel + layer + random.below(4)) % 4) as usize];
     let lift = random.at(channel).between(0.0, 0.1);
-    if channel == 3 { 0.7 + 0.2 * square } else { 0.08 + lift + 0.5 * ramp + 0.25 * square }
+    let wave = |at: f64| (at * SQUARES * std::f64::consts::PI).sin();
+    match (look, channel) {
+        (Pattern::Shadows, _) => 0.3 + 0.4 * ramp + 0.25 * square,
+        (_, 3) => 0.7 + 0.2 * square,
+        (Pattern::Bumps, 2) => 0.95,
+        (Pattern::Bumps, _) => 0.5 + 0.15 * wave(if channel == 0 { u } else { v }),
+        (Pattern::Colours, _) => 0.08 + lift + 0.5 * ramp + 0.25 * square,
+    }
 }

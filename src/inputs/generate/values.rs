@@ -16,6 +16,8 @@ pub struct Values {
     pub length: u32,
     /// Constants steer the shader, so their integers are smaller than those of data.
     pub is_constant: bool,
+    /// Which element of its buffer a number is in.
+    pub ordinal: u32,
 }
 
 impl Values {
@@ -39,6 +41,11 @@ impl Values {
             Role::Size => (self.length - random.below(self.length / 4)).into(),
             Role::Count => (3 + random.below(2)).into(),
             Role::Index => random.below(INDEXED_ELEMENTS).into(),
+            Role::Choice(count) if self.is_constant => random.below(count).into(),
+            Role::Choice(count) => (self.ordinal % count).into(),
+            Role::Place { first_bits, scale } if !self.is_constant => {
+                return self.place(first_bits, scale, random);
+            }
             Role::Zero => 0.0,
             Role::HeapSlot(slot) => slot.into(),
             _ if format.notation == Notation::Float && self.is_constant => {
@@ -49,6 +56,21 @@ impl Values {
             _ => (1 + random.below(self.side - 1)).into(),
         };
         format.bits_of(value)
+    }
+
+    /// Elements that follow each other name different places, so that their threads do not race.
+    fn place(self, first_bits: [Option<u8>; 2], scale: u8, random: Random) -> u64 {
+        /// A prime, which scatters the places.
+        const STEP: u64 = 613;
+        let (cells, ordinal) = (u64::from(self.side >> scale).max(1), u64::from(self.ordinal));
+        match first_bits {
+            [Some(x), Some(y)] if x != y => {
+                let cell = ordinal * STEP % (cells * cells);
+                (cell % cells) << x | (cell / cells) << y | u64::from(random.below(1 << x.min(y)))
+            }
+            [Some(x), None] => ordinal << x | u64::from(random.below(1 << x)),
+            [_, y] => (ordinal % cells) << y.unwrap_or(0),
+        }
     }
 
     /// Fills one constant buffer or structure. `hints` has one for each field.
@@ -93,6 +115,7 @@ impl Values {
             (Hint::ReciprocalSize, Role::Plain) => 1.0 / f64::from(self.side),
             (Hint::Count, Role::Plain) => 4.0,
             (_, Role::Plain | Role::TexelStep) => match hint {
+                Hint::Ambient => own.between(0.2, 0.3),
                 Hint::Colour if column == 3 => 1.0,
                 Hint::Colour => own.between(0.4, 1.0),
                 Hint::Direction => {

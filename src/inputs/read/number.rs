@@ -70,6 +70,16 @@ pub fn bits(text: &str, format: DataFormat) -> Option<u64> {
     integer(text).filter(|value| range.contains(value)).map(|value| value.rem_euclid(count) as u64)
 }
 
+impl DataFormat {
+    /// The bits of a number as a person types it, a half among them.
+    pub fn parse(self, text: &str) -> Option<u64> {
+        match (self.notation, self.bytes) {
+            (Notation::Float, 2) => double(text).map(|it| self.bits_of(it)),
+            _ => bits(text, self),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -28,10 +28,17 @@ pub enum Role {
     TexelStep,
     /// It ends a loop.
     Count,
+    /// It selects among this many cases.
+    Choice(u32),
     /// A width, a height or a pitch.
     Size,
     /// It picks one of an array.
     Index,
+    /// It says where to write: x and y start at these bits, and count cells of `2^scale` texels.
+    Place {
+        first_bits: [Option<u8>; 2],
+        scale: u8,
+    },
     /// It turns a pixel's position into texture coordinates.
     ReciprocalSize,
     Matrix {

@@ -3,13 +3,14 @@
 use rustc_hash::FxHashSet;
 
 use super::accesses::Reads;
-use super::code::{Code, Step};
+use super::code::{Code, MAX_DEPTH, Step};
 use super::{Role, Survey};
 use crate::bitcode::{BinaryOp, CastOp, InstKind, Operand, Predicate};
 use crate::dxil::{DxOp, Family, ResourceKind, SystemValue};
 
 /// How many instructions are searched for the inputs behind one operand.
 const MAX_TRACED: usize = 24;
+const MAX_CHOICES: u64 = 32;
 
 struct Inference<'a> {
     survey: &'a mut Survey,
@@ -175,6 +176,11 @@ impl Inference<'_> {
                     }
                 }
             }
+            Some(InstKind::Switch { selector, cases, .. }) => {
+                let last = cases.iter().map(|it| it.0).filter(|&it| it < MAX_CHOICES).max();
+                last.into_iter()
+                    .for_each(|it| self.suggest(*selector, Role::Choice(it as u32 + 1)));
+            }
             Some(InstKind::GetElementPtr { indices, .. }) => {
                 indices.iter().for_each(|&index| self.index(index));
             }
@@ -192,6 +198,40 @@ impl Inference<'_> {
         let mut terms = code.slice([index], MAX_TRACED, follow);
         terms.retain(|&it| !self.is_float(it));
         self.suggest_for(terms, Role::Index);
+    }
+
+    /// Finds the bits of an input that become a coordinate. They are moved right by `shift` on
+    /// their way, and `lowest` is the first bit of the coordinate that they can reach.
+    fn place(&mut self, value: Operand, axis: usize, (shift, lowest): (i32, i32), depth: u32) {
+        if let Some(number) = self.reads.places.get(&value).and_then(|&it| self.survey.number(it)) {
+            let mut first_bits = match number.role {
+                Role::Place { first_bits, .. } => first_bits,
+                other if other > Role::Index => return,
+                _ => [None; 2],
+            };
+            if (0..32).contains(&(shift + lowest)) && lowest < 32 {
+                first_bits[axis] = Some((shift + lowest) as u8);
+                number.role = Role::Place { first_bits, scale: lowest as u8 };
+            }
+        }
+        let (Some(&InstKind::Binary { op, lhs, rhs, .. }), 1..) = (self.code.kind(value), depth)
+        else {
+            return;
+        };
+        let moved = |by: i32| (shift + by, lowest.max(-shift - by));
+        let state = match (op, self.code.constant(rhs)) {
+            (BinaryOp::LShr | BinaryOp::AShr, Some(by @ ..32)) => moved(by as i32),
+            (BinaryOp::Shl, Some(by @ ..32)) => moved(-(by as i32)),
+            (BinaryOp::And, Some(mask)) => {
+                (shift, lowest.max(mask.trailing_zeros() as i32 - shift))
+            }
+            (BinaryOp::Add | BinaryOp::Or, _) => {
+                self.place(rhs, axis, (shift, lowest), depth - 1);
+                (shift, lowest)
+            }
+            _ => return,
+        };
+        self.place(lhs, axis, state, depth - 1);
     }
 
     fn call(&mut self, value: Operand) {
@@ -215,6 +255,15 @@ impl Inference<'_> {
                 self.suggest_for(code.slice([packed], MAX_TRACED, follow), Role::Halves);
             }
             (GetDimensions, _) => {}
+            (TextureStore, &[_, x, y, ..]) => {
+                self.place(x, 0, (0, 0), MAX_DEPTH);
+                self.place(y, 1, (0, 0), MAX_DEPTH);
+            }
+            (BufferStore | RawBufferStore, &[_, index, ..])
+                if kind != Some(ResourceKind::RawBuffer) =>
+            {
+                self.place(index, 0, (0, 0), MAX_DEPTH);
+            }
             (AtomicBinOp, &[_, _, address, ..]) | (_, &[_, address, ..])
                 if kind == Some(ResourceKind::RawBuffer) =>
             {

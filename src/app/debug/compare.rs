@@ -1,0 +1,84 @@
+//! The verdict of a comparison, and the first places where the engines differ.
+
+use eframe::egui::{FontId, Label, RichText, ScrollArea, Ui, vec2};
+
+use super::preview::{Preview, invocation_at, position_of};
+use super::session::Session;
+use super::strip;
+use crate::app::look::{Icon, Palette, icon, icon_button, list_row, paint_elided};
+use crate::dxil::Stage;
+use crate::inputs::{Purpose, Verdict};
+
+const ROW_HEIGHT: f32 = 18.0;
+const SHOWN_ROWS: f32 = 3.5;
+
+/// Takes no room until the user has asked for a comparison.
+pub fn show(ui: &mut Ui, session: &mut Session, preview: &mut Preview) {
+    let Some((_, job)) = &session.compared else { return };
+    let outcome = job.latest().map(|it| it.cloned());
+    let (status, text) = match &outcome {
+        None => (Icon::Pending, "Running both engines…".to_owned()),
+        Some(Err(reason)) => (Icon::Error, reason.clone()),
+        Some(Ok(it)) => {
+            let status = match it.comparison.agreement.verdict() {
+                Verdict::Agree => Icon::Good,
+                Verdict::Differ => Icon::Error,
+                Verdict::Inconclusive => Icon::Warning,
+            };
+            let mut sentences = vec![it.comparison.summary()];
+            sentences.extend(it.comparison.causes.iter().map(ToString::to_string));
+            (status, sentences.join("; "))
+        }
+    };
+    let is_closed = strip(ui, |ui| {
+        let is_closed = icon_button(ui, Icon::Close, "Close the comparison", None).clicked();
+        icon(ui, status);
+        ui.add(Label::new(RichText::new(text)).truncate());
+        is_closed
+    });
+    if let Some(Ok(compared)) = outcome.filter(|_| status == Icon::Error) {
+        let rows = compared
+            .comparison
+            .agreement
+            .0
+            .iter()
+            .flat_map(|it| it.differences.iter().map(move |row| (it, row)));
+        ScrollArea::vertical()
+            .id_salt("differences")
+            .max_height(SHOWN_ROWS * ROW_HEIGHT)
+            .min_scrolled_height(0.0)
+            .show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                for (buffer, difference) in rows {
+                    let text = format!("{}{difference}", buffer.buffer);
+                    let response = list_row(ui, ROW_HEIGHT, false, &text);
+                    paint_elided(
+                        ui,
+                        response.rect.shrink2(vec2(8.0, 0.0)),
+                        &text,
+                        FontId::monospace(12.0),
+                        Palette::of(ui).text,
+                    );
+                    if let Some(sheet) =
+                        compared.bound.sheets.get(buffer.sheet).filter(|_| response.clicked())
+                    {
+                        preview.reveal(sheet, difference.record);
+                        let stage = session
+                            .stages
+                            .0
+                            .iter()
+                            .map(|it| it.1.stage())
+                            .max()
+                            .unwrap_or(Stage::Compute);
+                        let is_own = stage == Stage::Compute || sheet.purpose != Purpose::Writable;
+                        let position =
+                            difference.record.filter(|_| is_own).map(|it| position_of(sheet, it));
+                        session.picked =
+                            position.map(|it| invocation_at(stage, it)).or(session.picked);
+                    }
+                }
+            });
+    }
+    ui.painter().hline(ui.max_rect().x_range(), ui.cursor().top(), (1.0, Palette::of(ui).border));
+    session.compared.take_if(|_| is_closed);
+}

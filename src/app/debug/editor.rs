@@ -1,0 +1,283 @@
+//! The inputs: each buffer with the fields of one record, to be dragged or typed.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use eframe::egui::{
+    Align, Button, Color32, DragValue, FontId, Layout, Rect, Response, RichText, Role, ScrollArea,
+    Sense, TextStyle, Ui, UiBuilder, pos2, vec2,
+};
+
+use super::image::Texture;
+use super::picture::{Look, Picture, Tone, brief};
+use super::session::Session;
+use super::work::Bound;
+use crate::app::look::{Icon, Palette, describe, paint_elided, right_aligned};
+use crate::inputs::{DataFormat, Field, Notation, Purpose, Sheet};
+
+const ROW_HEIGHT: f32 = 22.0;
+const COLUMNS: u32 = 4;
+const PREVIEW_SIDE: f32 = 192.0;
+
+#[derive(Default)]
+pub struct Editor {
+    /// By the sheet's name, so that they outlast new inputs.
+    choices: BTreeMap<String, Choices>,
+}
+
+#[derive(Default)]
+struct Choices {
+    /// Whether the user has folded or unfolded it.
+    is_toggled: bool,
+    record: usize,
+    edits_all: bool,
+    thumbnail: Texture,
+}
+
+#[derive(Clone, Copy)]
+enum Row<'a> {
+    Title,
+    Chooser,
+    /// Up to four numbers of one row of a field.
+    Numbers {
+        field: &'a Field,
+        row: u32,
+        first: u32,
+    },
+}
+
+impl Editor {
+    /// Gives the texture for which the user wants to choose an image.
+    pub fn ui(&mut self, ui: &mut Ui, session: &mut Session, bound: &Bound) -> Option<Sheet> {
+        let rows = self.rows(bound);
+        if rows.is_empty() {
+            ui.add_space(8.0);
+            ui.vertical_centered(|ui| ui.weak("This shader has no inputs."));
+        }
+        let mut wanted = None;
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let list = ScrollArea::vertical().id_salt("inputs").auto_shrink(false);
+        list.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
+            for (at, &(index, row)) in range.clone().zip(&rows[range]) {
+                let (sheet, rect) = (
+                    &bound.sheets[index],
+                    ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT)).1,
+                );
+                let choices = self.choices.entry(sheet.name.clone()).or_default();
+                let builder =
+                    UiBuilder::new().scope_id(ui.scope_id().with(("input", at))).max_rect(rect);
+                let ui = &mut ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
+                ui.spacing_mut().button_padding = vec2(4.0, 1.0);
+                let count = sheet.record_count(&bound.setup.buffers);
+                choices.record = choices.record.min(count.saturating_sub(1));
+                match row {
+                    Row::Title => {
+                        if choices.title(ui, sheet, count, bound.pictures[index].as_ref()) {
+                            wanted = Some(sheet.clone());
+                        }
+                    }
+                    Row::Chooser => choices.chooser(ui, sheet, count),
+                    Row::Numbers { field, row, first } => {
+                        choices.numbers(ui, session, sheet, (field, row, first))
+                    }
+                }
+            }
+        });
+        wanted
+    }
+
+    fn rows<'a>(&self, bound: &'a Bound) -> Vec<(usize, Row<'a>)> {
+        let mut rows = Vec::new();
+        for (index, sheet) in bound.sheets.iter().enumerate() {
+            if matches!(sheet.purpose, Purpose::Drawn(_)) {
+                continue;
+            }
+            rows.push((index, Row::Title));
+            if !self.choices.get(&sheet.name).map_or(opens_at_first(sheet), |it| it.is_open(sheet))
+            {
+                continue;
+            }
+            rows.extend(
+                (sheet.record_count(&bound.setup.buffers) > 1).then_some((index, Row::Chooser)),
+            );
+            for field in &sheet.fields {
+                for row in 0..field.rows {
+                    let firsts = (0..field.columns).step_by(COLUMNS as usize);
+                    rows.extend(firsts.map(|first| (index, Row::Numbers { field, row, first })));
+                }
+            }
+        }
+        rows
+    }
+}
+
+fn opens_at_first(sheet: &Sheet) -> bool {
+    sheet.purpose == Purpose::Constants && sheet.fields.len() <= 48
+}
+
+impl Choices {
+    fn is_open(&self, sheet: &Sheet) -> bool {
+        opens_at_first(sheet) != self.is_toggled
+    }
+
+    /// Gives whether an image was asked for.
+    fn title(
+        &mut self,
+        ui: &mut Ui,
+        sheet: &Sheet,
+        count: usize,
+        picture: Option<&Arc<Picture>>,
+    ) -> bool {
+        let (palette, rect) = (Palette::of(ui), ui.max_rect());
+        let response = ui.interact(rect, ui.scope_id().with("fold"), Sense::click());
+        describe(&response, Role::Button, &format!("Input {}", sheet.name));
+        let is_lit = response.hovered() || response.has_focus();
+        ui.painter().rect_filled(
+            rect.shrink2(vec2(0.0, 0.5)),
+            0.0,
+            if is_lit { palette.raised } else { palette.panel },
+        );
+        self.is_toggled ^= response.clicked();
+        let arrow = if self.is_open(sheet) { Icon::Down } else { Icon::Right };
+        arrow.paint(ui.painter(), rect.left_center() + vec2(12.0, 0.0), palette.weak);
+        let (wants_image, right) = right_aligned(ui, |ui| {
+            ui.add_space(4.0);
+            let Some(picture) = picture else { return (false, rect.right()) };
+            let texture = self.thumbnail.get(
+                ui,
+                picture,
+                Look { tone: picture.tone(Tone::Direct), ..Look::default() },
+            );
+            let (small, hovered) = ui.allocate_exact_size(vec2(18.0, 18.0), Sense::hover());
+            let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+            ui.painter().image(texture, small, whole, Color32::WHITE);
+            hovered.on_hover_ui(|ui| {
+                let size = vec2(picture.size[0] as f32, picture.size[1] as f32);
+                let large = ui.allocate_space(size * (PREVIEW_SIDE / size.max_elem())).1;
+                ui.painter().image(texture, large, whole, Color32::WHITE);
+            });
+            let button = ui.add(Button::new(RichText::new("Image…").small()));
+            describe(&button, Role::Button, &format!("Load an image into {}", sheet.name));
+            (button.on_hover_text("Load a PNG or JPEG file").clicked(), ui.min_rect().left())
+        });
+        let area = Rect::from_x_y_ranges(rect.left() + 24.0..=right - 4.0, rect.y_range());
+        let end = paint_elided(ui, area, &sheet.name, FontId::proportional(13.5), palette.strong);
+        let shape = match (sheet.extent, sheet.purpose) {
+            (Some(it), _) if it.depth > 1 => format!("{}×{}×{}", it.width, it.height, it.depth),
+            (Some(it), _) => format!("{}×{}", it.width, it.height),
+            (None, Purpose::Constants) => String::new(),
+            (None, Purpose::Attributes) => format!("{count} vertices"),
+            (None, _) => format!("{count} × {} bytes", sheet.stride),
+        };
+        let place = sheet.source.map(|it| it.to_string()).filter(|it| *it != sheet.name);
+        let detail = format!("{}  {shape}", place.unwrap_or_default());
+        paint_elided(
+            ui,
+            area.with_min_x(end + 8.0),
+            detail.trim(),
+            FontId::proportional(12.0),
+            palette.weak,
+        );
+        wants_image
+    }
+
+    fn chooser(&mut self, ui: &mut Ui, sheet: &Sheet, count: usize) {
+        let noun = match sheet.purpose {
+            Purpose::Attributes => "vertex",
+            _ if sheet.extent.is_some() => "texel",
+            _ => "element",
+        };
+        ui.add_space(24.0);
+        let label = ui.label(RichText::new(noun).small().weak());
+        ui.add(DragValue::new(&mut self.record).range(0..=count - 1).speed(0.1))
+            .labelled_by(label.id);
+        if sheet.extent.is_some() {
+            ui.label(RichText::new(sheet.record_name(self.record)).small().weak());
+        }
+        ui.checkbox(&mut self.edits_all, RichText::new("edit all").small())
+            .on_hover_text(format!("An edit sets that number of every {noun}"));
+    }
+
+    fn numbers(
+        &self,
+        ui: &mut Ui,
+        session: &mut Session,
+        sheet: &Sheet,
+        (field, row, first): (&Field, u32, u32),
+    ) {
+        let rect = ui.max_rect();
+        let cell_width = ((rect.width() - 24.0) * 0.16).floor();
+        let (names, cells) =
+            rect.split_left_right_at_x(rect.right() - 4.0 - cell_width * COLUMNS as f32);
+        let name = match (row, first) {
+            (0, 0) if field.name.is_empty() => "value".to_owned(),
+            (0, 0) => field.name.clone(),
+            (_, 0) => String::new(),
+            _ => field.name_of(row, first),
+        };
+        let names = names.with_min_x(rect.left() + 24.0);
+        paint_elided(
+            ui,
+            names.shrink2(vec2(2.0, 0.0)),
+            &name,
+            FontId::monospace(12.0),
+            Palette::of(ui).text,
+        );
+        ui.interact(names, ui.scope_id().with("name"), Sense::hover())
+            .on_hover_text(format!("{}\nat byte {}", field.name, field.offset));
+        for column in first..field.columns.min(first + COLUMNS) {
+            let within = field.offset_of(row, column) as usize;
+            let offset = self.record * sheet.stride + within;
+            let bytes = session.inputs.as_ref().map(|it| sheet.bytes(&it.description.buffers));
+            let Some(old) = bytes.and_then(|it| field.format.read(it, offset)) else { continue };
+            let corner = cells.min + vec2((column - first) as f32 * cell_width, 1.0);
+            let cell = Rect::from_min_size(corner, vec2(cell_width - 2.0, ROW_HEIGHT - 2.0));
+            let (response, new) = number_box(ui, cell, field.format, old);
+            let name = field.name_of(row, column);
+            let label =
+                if name.is_empty() { sheet.name.clone() } else { format!("{}.{name}", sheet.name) };
+            ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
+            let Some(bytes) = (new != old).then(|| session.edit(sheet, offset)).flatten() else {
+                continue;
+            };
+            let offsets = if self.edits_all { within..bytes.len() } else { offset..offset + 1 };
+            offsets.step_by(sheet.stride).for_each(|at| field.format.write(bytes, at, new));
+            ui.ctx().request_repaint();
+        }
+    }
+}
+
+/// Seven characters fit a box.
+fn shortened(value: f64) -> String {
+    match brief(value) {
+        text if text.len() <= 7 => text,
+        text if text.contains('e') || value.abs() >= 1e5 => format!("{value:.1e}"),
+        text => text[..7].trim_end_matches('.').to_owned(),
+    }
+}
+
+/// Text is parsed into bits directly, since egui's doubles hold neither a NaN nor 64-bit integers.
+fn number_box(ui: &mut Ui, rect: Rect, format: DataFormat, bits: u64) -> (Response, u64) {
+    let is_float = format.notation == Notation::Float;
+    let start = Some(format.number(bits)).filter(|it| it.is_finite()).unwrap_or(0.0);
+    let (mut value, typed) = (start, Cell::new(None));
+    let is_typing = ui.memory(|memory| memory.has_focus(ui.next_auto_id()));
+    let text = Some(format.text(bits)).filter(|it| is_typing || !is_float || it.len() < 8);
+    let text = text.unwrap_or_else(|| shortened(format.number(bits)));
+    let widget = DragValue::new(&mut value)
+        .speed(if is_float { (start.abs() * 0.005).max(0.005) } else { 0.1 })
+        .update_while_editing(false)
+        .clip_text(true)
+        .custom_formatter(|_, _| text.clone())
+        .custom_parser(|written| {
+            // Leaving a shortened number as it is must not round it.
+            typed.set(format.parse(written.trim()).filter(|_| written != text));
+            None
+        });
+    ui.style_mut().drag_value_text_style = TextStyle::Monospace;
+    let response = ui.place(rect, widget);
+    let dragged =
+        (value != start).then(|| format.bits_of(if is_float { value } else { value.round() }));
+    (response, typed.get().or(dragged).unwrap_or(bits))
+}

@@ -1,0 +1,241 @@
+//! The debugger: a shader's inputs, what it makes of them, and how.
+//!
+//! A `session` holds one shader's inputs and has `work` done on them in the background. The
+//! `editor` changes them, and the `preview` shows the results as an `image`, `plot`, `mesh` or `table`.
+
+mod compare;
+mod controls;
+mod editor;
+mod image;
+mod live;
+mod mesh;
+mod picture;
+mod plot;
+mod preview;
+mod session;
+mod table;
+mod work;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, channel};
+
+use eframe::egui::{Align, FontId, Id, Label, Layout, Rect, Role, Sense, Ui, UiBuilder, vec2};
+
+use self::editor::Editor;
+use self::preview::Preview;
+use self::session::Session;
+use self::work::{Engine, Stages};
+use super::command::Command;
+use super::dialog::FileRequest;
+use super::job::Same;
+use super::look::{Icon, Palette, describe, icon, icon_button, paint_elided, placeholder};
+use super::model::Source;
+use super::panes::{Contents, Pane, Scene};
+use crate::dxil::Stage;
+use crate::inputs::Sheet;
+
+const STRIP_HEIGHT: f32 = 26.0;
+const FOOTER_HEIGHT: f32 = 20.0;
+/// Of the shaders that were on show, this many keep their inputs.
+const MAX_SHADERS: usize = 32;
+
+/// What the user is choosing a file for.
+enum Wish {
+    Load,
+    Save(PathBuf),
+    Image(Sheet),
+}
+
+/// All that belongs to one entry point, alone or with its partner.
+struct Debugged {
+    key: Vec<(Source, String)>,
+    session: Session,
+    editor: Editor,
+    preview: Preview,
+    /// The answer to a file dialog.
+    awaited: Option<(Wish, Receiver<PathBuf>)>,
+}
+
+#[derive(Default)]
+pub struct Debugger {
+    /// The one on show is last.
+    shaders: Vec<Debugged>,
+    engine: Engine,
+    request: Option<FileRequest>,
+}
+
+impl Debugger {
+    /// Brings the scene's shader to the front, and starts its work.
+    fn follow(&mut self, scene: &Scene) -> Option<()> {
+        let own = (scene.source, scene.shader, scene.entry?);
+        let all =
+            || [own].into_iter().chain(scene.partner.map(|it| (&it.source, &it.shader, &it.entry)));
+        let key: Vec<_> =
+            all().map(|(source, _, entry)| (source.clone(), entry.name().to_owned())).collect();
+        let stages = Stages(
+            all().map(|(_, shader, entry)| (Same(Arc::clone(shader)), entry.clone())).collect(),
+        );
+        // The two stages of a pair share their inputs.
+        let is_same =
+            |it: &Debugged| it.key.len() == key.len() && it.key.iter().all(|it| key.contains(it));
+        let mut shown = match self.shaders.iter().position(is_same) {
+            Some(index) => self.shaders.remove(index),
+            None => {
+                let (session, editor, preview) =
+                    (Session::new(stages.clone()), Editor::default(), Preview::default());
+                Debugged { key, session, editor, preview, awaited: None }
+            }
+        };
+        if let Some(path) = shown.awaited.as_ref().and_then(|(_, answer)| answer.try_recv().ok()) {
+            match shown.awaited.take()?.0 {
+                Wish::Load => shown.session.load(scene, path),
+                Wish::Save(_) => shown.session.save(scene.workers, path),
+                Wish::Image(sheet) => shown.session.load_image(scene.workers, sheet, path),
+            }
+        }
+        shown.session.update(scene, stages, self.engine);
+        self.shaders.push(shown);
+        self.shaders.drain(..self.shaders.len().saturating_sub(MAX_SHADERS));
+        Some(())
+    }
+
+    fn ask(&mut self, wish: Option<Wish>) {
+        let (Some(wish), Some(shown)) = (wish, self.shaders.last_mut()) else { return };
+        let (title, saves_as) = match &wish {
+            Wish::Load => ("Load inputs", None),
+            Wish::Save(path) => ("Save the inputs", Some(path.clone())),
+            Wish::Image(_) => ("Load a PNG or JPEG image", None),
+        };
+        let (answer, receiver) = channel();
+        self.request = Some(FileRequest { title, saves_as, answer });
+        shown.awaited = Some((wish, receiver));
+    }
+}
+
+impl Debugged {
+    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) -> Option<Wish> {
+        let Self { session, editor, preview, .. } = self;
+        if let Some(message) = session.message.as_ref().filter(|_| session.inputs.is_some()) {
+            let is_dismissed = strip(ui, |ui| {
+                let is_dismissed = icon_button(ui, Icon::Close, "Dismiss", None).clicked();
+                icon(ui, message.icon);
+                ui.add(Label::new(&message.text).truncate());
+                is_dismissed
+            });
+            session.message.take_if(|_| is_dismissed);
+        }
+        let bound = match (session.bound.latest(), &session.message) {
+            (Some(Ok(bound)), _) => Arc::clone(bound),
+            (other, message) => {
+                match other.and_then(Result::err).or(message.as_ref().map(|it| it.text.clone())) {
+                    Some(reason) => placeholder(
+                        ui,
+                        Some(Icon::Error),
+                        "This shader has no inputs to run on",
+                        &reason,
+                    ),
+                    None => placeholder(ui, None, "Generating inputs…", ""),
+                }
+                return None;
+            }
+        };
+        let area = ui.available_rect_before_wrap();
+        let (inputs, rest) = area
+            .split_left_right_at_x(area.left() + (area.width() * 0.3).clamp(260.0, 460.0).round());
+        let wanted = editor.ui(&mut column(ui, "inputs", inputs), session, &bound);
+        ui.painter().vline(rest.left(), rest.y_range(), (1.0, Palette::of(ui).border));
+        let results = &mut column(ui, "results", rest);
+        compare::show(results, session, preview);
+        preview.ui(results, scene, session);
+        wanted.map(Wish::Image)
+    }
+}
+
+impl Pane for Debugger {
+    fn title(&self) -> &'static str {
+        "Debug"
+    }
+
+    fn applies(&self, scene: &Scene) -> bool {
+        scene
+            .entry
+            .is_some_and(|it| matches!(it.stage(), Stage::Compute | Stage::Vertex | Stage::Pixel))
+    }
+
+    fn header(&mut self, ui: &mut Ui, scene: &Scene) {
+        self.follow(scene);
+        let (Some(Debugged { session, .. }), Some(entry)) = (self.shaders.last_mut(), scene.entry)
+        else {
+            return;
+        };
+        ui.spacing_mut().button_padding = vec2(6.0, 2.0);
+        let wish = controls::inputs(ui, scene, session);
+        ui.separator();
+        controls::engine(ui, session, &mut self.engine);
+        ui.separator();
+        controls::invocation(ui, entry.stage(), session);
+        ui.separator();
+        controls::status(ui, session);
+        self.ask(wish);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let wish = self.shaders.last_mut().and_then(|it| it.ui(ui, scene));
+        self.ask(wish);
+        // What the user did in this frame starts its work now.
+        self.follow(scene);
+    }
+
+    fn command(&mut self, command: Command) -> bool {
+        command == Command::ShowDebugger
+    }
+
+    fn contents(&self, _: &Scene) -> Option<Contents> {
+        None
+    }
+
+    fn wanted_file(&mut self) -> Option<FileRequest> {
+        self.request.take()
+    }
+}
+
+/// A part of the pane that draws nothing outside `area`.
+fn column(ui: &mut Ui, name: &str, area: Rect) -> Ui {
+    let mut column = ui.new_child(UiBuilder::new().id_salt(name).max_rect(area));
+    column.set_clip_rect(area.intersect(ui.clip_rect()));
+    column.spacing_mut().item_spacing.y = 0.0;
+    column
+}
+
+fn strip<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    contents(&mut bar(ui))
+}
+
+/// One line for controls.
+fn bar(ui: &mut Ui) -> Ui {
+    let (id, rect) = ui.allocate_space(vec2(ui.available_width(), STRIP_HEIGHT));
+    let builder = UiBuilder::new().id_salt(id).max_rect(rect.shrink2(vec2(8.0, 0.0)));
+    let mut line = ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
+    line.spacing_mut().button_padding = vec2(6.0, 2.0);
+    line
+}
+
+/// The room that is left, and the line at its foot.
+fn above_footer(ui: &Ui) -> (Rect, Rect) {
+    let area = ui.available_rect_before_wrap();
+    area.split_top_bottom_at_y((area.bottom() - FOOTER_HEIGHT).max(area.top()))
+}
+
+/// What is under the pointer, or else a summary.
+fn footer(ui: &Ui, rect: Rect, name: &str, text: &str) {
+    paint_elided(
+        ui,
+        rect.shrink2(vec2(8.0, 0.0)),
+        text,
+        FontId::monospace(12.0),
+        Palette::of(ui).text,
+    );
+    let response = ui.interact(rect, Id::unique(("footer", name)), Sense::hover());
+    describe(&response, Role::Label, &format!("{name}: {text}"));
+}

@@ -1,0 +1,224 @@
+//! What the run made and, beside it, the selected DXIL value across all invocations.
+
+use std::sync::Arc;
+
+use eframe::egui::{ComboBox, Label, Rect, RichText, Ui};
+
+use super::image::{Camera, ImageView, Marks};
+use super::mesh::{self, MeshView};
+use super::picture::{Position, Tone};
+use super::session::Session;
+use super::table::Table;
+use super::work::{Painted, Results};
+use super::{bar, column, plot};
+use crate::app::look::{Icon, Palette, placeholder, tabs};
+use crate::app::panes::Scene;
+use crate::dxil::Stage;
+use crate::inputs::{Capture, Purpose, Sheet, Work};
+use crate::interp::Invocation;
+
+#[derive(Default)]
+pub struct Preview {
+    /// The name of the output on show.
+    output: String,
+    shows_vertex_table: bool,
+    scroll_to: Option<usize>,
+    camera: Camera,
+    output_image: ImageView,
+    value_image: ImageView,
+    mesh: MeshView,
+}
+
+/// Where a record lies: in its texture, or else along x.
+pub fn position_of(sheet: &Sheet, record: usize) -> Position {
+    let (record, extent) = (record as u32, sheet.extent);
+    extent.map_or([record, 0, 0], |it| {
+        [record % it.width, record / it.width % it.height, record / it.width / it.height]
+    })
+}
+
+/// A compute shader is taken to write the place that has its thread's number.
+pub fn invocation_at(stage: Stage, position @ [x, y, _]: Position) -> Invocation {
+    match stage {
+        Stage::Pixel => Invocation::Pixel([x, y]),
+        Stage::Vertex => Invocation::Vertex(x),
+        _ => Invocation::Thread(position),
+    }
+}
+
+impl Preview {
+    pub fn reveal(&mut self, sheet: &Sheet, record: Option<usize>) {
+        (self.output, self.scroll_to) = (sheet.name.clone(), record);
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, scene: &Scene, session: &mut Session) {
+        let (area, stage) =
+            (ui.available_rect_before_wrap(), scene.entry.map_or(Stage::Compute, |it| it.stage()));
+        let has_value = scene.selection.main().is_some();
+        let (left, right) = area.split_left_right_at_fraction(if has_value { 0.5 } else { 1.0 });
+        let output = &mut column(ui, "output", left);
+        match session.results.latest().map(|it| it.cloned()) {
+            None => placeholder(output, None, "Running…", ""),
+            Some(Err(reason)) => {
+                placeholder(output, Some(Icon::Error), "It does not run on these inputs", &reason)
+            }
+            Some(Ok(results)) => self.output(output, session, &results),
+        }
+        if has_value {
+            ui.painter().vline(right.left(), right.y_range(), (1.0, Palette::of(ui).border));
+            self.value(ui, right, (scene, stage), session);
+        }
+    }
+
+    fn output(&mut self, ui: &mut Ui, session: &mut Session, results: &Results) {
+        let (sheets, setup) = (&results.bound.sheets, &results.bound.setup);
+        let mut outputs: Vec<_> =
+            sheets.iter().enumerate().filter(|(_, it)| it.is_output()).collect();
+        outputs.sort_by_key(|(_, it)| (it.purpose == Purpose::Writable, it.extent.is_none()));
+        let Some(&(index, sheet)) =
+            outputs.iter().find(|(_, it)| it.name == self.output).or(outputs.first())
+        else {
+            return placeholder(ui, None, "This shader has no outputs", "");
+        };
+        let after = sheet.bytes(&results.buffers);
+        let is_vertices = sheet.purpose == Purpose::Drawn(Capture::Vertices);
+        let positions = is_vertices.then(|| mesh::positions(sheet, after)).flatten();
+        let bar = &mut bar(ui);
+        let picker = ComboBox::from_id_salt("output").selected_text(format!("{:.32}", sheet.name));
+        let list = |ui: &mut Ui| {
+            for (_, it) in &outputs {
+                ui.selectable_value(&mut self.output, it.name.clone(), &it.name);
+            }
+        };
+        match outputs.len() {
+            1 => drop(bar.label(RichText::new(format!("{:.32}", sheet.name)).strong())),
+            _ => drop(picker.show_ui(bar, list)),
+        }
+        if positions.is_some() {
+            let choices = [
+                (false, "Mesh", "The positions, after division by w"),
+                (true, "Table", "Every output"),
+            ];
+            tabs(bar, &mut self.shows_vertex_table, &choices);
+        }
+        results.counters[index]
+            .into_iter()
+            .for_each(|count| drop(bar.label(format!("counter {count}"))));
+
+        let compared = session.compared.as_ref().and_then(|(_, it)| it.value()).cloned();
+        let compared =
+            compared.iter().flat_map(|it| &it.comparison.agreement.0).find(|it| it.sheet == index);
+        let offsets = compared.map_or(&[][..], |it| &it.offsets);
+        let mut differing: Vec<_> =
+            offsets.iter().map(|offset| position_of(sheet, offset / sheet.stride)).collect();
+        differing.dedup();
+        // A draw's outputs belong to its last stage, whichever is on show.
+        let stage = match setup.work {
+            Work::Draw(_) if session.stages.0.iter().any(|it| it.1.stage() == Stage::Pixel) => {
+                Stage::Pixel
+            }
+            Work::Draw(_) => Stage::Vertex,
+            _ => Stage::Compute,
+        };
+        let marks = Marks { picked: picked_in(session, stage), differing: &differing };
+        let is_colour = matches!(sheet.purpose, Purpose::Drawn(Capture::Target(_)));
+        let clicked = match (
+            &results.pictures[index],
+            positions.filter(|_| !self.shows_vertex_table),
+            &setup.work,
+        ) {
+            (Some(picture), ..) => self.output_image.ui(
+                (ui, bar),
+                (
+                    "Output",
+                    picture,
+                    picture.tone(if is_colour { Tone::Srgb } else { Tone::Direct }),
+                ),
+                &mut self.camera,
+                marks,
+            ),
+            (_, Some(positions), Work::Draw(draw)) => {
+                self.mesh.ui((ui, bar), &positions, draw.topology, marks).map(|it| [it, 0, 0])
+            }
+            _ => {
+                let has_threads = stage != Stage::Pixel;
+                let table = Table {
+                    sheet,
+                    before: sheet.bytes(&setup.buffers),
+                    after,
+                    differing: offsets,
+                    picked: marks
+                        .picked
+                        .filter(|it| has_threads && it[1..] == [0, 0])
+                        .map(|it| it[0] as usize),
+                    scroll_to: self.scroll_to.take(),
+                };
+                table.ui(ui).filter(|_| has_threads).map(|row| [row as u32, 0, 0])
+            }
+        };
+        if after == sheet.bytes(&setup.buffers) {
+            bar.add(
+                Label::new(RichText::new("The run left it unchanged").small().weak()).truncate(),
+            );
+        }
+        session.picked = clicked.map(|it| invocation_at(stage, it)).or(session.picked);
+    }
+
+    fn value(
+        &mut self,
+        ui: &mut Ui,
+        area: Rect,
+        (scene, stage): (&Scene, Stage),
+        session: &mut Session,
+    ) {
+        let ui = &mut column(ui, "value", area);
+        let painted: Arc<Painted> = match session.painted.latest() {
+            None => return placeholder(ui, None, "Running…", ""),
+            Some(Err(reason)) => {
+                return placeholder(ui, Some(Icon::Error), "No value to show", &reason);
+            }
+            Some(Ok(painted)) => Arc::clone(painted),
+        };
+        let (id, picture) = (painted.instruction, &painted.picture);
+        let (name, text) =
+            (scene.shader.instruction_name(id), scene.shader.compact.text_of(id).trim());
+        let bar = &mut bar(ui);
+        bar.label(RichText::new(format!("{name:.24}")).monospace().strong()).on_hover_text(text);
+        let picked = picked_in(session, stage);
+        let clicked = if painted.probe.kinds.is_empty() {
+            return placeholder(
+                ui,
+                None,
+                &format!("{name} has no value"),
+                "Select an instruction with a result, or a store.",
+            );
+        } else if picture.is_blank() {
+            return placeholder(
+                ui,
+                None,
+                &format!("{name} never runs"),
+                "Nothing reaches it on these inputs.",
+            );
+        } else if picture.is_line() {
+            plot::show(
+                (ui, bar),
+                "Value",
+                if stage == Stage::Vertex { "vertex" } else { "thread" },
+                picture,
+                picked,
+            )
+        } else {
+            self.value_image.ui(
+                (ui, bar),
+                ("Value", picture, Tone::Fitted),
+                &mut self.camera,
+                Marks { picked, differing: &[] },
+            )
+        };
+        session.picked = clicked.map(|it| invocation_at(stage, it)).or(session.picked);
+    }
+}
+
+fn picked_in(session: &Session, stage: Stage) -> Option<Position> {
+    session.picked.filter(|it| invocation_at(stage, it.position()) == *it).map(Invocation::position)
+}

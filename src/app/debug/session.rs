@@ -1,0 +1,270 @@
+//! The inputs of one shader, with their history, and all that is computed from them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::live::Live;
+use super::work::{Bound, Compared, Engine, Painted, Question, Results, Stages};
+use crate::app::chrome::status::Message;
+use crate::app::job::{Same, Task, Workers};
+use crate::app::look::Icon;
+use crate::app::panes::Scene;
+use crate::dxil::Stage;
+use crate::finding::InstructionId;
+use crate::inputs::{Buffer, Description, Recipe, Sheet};
+use crate::interp::Invocation;
+use crate::{document, files};
+
+const MAX_UNDO: usize = 32;
+const MAX_IMAGE_BYTES: u64 = 256 << 20;
+
+#[derive(Clone)]
+pub enum Origin {
+    Generated(Recipe),
+    File { path: PathBuf, text: Arc<str> },
+}
+
+#[derive(Clone)]
+pub struct Inputs {
+    pub description: Arc<Description>,
+    pub origin: Origin,
+    pub is_edited: bool,
+}
+
+/// What background work on the inputs ends with.
+enum Change {
+    Inputs(Inputs),
+    Texture(Sheet, Buffer),
+    Saved(PathBuf),
+}
+
+pub struct Session {
+    pub stages: Stages,
+    pub inputs: Option<Inputs>,
+    /// What the user last asked for; it is generated when no other change is under way.
+    pub recipe: Recipe,
+    wants_generating: bool,
+    history: Vec<Inputs>,
+    /// The number that is being edited, so that one drag is one step of the history.
+    edited: Option<(usize, usize)>,
+    changing: Option<Task<Result<Change, String>>>,
+    pub message: Option<Message>,
+    pub picked: Option<Invocation>,
+    pub bound: Live<Question, Bound>,
+    pub results: Live<(Same<Bound>, Engine), Results>,
+    pub painted: Live<(Same<Bound>, InstructionId), Painted>,
+    /// It ends with the inputs that it is for.
+    pub compared: Option<(Same<Bound>, Live<Same<Bound>, Compared>)>,
+}
+
+impl Session {
+    pub fn new(stages: Stages) -> Self {
+        let draws = stages.0.iter().any(|(_, entry)| entry.stage() == Stage::Pixel);
+        Self {
+            stages,
+            inputs: None,
+            recipe: Recipe { size: if draws { 128 } else { 64 }, ..Recipe::default() },
+            wants_generating: true,
+            history: Vec::new(),
+            edited: None,
+            changing: None,
+            message: None,
+            picked: None,
+            bound: Live::default(),
+            results: Live::default(),
+            painted: Live::default(),
+            compared: None,
+        }
+    }
+
+    pub fn update(&mut self, scene: &Scene, stages: Stages, engine: Engine) {
+        // A shader that was compiled again keeps the inputs that the user made.
+        if std::mem::replace(&mut self.stages, stages) != self.stages {
+            self.wants_generating |= self.inputs.as_ref().is_none_or(Inputs::can_be_made_again);
+        }
+        self.finish_change();
+        if self.changing.is_none() && std::mem::take(&mut self.wants_generating) {
+            let (stages, recipe) = (self.stages.clone(), self.recipe);
+            self.change(scene.workers, move || {
+                let stages = stages.borrowed();
+                let description = document::generate(&stages, &document::survey(&stages), recipe);
+                Ok(Inputs::change(
+                    description.map_err(|it| it.to_string())?,
+                    Origin::Generated(recipe),
+                ))
+            });
+        }
+        let Some(inputs) = &self.inputs else { return };
+        let description = Same(Arc::clone(&inputs.description));
+        let question =
+            Question { stages: self.stages.clone(), description, options: scene.options.clone() };
+        self.bound.want(scene.workers, &question, Question::bind);
+        let Some(bound) = self.bound.value().cloned().map(Same) else { return };
+
+        let gpu = Arc::clone(scene.gpu);
+        self.results.want(scene.workers, &(bound.clone(), engine), move |(it, engine)| {
+            it.0.run(&gpu, engine)
+        });
+        match scene.selection.main() {
+            Some(id) => {
+                self.painted.want(scene.workers, &(bound.clone(), id), |(it, id)| it.0.paint(id))
+            }
+            None => self.painted = Live::default(),
+        }
+        self.compared.take_if(|(compared, _)| *compared != bound);
+        if let Some((_, compared)) = &mut self.compared {
+            let gpu = Arc::clone(scene.gpu);
+            compared.want(scene.workers, &bound, move |it| it.0.compare(&gpu));
+        }
+    }
+
+    fn change(
+        &mut self,
+        workers: &Workers,
+        work: impl FnOnce() -> Result<Change, String> + Send + 'static,
+    ) {
+        self.changing = Some(workers.spawn(work));
+    }
+
+    /// A change that fails leaves the inputs as they were.
+    fn finish_change(&mut self) {
+        let Some(outcome) = Task::take_finished(&mut self.changing) else { return };
+        self.message = None;
+        match outcome.unwrap_or_else(|crash| Err(crash.to_string())) {
+            Ok(Change::Inputs(inputs)) => {
+                let is_reseeded = inputs.can_be_made_again()
+                    && self.inputs.as_ref().is_some_and(Inputs::can_be_made_again);
+                if !is_reseeded {
+                    self.remember();
+                }
+                self.inputs = Some(inputs);
+            }
+            Ok(Change::Texture(sheet, buffer)) => {
+                self.remember();
+                let place =
+                    self.edit_description().and_then(|it| it.buffers.get_mut(sheet.buffer.0));
+                place.into_iter().for_each(|it| *it = buffer.clone());
+            }
+            Ok(Change::Saved(path)) => {
+                self.message =
+                    Some(Message { icon: Icon::Good, text: format!("Saved {}", path.display()) });
+            }
+            Err(text) => self.message = Some(Message { icon: Icon::Error, text }),
+        }
+    }
+
+    pub fn is_changing(&self) -> bool {
+        self.changing.is_some() || self.wants_generating
+    }
+
+    fn remember(&mut self) {
+        self.history.extend(self.inputs.clone());
+        self.history.drain(..self.history.len().saturating_sub(MAX_UNDO));
+        self.edited = None;
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.history.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        let Some(inputs) = self.history.pop() else { return };
+        if let Origin::Generated(recipe) = inputs.origin {
+            self.recipe = recipe;
+        }
+        (self.inputs, self.edited) = (Some(inputs), None);
+    }
+
+    fn edit_description(&mut self) -> Option<&mut Description> {
+        let inputs = self.inputs.as_mut()?;
+        inputs.is_edited = true;
+        Some(Arc::make_mut(&mut inputs.description))
+    }
+
+    /// The bytes of a sheet, for a change to the number at `offset`.
+    pub fn edit(&mut self, sheet: &Sheet, offset: usize) -> Option<&mut [u8]> {
+        if self.edited != Some((sheet.buffer.0, offset)) {
+            self.remember();
+            self.edited = Some((sheet.buffer.0, offset));
+        }
+        let buffer = self.edit_description()?.buffers.get_mut(sheet.buffer.0)?;
+        Some(&mut buffer.data.get_mut(sheet.array_index)?.0)
+    }
+
+    pub fn generate(&mut self) {
+        self.wants_generating = true;
+    }
+
+    pub fn compare(&mut self) {
+        self.compared = self.bound.value().map(|it| (Same(Arc::clone(it)), Live::default()));
+    }
+
+    pub fn load(&mut self, scene: &Scene, path: PathBuf) {
+        let (stages, options) = (self.stages.clone(), scene.options.clone());
+        self.change(scene.workers, move || {
+            let (description, text) =
+                files::read_description(&path).map_err(|it| it.to_string())?;
+            let stages = stages.borrowed();
+            let names = |mut stages: Vec<Stage>| {
+                stages.sort_unstable();
+                stages.iter().map(|it| it.name()).collect::<Vec<_>>().join(" + ")
+            };
+            let wanted = names(description.shaders.iter().map(|it| it.stage).collect());
+            let shown = names(stages.iter().map(|(_, entry)| entry.stage()).collect());
+            if wanted != shown {
+                return Err(format!(
+                    "{} describes a {wanted} pipeline, and this is a {shown} one",
+                    path.display()
+                ));
+            }
+            let fitted = document::Prepared::new(&description, &stages, &options);
+            fitted.map_err(|it| format!("{}:{}: {}", path.display(), it.line, it.message))?;
+            Ok(Inputs::change(description, Origin::File { path, text: text.into() }))
+        });
+    }
+
+    pub fn save(&mut self, workers: &Workers, path: PathBuf) {
+        let (Some(inputs), bound) = (self.inputs.clone(), self.bound.value().cloned()) else {
+            return;
+        };
+        self.change(workers, move || {
+            let original = match &inputs.origin {
+                Origin::File { text, .. } => Some(&**text),
+                Origin::Generated(_) => None,
+            };
+            let sheets = bound.as_ref().map_or(&[][..], |it| &it.sheets);
+            let text = inputs.description.to_yaml(original, sheets).map_err(|it| it.to_string())?;
+            let written = files::write_atomically(&path, text.as_bytes());
+            written.map_err(|error| format!("Cannot write {}: {error}", path.display()))?;
+            Ok(Change::Saved(path))
+        });
+    }
+
+    pub fn load_image(&mut self, workers: &Workers, sheet: Sheet, path: PathBuf) {
+        let buffers = self.inputs.as_ref().map(|it| &it.description.buffers);
+        let Some(old) = buffers.and_then(|it| it.get(sheet.buffer.0)).cloned() else { return };
+        self.change(workers, move || {
+            let texture = read_image(&path).and_then(|file| Ok(old.with_image(&sheet, &file)?));
+            let texture =
+                texture.map_err(|error| format!("Cannot read {}: {error}", path.display()))?;
+            Ok(Change::Texture(sheet, texture))
+        });
+    }
+}
+
+fn read_image(path: &Path) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    use std::io::Read;
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(MAX_IMAGE_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+impl Inputs {
+    fn change(description: Description, origin: Origin) -> Change {
+        Change::Inputs(Self { description: Arc::new(description), origin, is_edited: false })
+    }
+
+    fn can_be_made_again(&self) -> bool {
+        !self.is_edited && matches!(self.origin, Origin::Generated(_))
+    }
+}

@@ -1,0 +1,108 @@
+//! Holds a GPU's results against the interpreter's, and looks for what explains a difference.
+
+use std::fmt;
+
+use crate::finding::Code;
+use crate::inputs::{Agreement, Outputs, Setup, Sheet, Tolerance, Verdict};
+use crate::interp::{self, Report, Run, Settings, Shader};
+
+pub struct Comparison {
+    pub agreement: Agreement,
+    /// The interpreter's.
+    pub run: Run,
+    /// Why two correct engines might differ here; none if they agree.
+    pub causes: Vec<Cause>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// Each buffer that differs also changes with the order of the threads, in so many numbers.
+    Order(usize),
+    /// Or with the last bit of the floats that the shader is given.
+    Rounding(usize),
+    /// So many instructions use an undefined value.
+    Undefined(usize),
+}
+
+impl Cause {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Order(_) => "order",
+            Self::Rounding(_) => "rounding",
+            Self::Undefined(_) => "undefined",
+        }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Order(count) => write!(
+                f,
+                "the result depends on the order of the threads: reversing it changes {}",
+                numbers(count)
+            ),
+            Self::Rounding(count) => write!(
+                f,
+                "the result depends on rounding: changing the last bits of the inputs changes {}",
+                numbers(count)
+            ),
+            Self::Undefined(1) => write!(f, "an instruction uses an undefined value"),
+            Self::Undefined(count) => write!(f, "{count} instructions use undefined values"),
+        }
+    }
+}
+
+fn numbers(count: usize) -> String {
+    format!("{count} number{}", if count == 1 { "" } else { "s" })
+}
+
+impl Comparison {
+    /// The adapter's, unless a shader names its own.
+    pub fn wave_size(shaders: &[Shader], of_adapter: u32) -> Option<u32> {
+        let is_free = shaders.iter().all(|it| it.entry.wave_size.is_none());
+        Some(of_adapter).filter(|it| is_free && it.is_power_of_two() && (4..=128).contains(it))
+    }
+
+    pub fn new(
+        shaders: &[Shader],
+        (setup, sheets): (&Setup, &[Sheet]),
+        gpu: &Outputs,
+        settings: &Settings,
+        tolerance: Tolerance,
+    ) -> Result<Self, Report> {
+        let run = interp::run(shaders, setup, settings)?;
+        let against =
+            |other: &Outputs| Agreement::new(setup, sheets, [&run.outputs, other], tolerance);
+        let (agreement, mut causes) = (against(gpu), Vec::new());
+        if agreement.verdict() == Verdict::Differ {
+            let moved = |setup: &Setup, settings: &Settings| {
+                let moved = against(&interp::run(shaders, setup, settings).ok()?.outputs);
+                agreement.is_covered_by(&moved).then(|| moved.differing())
+            };
+            causes.extend(
+                moved(setup, &Settings { reverse: true, ..settings.clone() }).map(Cause::Order),
+            );
+            causes.extend(moved(&setup.nudged(sheets), settings).map(Cause::Rounding));
+            let undefined =
+                run.reports.iter().filter(|it| it.finding.code == Code::UndefinedValue).count();
+            causes.extend((undefined > 0).then_some(Cause::Undefined(undefined)));
+        }
+        Ok(Self { agreement, run, causes })
+    }
+
+    pub fn summary(&self) -> String {
+        let written = numbers(self.agreement.written());
+        match self.agreement.verdict() {
+            Verdict::Agree => format!("the engines agree on the {written} written"),
+            Verdict::Differ => format!(
+                "the engines differ in {} of the {written} written",
+                self.agreement.differing()
+            ),
+            Verdict::Inconclusive if self.agreement.written() == 0 => {
+                "inconclusive: the run changed nothing".into()
+            }
+            Verdict::Inconclusive => "inconclusive: the run wrote only NaNs".into(),
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! For tests, whose executable cannot serve as a GPU process: the device in their own.
+
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use super::Gpu;
+use super::device::Device;
+use super::protocol::{Reply, Request};
+
+/// Changes the WGSL of each run, as a fault of the translator would.
+pub type Tamper = fn(&str) -> String;
+
+static DEVICE: LazyLock<Mutex<Device>> =
+    LazyLock::new(|| Mutex::new(Device::open().expect("these tests need an adapter")));
+
+impl Gpu {
+    pub fn in_this_process(tamper: Tamper) -> Self {
+        let adapter = DEVICE.lock().unwrap_or_else(PoisonError::into_inner).description.clone();
+        Self { adapter: Ok(adapter).into(), tamper: Some(tamper), ..Self::default() }
+    }
+}
+
+pub fn ask(mut request: Request, tamper: Tamper) -> Reply {
+    if let Request::Run(job) = &mut request {
+        job.shaders.iter_mut().for_each(|shader| shader.wgsl = tamper(&shader.wgsl));
+    }
+    super::worker::reply(&DEVICE.lock().unwrap_or_else(PoisonError::into_inner), request)
+}
