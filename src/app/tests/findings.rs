@@ -42,7 +42,7 @@ fn a_format_and_a_bound_size_change_the_translation() {
 
     window.click("Format of u0,space1");
     window.click("rgba8unorm");
-    assert!(window.wgsl().contains("pack4x8unorm") && !window.shows("[assumed-format]"));
+    assert!(window.wgsl().contains("to_unorm(") && !window.shows("[assumed-format]"));
 
     window.click("Bound size of b0");
     window.send(Event::Text("160".to_owned()));
@@ -137,7 +137,6 @@ fn the_list_filters_groups_and_steps_through_what_is_left() {
         window.press(Modifiers::NONE, Key::F8);
         assert_eq!(window.file().selection.main(), site.instruction());
     }
-    window.harness.get_by_label_contains(&format!(" {}s", site.severity.name())).click();
-    window.settle();
+    window.click("1 note");
     assert_eq!(listed(&window), 0);
 }

@@ -194,10 +194,10 @@ impl Window {
     /// The rows or nodes that a pane has in view.
     fn rows(&self, title: &str) -> Vec<(String, Rect)> {
         let pane = self.pane(title);
-        self.texts()
-            .into_iter()
-            .filter(|(_, it)| *it != pane && pane.contains(it.center()))
-            .collect()
+        let fields = self.harness.query_all_by_role(egui::accesskit::Role::TextInput);
+        let others: Vec<_> = fields.map(|field| field.rect()).chain([pane]).collect();
+        let is_row = |it: &Rect| !others.contains(it) && pane.shrink(2.0).contains(it.center());
+        self.texts().into_iter().filter(|(_, it)| is_row(it)).collect()
     }
 
     #[track_caller]
