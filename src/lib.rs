@@ -72,6 +72,10 @@ mod app;
 #[doc(hidden)]
 pub mod cli;
 
+// Public only so that a benchmark can reach it.
+#[cfg(feature = "gui")]
+#[doc(hidden)]
+pub use app::Headless;
 pub use container::ReadError;
 pub use document::{
     BoundResource, Document, Entry, Output, Status, TRANSLATOR_VERSION, Translation,

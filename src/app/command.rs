@@ -33,6 +33,7 @@ commands! {
     Close COMMAND W "Close the file";
     NextFile COMMAND PageDown "Next file";
     PreviousFile COMMAND PageUp "Previous file";
+    ShowTable ALT ArrowLeft "Back to the folder's table";
     Export COMMAND S "Export the active pane";
     Find COMMAND F "Find in the active pane";
     NextMatch NONE F3 "Next match";

@@ -10,16 +10,18 @@ use eframe::egui::{
 use super::chrome::entry_picker::EntryPicker;
 use super::chrome::status::Message;
 use super::chrome::toolbar::Toolbar;
-use super::chrome::{help, sidebar, status};
+use super::chrome::{compile, help, sidebar, status};
 use super::command::Command;
 use super::dialog::{Dialogs, Picker, Purpose};
+use super::folder::Folder;
 use super::job::{Job, Workers};
 use super::look::{self, Icon, Palette, placeholder};
 use super::model::{OpenFile, OpenFiles, Source, Step};
 use super::panes::{Panes, Scene};
 use super::settings::{Settings, SettingsFile, ThemeChoice};
+use crate::files::Choices;
 use crate::gpu::{Adapter, Gpu, GpuError};
-use crate::profile::Options;
+use crate::profile::{Features, Options};
 
 pub struct Inspector {
     workers: Workers,
@@ -74,16 +76,20 @@ impl Inspector {
     }
 
     /// Adds the files and shows the first. One that is open already is read again.
-    pub fn open(&mut self, sources: impl IntoIterator<Item = Source>, entry: Option<&str>) {
+    pub fn open(&mut self, sources: impl IntoIterator<Item = Source>, choices: &Choices) {
         let sources: Vec<_> = sources.into_iter().collect();
         for path in sources.iter().rev().filter_map(Source::path) {
             self.settings.note_opened(path);
         }
-        self.files.open(sources, &self.options, entry);
+        self.files.open(sources, &self.options, choices);
     }
 
     pub fn file(&self) -> Option<&OpenFile> {
         self.files.shown()
+    }
+
+    pub fn folder(&self) -> Option<&Folder> {
+        self.files.folder()
     }
 
     /// Call it when the window has closed.
@@ -133,7 +139,7 @@ impl Inspector {
 
     fn shown(&self) -> impl PartialEq + use<> {
         let choices = |file: &OpenFile| (file.selection.revision(), file.overrides.clone());
-        let files = (self.files.current, self.files.list.len(), self.file().map(choices));
+        let files = (self.files.current, self.files.count(), self.file().map(choices));
         (files, self.options.clone(), self.panes.saved(), self.panes.shows_dock)
     }
 
@@ -156,13 +162,24 @@ impl Inspector {
         context.input(|input| {
             paths.extend(input.raw.dropped_files.iter().map(|file| file.path().to_owned()));
         });
-        self.open(paths.into_iter().map(Source::Path), None);
+        self.open(paths.into_iter().map(Source::Path), &Choices::default());
     }
 
     fn start_work(&mut self) {
         self.files.update(&self.workers, &self.gpu, &self.options);
         let gpu = Arc::clone(&self.gpu);
         self.adapter.want(&self.workers, &(), move |()| gpu.adapter().cloned());
+        // A table has a column for the adapter, if there is one.
+        if self.adapter.current().is_some() {
+            let adapter = self.adapter_features();
+            for folder in &mut self.files.folders {
+                folder.update(&self.workers, &self.options, adapter);
+            }
+        }
+    }
+
+    fn adapter_features(&self) -> Option<Features> {
+        Some(self.adapter.current()?.ok()?.as_ref().as_ref().ok()?.features)
     }
 
     fn bars(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
@@ -175,6 +192,7 @@ impl Inspector {
             Some(Err(crash)) => Step::Unavailable(crash.to_string()),
         };
         let toolbar = Toolbar {
+            shows_table: self.files.folder().is_some(),
             file: self.files.shown_mut(),
             entries: &mut self.entries,
             panes: &mut self.panes,
@@ -184,12 +202,12 @@ impl Inspector {
             commands,
         };
         let chosen = Panel::top("toolbar").frame(frame(6)).show(ui, |ui| toolbar.ui(ui)).inner;
-        self.open(chosen, None);
+        self.open(chosen, &Choices::default());
 
         Panel::bottom("status").frame(frame(3)).show(ui, |ui| {
-            status::show(ui, self.files.shown(), &mut self.message);
+            status::show(ui, &self.files, &mut self.message);
         });
-        if self.settings.shows_sidebar && !self.files.list.is_empty() {
+        if self.settings.shows_sidebar && self.files.count() > 0 {
             let side = Panel::left("sidebar")
                 .default_size(self.settings.sidebar_width.clamp(220.0, 560.0));
             let side = side.size_range(220.0..=560.0).frame(frame(2));
@@ -199,6 +217,14 @@ impl Inspector {
     }
 
     fn middle(&mut self, ui: &mut Ui, has_keys: bool) {
+        if let Some(folder) = self.files.folder_mut() {
+            if let Some(row) = folder.ui(ui, has_keys) {
+                let choices = Choices { entry: row.entry.clone(), ..Choices::default() };
+                self.files.open(vec![row.origin.clone().into()], &self.options, &choices);
+            }
+            return;
+        }
+        let adapter = self.adapter_features();
         let (partner, options) = (self.files.partner(), self.files.options(&self.options));
         let peers: Vec<_> = self.files.peers().collect();
         let Some(file) = self.files.shown_mut() else {
@@ -206,7 +232,11 @@ impl Inspector {
             let hint = format!("Drop a shader or a folder here, press {keys}, or pick an example.");
             return placeholder(ui, None, "No shader is open", &hint);
         };
+        if file.is_hlsl() {
+            compile::strip(ui, file);
+        }
         let shader = match file.shader() {
+            Step::Unavailable(_) if file.is_hlsl() => return compile::errors(ui, file),
             Step::Done(shader) => Arc::clone(shader),
             Step::Unavailable(message) => {
                 let title = format!("Cannot read {}", file.source.name());
@@ -214,11 +244,11 @@ impl Inspector {
             }
             Step::Running | Step::Skipped => return placeholder(ui, None, "Reading…", ""),
         };
-        let (entry, adapter) = (file.entry().cloned(), self.adapter.current().and_then(Result::ok));
+        let entry = file.entry().cloned();
         let mut scene = Scene {
             workers: &self.workers,
             gpu: &self.gpu,
-            adapter: adapter.and_then(|it| it.as_ref().as_ref().ok()).map(|it| it.features),
+            adapter,
             source: &file.source,
             shader: &shader,
             options: &options,
@@ -239,7 +269,11 @@ impl Inspector {
     }
 
     fn run(&mut self, context: &Context, command: Command) {
-        let (count, current) = (self.files.list.len().max(1), self.files.current);
+        match (command, self.files.folder_mut()) {
+            (Command::Reload, Some(folder)) => folder.reload(),
+            (Command::Find, Some(folder)) => folder.focus_search(),
+            _ => {}
+        }
         match (command, self.files.shown_mut()) {
             (Command::Open, _) => self.dialogs.ask(&self.workers, Purpose::Open),
             (Command::OpenFolder, _) => self.dialogs.ask(&self.workers, Purpose::OpenFolder),
@@ -252,10 +286,10 @@ impl Inspector {
                 context.set_theme(Theme::from_dark_mode(is_dark));
                 self.settings.theme = if is_dark { ThemeChoice::Dark } else { ThemeChoice::Light };
             }
-            (_, None) => {}
-            (Command::NextFile, _) => self.files.current = (current + 1) % count,
-            (Command::PreviousFile, _) => self.files.current = (current + count - 1) % count,
-            (Command::Close, _) => self.files.close(current),
+            (Command::NextFile, _) => self.files.step(1),
+            (Command::PreviousFile, _) => self.files.step(-1),
+            (Command::ShowTable, _) => self.files.show_table(),
+            (Command::Close, _) => self.files.close(self.files.current),
             (Command::Reload, Some(file)) => file.reload(),
             (_, Some(file)) if file.shader().done().is_some() => self.panes.command(command),
             _ => {}
@@ -263,8 +297,8 @@ impl Inspector {
     }
 
     fn set_title(&mut self, context: &Context) {
-        let name = self.file().map(|file| format!("{} - ", file.source.name()));
-        let title = name.unwrap_or_default() + "dxlens";
+        let name = self.file().map(|file| file.source.name()).or(self.folder().map(Folder::name));
+        let title = name.map_or("dxlens".to_owned(), |name| format!("{name} - dxlens"));
         if self.title != title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;

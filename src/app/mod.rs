@@ -8,6 +8,8 @@ mod code;
 mod command;
 mod debug;
 mod dialog;
+mod folder;
+mod headless;
 mod inspector;
 mod job;
 mod look;
@@ -20,4 +22,5 @@ mod tests;
 mod watch;
 mod window;
 
+pub use headless::Headless;
 pub use window::{WindowError, run};

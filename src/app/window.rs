@@ -12,7 +12,7 @@ use super::inspector::Inspector;
 use super::model::{EXAMPLES, Source};
 use super::settings::SettingsFile;
 use crate::document::contained;
-use crate::files::write_atomically;
+use crate::files::{Choices, write_atomically};
 use crate::gpu::Gpu;
 use crate::profile::Options;
 
@@ -36,7 +36,7 @@ pub enum WindowError {
 pub fn run(
     paths: Vec<PathBuf>,
     options: Options,
-    entry: Option<String>,
+    choices: Choices,
     screenshot: Option<PathBuf>,
 ) -> Result<(), WindowError> {
     let (sender, picture) = channel();
@@ -56,7 +56,7 @@ pub fn run(
         let examples = if paths.is_empty() { EXAMPLES } else { &[] };
         let sources =
             examples.iter().map(Source::Example).chain(paths.into_iter().map(Source::Path));
-        inspector.open(sources, entry.as_deref());
+        inspector.open(sources, &choices);
         Ok(Box::new(Window { inspector, camera, settled_frames: 0, clipboard: None }))
     });
     // winit panics where a system library is missing.

@@ -73,7 +73,7 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct Window {
-    /// Shaders to open in the window [default: the built-in examples]
+    /// Shaders or folders to open in the window [default: the built-in examples]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Save a picture of the window, and exit

@@ -32,7 +32,7 @@ fn open(arguments: &Window, options: &Options, entry: Option<&str>) -> Result<Ex
     use crate::app::{self, WindowError};
 
     let (paths, screenshot) = (arguments.paths.clone(), arguments.screenshot.clone());
-    match app::run(paths, options.clone(), entry.map(str::to_owned), screenshot) {
+    match app::run(paths, options.clone(), arguments.reading.choices(entry), screenshot) {
         Ok(()) => Ok(Exit::Well),
         Err(error @ WindowError::Screenshot { .. }) => Err(Failure::new(error.to_string())),
         Err(error) => Err(Failure::with_help(error.to_string(), COMMANDS)),

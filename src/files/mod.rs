@@ -7,12 +7,11 @@ mod write;
 
 pub use batch::{Batch, Blockers, Event, Facts, PassedOver, Progress, Query, Verdict};
 #[cfg(feature = "gui")]
-pub use batch::{Row, survey};
+pub use batch::{Blocker, Row, survey};
 pub use description::read_description;
 #[cfg(any(fuzzing, test))]
 pub use open::containers_in;
 pub use open::{
-    Choices, CompileError, Form, Model, OpenError, Opened, Origin, Pick, Place, locate, open,
-    open_each,
+    Choices, CompileError, Form, Model, OpenError, Opened, Origin, Pick, locate, open, open_each,
 };
 pub use write::write_atomically;

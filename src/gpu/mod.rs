@@ -64,8 +64,8 @@ impl Default for Gpu {
 impl Gpu {
     pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
 
-    /// Works through another executable, since a test's own is no `dxlens`.
-    #[cfg(all(test, feature = "gui"))]
+    /// Works through another executable, since a test's or a benchmark's own is no `dxlens`.
+    #[cfg(feature = "gui")]
     pub fn with_executable(path: impl Into<PathBuf>) -> Self {
         Self { executable: Some(path.into()), ..Self::default() }
     }

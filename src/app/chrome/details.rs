@@ -6,6 +6,7 @@ use super::sidebar::section;
 use crate::app::look::{Icon, Palette, counted, icon, right_aligned};
 use crate::app::model::{Build, OpenFile, Shader, Step};
 use crate::dxil::{EntryPoint, SignatureElement, Signatures};
+use crate::files::Form;
 
 /// Longer lists are cut short: `dxlens info` has them whole.
 const MAX_ROWS: usize = 200;
@@ -52,6 +53,7 @@ pub fn overview(ui: &mut Ui, shader: &Shader, entry: Option<&EntryPoint>) {
     let facts = [
         Some(("Stage", format!("{stage}, SM {}", program.shader_model))),
         threads.map(|[x, y, z]| ("Threads", format!("{x} × {y} × {z}"))),
+        (shader.form != Form::Container).then(|| ("From", shader.form.description().to_owned())),
         Some(("Code", counted(instructions, "instruction"))),
     ];
     section(ui, "Shader", None, true, |ui| {

@@ -1,5 +1,6 @@
 //! The bars and sheets around the panes.
 
+pub mod compile;
 pub mod details;
 pub mod entry_picker;
 pub mod help;

@@ -3,7 +3,7 @@
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
 
 use crate::app::look::{Icon, counted, icon, icon_button, right_aligned};
-use crate::app::model::{Build, OpenFile, Step};
+use crate::app::model::{Build, OpenFile, OpenFiles, Step};
 use crate::document::Status;
 use crate::gpu;
 
@@ -61,7 +61,8 @@ pub fn pipeline_verdict(build: &Build) -> Verdict {
     })
 }
 
-pub fn show(ui: &mut Ui, file: Option<&OpenFile>, message: &mut Option<Message>) {
+pub fn show(ui: &mut Ui, files: &OpenFiles, message: &mut Option<Message>) {
+    let file = files.shown();
     ui.horizontal(|ui| {
         right_aligned(ui, |ui| {
             if let Some(OpenFile { build, .. }) = file.filter(|file| file.entry().is_some()) {
@@ -79,18 +80,24 @@ pub fn show(ui: &mut Ui, file: Option<&OpenFile>, message: &mut Option<Message>)
                     ui.add_space(10.0);
                 }
             }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| left_side(ui, file, message));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                left_side(ui, files, message)
+            });
         });
     });
 }
 
-fn left_side(ui: &mut Ui, file: Option<&OpenFile>, message: &mut Option<Message>) {
+fn left_side(ui: &mut Ui, files: &OpenFiles, message: &mut Option<Message>) {
     if let Some(Message { icon: status, text }) = message {
         let is_dismissed = icon_button(ui, Icon::Close, "Dismiss", None).clicked();
         icon(ui, *status);
         ui.add(Label::new(text.as_str()).truncate());
         message.take_if(|_| is_dismissed);
-    } else if let Some((file, shader)) = file.and_then(|it| Some((it, it.shader().done()?))) {
+    } else if let Some(folder) = files.folder() {
+        folder.counts(ui);
+    } else if let Some((file, shader)) =
+        files.shown().and_then(|it| Some((it, it.shader().done()?)))
+    {
         let text = match (file.selection.main(), file.selection.instructions().len()) {
             (None, _) => {
                 "Click an instruction, a block or an expression to find it in the other panes"

@@ -17,6 +17,8 @@ use crate::targets::Target;
 
 pub struct Toolbar<'a> {
     pub file: Option<&'a mut OpenFile>,
+    /// A folder's table has every profile, and no panes.
+    pub shows_table: bool,
     pub entries: &'a mut EntryPicker,
     pub panes: &'a mut Panes,
     pub recent: &'a mut Vec<PathBuf>,
@@ -47,34 +49,9 @@ impl Toolbar<'_> {
                     }
                 }
             });
-            ui.separator();
-            if let Some(file) = &mut self.file {
-                self.entries.ui(ui, file);
+            if !self.shows_table {
+                self.shader_controls(ui);
             }
-            self.profile_picker(ui);
-            let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-            let count = self.options.allowed_features().iter().count();
-            let mut label = match self.options.profile {
-                Profile::Native => "Features: all".to_owned(),
-                _ if count == 0 => "Features: none".to_owned(),
-                _ => format!("Features: {count}"),
-            };
-            if !self.options.emulation {
-                label += ", no emulation";
-            }
-            if self.options.plain {
-                label += ", plain";
-            }
-            MenuButton::new(label).config(config).ui(ui, |ui| features(ui, self.options));
-            ui.separator();
-            ui.menu_button("Panes", |ui| panes(ui, self.panes));
-            ui.menu_button("Add target", |ui| {
-                for &target in Target::ALL {
-                    if ui.button(target.title()).clicked() {
-                        self.panes.add_target(TargetChoice { target, profile: None });
-                    }
-                }
-            });
             right_aligned(ui, |ui| {
                 self.button(ui, Icon::Keyboard, Command::Help);
                 self.button(ui, Icon::Theme, Command::ToggleTheme);
@@ -83,6 +60,37 @@ impl Toolbar<'_> {
             });
         });
         chosen
+    }
+
+    fn shader_controls(&mut self, ui: &mut Ui) {
+        ui.separator();
+        if let Some(file) = &mut self.file {
+            self.entries.ui(ui, file);
+        }
+        self.profile_picker(ui);
+        let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        let count = self.options.allowed_features().iter().count();
+        let mut label = match self.options.profile {
+            Profile::Native => "Features: all".to_owned(),
+            _ if count == 0 => "Features: none".to_owned(),
+            _ => format!("Features: {count}"),
+        };
+        if !self.options.emulation {
+            label += ", no emulation";
+        }
+        if self.options.plain {
+            label += ", plain";
+        }
+        MenuButton::new(label).config(config).ui(ui, |ui| features(ui, self.options));
+        ui.separator();
+        ui.menu_button("Panes", |ui| panes(ui, self.panes));
+        ui.menu_button("Add target", |ui| {
+            for &target in Target::ALL {
+                if ui.button(target.title()).clicked() {
+                    self.panes.add_target(TargetChoice { target, profile: None });
+                }
+            }
+        });
     }
 
     fn button(&mut self, ui: &mut Ui, icon: Icon, command: Command) {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::carry::Carried;
-use super::{Build, Peer, Shader, Source, Step};
+use super::{Build, LoadError, Peer, Shader, Source, Step};
 use crate::app::job::{Task, Workers};
 use crate::app::selection::Selection;
 use crate::app::watch::Watch;
 use crate::document::Entry;
 use crate::dxil::Register;
+use crate::files::{self, Choices, Form};
 use crate::profile::{Format, Options};
 
 /// What the user tells of a shader's resources. Registers mean other things in other files.
@@ -25,8 +26,18 @@ impl Overrides {
     }
 }
 
+/// What is in the fields for an HLSL file, until it is compiled.
+pub struct Typed {
+    pub entry: String,
+    pub arguments: String,
+}
+
+type Loaded = Result<(Arc<Shader>, Carried), LoadError>;
+
 pub struct OpenFile {
     pub source: Source,
+    pub choices: Choices,
+    pub typed: Typed,
     pub overrides: Overrides,
     pub selection: Selection,
     pub build: Build,
@@ -36,20 +47,27 @@ pub struct OpenFile {
     entry: Option<(Entry, bool)>,
     /// The last that could be read. The selection is of its instructions.
     shader: Option<Arc<Shader>>,
-    error: Option<String>,
+    error: Option<LoadError>,
     is_outdated: bool,
-    reading: Option<Task<Result<(Arc<Shader>, Carried), String>>>,
+    reading: Option<Task<Loaded>>,
     watch: Option<Arc<Watch>>,
 }
 
 impl OpenFile {
-    pub fn new(source: Source, options: &Options, entry_name: Option<String>) -> Self {
+    pub fn new(source: Source, options: &Options, choices: &Choices) -> Self {
+        let quoted = |word: &String| match word.contains(' ') {
+            true => format!("\"{word}\""),
+            false => word.clone(),
+        };
+        let arguments = choices.dxc_arguments.iter().map(quoted).collect::<Vec<_>>().join(" ");
         Self {
             source,
+            choices: choices.clone(),
+            typed: Typed { entry: choices.entry.clone().unwrap_or_default(), arguments },
             overrides: Overrides { bound: options.bound.clone(), formats: options.formats.clone() },
             selection: Selection::default(),
             build: Build::default(),
-            entry_name,
+            entry_name: choices.entry.clone(),
             entry: None,
             shader: None,
             error: None,
@@ -62,6 +80,31 @@ impl OpenFile {
     /// What was read before stays on show until the new is ready.
     pub fn reload(&mut self) {
         self.is_outdated = true;
+    }
+
+    /// Compiles HLSL again, as the fields now say.
+    pub fn compile(&mut self) {
+        let entry = self.typed.entry.trim();
+        self.choices.entry = (!entry.is_empty()).then(|| entry.to_owned());
+        self.choices.dxc_arguments = words(&self.typed.arguments);
+        self.entry_name.clone_from(&self.choices.entry);
+        self.reload();
+    }
+
+    pub fn is_hlsl(&self) -> bool {
+        match &self.error {
+            Some(error) => matches!(error, LoadError::Hlsl(_)),
+            None => self.shader.as_ref().is_some_and(|shader| shader.form == Form::Hlsl),
+        }
+    }
+
+    /// Whether it belongs in a table.
+    pub fn holds_many(&self) -> bool {
+        self.error == Some(LoadError::Many)
+    }
+
+    pub fn is_reading(&self) -> bool {
+        self.reading.is_some()
     }
 
     pub fn choose_entry(&mut self, name: String) {
@@ -85,20 +128,26 @@ impl OpenFile {
                 (self.shader, self.error) = (Some(shader), None);
                 self.find_entry();
             }
-            Some(Ok(Err(message))) => self.error = Some(message),
-            Some(Err(crash)) => self.error = Some(crash.to_string()),
+            Some(Ok(Err(error))) => self.error = Some(error),
+            Some(Err(crash)) => self.error = Some(LoadError::Other(crash.to_string())),
             None => {}
         }
         if self.watch.is_none() {
-            self.watch = self.source.path().map(|path| workers.watcher().watch(path));
+            self.watch =
+                self.source.path().map(|path| workers.watcher().watch(files::locate(path).0));
         }
         self.is_outdated |= self.watch.as_ref().is_some_and(|watch| watch.take_change());
         if self.reading.is_none() && std::mem::take(&mut self.is_outdated) {
             let (source, before, watch) =
                 (self.source.clone(), self.shader.clone(), self.watch.clone());
+            let mut choices = self.choices.clone();
+            // Debug info links the instructions to the source.
+            if !choices.dxc_arguments.iter().any(|it| it.get(1..).is_some_and(|it| it == "Zs")) {
+                choices.dxc_arguments.extend(["-Zi", "-Qembed_debug"].map(str::to_owned));
+            }
             self.reading = Some(workers.spawn(move || {
                 watch.iter().for_each(|watch| watch.note_reading());
-                let shader = Shader::load(&source)?;
+                let shader = Shader::load(&source, &choices)?;
                 let carried = before.map(|before| Carried::new(&before, &shader));
                 Ok((shader, carried.unwrap_or_default()))
             }));
@@ -107,9 +156,9 @@ impl OpenFile {
 
     pub fn shader(&self) -> Step<&Arc<Shader>> {
         match (&self.error, &self.shader) {
-            (Some(message), _) => Step::Unavailable(message.clone()),
+            (Some(LoadError::Hlsl(it) | LoadError::Other(it)), _) => Step::Unavailable(it.clone()),
             (None, Some(shader)) => Step::Done(shader),
-            (None, None) => Step::Running,
+            (Some(LoadError::Many), _) | (None, None) => Step::Running,
         }
     }
 
@@ -129,5 +178,26 @@ impl OpenFile {
             source: self.source.clone(),
             overrides: self.overrides.clone(),
         })
+    }
+}
+
+/// Splits at spaces outside double quotes. A backslash is itself, as Windows paths need.
+fn words(text: &str) -> Vec<String> {
+    let mut is_quoted = false;
+    let words = text.split(|character: char| {
+        is_quoted ^= character == '"';
+        character.is_whitespace() && !is_quoted
+    });
+    words.filter(|word| !word.is_empty()).map(|word| word.replace('"', "")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn quotes_keep_an_argument_together() {
+        assert_eq!(
+            super::words(r#" -D A=1  -I"c:\my shaders" "#),
+            ["-D", "A=1", r"-Ic:\my shaders"]
+        );
     }
 }

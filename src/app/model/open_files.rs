@@ -1,11 +1,13 @@
-//! The open files, which one is on show, and which shaders are linked into a pipeline.
+//! The open files and folders, which one is on show, and which shaders are linked into a pipeline.
 
 use std::sync::Arc;
 
 use super::{OpenFile, Peer, Source, Step, Subject};
+use crate::app::folder::Folder;
 use crate::app::job::Workers;
 use crate::document::Entry;
 use crate::dxil::Stage;
+use crate::files::Choices;
 use crate::gpu::Gpu;
 use crate::profile::Options;
 
@@ -26,10 +28,25 @@ impl From<&Peer> for Named {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Item {
+    Folder(usize),
+    File(usize),
+}
+
+impl Default for Item {
+    fn default() -> Self {
+        Self::File(0)
+    }
+}
+
 #[derive(Default)]
 pub struct OpenFiles {
+    pub folders: Vec<Folder>,
     pub list: Vec<OpenFile>,
-    pub current: usize,
+    pub current: Item,
+    /// The folder last on show.
+    table: usize,
     links: Vec<[Named; 2]>,
     /// Two files that were opened together, until both are read.
     pair: Option<[Source; 2]>,
@@ -37,11 +54,57 @@ pub struct OpenFiles {
 
 impl OpenFiles {
     pub fn shown(&self) -> Option<&OpenFile> {
-        self.list.get(self.current)
+        let Item::File(index) = self.current else { return None };
+        self.list.get(index)
     }
 
     pub fn shown_mut(&mut self) -> Option<&mut OpenFile> {
-        self.list.get_mut(self.current)
+        let Item::File(index) = self.current else { return None };
+        self.list.get_mut(index)
+    }
+
+    pub fn folder(&self) -> Option<&Folder> {
+        let Item::Folder(index) = self.current else { return None };
+        self.folders.get(index)
+    }
+
+    pub fn folder_mut(&mut self) -> Option<&mut Folder> {
+        let Item::Folder(index) = self.current else { return None };
+        self.folders.get_mut(index)
+    }
+
+    pub fn count(&self) -> usize {
+        self.folders.len() + self.list.len()
+    }
+
+    /// In the side bar, folders come first.
+    pub fn item(&self, place: usize) -> Item {
+        place.checked_sub(self.folders.len()).map_or(Item::Folder(place), Item::File)
+    }
+
+    fn place(&self, item: Item) -> usize {
+        match item {
+            Item::Folder(index) => index,
+            Item::File(index) => self.folders.len() + index,
+        }
+    }
+
+    pub fn show(&mut self, item: Item) {
+        self.current = item;
+        if let Item::Folder(index) = item {
+            self.table = index;
+        }
+    }
+
+    pub fn step(&mut self, by: isize) {
+        let place = self.place(self.current) as isize + by;
+        self.show(self.item(place.rem_euclid(self.count().max(1) as isize) as usize));
+    }
+
+    pub fn show_table(&mut self) {
+        if let Some(last) = self.folders.len().checked_sub(1) {
+            self.show(Item::Folder(self.table.min(last)));
+        }
     }
 
     fn find(&self, source: &Source) -> Option<&OpenFile> {
@@ -49,28 +112,58 @@ impl OpenFiles {
     }
 
     /// Adds the files and shows the first. One that is open already is read again.
-    pub fn open(&mut self, sources: Vec<Source>, options: &Options, entry: Option<&str>) {
+    pub fn open(&mut self, sources: Vec<Source>, options: &Options, choices: &Choices) {
         if let [first, second] = &sources[..] {
             self.pair = Some([first.clone(), second.clone()]);
         }
         let mut first = None;
         for source in sources {
             if let Some(index) = self.list.iter().position(|file| file.source == source) {
-                self.list[index].reload();
+                let file = &mut self.list[index];
+                file.reload();
+                if let Some(name) = &choices.entry
+                    && file.entry().is_none_or(|entry| entry.name() != name)
+                {
+                    file.choose_entry(name.clone());
+                }
                 first.get_or_insert(index);
             } else {
                 first.get_or_insert(self.list.len());
-                self.list.push(OpenFile::new(source, options, entry.map(str::to_owned)));
+                self.list.push(OpenFile::new(source, options, choices));
             }
         }
-        self.current = first.unwrap_or(self.current);
+        self.current = first.map_or(self.current, Item::File);
     }
 
-    pub fn close(&mut self, index: usize) {
-        let closed = self.list.remove(index);
-        self.links.retain(|link| link.iter().all(|stage| stage.source != closed.source));
-        if index < self.current || self.current == self.list.len() {
-            self.current = self.current.saturating_sub(1);
+    pub fn close(&mut self, item: Item) {
+        let (closed, current) = (self.place(item), self.place(self.current));
+        match item {
+            _ if closed >= self.count() => return,
+            Item::Folder(index) => drop(self.folders.remove(index)),
+            Item::File(index) => {
+                let file = self.list.remove(index);
+                self.links.retain(|link| link.iter().all(|stage| stage.source != file.source));
+            }
+        }
+        let is_shifted = closed < current || current == self.count();
+        self.show(self.item(current.saturating_sub(is_shifted.into())));
+    }
+
+    /// Only reading a path tells that it is a folder, or a file with several containers.
+    fn move_to_tables(&mut self) {
+        while let Some(index) = self.list.iter().position(OpenFile::holds_many) {
+            let path = self.list[index].source.path().map(ToOwned::to_owned).unwrap_or_default();
+            let was_shown = self.current == Item::File(index);
+            self.close(Item::File(index));
+            let known = self.folders.iter().position(|folder| folder.path == path);
+            let table = known.unwrap_or(self.folders.len());
+            match self.folders.get_mut(table) {
+                Some(folder) => folder.reload(),
+                None => self.folders.push(Folder::new(path)),
+            }
+            if was_shown {
+                self.show(Item::Folder(table));
+            }
         }
     }
 
@@ -81,14 +174,15 @@ impl OpenFiles {
         for (index, file) in self.list.iter_mut().enumerate() {
             let is_paired = self.pair.as_ref().is_some_and(|pair| pair.contains(&file.source));
             let is_ahead = index < FILES_READ_AHEAD && !is_busy;
-            if index == self.current || is_paired || is_ahead || !is_running(file) {
+            if Item::File(index) == self.current || is_paired || is_ahead || !is_running(file) {
                 file.read(workers);
                 is_busy |= is_running(file);
             }
         }
+        self.move_to_tables();
         self.link_pair();
         let (partner, options) = (self.partner(), self.options(options));
-        if let Some(file) = self.list.get_mut(self.current)
+        if let Some(file) = self.shown_mut()
             && let (Step::Done(shader), Some(entry)) = (file.shader(), file.entry())
         {
             let subject = Subject::new(shader, entry, options, partner.as_ref());

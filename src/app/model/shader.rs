@@ -6,10 +6,12 @@ use super::{DxilText, Source};
 use crate::bitcode::{FunctionId, InstId, Instruction, Operand};
 use crate::container::Row;
 use crate::document::Document;
+use crate::files::{Choices, Form, OpenError};
 use crate::finding::InstructionId;
 
 pub struct Shader {
     pub document: Document,
+    pub form: Form,
     pub parts: Vec<PartSummary>,
     /// Why parts could not be read.
     pub damage: Vec<String>,
@@ -24,9 +26,28 @@ pub struct PartSummary {
     pub rows: Result<Vec<Row>, String>,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum LoadError {
+    /// A folder, or a file with several containers.
+    Many,
+    /// Another shader model or entry point may help.
+    Hlsl(String),
+    Other(String),
+}
+
+impl From<OpenError> for LoadError {
+    fn from(error: OpenError) -> Self {
+        match error {
+            OpenError::Folder | OpenError::Several(_) => Self::Many,
+            error if error.is_hlsl() => Self::Hlsl(error.to_string()),
+            error => Self::Other(error.to_string()),
+        }
+    }
+}
+
 impl Shader {
-    pub fn load(source: &Source) -> Result<Arc<Self>, String> {
-        let document = source.open().map_err(|error| error.to_string())?;
+    pub fn load(source: &Source, choices: &Choices) -> Result<Arc<Self>, LoadError> {
+        let (document, form) = source.open(choices)?;
         let container = document.container();
         let summarise = |part: &crate::container::Part| PartSummary {
             name: part.fourcc.to_string(),
@@ -44,6 +65,7 @@ impl Shader {
             compact: Arc::new(DxilText::compact(&document)),
             full: Arc::new(DxilText::full(&document)),
             document,
+            form,
         }))
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::document::Document;
-use crate::files::{self, OpenError};
+use crate::files::{self, Choices, Form, OpenError, Origin};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Example {
@@ -32,14 +32,24 @@ examples! {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
+    /// As the user gave it, which may be `FILE@PLACE`.
     Path(PathBuf),
+    /// One of a file's containers.
+    Embedded(Origin),
     Example(&'static Example),
+}
+
+impl From<Origin> for Source {
+    fn from(origin: Origin) -> Self {
+        if origin.place.is_some() { Self::Embedded(origin) } else { Self::Path(origin.path) }
+    }
 }
 
 impl Source {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Path(path) => Some(path),
+            Self::Embedded(origin) => Some(&origin.path),
             Self::Example(_) => None,
         }
     }
@@ -47,6 +57,7 @@ impl Source {
     pub fn name(&self) -> String {
         match self {
             Self::Path(path) => path.file_name().unwrap_or(path.as_os_str()).display().to_string(),
+            Self::Embedded(origin) => origin.name(),
             Self::Example(example) => example.name.to_owned(),
         }
     }
@@ -55,24 +66,46 @@ impl Source {
     pub fn detail(&self) -> String {
         match self {
             Self::Path(path) => path.display().to_string(),
+            Self::Embedded(origin) => origin.to_string(),
             Self::Example(example) => example.about.to_owned(),
         }
     }
 
-    /// Where an export with this extension goes by default.
+    /// Where an export with this extension goes by default: never onto the source itself.
     pub fn export_path(&self, extension: &str) -> PathBuf {
-        match self {
-            Self::Path(path) => path.with_extension(extension),
-            Self::Example(example) => PathBuf::from(example.name).with_extension(extension),
+        let name = self.name();
+        let (file, place) = name.rsplit_once('@').unzip();
+        let stem = Path::new(file.unwrap_or(&name)).with_extension("").display().to_string();
+        let place = place.map(|place| format!("-{place}")).unwrap_or_default();
+        let mut export = format!("{stem}{place}.{extension}");
+        if export.eq_ignore_ascii_case(&name) {
+            export = format!("{stem}.translated.{extension}");
         }
+        self.path().unwrap_or(Path::new("")).with_file_name(export)
     }
 
-    pub fn open(&self) -> Result<Document, OpenError> {
-        match self {
-            Self::Path(path) => files::open(path, &Default::default()).map(|it| it.document),
-            Self::Example(example) => {
-                Document::from_bytes(example.bytes).map_err(OpenError::Damaged)
-            }
+    pub fn open(&self, choices: &Choices) -> Result<(Document, Form), OpenError> {
+        let opened = match self {
+            Self::Path(path) => files::open(path, choices)?,
+            Self::Embedded(origin) => origin.open(choices)?,
+            Self::Example(it) => return Ok((Document::from_bytes(it.bytes)?, Form::Container)),
+        };
+        Ok((opened.document, opened.form))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_export_is_named_after_its_source_and_never_replaces_it() {
+        for (source, extension, export) in [
+            ("in/a.ps.dxil", "wgsl", "in/a.ps.wgsl"),
+            ("in/a.hlsl", "hlsl", "in/a.translated.hlsl"),
+            ("cache.bin@0x40", "spv", "cache-0x40.spv"),
+        ] {
+            assert_eq!(Source::Path(source.into()).export_path(extension), Path::new(export));
         }
     }
 }

@@ -3,6 +3,7 @@
 mod debugging;
 mod files;
 mod findings;
+mod folders;
 mod linking;
 mod pipelines;
 mod settings;
@@ -19,6 +20,7 @@ use super::dialog::{Choice, Picker};
 use super::inspector::Inspector;
 use super::model::{OpenFile, Source};
 use super::settings::SettingsFile;
+use crate::files::Choices;
 use crate::gpu::Gpu;
 use crate::profile::Options;
 
@@ -66,7 +68,7 @@ impl Window {
         };
         let mut harness = Harness::builder().with_size([1500.0, 800.0]).build_ui_state(draw, None);
         let mut inspector = Inspector::new(&harness.ctx, options, gpu, picker, settings);
-        inspector.open(files.iter().map(|file| Source::Path(path(file))), None);
+        inspector.open(files.iter().map(|file| Source::Path(path(file))), &Choices::default());
         *harness.state_mut() = Some(inspector);
         let mut window = Self { harness, clipboard: String::new() };
         window.settle();

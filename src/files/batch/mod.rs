@@ -19,6 +19,8 @@ use super::open::{self, Item, OtherKind, has_extension};
 use super::{Choices, Form, OpenError, Opened, Origin, locate};
 
 pub use query::{Facts, Query};
+#[cfg(feature = "gui")]
+pub use summary::Blocker;
 pub use summary::{Blockers, PassedOver, Verdict};
 #[cfg(feature = "gui")]
 pub use survey::{Row, survey};
