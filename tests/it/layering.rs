@@ -57,9 +57,11 @@ fn folders_import_only_from_those_above() {
             let text = fs::read_to_string(&path).unwrap();
             let lines = text.lines().filter(|line| !line.trim_start().starts_with("//"));
             let code = lines.collect::<Vec<_>>().join("\n");
-            // The crate's re-exports would hide where a name lives, so they count as below.
+            // The crate's re-exports would hide where a name lives, so only tests may use them.
+            let is_test = path.parent().is_some_and(|folder| folder.ends_with("tests"));
             for name in first_segments(&code, "crate::") {
-                if !folders[..=place].contains(&name) {
+                let is_allowed_export = is_test && !folders.contains(&name);
+                if !folders[..=place].contains(&name) && !is_allowed_export {
                     faults.push(format!("{} uses crate::{name}", path.display()));
                 }
             }

@@ -8,9 +8,10 @@ fn every_expression_links_to_its_instructions() {
     let (mut checked, mut unlinked) = (0, Vec::new());
     for (name, document) in FIXTURES.iter() {
         for options in [unvalidated(), Options { plain: true, ..unvalidated() }] {
-            for translation in
-                document.entries().iter().map(|entry| document.translate(entry, &options))
-            {
+            // A pass-through hull shader has no instruction to link to.
+            let has_code = |entry: &&_| document.entry_point(entry).function.is_some();
+            for entry in document.entries().iter().filter(has_code) {
+                let translation = document.translate(entry, &options);
                 if translation.status() != Status::Ok {
                     continue;
                 }
