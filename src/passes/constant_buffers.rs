@@ -110,6 +110,11 @@ impl Buffer {
     ) -> GlobalId {
         let is_array = b.module[resource].count != Some(1);
         let ty = match &self.shape {
+            // naga's SPIR-V is invalid where an array's struct is also used elsewhere.
+            Some(Shape::Struct { name, fields, size }) if is_array => {
+                let name = format!("{name}_element");
+                Shape::Struct { name, fields: fields.clone(), size: *size }.declare(b.module)
+            }
             Some(shape) => shape.declare(b.module),
             None => {
                 let rows = TypeDecl::Array {

@@ -36,9 +36,10 @@ fn parenthesised(text: &str) -> Option<&str> {
     Some(&inner[..end])
 }
 
-/// naga casts every texel offset to `int2`, a 3D texture's too.
+/// naga casts every texel offset to `int2`, a 3D texture's too. It also gives per-primitive outputs
+/// a second semantic, the same for all.
 pub fn hlsl(code: &str) -> String {
-    rewrite_calls(code, "int2", |value| {
+    rewrite_calls(&code.replace(" : primitive;", ";"), "int2", |value| {
         let built = value.strip_prefix("int3").and_then(parenthesised);
         let is_built = built.is_some_and(|parts| parts.len() + "int3()".len() == value.len());
         (is_built || value == "(int3)0" || value.ends_with(".xxx"))
@@ -89,6 +90,11 @@ mod tests {
         );
         let right = "int2(int3(a).x, f(b)) + uint2(a.xxx) + int2(int2(1, 2))";
         assert_eq!(hlsl(right), right);
+    }
+
+    #[test]
+    fn a_per_primitive_output_keeps_its_own_semantic() {
+        assert_eq!(hlsl("uint a : LOC3 : primitive;"), "uint a : LOC3;");
     }
 
     #[test]

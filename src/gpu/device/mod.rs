@@ -11,6 +11,7 @@ mod tests;
 mod trial;
 
 use std::error::Error;
+use std::sync::{Arc, OnceLock};
 
 use pollster::block_on;
 
@@ -22,6 +23,8 @@ pub struct Device {
     adapter: wgpu::Adapter,
     device: wgpu::Device,
     queue: wgpu::Queue,
+    /// Why the device was lost. From then on, wgpu raises no errors.
+    loss: Arc<OnceLock<String>>,
     pub description: Adapter,
 }
 
@@ -42,7 +45,10 @@ impl Device {
         }))
         .map_err(|error| error.to_string())?;
         let description = capabilities::describe(&adapter);
-        Ok(Self { adapter, device, queue, description })
+        let loss = Arc::new(OnceLock::new());
+        let noted = Arc::clone(&loss);
+        device.set_device_lost_callback(move |_, reason| drop(noted.set(reason)));
+        Ok(Self { adapter, device, queue, loss, description })
     }
 
     /// Runs `work`, and turns an error that wgpu raises meanwhile into a failure.
@@ -51,6 +57,9 @@ impl Device {
         let scopes = [Validation, OutOfMemory, Internal].map(|it| self.device.push_error_scope(it));
         let result = work();
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|it| block_on(it.pop())).collect();
+        if let Some(reason) = self.loss.get() {
+            return Err(Failure::failed(format!("the driver lost the device: {reason}")));
+        }
         errors.first().map_or(result, |error| Err(Failure::failed(one_line(error))))
     }
 

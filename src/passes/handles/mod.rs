@@ -28,6 +28,7 @@ const MAX_STRETCH: u64 = 64;
 
 pub fn resolve(module: &mut Module, cx: &mut Context<'_>) {
     let mut arrays = Arrays::plan(module, cx);
+    arrays.clamp_indices(module);
     let mut dispatcher = dispatch::Dispatcher::default();
     for id in (0..module.functions.len() as u32).map(FunctionId) {
         module.with_function(id, |module, function| {
@@ -53,6 +54,8 @@ pub fn resolve(module: &mut Module, cx: &mut Context<'_>) {
 struct Arrays {
     /// The arrays that stay arrays.
     kept: FxHashSet<ResourceId>,
+    /// Those of them that an index may overrun, with their last element.
+    overrun: FxHashMap<ResourceId, u32>,
     elements: FxHashMap<(ResourceId, u32), ResourceId>,
 }
 
@@ -107,10 +110,27 @@ impl Arrays {
             let feature = array_feature(resource).filter(|&it| count > 1 && cx.options.allows(it));
             if let Some(feature) = feature {
                 cx.require(feature, site, "an array of resources that is indexed at run time");
+                arrays.overrun.extend((by_value > count.into()).then_some((id, count - 1)));
                 arrays.kept.insert(id);
             }
         }
         arrays
+    }
+
+    /// wgpu does not check an index into a binding array, and a driver may crash on it.
+    fn clamp_indices(&self, module: &mut Module) {
+        let last_of = |inst: &Inst| match inst.op {
+            Op::Handle(id) if inst.arg(0) != Value::ABSENT => self.overrun.get(&id).copied(),
+            _ => None,
+        };
+        module.rewrite_if(
+            |inst| last_of(inst).is_some(),
+            |b, inst| {
+                let last = last_of(inst).filter(|_| b.const_bits(inst.arg(0)).is_none())?;
+                let element = b.math_with(Math::UMin, inst.arg(0), last.into());
+                Some(b.emit(inst.op, inst.ty, &[element]))
+            },
+        );
     }
 
     /// The resource that stands for a constant element, and the element of that, if it is an array.

@@ -21,7 +21,6 @@ const HEADER_WORDS: usize = 5;
 pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refusal> {
     let is_recent = support::needs(&module, Capabilities::RAY_QUERY | Capabilities::MESH_SHADER);
     let minor = if is_recent { 4 } else { 3 };
-    vulkan::separate_block_types(&mut module);
     let marks = Marks::as_spans(&mut module, input.wgsl);
     let info = support::check(&module, Target::Spirv, spv::supported_capabilities())?;
     let one_line = " ".repeat(marks.count() + 1);

@@ -1,30 +1,11 @@
 //! Rules of Vulkan that naga's SPIR-V would break.
 
-use naga::{Module, Span, TypeInner};
 use rspirv::spirv::{BuiltIn, Decoration, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{HEADER_WORDS, instructions};
 
 const BOUND_WORD: usize = 3;
-
-/// The struct of an array of buffers is a `Block`, which no other buffer may then hold. So such
-/// an array gets a copy of a struct that a lone buffer has too.
-pub fn separate_block_types(module: &mut Module) {
-    let buffers = module.global_variables.iter().filter(|(_, global)| global.binding.is_some());
-    let lone: FxHashSet<_> = buffers.map(|(_, global)| global.ty).collect();
-    for (_, global) in module.global_variables.iter_mut() {
-        if let TypeInner::BindingArray { base, size } = module.types[global.ty].inner
-            && lone.contains(&base)
-            && let inner @ TypeInner::Struct { .. } = module.types[base].inner.clone()
-        {
-            let name = module.types[base].name.as_ref().map(|name| format!("{name}_element"));
-            let base = module.types.insert(naga::Type { name, inner }, Span::UNDEFINED);
-            let array = naga::Type { name: None, inner: TypeInner::BindingArray { base, size } };
-            global.ty = module.types.insert(array, Span::UNDEFINED);
-        }
-    }
-}
 
 /// What it takes to reach the one word of a mask.
 struct Mask {
