@@ -33,9 +33,11 @@ fn mesh_stages_validate_natively_and_are_refused_for_browsers() {
     dxlens_with("check fixtures/mesh", &[]).exits(0);
     dxlens_with("check fixtures/mesh --plain", &[]).exits(0);
     dxlens_with("translate fixtures/mesh/lines.dxil", &[]).prints("@builtin(line_indices)");
+    dxlens_with("translate fixtures/mesh/culled.dxil", &[])
+        .prints(".cull_primitive = group_id.x == 1;");
     // A half and a 64-bit integer.
     dxlens_with("translate fixtures/mesh/local-payload.dxil", &[])
-        .prints("struct TaskData {\n    words: array<u32, 3>,");
+        .prints("struct TaskData { words: array<u32, 3> }");
     dxlens_with(&format!("check {MESH_DRAW} --profile browser --feature all --json"), &[])
         .exits(1)
         .prints("mesh-shader");
