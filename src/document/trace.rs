@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Document, Entry, contained};
 use crate::emit;
 use crate::finding::{Findings, InstructionId};
-use crate::ir::{Module, Op, Origin, Origins};
+use crate::ir::{BlockId, Effect, Function, Module, Op, Origin, Origins, Value};
 use crate::profile::Options;
 
 /// Of all steps together. Later steps go without.
@@ -84,35 +84,69 @@ impl Trace {
         self.steps.push(Step { name, after });
     }
 
+    /// A pass that merges code leaves the old nodes for a later one to sweep up, so merging is
+    /// judged by the nodes that are needed, and removal by those that are there.
     fn update_fates(&mut self, module: &Module) {
-        let (step, live) = (self.steps.len(), live_origins(module));
-        let mains: FxHashSet<_> = live.iter().filter_map(|&it| module.origins.main(it)).collect();
-        for (id, is_held) in module.origins.held_by(live) {
-            match (is_held, self.fate(id)) {
+        let (step, needed) = (self.steps.len(), origins_of(module, needed_values));
+        let mains: FxHashSet<_> = needed.iter().filter_map(|&it| module.origins.main(it)).collect();
+        let is_needed = module.origins.held_by(needed);
+        for (id, is_there) in module.origins.held_by(origins_of(module, all_values)) {
+            match (is_there, self.fate(id)) {
                 _ if mains.contains(&id) => self.fates.remove(&id),
                 (true, Some(Fate::Merged(_))) | (false, Some(Fate::Removed(_))) => None,
-                (true, _) => self.fates.insert(id, Fate::Merged(step)),
                 (false, _) => self.fates.insert(id, Fate::Removed(step)),
+                _ if is_needed.get(&id) == Some(&true) => self.fates.insert(id, Fate::Merged(step)),
+                _ => None,
             };
         }
     }
 }
 
-fn live_origins(module: &Module) -> Vec<Origin> {
+fn all_values(_: &Module, function: &Function, blocks: &[BlockId]) -> Vec<Value> {
+    let blocks = blocks.iter().map(|&id| &function[id]);
+    blocks.flat_map(|block| block.params.iter().chain(&block.insts)).copied().collect()
+}
+
+/// Those that an effect, a branch or a block's parameter depends on.
+fn needed_values(module: &Module, function: &Function, blocks: &[BlockId]) -> Vec<Value> {
+    let mut pending = all_values(module, function, blocks);
+    pending.retain(|&value| {
+        let op = function[value].op;
+        op == Op::Param || matches!(module.effect(op), Effect::Write | Effect::Barrier)
+    });
+    for terminator in blocks.iter().map(|&id| &function[id].terminator) {
+        pending.push(terminator.operand());
+        pending.extend(terminator.edges().flat_map(|edge| &edge.args));
+    }
+    let (mut needed, mut is_seen) = (Vec::new(), vec![false; function.values.len()]);
+    while let Some(value) = pending.pop() {
+        if !std::mem::replace(&mut is_seen[value.index()], true)
+            && !function[value].op.is_floating()
+        {
+            needed.push(value);
+            pending.extend(&function[value].args);
+        }
+    }
+    needed
+}
+
+fn origins_of(
+    module: &Module,
+    values: fn(&Module, &Function, &[BlockId]) -> Vec<Value>,
+) -> Vec<Origin> {
     let mut origins = Vec::new();
     for function in &module.functions {
-        for &id in function.dominators().reverse_postorder() {
-            let block = &function[id];
-            origins.push(block.origin);
-            for inst in block.params.iter().chain(&block.insts).map(|&value| &function[value]) {
-                origins.push(inst.origin);
-                let ops = inst.args.iter().map(|&arg| function[arg].op).chain([inst.op]);
-                origins.extend(ops.filter_map(|op| match op {
-                    Op::Global(id) => Some(module[id].origin),
-                    Op::VariableLoad(id) | Op::VariableStore(id) => Some(module[id].origin),
-                    _ => None,
-                }));
-            }
+        let dominators = function.dominators();
+        let blocks = dominators.reverse_postorder();
+        origins.extend(blocks.iter().map(|&id| function[id].origin));
+        for inst in values(module, function, blocks).into_iter().map(|value| &function[value]) {
+            origins.push(inst.origin);
+            let ops = inst.args.iter().map(|&arg| function[arg].op).chain([inst.op]);
+            origins.extend(ops.filter_map(|op| match op {
+                Op::Global(id) => Some(module[id].origin),
+                Op::VariableLoad(id) | Op::VariableStore(id) => Some(module[id].origin),
+                _ => None,
+            }));
         }
     }
     origins

@@ -1,6 +1,7 @@
 //! Renames what naga's own lists of reserved words let through.
 
 use naga::{Module, TypeInner};
+use rustc_hash::FxHashSet;
 
 use super::blocks;
 
@@ -38,6 +39,7 @@ const RESERVED: &str = "\
 
 pub fn avoid_reserved(module: &mut Module) {
     let types: Vec<_> = module.types.iter().map(|(handle, ty)| (handle, ty.clone())).collect();
+    let type_names: FxHashSet<_> = types.iter().filter_map(|(_, ty)| ty.name.clone()).collect();
     // naga's predeclared result structs are known by their names.
     let own =
         types.into_iter().filter(|(_, ty)| !ty.name.as_ref().is_some_and(|n| n.starts_with("__")));
@@ -47,7 +49,13 @@ pub fn avoid_reserved(module: &mut Module) {
         }
         ty.name.iter_mut().for_each(rename);
         if let TypeInner::Struct { members, .. } = &mut ty.inner {
-            members.iter_mut().filter_map(|member| member.name.as_mut()).for_each(rename);
+            for name in members.iter_mut().filter_map(|member| member.name.as_mut()) {
+                // In HLSL and MSL, a member hides the type of its name from those after it.
+                if type_names.contains(name) {
+                    name.push_str("_member");
+                }
+                rename(name);
+            }
         }
         if module.types.get(&ty).is_none() {
             module.types.replace(handle, ty);

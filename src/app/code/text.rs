@@ -123,14 +123,46 @@ impl CodeText {
         let chunks = self.chunks.iter().enumerate().take(lines.end.div_ceil(CHUNK_LINES));
         for (index, chunk) in chunks.skip(lines.start / CHUNK_LINES) {
             let lines = index * CHUNK_LINES..self.line_count().min((index + 1) * CHUNK_LINES);
-            chunk.get_or_init(|| highlight(self.language, lines.map(|line| self.line(line))));
+            chunk.get_or_init(|| {
+                // Only people write comments that span lines.
+                let before = &self.text[..self.span(lines.start).start];
+                let opener =
+                    (self.language == Language::Hlsl && ends_in_comment(before)).then_some("/*");
+                let lines = opener.into_iter().chain(lines.map(|line| self.line(line)));
+                highlight(self.language, lines).split_off(opener.iter().len())
+            });
         }
     }
+}
+
+/// Whether C-like text ends after a `/*` and before its `*/`.
+fn ends_in_comment(mut text: &str) -> bool {
+    while let Some((_, rest)) = text.split_once('/') {
+        text = match rest.split_at_checked(1) {
+            Some(("/", comment)) => comment.split_once('\n').map_or("", |(_, after)| after),
+            Some(("*", comment)) => match comment.split_once("*/") {
+                Some((_, after)) => after,
+                None => return true,
+            },
+            _ => rest,
+        };
+    }
+    false
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_comment_is_one_to_its_end() {
+        use crate::app::code::highlight::Kind;
+        let text = format!("// /*\na / b; /* é\n{}*/\n{}", "if\n".repeat(20), "if\n".repeat(20));
+        let code = CodeText::new(text, Language::Hlsl);
+        code.highlight(0..code.line_count());
+        let is_comment = |line| code.tokens(line).unwrap()[0].kind == Kind::Comment;
+        assert_eq!([1, 2, 20, 23, 40].map(is_comment), [false, true, true, false, false]);
+    }
 
     #[test]
     fn lines_columns_and_offsets_agree() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::{
-    Context, Event, Key, Modifiers, Pos2, Response, Role, ScrollArea, Sense, Ui, Vec2, vec2,
+    Context, Event, Key, Modifiers, Pos2, Rect, Response, Role, ScrollArea, Sense, Ui, Vec2, vec2,
 };
 
 use super::CodeText;
@@ -46,6 +46,15 @@ pub struct CodeResponse {
     pub picked: Option<Range<usize>>,
     /// The byte under the pointer.
     pub hovered: Option<usize>,
+    pub rows: Vec<ShownRow>,
+}
+
+/// A line in view, for a pane to paint on.
+pub struct ShownRow {
+    pub line: usize,
+    pub rect: Rect,
+    /// Where its text ends, which may be out of view.
+    pub text_end: f32,
 }
 
 #[derive(Default)]
@@ -155,7 +164,12 @@ impl CodeView {
         });
         let pointer = response.hover_pos().filter(|_| !response.dragged());
         let hovered = pointer.and_then(|pointer| hover(cells, decorations, &response, pointer));
-        CodeResponse { response, picked, hovered }
+        let rows = cells.visible_lines().map(|line| {
+            let text_end = cells.rect(line, &code.span(line)).right();
+            ShownRow { line, rect: cells.row(line), text_end }
+        });
+        let rows = rows.filter(|row| cells.view.contains(row.rect.center())).collect();
+        CodeResponse { response, picked, hovered, rows }
     }
 
     fn pointer(&mut self, ui: &Ui, cells: &Cells, response: &Response) -> Option<Range<usize>> {

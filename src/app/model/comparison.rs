@@ -136,7 +136,7 @@ impl Patch<'_> {
 }
 
 /// What is left of `own` without the start and the end that it shares with `other`.
-fn differing(own: &str, other: &str) -> Range<usize> {
+pub(super) fn differing(own: &str, other: &str) -> Range<usize> {
     let (own, other) = (own.trim_end(), other.trim_end());
     let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
         pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()

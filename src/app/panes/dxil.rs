@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::Ui;
 
+use super::annotations::Annotations;
 use super::{Change, Contents, Follower, Marks, Pane, Scene, merged, tooltip};
 use crate::app::code::{CodeView, Decorations};
 use crate::app::command::Command;
@@ -29,6 +30,7 @@ pub struct DxilPane {
     entry: Option<FunctionId>,
     linked: Vec<Range<usize>>,
     marks: Marks,
+    annotations: Annotations,
 }
 
 impl DxilPane {
@@ -82,6 +84,7 @@ impl Pane for DxilPane {
             hovered: None,
         };
         let shown = self.view.ui(ui, scene.workers, &text.code, &decorations, scene.has_keys);
+        self.annotations.paint(ui, scene, text, &shown.rows);
         if let Some(picked) = shown.picked {
             let lines = text.code.lines_of(&picked);
             // Dragging across a label must not take in the rest of its block.
@@ -94,7 +97,10 @@ impl Pane for DxilPane {
             && text.headings.binary_search(&line).is_err()
             && let Some(id) = text.run_at(line).and_then(|run| run.ids().next())
         {
-            shown.response.on_hover_ui_at_pointer(|ui| tooltip::explain(ui, scene.shader, id));
+            shown.response.on_hover_ui_at_pointer(|ui| {
+                tooltip::explain(ui, scene.shader, id);
+                self.annotations.explain(ui, scene, id);
+            });
         }
     }
 

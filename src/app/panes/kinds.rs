@@ -5,7 +5,9 @@ use super::diff::DiffPane;
 use super::dxil::DxilPane;
 use super::findings::FindingsPane;
 use super::flow::FlowPane;
+use super::hlsl::HlslPane;
 use super::matrix::MatrixPane;
+use super::passes::PassesPane;
 use super::target::TargetPane;
 use crate::app::debug::Debugger;
 
@@ -34,6 +36,14 @@ pub const TARGET: &str = "target";
 /// From left to right.
 pub static KINDS: &[Kind] = &[
     Kind {
+        key: "hlsl",
+        title: "HLSL source",
+        hint: "The original files, if the shader has debug info",
+        place: Place::Column(0.36),
+        at_start: true,
+        make: make::<HlslPane>,
+    },
+    Kind {
         key: "dxil",
         title: "DXIL",
         hint: "The listing, block by block",
@@ -45,7 +55,7 @@ pub static KINDS: &[Kind] = &[
         key: "flow",
         title: "Control flow",
         hint: "The blocks as a graph or a tree",
-        place: Place::Column(0.28),
+        place: Place::Column(0.22),
         at_start: true,
         make: make::<FlowPane>,
     },
@@ -88,6 +98,14 @@ pub static KINDS: &[Kind] = &[
         place: Place::Dock(400.0),
         at_start: true,
         make: make::<Debugger>,
+    },
+    Kind {
+        key: "passes",
+        title: "Passes",
+        hint: "What each pass does to the IR",
+        place: Place::Dock(340.0),
+        at_start: true,
+        make: make::<PassesPane>,
     },
 ];
 

@@ -1,15 +1,18 @@
 //! The panes in the middle of the window. A new kind of pane implements [`Pane`], and gets a row
 //! in `kinds`.
 
+mod annotations;
 mod arrangement;
 mod diff;
 mod dxil;
 mod findings;
 mod flow;
 mod graph;
+mod hlsl;
 pub mod kinds;
 mod lines;
 mod matrix;
+mod passes;
 mod pickers;
 mod row;
 mod target;

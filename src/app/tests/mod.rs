@@ -5,8 +5,10 @@ mod files;
 mod findings;
 mod folders;
 mod linking;
+mod passes;
 mod pipelines;
 mod settings;
+mod source;
 mod targets;
 mod views;
 

@@ -70,8 +70,8 @@ fn the_trace_names_the_pass_in_which_an_instruction_vanished() {
         let name = |step: usize| trace.steps[step].name;
         let dead = fate("; Sin(");
         assert!(matches!(dead, Some(Fate::Removed(step)) if name(step) == "dead code"), "{dead:?}");
-        let fate_of_log = fate("; Log(").unwrap();
-        assert!(matches!(fate_of_log, Fate::Merged(_)), "{fate_of_log:?}");
+        let log = fate("; Log(");
+        assert!(matches!(log, Some(Fate::Merged(step)) if name(step) == "intrinsics"), "{log:?}");
         assert_eq!(fate("; Sample("), None);
         let has_text = detail == Detail::FatesAndText;
         assert!(trace.steps.iter().all(|step| step.after.is_some() == has_text));

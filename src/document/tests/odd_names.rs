@@ -134,6 +134,17 @@ fn accepts(command: &mut Command) {
     assert!(ran.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&said));
 }
 
+/// The tests have no compiler for these two languages.
+fn assert_no_member_hides_a_type(text: &str) {
+    let structs = text.split("\nstruct ").skip(1).filter_map(|rest| rest.split_once(" {\n"));
+    for (_, rest) in structs {
+        let members = rest.lines().take_while(|line| *line != "};");
+        for name in members.filter_map(|line| line.strip_suffix(';')?.rsplit(' ').next()) {
+            assert!(!text.contains(&format!("struct {name} {{")), "{name} in:\n{text}");
+        }
+    }
+}
+
 fn judge(document: &Document, stem: &Path) {
     for output in outputs(document) {
         assert_eq!(output.status(), Status::Ok, "{:?}", output.reason());
@@ -147,6 +158,7 @@ fn judge(document: &Document, stem: &Path) {
                 let flags = text.lines().find_map(|line| line.strip_prefix("// glslangValidator "));
                 accepts(Command::new("glslangValidator").args(flags.unwrap().split(' ')).arg(path));
             }
+            Target::Hlsl | Target::Msl => assert_no_member_hides_a_type(text),
             _ => {}
         }
     }

@@ -1,0 +1,109 @@
+//! What the DXIL pane says of an instruction beyond its text: the intrinsic that it spells, its
+//! variable and line in the source, and the pass in which it vanished.
+
+use std::sync::Arc;
+
+use eframe::egui::{FontId, Rect, RichText, Role, Sense, Ui, pos2, vec2};
+
+use super::Scene;
+use crate::app::code::ShownRow;
+use crate::app::job::{Job, Same};
+use crate::app::look::{Palette, describe};
+use crate::app::model::{DxilText, Shader};
+use crate::document::{Detail, Entry, Fate, Intrinsics, Trace};
+use crate::finding::InstructionId;
+use crate::profile::Options;
+
+const MAX_LISTED: usize = 4;
+/// Keeps tags clear of the scroll bar.
+const TAG_MARGIN: f32 = 14.0;
+
+#[derive(Default)]
+pub struct Annotations {
+    intrinsics: Job<(Same<Shader>, Option<Entry>), Intrinsics>,
+    /// Started by the first tooltip.
+    fates: Job<(Same<Shader>, Entry, Options), Trace>,
+}
+
+impl Annotations {
+    pub fn paint(&mut self, ui: &Ui, scene: &Scene, text: &DxilText, rows: &[ShownRow]) {
+        let key = (Same(Arc::clone(scene.shader)), scene.entry.cloned());
+        self.intrinsics.want(scene.workers, &key, |(Same(shader), entry)| {
+            shader.document.intrinsics(entry.as_ref())
+        });
+        for row in rows.iter().filter(|row| text.headings.binary_search(&row.line).is_err()) {
+            let id = text.run_at(row.line).and_then(|run| run.ids().next());
+            if let Some(name) = id.and_then(|id| self.intrinsic(id)) {
+                paint_tag(ui, row, name);
+            }
+        }
+    }
+
+    fn intrinsic(&self, id: InstructionId) -> Option<&'static str> {
+        self.intrinsics.current()?.ok()?.get(&id).copied()
+    }
+
+    /// The end of an instruction's tooltip.
+    pub fn explain(&mut self, ui: &mut Ui, scene: &Scene, id: InstructionId) {
+        let mut lines = source_notes(scene.shader, id);
+        lines.extend(self.intrinsic(id).map(|name| format!("Spells HLSL's {name}")));
+        if let Some(entry) = scene.entry {
+            let key = (Same(Arc::clone(scene.shader)), entry.clone(), scene.options.clone());
+            self.fates.want(scene.workers, &key, |(Same(shader), entry, options)| {
+                shader.document.trace(&entry, &options, Detail::Fates)
+            });
+            if let Some(Ok(trace)) = self.fates.current() {
+                lines.extend(trace.fate(id).map(|fate| describe_fate(trace, fate)));
+            }
+        }
+        if !lines.is_empty() {
+            ui.separator();
+        }
+        for line in lines {
+            ui.label(RichText::new(line).color(Palette::of(ui).strong));
+        }
+    }
+}
+
+/// At the row's right edge. It covers a long line, except while the pointer is on the row.
+fn paint_tag(ui: &Ui, row: &ShownRow, name: &str) {
+    let (palette, painter) = (Palette::of(ui), ui.painter());
+    let galley = painter.layout_no_wrap(name.to_owned(), FontId::monospace(10.5), palette.function);
+    let size = galley.size();
+    let corner = pos2(row.rect.right() - TAG_MARGIN - size.x, row.rect.center().y - size.y / 2.0);
+    let rect = Rect::from_min_size(corner, size).expand2(vec2(4.0, 1.0));
+    if rect.left() < row.text_end {
+        if ui.rect_contains_pointer(row.rect) {
+            return;
+        }
+        let covered = row.rect.with_min_x(rect.left() - 4.0).with_max_x(row.rect.right() - 6.0);
+        painter.rect_filled(covered, 0.0, palette.canvas);
+    }
+    painter.rect_filled(rect, 3.0, palette.raised);
+    painter.galley(corner, galley, palette.function);
+    let id = ui.scope_id().with(("tag", row.line));
+    describe(&ui.interact(rect, id, Sense::hover()), Role::Label, name);
+}
+
+pub fn describe_fate(trace: &Trace, fate: Fate) -> String {
+    let name = trace.steps.get(fate.step()).map_or("", |step| step.name);
+    match fate {
+        Fate::Removed(_) => format!("Removed by the {name} pass"),
+        Fate::Merged(_) => format!("Merged into other code by the {name} pass"),
+    }
+}
+
+fn source_notes(shader: &Shader, id: InstructionId) -> Vec<String> {
+    let info = shader.document.debug_info();
+    let parts = info.variables_of(id).iter().chain(info.storage_of(id).map(|it| &it.whole));
+    let names: Vec<_> = parts.take(MAX_LISTED).map(ToString::to_string).collect();
+    let places = info.lines.locations(id).take(MAX_LISTED).filter_map(|at| {
+        Some(format!("{}:{}", info.lines.files.get(at.file.index())?.short_name(), at.line))
+    });
+    let places: Vec<_> = places.collect();
+    [("Holds", names.join(", ")), ("From", places.join(", called at "))]
+        .into_iter()
+        .filter(|(_, list)| !list.is_empty())
+        .map(|(verb, list)| format!("{verb} {}", list.replace(char::is_control, " ")))
+        .collect()
+}

@@ -1,0 +1,161 @@
+//! The HLSL that a shader was compiled from, linked line by line to the DXIL.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use eframe::egui::{Align2, FontId, RichText, Ui, vec2};
+
+use super::pickers::small_picker;
+use super::{Change, Contents, Follower, Marks, Pane, Scene, merged, tooltip};
+use crate::app::code::{CodeView, Decorations, ShownRow};
+use crate::app::command::Command;
+use crate::app::job::{Job, Same};
+use crate::app::look::{Icon, Palette, counted, placeholder};
+use crate::app::model::{HlslFile, HlslText, Shader};
+use crate::bitcode::FunctionId;
+use crate::dxil::debug::FileId;
+
+/// Bounds the work of following a selection of a whole function.
+const MAX_FOLLOWED: usize = 50_000;
+
+#[derive(Default)]
+pub struct HlslPane {
+    text: Job<Same<Shader>, HlslText>,
+    file: FileId,
+    /// Picked in the header, and not yet shown.
+    wanted_file: Option<FileId>,
+    entry: Option<FunctionId>,
+    view: CodeView,
+    follower: Follower<HlslText>,
+    linked: Vec<Range<usize>>,
+    marks: Marks,
+}
+
+impl HlslPane {
+    fn shown(&self) -> Option<(&Arc<HlslText>, &HlslFile)> {
+        let text = self.text.current()?.ok()?;
+        Some((text, text.files.get(self.file.index())?))
+    }
+
+    fn link(&mut self, text: &HlslText, scene: &Scene) {
+        let selected = scene.selection.instructions().iter().take(MAX_FOLLOWED);
+        self.linked = merged(selected.flat_map(|&id| text.spans_of(id, self.file)).collect());
+    }
+
+    fn follow(&mut self, text: &Arc<HlslText>, scene: &Scene) {
+        if let Some(file) = self.wanted_file.take() {
+            self.file = file;
+            self.link(text, scene);
+            self.view.follow(self.linked.first().cloned().or(Some(0..0)));
+        }
+        let entry = scene.entry.and_then(|entry| scene.shader.document.entry_point(entry).function);
+        let is_new_entry = std::mem::replace(&mut self.entry, entry) != entry;
+        let change = self.follower.change(text, scene);
+        let change = is_new_entry.then_some(Change::Data).or(change);
+        // A choice made here keeps its own lines, without those of the functions that they call.
+        let Some(change) = change.filter(|&change| change != Change::Own) else { return };
+        let selection = &scene.selection;
+        let mut ids = selection.main().into_iter().chain(selection.instructions().iter().copied());
+        let mut target = ids.find_map(|id| text.locations(id).next());
+        if change == Change::Data {
+            self.file = FileId::default();
+            target = target.or_else(|| text.start_of(entry?.0));
+        }
+        self.file = target.map_or(self.file, |at| at.file);
+        self.link(text, scene);
+        let span = target.and_then(|at| text.files.get(at.file.index())?.span(at.line_index()));
+        self.view.follow(span.or((change == Change::Data).then_some(0..0)));
+    }
+}
+
+/// A line's instructions, in the gutter.
+fn paint_count(ui: &Ui, row: &ShownRow, count: usize) {
+    let text = match count {
+        0 => return,
+        1..1000 => count.to_string(),
+        _ => format!("{}k", count / 1000),
+    };
+    let (at, color) = (row.rect.left_center() + vec2(21.0, 0.0), Palette::of(ui).accent);
+    ui.painter().text(at, Align2::RIGHT_CENTER, text, FontId::proportional(9.5), color);
+}
+
+impl Pane for HlslPane {
+    fn title(&self) -> &'static str {
+        "HLSL source"
+    }
+
+    fn applies(&self, scene: &Scene) -> bool {
+        !scene.shader.document.debug_info().lines.files.is_empty()
+    }
+
+    fn header(&mut self, ui: &mut Ui, _: &Scene) {
+        let Some((text, file)) = self.shown() else { return };
+        let name = RichText::new(&file.name).small();
+        let mut wanted = None;
+        if text.files.len() == 1 {
+            ui.label(name.weak()).on_hover_text(&file.path);
+        } else {
+            small_picker(ui, "Source file", name, |ui| {
+                for (id, other) in (0..).map(FileId).zip(&text.files) {
+                    let has_code = other.instructions(0..usize::MAX).len() > 0;
+                    let label = RichText::new(&other.path);
+                    let label = if has_code { label.strong() } else { label };
+                    if ui.selectable_label(id == self.file, label).clicked() {
+                        wanted = Some(id);
+                    }
+                }
+            });
+        }
+        if !text.has_lines() {
+            ui.label(RichText::new("not linked").small().weak()).on_hover_text(
+                "The debug info has the files but no lines. Compile with -Zi instead of -Zs.",
+            );
+        }
+        self.wanted_file = wanted;
+    }
+
+    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        self.text.want(scene.workers, &Same(Arc::clone(scene.shader)), |it| HlslText::new(it.0));
+        let text = match self.text.current() {
+            Some(Ok(text)) => Arc::clone(text),
+            Some(Err(crash)) => {
+                return placeholder(ui, Some(Icon::Error), "No source", &crash.to_string());
+            }
+            None => return placeholder(ui, None, "Reading…", ""),
+        };
+        self.follow(&text, scene);
+        let Some(file) = text.files.get(self.file.index()) else { return };
+        let marks = self.marks.get(&file.code, scene.build.notices(), |notice| {
+            text.spans_of(notice.instruction()?, self.file).next()
+        });
+        let decorations = Decorations { linked: &self.linked, marks, ..Default::default() };
+        let shown = self.view.ui(ui, scene.workers, &file.code, &decorations, scene.has_keys);
+        let at = |line: usize| file.instructions(line..line + 1);
+        for row in &shown.rows {
+            if marks.binary_search_by_key(&row.line, |mark| mark.line).is_err() {
+                paint_count(ui, row, at(row.line).len());
+            }
+        }
+        if let Some(lines) = shown.picked.map(|picked| file.code.lines_of(&picked)) {
+            scene.selection.set(file.instructions(lines.clone()), Some(scene.pane));
+            let with_code = lines.filter(|&line| at(line).len() > 0);
+            self.linked = with_code.filter_map(|line| file.span(line)).collect();
+        }
+        let hovered = shown.hovered.map(|offset| at(file.code.line_of(offset)));
+        if let Some(ids) = hovered.filter(|ids| ids.len() > 0) {
+            shown.response.on_hover_ui_at_pointer(|ui| {
+                ui.weak(counted(ids.len(), "instruction"));
+                tooltip::list(ui, &text.shader, ids);
+            });
+        }
+    }
+
+    fn command(&mut self, command: Command) -> bool {
+        self.view.command(command)
+    }
+
+    fn contents(&self, _: &Scene) -> Option<Contents> {
+        // Not plain `hlsl`, which would suggest the place of the file that it was compiled from.
+        Some(Contents { code: Arc::clone(&self.shown()?.1.original), extension: "source.hlsl" })
+    }
+}
