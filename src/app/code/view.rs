@@ -97,7 +97,8 @@ impl CodeView {
         has_keys: bool,
     ) -> CodeResponse {
         let same = Some(Same(Arc::clone(code)));
-        if self.code != same {
+        let is_new = self.code != same;
+        if is_new {
             (self.code, self.cursor) = (same, None);
         }
         if has_keys && ui.input(|input| input.key_pressed(Key::Escape)) && self.find.close() {
@@ -110,7 +111,10 @@ impl CodeView {
 
         let mut cells = Cells::new(ui, code, ui.available_rect_before_wrap(), self.scroll);
         let typed = has_keys.then(|| self.keyboard(ui, &cells, decorations)).flatten();
-        if let Some(span) = self.reveal.take() {
+        if is_new {
+            // For one frame the area has the bounds of the text before, and would spring back to them.
+            ui.ctx().request_repaint();
+        } else if let Some(span) = self.reveal.take() {
             self.scroll_to(&cells, &span);
         }
         let limit = (cells.content_size() - cells.view.size() + Vec2::splat(12.0)).max(Vec2::ZERO);

@@ -31,7 +31,6 @@ pub use layout::{Layout, Route};
 pub use linked_text::{LinkedText, TargetText};
 pub use notice::Notice;
 pub use open_files::{Item, OpenFiles, other_stage};
-pub use open_files::{OpenFiles, other_stage};
 pub use passes::{PassText, Passes, Side};
 pub use preset::Preset;
 pub use shader::{LoadError, Shader};

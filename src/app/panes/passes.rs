@@ -157,6 +157,9 @@ impl Pane for PassesPane {
             (_, None | Some(None)) => {
                 placeholder(ui, None, "The IR was not kept", "It is too large.")
             }
+            _ if self.side == Side::Before && self.step == 0 => {
+                placeholder(ui, None, "There is no IR yet", "Lifting starts from the DXIL.");
+            }
             _ if self.side == Side::Diff && !passes.has_changed(self.step) => {
                 placeholder(ui, None, "This pass changed no code", "");
             }

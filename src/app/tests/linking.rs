@@ -21,7 +21,7 @@ fn selected_block(window: &Window) -> String {
 fn an_instruction_leads_to_its_expression_node_and_tree_row() {
     let mut window = Window::open(&[PARTICLES]);
     window.find("DXIL", "BufferUpdateCounter");
-    window.click_row("DXIL", "BufferUpdateCounter");
+    window.click_row("DXIL", "= BufferUpdateCounter");
     assert!(matches!(&window.selected()[..], [one] if one.contains("BufferUpdateCounter(")));
 
     assert!(window.highlighted("WGSL").contains("atomicAdd("));

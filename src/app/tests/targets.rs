@@ -16,7 +16,7 @@ fn each_target_follows_the_selection_and_leads_back() {
         ("HLSL", "InterlockedAdd"),
         ("GLSL", "atomicAdd"),
     ] {
-        window.click_row("DXIL", "BufferUpdateCounter");
+        window.click_row("DXIL", "= BufferUpdateCounter");
         window.pick("Add target", title);
         assert!(window.shows(&format!("{title} is ok")));
         assert!(window.highlighted(title).contains(atomic), "{title}");
