@@ -25,6 +25,26 @@ fn a_source_line_leads_to_its_instructions_and_its_wgsl() {
 }
 
 #[test]
+fn every_target_leads_to_the_source_and_back() {
+    let mut window = Window::open(&[EMBEDDED]);
+    window.click("Close Control flow");
+    for (title, call) in [
+        ("SPIR-V", "OpImageSample"),
+        ("MSL", ".sample("),
+        ("HLSL", ".Sample("),
+        ("GLSL", "texture("),
+    ] {
+        window.pick("Add target", title);
+        window.click_row(SOURCE, "albedo.Sample(");
+        assert!(window.highlighted(title).contains(call), "{title}");
+        window.press(Modifiers::NONE, Key::Escape);
+        window.click_row(title, call);
+        assert!(window.highlighted(SOURCE).contains("albedo.Sample("), "{title}");
+        window.click(&format!("Close {title}"));
+    }
+}
+
+#[test]
 fn an_instruction_brings_up_its_file_and_the_caller_is_one_pick_away() {
     let mut window = Window::open(&[EMBEDDED]);
     window.find("DXIL", "Rsqrt");
