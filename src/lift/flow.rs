@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::calls::MAX_CALL_DEPTH;
 use super::operands::{Extend, Lanes};
 use super::{Handle, Lifted, Lifter, Outcome, Refusal, Target, malformed};
 use crate::bitcode::{self, Body, Flags, FunctionId, InstId, InstKind, Operand, TypeId};
@@ -13,9 +14,8 @@ use crate::ir::{
 };
 use crate::structure::Dominators;
 
-const MAX_CALL_DEPTH: u32 = 64;
 /// Inlining and long vectors can multiply a function's size.
-const MAX_WORK: usize = 8_000_000;
+const MAX_WORK: usize = 2_000_000;
 
 static NO_BODY: LazyLock<Body> = LazyLock::new(Body::default);
 
@@ -125,11 +125,18 @@ impl Lifter<'_> {
     }
 
     pub(super) fn inline(&mut self, id: FunctionId, args: &[Operand], ty: TypeId) -> Outcome {
-        if self.frame.call_depth == MAX_CALL_DEPTH {
+        let (sizes, depth) = (&mut self.shared.inlined_sizes, self.frame.call_depth);
+        let caller = sizes.of(self.source, self.frame.function, depth);
+        if depth == MAX_CALL_DEPTH || sizes.of(self.source, id, depth + 1).is_bottomless {
             return Err(Refusal::New(
                 Code::TooLarge,
                 format!("calls recurse, or nest over {MAX_CALL_DEPTH} deep"),
             ));
+        }
+        if caller.instructions > MAX_WORK {
+            let message =
+                format!("with calls inlined, the shader has over {MAX_WORK} instructions");
+            return Err(Refusal::New(Code::TooLarge, message));
         }
         let arguments = args.iter().map(|&arg| self.operand(arg)).collect::<Outcome<_>>()?;
         let origin = self.b.origin;

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod buffers;
+mod calls;
 mod flow;
 mod handles;
 mod instructions;
@@ -108,6 +109,7 @@ struct Shared {
     sizes: FxHashMap<(bitcode::TypeId, u32), u32>,
     leaves: FxHashMap<bitcode::TypeId, Rc<[ir::Scalar]>>,
     lifted_instructions: usize,
+    inlined_sizes: calls::InlinedSizes,
 }
 
 struct Lifter<'a> {

@@ -3,6 +3,7 @@
 mod check;
 mod damaged;
 mod forms;
+mod limits;
 mod show;
 mod translate;
 mod usage;
