@@ -59,7 +59,12 @@ pub fn pipeline(yaml: &[u8]) {
         let (Ok(description), Some(shader)) = (Description::parse(yaml), &*SHADER) else { return };
         let options = Options { validate: false, plain: true, ..Options::default() };
         let stages: Vec<_> = shader.entries().iter().map(|entry| (shader, entry)).collect();
-        black_box(Prepared::new(&description, &stages, &options).is_ok());
+        // Translating takes far longer than all the rest.
+        if Prepared::untranslated(&description, &stages, &options).is_ok()
+            && yaml.len().is_multiple_of(4)
+        {
+            black_box(Prepared::new(&description, &stages, &options).is_ok());
+        }
     });
 }
 

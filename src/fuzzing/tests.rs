@@ -1,4 +1,4 @@
-//! Seeded damage to the fixtures, and each input that a fuzzer once found a fault with.
+//! Seeded damage to the fixtures must cause no panic.
 
 use std::fs;
 use std::path::Path;

@@ -20,7 +20,7 @@ pub fn stage(source: &Text, entry: Option<&str>) -> Result<&'static str, Compile
     let tokens: Vec<_> = source.tokens().map(|(_, token)| token).collect();
     let call = [Token::Word(name.as_bytes()), Token::Mark(b'(')];
     let function = definitions(&tokens).find_map(|(head, body)| {
-        Some((head.split_at(head.windows(2).position(|pair| pair == call)?), body))
+        Some((head.split_at(head.windows(2).rposition(|pair| pair == call)?), body))
     });
     let marked = [Token::Mark(b'['), Token::Word(b"shader"), Token::Mark(b'(')];
     let is_library = |tokens: &[Token<'_>]| tokens.windows(3).any(|three| three == marked);
