@@ -1,6 +1,6 @@
 //! Recognises `dx.op.*` calls.
 
-use super::{DxOp, Family};
+use super::{DxOp, Effect, Family};
 use crate::bitcode::{InstKind, Module, Operand};
 
 /// A call to a `dx.op.*` function that selects no operation we can trust.
@@ -13,6 +13,8 @@ pub enum DxCallError {
     UnknownOpcode(u64),
     #[error("{op} takes {} operands, but the call has {found}", op.operands().len())]
     WrongArity { op: DxOp, found: usize },
+    #[error("{0} has no result, but the call expects one")]
+    UnwantedResult(DxOp),
 }
 
 /// The operation and its operands, one for each of [`DxOp::operands`]; `None` for an instruction
@@ -22,7 +24,31 @@ pub fn dx_call<'a>(
     instruction: &'a InstKind,
 ) -> Option<Result<(DxOp, &'a [Operand]), DxCallError>> {
     let InstKind::Call { callee, args, .. } = instruction else { return None };
-    module[*callee].name.starts_with("dx.op.").then(|| decode(module, args))
+    let callee = &module[*callee];
+    callee.name.starts_with("dx.op.").then(|| match decode(module, args)? {
+        (op, _) if has_no_result(op) && callee.result != Module::VOID_TYPE => {
+            Err(DxCallError::UnwantedResult(op))
+        }
+        call => Ok(call),
+    })
+}
+
+/// Says nothing of the families that are refused whole.
+fn has_no_result(op: DxOp) -> bool {
+    use DxOp::*;
+    matches!(op.effect(), Effect::Write | Effect::Barrier)
+        && !matches!(op.family(), Family::WorkGraph | Family::HitObject)
+        && !matches!(
+            op,
+            BufferUpdateCounter
+                | AtomicBinOp
+                | AtomicCompareExchange
+                | CycleCounterLegacy
+                | ReportHit
+                | AllocateRayQuery
+                | AllocateRayQuery2
+                | RayQuery_Proceed
+        )
 }
 
 fn decode<'a>(module: &Module, args: &'a [Operand]) -> Result<(DxOp, &'a [Operand]), DxCallError> {

@@ -34,7 +34,7 @@ impl Description {
             let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
             Line(line).error("this is not UTF-8 text")
         })?;
-        let text = yaml::normalise(text);
+        let text = yaml::normalise(text)?;
         let document = yaml::load(&text)?;
         description(Node::new(&document, "the description"))
     }

@@ -14,10 +14,10 @@ pub type Result<T> = std::result::Result<T, InputError>;
 
 /// Makes YAML of what LLVM's reader also takes, keeping each line in its place: a byte-order mark,
 /// and within `[...]` or `{...}` any indentation and doubled commas.
-pub fn normalise(text: &str) -> String {
+pub fn normalise(text: &str) -> Result<String> {
     let mut normal = String::with_capacity(text.len());
     let (mut depth, mut indent, mut is_after_comma) = (0usize, 0, false);
-    for mut line in text.trim_start_matches('\u{feff}').lines() {
+    for (number, mut line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         if depth == 0 {
             indent = (line.len() - line.trim_start_matches([' ', '-']).len()).min(4 * MAX_DEPTH);
         } else {
@@ -36,13 +36,21 @@ pub fn normalise(text: &str) -> String {
                 (None, ']' | '}') => depth = depth.saturating_sub(1),
                 _ => {}
             }
+            // The parser reads to the end of the brackets before it tells of the first.
+            if depth > MAX_DEPTH {
+                return Err(too_deep(Line(number)));
+            }
             normal.push(character);
             is_after_comma = character == ',' || is_after_comma && character.is_whitespace();
             previous = character;
         }
         normal.push('\n');
     }
-    normal
+    Ok(normal)
+}
+
+fn too_deep(line: Line) -> InputError {
+    line.error(format!("this nests more than {MAX_DEPTH} deep"))
 }
 
 /// The first document, with every scalar left as text.
@@ -65,7 +73,7 @@ pub fn load(text: &str) -> Result<MarkedYaml<'_>> {
             _ => {}
         }
         if depth > MAX_DEPTH {
-            return Err(line.error(format!("this nests more than {MAX_DEPTH} deep")));
+            return Err(too_deep(line));
         }
         let is_last = event == Event::DocumentEnd;
         loader.on_event(event, span);
@@ -81,7 +89,7 @@ pub fn load(text: &str) -> Result<MarkedYaml<'_>> {
 
 /// Puts `section` in the place of a top-level key and its value, if `text` has that key.
 pub fn replace_section(text: &str, key: &str, section: &str) -> String {
-    let normal = normalise(text);
+    let Ok(normal) = normalise(text) else { return text.to_owned() };
     let Ok(MarkedYaml { data: YamlData::Mapping(top), .. }) = load(&normal) else {
         return text.to_owned();
     };

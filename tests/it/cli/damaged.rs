@@ -47,3 +47,9 @@ fn a_damaged_byte_costs_one_verdict_and_no_panic() {
         assert!(line["status"] != "bug" && !line.to_string().contains("fault in dxlens"), "{line}");
     }
 }
+
+#[test]
+fn a_result_from_an_op_that_has_none_is_malformed() {
+    let ran = run("check fixtures/limits/result-of-a-barrier.dxil").exits(1);
+    ran.says("error[malformed-instruction]: Barrier has no result");
+}
