@@ -99,7 +99,7 @@ fn choices(document: &Document) -> String {
         listed.map(|entry| format!("{} ({})", entry.name(), entry.stage())).collect();
     match entries.len() {
         0 => "the file has no entry points".to_owned(),
-        ..=MAX_LISTED => format!("the file has {}", names.join(", ")),
+        1..=MAX_LISTED => format!("the file has {}", names.join(", ")),
         _ => format!("the file has {} and more, which `dxlens info` lists", names.join(", ")),
     }
 }

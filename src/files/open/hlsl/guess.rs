@@ -20,7 +20,9 @@ pub fn stage(source: &Text, entry: Option<&str>) -> Result<&'static str, Compile
     let tokens: Vec<_> = source.tokens().map(|(_, token)| token).collect();
     let call = [Token::Word(name.as_bytes()), Token::Mark(b'(')];
     let function = definitions(&tokens).find_map(|(head, body)| {
-        Some((head.split_at(head.windows(2).rposition(|pair| pair == call)?), body))
+        // An attribute may have the same name, as `[domain("tri")]` does.
+        let is_name = |three: &[Token<'_>]| three[0] != Token::Mark(b'[') && three[1..] == call;
+        Some((head.split_at(head.windows(3).position(is_name)? + 1), body))
     });
     let marked = [Token::Mark(b'['), Token::Word(b"shader"), Token::Mark(b'(')];
     let is_library = |tokens: &[Token<'_>]| tokens.windows(3).any(|three| three == marked);
