@@ -74,12 +74,24 @@ impl Origins {
 
     /// Tells which sets hold one of `wanted`, after one sweep over them all.
     pub fn holding_any(&self, wanted: &[InstructionId]) -> impl Fn(Origin) -> bool + use<> {
-        let wanted: FxHashSet<_> = wanted.iter().collect();
+        // A table and no set, since a click can select a block of 50,000 instructions.
+        let mut table: Vec<Vec<bool>> = Vec::new();
+        for id in wanted {
+            let (function, index) = (id.function as usize, id.index as usize);
+            table.resize(table.len().max(function + 1), Vec::new());
+            let row = &mut table[function];
+            row.resize(row.len().max(index + 1), false);
+            row[index] = true;
+        }
+        let is_wanted = |id: InstructionId| {
+            table.get(id.function as usize).and_then(|row| row.get(id.index as usize))
+                == Some(&true)
+        };
         let mut holds = vec![false];
         for node in &self.nodes {
             holds.push(match node.parts {
                 Some((a, b)) => holds[a.0 as usize] || holds[b.0 as usize],
-                None => wanted.contains(&node.main),
+                None => is_wanted(node.main),
             });
         }
         move |origin| holds[origin.0 as usize]

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::compact;
 use crate::app::code::{CodeText, Language};
 use crate::app::selection::Run;
@@ -19,7 +17,8 @@ pub struct DxilText {
     pub headings: Vec<usize>,
     /// What each line stands for.
     runs: Vec<Option<Run>>,
-    lines: FxHashMap<InstructionId, Range<usize>>,
+    /// The bytes of each instruction, by function; empty for one that is not listed.
+    spans: Vec<Vec<Range<usize>>>,
 }
 
 impl DxilText {
@@ -36,12 +35,18 @@ impl DxilText {
     }
 
     fn new(module: &Module, text: String, kinds: impl Iterator<Item = LineKind>) -> Self {
-        let mut lines = FxHashMap::<_, Range<usize>>::default();
+        let code = Arc::new(CodeText::new(text, Language::Llvm));
+        let sizes =
+            module.functions.iter().map(|it| it.body.as_ref().map_or(0, |it| it.insts.len()));
+        let mut spans: Vec<Vec<Range<usize>>> =
+            sizes.map(|size| vec![Range::default(); size]).collect();
         let mut headings = Vec::new();
         let run_of = |(line, kind)| match kind {
             LineKind::Instruction(function, inst) => {
                 let id = InstructionId { function: function.0, index: inst.0 };
-                lines.entry(id).or_insert(line..line).end = line + 1;
+                let span = spans.get_mut(id.function as usize)?.get_mut(id.index as usize)?;
+                let start = if span.end == 0 { code.content(line).start } else { span.start };
+                *span = start..code.span(line).end;
                 Some(Run::one(id))
             }
             LineKind::Block(function, block) => {
@@ -57,7 +62,7 @@ impl DxilText {
             LineKind::Other => None,
         };
         let runs = kinds.enumerate().map(run_of).collect();
-        Self { code: Arc::new(CodeText::new(text, Language::Llvm)), headings, runs, lines }
+        Self { code, headings, runs, spans }
     }
 
     pub fn run_at(&self, line: usize) -> Option<&Run> {
@@ -65,8 +70,8 @@ impl DxilText {
     }
 
     pub fn span_of(&self, id: InstructionId) -> Option<Range<usize>> {
-        let lines = self.lines.get(&id)?;
-        Some(self.code.content(lines.start).start..self.code.span(lines.end - 1).end)
+        let span = self.spans.get(id.function as usize)?.get(id.index as usize)?;
+        (span.end > 0).then(|| span.clone())
     }
 
     pub fn text_of(&self, id: InstructionId) -> &str {

@@ -116,9 +116,9 @@ impl OpenFiles {
         if let [first, second] = &sources[..] {
             self.pair = Some([first.clone(), second.clone()]);
         }
-        let mut first = None;
+        let (mut first, known) = (None, self.list.len());
         for source in sources {
-            if let Some(index) = self.list.iter().position(|file| file.source == source) {
+            if let Some(index) = self.list[..known].iter().position(|file| file.source == source) {
                 let file = &mut self.list[index];
                 file.reload();
                 if let Some(name) = &choices.entry

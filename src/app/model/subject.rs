@@ -40,6 +40,8 @@ pub struct Output {
     pub linked: Option<Linked>,
     pub(super) entry: Entry,
     first_spans: FxHashMap<InstructionId, Range<usize>>,
+    /// Where each span starts, once for each of its instructions, in the order of the text.
+    starts: Vec<(usize, InstructionId)>,
     pub options: Options,
 }
 
@@ -70,17 +72,26 @@ impl Subject {
             None => shader.document.translate(&entry, &options),
         };
         let code = Arc::new(CodeText::new(translation.text().to_owned(), Language::Wgsl));
-        let mut first_spans = FxHashMap::default();
+        let (mut first_spans, mut starts) = (FxHashMap::default(), Vec::new());
         for (span, instructions) in translation.source_map().spans() {
             for id in instructions {
                 first_spans.entry(id).or_insert_with(|| span.clone());
+                starts.push((span.start, id));
             }
         }
-        Output { shader, translation, code, linked, entry, first_spans, options }
+        Output { shader, translation, code, linked, entry, first_spans, starts, options }
     }
 }
 
 impl Output {
+    /// Those of the innermost span at its start, and of every span that starts in it.
+    pub fn instructions_in(&self, range: Range<usize>) -> impl Iterator<Item = InstructionId> {
+        let around = self.translation.source_map().at(range.start).map(|(_, ids)| ids);
+        let [first, end] =
+            [range.start, range.end].map(|offset| self.starts.partition_point(|it| it.0 < offset));
+        around.into_iter().flatten().chain(self.starts[first..end].iter().map(|&(_, id)| id))
+    }
+
     /// Where an instruction first shows in the WGSL.
     pub fn first_span(&self, id: InstructionId) -> Option<Range<usize>> {
         self.first_spans.get(&id).cloned()

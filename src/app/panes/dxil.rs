@@ -10,7 +10,7 @@ use super::{Change, Contents, Follower, Marks, Pane, Scene, merged, tooltip};
 use crate::app::code::{CodeView, Decorations};
 use crate::app::command::Command;
 use crate::app::look::tabs;
-use crate::app::model::DxilText;
+use crate::app::model::{DxilText, Source};
 use crate::app::selection::Run;
 use crate::bitcode::FunctionId;
 use crate::finding::InstructionId;
@@ -27,7 +27,8 @@ pub struct DxilPane {
     spelling: Spelling,
     view: CodeView,
     follower: Follower<DxilText>,
-    entry: Option<FunctionId>,
+    /// While these stay the same, a reload leaves the view where it is.
+    shown: Option<(Source, Option<FunctionId>, Spelling)>,
     linked: Vec<Range<usize>>,
     marks: Marks,
     annotations: Annotations,
@@ -43,15 +44,17 @@ impl DxilPane {
 
     fn follow(&mut self, text: &Arc<DxilText>, scene: &Scene) {
         let entry = scene.entry.and_then(|entry| scene.shader.document.entry_point(entry).function);
-        let is_new_entry = std::mem::replace(&mut self.entry, entry) != entry;
+        let shown = Some((scene.source.clone(), entry, self.spelling));
+        let is_new = std::mem::replace(&mut self.shown, shown.clone()) != shown;
         let change = self.follower.change(text, scene);
-        let Some(change) = is_new_entry.then_some(Change::Data).or(change) else { return };
+        let Some(change) = is_new.then_some(Change::Data).or(change) else { return };
         let selected = scene.selection.instructions().iter();
         self.linked = merged(selected.filter_map(|&id| text.span_of(id)).collect());
         let main = scene.selection.main().and_then(|id| text.span_of(id));
         match change {
             Change::Own => {}
             Change::Other => self.view.follow(main),
+            Change::Data if !is_new => self.view.follow(main),
             Change::Data => {
                 let first = entry.map(|function| InstructionId { function: function.0, index: 0 });
                 self.view.follow(main.or(first.and_then(|id| text.span_of(id))).or(Some(0..0)));

@@ -10,15 +10,13 @@ use crate::app::code::{CodeView, Decorations};
 use crate::app::command::Command;
 use crate::app::look::{Icon, placeholder};
 use crate::app::model::{Output, Source, Step};
-
-/// Bounds the work of dragging over a huge text.
-const MAX_PROBES: usize = 20_000;
+use crate::document::Entry;
 
 #[derive(Default)]
 pub struct WgslPane {
     view: CodeView,
     follower: Follower<Output>,
-    source: Option<Source>,
+    shown: Option<(Source, Option<Entry>)>,
     linked: Vec<Range<usize>>,
     hovered: Option<Range<usize>>,
     marks: Marks,
@@ -33,8 +31,8 @@ impl WgslPane {
             None => merged(map.spans_of(selection.instructions())),
         };
         if change != Change::Own {
-            let is_new_file =
-                self.source.replace(scene.source.clone()).as_ref() != Some(scene.source);
+            let shown = Some((scene.source.clone(), scene.entry.cloned()));
+            let is_new_file = std::mem::replace(&mut self.shown, shown.clone()) != shown;
             let main = selection.main().and_then(|id| output.first_span(id));
             let target = selection.wgsl(&output.code).or(main).or(self.linked.first().cloned());
             self.view.follow(target.or(is_new_file.then_some(0..0)));
@@ -82,12 +80,7 @@ impl WgslPane {
                 scene.selection.set(instructions.unwrap_or_default(), Some(scene.pane));
                 scene.selection.set_wgsl(&output.code, span);
             }
-            Some(range) => {
-                let step = range.len() / MAX_PROBES + 1;
-                let mut spans: Vec<_> = range.step_by(step).filter_map(|at| map.at(at)).collect();
-                spans.dedup_by(|a, b| a.0 == b.0);
-                scene.selection.set(spans.into_iter().flat_map(|(_, ids)| ids), Some(scene.pane));
-            }
+            Some(range) => scene.selection.set(output.instructions_in(range), Some(scene.pane)),
             None => {}
         }
         let (hovered, instructions) = shown.hovered.and_then(|offset| map.at(offset)).unzip();

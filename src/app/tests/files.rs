@@ -125,3 +125,17 @@ fn a_library_has_an_entry_picker_or_nothing_to_translate() {
     window.press(Modifiers::COMMAND, Key::PageDown);
     assert!(window.shows("Nothing to translate"));
 }
+
+#[test]
+fn a_selection_moves_to_the_same_instruction_of_changed_code() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("live.dxil");
+    fs::copy(path(WIDE_ATOMICS), &file).unwrap();
+    let mut window = Window::open(&[file.to_str().unwrap()]);
+    window.click_row("DXIL", "ret void");
+    let before = window.file().selection.main();
+    fs::copy(path(SCALE), &file).unwrap();
+    window.wait_for("colours");
+    assert_eq!(window.selected(), ["ret void"]);
+    assert_ne!(window.file().selection.main(), before);
+}

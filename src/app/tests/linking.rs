@@ -107,3 +107,13 @@ fn the_selection_survives_another_spelling_and_profile() {
     assert!(window.shows("Features: none"));
     assert_eq!(window.highlighted("WGSL"), wgsl);
 }
+
+#[test]
+fn dragging_over_wgsl_selects_the_instructions_in_it() {
+    let mut window = Window::open(&[SCALE]);
+    let (_, row) = window.row("WGSL", "+ 1");
+    window.drag(row.left_center() + egui::vec2(1.0, 0.0), row.right_center());
+    let selected = window.selected().join("\n");
+    assert!(selected.contains("= add ") && selected.contains("BufferStore("), "{selected}");
+    assert!(!selected.contains("CBufferLoad"), "{selected}");
+}
