@@ -23,7 +23,12 @@ const FRAME: Duration = Duration::from_micros(16_667);
 const FOLDER_ROWS: usize = 20_000;
 const SIZE: Pos2 = pos2(1600.0, 940.0);
 /// Where the first layout has its columns, for a shader without debug info.
-const PANES: [(&str, f32); 3] = [("DXIL", 420.0), ("graph", 854.0), ("WGSL", 1220.0)];
+const PANES: [(&str, f32, &[Key]); 3] = [
+    ("DXIL", 420.0, &[Key::PageDown]),
+    // The second block is the largest.
+    ("graph", 845.0, &[Key::Escape, Key::ArrowDown, Key::ArrowDown]),
+    ("WGSL", 1220.0, &[Key::PageDown]),
+];
 
 struct Driver {
     window: Headless,
@@ -78,7 +83,7 @@ impl Driver {
         report(name, times, selected);
     }
 
-    fn scroll_and_click(&mut self, name: &str, x: f32) {
+    fn scroll_and_click(&mut self, name: &str, x: f32, keys: &[Key]) {
         self.measure(&format!("scrolling the {name}"), |_| {
             let (unit, phase, modifiers) =
                 (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
@@ -92,7 +97,9 @@ impl Driver {
             let click = Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
             vec![Event::PointerMoved(pos), click]
         });
-        self.measure(&format!("paging the {name}"), |_| press(Key::PageDown, Modifiers::NONE));
+        self.measure(&format!("keys in the {name}"), |frame| {
+            press(keys[frame % keys.len()], Modifiers::NONE)
+        });
     }
 }
 
@@ -120,8 +127,8 @@ fn shader(path: &Path) -> Result<(), Failure> {
     times.extend(driver.milestone("the WGSL shows", Headless::shows_wgsl));
     times.extend(driver.milestone("naga's verdict shows", Headless::has_naga_verdict));
     report(&format!("opening {count} instructions"), times, 0);
-    for (name, x) in PANES {
-        driver.scroll_and_click(name, x);
+    for (name, x, keys) in PANES {
+        driver.scroll_and_click(name, x, keys);
     }
     Ok(())
 }
@@ -131,7 +138,7 @@ fn folder(path: &Path) {
     let mut times = driver.milestone("the first rows show", |window| window.rows() > 0);
     times.extend(driver.milestone("the scan ends", Headless::is_settled));
     report(&format!("filling {} rows", driver.window.rows()), times, 0);
-    driver.scroll_and_click("table", 500.0);
+    driver.scroll_and_click("table", 500.0, &[Key::PageDown]);
     driver.frame(press(Key::F, Modifiers::COMMAND));
     driver.measure("typing a search", |frame| match frame % 2 {
         0 => vec![Event::Text("1".to_owned())],

@@ -59,7 +59,7 @@ fn controls(ui: &mut Ui, file: &mut OpenFile) {
     let typed = &mut file.typed;
     for (name, text, hint, width) in [
         ("Entry function", &mut typed.entry, "main", 120.0),
-        ("Arguments", &mut typed.arguments, "-D NAME=1 -I folder", 220.0),
+        ("Arguments", &mut typed.arguments, "such as -D NAME=1", 220.0),
     ] {
         let label = ui.weak(name);
         let field = TextEdit::singleline(text).hint_text(hint).desired_width(width);

@@ -41,6 +41,7 @@ impl WgslPane {
 
     pub fn header(&self, ui: &mut Ui, scene: &Scene) {
         if scene.selection.main().is_some() && self.linked.is_empty() {
+            ui.add_space(8.0);
             ui.label(RichText::new("no code for the selection").small().weak())
                 .on_hover_text("It was folded into other code, or its result is not used.");
         }

@@ -27,11 +27,13 @@ fn find_counts_matches_steps_through_them_and_wraps() {
 #[test]
 fn dragged_text_and_whole_panes_are_copied() {
     let mut window = Window::open(&[SCALE]);
-    let rows = window.rows("DXIL");
-    window.drag(rows[2].1.left_center() + vec2(1.0, 0.0), rows[3].1.right_center());
+    let (rows, edge) = (window.rows("DXIL"), window.pane("DXIL").right() - 20.0);
+    let is_whole = |(text, rect): &(String, Rect)| text.contains(" = ") && rect.right() < edge;
+    let rows = rows.windows(2).find(|pair| pair.iter().all(is_whole)).unwrap();
+    window.drag(rows[0].1.left_center() + vec2(1.0, 0.0), rows[1].1.right_center());
     window.send(Event::Copy);
-    assert_eq!(window.clipboard, format!("{}\n  {}", rows[2].0, rows[3].0));
-    assert_eq!(window.selected(), [rows[2].0.as_str(), rows[3].0.as_str()]);
+    assert_eq!(window.clipboard, format!("{}\n  {}", rows[0].0, rows[1].0));
+    assert_eq!(window.selected(), [rows[0].0.as_str(), rows[1].0.as_str()]);
 
     window.click("Copy all WGSL");
     assert_eq!(window.clipboard, window.wgsl());
