@@ -148,7 +148,9 @@ fn paint_background(
     let (span, content) = (cells.code.span(line), cells.code.content(line));
     let indent = if cells.code.language() == Language::Outline { 2 } else { 4 };
     for column in (0..content.start - span.start).step_by(indent) {
-        if cells.code.language() != Language::Llvm && cells.code.changes().is_none() {
+        if !matches!(cells.code.language(), Language::Llvm | Language::Spirv)
+            && cells.code.changes().is_none()
+        {
             let x = cells.corner(line, column).x + 1.0;
             painter.vline(x, cells.row(line).y_range(), Stroke::new(1.0, palette.raised));
         }

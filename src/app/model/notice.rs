@@ -13,6 +13,8 @@ pub struct Notice {
     /// What the manual says of the code.
     pub meaning: &'static str,
     pub site: Site,
+    /// Other instructions that explain it.
+    pub related: Vec<InstructionId>,
     pub message: String,
     pub remedy: Option<&'static str>,
     pub wgsl: Option<Range<usize>>,
@@ -26,10 +28,18 @@ impl From<&Finding> for Notice {
             code: finding.code.name(),
             meaning: finding.code.meaning(),
             site: finding.site.clone(),
+            related: finding.related.iter().filter_map(|(site, _)| instruction_at(site)).collect(),
             message: [finding.message.clone()].into_iter().chain(related).collect(),
             remedy: finding.remedy(),
             wgsl: finding.wgsl.clone(),
         }
+    }
+}
+
+fn instruction_at(site: &Site) -> Option<InstructionId> {
+    match site {
+        Site::Instruction(id) => Some(*id),
+        _ => None,
     }
 }
 
@@ -47,10 +57,7 @@ impl Notice {
     }
 
     pub fn instruction(&self) -> Option<InstructionId> {
-        match self.site {
-            Site::Instruction(id) => Some(id),
-            _ => None,
-        }
+        instruction_at(&self.site)
     }
 
     /// The name of its site.

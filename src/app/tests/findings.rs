@@ -140,3 +140,15 @@ fn the_list_filters_groups_and_steps_through_what_is_left() {
     window.click("1 note");
     assert_eq!(listed(&window), 0);
 }
+
+#[test]
+fn a_refused_barrier_is_selected_with_its_branch() {
+    let options = Options { profile: Profile::Browser, ..Options::default() };
+    let mut window =
+        Window::with(&["fixtures/uniformity/divergent.dxil"], options, |_| Choice::NoDialog);
+    window.press(Modifiers::NONE, Key::F8);
+    let selected = window.selected();
+    let is_both =
+        |branch: &str, barrier: &str| branch.starts_with("br ") && barrier.starts_with("Barrier");
+    assert!(matches!(&selected[..], [first, second] if is_both(first, second)), "{selected:?}");
+}

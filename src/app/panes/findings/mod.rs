@@ -55,7 +55,8 @@ impl FindingsPane {
     }
 
     fn choose(&mut self, scene: &mut Scene, notice: &Notice) {
-        scene.selection.set(notice.instruction(), None);
+        let related = notice.related.iter().copied();
+        scene.selection.set(notice.instruction().into_iter().chain(related), None);
         if let Some(output) = scene.build.output() {
             let span = notice.wgsl.clone().or_else(|| output.declaration(&notice.site));
             scene.selection.set_wgsl(&output.code, span);
