@@ -6,6 +6,9 @@ use crate::finding::Code;
 use crate::inputs::{Agreement, Outputs, Setup, Sheet, Tolerance, Verdict};
 use crate::interp::{self, Report, Run, Settings, Shader};
 
+/// A tie may fall the same way by chance, so rounding gets several tries.
+const NUDGES: u32 = 3;
+
 pub struct Comparison {
     pub agreement: Agreement,
     /// The interpreter's.
@@ -58,10 +61,11 @@ fn numbers(count: usize) -> String {
 }
 
 impl Comparison {
-    /// The adapter's, unless a shader names its own.
+    /// The adapter's, unless a shader rules it out.
     pub fn wave_size(shaders: &[Shader], of_adapter: u32) -> Option<u32> {
-        let is_free = shaders.iter().all(|it| it.entry.wave_size.is_none());
-        Some(of_adapter).filter(|it| is_free && it.is_power_of_two() && (4..=128).contains(it))
+        let mut demands = shaders.iter().filter_map(|it| it.entry.wave_size);
+        let is_allowed = demands.all(|it| (it.min..=it.max).contains(&of_adapter));
+        Some(of_adapter).filter(|it| is_allowed && it.is_power_of_two() && (4..=128).contains(it))
     }
 
     pub fn new(
@@ -83,7 +87,8 @@ impl Comparison {
             causes.extend(
                 moved(setup, &Settings { reverse: true, ..settings.clone() }).map(Cause::Order),
             );
-            causes.extend(moved(&setup.nudged(sheets), settings).map(Cause::Rounding));
+            let nudged = (0..NUDGES).find_map(|attempt| moved(&setup.nudged(sheets, attempt), settings));
+            causes.extend(nudged.map(Cause::Rounding));
             let undefined =
                 run.reports.iter().filter(|it| it.finding.code == Code::UndefinedValue).count();
             causes.extend((undefined > 0).then_some(Cause::Undefined(undefined)));

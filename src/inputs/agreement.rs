@@ -156,7 +156,7 @@ impl Agreement {
 impl Setup {
     /// With each float that is only read moved by a few steps. Round ones, such as 1/32, are exact
     /// on any device and stay.
-    pub fn nudged(&self, sheets: &[Sheet]) -> Self {
+    pub fn nudged(&self, sheets: &[Sheet], attempt: u32) -> Self {
         let mut setup = self.clone();
         for sheet in sheets.iter().filter(|it| !it.is_output()) {
             let Some(Bytes(bytes)) = setup.buffers[sheet.buffer.0].data.get_mut(sheet.array_index)
@@ -168,7 +168,7 @@ impl Setup {
                 for offset in (within..bytes.len()).step_by(sheet.stride) {
                     let bits = DataFormat::FLOAT.read(bytes, offset).unwrap_or(0);
                     if bits & 0xff != 0 && (DataFormat::FLOAT.float(bits) as f32).is_normal() {
-                        DataFormat::FLOAT.write(bytes, offset, bits ^ (1 + (bits >> 2) % 3));
+                        DataFormat::FLOAT.write(bytes, offset, bits ^ (1 + (bits >> (2 + attempt)) % 3));
                     }
                 }
             }

@@ -10,6 +10,9 @@ use crate::dxil::Stage;
 use crate::interface::Source;
 use crate::profile::{Encoding, Format};
 
+/// A description may give any stride, and a record is looked at number by number.
+const MAX_RECORD_BYTES: u32 = 65536;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Constants,
@@ -94,7 +97,8 @@ impl Sheet {
     fn plain(buffers: &[Buffer], id: BufferId, purpose: Purpose) -> Self {
         let buffer = &buffers[id.0];
         let (bytes, size) = (u32::from(buffer.format.bytes), buffer.element_size());
-        let columns = if size.is_multiple_of(bytes) { size / bytes } else { 1 };
+        let columns =
+            if size.is_multiple_of(bytes) && size <= MAX_RECORD_BYTES { size / bytes } else { 1 };
         Self {
             buffer: id,
             array_index: 0,

@@ -75,8 +75,9 @@ impl Picture {
     }
 
     pub fn of_sheet(sheet: &Sheet, buffers: &[Buffer]) -> Option<Self> {
-        let extent = sheet.extent?;
-        Some(Self::sampled(sheet, buffers, [extent.width, extent.height, extent.depth]))
+        let size =
+            sheet.extent.map(|it| [it.width, it.height, it.depth]).filter(|&it| is_small(it))?;
+        Some(Self::sampled(sheet, buffers, size))
     }
 
     pub fn thumbnail(sheet: &Sheet, buffers: &[Buffer]) -> Option<Self> {
@@ -106,11 +107,13 @@ impl Picture {
         })
     }
 
-    pub fn of_probe(probe: &Probe) -> Self {
+    pub fn of_probe(probe: &Probe) -> Option<Self> {
         let is_integer = probe.kinds.iter().any(|kind| !kind.is_float());
-        Self::new(probe.size, probe.kinds.len(), is_integer, |position| {
-            probe.get(position, 0)?;
-            Some([0, 1, 2, 3].map(|at| probe.get(position, at).map_or(0.0, |it| it.to_f64())))
+        is_small(probe.size).then(|| {
+            Self::new(probe.size, probe.kinds.len(), is_integer, |position| {
+                probe.get(position, 0)?;
+                Some([0, 1, 2, 3].map(|at| probe.get(position, at).map_or(0.0, |it| it.to_f64())))
+            })
         })
     }
 
@@ -178,6 +181,10 @@ impl Picture {
         let positions = (0..height).flat_map(|y| (0..width).map(move |x| [x, y, look.layer]));
         ColorImage::new([width as usize, height as usize], positions.map(colour).collect())
     }
+}
+
+fn is_small(size: [u32; 3]) -> bool {
+    size.into_iter().fold(1, u32::saturating_mul) <= MAX_SIDE * MAX_SIDE
 }
 
 /// At most five significant digits, unless it is a whole number.

@@ -143,7 +143,8 @@ impl Bound {
         let stage = shaders.first().ok_or("there is no shader")?.entry.stage;
         let probe = interp::probe(&shaders, &self.setup, &settings(), stage, instruction)
             .map_err(stopped)?;
-        Ok(Painted { instruction, picture: Arc::new(Picture::of_probe(&probe)), probe })
+        let picture = Picture::of_probe(&probe).ok_or("There are too many invocations to paint")?;
+        Ok(Painted { instruction, picture: Arc::new(picture), probe })
     }
 
     pub fn compare(self: Arc<Self>, gpu: &Gpu) -> Result<Compared, String> {

@@ -69,7 +69,7 @@ fn a_selected_value_is_painted_with_its_nans() {
     let mut window = Window::debug(SHADE, None);
     window.type_number("Look.edge", "2.5");
     window.find("DXIL", "Sqrt");
-    window.click_row("DXIL", "Sqrt");
+    window.click_row("DXIL", "= Sqrt");
     // The two columns left of the edge.
     window.click("256 NaN");
     window.expect("Value: (0, 0): NaN");

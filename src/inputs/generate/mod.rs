@@ -128,6 +128,9 @@ impl Description {
         let static_samplers: Vec<_> =
             root_signature.into_iter().flat_map(static_samplers).collect();
         let (mut bound, mut set) = (BTreeSet::new(), Vec::new());
+        let mut sampled =
+            stages.iter().flat_map(|it| &it.resources).filter(|it| it.usage.is_sampled);
+        let may_filter = sampled.all(|it| it.element.is_none_or(|it| it.component.is_float()));
         let mut all: Vec<_> = stages.iter().flat_map(|it| &it.resources).collect();
         all.sort_by_key(|it| it.shape.class != ResourceClass::Cbv);
         for &(source, element) in all.iter().flat_map(|it| &it.places) {
@@ -145,7 +148,9 @@ impl Description {
             };
             let target = if it.shape.kind == ResourceKind::Sampler {
                 let fixed = static_samplers.iter().find(|it| Source::Register(it.0) == source);
-                let Some(made) = sampler(self.free_name(&name), it, fixed.map(|it| &it.1)) else {
+                let Some(made) =
+                    sampler(self.free_name(&name), it, fixed.map(|it| &it.1), may_filter)
+                else {
                     continue;
                 };
                 self.samplers.push(made);
@@ -211,9 +216,9 @@ impl Description {
         }
         if last.stage == Stage::Pixel {
             self.add_targets(&mut draw, last, values.side);
-        } else {
+        } else if !last.signatures.output.is_empty() {
             let fields = signature_fields(&last.signatures.output);
-            let stride = fields.iter().map(|it| 4 * it.columns).sum::<u32>().max(4);
+            let stride = fields.iter().map(|it| 4 * it.columns).sum::<u32>();
             let id = add_records(
                 "VertexOutputs",
                 &fields,
@@ -285,8 +290,13 @@ fn groups(survey: &Survey, side: u32) -> [u32; 3] {
 }
 
 /// `None` where the root signature's own will do. How an anisotropic filter samples is each
-/// device's choice, so a linear one takes its place.
-fn sampler(name: String, it: &Surveyed, fixed: Option<&Sampler>) -> Option<Sampler> {
+/// device's choice, so a linear one takes its place. Integers cannot be filtered.
+fn sampler(
+    name: String,
+    it: &Surveyed,
+    fixed: Option<&Sampler>,
+    may_filter: bool,
+) -> Option<Sampler> {
     if fixed.is_some_and(|fixed| {
         fixed.anisotropy == 1 && fixed.comparison.is_some() == it.shape.comparison
     }) {
@@ -294,7 +304,11 @@ fn sampler(name: String, it: &Surveyed, fixed: Option<&Sampler>) -> Option<Sampl
     }
     let words = names::words(&name);
     let has = |word: &str| words.iter().any(|it| it == word);
-    let filter = if has("point") || has("nearest") { Filter::Nearest } else { Filter::Linear };
+    let filter = if !may_filter || has("point") || has("nearest") {
+        Filter::Nearest
+    } else {
+        Filter::Linear
+    };
     let address = if has("wrap") || has("repeat") { Address::Repeat } else { Address::Clamp };
     Some(Sampler {
         min_filter: filter,

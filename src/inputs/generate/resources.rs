@@ -7,6 +7,7 @@ use crate::dxil::{ComponentType, ResourceClass, ResourceKind};
 use crate::inputs::description::{Layout, Line};
 use crate::inputs::survey::{Number, Role, Surveyed};
 use crate::inputs::{Buffer, Bytes, DataFormat, Extent, Notation};
+use crate::interface::Source;
 
 /// A buffer of large structures has fewer of them.
 const MAX_BUFFER_BYTES: u32 = 256 << 10;
@@ -196,8 +197,14 @@ fn texel_format(it: &Surveyed) -> (DataFormat, u32) {
         _ if component.is_signed_integer() => Notation::Signed,
         _ => Notation::Unsigned,
     };
-    let is_wide = it.usage.cells.numbers().any(|number| number.format.bytes == 8);
+    let is_wide = it.usage.has_wide_atomics
+        || it.usage.cells.numbers().any(|number| number.format.bytes == 8);
+    // A heap's formats cannot be named, so they must be what a translation takes them to be.
+    let is_in_heap = it.places.iter().any(|place| matches!(place.0, Source::ResourceHeap(_)));
     match count {
+        _ if is_in_heap && (component.is_unorm() || component.is_snorm()) => {
+            (DataFormat::new(Notation::Hex, 1), if count == 3 { 4 } else { count })
+        }
         _ if component.bits() == 64 => (DataFormat::new(notation, 8), count.min(2)),
         _ if is_wide => (DataFormat::new(notation, 8), 1),
         _ if it.usage.is_compared || it.usage.has_atomics => (DataFormat::new(notation, 4), 1),

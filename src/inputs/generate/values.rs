@@ -29,6 +29,7 @@ impl Values {
                     |at: u32| u64::from(f16::from_f64(random.at(at).between(0.25, 1.0)).to_bits());
                 return half(0) | half(1) << 16;
             }
+            Role::HighWord => return random.between(0.25, 1.0).to_bits() >> 32,
             Role::Matrix { is_diagonal } if format.notation == Notation::Float => {
                 rounded(f64::from(is_diagonal) + random.between(-0.04, 0.04))
             }
@@ -63,12 +64,14 @@ impl Values {
         /// A prime, which scatters the places.
         const STEP: u64 = 613;
         let (cells, ordinal) = (u64::from(self.side >> scale).max(1), u64::from(self.ordinal));
+        // The bits below may hold a count.
+        let below = |bit: u8| u64::from(1 + random.below(3)) & ((1 << bit) - 1);
         match first_bits {
             [Some(x), Some(y)] if x != y => {
                 let cell = ordinal * STEP % (cells * cells);
-                (cell % cells) << x | (cell / cells) << y | u64::from(random.below(1 << x.min(y)))
+                (cell % cells) << x | (cell / cells) << y | below(x.min(y))
             }
-            [Some(x), None] => ordinal << x | u64::from(random.below(1 << x)),
+            [Some(x), None] => ordinal << x | below(x),
             [_, y] => (ordinal % cells) << y.unwrap_or(0),
         }
     }

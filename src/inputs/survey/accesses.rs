@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::code::{Affine, Code, MAX_DEPTH};
-use super::{Cell, Cells, INDEXED_ELEMENTS, Number, Role, Survey, Surveyed, Usage};
+use super::{Cell, Cells, INDEXED_ELEMENTS, MAX_ELEMENTS, Number, Role, Survey, Surveyed, Usage};
 use crate::bitcode::{CastOp, InstKind, Operand, Type};
-use crate::dxil::{DxOp, Register, ResourceClass, ResourceKind, ResourceShape, Resources};
+use crate::dxil::{DxOp, Family, Register, ResourceClass, ResourceKind, ResourceShape, Resources};
 use crate::inputs::{DataFormat, Notation};
 use crate::interface::Source;
 
@@ -95,10 +95,20 @@ impl Recorder<'_> {
             },
             _ => return None,
         };
+        let code = self.code;
+        let is_thread = |&it: &Operand| {
+            use DxOp::{FlattenedThreadIdInGroup, GroupId, ThreadId, ThreadIdInGroup};
+            matches!(
+                code.call(it),
+                Some((ThreadId | GroupId | ThreadIdInGroup | FlattenedThreadIdInGroup, _))
+            )
+        };
+        let is_per_thread = code.slice(index, 16, |it| code.terms(it)).iter().any(is_thread);
         let usage = &mut self.survey.resources.get_mut(id.index())?.usage;
         match index.map(|it| self.code.constant(it)) {
             Some(Some(register)) => usage.fixed_places.push(register),
-            Some(None) => usage.is_indexed = true,
+            Some(None) if is_per_thread => usage.indexed = MAX_ELEMENTS,
+            Some(None) => usage.indexed = usage.indexed.max(INDEXED_ELEMENTS),
             None => {}
         }
         self.reads.handles.insert(value, id.index());
@@ -144,13 +154,13 @@ impl Recorder<'_> {
         let is_free = |survey: &Survey, slot| survey.resource_at(source(slot)).is_none();
         let slots: Vec<u32> = match self.code.constant(index) {
             Some(slot) => vec![slot],
-            None if self.survey.resources[at].usage.is_indexed => Vec::new(),
+            None if self.survey.resources[at].usage.indexed > 0 => Vec::new(),
             None => {
                 let fixed = self.fixed_heap_slots();
                 let free = (0..).filter(|it| !fixed.contains(it) && is_free(self.survey, *it));
                 let slots: Vec<_> = free.take(INDEXED_ELEMENTS as usize).collect();
                 let usage = &mut self.survey.resources[at].usage;
-                (usage.is_indexed, usage.fixed_places) = (true, slots.clone());
+                (usage.indexed, usage.fixed_places) = (INDEXED_ELEMENTS, slots.clone());
                 slots
             }
         };
@@ -204,6 +214,7 @@ impl Recorder<'_> {
         }
         let resource = self.resource(*operands.first()?)?;
         let usage = &mut self.survey.resources[resource].usage;
+        usage.is_sampled |= op.family() == Family::Sampling;
         match op {
             BufferStore | RawBufferStore | RawBufferVectorStore | TextureStore => {
                 let named = op.operands().iter().zip(operands);
@@ -213,7 +224,8 @@ impl Recorder<'_> {
                 }
             }
             AtomicBinOp | AtomicCompareExchange => {
-                (usage.has_atomics, usage.is_read) = (true, true)
+                (usage.has_atomics, usage.is_read) = (true, true);
+                usage.has_wide_atomics |= self.code.format(self.code.type_of(value))?.bytes == 8;
             }
             BufferUpdateCounter => usage.has_counter = true,
             SampleCmp | SampleCmpLevelZero | SampleCmpLevel | SampleCmpGrad | SampleCmpBias

@@ -18,6 +18,8 @@ use crate::interface::Source;
 
 /// How many elements of an array or a heap are filled when the index is not a constant.
 pub const INDEXED_ELEMENTS: u32 = 4;
+/// Of an array, which gets them all if each thread takes its own.
+const MAX_ELEMENTS: u32 = 64;
 
 /// What a number is for. Where the code suggests several roles, the later one here wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +50,8 @@ pub enum Role {
     Zero,
     /// Two halves in one word.
     Halves,
+    /// The upper half of a double.
+    HighWord,
     HeapSlot(u32),
 }
 
@@ -97,15 +101,18 @@ impl Cells {
 pub struct Usage {
     pub cells: Cells,
     pub is_read: bool,
+    pub is_sampled: bool,
     pub is_compared: bool,
     pub has_atomics: bool,
+    pub has_wide_atomics: bool,
     pub has_counter: bool,
     /// Whether the bits of floats, or of pairs of halves, are stored, as integers or not.
     pub stores_floats: bool,
     pub stores_halves: bool,
     /// The registers or heap slots that are named by constants.
     fixed_places: Vec<u32>,
-    is_indexed: bool,
+    /// How many of the first elements a computed index may reach.
+    indexed: u32,
 }
 
 /// A declared resource, or one type that a heap is read as.
@@ -177,16 +184,15 @@ impl Survey {
 }
 
 fn places(resource: &Resource, usage: &Usage) -> Vec<(Source, Option<u32>)> {
-    const MAX_ELEMENTS: usize = 64;
     let Some(first) = resource.register() else { return Vec::new() };
     let length = resource.count.unwrap_or(u32::MAX);
     let fixed = usage.fixed_places.iter().filter_map(|it| it.checked_sub(first.index));
-    let leading = 0..if usage.is_indexed { INDEXED_ELEMENTS } else { 1 };
+    let leading = 0..usage.indexed.max(1);
     let mut elements: Vec<_> = leading.chain(fixed).filter(|&it| it < length).collect();
     elements.sort_unstable();
     elements.dedup();
     let place = |element| {
         Some((Source::Register(first).offset(element)?, resource.is_array().then_some(element)))
     };
-    elements.into_iter().take(MAX_ELEMENTS).filter_map(place).collect()
+    elements.into_iter().take(MAX_ELEMENTS as usize).filter_map(place).collect()
 }

@@ -254,6 +254,9 @@ impl Inference<'_> {
                 };
                 self.suggest_for(code.slice([packed], MAX_TRACED, follow), Role::Halves);
             }
+            (MakeDouble, &[_, high]) => {
+                self.suggest_for([high].into_iter().collect(), Role::HighWord)
+            }
             (GetDimensions, _) => {}
             (TextureStore, &[_, x, y, ..]) => {
                 self.place(x, 0, (0, 0), MAX_DEPTH);
