@@ -23,6 +23,8 @@ pub enum Cause {
     Order(usize),
     /// Or with the last bit of the floats that the shader is given.
     Rounding(usize),
+    /// The engines agree once the interpreter takes coarse derivatives for fine ones.
+    Derivatives,
     /// So many instructions use an undefined value.
     Undefined(usize),
 }
@@ -32,6 +34,7 @@ impl Cause {
         match self {
             Self::Order(_) => "order",
             Self::Rounding(_) => "rounding",
+            Self::Derivatives => "derivatives",
             Self::Undefined(_) => "undefined",
         }
     }
@@ -49,6 +52,10 @@ impl fmt::Display for Cause {
                 f,
                 "the result depends on rounding: changing the last bits of the inputs changes {}",
                 numbers(count)
+            ),
+            Self::Derivatives => write!(
+                f,
+                "the adapter computes coarse derivatives as fine ones: the engines agree on those"
             ),
             Self::Undefined(1) => write!(f, "an instruction uses an undefined value"),
             Self::Undefined(count) => write!(f, "{count} instructions use undefined values"),
@@ -87,8 +94,17 @@ impl Comparison {
             causes.extend(
                 moved(setup, &Settings { reverse: true, ..settings.clone() }).map(Cause::Order),
             );
-            let nudged = (0..NUDGES).find_map(|attempt| moved(&setup.nudged(sheets, attempt), settings));
+            let nudged =
+                (0..NUDGES).find_map(|attempt| moved(&setup.nudged(sheets, attempt), settings));
             causes.extend(nudged.map(Cause::Rounding));
+            let fine = interp::run(
+                shaders,
+                setup,
+                &Settings { has_fine_derivatives: true, ..settings.clone() },
+            );
+            let fine = fine
+                .map(|it| Agreement::new(setup, sheets, [&it.outputs, gpu], tolerance).verdict());
+            causes.extend((fine == Ok(Verdict::Agree)).then_some(Cause::Derivatives));
             let undefined =
                 run.reports.iter().filter(|it| it.finding.code == Code::UndefinedValue).count();
             causes.extend((undefined > 0).then_some(Cause::Undefined(undefined)));

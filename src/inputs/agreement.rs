@@ -168,7 +168,11 @@ impl Setup {
                 for offset in (within..bytes.len()).step_by(sheet.stride) {
                     let bits = DataFormat::FLOAT.read(bytes, offset).unwrap_or(0);
                     if bits & 0xff != 0 && (DataFormat::FLOAT.float(bits) as f32).is_normal() {
-                        DataFormat::FLOAT.write(bytes, offset, bits ^ (1 + (bits >> (2 + attempt)) % 3));
+                        DataFormat::FLOAT.write(
+                            bytes,
+                            offset,
+                            bits ^ (1 + (bits >> (2 + attempt)) % 3),
+                        );
                     }
                 }
             }

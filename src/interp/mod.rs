@@ -49,6 +49,8 @@ pub struct Settings {
     /// Runs groups, waves and the writes of lanes in the opposite order, to show whether a result
     /// depends on it.
     pub reverse: bool,
+    /// Makes coarse derivatives fine ones, as some devices do.
+    pub has_fine_derivatives: bool,
     pub deadline: Option<Instant>,
     pub cancel: Option<Arc<AtomicBool>>,
 }
@@ -63,6 +65,7 @@ impl Default for Settings {
             wave_size: None,
             max_steps: Self::DEFAULT_MAX_STEPS,
             reverse: false,
+            has_fine_derivatives: false,
             deadline: None,
             cancel: None,
         }

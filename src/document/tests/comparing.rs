@@ -57,3 +57,11 @@ fn appended_records_may_come_in_any_order_and_tickets_may_not() {
     assert_eq!(difference, ".counter is 64 on the CPU and 63 on the GPU");
     assert_eq!(comparison.causes, []);
 }
+
+#[test]
+fn rounding_and_derivatives_are_told_apart() {
+    let flipped = compare("slopes", &Settings::default(), |outputs| outputs.views[0].1.0[0] ^= 4);
+    assert!(matches!(flipped.causes[..], [Cause::Rounding(_)]), "{:?}", flipped.causes);
+    let fine = Settings { has_fine_derivatives: true, ..Settings::default() };
+    assert_eq!(compare("slopes", &fine, |_| ()).causes, [Cause::Derivatives]);
+}

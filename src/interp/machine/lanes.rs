@@ -146,7 +146,8 @@ impl Machine<'_, '_> {
             }
             _ => {
                 let across = ACROSS[usize::from(matches!(dx, D::DerivCoarseY | D::DerivFineY))];
-                let is_coarse = matches!(dx, D::DerivCoarseX | D::DerivCoarseY);
+                let is_coarse = matches!(dx, D::DerivCoarseX | D::DerivCoarseY)
+                    && !self.settings.has_fine_derivatives;
                 self.derive(op, across, if is_coarse { 3 } else { across });
             }
         }
