@@ -128,6 +128,9 @@ impl Surveyed {
             }
             offset += u32::from(number.format.bytes);
         }
+        if matches!(&fields[..], [only] if only.offset == 0) && self.shape.stride.is_some() {
+            return;
+        }
         for field in fields {
             let (row, lane) = (field.offset / ROW_BYTES, (field.offset % ROW_BYTES / 4) as usize);
             field.name = match "xyzw".get(lane..lane + field.columns as usize) {

@@ -1,11 +1,11 @@
 //! The verdict of a comparison, and the first places where the engines differ.
 
-use eframe::egui::{FontId, Label, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{Align, FontId, Label, Layout, RichText, ScrollArea, Ui, vec2};
 
 use super::preview::{Preview, invocation_at, position_of};
 use super::session::Session;
 use super::strip;
-use crate::app::look::{Icon, Palette, icon, icon_button, list_row, paint_elided};
+use crate::app::look::{Icon, Palette, icon, icon_button, list_row, paint_elided, right_aligned};
 use crate::dxil::Stage;
 use crate::inputs::{Purpose, Verdict};
 
@@ -27,14 +27,19 @@ pub fn show(ui: &mut Ui, session: &mut Session, preview: &mut Preview) {
             };
             let mut sentences = vec![it.comparison.summary()];
             sentences.extend(it.comparison.causes.iter().map(ToString::to_string));
+            let first = it.comparison.run.reports.first().filter(|_| status != Icon::Good);
+            sentences.extend(first.map(|report| report.finding.message.clone()));
             (status, sentences.join("; "))
         }
     };
     let is_closed = strip(ui, |ui| {
-        let is_closed = icon_button(ui, Icon::Close, "Close the comparison", None).clicked();
         icon(ui, status);
-        ui.add(Label::new(RichText::new(text)).truncate());
-        is_closed
+        right_aligned(ui, |ui| {
+            let is_closed = icon_button(ui, Icon::Close, "Close the comparison", None).clicked();
+            let text = Label::new(RichText::new(text)).truncate();
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(text));
+            is_closed
+        })
     });
     if let Some(Ok(compared)) = outcome.filter(|_| status == Icon::Error) {
         let rows = compared
