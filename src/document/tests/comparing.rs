@@ -65,3 +65,10 @@ fn rounding_and_derivatives_are_told_apart() {
     let fine = Settings { has_fine_derivatives: true, ..Settings::default() };
     assert_eq!(compare("slopes", &fine, |_| ()).causes, [Cause::Derivatives]);
 }
+
+#[test]
+fn a_vote_in_part_of_a_quad_is_undefined() {
+    let comparison =
+        compare("partial-vote", &Settings::default(), |outputs| outputs.views[0].1.0[12] ^= 1);
+    assert_eq!(comparison.causes, [Cause::Undefined(1)]);
+}

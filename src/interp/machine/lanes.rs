@@ -143,11 +143,16 @@ impl Machine<'_, '_> {
                     self.put(op, 0, lane, agrees.into());
                 }
                 self.inherit_all(op);
+                let in_partial_quads =
+                    active.filter(|lane| !(Mask(0xf << (lane & !3)) - active).is_empty());
+                if !in_partial_quads.is_empty() {
+                    self.spoil(op, 0, in_partial_quads);
+                }
             }
             _ => {
                 let across = ACROSS[usize::from(matches!(dx, D::DerivCoarseY | D::DerivFineY))];
                 let is_coarse = matches!(dx, D::DerivCoarseX | D::DerivCoarseY)
-                    && !self.settings.has_fine_derivatives;
+                    && !self.world.settings.has_fine_derivatives;
                 self.derive(op, across, if is_coarse { 3 } else { across });
             }
         }
