@@ -40,6 +40,19 @@ impl SourceMap {
         ranges
     }
 
+    /// The instructions of the spans that start in `range`, each with the first such span.
+    #[cfg(feature = "gui")]
+    pub fn first_spans_in(
+        &self,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = (InstructionId, Range<usize>)> {
+        let [first, end] = [range.start, range.end]
+            .map(|offset| self.spans.partition_point(|span| span.range.start < offset));
+        let spans = &self.spans[first..end.max(first)];
+        let holders = self.origins.first_holders(spans.iter().map(|span| span.origin));
+        holders.into_iter().map(move |(id, place)| (id, spans[place].range.clone()))
+    }
+
     /// Every span with its instructions, in the order of the text.
     pub fn spans(&self) -> impl Iterator<Item = (Range<usize>, Vec<InstructionId>)> {
         self.spans.iter().map(|span| self.describe(span))

@@ -97,6 +97,31 @@ impl Origins {
         move |origin| holds[origin.0 as usize]
     }
 
+    /// Each instruction in one of `sets`, with the place of the first set that holds it. One sweep,
+    /// however much the sets overlap. An instruction that was lifted twice comes twice.
+    #[cfg(feature = "gui")]
+    pub fn first_holders(&self, sets: impl Iterator<Item = Origin>) -> Vec<(InstructionId, usize)> {
+        let mut first = vec![usize::MAX; self.nodes.len() + 1];
+        for (place, set) in sets.enumerate() {
+            first[set.0 as usize] = first[set.0 as usize].min(place);
+        }
+        let mut found = Vec::new();
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            let place = first[index + 1];
+            match node.parts {
+                _ if place == usize::MAX => {}
+                Some((a, b)) => {
+                    for part in [a.0 as usize, b.0 as usize] {
+                        first[part] = first[part].min(place);
+                    }
+                }
+                None => found.push((node.main, place)),
+            }
+        }
+        found.reverse();
+        found
+    }
+
     /// Each instruction that was lifted, and whether one of `sets` holds it.
     #[cfg(feature = "gui")]
     pub fn held_by(&self, sets: Vec<Origin>) -> rustc_hash::FxHashMap<InstructionId, bool> {

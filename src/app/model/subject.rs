@@ -40,8 +40,6 @@ pub struct Output {
     pub linked: Option<Linked>,
     pub(super) entry: Entry,
     first_spans: FxHashMap<InstructionId, Range<usize>>,
-    /// Where each span starts, once for each of its instructions, in the order of the text.
-    starts: Vec<(usize, InstructionId)>,
     pub options: Options,
 }
 
@@ -72,24 +70,23 @@ impl Subject {
             None => shader.document.translate(&entry, &options),
         };
         let code = Arc::new(CodeText::new(translation.text().to_owned(), Language::Wgsl));
-        let (mut first_spans, mut starts) = (FxHashMap::default(), Vec::new());
-        for (span, instructions) in translation.source_map().spans() {
-            for id in instructions {
-                first_spans.entry(id).or_insert_with(|| span.clone());
-                starts.push((span.start, id));
+        let mut first_spans = FxHashMap::<InstructionId, Range<usize>>::default();
+        for (id, span) in translation.source_map().first_spans_in(0..usize::MAX) {
+            let known = first_spans.entry(id).or_insert(span.clone());
+            if span.start < known.start {
+                *known = span;
             }
         }
-        Output { shader, translation, code, linked, entry, first_spans, starts, options }
+        Output { shader, translation, code, linked, entry, first_spans, options }
     }
 }
 
 impl Output {
     /// Those of the innermost span at its start, and of every span that starts in it.
     pub fn instructions_in(&self, range: Range<usize>) -> impl Iterator<Item = InstructionId> {
-        let around = self.translation.source_map().at(range.start).map(|(_, ids)| ids);
-        let [first, end] =
-            [range.start, range.end].map(|offset| self.starts.partition_point(|it| it.0 < offset));
-        around.into_iter().flatten().chain(self.starts[first..end].iter().map(|&(_, id)| id))
+        let map = self.translation.source_map();
+        let around = map.at(range.start).map(|(_, ids)| ids).unwrap_or_default();
+        around.into_iter().chain(map.first_spans_in(range).map(|(id, _)| id))
     }
 
     /// Where an instruction first shows in the WGSL.

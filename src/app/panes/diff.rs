@@ -13,13 +13,20 @@ use crate::app::look::{Icon, Palette, icon, placeholder};
 use crate::app::model::{Comparison, Peer, Preset, Source, Subject};
 use crate::targets::Target;
 
+#[derive(Clone, PartialEq)]
+struct Sides {
+    subjects: [Subject; 2],
+    names: [String; 2],
+    target: Option<Target>,
+}
+
 pub struct DiffPane {
     /// `None` compares the DXIL.
     target: Option<Target>,
     profiles: [Option<Preset>; 2],
     /// The file of the second side, if it is not the one on show.
     other: Option<Source>,
-    comparison: Job<([Subject; 2], [String; 2], Option<Target>), Comparison>,
+    comparison: Job<Sides, Comparison>,
     lines: LineView,
 }
 
@@ -65,9 +72,11 @@ impl DiffPane {
             let profile = self.target.map(|_| format!(" ({profile})")).unwrap_or_default();
             sources[side].name() + &profile
         });
-        self.comparison.want(scene.workers, &(subjects, names, self.target), |key| {
-            Comparison::new(key.0, &key.1, key.2)
-        });
+        self.comparison.want(
+            scene.workers,
+            &Sides { subjects, names, target: self.target },
+            |it| Comparison::new(it.subjects, &it.names, it.target),
+        );
         Some(())
     }
 
