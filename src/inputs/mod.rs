@@ -20,6 +20,7 @@ mod setup;
 mod sheet;
 mod survey;
 mod table;
+pub mod tessellator;
 #[cfg(test)]
 mod tests;
 mod texels;

@@ -33,7 +33,7 @@ impl Kind {
     }
 
     /// In local and groupshared memory.
-    pub(super) fn bytes(self) -> u32 {
+    pub fn bytes(self) -> u32 {
         if self == Self::Bool { 4 } else { self.bits().div_ceil(8).next_power_of_two() }
     }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::support::{Ran, command, files_under, fixture};
+use crate::support::{Ran, command, files_under, fixture, stages_of};
 
 struct Run {
     description: PathBuf,
@@ -29,13 +29,7 @@ fn directive(text: &str, key: &str) -> Option<Vec<String>> {
 fn runs_of(description: &Path, all_shaders: &[PathBuf]) -> Vec<Run> {
     let text = fs::read_to_string(description).unwrap();
     assert!(text.contains("Results:"), "{} checks nothing", description.display());
-    let is_stage = |shader: &&PathBuf| {
-        let stem = shader.with_extension("");
-        shader.with_extension("yaml") == description
-            || stem.extension().is_some_and(|it| it.to_string_lossy().contains("_6_"))
-                && stem.with_extension("yaml") == description
-    };
-    let shaders: Vec<_> = all_shaders.iter().filter(is_stage).cloned().collect();
+    let shaders = stages_of(description, all_shaders);
     let profiles = directive(&text, "profiles").unwrap_or(vec!["native".into(), "browser".into()]);
     assert!(!profiles.is_empty(), "{} names no profile", description.display());
     let flags = directive(&text, "flags").unwrap_or_default();

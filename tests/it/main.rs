@@ -12,6 +12,7 @@ mod cli;
 mod comparing;
 mod fixtures;
 mod harnesses;
+mod interpreter;
 mod layering;
 mod library;
 mod linking;

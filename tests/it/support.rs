@@ -24,6 +24,17 @@ pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
 }
 
+/// `NAME.dxil`, or each `NAME.TARGET.dxil`, for `NAME.yaml`.
+pub fn stages_of(description: &Path, all_shaders: &[PathBuf]) -> Vec<PathBuf> {
+    let is_stage = |shader: &&PathBuf| {
+        let stem = shader.with_extension("");
+        shader.with_extension("yaml") == description
+            || stem.extension().is_some_and(|it| it.to_string_lossy().contains("_6_"))
+                && stem.with_extension("yaml") == description
+    };
+    all_shaders.iter().filter(is_stage).cloned().collect()
+}
+
 /// The binary, started in the repository's root so that relative paths find fixtures.
 pub fn command() -> Command {
     let mut command = Command::new(BINARY);

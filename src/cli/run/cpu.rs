@@ -80,7 +80,11 @@ pub fn interpret(
 
 /// Quotes the instruction of each report.
 pub fn render(inputs: &Inputs, reports: &[Report], messages: &mut Messages) {
-    for stage in &inputs.stages {
+    for (at, stage) in inputs.stages.iter().enumerate() {
+        // A ray-tracing library may have several shaders of one stage.
+        if inputs.stages[..at].iter().any(|earlier| earlier.entry.stage() == stage.entry.stage()) {
+            continue;
+        }
         let own = reports.iter().filter(|report| report.stage == stage.entry.stage());
         let findings: Vec<_> = own.map(|report| (*report.finding).clone()).collect();
         Locator::new(stage.path, stage.document).render(&findings, "", messages);

@@ -92,6 +92,21 @@ impl Decoder<'_> {
                 let combination = [Sum, And, Or, Xor, Product].get(immediate(5) as usize);
                 scan(combination, first, false, Scope::MaskedPrefix).ok_or_else(wrong_type)?
             }
+            D::TraceRay
+            | D::CallShader
+            | D::ReportHit
+            | D::IgnoreHit
+            | D::AcceptHitAndEndSearch
+                if self.code.stage().is_ray_tracing() =>
+            {
+                let pointee = operands
+                    .last()
+                    .and_then(|&it| module[module.type_of(frame.body, it)].pointee());
+                Action::Ask(
+                    op,
+                    pointee.map(|ty| self.leaves(ty)).transpose()?.unwrap_or_default().into(),
+                )
+            }
             D::CreateHandleForLib => Action::Copy([args[0].slot(0)].into()),
             // Each access takes effect at once, so a fence alone has nothing to do.
             D::Barrier | D::BarrierByMemoryType | D::BarrierByMemoryHandle => {

@@ -17,7 +17,7 @@ const MAX_SHOWN: usize = 16;
 
 /// One function, with slots for all its values.
 pub struct Frame<'a> {
-    body: &'a Body,
+    pub body: &'a Body,
     order: Order,
     parameters: Box<[Span]>,
     results: Vec<Span>,

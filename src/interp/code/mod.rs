@@ -51,6 +51,9 @@ impl Span {
     }
 }
 
+/// The kind and the byte offset of each scalar of a type.
+pub type Leaves = [(Kind, u32)];
+
 pub struct Op {
     pub id: InstructionId,
     pub action: Action,
@@ -70,6 +73,11 @@ impl Op {
 
     pub fn span(&self, index: usize) -> Span {
         self.args.get(index).copied().unwrap_or_default()
+    }
+
+    /// The payload or the attributes that it passes to another shader.
+    pub fn passed(&self) -> Option<&Leaves> {
+        if let Action::Ask(_, leaves) = &self.action { Some(leaves) } else { None }
     }
 
     pub fn uses(&self, component: usize) -> bool {
@@ -103,6 +111,8 @@ pub enum Action {
         scope: Scope,
     },
     Dx(DxOp),
+    /// Hands over to the ray-tracing pipeline, with what the last operand points to.
+    Ask(DxOp, Box<Leaves>),
     /// Waits for the whole group.
     Barrier,
     Nothing,
@@ -197,6 +207,8 @@ pub struct Code<'a> {
     pub private: Memory,
     pub shared: Memory,
     pub constant: Memory,
+    /// The pointer to each argument of a ray-tracing shader, with its type.
+    pub arguments: Vec<(u64, Box<Leaves>)>,
     pub uses_quads: bool,
     pub writes_resources: bool,
 }
@@ -223,6 +235,7 @@ impl<'a> Code<'a> {
                 private: Memory::default(),
                 shared: Memory::default(),
                 constant: Memory::default(),
+                arguments: Vec::new(),
                 uses_quads: false,
                 writes_resources: false,
             },
@@ -235,6 +248,7 @@ impl<'a> Code<'a> {
         while let Some(&function) = decoder.called.get(decoder.code.functions.len()) {
             decoder.function(function)?;
         }
+        decoder.place_arguments()?;
         Ok(decoder.code)
     }
 

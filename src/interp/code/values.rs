@@ -222,6 +222,21 @@ impl Decoder<'_> {
         Ok(self.code.variables.len() - 1)
     }
 
+    /// Gives each pointer that the entry point takes a variable to point to.
+    pub(super) fn place_arguments(&mut self) -> Outcome {
+        let (module, parameters) =
+            (self.code.shader.module, self.code.functions[0].parameters.clone());
+        for (&ty, span) in module[self.called[0]].params.iter().zip(parameters) {
+            let Some(pointee) = module[ty].pointee() else { continue };
+            let pointer =
+                pointer_to(self.variable("an argument".into(), Space::Private, pointee)?);
+            let leaves = self.leaves(pointee)?.into();
+            self.code.constants.push((span.slot(0), Some(pointer)));
+            self.code.arguments.push((pointer, leaves));
+        }
+        Ok(())
+    }
+
     /// The slot that holds the pointer to a new local variable.
     pub(super) fn local(&mut self, ty: TypeId) -> Outcome<Slot> {
         let variable = self.variable("a local variable".into(), Space::Private, ty)?;

@@ -1,6 +1,6 @@
 //! Branches, calls and barriers: which lanes run which op next.
 
-use super::Machine;
+use super::{Machine, Request};
 use crate::finding::Code;
 use crate::interp::code::{Action, Edge, Op, Span};
 use crate::interp::report::{Fault, Outcome};
@@ -8,10 +8,10 @@ use crate::interp::{Mask, Report};
 
 const STEPS_BETWEEN_CHECKS: u32 = 4096;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pause {
     Finished,
     AtBarrier,
+    Asking(Request),
 }
 
 /// A function that some lanes are in.
@@ -44,7 +44,7 @@ struct Waiting {
 }
 
 impl Machine<'_, '_> {
-    /// Runs the wave to its end or to the next barrier.
+    /// Runs the wave to its end, to the next barrier, or to a call of another shader.
     pub fn run(&mut self) -> Result<Pause, Report> {
         let code = self.code;
         // Once only helpers are left, nothing that the wave does can show.
@@ -57,8 +57,10 @@ impl Machine<'_, '_> {
             if self.wave.trace.is_some() || self.wave.probe_at.is_some() {
                 self.watch(op, active, helpers);
             }
-            if matches!(op.action, Action::Barrier) {
-                return Ok(Pause::AtBarrier);
+            match &op.action {
+                Action::Barrier => return Ok(Pause::AtBarrier),
+                Action::Ask(dx, leaves) => return Ok(Pause::Asking(self.request(op, *dx, leaves))),
+                _ => {}
             }
         }
         Ok(Pause::Finished)

@@ -3,6 +3,7 @@
 mod buffers;
 mod flow;
 mod handles;
+mod host;
 mod lanes;
 mod memory;
 mod ports;
@@ -19,6 +20,7 @@ use std::time::Instant;
 use rustc_hash::FxHashSet;
 
 pub use flow::Pause;
+pub use host::Request;
 pub use ports::{Cell, Place, Ports};
 pub use wave::Wave;
 
@@ -106,6 +108,7 @@ impl Machine<'_, '_> {
             Action::Fail(fault) => return Err(fault.clone()),
             Action::Nothing
             | Action::Barrier
+            | Action::Ask(..)
             | Action::Call(_)
             | Action::Branch { .. }
             | Action::Return => {}

@@ -99,7 +99,11 @@ impl Machine<'_, '_> {
             }
             _ => {
                 for lane in active.lanes() {
-                    let value = self.ports.system_value(dx, self.word(op, 0, lane) as usize, lane);
+                    // An entry of a transform has a row and a column.
+                    let indices =
+                        (0..op.args.len().min(2)).map(|arg| self.word(op, arg, lane) as usize);
+                    let component = indices.fold(0, |component, index| 4 * component + index);
+                    let value = self.ports.system_value(dx, component, lane);
                     let message = || format!("{dx} is not interpreted in a {} shader", entry.stage);
                     self.put_words(
                         op,

@@ -36,7 +36,7 @@ impl Ports for Threads<'_> {
 }
 
 /// The position of the `index`th in a box, with x changing fastest.
-fn unflatten(index: usize, [width, height, _]: [u32; 3]) -> [u32; 3] {
+pub fn unflatten(index: usize, [width, height, _]: [u32; 3]) -> [u32; 3] {
     let (width, height) = (width as usize, height as usize);
     [index % width, index / width % height, index / width / height].map(|it| it as u32)
 }
@@ -95,7 +95,7 @@ impl<'a> Runner<'a> {
             for index in self.world.in_order(waves.len()) {
                 let pause =
                     self.advance(code, &mut waves[index], &mut shared, &mut parts[index])?;
-                is_waiting |= pause == Pause::AtBarrier;
+                is_waiting |= matches!(pause, Pause::AtBarrier);
             }
         }
         Ok(())

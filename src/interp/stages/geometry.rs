@@ -3,7 +3,9 @@
 use super::raster::{Corners, Mesh};
 use super::records::Table;
 use super::runner::{Batched, Runner, not_run};
-use crate::dxil::{DxOp, GeometryState, StageState, StreamTopology};
+use crate::dxil::{
+    DxOp, GeometryState, InputPrimitive, SignatureElement, StageState, StreamTopology, SystemValue,
+};
 use crate::interface::Records;
 use crate::interp::Report;
 use crate::interp::code::Code;
@@ -51,6 +53,9 @@ impl Ports for Instances {
     fn input(&self, cell: Cell, place: Place, lane: usize) -> Option<u32> {
         let count = self.state.input.vertex_count();
         match place {
+            _ if self.inputs.elements[cell.element].rows == 0 => {
+                self.system_value(DxOp::PrimitiveID, 0, lane)
+            }
             Place::Declared(vertex) if vertex < count => {
                 self.inputs.get(self.primitive(lane) * count as usize + vertex as usize, cell)
             }
@@ -88,6 +93,21 @@ fn state_of(code: &Code) -> Result<GeometryState, Report> {
     }
 }
 
+/// The signature lists the primitive's id too, which takes no room in a vertex.
+fn vertex_elements(code: &Code) -> Vec<SignatureElement> {
+    let mut elements = code.shader.entry.signatures.input.clone();
+    let ids = elements.iter_mut().filter(|it| it.system_value == Some(SystemValue::PrimitiveId));
+    ids.for_each(|element| element.rows = 0);
+    elements
+}
+
+/// A description has no topologies with adjacency, so the shader decides.
+pub fn corners_with_adjacency(code: &Code) -> Option<usize> {
+    let input = state_of(code).ok()?.input;
+    matches!(input, InputPrimitive::LineWithAdjacency | InputPrimitive::TriangleWithAdjacency)
+        .then(|| input.vertex_count() as usize)
+}
+
 impl<'a> Runner<'a> {
     fn run_instances(
         &mut self,
@@ -107,12 +127,10 @@ impl<'a> Runner<'a> {
     }
 
     /// The primitives of stream 0.
-    pub(super) fn expand(&mut self, code: &Code<'a>, vertices: &Table) -> Result<Mesh, Report> {
+    pub(super) fn expand(&mut self, code: &Code<'a>, mesh: &Mesh) -> Result<Mesh, Report> {
         let state = state_of(code)?;
-        let mut inputs = Table::new(code, &code.shader.entry.signatures.input, vertices.count)?;
-        inputs.fill_from(vertices);
-        let count = vertices.count as u32 / state.input.vertex_count();
-        let made = self.run_instances(code, (0..count).map(|id| [id, 0]).collect(), inputs)?;
+        let inputs = mesh.inputs_for(code, &vertex_elements(code), state.input.vertex_count())?;
+        let made = self.run_instances(code, mesh.identities(), inputs)?;
 
         let corners = match state.topology {
             Some(StreamTopology::TriangleList | StreamTopology::TriangleStrip) => 3,
@@ -129,14 +147,14 @@ impl<'a> Runner<'a> {
                 primitives.push(vertices);
             }
         }
-        Ok(Mesh { vertices: made.slots, primitives })
+        let ids = (0..primitives.len() as u32).collect();
+        Ok(Mesh { vertices: made.slots, primitives, ids })
     }
 
     pub(super) fn geometry_records(&mut self, code: &Code<'a>) -> Result<(), Report> {
         let primitives = self.primitives();
         let count = primitives.len() * state_of(code)?.input.vertex_count() as usize;
-        let inputs =
-            self.table(code, Records::InputVertices, &code.shader.entry.signatures.input, count)?;
+        let inputs = self.table(code, Records::InputVertices, &vertex_elements(code), count)?;
         let made = self.run_instances(code, primitives, inputs)?;
         self.give_back(Records::Emitted, made.emitted.as_flattened());
         for stream in 0..STREAMS {

@@ -5,6 +5,7 @@ mod geometry;
 mod patches;
 mod pixel;
 mod raster;
+mod rays;
 mod records;
 mod runner;
 mod vertex;
@@ -49,8 +50,10 @@ impl<'a> Pipeline<'a> {
 
     pub fn execute(&mut self) -> Result<(), Report> {
         let (setup, runner) = (self.runner.setup, &mut self.runner);
-        let is_drawn =
-            |code: &&Code| matches!(code.stage(), Stage::Vertex | Stage::Geometry | Stage::Pixel);
+        let is_drawn = |code: &&Code| {
+            use Stage::{Domain, Geometry, Hull, Pixel, Vertex};
+            matches!(code.stage(), Vertex | Hull | Domain | Geometry | Pixel)
+        };
         let stranger = self.codes.iter().find(|code| !is_drawn(code));
         let refusal = |code: &Code| {
             let message =
@@ -64,8 +67,10 @@ impl<'a> Pipeline<'a> {
                 Stage::Hull => runner.hull_records(code),
                 Stage::Domain => runner.domain_records(code),
                 Stage::Geometry => runner.geometry_records(code),
+                stage if stage.is_ray_tracing() => runner.ray_records(code),
                 _ => refusal(code),
             },
+            (Work::Rays { size, table }, codes) => runner.dispatch_rays(codes, *size, table),
             (_, codes) => refusal(stranger.unwrap_or(&codes[0])),
         }
     }
@@ -78,26 +83,29 @@ impl<'a> Pipeline<'a> {
 impl<'a> Runner<'a> {
     fn draw(&mut self, codes: &[Code<'a>], draw: &Draw) -> Result<(), Report> {
         let find = |stage| codes.iter().find(|code| code.stage() == stage);
+        let adjacent = find(Stage::Geometry).and_then(geometry::corners_with_adjacency);
         let corners = match draw.topology {
+            _ if let Some(corners) = adjacent => corners,
             Topology::Points => 1,
             Topology::Lines => 2,
             Topology::Triangles => 3,
             Topology::Patches { control_points } => control_points.max(1) as usize,
         };
-        let (pixel, geometry) = (find(Stage::Pixel), find(Stage::Geometry));
         let vertices = match find(Stage::Vertex) {
             Some(vertex) => self.shade_vertices(vertex, draw)?,
             None => vertex::pass_through(self.setup, &codes[0], draw)?,
         };
-        if self.has_trace()
-            || pixel.is_none() && geometry.is_none() && self.setup.attachments().is_empty()
-        {
+        let mut mesh = raster::Mesh::listed(vertices, corners);
+        if let Some((hull, domain)) = find(Stage::Hull).zip(find(Stage::Domain)) {
+            mesh = self.tessellate(hull, domain, &mesh)?;
+        }
+        if let Some(geometry) = find(Stage::Geometry) {
+            mesh = self.expand(geometry, &mesh)?;
+        }
+        let pixel = find(Stage::Pixel);
+        if self.has_trace() || pixel.is_none() && self.setup.attachments().is_empty() {
             return Ok(());
         }
-        let mesh = match geometry {
-            Some(geometry) => self.expand(geometry, &vertices)?,
-            None => raster::Mesh::listed(vertices, corners),
-        };
         self.rasterise(pixel, &mesh)
     }
 }

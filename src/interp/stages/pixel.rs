@@ -212,7 +212,7 @@ impl<'a> Runner<'a> {
                     Some(shading) => self.shade(
                         shading,
                         &primitive,
-                        index as u32,
+                        mesh.ids[index],
                         &fragments,
                         covered,
                         &mut frame,

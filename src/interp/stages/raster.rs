@@ -8,7 +8,10 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::records::Table;
-use crate::dxil::SystemValue;
+use super::runner::not_run;
+use crate::dxil::{SignatureElement, SystemValue};
+use crate::interp::Report;
+use crate::interp::code::Code;
 
 /// Direct3D snaps corners to this many steps a pixel.
 const SUBPIXELS: i64 = 256;
@@ -22,14 +25,41 @@ pub struct Mesh {
     pub vertices: Table,
     /// The first corner gives the values that are not interpolated.
     pub primitives: Vec<Corners>,
+    /// `SV_PrimitiveID` of each.
+    pub ids: Vec<u32>,
 }
 
 impl Mesh {
     pub fn listed(vertices: Table, corners: usize) -> Self {
-        let count = if corners <= 3 { vertices.count / corners } else { 0 };
+        let count = vertices.count / corners;
         let primitives =
             (0..count).map(|it| (it * corners..(it + 1) * corners).collect()).collect();
-        Self { vertices, primitives }
+        Self { vertices, primitives, ids: (0..count as u32).collect() }
+    }
+
+    /// The corners of each primitive in turn, as the next stage declares them.
+    pub fn inputs_for(
+        &self,
+        code: &Code,
+        elements: &[SignatureElement],
+        corners: u32,
+    ) -> Result<Table, Report> {
+        if let Some(given) =
+            self.primitives.first().map(Corners::len).filter(|&it| it != corners as usize)
+        {
+            return Err(not_run(
+                code,
+                format!("it takes primitives of {corners} vertices, and is given {given}"),
+            ));
+        }
+        let mut inputs = Table::new(code, elements, self.primitives.len() * corners as usize)?;
+        inputs.fill_from(&self.vertices, self.primitives.iter().flatten().copied());
+        Ok(inputs)
+    }
+
+    /// `SV_PrimitiveID` and `SV_ViewID` of each.
+    pub fn identities(&self) -> Vec<[u32; 2]> {
+        self.ids.iter().map(|&id| [id, 0]).collect()
     }
 }
 
@@ -92,7 +122,7 @@ impl<'m> Primitive<'m> {
         let corners: SmallVec<[_; 3]> =
             mesh.primitives[index].iter().map(|&it| mesh.vertices.record(it)).collect();
         let is_culled = |&offset: &usize| !corners.iter().any(|it| float(it[offset]) >= 0.0);
-        if layout.cull_distances.iter().any(is_culled) {
+        if corners.len() > 3 || layout.cull_distances.iter().any(is_culled) {
             return None;
         }
         let (position, [width, height]) =

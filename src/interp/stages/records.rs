@@ -88,13 +88,13 @@ impl Table {
         self.cells().into_iter().map(link).collect()
     }
 
-    /// Takes each record from that of an earlier stage.
-    pub fn fill_from(&mut self, earlier: &Self) {
+    /// Takes its records from these of an earlier stage.
+    pub fn fill_from(&mut self, earlier: &Self, sources: impl Iterator<Item = usize>) {
         let links = self.links_to(earlier);
-        for index in 0..self.count.min(earlier.count) {
+        for (index, source) in (0..self.count).zip(sources) {
             for (offset, link) in links.iter().enumerate() {
                 self.words[index * self.stride + offset] =
-                    link.map_or(0, |it| earlier.record(index)[it]);
+                    link.map_or(0, |it| earlier.record(source)[it]);
             }
         }
     }

@@ -137,7 +137,7 @@ impl<'a> Runner<'a> {
         self.attend(code, wave);
         loop {
             match self.advance(code, wave, &mut shared, ports) {
-                Ok(Pause::AtBarrier) => {}
+                Ok(Pause::AtBarrier | Pause::Asking(_)) => {}
                 Ok(Pause::Finished) => return Ok(()),
                 Err(report) => {
                     self.collect(wave, Mask::NONE, Mask::ALL);

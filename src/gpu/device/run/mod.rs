@@ -11,7 +11,6 @@ mod records;
 mod resources;
 mod sampler;
 mod scene;
-mod tessellator;
 mod transfer;
 
 use draw::Output;

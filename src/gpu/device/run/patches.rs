@@ -3,10 +3,10 @@
 use super::geometry::{Assembled, Harnessed, Words};
 use super::records::Table;
 use super::resources::Resources;
-use super::tessellator::{self, ONE};
 use crate::dxil::TessellatorDomain;
 use crate::gpu::Failure;
 use crate::gpu::device::Device;
+use crate::inputs::tessellator::{self, ONE};
 use crate::interface::{Records, Tessellation};
 
 /// Of all patches together.

@@ -1,0 +1,120 @@
+//! The six ray-tracing stages. Each invocation is a wave of its own, as Direct3D allows.
+
+mod pipeline;
+mod records;
+
+use super::runner::Runner;
+use crate::dxil::DxOp;
+use crate::interface::RayOutcome;
+use crate::interp::code::Code;
+use crate::interp::machine::{Pause, Ports, Request, Wave};
+use crate::interp::{Invocation, Report};
+
+const WAVE_SIZE: usize = 4;
+
+/// Each with its number of words, in the order of a harness's record.
+const SYSTEM_VALUES: [(DxOp, usize); 16] = [
+    (DxOp::DispatchRaysIndex, 3),
+    (DxOp::DispatchRaysDimensions, 3),
+    (DxOp::RayFlags, 1),
+    (DxOp::WorldRayOrigin, 3),
+    (DxOp::RayTMin, 1),
+    (DxOp::WorldRayDirection, 3),
+    (DxOp::RayTCurrent, 1),
+    (DxOp::InstanceIndex, 1),
+    (DxOp::InstanceID, 1),
+    (DxOp::GeometryIndex, 1),
+    (DxOp::PrimitiveIndex, 1),
+    (DxOp::ObjectRayOrigin, 3),
+    (DxOp::ObjectRayDirection, 3),
+    (DxOp::ObjectToWorld, 12),
+    (DxOp::WorldToObject, 12),
+    (DxOp::HitKind, 1),
+];
+
+/// The words of the first few system values: as many as a stage has.
+#[derive(Clone)]
+struct Values(Vec<u32>);
+
+impl Values {
+    fn start_of(op: DxOp) -> usize {
+        SYSTEM_VALUES.iter().take_while(|it| it.0 != op).map(|it| it.1).sum()
+    }
+
+    fn word(&self, op: DxOp, component: usize) -> Option<u32> {
+        self.0.get(Self::start_of(op).checked_add(component)?).copied()
+    }
+
+    fn set(&mut self, op: DxOp, word: u32) {
+        self.0.get_mut(Self::start_of(op)).into_iter().for_each(|it| *it = word);
+    }
+
+    /// Whether a reported hit lies within what is left of the ray.
+    fn admits(&self, t: u32) -> bool {
+        let [least, most] = [DxOp::RayTMin, DxOp::RayTCurrent]
+            .map(|it| f32::from_bits(self.word(it, 0).unwrap_or(0)));
+        (least..=most).contains(&f32::from_bits(t))
+    }
+}
+
+impl Ports for Values {
+    fn system_value(&self, op: DxOp, component: usize, _: usize) -> Option<u32> {
+        // Early compilers used the graphics op.
+        self.word(if op == DxOp::PrimitiveID { DxOp::PrimitiveIndex } else { op }, component)
+    }
+}
+
+/// Of an invocation, or of a call that it made.
+struct Ending {
+    outcome: RayOutcome,
+    payload: Option<Vec<u32>>,
+}
+
+/// Answers `TraceRay`, `CallShader`, and a `ReportHit` that the ray admits.
+type Host<'h, 'a> = dyn FnMut(&mut Runner<'a>, &Request) -> Result<Ending, Report> + 'h;
+
+impl<'a> Runner<'a> {
+    /// `arguments` are the payload and the attributes, for a stage that takes them.
+    fn invoke(
+        &mut self,
+        code: &Code<'a>,
+        mut values: Values,
+        arguments: &[&[u32]],
+        host: &mut Host<'_, 'a>,
+    ) -> Result<Ending, Report> {
+        let (mut wave, mut shared) = (Wave::new(code, WAVE_SIZE), code.shared.clone());
+        self.world.run.wave_size = WAVE_SIZE as u32;
+        let index = [0, 1, 2].map(|axis| values.word(DxOp::DispatchRaysIndex, axis).unwrap_or(0));
+        wave.start(code, 0, [Invocation::Thread(index)]);
+        for ((pointer, leaves), words) in code.arguments.iter().zip(arguments) {
+            wave.write_words(code, *pointer, leaves, words);
+        }
+        let outcome = loop {
+            let request = match self.advance(code, &mut wave, &mut shared, &mut values)? {
+                Pause::Finished => break RayOutcome::Returned,
+                Pause::AtBarrier => continue,
+                Pause::Asking(request) => request,
+            };
+            let is_report = request.op == DxOp::ReportHit;
+            let answer = match request.op {
+                DxOp::IgnoreHit => break RayOutcome::Ignored,
+                DxOp::AcceptHitAndEndSearch => break RayOutcome::EndedSearch,
+                _ if is_report && !values.admits(request.operands[0]) => {
+                    Ending { outcome: RayOutcome::Ignored, payload: None }
+                }
+                _ => host(self, &request)?,
+            };
+            let is_accepted = answer.outcome == RayOutcome::Returned;
+            if is_report && is_accepted {
+                values.set(DxOp::RayTCurrent, request.operands[0]);
+            }
+            wave.answer(code, &request, is_accepted, answer.payload.as_deref());
+            if !matches!(answer.outcome, RayOutcome::Returned | RayOutcome::Ignored) {
+                break answer.outcome;
+            }
+        };
+        let payload =
+            code.arguments.first().map(|(pointer, leaves)| wave.read_words(code, *pointer, leaves));
+        Ok(Ending { outcome, payload })
+    }
+}
