@@ -50,6 +50,17 @@ commands! {
     ToggleTheme COMMAND T "Switch the theme";
     Help NONE F1 "Keyboard shortcuts";
     Quit COMMAND Q "Quit";
+    Step NONE F10 "Step to the next instruction";
+    StepBack SHIFT F10 "Step back";
+    StepLine NONE F11 "Step to the next HLSL line";
+    StepLineBack SHIFT F11 "Step back by a line";
+    Continue NONE F5 "Run to the next breakpoint";
+    ContinueBack SHIFT F5 "Run back to the last breakpoint";
+    ToggleBreakpoint NONE F9 "Set or clear a breakpoint";
+    RunToCursor COMMAND F10 "Run to the selection";
+    RunToNan NONE F7 "Run to where a NaN or infinity arises";
+    RunToDiscard SHIFT F7 "Run to the discard";
+    RunToFlag NONE F4 "Run to an undefined value or a bad access";
 }
 
 impl Command {
@@ -61,6 +72,11 @@ impl Command {
             let all = shifted.chain(Self::ALL).copied();
             all.filter(|command| input.consume_shortcut(&command.shortcut())).collect()
         })
+    }
+
+    /// Whether it is one of the debugger's, which come last.
+    pub fn steps(self) -> bool {
+        self as usize >= Self::Step as usize
     }
 
     pub fn keys(self, context: &Context) -> String {

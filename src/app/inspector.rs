@@ -245,6 +245,7 @@ impl Inspector {
             Step::Running | Step::Skipped => return placeholder(ui, None, "Reading…", ""),
         };
         let entry = file.entry().cloned();
+        file.stepping.keep_to(&shader, entry.as_ref());
         let mut scene = Scene {
             workers: &self.workers,
             gpu: &self.gpu,
@@ -257,6 +258,7 @@ impl Inspector {
             entry: entry.as_ref(),
             build: &file.build,
             selection: &mut file.selection,
+            stepping: &mut file.stepping,
             pane: Id::NULL,
             has_keys,
         };
@@ -291,7 +293,11 @@ impl Inspector {
             (Command::ShowTable, _) => self.files.show_table(),
             (Command::Close, _) => self.files.close(self.files.current),
             (Command::Reload, Some(file)) => file.reload(),
-            (_, Some(file)) if file.shader().done().is_some() => self.panes.command(command),
+            (_, Some(file)) if file.shader().done().is_some() => {
+                if !file.stepping.command(command, &mut file.selection) {
+                    self.panes.command(command);
+                }
+            }
             _ => {}
         }
     }

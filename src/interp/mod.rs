@@ -28,7 +28,7 @@ pub use mask::Mask;
 pub use probe::Probe;
 pub use report::Report;
 pub use scalar::{Kind, Scalar};
-pub use trace::{Step, Trace};
+pub use trace::{Event, Step, Trace};
 
 use stages::{Pipeline, Watch};
 

@@ -33,12 +33,16 @@ pub fn show(context: &Context) -> bool {
         eframe::egui::Frame::new().inner_margin(14).show(ui, |ui| {
             ui.heading(format!("dxlens {}", env!("CARGO_PKG_VERSION")));
             ui.horizontal_top(|ui| {
-                let commands = Command::ALL.iter().map(|it| (it.keys(context), it.label()));
-                ui.vertical(|ui| table(ui, "Anywhere", commands));
+                let commands = |steps: bool| {
+                    let chosen = Command::ALL.iter().filter(move |it| it.steps() == steps);
+                    chosen.map(|it| (it.keys(context), it.label()))
+                };
+                ui.vertical(|ui| table(ui, "Anywhere", commands(false)));
                 ui.add_space(24.0);
                 ui.vertical(|ui| {
                     table(ui, "In code", in_code);
                     table(ui, "In the graph", in_graph);
+                    table(ui, "While stepping", commands(true));
                 });
             });
             ui.add_space(8.0);

@@ -8,4 +8,4 @@ mod view;
 
 pub use highlight::Language;
 pub use text::{Changes, CodeText};
-pub use view::{CodeView, Decorations, Mark, ShownRow};
+pub use view::{CodeResponse, CodeView, Decorations, Mark, ShownRow};

@@ -90,6 +90,18 @@ impl CodeText {
         span.end - self.line(line).trim_start().len()..span.end
     }
 
+    /// The identifier that a byte is part of; empty if there is none.
+    pub fn word_at(&self, offset: usize) -> &str {
+        let is_letter = |character: char| character.is_alphanumeric() || character == '_';
+        let (before, after) = self.text.split_at_checked(offset).unwrap_or_default();
+        let end = before.len() + after.len() - after.trim_start_matches(is_letter).len();
+        if end == before.len() {
+            ""
+        } else {
+            &self.text[before.trim_end_matches(is_letter).len()..end]
+        }
+    }
+
     pub fn line_of(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| start <= offset) - 1
     }

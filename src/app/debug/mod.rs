@@ -13,6 +13,7 @@ mod picture;
 mod plot;
 mod preview;
 mod session;
+pub mod step;
 mod table;
 mod work;
 
@@ -25,6 +26,7 @@ use eframe::egui::{Align, FontId, Id, Label, Layout, Rect, Role, Sense, Ui, UiBu
 use self::editor::Editor;
 use self::preview::Preview;
 use self::session::Session;
+use self::step::Stepper;
 use self::work::{Engine, Stages};
 use super::command::Command;
 use super::dialog::FileRequest;
@@ -53,6 +55,7 @@ struct Debugged {
     session: Session,
     editor: Editor,
     preview: Preview,
+    stepper: Stepper,
     /// The answer to a file dialog.
     awaited: Option<(Wish, Receiver<PathBuf>)>,
 }
@@ -84,7 +87,14 @@ impl Debugger {
             None => {
                 let (session, editor, preview) =
                     (Session::new(stages.clone()), Editor::default(), Preview::default());
-                Debugged { key, session, editor, preview, awaited: None }
+                Debugged {
+                    key,
+                    session,
+                    editor,
+                    preview,
+                    stepper: Stepper::default(),
+                    awaited: None,
+                }
             }
         };
         if let Some(path) = shown.awaited.as_ref().and_then(|(_, answer)| answer.try_recv().ok()) {
@@ -115,7 +125,8 @@ impl Debugger {
 
 impl Debugged {
     fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) -> Option<Wish> {
-        let Self { session, editor, preview, .. } = self;
+        let Self { session, editor, preview, stepper, .. } = self;
+        stepper.update(ui, scene, session);
         if let Some(message) = session.message.as_ref().filter(|_| session.inputs.is_some()) {
             let is_dismissed = strip(ui, |ui| {
                 let is_dismissed = icon_button(ui, Icon::Close, "Dismiss", None).clicked();
@@ -140,7 +151,15 @@ impl Debugged {
                 return None;
             }
         };
-        let area = ui.available_rect_before_wrap();
+        let mut area = ui.available_rect_before_wrap();
+        if session.picked.is_some() {
+            let steps;
+            (area, steps) = area.split_left_right_at_x(
+                area.right() - (area.width() * 0.36).clamp(400.0, 640.0).round(),
+            );
+            stepper.ui(&mut column(ui, "steps", steps), scene, session);
+            ui.painter().vline(steps.left(), steps.y_range(), (1.0, Palette::of(ui).border));
+        }
         let (inputs, rest) = area
             .split_left_right_at_x(area.left() + (area.width() * 0.3).clamp(260.0, 460.0).round());
         let wanted = editor.ui(&mut column(ui, "inputs", inputs), session, &bound);
@@ -148,6 +167,7 @@ impl Debugged {
         let results = &mut column(ui, "results", rest);
         compare::show(results, session, preview);
         preview.ui(results, scene, session);
+        stepper.update(ui, scene, session);
         wanted.map(Wish::Image)
     }
 }
@@ -188,7 +208,7 @@ impl Pane for Debugger {
     }
 
     fn command(&mut self, command: Command) -> bool {
-        command == Command::ShowDebugger
+        command == Command::ShowDebugger || command.steps()
     }
 
     fn contents(&self, _: &Scene) -> Option<Contents> {

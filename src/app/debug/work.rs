@@ -10,7 +10,7 @@ use crate::document::{self, Comparison, Document, Entry, Prepared, Status};
 use crate::finding::{InstructionId, Severity};
 use crate::gpu::Gpu;
 use crate::inputs::{Buffer, Description, Outputs, Setup, Sheet, Tolerance};
-use crate::interp::{self, Probe, Report, Settings};
+use crate::interp::{self, Invocation, Probe, Report, Settings, Trace};
 use crate::profile::Options;
 
 /// An edit may make a loop endless, and the next edit has to wait for it.
@@ -136,6 +136,11 @@ impl Bound {
         let (counters, pictures) =
             (self.sheets.iter().map(counter).collect(), self.sheets.iter().map(picture).collect());
         Ok(Results { bound: self, engine, fallback, buffers, counters, pictures })
+    }
+
+    pub fn trace(&self, invocation: Invocation) -> Result<Trace, String> {
+        let shaders = self.question.stages.for_interpreter();
+        interp::trace(&shaders, &self.setup, &settings(), invocation).map_err(stopped)
     }
 
     pub fn paint(&self, instruction: InstructionId) -> Result<Painted, String> {

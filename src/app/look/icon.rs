@@ -23,6 +23,12 @@ pub enum Icon {
     Up,
     Down,
     Right,
+    Left,
+    DoubleRight,
+    DoubleLeft,
+    ToEnd,
+    ToStart,
+    Dot,
     Folder,
     Plus,
     Minus,
@@ -117,6 +123,19 @@ impl Icon {
             Self::Up => line(&[(-4.0, 2.0), (0.0, -2.0), (4.0, 2.0)]),
             Self::Down => line(&[(-4.0, -2.0), (0.0, 2.0), (4.0, -2.0)]),
             Self::Right => line(&[(-2.0, -4.0), (2.0, 0.0), (-2.0, 4.0)]),
+            Self::Left => line(&[(2.0, -4.0), (-2.0, 0.0), (2.0, 4.0)]),
+            Self::DoubleRight | Self::DoubleLeft => {
+                let side = if self == Self::DoubleRight { 1.0 } else { -1.0 };
+                for x in [-4.5, 0.5] {
+                    line(&[(side * x, -4.0), (side * (x + 4.0), 0.0), (side * x, 4.0)]);
+                }
+            }
+            Self::ToEnd | Self::ToStart => {
+                let side = if self == Self::ToEnd { 1.0 } else { -1.0 };
+                outline(&[(side * -4.5, -4.5), (side * 2.0, 0.0), (side * -4.5, 4.5)]);
+                line(&[(side * 4.5, -4.5), (side * 4.5, 4.5)]);
+            }
+            Self::Dot => drop(painter.circle_filled(center, 4.5, color)),
             Self::Folder => {
                 outline(&[
                     (-6.0, -4.5),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::carry::Carried;
 use super::{Build, LoadError, Peer, Shader, Source, Step};
+use crate::app::debug::step::Stepping;
 use crate::app::job::{Task, Workers};
 use crate::app::selection::Selection;
 use crate::app::watch::Watch;
@@ -40,6 +41,7 @@ pub struct OpenFile {
     pub typed: Typed,
     pub overrides: Overrides,
     pub selection: Selection,
+    pub stepping: Stepping,
     pub build: Build,
     /// The chosen entry point's name; without a match, the first one shows.
     entry_name: Option<String>,
@@ -66,6 +68,7 @@ impl OpenFile {
             typed: Typed { entry: choices.entry.clone().unwrap_or_default(), arguments },
             overrides: Overrides { bound: options.bound.clone(), formats: options.formats.clone() },
             selection: Selection::default(),
+            stepping: Stepping::default(),
             build: Build::default(),
             entry_name: choices.entry.clone(),
             entry: None,
@@ -125,6 +128,7 @@ impl OpenFile {
         match Task::take_finished(&mut self.reading) {
             Some(Ok(Ok((shader, carried)))) => {
                 self.selection.carry(|id| carried.get(id));
+                self.stepping.carry(|id| carried.get(id));
                 (self.shader, self.error) = (Some(shader), None);
                 self.find_entry();
             }

@@ -25,6 +25,7 @@ macro_rules! examples {
 examples! {
     "lit-pixel" "A lit surface with a shadow map and a loop over lights";
     "ray-march-pixel" "Nested loops and a switch";
+    "glossy-pixel" "A NaN to find with the debugger";
     "skinned-vertex" "Four bones for each vertex";
     "blur-compute" "Groupshared memory and barriers";
     "particles-compute" "Atomics and an append buffer";

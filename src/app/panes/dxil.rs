@@ -87,7 +87,15 @@ impl Pane for DxilPane {
             hovered: None,
         };
         let shown = self.view.ui(ui, scene.workers, &text.code, &decorations, scene.has_keys);
-        self.annotations.paint(ui, scene, text, &shown.rows);
+        let on = |line| text.run_at(line).filter(|_| text.headings.binary_search(&line).is_err());
+        match scene.stepping.walk() {
+            Some(walk) => walk.paint_values(ui, &shown, |line| on(line)?.ids().next()),
+            None => self.annotations.paint(ui, scene, text, &shown.rows),
+        }
+        let line_of = |id| text.span_of(id).map(|span| text.code.line_of(span.start));
+        scene
+            .stepping
+            .mark_rows(ui, &shown, line_of, |line| on(line).into_iter().flat_map(Run::ids));
         if let Some(picked) = shown.picked {
             let lines = text.code.lines_of(&picked);
             // Dragging across a label must not take in the rest of its block.
@@ -101,6 +109,7 @@ impl Pane for DxilPane {
             && let Some(id) = text.run_at(line).and_then(|run| run.ids().next())
         {
             shown.response.on_hover_ui_at_pointer(|ui| {
+                scene.stepping.explain(ui, &[id]);
                 tooltip::explain(ui, scene.shader, id);
                 self.annotations.explain(ui, scene, id);
             });

@@ -116,6 +116,13 @@ impl TreeView {
         }
         let decorations = Decorations { linked: &self.linked, ..Decorations::default() };
         let shown = self.view.ui(ui, scene.workers, code, &decorations, scene.has_keys);
+        let runs_on = |line: usize| outline.rows.get(line).into_iter().flat_map(|row| &row.runs);
+        if let Some(walk) = scene.stepping.walk() {
+            walk.paint_counts(ui, &shown, |line| runs_on(line).next().cloned());
+        }
+        let line_of =
+            |id| outline.rows.iter().rposition(|row| row.runs.iter().any(|it| it.contains(id)));
+        scene.stepping.mark_rows(ui, &shown, line_of, |line| runs_on(line).flat_map(Run::ids));
         if let Some(picked) = shown.picked {
             let lines = code.lines_of(&picked);
             let runs = match outline.rows.get(lines.clone()) {

@@ -56,14 +56,16 @@ impl GraphView {
         let visible = to_screen.inverse() * area;
         let is_selected = |block: usize| scene.selection.touches(&flow.blocks[block].run);
         let routes = layout.routes.iter().filter(|route| is_in_view(route, visible));
+        let walk = scene.stepping.walk();
         for route in routes.take(MAX_EDGES_DRAWN) {
-            paint_route(
-                ui,
-                flow,
-                route,
-                to_screen,
-                is_selected(route.from) || is_selected(route.to),
-            );
+            let [from, to] = [route.from, route.to].map(|block| &flow.blocks[block].run);
+            let (width, opacity) = match walk.map(|walk| walk.has_taken(from, to)) {
+                Some(true) => (2.6, 1.0),
+                Some(false) => (1.1, 0.45),
+                None if is_selected(route.from) || is_selected(route.to) => (1.9, 1.0),
+                None => (1.1, 1.0),
+            };
+            paint_route(ui, flow, route, to_screen, width, opacity);
         }
         let pointer = response.hover_pos().or(response.interact_pointer_pos());
         let mut pointed = None;
@@ -79,6 +81,15 @@ impl GraphView {
                 is_selected(node),
                 is_pointed,
             );
+            if let Some(walk) = walk {
+                walk.paint_block(
+                    ui,
+                    rect,
+                    to_screen.scaling,
+                    &flow.blocks[node].name,
+                    &flow.blocks[node].run,
+                );
+            }
         }
         if response.clicked() {
             scene.selection.set(pointed.iter().flat_map(|block| block.run.ids()), Some(scene.pane));
@@ -228,7 +239,14 @@ fn paint_node(
     describe(&response, Role::Label, &format!("Block {}", block.name));
 }
 
-fn paint_route(ui: &Ui, flow: &Flow, route: &Route, to_screen: TSTransform, is_lit: bool) {
+fn paint_route(
+    ui: &Ui,
+    flow: &Flow,
+    route: &Route,
+    to_screen: TSTransform,
+    width: f32,
+    opacity: f32,
+) {
     let (palette, painter, zoom) = (Palette::of(ui), ui.painter(), to_screen.scaling);
     let labels = &flow.blocks[route.from].labels;
     let label = labels.get(route.port).map_or("", String::as_str);
@@ -238,7 +256,8 @@ fn paint_route(ui: &Ui, flow: &Flow, route: &Route, to_screen: TSTransform, is_l
         "false" => palette.number,
         _ => palette.weak,
     };
-    let stroke = Stroke::new(if is_lit { 1.9 } else { 1.1 } * zoom.clamp(0.6, 1.2), color);
+    let color = color.gamma_multiply(opacity);
+    let stroke = Stroke::new(width * zoom.clamp(0.6, 1.2), color);
     let points: Vec<_> = route.points.iter().map(|&point| to_screen * point).collect();
     let (Some(&start), Some(&end)) = (points.first(), points.last()) else { return };
     let is_legible = zoom >= LEGIBLE_ZOOM;

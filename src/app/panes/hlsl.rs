@@ -129,12 +129,27 @@ impl Pane for HlslPane {
             text.spans_of(notice.instruction()?, self.file).next()
         });
         let decorations = Decorations { linked: &self.linked, marks, ..Default::default() };
-        let shown = self.view.ui(ui, scene.workers, &file.code, &decorations, scene.has_keys);
+        let mut shown = self.view.ui(ui, scene.workers, &file.code, &decorations, scene.has_keys);
         let at = |line: usize| file.instructions(line..line + 1);
         for row in &shown.rows {
             if marks.binary_search_by_key(&row.line, |mark| mark.line).is_err() {
                 paint_count(ui, row, at(row.line).len());
             }
+        }
+        if let Some(walk) = scene.stepping.walk() {
+            walk.paint_variables(ui, &shown, self.file);
+        }
+        let lines_of =
+            |id| text.locations(id).filter(|it| it.file == self.file).map(|it| it.line_index());
+        scene.stepping.mark_rows(ui, &shown, lines_of, at);
+        let word = shown.hovered.map(|offset| file.code.word_at(offset));
+        if scene
+            .stepping
+            .walk()
+            .zip(word)
+            .is_some_and(|(walk, word)| walk.explain_word(&shown.response, word))
+        {
+            shown.hovered = None;
         }
         if let Some(lines) = shown.picked.map(|picked| file.code.lines_of(&picked)) {
             scene.selection.set(file.instructions(lines.clone()), Some(scene.pane));

@@ -46,13 +46,19 @@ impl LineView {
         let decorations =
             Decorations { linked: &self.linked, marks, headings, ..Decorations::default() };
         let shown = self.view.ui(ui, scene.workers, code, &decorations, scene.has_keys);
+        let line_of = |id| text.lines_of(&[id]).first().copied();
+        scene.stepping.mark_rows(ui, &shown, line_of, |line| text.instructions_in(line..line + 1));
         if let Some(picked) = shown.picked {
             scene.selection.set(text.instructions_in(code.lines_of(&picked)), Some(scene.pane));
         }
         let hovered = shown.hovered.map(|offset| code.line_of(offset));
         let instructions = hovered.map(|line| text.instructions_in(line..line + 1));
         if let Some(instructions) = instructions.filter(|ids| ids.len() > 0) {
-            let list = |ui: &mut Ui| tooltip::list(ui, scene.shader, instructions);
+            let instructions: Vec<_> = instructions.collect();
+            let list = |ui: &mut Ui| {
+                scene.stepping.explain(ui, &instructions);
+                tooltip::list(ui, scene.shader, instructions.into_iter());
+            };
             shown.response.on_hover_ui_at_pointer(list);
         }
     }

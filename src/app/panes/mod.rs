@@ -26,6 +26,7 @@ use eframe::egui::{Id, Ui};
 
 use super::code::{CodeText, Mark};
 use super::command::Command;
+use super::debug::step::Stepping;
 use super::dialog::FileRequest;
 use super::job::{Same, Workers};
 use super::model::{Build, Notice, Peer, Preset, Shader, Source, Subject, TargetText};
@@ -54,6 +55,7 @@ pub struct Scene<'a> {
     /// The open files that have been read, this one among them.
     pub peers: &'a [Peer],
     pub selection: &'a mut Selection,
+    pub stepping: &'a mut Stepping,
     /// The pane being drawn.
     pub pane: Id,
     /// Whether the keyboard goes to it.

@@ -77,6 +77,7 @@ impl Panes {
         let (palette, is_active) = (Palette::of(ui), id == self.active);
         let scene = &mut Scene {
             selection: &mut *scene.selection,
+            stepping: &mut *scene.stepping,
             pane: id,
             has_keys: scene.has_keys && is_active,
             ..*scene

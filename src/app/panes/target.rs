@@ -46,7 +46,7 @@ pub struct TargetPane {
 /// The scene as a pane under `profile` sees it.
 fn under<'a>(scene: &'a mut Scene, profile: Option<Preset>, own: &'a Build) -> Scene<'a> {
     let build = if profile.is_some() { own } else { scene.build };
-    Scene { build, selection: &mut *scene.selection, ..*scene }
+    Scene { build, selection: &mut *scene.selection, stepping: &mut *scene.stepping, ..*scene }
 }
 
 impl TargetPane {

@@ -71,6 +71,11 @@ impl WgslPane {
         let hovered = self.hovered.clone();
         let decorations = Decorations { linked: &self.linked, marks, headings: &[], hovered };
         let shown = self.view.ui(ui, scene.workers, &output.code, &decorations, scene.has_keys);
+        let line_of = |id| output.first_span(id).map(|span| output.code.line_of(span.start));
+        let on = |line| {
+            output.code.content(line).take(400).filter_map(|at| map.at(at)).flat_map(|it| it.1)
+        };
+        scene.stepping.mark_rows(ui, &shown, line_of, on);
         match shown.picked {
             Some(click) if click.is_empty() => {
                 let content = output.code.content(output.code.line_of(click.start));
@@ -89,7 +94,10 @@ impl WgslPane {
             ui.ctx().request_repaint();
         }
         if let Some(instructions) = instructions.filter(|ids| !ids.is_empty()) {
-            let list = |ui: &mut Ui| tooltip::list(ui, &output.shader, instructions.into_iter());
+            let list = |ui: &mut Ui| {
+                scene.stepping.explain(ui, &instructions);
+                tooltip::list(ui, &output.shader, instructions.into_iter());
+            };
             shown.response.on_hover_ui_at_pointer(list);
         }
     }

@@ -11,7 +11,7 @@ const SHADE: &str = "fixtures/generated/shade.dxil";
 const HALVE: &str = "fixtures/generated/halve.dxil";
 
 impl Window {
-    fn debug(file: &str, gpu: Option<Gpu>) -> Self {
+    pub(super) fn debug(file: &str, gpu: Option<Gpu>) -> Self {
         let mut window = match gpu {
             Some(gpu) => Self::on(&[file], gpu),
             None => Self::open(&[file]),
@@ -21,7 +21,7 @@ impl Window {
     }
 
     #[track_caller]
-    fn type_number(&mut self, label: &str, text: &str) {
+    pub(super) fn type_number(&mut self, label: &str, text: &str) {
         self.harness.get(By::new().role(Role::SpinButton).label(label)).focus();
         self.settle();
         self.send(Event::Text(text.to_owned()));
@@ -29,7 +29,7 @@ impl Window {
     }
 
     /// Of a picture of 128 by 128.
-    fn click_pixel(&mut self, picture: &str, [x, y]: [u32; 2]) {
+    pub(super) fn click_pixel(&mut self, picture: &str, [x, y]: [u32; 2]) {
         let rect = self.harness.get(By::new().role(Role::Image).label(picture)).rect();
         self.click_at(rect.min + rect.size() * vec2(x as f32 + 0.5, y as f32 + 0.5) / 128.0);
     }
@@ -43,7 +43,7 @@ impl Window {
     }
 
     #[track_caller]
-    fn expect(&self, part: &str) {
+    pub(super) fn expect(&self, part: &str) {
         let texts: Vec<_> = self.rows("Debug").into_iter().map(|it| it.0).collect();
         assert!(self.shows(part), "no `{part}` in {texts:#?}");
     }

@@ -9,6 +9,7 @@ mod passes;
 mod pipelines;
 mod settings;
 mod source;
+mod stepping;
 mod targets;
 mod views;
 

@@ -111,7 +111,10 @@ impl<'a> Caller<'_, 'a> {
                     inner.call(runner, callable, values, &[&request.words])?.payload
                 }
                 op => {
-                    return Err(not_run(code, format!("{op} is not for a {} shader", code.stage())));
+                    return Err(not_run(
+                        code,
+                        format!("{op} is not for a {} shader", code.stage()),
+                    ));
                 }
             };
             Ok(Ending { outcome: RayOutcome::Returned, payload })
@@ -138,8 +141,15 @@ impl<'a> Caller<'_, 'a> {
         let candidates = match request.scene.and_then(|it| runner.world.resources.view(it)) {
             Some(View::Scene(scene)) => setup.scenes.candidates(*scene, &ray),
             _ if let Some(scene) = request.scene.filter(|it| it.handle.is_required) => {
-                let message = format!("the shader needs {} to be an AccelerationStructure", scene.handle.source);
-                return Err(Report::general(Stage::RayGeneration, FindingCode::MissingInput, message));
+                let message = format!(
+                    "the shader needs {} to be an AccelerationStructure",
+                    scene.handle.source
+                );
+                return Err(Report::general(
+                    Stage::RayGeneration,
+                    FindingCode::MissingInput,
+                    message,
+                ));
             }
             _ => Vec::new(),
         };
