@@ -137,7 +137,7 @@ impl Pane for HlslPane {
             }
         }
         if let Some(walk) = scene.stepping.walk() {
-            walk.paint_variables(ui, &shown, self.file);
+            walk.paint_variables(ui, &shown, self.file, &file.code);
         }
         let lines_of =
             |id| text.locations(id).filter(|it| it.file == self.file).map(|it| it.line_index());

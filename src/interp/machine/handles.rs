@@ -37,11 +37,11 @@ impl Machine<'_, '_> {
         let declared = &self.code.shader.program.resources;
         let field = |arg, index| self.bits(op.span(arg).slot(index), lane) as u32;
         let at_register = |id: ResourceId, index: u32| {
-            let resource = &declared[id];
+            let (resource, first) = (&declared[id], declared.linked_register(id));
             Handle {
-                source: Source::Register(Register { index, ..declared.linked_register(id) }),
+                source: Source::Register(Register { index, ..first }),
                 shape: Some(resource.shape),
-                is_required: !resource.is_array(),
+                is_required: !resource.is_array() && index == first.index,
             }
         };
         Some(match dx {

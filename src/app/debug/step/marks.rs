@@ -7,7 +7,7 @@ use eframe::egui::{
 
 use super::spelling::{Digits, Spelled};
 use super::walk::{Stepping, Walk};
-use crate::app::code::{CodeResponse, ShownRow};
+use crate::app::code::{CodeResponse, CodeText, ShownRow};
 use crate::app::look::{Palette, code_font, describe, paint_elided};
 use crate::app::selection::Run;
 use crate::bitcode::{InstId, InstKind, Operand};
@@ -145,10 +145,14 @@ impl Walk {
     }
 
     /// Gives each line of a source file the variables that it last assigned.
-    pub fn paint_variables(&self, ui: &Ui, shown: &CodeResponse, file: FileId) {
+    pub fn paint_variables(&self, ui: &Ui, shown: &CodeResponse, file: FileId, code: &CodeText) {
         let palette = Palette::of(ui);
         for row in &shown.rows {
             let mut readings = self.path.variables.on_line(file, row.line, self.turn);
+            // A value that is copied to another variable later on is that one's from the start.
+            let words = || code.line(row.line).split(|it: char| !it.is_alphanumeric() && it != '_');
+            readings
+                .retain(|it| words().any(|word| it.name.split(['.', '[']).next() == Some(word)));
             readings.sort_by_key(|it| std::cmp::Reverse(it.assigned));
             let values: Vec<_> = readings
                 .iter()
