@@ -294,7 +294,8 @@ impl Inspector {
             (Command::Close, _) => self.files.close(self.files.current),
             (Command::Reload, Some(file)) => file.reload(),
             (_, Some(file)) if file.shader().done().is_some() => {
-                if !file.stepping.command(command, &mut file.selection) {
+                let is_done = file.stepping.command(command, &mut file.selection);
+                if !is_done {
                     self.panes.command(command);
                 }
             }

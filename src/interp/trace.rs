@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Invocation, Kind, Mask, Report, Scalar};
 use crate::dxil::Stage;
-use crate::finding::{Code, InstructionId};
+use crate::finding::InstructionId;
 use crate::interface::Source;
 
 /// Of the values, which with the steps keeps a trace below about 200 MiB.
@@ -30,7 +30,6 @@ pub struct Step {
 pub struct Event {
     pub step: usize,
     pub lane: usize,
-    pub code: Code,
     pub message: String,
 }
 
@@ -98,13 +97,13 @@ impl Trace {
         self.steps.len() >= MAX_STEPS || self.words.len() >= MAX_WORDS
     }
 
-    pub(super) fn add_event(&mut self, lane: usize, code: Code, message: &dyn Fn() -> String) {
+    pub(super) fn add_event(&mut self, lane: usize, message: &dyn Fn() -> String) {
         // One lane's must not be crowded out by its neighbours'.
         let limit = if lane == self.lane { 2 * MAX_EVENTS } else { MAX_EVENTS };
         let step = self.steps.len();
         let is_repeat = self.events.last().is_some_and(|it| (it.step, it.lane) == (step, lane));
         if self.events.len() < limit && !is_repeat {
-            self.events.push(Event { step, lane, code, message: message() });
+            self.events.push(Event { step, lane, message: message() });
         }
     }
 }

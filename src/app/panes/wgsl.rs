@@ -72,9 +72,7 @@ impl WgslPane {
         let decorations = Decorations { linked: &self.linked, marks, headings: &[], hovered };
         let shown = self.view.ui(ui, scene.workers, &output.code, &decorations, scene.has_keys);
         let line_of = |id| output.first_span(id).map(|span| output.code.line_of(span.start));
-        let on = |line| {
-            output.code.content(line).take(400).filter_map(|at| map.at(at)).flat_map(|it| it.1)
-        };
+        let on = |line| output.instructions_in(output.code.content(line));
         scene.stepping.mark_rows(ui, &shown, line_of, on);
         match shown.picked {
             Some(click) if click.is_empty() => {

@@ -66,11 +66,12 @@ fn a_nan_is_found_where_it_arises_and_marked_in_every_pane() {
     window.row("HLSL source", "aim = -0.");
 
     let (line, rect) = window.row("WGSL", "pow(");
-    let share = (line.find("aim").unwrap() as f32 + 1.5) / line.len() as f32;
-    let width = window.row("WGSL", "pow(").0.len() as f32 * 7.525;
-    window.hover(rect.left_center() + vec2(share * width, 0.0));
-    assert!(window.texts().iter().any(|(text, it)| text.starts_with("aim = -0.")
-        && window.pane("WGSL").contains(it.left_center())));
+    let mentions = |window: &Window| {
+        window.texts().iter().filter(|(text, _)| text.starts_with("aim = -0.")).count()
+    };
+    let before = mentions(&window);
+    window.hover(rect.left_center() + vec2((line.find("aim").unwrap() as f32 + 1.5) * 7.525, 0.0));
+    assert_eq!(mentions(&window), before + 1);
 
     window.key(Key::F7);
     window.expect("No other NaN or infinity arises");
@@ -83,7 +84,7 @@ fn a_nan_is_found_where_it_arises_and_marked_in_every_pane() {
 fn a_breakpoint_stops_each_turn_of_a_loop_in_both_directions() {
     let mut window = Window::stepping([64, 64]);
     window.find("HLSL source", "float facing");
-    let (_, line) = window.row("HLSL source", "float facing");
+    let (_, line) = window.row("HLSL source", "float facing =");
     window.click_at(
         window.pane("HLSL source").left_top()
             + vec2(12.0, line.center().y - window.pane("HLSL source").top()),
@@ -102,7 +103,7 @@ fn a_breakpoint_stops_each_turn_of_a_loop_in_both_directions() {
     window.key(Key::F9);
     window.key(Key::F5);
     window.expect("The end");
-    window.click_row("HLSL source", "float facing");
+    window.click_row("HLSL source", "float facing =");
     window.press(Modifiers::COMMAND, Key::F10);
     window.expect("visit 3 of 3");
 }

@@ -37,7 +37,7 @@ impl Machine<'_, '_> {
             return;
         }
         if let Some(trace) = self.wave.trace.as_mut().filter(|trace| !trace.is_cut_short) {
-            trace.add_event(lane, code, deed);
+            trace.add_event(lane, deed);
         }
         if self.world.reported.insert((self.code.shader.entry.stage, op.id, code)) {
             let mut report =
@@ -54,7 +54,8 @@ impl Machine<'_, '_> {
         let (code, wave) = (self.code, &mut *self.wave);
         let registers = &wave.registers;
         if wave.probe_at == Some(op.id) {
-            for lane in active.lanes() {
+            // What a discarded pixel goes on to compute depends on its neighbours.
+            for lane in (active - helpers).lanes() {
                 wave.probed[lane].clear();
                 wave.probed[lane].extend(op.shown.iter().take(MAX_COMPONENTS).map(|&slot| {
                     Scalar {

@@ -7,7 +7,7 @@ use crate::interp::Kind;
 
 pub fn binary(op: BinaryOp, kind: Kind) -> Option<Kernel> {
     use BinaryOp as B;
-    let (ones, last_bit) = (kind.all_ones(), u64::from(kind.bits() - 1));
+    let (ones, width) = (kind.all_ones(), u64::from(kind.bits()));
     Some(match op {
         B::Add => lanewise(move |a, b, _| a.wrapping_add(b) & ones),
         B::Sub => lanewise(move |a, b, _| a.wrapping_sub(b) & ones),
@@ -20,9 +20,9 @@ pub fn binary(op: BinaryOp, kind: Kind) -> Option<Kernel> {
         B::SRem => lanewise(move |a, b, _| {
             kind.signed(a).checked_rem(kind.signed(b)).map_or(0, i64::cast_unsigned) & ones
         }),
-        B::Shl => lanewise(move |a, b, _| a << (b & last_bit) & ones),
-        B::LShr => lanewise(move |a, b, _| a >> (b & last_bit)),
-        B::AShr => lanewise(move |a, b, _| (kind.signed(a) >> (b & last_bit)) as u64 & ones),
+        B::Shl => lanewise(move |a, b, _| a << (b % width) & ones),
+        B::LShr => lanewise(move |a, b, _| a >> (b % width)),
+        B::AShr => lanewise(move |a, b, _| (kind.signed(a) >> (b % width)) as u64 & ones),
         B::And => lanewise(|a, b, _| a & b),
         B::Or => lanewise(|a, b, _| a | b),
         B::Xor => lanewise(|a, b, _| a ^ b),
@@ -93,4 +93,18 @@ pub fn intrinsic(op: DxOp, kind: Kind, result: Kind) -> Option<Kernel> {
         D::CheckAccessFullyMapped => lanewise(|status, _, _| (status != 0).into()),
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::interp::math::apply;
+
+    #[test]
+    fn a_shift_counts_modulo_a_width_that_is_no_power_of_two() {
+        let shift = |op, bits, a, b| apply(&binary(op, Kind::Int(bits)).unwrap(), a, b);
+        assert_eq!(shift(BinaryOp::LShr, 33, 1 << 32, 1), 1 << 31);
+        assert_eq!(shift(BinaryOp::AShr, 33, 1 << 32, 1), 3 << 31);
+        assert_eq!(shift(BinaryOp::Shl, 32, 1, 33), 2);
+    }
 }

@@ -88,11 +88,14 @@ fn chart(ui: &Ui, walk: &Walk, count: usize, area: Rect) -> Option<Choice> {
     let (plot, legend) = area
         .with_min_x(area.left() + AXIS_WIDTH)
         .split_top_bottom_at_y(area.bottom() - LEGEND_HEIGHT);
-    let plot = plot.with_max_y(plot.bottom().min(plot.top() + 16.0 * count as f32));
+    // Whole pixels for each lane where there is room, or the rows would shimmer.
+    let pitch = (plot.height() / count as f32).min(16.0);
+    let pitch = if pitch >= 2.0 { pitch.floor() } else { pitch };
+    let plot = plot.with_max_y(plot.top() + pitch * count as f32);
     if plot.height() < 8.0 {
         return None;
     }
-    let (steps, pitch) = (walk.path.trace().steps.len(), plot.height() / count as f32);
+    let steps = walk.path.trace().steps.len();
     // Thinner as well as paler, so that no state is told by its colour alone.
     let paint = |row: Rect, state: State, is_own: bool| {
         let color = if is_own { palette.warning } else { palette.accent };
@@ -101,7 +104,8 @@ fn chart(ui: &Ui, walk: &Walk, count: usize, area: Rect) -> Option<Choice> {
             State::Sometimes => (0.5, color.gamma_multiply(0.7)),
             State::Helping => (0.25, if is_own { color } else { palette.weak }),
         };
-        painter.rect_filled(row.scale_from_center2(vec2(1.0, share)), 0.0, color);
+        let height = (row.height() * share).floor().max(1.0);
+        painter.rect_filled(row.with_max_y(row.top() + height), 0.0, color);
     };
     painter.rect_filled(plot, 0.0, palette.panel);
     for (lane, stretches) in walk.path.recording.activity.0.iter().enumerate().take(count) {

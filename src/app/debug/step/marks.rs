@@ -37,13 +37,25 @@ fn paint_arrow(ui: &Ui, center: Pos2, scale: f32, is_solid: bool) {
 }
 
 /// A value at the right of a row: after its text if there is room, and else over its end.
-fn paint_note(ui: &Ui, row: &ShownRow, text: &str, color: Color32, hugs_text: bool) {
+/// Of the `texts`, it is the first that fits, or else the last.
+fn paint_note(ui: &Ui, row: &ShownRow, texts: &[&str], color: Color32, hugs_text: bool) {
+    const GAP: f32 = 10.0;
     let (palette, right) = (Palette::of(ui), row.rect.right() - RIGHT_MARGIN);
-    let wanted =
-        ui.painter().layout_no_wrap(text.chars().take(200).collect(), code_font(), color).size().x
-            + 9.0;
-    let width = wanted.min((right - row.text_end - 12.0).max(row.rect.width() * 0.42));
-    let left = if hugs_text { (row.text_end + 12.0).min(right - width) } else { right - width };
+    let room = right - row.text_end - GAP;
+    let width_of = |text: &str| {
+        let text = text.chars().take(200).collect();
+        ui.painter().layout_no_wrap(text, code_font(), color).size().x + 9.0
+    };
+    let Some(text) = texts.iter().find(|it| width_of(it) <= room).or(texts.last()) else { return };
+    let width = width_of(text).min(room.max(row.rect.width() * 0.46));
+    let left = if hugs_text { (row.text_end + GAP).min(right - width) } else { right - width };
+    if width > room {
+        ui.painter().rect_filled(
+            row.rect.with_min_x(left - GAP / 2.0).with_max_x(right + RIGHT_MARGIN / 2.0),
+            0.0,
+            palette.canvas,
+        );
+    }
     let rect =
         Rect::from_x_y_ranges(left..=left + width, row.rect.y_range()).shrink2(vec2(0.0, 1.0));
     ui.painter().rect_filled(rect, 3.0, palette.raised);
@@ -134,7 +146,7 @@ impl Walk {
                 paint_note(
                     ui,
                     row,
-                    &value.text,
+                    &[&value.text],
                     if is_old { palette.weak } else { value.color(palette) },
                     false,
                 );
@@ -161,8 +173,10 @@ impl Walk {
             let Some((_, worst)) = values.iter().max_by_key(|it| it.1.is_suspect) else { continue };
             let parts: Vec<_> =
                 values.iter().map(|(name, value)| format!("{name} = {}", value.text)).collect();
-            paint_note(ui, row, &parts.join("  "), worst.color(palette), true);
-            announce(ui, row.rect, ("variables", row.line), &parts.join("  "));
+            let named = parts.join("  ");
+            let short = if let [(_, only)] = &values[..] { &only.text } else { &named };
+            paint_note(ui, row, &[&named, short], worst.color(palette), true);
+            announce(ui, row.rect, ("variables", row.line), &named);
         }
     }
 
@@ -176,7 +190,7 @@ impl Walk {
         for row in &shown.rows {
             let count = run_on(row.line).map_or(0, |run| self.visits(&run));
             if count > 0 {
-                paint_note(ui, row, &format!("×{count}"), Palette::of(ui).good, false);
+                paint_note(ui, row, &[&format!("×{count}")], Palette::of(ui).good, false);
             }
         }
     }

@@ -82,7 +82,7 @@ mod tests {
                 Scalar { kind: Kind::Float, bits: number.to_bits().into(), is_undefined: false };
             scalar(value, Digits::Few)
         };
-        let spelled = [0.5, -0.123_456_78, 1234.567_7, 1.234_567e-7, f32::NAN].map(few);
+        let spelled = [0.5, -0.123_456_78, 1_234.567_7, 1.234_567e-7, f32::NAN].map(few);
         assert_eq!(spelled, ["0.5", "-0.1235", "1235.0", "1.235e-7", "NaN"]);
     }
 }

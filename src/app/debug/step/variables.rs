@@ -26,11 +26,14 @@ pub struct Reading<'a> {
     pub assigned: Turn,
 }
 
+/// A place in the list of variables, and when it is assigned to.
+type Assignments = (usize, Vec<Turn>);
+
 #[derive(Default)]
 pub struct Variables {
     list: Vec<Variable>,
     /// For a line of a file, the variables that it assigns to, and when.
-    by_line: FxHashMap<(FileId, usize), Vec<(usize, Vec<Turn>)>>,
+    by_line: FxHashMap<(FileId, usize), Vec<Assignments>>,
 }
 
 impl Variable {
@@ -94,7 +97,7 @@ impl Variables {
 
     /// What a line last assigned, as it left them.
     pub fn on_line(&self, file: FileId, line: usize, turn: Turn) -> Vec<Reading<'_>> {
-        let reading = |(place, turns): &(usize, Vec<Turn>)| {
+        let reading = |(place, turns): &Assignments| {
             self.list[*place].at(*turns[..turns.partition_point(|&it| it <= turn)].last()?)
         };
         self.by_line.get(&(file, line)).into_iter().flatten().filter_map(reading).collect()
