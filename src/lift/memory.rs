@@ -19,7 +19,12 @@ impl Lifter<'_> {
         kind: VariableKind,
         ty: TypeId,
     ) -> Outcome<VariableId> {
-        let leaves = self.leaves(ty)?;
+        self.leaf_count(ty)?;
+        let mut element = ty;
+        while let bitcode::Type::Array { element: inner, len: 1.. } = self.source[element] {
+            element = inner;
+        }
+        let leaves = self.leaves(element)?;
         let only = leaves.first().copied().filter(|first| leaves.iter().all(|leaf| leaf == first));
         let is_argument = matches!(kind, VariableKind::Argument(_));
         let cell = only.filter(|&only| only != Scalar::Bool && !is_argument).unwrap_or(Scalar::U32);

@@ -69,9 +69,11 @@ impl Lifter<'_> {
     /// As [`Self::known_scalar`], where it fills the value that holds it and so needs no extending.
     #[inline]
     pub(super) fn whole_scalar(&self, operand: Operand) -> Option<Value> {
-        let is_whole =
-            matches!(self.source[self.type_of(operand)], Type::Int(1 | 32 | 64) | Type::Float);
-        self.known_scalar(operand).filter(|_| is_whole)
+        // Only a narrow integer lives in a wider one.
+        self.known_scalar(operand).filter(|&value| {
+            self.b.ty(value) == ir::Type::F32
+                || matches!(self.source[self.type_of(operand)], Type::Int(1 | 32 | 64))
+        })
     }
 
     fn constant(&mut self, id: ConstId) -> Outcome {

@@ -13,6 +13,9 @@ use crate::profile::Feature;
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     let is_shared: Vec<bool> =
         module.variables.iter().map(|variable| variable.kind == VariableKind::Shared).collect();
+    if !is_shared.contains(&true) {
+        return;
+    }
     let accessed = |inst: &Inst| match inst.op {
         Op::VariableLoad(id) | Op::VariableStore(id) | Op::VariableAtomic(id, _) => {
             Some(id).filter(|id| is_shared[id.index()])

@@ -19,6 +19,9 @@ const MAX_WORK: usize = 4_000_000;
 pub fn promote(module: &mut Module, _: &mut Context<'_>) {
     let mut is_promotable: Vec<bool> =
         module.variables.iter().map(|variable| variable.kind == VariableKind::Local).collect();
+    if !is_promotable.contains(&true) {
+        return;
+    }
     let mut is_used = vec![false; is_promotable.len()];
     for (function, inst) in module.insts() {
         match inst.op {

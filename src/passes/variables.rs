@@ -8,6 +8,9 @@ use crate::ir::*;
 pub fn lower(module: &mut Module, _: &mut Context<'_>) {
     let mut declared: FxHashMap<VariableId, GlobalId> = FxHashMap::default();
     let is_access = |inst: &Inst| matches!(inst.op, Op::VariableLoad(_) | Op::VariableStore(_));
+    if module.variables.is_empty() {
+        return;
+    }
     module.rewrite_if(is_access, |b, inst| {
         let (Op::VariableLoad(id) | Op::VariableStore(id)) = inst.op else { return None };
         if let Some(bits) = table_entry(b, id, inst.arg(0)) {

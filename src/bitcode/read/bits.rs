@@ -6,6 +6,7 @@ use super::fault::{Read, bail};
 const PEEKED_BITS: u64 = 57;
 
 /// Yields zeros past the end, so that the caller checks its position once a record.
+#[derive(Clone)]
 pub struct Bits<'a> {
     bytes: &'a [u8],
     pub position: u64,
@@ -77,7 +78,7 @@ impl<'a> Bits<'a> {
     pub fn variable_run(&mut self, count: usize, numbers: &mut Vec<u64>) -> Read<()> {
         let (mut word, mut left, mut outcome) = (0, 0, Ok(()));
         // A copy can stay in registers.
-        let mut bits = Bits { ..*self };
+        let mut bits = self.clone();
         numbers.extend((0..count).map(|_| {
             if left < 12 {
                 (word, left) = (bits.peek(), PEEKED_BITS);

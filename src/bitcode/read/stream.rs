@@ -229,7 +229,8 @@ impl<'a> Stream<'a> {
         let range = scope.abbreviations.get(id as usize - 4);
         let range = need!(range, "a record uses the undefined abbreviation {id}");
         let encodings = &self.encodings[range.start as usize..range.end as usize];
-        let (bits, fields) = (&mut self.bits, &mut self.fields);
+        // A copy can stay in registers.
+        let (bits, fields) = (&mut self.bits.clone(), &mut self.fields);
         fields.clear();
         let code = scalar(bits, encodings[0])?;
         for &encoding in &encodings[1..] {
@@ -261,6 +262,7 @@ impl<'a> Stream<'a> {
                 _ => fields.push(scalar(bits, encoding)?),
             }
         }
+        self.bits.position = bits.position;
         Ok(u32::try_from(code).unwrap_or(u32::MAX))
     }
 }

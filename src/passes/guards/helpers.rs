@@ -1,5 +1,7 @@
 //! The guards that are written once for each scalar or vector type that needs them.
 
+use std::borrow::Cow;
+
 use crate::ir::{Builder, CalleeId, Effect, Module, Origin, Scalar, Type, Value, args_of};
 
 const LINE_WIDTH: usize = 100;
@@ -65,7 +67,14 @@ impl Helper {
     }
 
     fn name(self, ty: Type) -> String {
-        let word = |ty: Type| ty.to_string().replace(['<', '>'], "");
+        let word = |ty: Type| match ty {
+            Type::Scalar(scalar) => Cow::Borrowed(scalar.name()),
+            _ => {
+                let mut word = ty.to_string();
+                word.retain(|c| c.is_ascii_alphanumeric());
+                Cow::Owned(word)
+            }
+        };
         let stem = match self {
             Self::Divide => "div",
             Self::Remainder => "rem",
@@ -86,7 +95,7 @@ impl Helper {
             Self::ToInteger(to) => return format!("{}_to_{}", word(ty), word(ty.with_scalar(to))),
         };
         let is_test = stem.starts_with("is_");
-        if is_test && ty == Type::F32 { stem.to_owned() } else { format!("{stem}_{}", word(ty)) }
+        if is_test && ty == Type::F32 { stem.to_owned() } else { [stem, "_", &word(ty)].concat() }
     }
 
     /// `name_of` declares another helper.
