@@ -62,6 +62,7 @@ codes! {
     LinkBinding "link-binding" Note Assumed "The two stages declare or use one register differently, so each has its own binding." "bind each stage's view to its binding";
     EmulatedType "emulated-type" Note Emulated "A number type or operation that the profile lacks is computed exactly with 32-bit values." "";
     UnfusedFma "unfused-fma" Warning Approximated "WGSL's fma may round twice where Direct3D's rounds once." "leave out --no-emulation";
+    UnkeptPrecise "unkept-precise" Warning Approximated "WGSL has no `precise`. dxlens keeps the order of such arithmetic, but a driver may fuse or reassociate it. A precise position is declared invariant." "";
     UnkeptDenormals "unkept-denormals" Warning Approximated "The shader asks to preserve 32-bit denormals, which any WGSL operation may flush to zero." "";
     AdapterLacks "adapter-lacks" Error TargetLimit "The local adapter, or wgpu itself, lacks a feature, a limit or a state that the pipeline needs." "";
     PipelineFailed "pipeline-failed" Error TargetLimit "wgpu or the driver rejected the pipeline, crashed, or passed the time limit." "";

@@ -157,7 +157,10 @@ math! {
     Log 1 Any Operand Function("log");
     /// `exp2(y * log2(x))`.
     Pow 2 Any Operand Function("pow");
-    Mix 3 Any Operand Function("mix");
+    /// `x + z * (y - x)`. WGSL's `mix` weighs both ends, and cancels badly far outside them.
+    Lerp 3 Any Operand Guarded;
+    /// HLSL's `fmod`, from the fraction of the quotient. Unlike `%`, it never leaves its range.
+    FMod 2 Any Operand Guarded;
     /// (low, high, x), where the edges may be equal or crossed.
     Smoothstep 3 Any Operand Guarded;
     /// (x, low, high): the `FMin` of an `FMax`. Constant bounds of any clamp are in order.

@@ -24,6 +24,7 @@ mod leftovers;
 mod linking;
 mod locals;
 mod names;
+mod precision;
 mod ray_queries;
 mod requirements;
 mod signs;
@@ -90,6 +91,7 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("leftovers", Needed, leftovers::refuse),
         ("denormals", Needed, denormals::lower),
         ("dead code", Needed, dead_code::remove),
+        ("precision", Needed, precision::warn),
         ("divergence", Needed, divergence::check),
         ("number types", Needed, emulate::lower),
         ("intrinsics", Readability, idioms::raise),

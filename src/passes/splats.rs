@@ -36,7 +36,6 @@ fn scalar_positions(function: &Function, inst: &Inst) -> &'static [usize] {
             FAdd | FSub | FMul | FDiv | FRem | IAdd | ISub | IMul | SDiv | SRem | UDivNonzero
             | URemNonzero,
         ) => &[1, 0],
-        Op::Math(Mix) => &[2],
         Op::Select => &[0],
         _ => &[],
     }

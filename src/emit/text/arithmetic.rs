@@ -30,7 +30,6 @@ impl BodyPrinter<'_, '_> {
         };
         if let Type::Scalar(scalar) = wanted
             && !form.is_arithmetic()
-            && (math, at) != (Math::Mix, 2)
         {
             wanted = Type::of(scalar, ty.lanes());
         }

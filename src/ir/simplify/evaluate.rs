@@ -123,7 +123,8 @@ pub fn evaluate(math: Math, from: Scalar, to: Scalar, args: [u64; 4]) -> u64 {
         Exp => float(x.exp()),
         Log => float(x.ln()),
         Pow => float((y * x.log2()).exp2()),
-        Mix => float(x + z * (y - x)),
+        Lerp => float(x + z * (y - x)),
+        FMod => float((x / y).fract() * y),
         Smoothstep => {
             let ramp = float_value(to, evaluate(Saturate, to, to, [float((z - x) / (y - x)); 4]));
             float(ramp * ramp * (3.0 - 2.0 * ramp))

@@ -15,6 +15,11 @@ pub enum Helper {
     Saturate,
     /// For bounds that are numbers, and in order.
     Clamp,
+    /// By one amount.
+    Lerp,
+    /// By an amount for each lane.
+    LerpEach,
+    Modulo,
     Smoothstep,
     Fract,
     Tanh,
@@ -41,14 +46,19 @@ impl Helper {
         b.call(callee, &args)
     }
 
-    fn declare(self, module: &mut Module, ty: Type, origin: Origin) -> CalleeId {
+    pub fn declare(self, module: &mut Module, ty: Type, origin: Origin) -> CalleeId {
         module.helper(&self.name(ty), Effect::Pure, origin, |module, name| {
             let (params, result) = match self {
-                Self::Divide | Self::Remainder | Self::Min | Self::Max => {
+                Self::Divide | Self::Remainder | Self::Min | Self::Max | Self::Modulo => {
                     (format!("a: {ty}, b: {ty}"), ty)
                 }
                 Self::Saturate | Self::Fract | Self::Tanh => (format!("x: {ty}"), ty),
                 Self::Clamp => (format!("x: {ty}, low: {ty}, high: {ty}"), ty),
+                Self::Lerp => {
+                    let amount = ty.scalar().map_or(ty, Type::Scalar);
+                    (format!("a: {ty}, b: {ty}, t: {amount}"), ty)
+                }
+                Self::LerpEach => (format!("a: {ty}, b: {ty}, t: {ty}"), ty),
                 Self::Smoothstep => (format!("low: {ty}, high: {ty}, x: {ty}"), ty),
                 Self::ToInteger(to) => (format!("x: {ty}"), ty.with_scalar(to)),
                 _ => (format!("x: {ty}"), ty.with_scalar(Scalar::Bool)),
@@ -82,6 +92,9 @@ impl Helper {
             Self::Max => "max",
             Self::Saturate => "saturate",
             Self::Clamp => "clamp",
+            Self::Lerp => "lerp",
+            Self::LerpEach => "lerp_each",
+            Self::Modulo => "fmod",
             Self::Smoothstep => "smoothstep",
             Self::Fract => "fract",
             Self::Tanh => "tanh",
@@ -119,6 +132,8 @@ impl Helper {
             Self::Clamp => {
                 format!("select(clamp(x, low, high), low, {}(x))", name_of(Self::IsNan, ty))
             }
+            Self::Lerp | Self::LerpEach => "a + t * (b - a)".to_owned(),
+            Self::Modulo => "sign(a / b) * fract(abs(a / b)) * b".to_owned(),
             Self::Smoothstep => {
                 let (zero, one) = (literal(ty, "0.0"), literal(ty, "1.0"));
                 format!(

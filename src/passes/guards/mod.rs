@@ -82,6 +82,8 @@ fn replace(b: &mut Builder<'_>, ranges: &mut Ranges, math: Math, inst: &Inst) ->
                 }
             }
         }
+        Lerp => lerp(b, ranges, inst),
+        FMod => Helper::Modulo.call(b, inst.ty, args),
         Smoothstep => Helper::Smoothstep.call(b, inst.ty, args),
         Fract if range.is_some_and(|range| range.low >= 0.0) => built_in(b, "fract", inst),
         Fract => Helper::Fract.call(b, inst.ty, args),
@@ -105,6 +107,32 @@ fn replace(b: &mut Builder<'_>, ranges: &mut Ranges, math: Math, inst: &Inst) ->
         }
         _ => lane_by_lane(b, inst.ty.lanes(), args, |b, args| on_words(b, math, args)),
     }
+}
+
+fn lerp(b: &mut Builder<'_>, ranges: &mut Ranges, inst: &Inst) -> Value {
+    let (from, to, mut amount) = (inst.arg(0), inst.arg(1), inst.arg(2));
+    // Ranges allow for rounding, so they overshoot a little.
+    let is_between = ranges.of(b.function, amount).is_some_and(|it| it.low > -0.1 && it.high < 1.1);
+    let is_splat = match b[amount].op {
+        Op::Compose => b[amount].args.len() == 1,
+        Op::Swizzle(lanes) => lanes.as_slice().windows(2).all(|pair| pair[0] == pair[1]),
+        _ => inst.ty.lanes() == 1,
+    };
+    if is_splat {
+        b.absorb(amount);
+        amount = b.lane(amount, 0);
+    }
+    if is_between {
+        return b.built_in(
+            "mix",
+            Effect::Pure,
+            inst.ty,
+            &[from, to, amount].map(|it| (it, Want::Any)),
+        );
+    }
+    let helper = if is_splat { Helper::Lerp } else { Helper::LerpEach };
+    let callee = helper.declare(b.module, inst.ty, b.origin);
+    b.call(callee, &[from, to, amount])
 }
 
 fn built_in(b: &mut Builder<'_>, name: &'static str, inst: &Inst) -> Value {

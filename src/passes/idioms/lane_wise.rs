@@ -81,7 +81,7 @@ fn lerp(m: &mut Match<'_, '_>, from: Value, product: Value) -> Option<Value> {
     m.either(factors, |m, span, t| {
         let to = difference_from(m, span, from)?;
         m.accept("lerp")?;
-        Some(m.b.math(Math::Mix, &[from, to, t]))
+        Some(m.b.math(Math::Lerp, &[from, to, t]))
     })
 }
 
@@ -145,6 +145,11 @@ fn fmod(m: &mut Match<'_, '_>, signed_fraction: Value, y: Value) -> Option<Value
         m.of(quotient, Math::FMul)
             .filter(|pair| m.number(y).is_some_and(|y| m.is_near(pair[1], 1.0 / y)))
     })?;
+    // A rounded reciprocal wraps at other values than the division does.
+    if by_division.is_none() && m.number(y)?.abs().log2().fract() != 0.0 {
+        m.annotate("fmod");
+        return None;
+    }
     m.accept("fmod")?;
-    Some(m.b.math(Math::FRem, &[x, y]))
+    Some(m.b.math(Math::FMod, &[x, y]))
 }
