@@ -14,6 +14,12 @@ const MAX_SELECTED_LANES: usize = 4;
 impl Lifter<'_> {
     pub(super) fn instruction(&mut self, kind: &InstKind, ty: TypeId) -> Outcome {
         match *kind {
+            _ if let Some(high_bits) = self.high_bits(ty) => self.wide(kind, high_bits),
+            InstKind::Cast { op: CastOp::Trunc, value }
+                if self.high_bits(self.type_of(value)).is_some() =>
+            {
+                self.truncate_wide(value, ty)
+            }
             InstKind::Binary { op, lhs, rhs, .. } => self.binary(op, [lhs, rhs], ty),
             InstKind::Compare { predicate, lhs, rhs, .. } => {
                 self.compare(predicate, [lhs, rhs], ty)

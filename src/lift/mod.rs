@@ -14,6 +14,7 @@ mod labels;
 mod memory;
 mod operands;
 mod types;
+mod wide;
 
 use std::rc::Rc;
 

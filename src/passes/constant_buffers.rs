@@ -9,6 +9,7 @@ use super::access::{Linear, Path, Step, follow};
 use super::bindings::{Role, bound_place, site_of};
 use super::bounds::Bounds;
 use super::layout::{Converter, Shape, find_scalars_in_use};
+use super::overrun::Overrun;
 use super::storage::{guarded, wrap_in_struct, zero_text};
 use super::{Context, words};
 use crate::finding::Code;
@@ -23,6 +24,7 @@ struct Buffer {
     /// `None` for an array of rows.
     shape: Option<Shape>,
     rows: u32,
+    declared_bytes: u32,
     is_bound_larger: bool,
     global: Option<GlobalId>,
 }
@@ -76,7 +78,8 @@ impl Buffer {
             .as_ref()
             .and_then(|layout| converter.shape(layout, rows * ROW_BYTES, 2 * ROW_BYTES));
         let shape = shape.filter(|shape| matches!(shape, Shape::Struct { .. }));
-        Self { shape, rows, is_bound_larger: rows > declared.div_ceil(ROW_BYTES), global: None }
+        let is_bound_larger = rows > declared.div_ceil(ROW_BYTES);
+        Self { shape, rows, declared_bytes: declared, is_bound_larger, global: None }
     }
 
     fn path(&self, function: &Function, inst: &Inst) -> Option<Path> {
@@ -98,8 +101,23 @@ impl Buffer {
         let ends_the_buffer = !self.is_bound_larger
             && path.steps[0] == Step::Member(fields.len() as u32 - 1)
             && (last.offset + last.shape.size()).div_ceil(ROW_BYTES) == self.rows;
-        let first_unguarded = if ends_the_buffer { 2 } else { 0 };
-        path.first_unproven(function, bounds, first_unguarded).is_none().then_some(path)
+        let is_exact = match path.first_unproven(function, bounds, 0) {
+            None => true,
+            Some(1) if ends_the_buffer || self.overrun(&path).is_some() => {
+                path.first_unproven(function, bounds, 2).is_none()
+            }
+            Some(_) => false,
+        };
+        is_exact.then_some(path)
+    }
+
+    fn overrun(&self, path: &Path) -> Option<Overrun<'_>> {
+        let (Some(Shape::Struct { fields, .. }), [Step::Member(member), ..]) =
+            (&self.shape, &path.steps[..])
+        else {
+            return None;
+        };
+        Overrun::of(fields, *member as usize, self.declared_bytes).filter(|_| !self.is_bound_larger)
     }
 
     fn bind(
@@ -155,7 +173,12 @@ impl Buffer {
             let (base, rest) = match (path.first_unproven(b.function, bounds, 0), &path.steps[..]) {
                 (Some(1), [Step::Member(member), Step::Element(index, count), rest @ ..]) => {
                     let index = index.build(b);
-                    (guarded_element(b, (global, slot), Some(*member), index, *count), rest)
+                    let array = Array {
+                        member: Some(*member),
+                        count: *count,
+                        overrun: self.overrun(&path),
+                    };
+                    (guarded_element(b, (global, slot), array, index), rest)
                 }
                 (_, steps) => (bound_place(b, global, slot), steps),
             };
@@ -168,7 +191,8 @@ impl Buffer {
             let rows = follow(b, buffer, member.map(Step::Member).as_slice());
             b.index(rows, index)
         } else {
-            guarded_element(b, (global, slot), member, index, self.rows)
+            let array = Array { member, count: self.rows, overrun: None };
+            guarded_element(b, (global, slot), array, index)
         };
         let first = b.math_with(Math::LShr, byte, 2);
         Some(words::read(
@@ -187,16 +211,31 @@ impl Buffer {
     }
 }
 
-/// An element of the buffer itself or of one of its members, and zero past the end.
+/// The buffer itself, or one of its members.
+struct Array<'a> {
+    member: Option<u32>,
+    count: u32,
+    overrun: Option<Overrun<'a>>,
+}
+
+/// An element of an array, and zero past the end of the buffer.
 fn guarded_element(
     b: &mut Builder<'_>,
     (global, slot): (GlobalId, Value),
-    member: Option<u32>,
+    Array { member, count, overrun }: Array<'_>,
     index: Value,
-    count: u32,
 ) -> Value {
     let (mut array, mut ty) = (b.module[global].name.clone(), b.module[global].ty);
-    let wish = format!("load {array}");
+    let buffer = b.module.part_type(ty, 0);
+    let wish = match (member, if slot == Value::ABSENT { ty } else { buffer }) {
+        (Some(member), Type::Declared(id))
+            if overrun.is_some()
+                && let TypeDecl::Struct { members, .. } = &b.module[id] =>
+        {
+            format!("load {array} {}", members[member as usize].name)
+        }
+        _ => format!("load {array}"),
+    };
     let args: &[Value] = if slot == Value::ABSENT { &[index] } else { &[slot, index] };
     b.call_helper(&wish, Effect::Pure, args, |module, name| {
         let mut params = "index: u32";
@@ -204,6 +243,7 @@ fn guarded_element(
             (array, ty, params) =
                 (format!("{array}[slot]"), module.part_type(ty, 0), "slot: u32, index: u32");
         }
+        let later = overrun.map(|overrun| overrun.text(module, &array)).unwrap_or_default();
         if let (Some(member), Type::Declared(id)) = (member, ty)
             && let TypeDecl::Struct { members, .. } = &module[id]
         {
@@ -213,7 +253,7 @@ fn guarded_element(
         let element = module.part_type(ty, 0);
         let body = guarded(&format!("index < {count}"), &format!("return {array}[index];"));
         format!(
-            "fn {name}({params}) -> {} {{\n{body}\n    return {};\n}}",
+            "fn {name}({params}) -> {} {{\n{body}\n{later}    return {};\n}}",
             module.type_name(element),
             zero_text(module, element)
         )

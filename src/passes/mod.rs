@@ -24,6 +24,7 @@ mod leftovers;
 mod linking;
 mod locals;
 mod names;
+mod overrun;
 mod precision;
 mod ray_queries;
 mod requirements;

@@ -17,6 +17,7 @@ mod code {
     pub const NULL: u32 = 2;
     pub const UNDEF: u32 = 3;
     pub const INTEGER: u32 = 4;
+    pub const WIDE_INTEGER: u32 = 5;
     pub const FLOAT: u32 = 6;
     pub const AGGREGATE: u32 = 7;
     pub const STRING: u32 = 8;
@@ -78,7 +79,12 @@ impl Reader {
             (code::NULL, _) if ty.is_float() => ConstKind::Float(0),
             (code::NULL, _) => ConstKind::Null,
             (code::UNDEF, _) => ConstKind::Undef,
-            (code::INTEGER, &Type::Int(bits)) => {
+            (code::WIDE_INTEGER, Type::Int(65..)) => {
+                let low = signed(fields.next()?);
+                ensure!(fields.0.iter().all(|&high| high == 0), "a constant has over 64 bits");
+                ConstKind::Int(low)
+            }
+            (code::INTEGER, &Type::Int(bits @ ..=64)) => {
                 ConstKind::Int(truncate(signed(fields.next()?), bits))
             }
             (code::FLOAT, Type::Half) => ConstKind::Float(truncate(fields.next()?, 16)),

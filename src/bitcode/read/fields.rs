@@ -95,5 +95,5 @@ pub fn alignment(field: u64) -> Read<u32> {
 }
 
 pub fn truncate(value: u64, bits: u32) -> u64 {
-    value & (u64::MAX >> (64 - bits))
+    value & (u64::MAX >> 64u32.saturating_sub(bits))
 }

@@ -150,7 +150,7 @@ impl Reader {
             code::METADATA => Type::Metadata,
             code::OPAQUE => Type::Opaque { name: std::mem::take(name) },
             code::INTEGER => match fields.next()? {
-                bits @ 1..=64 => Type::Int(bits as u32),
+                bits @ 1..=128 => Type::Int(bits as u32),
                 bits => bail!("DXIL has no integers of {bits} bits"),
             },
             code::POINTER => {

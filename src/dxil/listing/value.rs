@@ -162,6 +162,7 @@ fn write_members(f: &mut Formatter, ty: &Type, members: impl Display) -> fmt::Re
 pub fn number(ty: &Type, bits: u64) -> impl Display {
     from_fn(move |f| match *ty {
         Type::Int(1) => (bits != 0).fmt(f),
+        Type::Int(65..) => bits.fmt(f),
         Type::Int(width) => ((bits << (64 - width)) as i64 >> (64 - width)).fmt(f),
         Type::Half => write!(f, "0xH{bits:04X}"),
         Type::Float => write_double(f, widen(bits as u32)),

@@ -33,7 +33,7 @@ impl Decoder<'_> {
         let shader = self.code.shader;
         Some(match &shader.module[ty] {
             Type::Int(1) => Kind::Bool,
-            Type::Int(bits) => Kind::Int(*bits),
+            Type::Int(bits @ ..=64) => Kind::Int(*bits),
             Type::Half if shader.program.flags.native_low_precision() => Kind::Half,
             Type::Half | Type::Float => Kind::Float,
             Type::Double => Kind::Double,

@@ -137,6 +137,17 @@ fn merge_constants(b: &mut Builder<'_>, math: Math, x: Value, second: u64) -> Op
         (AShr, AShr) => (AShr, (first + second).min(width - 1)),
         (Shl, Shl) | (LShr, LShr) if first + second < width => (math, first + second),
         (Shl, Shl) | (LShr, LShr) => (And, 0),
+        // LLVM masks an index after scaling it, which hides the stride.
+        (And, Shl)
+            if first > 0
+                && second & second.wrapping_add(1 << first) == 0
+                && second >> first << first == second
+                && second < 1 << 12 =>
+        {
+            b.absorb(x);
+            let index = b.math_with(And, source, second >> first);
+            return Some(b.math_with(Shl, index, first));
+        }
         (LShr, Shl) if first == second => (And, scalar.mask() >> first),
         (Shl, LShr) if first == second => (And, scalar.mask() << first),
         _ => return None,
