@@ -45,8 +45,6 @@ pub struct Global {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
-    /// A [`Type::Function`].
-    pub ty: TypeId,
     /// The type of the function as an operand.
     pub pointer_type: TypeId,
     pub result: TypeId,

@@ -64,8 +64,6 @@ impl<'a> Part<'a> {
 
 #[derive(Clone, Debug)]
 pub struct Container<'a> {
-    /// The validator's signature; zeros or a placeholder in an unsigned container.
-    pub digest: [u8; 16],
     /// The size that the header declares.
     pub size: usize,
     pub parts: Vec<Part<'a>>,
@@ -94,7 +92,8 @@ impl<'a> Container<'a> {
         check_magic(file)?;
         let mut header = Reader::new(file, 0, "the container header");
         header.bytes(4)?;
-        let digest = header.array()?;
+        // The validator's signature is not checked: unsigned containers are as good here.
+        header.array::<16>()?;
         let _version = header.u32()?;
         let size = header.u32()? as usize;
         let count = header.u32()?;
@@ -115,7 +114,7 @@ impl<'a> Container<'a> {
             ));
         }
 
-        let mut container = Container { digest, size, parts: Vec::new(), damage: Vec::new() };
+        let mut container = Container { size, parts: Vec::new(), damage: Vec::new() };
         for _ in 0..count {
             match read_part(bytes, &mut header) {
                 Ok(part) => container.parts.push(part),

@@ -105,7 +105,7 @@ mod tests {
 
     #[test]
     fn a_panic_is_returned_with_its_place() {
-        let panic = contained(|| panic!("lane {} is missing", 3)).map(|()| ()).unwrap_err();
+        let panic = contained::<()>(|| panic!("lane {} is missing", 3)).unwrap_err();
         assert!(panic.0.starts_with("lane 3 is missing (src"), "{panic}");
         assert!(!IS_CONTAINED.get());
         assert_eq!(contained(|| 7), Ok(7));

@@ -72,6 +72,7 @@ impl Layout {
     }
 
     /// The type as HLSL spells it, such as `row_major float3x4[2]`.
+    #[cfg(test)]
     pub fn type_name(&self) -> String {
         let mut extents = String::new();
         let mut inner = self;

@@ -83,10 +83,6 @@ impl Resources {
         self.list.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.list.is_empty()
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = (ResourceId, &Resource)> {
         (0..).map(ResourceId).zip(&self.list)
     }

@@ -127,7 +127,7 @@ impl Gpu {
             Ok(shaders) => Job { shaders, setup: prepared.setup.clone(), profile },
             Err(failure) => return Ok(Err(failure)),
         };
-        Ok(match self.ask(Request::Run(job))? {
+        Ok(match self.ask(Request::Run(Box::new(job)))? {
             Ok(Reply::Run(result)) => result,
             other => Err(unanswered(other)),
         })

@@ -42,7 +42,7 @@ pub struct Job {
 pub enum Request {
     Pipeline(Shader),
     Linked { vertex: Shader, pixel: Shader },
-    Run(Job),
+    Run(Box<Job>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -48,6 +48,6 @@ pub(super) fn reply(device: &Device, request: Request) -> Reply {
     match request {
         Request::Pipeline(shader) => Reply::Pipeline(device.try_pipeline(&shader)),
         Request::Linked { vertex, pixel } => Reply::Pipeline(device.try_linked(&vertex, &pixel)),
-        Request::Run(job) => Reply::Run(device.run(job)),
+        Request::Run(job) => Reply::Run(device.run(*job)),
     }
 }

@@ -20,7 +20,7 @@ mod tree;
 
 pub use dominators::Dominators;
 pub use graph::{ArgumentClass, Block, BlockIndex, Edge, EdgeId, Exit, Graph};
-pub use tree::{Arm, Body, BreakIf, Condition, Node, Selector, SelectorRange, Tree};
+pub use tree::{Arm, Body, BreakIf, Condition, Node, Tree};
 
 use flow::Flow;
 use layout::Hoisting;

@@ -9,6 +9,7 @@ pub struct Body {
     pub(super) end: u32,
 }
 
+#[cfg(test)]
 impl Body {
     pub fn is_empty(self) -> bool {
         self.start == self.end
@@ -114,6 +115,7 @@ impl Tree {
     }
 
     /// Every node, in no particular order.
+    #[cfg(test)]
     pub fn all_nodes(&self) -> &[Node] {
         &self.arena
     }

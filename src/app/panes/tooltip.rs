@@ -31,6 +31,12 @@ pub fn explain(ui: &mut Ui, shader: &Shader, id: InstructionId) {
         ui.weak(format!("at bit {}", instruction.bit));
     });
     ui.label(explanation);
+    if let Some(Ok((op, _))) = call
+        && !op.overloads().is_empty()
+    {
+        let names: Vec<_> = op.overloads().iter().map(|overload| overload.name()).collect();
+        ui.weak(format!("Defined for {}", names.join(", ")));
+    }
     if let Some(Ok((op, operands @ [_, ..]))) = call {
         Grid::new(("operands", id)).min_row_height(14.0).spacing([12.0, 1.0]).show(ui, |ui| {
             for (&name, &operand) in op.operands().iter().zip(operands) {

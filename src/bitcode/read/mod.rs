@@ -204,7 +204,6 @@ impl Reader {
         self.values.push(Value { operand: Operand::Function(id), ty: pointer_type });
         let function = Function {
             name: String::new(),
-            ty,
             pointer_type,
             result,
             params,

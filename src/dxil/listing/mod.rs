@@ -29,8 +29,6 @@ pub struct Listing {
 #[derive(Debug)]
 struct FunctionIndex {
     header: usize,
-    /// The first line of each block.
-    blocks: Vec<usize>,
     insts: Vec<Range<usize>>,
     names: LocalNames,
 }
@@ -86,11 +84,6 @@ impl Listing {
     /// The line of a function's `define` or `declare`.
     pub fn function_line(&self, function: FunctionId) -> Option<usize> {
         Some(self.functions.get(function.index())?.header)
-    }
-
-    /// The line of a block's label, or of its first instruction where it has no label.
-    pub fn block_line(&self, function: FunctionId, block: BlockId) -> Option<usize> {
-        self.functions.get(function.index())?.blocks.get(block.index()).copied()
     }
 
     /// Only a `switch` has more than one line.

@@ -73,12 +73,7 @@ impl Printer<'_> {
             let header = lines
                 .push(LineKind::Function(id), format_args!("declare{}", self.header(id)))
                 .start;
-            return FunctionIndex {
-                header,
-                blocks: Vec::new(),
-                insts: Vec::new(),
-                names: LocalNames::default(),
-            };
+            return FunctionIndex { header, insts: Vec::new(), names: LocalNames::default() };
         };
         let names = LocalNames::new(body);
         let printer = Printer { function: Some(id), body, locals: &names, ..self };
@@ -86,13 +81,12 @@ impl Printer<'_> {
             .push(LineKind::Function(id), format_args!("define{} {{", printer.header(id)))
             .start;
 
-        let (mut blocks, mut insts) = (Vec::new(), Vec::new());
+        let mut insts = Vec::new();
         for (block, predecessors) in body.block_ids().zip(predecessors(body)) {
             let is_entry = block == BlockId(0);
             if !is_entry {
                 lines.gap();
             }
-            blocks.push(lines.count());
             if !is_entry || body[block].name.is_some() {
                 lines.push(LineKind::Block(id, block), printer.block_label(block, &predecessors));
             }
@@ -101,7 +95,7 @@ impl Printer<'_> {
             }
         }
         lines.other("}");
-        FunctionIndex { header, blocks, insts, names }
+        FunctionIndex { header, insts, names }
     }
 
     /// What follows `define` or `declare`.

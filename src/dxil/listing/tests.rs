@@ -33,7 +33,6 @@ fn lines_and_ids_lead_to_each_other() {
     for (index, line) in listing.lines().enumerate() {
         match line.kind {
             LineKind::Function(id) => assert_eq!(listing.function_line(id), Some(index)),
-            LineKind::Block(id, block) => assert_eq!(listing.block_line(id, block), Some(index)),
             LineKind::Instruction(id, inst) => {
                 assert!(
                     listing.instruction_lines(id, inst).is_some_and(|lines| lines.contains(&index))
