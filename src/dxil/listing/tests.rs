@@ -33,6 +33,7 @@ fn lines_and_ids_lead_to_each_other() {
     for (index, line) in listing.lines().enumerate() {
         match line.kind {
             LineKind::Function(id) => assert_eq!(listing.function_line(id), Some(index)),
+            LineKind::Block(..) => assert!(line.text.contains(':'), "{}", line.text),
             LineKind::Instruction(id, inst) => {
                 assert!(
                     listing.instruction_lines(id, inst).is_some_and(|lines| lines.contains(&index))
