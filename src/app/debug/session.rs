@@ -38,6 +38,8 @@ enum Change {
     Saved(PathBuf),
 }
 
+type Comparing = Live<Same<Bound>, Compared>;
+
 pub struct Session {
     pub stages: Stages,
     pub inputs: Option<Inputs>,
@@ -54,7 +56,7 @@ pub struct Session {
     pub results: Live<(Same<Bound>, Engine), Results>,
     pub painted: Live<(Same<Bound>, InstructionId), Painted>,
     /// It ends with the inputs that it is for.
-    pub compared: Option<(Same<Bound>, Live<Same<Bound>, Compared>)>,
+    pub compared: Option<(Same<Bound>, Comparing)>,
 }
 
 impl Session {
