@@ -132,7 +132,14 @@ impl Decoder<'_> {
             let kernel = kernel.ok_or_else(|| Fault::malformed("the operands have the wrong type"));
             kernel.map(|kernel| Action::Map(kernel, rule))
         };
+        let types = inst.kind.operands().map(|it| module.type_of(body, it)).chain([inst.ty]);
+        let widest = types.filter_map(|ty| module.scalar_type(ty).scalar_bits()).max();
         let action = match &inst.kind {
+            kind if let Some(bits @ 65..) = widest => {
+                let compound = math::wide(kind, bits, wanted.kind).filter(|_| first.len <= 2);
+                let cause = "this operation on integers of over 64 bits is not interpreted";
+                Action::Compound(compound.ok_or_else(|| Fault::new(Code::NotRun, cause))?)
+            }
             InstKind::Binary { op, .. } => {
                 let rule = match op {
                     BinaryOp::And | BinaryOp::Mul => Definedness::Absorbing(0),

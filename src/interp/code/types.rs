@@ -60,6 +60,8 @@ impl Decoder<'_> {
             (Some(kind), _) => {
                 (shape.scalars, shape.bytes, shape.align) = (1, kind.bytes(), kind.bytes());
             }
+            // Wider than a register: a low and a high half.
+            (_, Type::Int(_)) => (shape.scalars, shape.bytes, shape.align) = (2, 16, 8),
             (_, whole @ (Type::Array { element, .. } | Type::Vector { element, .. })) => {
                 let (element, count) =
                     (self.nested_shape(*element, depth + 1)?, whole.member_count().unwrap_or(0));
@@ -102,6 +104,8 @@ impl Decoder<'_> {
         while let Some((ty, start)) = pending.pop() {
             if let Some(kind) = self.scalar_kind(ty) {
                 leaves.push((kind, start));
+            } else if matches!(self.code.shader.module[ty], Type::Int(_)) {
+                leaves.extend([(Kind::Int(64), start), (Kind::Int(64), start + 8)]);
             } else if self.shape(ty)?.scalars > 0 {
                 for index in (0..self.code.shader.module[ty].member_count().unwrap_or(0)).rev() {
                     let member = self.member(ty, index)?;

@@ -85,6 +85,9 @@ impl Decoder<'_> {
         Ok(match &constant.kind {
             ConstKind::Undef => vec![None; self.shape(constant.ty)?.scalars],
             ConstKind::Null => vec![Some(0); self.shape(constant.ty)?.scalars],
+            ConstKind::Int(low) if self.scalar_kind(constant.ty).is_none() => {
+                vec![Some(*low), Some(0)]
+            }
             ConstKind::Int(bits) | ConstKind::Float(bits) => vec![held(*bits)],
             ConstKind::Data(elements) => elements.iter().copied().map(held).collect(),
             ConstKind::Aggregate(members) => {

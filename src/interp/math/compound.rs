@@ -1,6 +1,7 @@
 //! Operations that mix the components of their operands, or have several results.
 
 use super::{Number, Real};
+use crate::bitcode::{BinaryOp, CastOp, InstKind};
 use crate::dxil::DxOp;
 use crate::interp::Kind;
 
@@ -80,6 +81,22 @@ fn dot(operands: &[u64], given: Real, sum: Real) -> f64 {
     let (left, right) = operands.split_at(operands.len() / 2);
     let products = left.iter().zip(right).map(|(&a, &b)| sum.round(given.read(a) * given.read(b)));
     products.reduce(|total, product| sum.round(total + product)).unwrap_or(0.0)
+}
+
+/// What LLVM makes of a 64-bit summing loop: integers of up to 128 `bits`, in two halves.
+pub fn wide(instruction: &InstKind, bits: u32, result: Kind) -> Option<Compound> {
+    let operation: fn(u128, u128) -> u128 = match instruction {
+        InstKind::Cast { op: CastOp::ZExt | CastOp::Trunc, .. } => |a, _| a,
+        InstKind::Binary { op: BinaryOp::Mul, .. } => u128::wrapping_mul,
+        InstKind::Binary { op: BinaryOp::LShr, .. } => |a, b| a >> (b % 128),
+        _ => return None,
+    };
+    Some(boxed(move |from, to| {
+        let half = |at: usize| u128::from(from.get(at).copied().unwrap_or(0));
+        let whole = operation(half(1) << 64 | half(0), half(3) << 64 | half(2));
+        let whole = whole & u128::MAX >> (128 - bits);
+        to[..2].copy_from_slice(&[whole as u64 & result.all_ones(), (whole >> 64) as u64]);
+    }))
 }
 
 /// The same bits in components of another width, the lowest first.

@@ -4,7 +4,7 @@ mod compound;
 mod float;
 mod integer;
 
-pub use compound::{Compound, compound, repack};
+pub use compound::{Compound, compound, repack, wide};
 pub use float::{Real, from_small_float, to_small_float};
 
 use super::Kind;
