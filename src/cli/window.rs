@@ -6,7 +6,7 @@ use super::arguments::Window;
 use super::{Exit, Failure};
 use crate::profile::Options;
 
-const COMMANDS: &str = "the commands are dis, info, translate and check; see `dxlens --help`";
+const COMMANDS: &str = "the commands are dis, info, translate, check and run; see `dxlens --help`";
 
 pub fn run(arguments: &Window, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
     if let Some(path) = arguments.paths.iter().find(|path| !crate::files::locate(path).0.exists()) {

@@ -164,6 +164,12 @@ impl Query {
             Field::Op if !term.is_whole_op && !DxOp::ALL.iter().any(|op| term.is_op(op.name())) => {
                 Some(format!("no op is named like `{}`", term.text))
             }
+            Field::Any
+                if let Some((field @ ("ops" | "resources" | "findings"), _)) =
+                    term.text.split_once(':') =>
+            {
+                Some(format!("`{field}:` is no field; the fields are op:, resource: and finding:"))
+            }
             Field::Finding if !term.may_be_a_code() => {
                 Some(format!("no finding code is named like `{}`", term.text))
             }

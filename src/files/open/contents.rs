@@ -133,10 +133,10 @@ fn in_header(text: &Text) -> Result<(Vec<Item>, Option<OtherKind>), OpenError> {
             hits => hits,
         };
         let mut offset_of = array.locator();
-        for hit in hits {
+        for (number, hit) in (1..).zip(&hits) {
             let offset = offset_of(hit.offset as usize) as u64;
             let place = Some(Place { offset, array: array.name.map(str::to_owned) });
-            let body = Body::Bytes(hit.bytes_in(&bytes).to_vec());
+            let body = Body::Bytes(hit.bytes_in(&bytes, number == hits.len()).to_vec());
             items.push(Item { form: Form::Header, place, holds: hit.holds, body });
         }
         Limit::Containers.check(items.len() as u64)?;

@@ -13,7 +13,7 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 
 use self::contents::Body;
-use crate::container::{Holds, ReadError, START_BYTES};
+use crate::container::{Holds, ReadError};
 use crate::document::Document;
 
 pub(super) use contents::Item;
@@ -21,6 +21,9 @@ pub use error::{Limit, OpenError};
 pub use hlsl::{CompileError, Model};
 pub use kind::OtherKind;
 pub use origin::{Origin, Pick, Place, locate};
+
+/// How much is read of a container that is cut short, to say where it ends.
+const CUT_SHORT_BYTES: u64 = 256 << 10;
 
 /// What a file leaves open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -134,10 +137,11 @@ pub(super) fn list(path: &Path, pick: Option<&Pick>) -> Result<Vec<Item>, OpenEr
 /// For what cannot be read a second time, such as a pipe.
 fn list_bytes(bytes: &[u8]) -> Result<Vec<Item>, OpenError> {
     let mut items = contents::list(&mut Cursor::new(bytes), bytes.len() as u64, false)?;
-    for item in &mut items {
+    let count = items.len();
+    for (number, item) in (1..).zip(&mut items) {
         if let Body::Range { offset, size } = item.body {
             let hit = search::Hit { offset, size, holds: item.holds };
-            item.body = Body::Bytes(hit.bytes_in(bytes).to_vec());
+            item.body = Body::Bytes(hit.bytes_in(bytes, number == count).to_vec());
         }
     }
     Ok(items)
@@ -192,7 +196,7 @@ impl Item {
                 search::read_at(
                     &mut file,
                     offset,
-                    if is_whole { size } else { START_BYTES as u64 },
+                    if is_whole { size } else { size.min(CUT_SHORT_BYTES) },
                 )?
             }
             Body::Source(source) => hlsl::compile(path, &source, choices)?,

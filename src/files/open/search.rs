@@ -18,10 +18,11 @@ pub struct Hit {
 }
 
 impl Hit {
-    /// The start of a container that is cut short is enough to say so.
-    pub fn bytes_in(self, file: &[u8]) -> &[u8] {
+    /// Any number of containers that are cut short may overlap, so only the last gets all that is left.
+    pub fn bytes_in(self, file: &[u8], is_last: bool) -> &[u8] {
         let rest = file.get(self.offset as usize..).unwrap_or_default();
-        rest.get(..self.size as usize).unwrap_or(&rest[..rest.len().min(START_BYTES)])
+        let start = if is_last { rest } else { &rest[..rest.len().min(START_BYTES)] };
+        rest.get(..self.size as usize).unwrap_or(start)
     }
 }
 
@@ -33,31 +34,45 @@ pub fn read_at(file: &mut (impl Read + Seek), offset: u64, size: u64) -> io::Res
     Ok(bytes)
 }
 
-/// What lies inside a container is not searched, so each byte is read at most twice.
+/// A container inside a sound one is a part of it. One that was cut short, though, declares a size
+/// that covers its neighbours.
 pub fn search(file: &mut (impl Read + Seek), length: u64) -> Result<Vec<Hit>, OpenError> {
     let (finder, mut hits) = (Finder::new(b"DXBC"), Vec::new());
-    let mut next = 0;
-    while next < length {
-        let start = next;
+    let (mut outer_end, mut is_outer_sound) = (0, true);
+    // Keeps the time linear where containers overlap.
+    let mut overlap_left = length.saturating_mul(4);
+    for start in (0..length).step_by(WINDOW_BYTES as usize) {
         let window = read_at(file, start, (WINDOW_BYTES + START_BYTES as u64).min(length - start))?;
         for at in finder.find_iter(&window).take_while(|&at| (at as u64) < WINDOW_BYTES) {
             let (offset, rest) = (start + at as u64, &window[at..]);
-            let Some(size) = declared_size(rest).filter(|_| offset >= next) else { continue };
+            let Some(size) = declared_size(rest) else { continue };
             let is_whole = size <= (length - offset).min(Limit::Shader.value());
-            let holds = match rest.get(..size as usize) {
-                Some(bytes) => contents(bytes),
-                None if is_whole => contents(&read_at(file, offset, size)?),
-                None => Holds::Damage,
+            if offset < outer_end {
+                let is_neighbour = is_whole && (!is_outer_sound || offset + size > outer_end);
+                match overlap_left.checked_sub(size).filter(|_| is_neighbour) {
+                    Some(left) => overlap_left = left,
+                    None => continue,
+                }
+            }
+            let (holds, is_sound) = match rest.get(..size as usize) {
+                Some(bytes) => examine(bytes),
+                None if is_whole => examine(&read_at(file, offset, size)?),
+                None => (Holds::Damage, false),
             };
             if is_whole {
-                next = offset + size;
+                (outer_end, is_outer_sound) = (offset + size, is_sound);
             }
             hits.push(Hit { offset, size, holds });
             Limit::Containers.check(hits.len() as u64)?;
         }
-        next = next.max(start + WINDOW_BYTES);
     }
     Ok(hits)
+}
+
+/// What it holds, and whether all its parts are in place.
+fn examine(container: &[u8]) -> (Holds, bool) {
+    let parsed = Container::parse(container);
+    parsed.map_or((Holds::Damage, false), |it| (it.holds(), it.damage.is_empty()))
 }
 
 /// The container that starts at `offset`, without a search.
@@ -73,7 +88,7 @@ pub fn at(
 }
 
 pub fn contents(container: &[u8]) -> Holds {
-    Container::parse(container).map_or(Holds::Damage, |container| container.holds())
+    examine(container).0
 }
 
 #[cfg(test)]
@@ -81,6 +96,16 @@ mod tests {
     use super::*;
 
     const SHADER: &[u8] = include_bytes!("../../../fixtures/cli/scale.dxil");
+
+    #[test]
+    fn a_container_that_was_cut_short_hides_no_neighbour() {
+        for cut in [100, SHADER.len() / 2, SHADER.len() - 8] {
+            let file = [&SHADER[..cut], SHADER, SHADER].concat();
+            let hits = search(&mut io::Cursor::new(&file), file.len() as u64).unwrap();
+            let offsets: Vec<_> = hits.iter().map(|hit| hit.offset as usize).collect();
+            assert_eq!(offsets, [0, cut, cut + SHADER.len()]);
+        }
+    }
 
     #[test]
     fn a_container_is_found_once_wherever_a_window_ends() {
