@@ -25,6 +25,9 @@
 //! The default features `gui` and `gpu` serve the `dxlens` program. Turn them off to leave out
 //! eframe and wgpu.
 
+// Some of the lower folders serve the window alone. The default build finds what nothing uses.
+#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
+
 // Folders follow the data: each imports only from those above it.
 mod finding;
 
