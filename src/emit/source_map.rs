@@ -9,6 +9,8 @@ use crate::ir::{Origin, Origins};
 pub(super) struct Span {
     pub range: Range<usize>,
     pub origin: Origin,
+    /// A variable or a helper function, which the instructions need but do not run as.
+    pub is_declaration: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -26,9 +28,43 @@ impl SourceMap {
 
     /// The innermost span around a byte of the text, and its instructions, the main one first.
     pub fn at(&self, offset: usize) -> Option<(Range<usize>, Vec<InstructionId>)> {
+        Some(self.describe(self.innermost(offset)?))
+    }
+
+    /// Whether a byte of the text declares a variable or a helper function.
+    #[cfg(feature = "gui")]
+    pub fn is_declaration(&self, offset: usize) -> bool {
+        self.innermost(offset).is_some_and(|span| span.is_declaration)
+    }
+
+    fn innermost(&self, offset: usize) -> Option<&Span> {
         let started = self.spans.partition_point(|span| span.range.start <= offset);
-        let span = self.spans[..started].iter().rfind(|span| offset < span.range.end)?;
-        Some(self.describe(span))
+        self.spans[..started].iter().rfind(|span| offset < span.range.end)
+    }
+
+    /// The span that best stands for each instruction: the first code whose main instruction it
+    /// is, or else the first code that absorbed it, or else the first declaration that it needs.
+    #[cfg(feature = "gui")]
+    pub fn homes(&self) -> rustc_hash::FxHashMap<InstructionId, Range<usize>> {
+        let mut homes = rustc_hash::FxHashMap::default();
+        let mut offer = |(id, place): (InstructionId, usize)| {
+            homes.entry(id).or_insert_with(|| self.spans[place].range.clone());
+        };
+        let origins =
+            |is_declaration: bool| {
+                let spans = self.spans.iter();
+                spans.map(move |it| {
+                    if it.is_declaration == is_declaration { it.origin } else { Origin::NONE }
+                })
+            };
+        let mains = origins(false).enumerate();
+        mains.filter_map(|(place, it)| Some((self.origins.main(it)?, place))).for_each(&mut offer);
+        for is_declaration in [false, true] {
+            let mut holders = self.origins.first_holders(origins(is_declaration));
+            holders.sort_by_key(|&(_, place)| place);
+            holders.into_iter().for_each(&mut offer);
+        }
+        homes
     }
 
     /// The spans that come from any of these instructions, in the order of the text.

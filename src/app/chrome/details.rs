@@ -9,7 +9,7 @@ use crate::dxil::{EntryPoint, SignatureElement, Signatures};
 use crate::files::Form;
 
 /// Longer lists are cut short: `dxlens info` has them whole.
-const MAX_ROWS: usize = 200;
+pub(super) const MAX_ROWS: usize = 200;
 
 /// A line with `right` at its end, and as much of `left` as then fits.
 pub(super) fn pair(ui: &mut Ui, left: impl Into<RichText>, right: impl Into<RichText>) {
@@ -46,15 +46,22 @@ fn wrapped(ui: &mut Ui, text: impl Into<RichText>) {
 
 pub fn overview(ui: &mut Ui, shader: &Shader, entry: Option<&EntryPoint>) {
     let (document, program) = (&shader.document, shader.document.program());
-    let bodies = document.module().functions.iter().filter_map(|function| function.body.as_ref());
-    let instructions = bodies.map(|body| body.insts.len()).sum();
+    let has_code = !document.is_root_signature();
     let stage = entry.map_or("library", |entry| entry.stage.name());
     let threads = entry.and_then(|entry| entry.thread_group);
+    let in_file = if program.is_library() { "Whole file" } else { "Code" };
+    let function = entry.and_then(|entry| entry.function).filter(|_| program.is_library());
+    let body = function.and_then(|function| document.module()[function].body.as_ref());
     let facts = [
-        Some(("Stage", format!("{stage}, SM {}", program.shader_model))),
+        Some(match has_code {
+            true => ("Stage", format!("{stage}, SM {}", program.shader_model)),
+            false => ("Holds", "a root signature".to_owned()),
+        }),
         threads.map(|[x, y, z]| ("Threads", format!("{x} × {y} × {z}"))),
         (shader.form != Form::Container).then(|| ("From", shader.form.description().to_owned())),
-        Some(("Code", counted(instructions, "instruction"))),
+        shader.place.clone().map(|place| ("At", place)),
+        body.map(|body| ("Entry point", counted(body.insts.len(), "instruction"))),
+        has_code.then(|| (in_file, counted(document.instruction_count(), "instruction"))),
     ];
     section(ui, "Shader", None, true, |ui| {
         rows(ui, facts.into_iter().flatten(), |ui, (name, value)| {
@@ -127,18 +134,23 @@ pub fn pipeline(ui: &mut Ui, build: &Build) {
 }
 
 pub fn parts(ui: &mut Ui, shader: &Shader) {
+    let is_root_signature = shader.document.is_root_signature();
     section(ui, "Parts", Some(shader.parts.len()), true, |ui| {
         rows(ui, shader.parts.iter().enumerate(), |ui, (index, part)| {
             let title = RichText::new(format!("{}  {}", part.name, part.description)).small();
-            CollapsingHeader::new(title).id_salt(index).show(ui, |ui| {
-                wrapped(ui, RichText::new(counted(part.size, "byte")).weak());
-                match &part.rows {
-                    Ok(summary) => rows(ui, summary, |ui, row| {
-                        wrapped(ui, format!("{}: {}", row.label, row.value));
-                    }),
-                    Err(message) => problem(ui, message),
-                }
-            });
+            let is_open = is_root_signature && part.name == "RTS0";
+            CollapsingHeader::new(title).id_salt((index, is_open)).default_open(is_open).show(
+                ui,
+                |ui| {
+                    wrapped(ui, RichText::new(counted(part.size, "byte")).weak());
+                    match &part.rows {
+                        Ok(summary) => rows(ui, summary, |ui, row| {
+                            wrapped(ui, format!("{}: {}", row.label, row.value));
+                        }),
+                        Err(message) => problem(ui, message),
+                    }
+                },
+            );
         });
         rows(ui, &shader.damage, |ui, it| problem(ui, it));
     });

@@ -2,11 +2,11 @@
 
 use eframe::egui::{ComboBox, DragValue, RichText, Ui};
 
-use super::details::{pair, rows};
+use super::details::{MAX_ROWS, pair, rows};
 use super::sidebar::section;
 use crate::app::look::{Palette, right_aligned};
 use crate::app::model::{OpenFile, Overrides, Shader};
-use crate::dxil::{Register, Resource, ResourceKind};
+use crate::dxil::{Register, Resource, ResourceId, ResourceKind, Resources};
 use crate::interface::{Binding, BindingKind, Contents, Source};
 use crate::profile::Format;
 
@@ -21,9 +21,18 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
     let harness = output.and_then(|output| output.translation.interface().harness.as_ref());
     let mut owned = vec![Vec::new(); resources.len()];
     let mut others = Vec::new();
+    let assumed = assumed_registers(resources);
+    let owner = |register: Register| {
+        resources.by_register(register).or_else(|| {
+            let &(first, id) = assumed.iter().rfind(|(first, _)| *first <= register)?;
+            let is_within = (first.class, first.space) == (register.class, register.space)
+                && resources[id].count.is_none_or(|count| register.index - first.index < count);
+            is_within.then_some(id)
+        })
+    };
     for binding in bindings {
         match binding.source {
-            Source::Register(register) if let Some(id) = resources.by_register(register) => {
+            Source::Register(register) if let Some(id) = owner(register) => {
                 owned[id.index()].push(binding);
             }
             _ => others.push(binding),
@@ -34,7 +43,8 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
         rows(ui, resources.iter(), |ui, (id, resource)| {
             let name = shader.document.reflection()[id].name.as_deref().unwrap_or(&resource.name);
             ui.push_id(id, |ui| {
-                declared(ui, name, resource, &owned[id.index()], &mut file.overrides)
+                let register = resources.linked_register(id);
+                declared(ui, name, resource, register, &owned[id.index()], &mut file.overrides)
             });
         });
         rows(ui, others, |ui, binding| {
@@ -59,6 +69,14 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
     });
 }
 
+/// Where the translation puts the listed resources that a library leaves to the linker, sorted.
+fn assumed_registers(resources: &Resources) -> Vec<(Register, ResourceId)> {
+    let open = resources.iter().take(MAX_ROWS).filter(|(_, it)| it.register().is_none());
+    let mut assumed: Vec<_> = open.map(|(id, _)| (resources.linked_register(id), id)).collect();
+    assumed.sort_unstable();
+    assumed
+}
+
 fn slot(binding: &Binding) -> RichText {
     let text = format!("group {}, binding {}", binding.slot.group, binding.slot.binding);
     RichText::new(text).small().weak()
@@ -68,35 +86,40 @@ fn declared(
     ui: &mut Ui,
     name: &str,
     resource: &Resource,
+    register: Register,
     bindings: &[&Binding],
     overrides: &mut Overrides,
 ) {
     let palette = Palette::of(ui);
-    let register = resource.register().map_or("unbound".to_owned(), |it| it.to_string());
+    let place = match resource.register() {
+        Some(_) => register.to_string(),
+        None => format!("{register} (assumed)"),
+    };
     let length = match resource.count {
         Some(1) => String::new(),
         Some(count) => format!("[{count}]"),
         None => "[]".to_owned(),
     };
-    let name = Some(name).filter(|name| !name.is_empty()).unwrap_or(&register);
-    let register_text = RichText::new(&register).monospace().color(palette.value);
+    let name = Some(name).filter(|name| !name.is_empty()).unwrap_or(&place);
+    let register_text = RichText::new(&place).monospace().color(palette.value);
     pair(ui, RichText::new(format!("{name}{length}")).monospace(), register_text);
     let ty = RichText::new(resource.shape.to_string()).small().color(palette.type_name);
     pair(ui, ty, bindings.first().map_or(RichText::default(), |binding| slot(binding)));
     rows(ui, bindings.iter().skip(1), |ui, binding| {
         pair(ui, RichText::new(&binding.name).small().weak(), slot(binding));
     });
-    if let Some(register) = resource.register() {
-        let format = bindings.iter().find_map(|binding| match binding.kind {
-            BindingKind::StorageTexture { format, .. }
-            | BindingKind::Storage { contents: Contents::Typed(format), .. } => Some(format),
-            _ => None,
-        });
-        if resource.shape.kind == ResourceKind::CBuffer {
-            bound_size(ui, register, resource.shape.size.unwrap_or(0), overrides);
-        } else if format.is_some() || overrides.formats.contains_key(&register) {
-            format_picker(ui, register, format, overrides);
-        }
+    let format = bindings.iter().find_map(|binding| match binding.kind {
+        BindingKind::StorageTexture { format, .. }
+        | BindingKind::Storage {
+            contents: Contents::Typed(format) | Contents::Texture { format, .. },
+            ..
+        } => Some(format),
+        _ => None,
+    });
+    if resource.shape.kind == ResourceKind::CBuffer {
+        bound_size(ui, register, resource.shape.size.unwrap_or(0), overrides);
+    } else if format.is_some() || overrides.formats.contains_key(&register) {
+        format_picker(ui, register, format, overrides);
     }
     ui.add_space(5.0);
 }

@@ -22,7 +22,7 @@ fn title(column: Column) -> &'static str {
         Column::Stage => "Stage",
         Column::Model => "SM",
         Column::Bytes => "Bytes",
-        Column::Instructions => "Instructions",
+        Column::Instructions => "Instructions in file",
         Column::Verdict(preset) => preset.name(),
         Column::Errors => "Blocked by",
     }
@@ -40,7 +40,7 @@ impl Folder {
             (Column::Stage, 96.0),
             (Column::Model, 50.0),
             (Column::Bytes, 76.0),
-            (Column::Instructions, 104.0),
+            (Column::Instructions, 144.0),
         ];
         let fixed: Vec<_> = facts.into_iter().chain(verdicts).collect();
         let rest = (width - fixed.iter().map(|it| it.1).sum::<f32>()).max(MIN_NAMES_WIDTH);

@@ -12,6 +12,8 @@ use crate::finding::InstructionId;
 pub struct Shader {
     pub document: Document,
     pub form: Form,
+    /// The container's offset or array, in a file that holds more.
+    pub place: Option<String>,
     pub parts: Vec<PartSummary>,
     /// Why parts could not be read.
     pub damage: Vec<String>,
@@ -47,7 +49,7 @@ impl From<OpenError> for LoadError {
 
 impl Shader {
     pub fn load(source: &Source, choices: &Choices) -> Result<Arc<Self>, LoadError> {
-        let (document, form) = source.open(choices)?;
+        let (document, form, place) = source.open(choices)?;
         let container = document.container();
         let summarise = |part: &crate::container::Part| PartSummary {
             name: part.fourcc.to_string(),
@@ -66,6 +68,7 @@ impl Shader {
             full: Arc::new(DxilText::full(&document)),
             document,
             form,
+            place,
         }))
     }
 

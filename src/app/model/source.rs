@@ -85,13 +85,16 @@ impl Source {
         self.path().unwrap_or(Path::new("")).with_file_name(export)
     }
 
-    pub fn open(&self, choices: &Choices) -> Result<(Document, Form), OpenError> {
+    /// With the offset or the array that holds the container, where the file holds more.
+    pub fn open(&self, choices: &Choices) -> Result<(Document, Form, Option<String>), OpenError> {
         let opened = match self {
             Self::Path(path) => files::open(path, choices)?,
             Self::Embedded(origin) => origin.open(choices)?,
-            Self::Example(it) => return Ok((Document::from_bytes(it.bytes)?, Form::Container)),
+            Self::Example(it) => {
+                return Ok((Document::from_bytes(it.bytes)?, Form::Container, None));
+            }
         };
-        Ok((opened.document, opened.form))
+        Ok((opened.document, opened.form, opened.origin.place.map(|it| it.pick().to_string())))
     }
 }
 

@@ -39,7 +39,7 @@ pub struct Output {
     /// Both stages, one of which is `translation`.
     pub linked: Option<Linked>,
     pub(super) entry: Entry,
-    first_spans: FxHashMap<InstructionId, Range<usize>>,
+    homes: FxHashMap<InstructionId, Range<usize>>,
     pub options: Options,
 }
 
@@ -70,14 +70,8 @@ impl Subject {
             None => shader.document.translate(&entry, &options),
         };
         let code = Arc::new(CodeText::new(translation.text().to_owned(), Language::Wgsl));
-        let mut first_spans = FxHashMap::<InstructionId, Range<usize>>::default();
-        for (id, span) in translation.source_map().first_spans_in(0..usize::MAX) {
-            let known = first_spans.entry(id).or_insert(span.clone());
-            if span.start < known.start {
-                *known = span;
-            }
-        }
-        Output { shader, translation, code, linked, entry, first_spans, options }
+        let homes = translation.source_map().homes();
+        Output { shader, translation, code, linked, entry, homes, options }
     }
 }
 
@@ -89,9 +83,9 @@ impl Output {
         around.into_iter().chain(map.first_spans_in(range).map(|(id, _)| id))
     }
 
-    /// Where an instruction first shows in the WGSL.
-    pub fn first_span(&self, id: InstructionId) -> Option<Range<usize>> {
-        self.first_spans.get(&id).cloned()
+    /// The WGSL that best stands for an instruction.
+    pub fn home(&self, id: InstructionId) -> Option<Range<usize>> {
+        self.homes.get(&id).cloned()
     }
 
     pub fn ask_naga(&self) -> Option<Finding> {

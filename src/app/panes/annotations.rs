@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{FontId, Rect, RichText, Role, Sense, Ui, pos2, vec2};
+use eframe::egui::{Align2, FontId, Rect, RichText, Role, Sense, Ui, pos2, vec2};
 
 use super::Scene;
 use crate::app::code::ShownRow;
@@ -17,6 +17,7 @@ use crate::profile::Options;
 const MAX_LISTED: usize = 4;
 /// Keeps tags clear of the scroll bar.
 const TAG_MARGIN: f32 = 14.0;
+const ELLIPSIS_WIDTH: f32 = 12.0;
 
 #[derive(Default)]
 pub struct Annotations {
@@ -33,8 +34,10 @@ impl Annotations {
         });
         for row in rows.iter().filter(|row| text.headings.binary_search(&row.line).is_err()) {
             let id = text.run_at(row.line).and_then(|run| run.ids().next());
-            if let Some(name) = id.and_then(|id| self.intrinsic(id)) {
-                paint_tag(ui, row, name);
+            if let Some(id) = id
+                && let Some(name) = self.intrinsic(id)
+            {
+                paint_tag(ui, row, name, scene.selection.instructions().binary_search(&id).is_ok());
             }
         }
     }
@@ -65,19 +68,26 @@ impl Annotations {
     }
 }
 
-/// At the row's right edge. It covers a long line, except while the pointer is on the row.
-fn paint_tag(ui: &Ui, row: &ShownRow, name: &str) {
+/// At the row's right edge. It cuts a long line short with an ellipsis, unless the row is being
+/// read or less than half of it would be left.
+fn paint_tag(ui: &Ui, row: &ShownRow, name: &str, is_selected: bool) {
     let (palette, painter) = (Palette::of(ui), ui.painter());
     let galley = painter.layout_no_wrap(name.to_owned(), FontId::monospace(10.5), palette.function);
     let size = galley.size();
     let corner = pos2(row.rect.right() - TAG_MARGIN - size.x, row.rect.center().y - size.y / 2.0);
     let rect = Rect::from_min_size(corner, size).expand2(vec2(4.0, 1.0));
     if rect.left() < row.text_end {
-        if ui.rect_contains_pointer(row.rect) {
+        let covered =
+            row.rect.with_min_x(rect.left() - ELLIPSIS_WIDTH).with_max_x(row.rect.right() - 6.0);
+        if is_selected || ui.rect_contains_pointer(row.rect) || covered.left() < row.rect.center().x
+        {
             return;
         }
-        let covered = row.rect.with_min_x(rect.left() - 4.0).with_max_x(row.rect.right() - 6.0);
         painter.rect_filled(covered, 0.0, palette.canvas);
+        let (at, font) = (covered.left_center(), FontId::monospace(12.5));
+        let mark = painter.text(at, Align2::LEFT_CENTER, "…", font, palette.text);
+        let id = ui.scope_id().with(("ellipsis", row.line));
+        describe(&ui.interact(mark, id, Sense::hover()), Role::Label, "…");
     }
     painter.rect_filled(rect, 3.0, palette.raised);
     painter.galley(corner, galley, palette.function);

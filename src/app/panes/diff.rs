@@ -11,6 +11,7 @@ use crate::app::command::Command;
 use crate::app::job::Job;
 use crate::app::look::{Icon, Palette, icon, placeholder};
 use crate::app::model::{Comparison, Peer, Preset, Source, Subject};
+use crate::profile::Profile;
 use crate::targets::Target;
 
 #[derive(Clone, PartialEq)]
@@ -24,6 +25,8 @@ pub struct DiffPane {
     /// `None` compares the DXIL.
     target: Option<Target>,
     profiles: [Option<Preset>; 2],
+    /// Until then, the second profile is one that differs from the toolbar's.
+    is_second_picked: bool,
     /// The file of the second side, if it is not the one on show.
     other: Option<Source>,
     comparison: Job<Sides, Comparison>,
@@ -35,6 +38,7 @@ impl Default for DiffPane {
         Self {
             target: Some(Target::Wgsl),
             profiles: [None, Some(Preset::BrowserCore)],
+            is_second_picked: false,
             other: None,
             comparison: Job::default(),
             lines: LineView::default(),
@@ -59,6 +63,10 @@ impl DiffPane {
     /// `None` where a side has no entry point or no adapter.
     fn update(&mut self, scene: &Scene) -> Option<()> {
         self.comparison.hold();
+        if !self.is_second_picked {
+            let is_native = scene.options.profile == Profile::Native;
+            self.profiles[1] = Some(if is_native { Preset::BrowserCore } else { Preset::Native });
+        }
         let other = self.other(scene);
         let mut subjects = [scene.subject(self.profiles[0])?, scene.subject(self.profiles[1])?];
         if let Some(peer) = other {
@@ -96,7 +104,9 @@ impl DiffPane {
             );
         }
         if self.target.is_some() {
+            let second = self.profiles[1];
             profile_picker(ui, name, &mut self.profiles[side], scene);
+            self.is_second_picked |= self.profiles[1] != second;
         }
         if let Some(problem) = self.comparison().and_then(|it| it.problems[side].as_ref()) {
             icon(ui, Icon::Error);
@@ -117,6 +127,7 @@ impl DiffPane {
             // Two shaders are best compared under one profile.
             if before.is_none() {
                 self.profiles[1] = self.profiles[0];
+                self.is_second_picked = true;
             }
             self.other = chosen;
         }
@@ -178,12 +189,13 @@ impl Pane for DiffPane {
     }
 
     fn state(&self) -> String {
-        serde_json::to_string(&(self.target, self.profiles)).unwrap_or_default()
+        serde_json::to_string(&(self.target, self.profiles, self.is_second_picked))
+            .unwrap_or_default()
     }
 
     fn restore(&mut self, state: &str) {
         if let Ok(state) = serde_json::from_str(state) {
-            (self.target, self.profiles) = state;
+            (self.target, self.profiles, self.is_second_picked) = state;
         }
     }
 }

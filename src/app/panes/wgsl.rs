@@ -33,8 +33,10 @@ impl WgslPane {
         if change != Change::Own {
             let shown = Some((scene.source.clone(), scene.entry.cloned()));
             let is_new_file = std::mem::replace(&mut self.shown, shown.clone()) != shown;
-            let main = selection.main().and_then(|id| output.first_span(id));
-            let target = selection.wgsl(&output.code).or(main).or(self.linked.first().cloned());
+            let ids = selection.main().into_iter().chain(selection.instructions().iter().copied());
+            let code =
+                ids.filter_map(|id| output.home(id)).find(|it| !map.is_declaration(it.start));
+            let target = selection.wgsl(&output.code).or(code).or(self.linked.first().cloned());
             self.view.follow(target.or(is_new_file.then_some(0..0)));
         }
     }
@@ -54,7 +56,7 @@ impl WgslPane {
                     ui,
                     None,
                     "Nothing to translate",
-                    "This library has no entry point.",
+                    "This file has no entry point.",
                 );
             }
             (_, Step::Unavailable(message), _) => {
@@ -66,13 +68,17 @@ impl WgslPane {
         self.follow(output, scene);
         let map = output.translation.source_map();
         let marks = self.marks.get(&output.code, scene.build.notices(), |notice| {
-            notice.wgsl.clone().or_else(|| output.first_span(notice.instruction()?))
+            notice.wgsl.clone().or_else(|| output.home(notice.instruction()?))
         });
         let hovered = self.hovered.clone();
         let decorations = Decorations { linked: &self.linked, marks, headings: &[], hovered };
         let shown = self.view.ui(ui, scene.workers, &output.code, &decorations, scene.has_keys);
-        let line_of = |id| output.first_span(id).map(|span| output.code.line_of(span.start));
-        let on = |line| output.instructions_in(output.code.content(line));
+        let line_of = |id| output.home(id).map(|span| output.code.line_of(span.start));
+        // A line also mentions its operands, whose breakpoints would show on the lines above.
+        let on = |line| {
+            let ids = output.instructions_in(output.code.content(line));
+            ids.filter(move |&id| line_of(id) == Some(line))
+        };
         scene.stepping.mark_rows(ui, &shown, line_of, on);
         match shown.picked {
             Some(click) if click.is_empty() => {

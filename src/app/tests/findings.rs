@@ -4,6 +4,7 @@ use super::*;
 use crate::app::model::Notice;
 use crate::finding::{InstructionId, Severity};
 use crate::gpu::{Problem, Verdict};
+use crate::interface::{self, BindingKind, Contents};
 use crate::profile::Profile;
 
 #[test]
@@ -151,4 +152,22 @@ fn a_refused_barrier_is_selected_with_its_branch() {
     let is_both =
         |branch: &str, barrier: &str| branch.starts_with("br ") && barrier.starts_with("Barrier");
     assert!(matches!(&selected[..], [first, second] if is_both(first, second)), "{selected:?}");
+}
+
+#[test]
+fn a_texture_that_went_into_a_buffer_has_a_format_picker() {
+    let options = Options { profile: Profile::Browser, ..Options::default() };
+    let mut window =
+        Window::with(&["fixtures/textures/atomics.dxil"], options, |_| Choice::NoDialog);
+    let bindings = &window.file().build.output().unwrap().translation.interface().bindings;
+    let in_buffer = bindings.iter().find_map(|binding| match (binding.source, &binding.kind) {
+        (
+            interface::Source::Register(register),
+            BindingKind::Storage { contents: Contents::Texture { .. }, .. },
+        ) => Some(register),
+        _ => None,
+    });
+    let register = in_buffer.unwrap();
+    window.pick(&format!("Format of {register}"), "rgba8unorm");
+    assert_eq!(window.file().overrides.formats[&register].name(), "rgba8unorm");
 }

@@ -117,3 +117,34 @@ fn dragging_over_wgsl_selects_the_instructions_in_it() {
     assert!(selected.contains("= add ") && selected.contains("BufferStore("), "{selected}");
     assert!(!selected.contains("CBufferLoad"), "{selected}");
 }
+
+#[test]
+fn the_wgsl_follows_to_the_code_and_not_to_a_declaration() {
+    let mut window = Window::open(&["assets/examples/lit-pixel.dxil"]);
+    window.find("DXIL", "SampleCmp");
+    window.click_row("DXIL", "= SampleCmp");
+    window.row("WGSL", "textureSampleCompare");
+
+    let block = selected_block(&window);
+    let mut window = Window::open(&["assets/examples/lit-pixel.dxil"]);
+    window.find("DXIL", &format!("{}:", &block[1..]));
+    window.click_row("DXIL", &format!("{block}:"));
+    window.row("WGSL", "textureSampleCompare");
+}
+
+#[test]
+fn an_instruction_is_at_home_in_the_first_code_whose_main_instruction_it_is() {
+    let window = Window::open(&["assets/examples/lit-pixel.dxil"]);
+    let output = window.file().build.output().unwrap();
+    let map = output.translation.source_map();
+    let (mut mains, mut absorbed, mut moved) = (Vec::new(), Vec::new(), 0);
+    for (span, ids) in map.spans().filter(|(span, _)| !map.is_declaration(span.start)) {
+        if !mains.contains(&ids[0]) {
+            assert_eq!(output.home(ids[0]), Some(span));
+            moved += usize::from(absorbed.contains(&ids[0]));
+            mains.push(ids[0]);
+        }
+        absorbed.extend(ids);
+    }
+    assert!(moved > 0, "the example has instructions that earlier code absorbed");
+}

@@ -76,3 +76,21 @@ fn instructions_are_tagged_with_their_intrinsic_even_in_plain_output() {
     assert!(window.shows("Spells HLSL's normalize"));
     assert!(window.shows("From light.hlsli:8, called at shade.hlsli:10"));
 }
+
+#[test]
+fn a_tag_marks_what_it_covers_and_gives_way_on_a_selected_row() {
+    let mut window = Window::open(&["assets/examples/lit-pixel.dxil"]);
+    window.find("DXIL", "= Dot3(");
+    let beside = |window: &Window, row: Rect| -> Vec<String> {
+        let rows = window.rows("DXIL").into_iter();
+        rows.filter(|(_, it)| row.y_range().contains(it.center().y)).map(|it| it.0).collect()
+    };
+    let ellipsis = window.rows("DXIL").into_iter().find(|(text, _)| text == "…").unwrap().1;
+    assert!(ellipsis.left() >= window.pane("DXIL").center().x);
+    assert_eq!(beside(&window, ellipsis).len(), 3, "the text, the ellipsis and the tag");
+
+    window.click_at(egui::pos2(window.pane("DXIL").center().x, ellipsis.center().y));
+    window.hover(Pos2::ZERO);
+    let left = beside(&window, ellipsis);
+    assert!(matches!(&left[..], [text] if text.trim() == window.selected()[0]), "{left:?}");
+}

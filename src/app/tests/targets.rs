@@ -103,3 +103,14 @@ fn the_diff_compares_two_profiles_or_two_shaders() {
     window.click_at(row.center());
     assert_eq!(window.selected(), [text[1..].trim()]);
 }
+
+#[test]
+fn the_diff_differs_from_the_toolbar_until_a_profile_is_picked() {
+    let mut window = Window::open(&["fixtures/cases/int64.dxil"]);
+    window.pick("Profile", "browser");
+    window.press(Modifiers::COMMAND, Key::E);
+    window.row("Diff", "+++ int64.dxil (native)");
+    window.pick("Second profile", "browser all");
+    window.pick("Profile", "native");
+    window.row("Diff", "+++ int64.dxil (browser all)");
+}

@@ -95,7 +95,7 @@ impl<'a> Printer<'a> {
             && global.initializer.is_some()
             && self.non_finite_cells(global).is_empty();
         self.out.indent();
-        self.out.open(global.origin);
+        self.out.open_declaration(global.origin);
         if let Some(slot) = global.slot {
             self.out.show(format_args!("@group({}) @binding({}) ", slot.group, slot.binding));
         }
@@ -189,7 +189,7 @@ impl<'a> Printer<'a> {
     fn finish_initializer(&mut self, global: &Global) {
         for (place, scalar, bits) in self.non_finite_cells(global) {
             self.out.indent();
-            self.out.open(global.origin);
+            self.out.open_declaration(global.origin);
             self.out.show(format_args!("{place} = "));
             self.literal(scalar, bits, Typing::Inferred);
             self.out.push(";");
@@ -200,7 +200,7 @@ impl<'a> Printer<'a> {
 
     pub(super) fn helper(&mut self, source: &str, origin: Origin) {
         self.out.paragraph();
-        self.out.open(origin);
+        self.out.open_declaration(origin);
         self.out.push(source.trim());
         self.out.close();
         self.out.end_line();

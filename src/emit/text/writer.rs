@@ -89,12 +89,22 @@ impl Writer {
     }
 
     /// Starts a span. One with no origin takes that of the span around it.
-    pub fn open(&mut self, mut origin: Origin) {
+    pub fn open(&mut self, origin: Origin) {
+        let outer = self.open.last().map(|&outer| &self.spans[outer]);
+        self.open_span(origin, outer.is_some_and(|outer| outer.is_declaration));
+    }
+
+    /// Starts the span of a variable or a helper function.
+    pub fn open_declaration(&mut self, origin: Origin) {
+        self.open_span(origin, true);
+    }
+
+    fn open_span(&mut self, mut origin: Origin, is_declaration: bool) {
         if let (Origin::NONE, Some(&outer)) = (origin, self.open.last()) {
             origin = self.spans[outer].origin;
         }
         self.open.push(self.spans.len());
-        self.spans.push(Span { range: self.text.len()..self.text.len(), origin });
+        self.spans.push(Span { range: self.text.len()..self.text.len(), origin, is_declaration });
     }
 
     pub fn close(&mut self) {
