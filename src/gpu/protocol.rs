@@ -39,6 +39,7 @@ pub struct Job {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "one is made at a time, and sent at once")]
 pub enum Request {
     Pipeline(Shader),
     Linked { vertex: Shader, pixel: Shader },

@@ -18,6 +18,8 @@ use crate::inputs::{DataFormat, Field, Notation, Purpose, Sheet};
 
 const ROW_HEIGHT: f32 = 22.0;
 const COLUMNS: u32 = 4;
+/// Room for the seven characters of a shortened number.
+const MIN_CELL_WIDTH: f32 = 60.0;
 const PREVIEW_SIDE: f32 = 192.0;
 
 #[derive(Default)]
@@ -207,7 +209,7 @@ impl Choices {
         (field, row, first): (&Field, u32, u32),
     ) {
         let rect = ui.max_rect();
-        let cell_width = ((rect.width() - 24.0) * 0.16).floor();
+        let cell_width = ((rect.width() - 24.0) * 0.16).floor().max(MIN_CELL_WIDTH);
         let (names, cells) =
             rect.split_left_right_at_x(rect.right() - 4.0 - cell_width * COLUMNS as f32);
         let name = match (row, first) {

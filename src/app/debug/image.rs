@@ -145,6 +145,14 @@ impl ImageView {
     }
 
     fn controls(&mut self, ui: &mut Ui, picture: &Picture, usual: Tone) -> Option<Position> {
+        // These come first, since a narrow bar cuts off what is last.
+        let last = picture.size[2].saturating_sub(1);
+        self.look.layer = self.look.layer.min(last);
+        if last > 0 {
+            ui.add(DragValue::new(&mut self.look.layer).range(0..=last).speed(0.05).prefix("z "));
+        }
+        let first = special_buttons(ui, picture);
+        self.look.layer = first.map_or(self.look.layer, |[.., z]| z);
         let names = ["R", "G", "B", "A"].into_iter().enumerate().take(picture.channels);
         let mut choices = vec![(None, "RGB", "The first three channels as a colour")];
         choices.extend(names.map(|(channel, name)| (Some(channel), name, "This channel alone")));
@@ -162,13 +170,6 @@ impl ImageView {
         ui.add_space(4.0);
         tabs(ui, &mut self.look.tone, &tones);
         self.tone = Some(self.look.tone).filter(|&it| it != before).or(self.tone);
-        let last = picture.size[2].saturating_sub(1);
-        self.look.layer = self.look.layer.min(last);
-        if last > 0 {
-            ui.add(DragValue::new(&mut self.look.layer).range(0..=last).speed(0.05).prefix("z "));
-        }
-        let first = special_buttons(ui, picture);
-        self.look.layer = first.map_or(self.look.layer, |[.., z]| z);
         first
     }
 }

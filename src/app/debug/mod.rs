@@ -161,7 +161,7 @@ impl Debugged {
             ui.painter().vline(steps.left(), steps.y_range(), (1.0, Palette::of(ui).border));
         }
         let (inputs, rest) = area
-            .split_left_right_at_x(area.left() + (area.width() * 0.3).clamp(260.0, 460.0).round());
+            .split_left_right_at_x(area.left() + (area.width() * 0.3).clamp(340.0, 460.0).round());
         let wanted = editor.ui(&mut column(ui, "inputs", inputs), session, &bound);
         ui.painter().vline(rest.left(), rest.y_range(), (1.0, Palette::of(ui).border));
         let results = &mut column(ui, "results", rest);

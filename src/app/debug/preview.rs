@@ -15,7 +15,7 @@ use crate::app::look::{Icon, Palette, placeholder, tabs};
 use crate::app::panes::Scene;
 use crate::dxil::Stage;
 use crate::inputs::{Capture, Purpose, Sheet, Work};
-use crate::interp::Invocation;
+use crate::interp::{Invocation, Kind};
 
 #[derive(Default)]
 pub struct Preview {
@@ -185,11 +185,11 @@ impl Preview {
         let bar = &mut bar(ui);
         bar.label(RichText::new(format!("{name:.24}")).monospace().strong()).on_hover_text(text);
         let picked = picked_in(session, stage);
-        let clicked = if painted.probe.kinds.is_empty() {
+        let clicked = if painted.probe.kinds.iter().all(|&kind| kind == Kind::Handle) {
             return placeholder(
                 ui,
                 None,
-                &format!("{name} has no value"),
+                &format!("{name} has no number to show"),
                 "Select an instruction with a result, or a store.",
             );
         } else if picture.is_blank() {
