@@ -75,7 +75,7 @@ pub fn list(
         _ => search(file, length)?,
     };
     if starts_as_container && hits.iter().all(|hit| hit.offset == 0) {
-        let size = hits.first().map_or(length, |hit| hit.size.min(length));
+        let size = hits.first().map_or(length, |hit| hit.size);
         return Ok(vec![Item::whole(Form::Container, read_whole(file, size, Limit::Shader)?)]);
     }
     if !hits.is_empty() {
@@ -133,10 +133,10 @@ fn in_header(text: &Text) -> Result<(Vec<Item>, Option<OtherKind>), OpenError> {
             hits => hits,
         };
         let mut offset_of = array.locator();
-        for (number, hit) in (1..).zip(&hits) {
+        for hit in hits {
             let offset = offset_of(hit.offset as usize) as u64;
             let place = Some(Place { offset, array: array.name.map(str::to_owned) });
-            let body = Body::Bytes(hit.bytes_in(&bytes, number == hits.len()).to_vec());
+            let body = Body::Bytes(hit.bytes_in(&bytes).to_vec());
             items.push(Item { form: Form::Header, place, holds: hit.holds, body });
         }
         Limit::Containers.check(items.len() as u64)?;

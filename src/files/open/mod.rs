@@ -22,9 +22,6 @@ pub use hlsl::{CompileError, Model};
 pub use kind::OtherKind;
 pub use origin::{Origin, Pick, Place, locate};
 
-/// How much is read of a container that is cut short, to say where it ends.
-const CUT_SHORT_BYTES: u64 = 256 << 10;
-
 /// What a file leaves open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Choices {
@@ -137,11 +134,10 @@ pub(super) fn list(path: &Path, pick: Option<&Pick>) -> Result<Vec<Item>, OpenEr
 /// For what cannot be read a second time, such as a pipe.
 fn list_bytes(bytes: &[u8]) -> Result<Vec<Item>, OpenError> {
     let mut items = contents::list(&mut Cursor::new(bytes), bytes.len() as u64, false)?;
-    let count = items.len();
-    for (number, item) in (1..).zip(&mut items) {
+    for item in &mut items {
         if let Body::Range { offset, size } = item.body {
             let hit = search::Hit { offset, size, holds: item.holds };
-            item.body = Body::Bytes(hit.bytes_in(bytes, number == count).to_vec());
+            item.body = Body::Bytes(hit.bytes_in(bytes).to_vec());
         }
     }
     Ok(items)
@@ -191,13 +187,7 @@ impl Item {
             Body::Bytes(bytes) => bytes,
             Body::Range { offset, size } => {
                 Limit::Shader.check(size)?;
-                let mut file = File::open(path)?;
-                let is_whole = offset + size <= file.metadata()?.len();
-                search::read_at(
-                    &mut file,
-                    offset,
-                    if is_whole { size } else { size.min(CUT_SHORT_BYTES) },
-                )?
+                search::read_at(&mut File::open(path)?, offset, size)?
             }
             Body::Source(source) => hlsl::compile(path, &source, choices)?,
         };

@@ -12,17 +12,14 @@ const WINDOW_BYTES: u64 = 256 << 10;
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
     pub offset: u64,
-    /// As declared, so it may run past the file's end.
+    /// As declared or, if that runs past the file's end, the bytes left before the next container.
     pub size: u64,
     pub holds: Holds,
 }
 
 impl Hit {
-    /// Any number of containers that are cut short may overlap, so only the last gets all that is left.
-    pub fn bytes_in(self, file: &[u8], is_last: bool) -> &[u8] {
-        let rest = file.get(self.offset as usize..).unwrap_or_default();
-        let start = if is_last { rest } else { &rest[..rest.len().min(START_BYTES)] };
-        rest.get(..self.size as usize).unwrap_or(start)
+    pub fn bytes_in(self, file: &[u8]) -> &[u8] {
+        file.get(self.offset as usize..(self.offset + self.size) as usize).unwrap_or_default()
     }
 }
 
@@ -66,6 +63,13 @@ pub fn search(file: &mut (impl Read + Seek), length: u64) -> Result<Vec<Hit>, Op
             Limit::Containers.check(hits.len() as u64)?;
         }
     }
+    let mut next = length;
+    for hit in hits.iter_mut().rev() {
+        if hit.offset + hit.size > length {
+            hit.size = next - hit.offset;
+        }
+        next = hit.offset;
+    }
     Ok(hits)
 }
 
@@ -84,6 +88,7 @@ pub fn at(
     let start = read_at(file, offset.min(length), START_BYTES as u64)?;
     let Some(size) = declared_size(&start) else { return Ok(None) };
     Limit::Shader.check(size)?;
+    let size = size.min(length.saturating_sub(offset));
     Ok(Some(Hit { offset, size, holds: contents(&read_at(file, offset, size)?) }))
 }
 
@@ -105,6 +110,14 @@ mod tests {
             let offsets: Vec<_> = hits.iter().map(|hit| hit.offset as usize).collect();
             assert_eq!(offsets, [0, cut, cut + SHADER.len()]);
         }
+    }
+
+    #[test]
+    fn containers_that_run_past_the_end_share_the_bytes_that_are_left() {
+        let file = [&SHADER[..100], &SHADER[..60], &SHADER[..80]].concat();
+        let hits = search(&mut io::Cursor::new(&file), file.len() as u64).unwrap();
+        let found: Vec<_> = hits.iter().map(|hit| hit.bytes_in(&file)).collect();
+        assert_eq!(found, [&SHADER[..100], &SHADER[..60], &SHADER[..80]]);
     }
 
     #[test]
