@@ -29,6 +29,20 @@ ids! {
     BlockId;
 }
 
+/// A string in [`Module::text`](super::Module::text). Index the module by it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Text {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// A tuple's run of [`Module::tuple_operands`](super::Module::tuple_operands). Index the module by it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TupleOperands {
+    pub start: u32,
+    pub end: u32,
+}
+
 /// A value, as an instruction, a constant or metadata refers to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Operand {

@@ -1,12 +1,16 @@
 //! Metadata: strings, wrapped values, tuples and debug-info nodes.
 
-use super::{FunctionId, MetadataId, Operand};
+use std::sync::LazyLock;
+
+use smallvec::SmallVec;
+
+use super::{FunctionId, MetadataId, Operand, Text, TupleOperands};
 
 /// Nodes may refer to each other in cycles.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Metadata {
     /// Bytes that are no UTF-8 are replaced.
-    String(String),
+    String(Text),
     /// A constant, a global or a function.
     Value(Operand),
     /// An instruction or an argument of `function`.
@@ -15,7 +19,7 @@ pub enum Metadata {
         value: Operand,
     },
     Node {
-        operands: Vec<Option<MetadataId>>,
+        operands: TupleOperands,
         distinct: bool,
     },
     Debug(DebugNode),
@@ -23,8 +27,8 @@ pub enum Metadata {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NamedMetadata {
-    pub name: String,
-    pub operands: Vec<MetadataId>,
+    pub name: Text,
+    pub operands: SmallVec<[MetadataId; 4]>,
 }
 
 /// A debug-info node such as `DISubprogram`.
@@ -80,8 +84,11 @@ macro_rules! debug_kinds {
                 match self { $(Self::$kind => stringify!($kind),)* }
             }
 
-            pub(super) fn layout(self) -> std::str::SplitAsciiWhitespace<'static> {
-                match self { $(Self::$kind => $fields,)* }.split_ascii_whitespace()
+            pub(super) fn layout(self) -> impl Iterator<Item = &'static str> {
+                static LAYOUTS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
+                    vec![$($fields.split_ascii_whitespace().collect(),)*]
+                });
+                LAYOUTS[self as usize].iter().copied()
             }
         }
     };

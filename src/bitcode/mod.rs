@@ -15,5 +15,5 @@ pub use ids::*;
 pub use instruction::*;
 pub use metadata::*;
 pub use module::*;
-pub use read::read_program;
+pub use read::{read_declarations, read_program};
 pub use types::*;

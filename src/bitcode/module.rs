@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::*;
 
-/// Index it by `TypeId`, `ConstId`, `GlobalId`, `FunctionId`, `MetadataId` or `AttributesId`.
+/// Index it by `TypeId`, `ConstId`, `GlobalId`, `FunctionId`, `MetadataId`, `AttributesId`,
+/// `Text` or `TupleOperands`.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
-    pub triple: String,
-    pub data_layout: String,
+    pub triple: Text,
+    pub data_layout: Text,
     pub types: Vec<Type>,
     pub globals: Vec<Global>,
     pub functions: Vec<Function>,
@@ -18,8 +19,11 @@ pub struct Module {
     pub metadata: Vec<Metadata>,
     pub named_metadata: Vec<NamedMetadata>,
     /// The names of attachments, such as `dx.precise`.
-    pub metadata_kinds: Vec<(MetadataKind, String)>,
+    pub metadata_kinds: Vec<(MetadataKind, Text)>,
     pub attributes: Vec<Attributes>,
+    /// Every [`Text`], end to end.
+    pub text: String,
+    pub tuple_operands: Vec<Option<MetadataId>>,
 }
 
 /// What an attachment means; each module numbers its own kinds.
@@ -158,6 +162,7 @@ impl Module {
     }
 
     /// The type of an operand found in `body`, or of one that belongs to no function.
+    #[inline]
     pub fn type_of(&self, body: &Body, operand: Operand) -> TypeId {
         match operand {
             Operand::Inst(id) => body[id].ty,
@@ -170,6 +175,7 @@ impl Module {
     }
 
     /// A vector's element type, or else the type itself.
+    #[inline]
     pub fn scalar_type(&self, ty: TypeId) -> &Type {
         match &self[ty] {
             Type::Vector { element, .. } => &self[*element],
@@ -177,6 +183,7 @@ impl Module {
         }
     }
 
+    #[inline]
     pub fn constant(&self, operand: Operand) -> Option<&Constant> {
         match operand {
             Operand::Const(id) => Some(&self[id]),
@@ -185,6 +192,7 @@ impl Module {
     }
 
     /// An integer constant, zero-extended.
+    #[inline]
     pub fn const_int(&self, operand: Operand) -> Option<u64> {
         match self.constant(operand)?.kind {
             ConstKind::Int(value) => Some(value),
@@ -235,27 +243,41 @@ impl Module {
         })
     }
 
+    fn spells(&self, text: Text, name: &str) -> bool {
+        (text.end - text.start) as usize == name.len() && self[text] == *name
+    }
+
+    #[cfg(test)]
+    pub fn add_text(&mut self, text: &str) -> Text {
+        let start = self.text.len() as u32;
+        self.text.push_str(text);
+        Text { start, end: self.text.len() as u32 }
+    }
+
     pub fn metadata_kind(&self, name: &str) -> Option<MetadataKind> {
-        self.metadata_kinds.iter().find(|(_, known)| known == name).map(|&(kind, _)| kind)
+        self.metadata_kinds
+            .iter()
+            .find(|&&(_, known)| self.spells(known, name))
+            .map(|&(kind, _)| kind)
     }
 
     /// The operands of named metadata such as `dx.entryPoints`; none where it is absent.
     pub fn named(&self, name: &str) -> &[MetadataId] {
-        let named = self.named_metadata.iter().find(|named| named.name == name);
+        let named = self.named_metadata.iter().find(|named| self.spells(named.name, name));
         named.map_or(&[], |named| &named.operands)
     }
 
     /// The operands of a tuple. This and the accessors below take an id or a tuple's operand.
     pub fn node(&self, id: impl Into<Option<MetadataId>>) -> Option<&[Option<MetadataId>]> {
         match &self[id.into()?] {
-            Metadata::Node { operands, .. } => Some(operands),
+            Metadata::Node { operands, .. } => Some(&self[*operands]),
             _ => None,
         }
     }
 
     pub fn string(&self, id: impl Into<Option<MetadataId>>) -> Option<&str> {
         match &self[id.into()?] {
-            Metadata::String(text) => Some(text),
+            Metadata::String(text) => Some(&self[*text]),
             _ => None,
         }
     }
@@ -286,6 +308,7 @@ macro_rules! arenas {
         impl Index<$id> for $owner {
             type Output = $item;
 
+            #[inline]
             fn index(&self, id: $id) -> &$item {
                 &self.$field[id.index()]
             }
@@ -302,4 +325,21 @@ arenas! {
     Module.attributes[AttributesId] -> Attributes;
     Body.insts[InstId] -> Instruction;
     Body.blocks[BlockId] -> Block;
+}
+
+impl Index<Text> for Module {
+    type Output = str;
+
+    fn index(&self, Text { start, end }: Text) -> &str {
+        &self.text[start as usize..end as usize]
+    }
+}
+
+impl Index<TupleOperands> for Module {
+    type Output = [Option<MetadataId>];
+
+    #[inline]
+    fn index(&self, TupleOperands { start, end }: TupleOperands) -> &Self::Output {
+        &self.tuple_operands[start as usize..end as usize]
+    }
 }

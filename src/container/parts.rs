@@ -114,7 +114,8 @@ impl<'a> Container<'a> {
             ));
         }
 
-        let mut container = Container { size, parts: Vec::new(), damage: Vec::new() };
+        let parts = Vec::with_capacity(count as usize);
+        let mut container = Container { size, parts, damage: Vec::new() };
         for _ in 0..count {
             match read_part(bytes, &mut header) {
                 Ok(part) => container.parts.push(part),

@@ -40,12 +40,17 @@ impl<'a> Reader<'a> {
         Ok(Reader { position: position as usize, ..*self })
     }
 
+    #[inline]
     pub fn bytes(&mut self, count: usize) -> Result<&'a [u8], ReadError> {
-        let (what, left) = (self.what, self.rest().len());
-        let cut = || format!("{what} is cut short: {count} more bytes are needed, {left} are left");
-        let bytes = self.rest().get(..count).ok_or_else(|| self.error(cut()))?;
+        let bytes = self.rest().get(..count).ok_or_else(|| self.cut_short(count))?;
         self.position += count;
         Ok(bytes)
+    }
+
+    #[cold]
+    fn cut_short(self, count: usize) -> ReadError {
+        let (what, left) = (self.what, self.rest().len());
+        self.error(format!("{what} is cut short: {count} more bytes are needed, {left} are left"))
     }
 
     /// Splits off the next `size` bytes.
@@ -54,6 +59,7 @@ impl<'a> Reader<'a> {
         Ok(Reader::new(self.bytes(size as usize)?, base, what))
     }
 
+    #[inline]
     pub fn array<const N: usize>(&mut self) -> Result<[u8; N], ReadError> {
         let mut array = [0; N];
         array.copy_from_slice(self.bytes(N)?);
@@ -68,6 +74,7 @@ impl<'a> Reader<'a> {
         self.array().map(u16::from_le_bytes)
     }
 
+    #[inline]
     pub fn u32(&mut self) -> Result<u32, ReadError> {
         self.array().map(u32::from_le_bytes)
     }

@@ -70,6 +70,8 @@ pub struct Resources {
 impl Resources {
     pub(super) fn new(list: Vec<Resource>) -> Self {
         let mut all = Self::default();
+        all.by_range.reserve(list.len());
+        all.by_register.reserve(list.len());
         for (id, resource) in (0..).map(ResourceId).zip(&list) {
             all.by_range.insert((resource.class(), resource.range_id), id);
             all.by_global.extend(resource.global.map(|global| (global, id)));

@@ -19,10 +19,10 @@ pub(super) struct Tuple<'m> {
 
 impl<'m> Tuple<'m> {
     /// A null reference stands for an empty tuple.
+    #[inline]
     pub fn new(module: &'m Module, id: Option<MetadataId>, what: &'static str) -> Result<Self> {
         let fields = id.map_or(Some(&[][..]), |id| module.node(id));
-        let fields =
-            fields.ok_or_else(|| MetadataError(format!("{what} is not a metadata list")))?;
+        let fields = fields.ok_or_else(|| no_list(what))?;
         Ok(Self { module, fields, what })
     }
 
@@ -39,43 +39,59 @@ impl<'m> Tuple<'m> {
         self.fields.is_empty()
     }
 
+    #[cold]
     pub fn invalid(self, field: &str) -> MetadataError {
         MetadataError(format!("{} has no valid {field}", self.what))
     }
 
+    #[inline]
     pub fn get(self, at: usize) -> Option<MetadataId> {
         self.fields.get(at).copied().flatten()
     }
 
+    #[inline]
     pub fn value(self, at: usize) -> Option<Operand> {
         self.module.value(self.get(at))
     }
 
+    #[inline]
     pub fn tuple(self, at: usize, what: &'static str) -> Result<Self> {
         Self::new(self.module, self.get(at), what)
     }
 
     /// Every field as a tuple, of which there may be `limit`.
-    pub fn tuples(self, what: &'static str, limit: usize) -> Result<Vec<Self>> {
+    pub fn tuples(
+        self,
+        what: &'static str,
+        limit: usize,
+    ) -> Result<impl ExactSizeIterator<Item = Result<Self>>> {
         if self.len() > limit {
             let (list, count) = (self.what, self.len());
             return Err(MetadataError(format!("{list} has {count} items; the limit is {limit}")));
         }
-        (0..self.len()).map(|at| self.tuple(at, what)).collect()
+        Ok((0..self.len()).map(move |at| self.tuple(at, what)))
     }
 
+    #[inline]
     pub fn optional_int(self, at: usize) -> Option<u32> {
         u32::try_from(self.module.int(self.get(at))?).ok()
     }
 
+    #[inline]
     pub fn int(self, at: usize, field: &str) -> Result<u32> {
         self.coded(at, field, Some)
     }
 
     /// A number that `decode` must accept.
+    #[inline]
     pub fn coded<T>(self, at: usize, field: &str, decode: impl Fn(u32) -> Option<T>) -> Result<T> {
         let code = self.optional_int(at).ok_or_else(|| self.invalid(field))?;
-        decode(code).ok_or_else(|| MetadataError(format!("{}: it is {code}", self.invalid(field))))
+        decode(code).ok_or_else(|| self.unknown_code(field, code))
+    }
+
+    #[cold]
+    fn unknown_code(self, field: &str, code: u32) -> MetadataError {
+        MetadataError(format!("{}: it is {code}", self.invalid(field)))
     }
 
     /// A number for which -1, at whatever width, means none.
@@ -110,6 +126,11 @@ impl<'m> Tuple<'m> {
     pub fn tagged_tuple(self, tag: u32, what: &'static str) -> Result<Self> {
         Self::new(self.module, self.tagged(tag).and_then(|value| value.get(0)), what)
     }
+}
+
+#[cold]
+fn no_list(what: &str) -> MetadataError {
+    MetadataError(format!("{what} is not a metadata list"))
 }
 
 /// The start of a name that is longer than any real one.

@@ -31,13 +31,10 @@ pub struct Group {
 pub type Groups = FxHashMap<u64, Group>;
 
 impl Reader {
-    pub(super) fn read_attribute_groups(
-        &mut self,
-        stream: &mut Stream,
-        mut scope: Scope,
-    ) -> Read<()> {
+    pub(super) fn read_attribute_groups(&mut self, stream: &mut Stream, scope: Scope) -> Read<()> {
         const GROUP: u32 = 3;
-        while let Some(code) = stream.next_record(&mut scope)? {
+        self.attribute_groups.reserve(7);
+        while let Some(code) = stream.next_record(&scope)? {
             if code != GROUP {
                 continue;
             }
@@ -53,9 +50,10 @@ impl Reader {
         Ok(())
     }
 
-    pub(super) fn read_attributes(&mut self, stream: &mut Stream, mut scope: Scope) -> Read<()> {
+    pub(super) fn read_attributes(&mut self, stream: &mut Stream, scope: Scope) -> Read<()> {
         const LIST_OF_GROUPS: u32 = 2;
-        while let Some(code) = stream.next_record(&mut scope)? {
+        self.module.attributes.reserve(self.attribute_groups.len());
+        while let Some(code) = stream.next_record(&scope)? {
             let mut list = Attributes::default();
             // A list in the older format holds only hints, but still takes a number.
             let groups = if code == LIST_OF_GROUPS { stream.fields() } else { &[] };
@@ -75,6 +73,7 @@ impl Reader {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn attributes_id(&self, field: u64) -> Read<Option<AttributesId>> {
         let Some(id) = field.checked_sub(1) else { return Ok(None) };
         ensure!(id < self.module.attributes.len() as u64, "attribute list {id} does not exist");

@@ -3,108 +3,154 @@
 use super::fault::{Read, bail};
 
 /// What one unaligned load is sure to hold.
-const PEEKED_BITS: u64 = 57;
+const LOADED_BITS: u64 = 57;
+const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 /// Yields zeros past the end, so that the caller checks its position once a record.
-#[derive(Clone)]
+///
+/// It is made anew for each record, and its methods are inlined, so that it stays in registers.
 pub struct Bits<'a> {
     bytes: &'a [u8],
-    pub position: u64,
+    /// Its low `left` bits come next, and reach up to `word_end`.
+    word: u64,
+    left: u64,
+    word_end: u64,
 }
 
 impl<'a> Bits<'a> {
-    pub fn new(bytes: &'a [u8]) -> Self {
-        Bits { bytes, position: 0 }
+    #[inline(always)]
+    pub fn at(bytes: &'a [u8], position: u64) -> Self {
+        let start = (position / 8) as usize;
+        let word = match bytes.get(start..start + 8).and_then(<[u8]>::first_chunk) {
+            Some(&word) => u64::from_le_bytes(word),
+            None => last_word(bytes, start),
+        };
+        let word = word >> (position % 8);
+        Bits { bytes, word, left: LOADED_BITS, word_end: position + LOADED_BITS }
     }
 
-    pub fn end(&self) -> u64 {
-        self.bytes.len() as u64 * 8
+    #[inline(always)]
+    pub fn position(&self) -> u64 {
+        self.word_end - self.left
     }
 
-    #[inline]
-    fn peek(&self) -> u64 {
-        let start = (self.position / 8) as usize;
-        let word = self.bytes.get(start..start + 8).and_then(<[u8]>::first_chunk).copied();
-        u64::from_le_bytes(word.unwrap_or_else(|| padded(self.bytes, start))) >> (self.position % 8)
+    #[inline(always)]
+    fn seek(&mut self, position: u64) {
+        *self = Self::at(self.bytes, position);
     }
 
-    /// `width` is at most 32.
-    #[inline]
+    #[inline(always)]
+    pub fn align_to_word(&mut self) {
+        self.seek(self.position().next_multiple_of(32));
+    }
+
+    /// At least the next `width` bits.
+    #[inline(always)]
+    fn peek(&mut self, width: u64) -> u64 {
+        if self.left < width {
+            self.seek(self.position());
+        }
+        self.word
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, width: u64) {
+        self.word >>= width;
+        self.left -= width;
+    }
+
+    /// `width` is at most 57.
+    #[inline(always)]
     pub fn fixed(&mut self, width: u8) -> u64 {
-        let value = self.peek() & ((1 << width) - 1);
-        self.position += u64::from(width);
+        let value = self.peek(width.into()) & !(u64::MAX << width);
+        self.advance(width.into());
         value
     }
 
+    #[inline(always)]
+    pub fn char6(&mut self) -> u8 {
+        CHAR6[self.fixed(6) as usize]
+    }
+
     /// Chunks of `width` bits, from 2 to 32, whose top bit says that another follows.
-    #[inline]
+    #[inline(always)]
     pub fn variable(&mut self, width: u8) -> Read<u64> {
-        let more = 1 << (width - 1);
         let first = self.fixed(width);
-        if first & more == 0 {
-            return Ok(first);
+        let more = 1 << (width - 1);
+        if first & more == 0 { Ok(first) } else { self.more_chunks(width, first ^ more, width - 1) }
+    }
+
+    /// As [`Self::variable`] with a width of six, which most numbers have.
+    #[inline(always)]
+    pub fn variable6(&mut self) -> Read<u64> {
+        let word = self.peek(12);
+        if word & 0x20 == 0 {
+            self.advance(6);
+            return Ok(word & 0x1f);
         }
-        let (mut value, mut shift) = (first & (more - 1), width - 1);
-        loop {
+        self.advance(12);
+        let value = word & 0x1f | word >> 1 & 0x3e0;
+        if word & 0x800 == 0 { Ok(value) } else { self.more_chunks(6, value, 10) }
+    }
+
+    #[inline(always)]
+    fn more_chunks(&mut self, width: u8, mut value: u64, mut shift: u8) -> Read<u64> {
+        let more = 1 << (width - 1);
+        while shift < 64 {
             let chunk = self.fixed(width);
             value |= (chunk & (more - 1)) << shift;
             if chunk & more == 0 {
                 return Ok(value);
             }
             shift += width - 1;
-            if shift >= 64 {
-                bail!("a number is longer than 64 bits");
+        }
+        bail!("a number is longer than 64 bits")
+    }
+
+    /// Appends `count` characters of `WIDTH` bits, `N` from each load. Six bits mean char6.
+    #[inline(always)]
+    pub fn fixed_text<const WIDTH: u8, const N: usize>(
+        &mut self,
+        count: usize,
+        text: &mut Vec<u8>,
+    ) {
+        let (start, length) = (self.position(), text.len() + count);
+        let (width, mut position) = (u64::from(WIDTH), start);
+        while text.len() < length {
+            let word = Self::at(self.bytes, position).word;
+            position += width * N as u64;
+            text.extend_from_slice(&std::array::from_fn::<_, N, _>(|at| {
+                let code = (word >> (at as u64 * width) & !(u64::MAX << width)) as u8;
+                if WIDTH == 6 { CHAR6[usize::from(code)] } else { code }
+            }));
+        }
+        text.truncate(length);
+        self.seek(start + width * count as u64);
+    }
+
+    /// Appends the low bytes of `count` numbers in chunks of six bits.
+    #[inline(always)]
+    pub fn variable6_text(&mut self, mut count: usize, text: &mut Vec<u8>) -> Read<()> {
+        /// The lowest bit of each of four printable characters, which take two chunks each.
+        const EACH: u64 = 0x001_001_001_001;
+        while count > 0 {
+            let word = self.peek(48);
+            if count >= 4 && word & (EACH * 0x820) == EACH * 0x20 {
+                let joined = word & (EACH * 0x1f) | word >> 1 & (EACH * 0xe0);
+                text.extend_from_slice(&[0, 12, 24, 36].map(|shift| (joined >> shift) as u8));
+                self.advance(48);
+                count -= 4;
+            } else {
+                text.push(self.variable6()? as u8);
+                count -= 1;
             }
         }
-    }
-
-    /// Appends `count` numbers of `width` bits, from 1 to 32. One load serves several.
-    #[inline]
-    pub fn fixed_run(&mut self, width: u8, count: usize, numbers: &mut Vec<u64>) {
-        let (width, mut word, mut left) = (u64::from(width), 0, 0);
-        numbers.extend((0..count).map(|_| {
-            if left < width {
-                (word, left) = (self.peek(), PEEKED_BITS);
-            }
-            let number = word & ((1 << width) - 1);
-            (word, left) = (word >> width, left - width);
-            self.position += width;
-            number
-        }));
-    }
-
-    /// Appends `count` numbers in chunks of six bits, as every unabbreviated record has them.
-    #[inline]
-    pub fn variable_run(&mut self, count: usize, numbers: &mut Vec<u64>) -> Read<()> {
-        let (mut word, mut left, mut outcome) = (0, 0, Ok(()));
-        // A copy can stay in registers.
-        let mut bits = self.clone();
-        numbers.extend((0..count).map(|_| {
-            if left < 12 {
-                (word, left) = (bits.peek(), PEEKED_BITS);
-            }
-            let (number, width) = match word & 0x820 {
-                0 | 0x800 => (word & 0x1f, 6),
-                0x20 => (word & 0x1f | word >> 1 & 0x3e0, 12),
-                _ => {
-                    left = 0;
-                    return bits.variable(6).map_err(|fault| outcome = Err(fault)).unwrap_or(0);
-                }
-            };
-            (word, left) = (word >> width, left - width);
-            bits.position += width;
-            number
-        }));
-        self.position = bits.position;
-        outcome
-    }
-
-    pub fn align_to_word(&mut self) {
-        self.position = self.position.next_multiple_of(32);
+        Ok(())
     }
 }
 
 #[cold]
-fn padded(bytes: &[u8], start: usize) -> [u8; 8] {
-    std::array::from_fn(|offset| bytes.get(start + offset).copied().unwrap_or(0))
+fn last_word(bytes: &[u8], start: usize) -> u64 {
+    let rest = bytes.get(start..).unwrap_or_default();
+    rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
 }

@@ -43,10 +43,10 @@ pub struct Extent {
 }
 
 impl Reader {
-    pub(super) fn read_constants(&mut self, stream: &mut Stream, mut scope: Scope) -> Read<()> {
+    pub(super) fn read_constants(&mut self, stream: &mut Stream, scope: Scope) -> Read<()> {
         let mut ty = self.intern(Type::Int(32));
         let mut composites = Vec::new();
-        while let Some(code) = stream.next_record(&mut scope)? {
+        while let Some(code) = stream.next_record(&scope)? {
             let mut fields = Fields(stream.fields());
             if code == code::SET_TYPE {
                 ty = self.types.get(fields.next()?)?;
@@ -55,23 +55,20 @@ impl Reader {
             }
             let id = ConstId(self.module.constants.len() as u32);
             let kind = self.constant_record(code, fields, ty)?;
-            self.constant_extents.push(match &kind {
-                ConstKind::Aggregate(_) | ConstKind::Expr(_) => {
-                    composites.push((id, stream.entry_bit));
-                    Extent::default()
-                }
-                ConstKind::Data(elements) => Extent { depth: 1, size: elements.len() as u32 },
-                _ => Extent { depth: 1, size: 1 },
-            });
+            if matches!(kind, ConstKind::Aggregate(_) | ConstKind::Expr(_)) {
+                composites.push((id, stream.entry_bit));
+            }
             self.module.constants.push(Constant { ty, kind });
             self.values.push(Value { operand: Operand::Const(id), ty });
         }
         for (id, bit) in composites {
+            self.constant_extents.resize(self.module.constants.len(), Extent::default());
             at(bit, check(&self.module, &mut self.constant_extents, id, 1))?;
         }
         Ok(())
     }
 
+    #[inline]
     fn constant_record(&self, code: u32, mut fields: Fields, ty: TypeId) -> Read<ConstKind> {
         let ty = &self.module[ty];
         Ok(match (code, ty) {
@@ -116,6 +113,7 @@ impl Reader {
         })
     }
 
+    #[inline(never)]
     fn expression(&self, code: u32, mut fields: Fields, ty: &Type) -> Read<InstKind> {
         let plain = |fields: &mut Fields| self.constant_operand(fields.next()?);
         let typed = |fields: &mut Fields| fields.next().and_then(|_| plain(fields));
@@ -220,6 +218,7 @@ fn check(module: &Module, extents: &mut [Extent], id: ConstId, level: u32) -> Re
             typing::check(module, no_body, expression, constant.ty)?;
             ensure!(extent.size <= MAX_EXPRESSION_SIZE, "a constant expression is too large");
         }
+        ConstKind::Data(elements) => extent.size = elements.len() as u32,
         _ => {}
     }
     ensure!(extent.depth <= MAX_DEPTH, "constants nest more than {MAX_DEPTH} deep");

@@ -16,11 +16,13 @@ impl Fields<'_> {
         Ok(need!(self.optional(), "a record has too few fields"))
     }
 
+    #[inline]
     pub fn u32(&mut self) -> Read<u32> {
         let value = self.next()?;
         Ok(need!(u32::try_from(value).ok(), "the field {value} does not fit in 32 bits"))
     }
 
+    #[inline]
     pub fn flag(&mut self) -> Read<bool> {
         Ok(self.next()? != 0)
     }
@@ -32,12 +34,13 @@ impl Fields<'_> {
     /// Text that ends at a zero.
     pub fn terminated_text(&mut self) -> Read<String> {
         let length = need!(self.0.iter().position(|&c| c == 0), "a string has no end");
-        let text = text(&self.0[..length]);
+        let text = string(self.0[..length].iter().map(|&field| field as u8).collect());
         self.0 = &self.0[length + 1..];
         Ok(text)
     }
 
     /// An opcode and the optional flags after it.
+    #[inline]
     pub fn binary_op(&mut self, code: u64, is_float: bool) -> Read<(BinaryOp, Flags)> {
         let op = (code < 100).then(|| BinaryOp::from_code(code + 100 * u64::from(is_float)));
         let op = need!(op.flatten(), "binary op {code} does not exist for its operands' type");
@@ -71,9 +74,9 @@ pub fn fast_math(bits: u64) -> Flags {
     Flags(if bits & 1 != 0 { 31 } else { bits as u8 & 31 })
 }
 
-/// One byte a field.
-pub fn text(fields: &[u64]) -> String {
-    String::from_utf8(fields.iter().map(|&field| field as u8).collect())
+/// Bytes that are no UTF-8 are replaced.
+pub fn string(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 

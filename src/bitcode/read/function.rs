@@ -14,17 +14,19 @@ mod code {
 }
 
 /// Set in an `InstId` that still holds the file's id of a value defined later.
-pub const FORWARD: u32 = 1 << 31;
+const FORWARD: u32 = 1 << 31;
 
-/// A body as far as it has been read.
 const USUAL_INSTRUCTION_BITS: usize = 48;
 
+/// A body as far as it has been read.
 #[derive(Default)]
 pub struct Draft {
     pub body: Body,
     pub declared_blocks: u32,
     /// The instructions that have a forward operand.
-    pub unresolved: Vec<InstId>,
+    unresolved: Vec<InstId>,
+    /// The instructions whose types were not seen to be right as they were read.
+    unchecked: Vec<InstId>,
     /// The records, counted among those of instructions, that became two instructions.
     pub doubled: Vec<u32>,
     location: Option<DebugLocation>,
@@ -39,12 +41,41 @@ impl Draft {
         InstId(self.body.insts.len() as u32)
     }
 
-    fn push(&mut self, instruction: Instruction) {
-        if instruction.kind.is_terminator() {
-            let range = self.open_block_start()..self.next_id().0 + 1;
-            self.body.blocks.push(Block { range, name: None });
+    /// The next instruction is its terminator.
+    pub fn close_block(&mut self) {
+        let range = self.open_block_start()..self.next_id().0 + 1;
+        self.body.blocks.push(Block { range, name: None });
+    }
+
+    /// Has the next instruction's types checked once the function is complete.
+    #[inline]
+    pub fn check_later(&mut self) {
+        let user = self.next_id();
+        if self.unchecked.last() != Some(&user) {
+            self.unchecked.push(user);
         }
-        self.body.insts.push(instruction);
+    }
+
+    /// An operand of the next instruction that must have type `ty`.
+    #[inline(always)]
+    pub fn operand_of(&mut self, ty: TypeId, id: u32, values: &[Value]) -> Read<Operand> {
+        let Some(value) = values.get(id as usize) else { return self.forward_operand(id) };
+        if value.ty != ty {
+            self.check_later();
+        }
+        Ok(value.operand)
+    }
+
+    /// An operand of the next instruction that is not defined yet.
+    #[inline(never)]
+    pub fn forward_operand(&mut self, id: u32) -> Read<Operand> {
+        ensure!(id < FORWARD, "an operand refers to a value before the first");
+        let user = self.next_id();
+        if self.unresolved.last() != Some(&user) {
+            self.unresolved.push(user);
+        }
+        self.check_later();
+        Ok(Operand::Inst(InstId(id | FORWARD)))
     }
 
     fn locate_last_instruction(&mut self) -> Read<()> {
@@ -57,20 +88,21 @@ impl Draft {
 }
 
 impl Reader {
-    pub(super) fn read_function(&mut self, stream: &mut Stream, mut scope: Scope) -> Read<()> {
+    pub(super) fn read_function(&mut self, stream: &mut Stream, scope: Scope) -> Read<()> {
         let id = need!(self.awaiting_body.pop_front(), "there are more bodies than functions");
         self.begin_function_metadata()?;
         let module_values = self.values.len();
         let mut draft = Draft::default();
         let expected = stream.bits_left(&scope) as usize / USUAL_INSTRUCTION_BITS;
         draft.body.insts.reserve(expected);
+        draft.unchecked.reserve(expected / 2);
         self.values.reserve(expected);
         draft.body.arg_types = self.module[id].params.clone();
         let args = (0..).zip(&draft.body.arg_types);
         self.values.extend(args.map(|(index, &ty)| Value { operand: Operand::Arg(index), ty }));
 
         loop {
-            match stream.next(&mut scope)? {
+            match stream.next(&scope)? {
                 Entry::Record(code) => self.function_record(code, stream, &mut draft)?,
                 Entry::Block(inner) => match inner.id {
                     block::CONSTANTS => self.read_constants(stream, inner)?,
@@ -90,12 +122,15 @@ impl Reader {
         Ok(())
     }
 
+    #[inline]
     fn function_record(&mut self, code: u32, stream: &Stream, draft: &mut Draft) -> Read<()> {
         let (mut fields, bit) = (Fields(stream.fields()), stream.entry_bit);
         match code {
             code::DECLARE_BLOCKS => {
                 ensure!(draft.declared_blocks == 0, "a function declares its blocks twice");
                 draft.declared_blocks = fields.u32()?;
+                let plausible = draft.body.insts.capacity();
+                draft.body.blocks.reserve_exact(plausible.min(draft.declared_blocks as usize));
             }
             code::LOCATION => {
                 draft.location = Some(DebugLocation {
@@ -107,14 +142,7 @@ impl Reader {
                 draft.locate_last_instruction()?;
             }
             code::SAME_LOCATION => draft.locate_last_instruction()?,
-            _ => {
-                let instruction = self.instruction(code, fields, bit, draft)?;
-                if instruction.ty != Module::VOID_TYPE {
-                    let operand = Operand::Inst(draft.next_id());
-                    self.values.push(Value { operand, ty: instruction.ty });
-                }
-                draft.push(instruction);
-            }
+            _ => self.read_instruction(code, fields, bit, draft)?,
         }
         Ok(())
     }
@@ -122,10 +150,10 @@ impl Reader {
     fn read_attachments(
         &mut self,
         stream: &mut Stream,
-        mut scope: Scope,
+        scope: Scope,
         draft: &mut Draft,
     ) -> Read<()> {
-        while let Some(code) = stream.next_record(&mut scope)? {
+        while let Some(code) = stream.next_record(&scope)? {
             let mut fields = Fields(stream.fields());
             // A record of even length is about the function itself.
             if code != code::ATTACHMENT || fields.0.len().is_multiple_of(2) {
@@ -152,7 +180,7 @@ impl Reader {
             draft.open_block_start() == draft.next_id().0,
             "a function's last block has no terminator"
         );
-        let Draft { mut body, declared_blocks, unresolved, .. } = draft;
+        let Draft { mut body, declared_blocks, unresolved, unchecked, .. } = draft;
         let found = body.blocks.len();
         ensure!(found != 0, "a function's body has no block");
         ensure!(
@@ -164,7 +192,7 @@ impl Reader {
             let instruction = &mut body.insts[id.index()];
             at(instruction.bit, self.resolve_operands(&mut instruction.kind))?;
         }
-        for instruction in &body.insts {
+        for instruction in unchecked.into_iter().map(|id| &body[id]) {
             at(instruction.bit, self.check_instruction(&body, instruction, result))?;
         }
         body.attachments.sort_by_key(|attachment| (attachment.inst, attachment.kind));

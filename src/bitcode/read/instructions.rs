@@ -1,11 +1,12 @@
-//! One record to one instruction. Operand types are checked once the function is complete.
+//! One record to one instruction. The commonest have their operands' types checked here, and the
+//! rest once the function is complete.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::fault::{Read, bail, ensure, need};
 use super::fields::{Fields, alignment, fast_math, signed};
-use super::function::{Draft, FORWARD};
-use super::{Reader, typing};
+use super::function::Draft;
+use super::{Reader, Value, typing};
 use crate::bitcode::*;
 
 mod code {
@@ -54,29 +55,69 @@ struct Decoder<'a> {
 }
 
 impl Reader {
-    pub(super) fn instruction(
+    #[inline]
+    pub(super) fn read_instruction(
         &mut self,
         code: u32,
         fields: Fields,
         bit: u64,
         draft: &mut Draft,
-    ) -> Read<Instruction> {
-        let (kind, ty) = Decoder { reader: self, draft, fields, bit }.decode(code)?;
-        Ok(Instruction { kind, ty, bit })
+    ) -> Read<()> {
+        let decoder = Decoder { reader: self, draft, fields, bit };
+        match code {
+            code::CALL => decoder.call(),
+            code::BINARY => decoder.binary(),
+            code::EXTRACT_VALUE => decoder.extract_value(),
+            _ => decoder.other(code),
+        }
     }
 }
 
 impl Decoder<'_> {
+    #[inline(always)]
+    fn add(self, kind: InstKind, ty: TypeId) -> Read<()> {
+        if ty != VOID {
+            self.reader.values.push(Value { operand: Operand::Inst(self.draft.next_id()), ty });
+        }
+        self.draft.body.insts.push(Instruction { kind, ty, bit: self.bit });
+        Ok(())
+    }
+
+    #[inline]
+    fn binary(mut self) -> Read<()> {
+        let (lhs, ty) = self.typed_value()?;
+        let (rhs, opcode) = (self.value_of(ty)?, self.fields.next()?);
+        let (is_float, is_int) = match self.reader.module.scalar_type(ty) {
+            Type::Int(_) => (false, true),
+            other => (other.is_float(), false),
+        };
+        if !is_float && !is_int {
+            self.draft.check_later();
+        }
+        let (op, flags) = self.fields.binary_op(opcode, is_float)?;
+        self.add(InstKind::Binary { op, lhs, rhs, flags }, ty)
+    }
+
+    #[inline]
+    fn extract_value(mut self) -> Read<()> {
+        let ((aggregate, ty), indices) = (self.typed_value()?, self.literal_indices()?);
+        let ty = typing::member_at(&self.reader.module, ty, &indices)?;
+        self.add(InstKind::ExtractValue { aggregate, indices }, ty)
+    }
+
+    #[inline(never)]
+    fn other(mut self, code: u32) -> Read<()> {
+        self.draft.check_later();
+        let (kind, ty) = self.decode(code)?;
+        if kind.is_terminator() {
+            self.draft.close_block();
+        }
+        self.add(kind, ty)
+    }
+
+    #[inline(always)]
     fn decode(&mut self, code: u32) -> Read<Typed> {
         Ok(match code {
-            code::CALL => self.call()?,
-            code::BINARY => {
-                let ((lhs, ty), rhs) = (self.typed_value()?, self.value()?);
-                let (opcode, is_float) =
-                    (self.fields.next()?, self.reader.module.scalar_type(ty).is_float());
-                let (op, flags) = self.fields.binary_op(opcode, is_float)?;
-                (InstKind::Binary { op, lhs, rhs, flags }, ty)
-            }
             code::CAST => {
                 let ((value, _), ty) = (self.typed_value()?, self.ty()?);
                 (InstKind::Cast { op: self.fields.cast_op()?, value }, ty)
@@ -94,11 +135,6 @@ impl Decoder<'_> {
                 (InstKind::Select { condition, if_true, if_false }, ty)
             }
             code::PHI => self.phi()?,
-            code::EXTRACT_VALUE => {
-                let ((aggregate, ty), indices) = (self.typed_value()?, self.literal_indices()?);
-                let ty = typing::member_at(&self.reader.module, ty, &indices)?;
-                (InstKind::ExtractValue { aggregate, indices }, ty)
-            }
             code::INSERT_VALUE => {
                 let ((aggregate, ty), (value, _)) = (self.typed_value()?, self.typed_value()?);
                 (InstKind::InsertValue { aggregate, value, indices: self.literal_indices()? }, ty)
@@ -156,7 +192,8 @@ impl Decoder<'_> {
         })
     }
 
-    fn call(&mut self) -> Read<Typed> {
+    #[inline]
+    fn call(mut self) -> Read<()> {
         const EXPLICIT_TYPE: u64 = 1 << 15;
         const FAST_MATH: u64 = 1 << 17;
         let attributes = self.reader.attributes_id(self.fields.next()?)?;
@@ -169,17 +206,17 @@ impl Decoder<'_> {
             bail!("a call is indirect, which DXIL forbids");
         };
 
-        let count = self.reader.module[callee].params.len();
-        let given = self.fields.0.len();
+        let Reader { module, values, metadata, relative_ids, .. } = &mut *self.reader;
+        let Function { ref params, result, .. } = module[callee];
+        let (count, given) = (params.len(), self.fields.0.len());
         ensure!(given == count, "a call has {given} arguments for {count} parameters");
-        let mut args = Operands::with_capacity(count);
-        for index in 0..count {
-            args.push(if self.reader.module[callee].params[index] == Module::METADATA_TYPE {
-                let id = self.value_id()?;
-                Operand::Metadata(self.reader.metadata.id(id.into(), self.bit))
-            } else {
-                self.value()?
-            });
+        let mut args: Operands = smallvec![Operand::Arg(0); count];
+        for ((arg, &param), &field) in args.iter_mut().zip(params).zip(self.fields.0) {
+            let id = absolute(field, values, *relative_ids);
+            *arg = match param {
+                Module::METADATA_TYPE => Operand::Metadata(metadata.id(id.into(), self.bit)),
+                _ => self.draft.operand_of(param, id, values)?,
+            };
         }
         let info = CallInfo {
             attributes,
@@ -187,7 +224,7 @@ impl Decoder<'_> {
             tail: bits & 1 != 0,
             flags,
         };
-        Ok((InstKind::Call { callee, args, info }, self.reader.module[callee].result))
+        self.add(InstKind::Call { callee, args, info }, result)
     }
 
     fn phi(&mut self) -> Read<Typed> {
@@ -216,7 +253,7 @@ impl Decoder<'_> {
         let (declared, _count_type, count) = (self.ty()?, self.ty()?, self.fields.u32()?);
         let (count, bits) = (self.operand(count)?, self.fields.next()?);
         let allocated = if bits & EXPLICIT_TYPE != 0 { declared } else { self.pointee(declared)? };
-        let ty = self.reader.intern(Type::Pointer { pointee: allocated, address_space: 0 });
+        let ty = self.reader.pointer_to(allocated, 0);
         Ok((InstKind::Alloca { allocated, count, align: alignment(bits & 31)? }, ty))
     }
 
@@ -298,6 +335,7 @@ impl Decoder<'_> {
         Ok(need!(Ordering::from_code(code), "memory ordering {code} does not exist"))
     }
 
+    #[inline(always)]
     fn literal_indices(&mut self) -> Read<SmallVec<[u32; 4]>> {
         let mut indices = SmallVec::new();
         while !self.fields.is_empty() {
@@ -317,6 +355,7 @@ impl Decoder<'_> {
         Ok(need!(self.reader.module[ty].pointee(), "the address of a memory op is no pointer"))
     }
 
+    #[inline]
     fn ty(&mut self) -> Read<TypeId> {
         self.reader.types.get(self.fields.next()?)
     }
@@ -327,13 +366,9 @@ impl Decoder<'_> {
         Ok(BlockId(id as u32))
     }
 
-    /// Relative ids wrap around at 32 bits.
     #[inline]
     fn absolute(&self, field: u64) -> u32 {
-        match self.reader.relative_ids {
-            true => (self.reader.values.len() as u32).wrapping_sub(field as u32),
-            false => field as u32,
-        }
+        absolute(field, &self.reader.values, self.reader.relative_ids)
     }
 
     #[inline]
@@ -343,15 +378,16 @@ impl Decoder<'_> {
 
     #[inline]
     fn operand(&mut self, id: u32) -> Read<Operand> {
-        if let Some(value) = self.reader.values.get(id as usize) {
-            return Ok(value.operand);
+        match self.reader.values.get(id as usize) {
+            Some(value) => Ok(value.operand),
+            None => self.draft.forward_operand(id),
         }
-        ensure!(id < FORWARD, "an operand refers to a value before the first");
-        let user = self.draft.next_id();
-        if self.draft.unresolved.last() != Some(&user) {
-            self.draft.unresolved.push(user);
-        }
-        Ok(Operand::Inst(InstId(id | FORWARD)))
+    }
+
+    #[inline(always)]
+    fn value_of(&mut self, ty: TypeId) -> Read<Operand> {
+        let id = self.value_id()?;
+        self.draft.operand_of(ty, id, &self.reader.values)
     }
 
     #[inline]
@@ -361,12 +397,18 @@ impl Decoder<'_> {
     }
 
     /// A forward reference is followed by its type.
-    #[inline]
+    #[inline(always)]
     fn typed_value(&mut self) -> Read<(Operand, TypeId)> {
         let id = self.value_id()?;
         match self.reader.values.get(id as usize) {
             Some(value) => Ok((value.operand, value.ty)),
-            None => Ok((self.operand(id)?, self.ty()?)),
+            None => Ok((self.draft.forward_operand(id)?, self.ty()?)),
         }
     }
+}
+
+/// Relative ids wrap around at 32 bits.
+#[inline]
+fn absolute(field: u64, values: &[Value], is_relative: bool) -> u32 {
+    if is_relative { (values.len() as u32).wrapping_sub(field as u32) } else { field as u32 }
 }

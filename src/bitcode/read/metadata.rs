@@ -1,9 +1,9 @@
 //! Metadata blocks, of the module and of its functions.
 
 use super::fault::{Read, at, bail, ensure, need};
-use super::fields::{Fields, text};
+use super::fields::Fields;
 use super::stream::{Scope, Stream};
-use super::{Pending, Reader};
+use super::{Pending, Reader, Value, Wanted, lookup};
 use crate::bitcode::*;
 
 mod code {
@@ -15,6 +15,9 @@ mod code {
     pub const KIND: u32 = 6;
     pub const NAMED_NODE: u32 = 10;
 }
+
+const USUAL_RECORD_BITS: usize = 44;
+const USUAL_BITS_PER_OPERAND: usize = 20;
 
 /// The file numbers each function's metadata from the end of the module's; the arena holds all.
 #[derive(Default)]
@@ -30,18 +33,23 @@ pub struct Numbering {
 
 impl Numbering {
     /// The id is checked by [`Reader::resolve_metadata`].
+    #[inline]
     pub fn id(&mut self, file_id: u64, bit: u64) -> MetadataId {
-        let id = match (self.module_count, self.function_start) {
-            (Some(count), Some(start)) if file_id >= count => {
-                (file_id - count).saturating_add(start)
-            }
-            _ => file_id,
-        };
-        let id = MetadataId(u32::try_from(id).unwrap_or(u32::MAX));
+        let id = MetadataId(u32::try_from(self.in_arena(file_id)).unwrap_or(u32::MAX));
         if self.highest.is_none_or(|(highest, _)| id > highest) {
             self.highest = Some((id, bit));
         }
         id
+    }
+
+    #[inline]
+    fn in_arena(&self, file_id: u64) -> u64 {
+        match (self.module_count, self.function_start) {
+            (Some(count), Some(start)) if file_id >= count => {
+                (file_id - count).saturating_add(start)
+            }
+            _ => file_id,
+        }
     }
 
     /// From a field that holds the id plus one, or zero for none.
@@ -53,18 +61,34 @@ impl Numbering {
 impl Reader {
     pub(super) fn read_metadata(&mut self, stream: &mut Stream, mut scope: Scope) -> Read<()> {
         let mut name = None;
-        while let Some(code) = stream.next_record(&mut scope)? {
+        scope.expect_text(code::STRING);
+        scope.expect_text(code::NAME);
+        scope.expect_number_and_text(code::KIND);
+        let is_after_the_rest = !self.module.named_metadata.is_empty();
+        if self.module.metadata.is_empty() {
+            let bits = stream.bits_left(&scope) as usize;
+            self.module.metadata.reserve(bits / USUAL_RECORD_BITS);
+            self.module.tuple_operands.reserve(bits / USUAL_BITS_PER_OPERAND);
+            self.module.named_metadata.reserve(12);
+            self.module.metadata_kinds.reserve(20);
+        }
+        while let Some(code) = stream.next_record(&scope)? {
             let (mut fields, bit) = (Fields(stream.fields()), stream.entry_bit);
             match code {
-                code::NAME => name = Some(text(fields.0)),
+                code::NAME => name = Some(self.keep_text(stream.text())?),
                 code::NAMED_NODE => {
                     let name = need!(name.take(), "named metadata has no name");
                     let operands = fields.0.iter().map(|&id| self.metadata.id(id, bit)).collect();
                     self.module.named_metadata.push(NamedMetadata { name, operands });
                 }
+                // LLVM gives the kinds a block of their own, after the rest.
+                code::KIND if self.wanted == Wanted::Declarations && is_after_the_rest => {
+                    stream.skip(&scope);
+                    break;
+                }
                 code::KIND => {
-                    let kind = MetadataKind(fields.u32()?);
-                    self.module.metadata_kinds.push((kind, text(fields.0)));
+                    let kind = (MetadataKind(fields.u32()?), self.keep_text(stream.text())?);
+                    self.module.metadata_kinds.push(kind);
                 }
                 _ => {
                     let Numbering { module_count, function_start, .. } = self.metadata;
@@ -72,7 +96,7 @@ impl Reader {
                         module_count.is_none() || function_start.is_some(),
                         "the module's metadata follows a function's body"
                     );
-                    let metadata = self.metadata_record(code, fields, bit)?;
+                    let metadata = self.metadata_record(code, stream)?;
                     self.module.metadata.push(metadata);
                 }
             }
@@ -80,18 +104,25 @@ impl Reader {
         Ok(())
     }
 
-    fn metadata_record(&mut self, code: u32, mut fields: Fields, bit: u64) -> Read<Metadata> {
+    #[inline]
+    fn metadata_record(&mut self, code: u32, stream: &Stream) -> Read<Metadata> {
+        let (mut fields, bit) = (Fields(stream.fields()), stream.entry_bit);
         Ok(match code {
-            code::STRING => Metadata::String(text(fields.0)),
+            code::STRING => Metadata::String(self.keep_text(stream.text())?),
             code::VALUE => {
                 let (_ty, value) = (fields.next()?, fields.next()?);
-                let user = MetadataId(self.module.metadata.len() as u32);
-                self.metadata.values.push(Pending { user, value, bit });
-                // Holds the place until the value is known.
-                Metadata::String(String::new())
+                match lookup(&self.values, value) {
+                    None | Some(Value { operand: Operand::Inst(_) | Operand::Arg(_), .. }) => {
+                        let user = MetadataId(self.module.metadata.len() as u32);
+                        self.metadata.values.push(Pending { user, value, bit });
+                        // Holds the place until the value is known.
+                        Metadata::String(Text::default())
+                    }
+                    Some(value) => Metadata::Value(value.operand),
+                }
             }
             code::NODE | code::DISTINCT_NODE => Metadata::Node {
-                operands: fields.0.iter().map(|&id| self.metadata.optional_id(id, bit)).collect(),
+                operands: self.tuple(fields, bit)?,
                 distinct: code == code::DISTINCT_NODE,
             },
             _ => match DebugKind::from_code(code) {
@@ -101,6 +132,20 @@ impl Reader {
         })
     }
 
+    #[inline]
+    fn tuple(&mut self, fields: Fields, bit: u64) -> Read<TupleOperands> {
+        let (all, numbering, mut highest) = (&mut self.module.tuple_operands, &self.metadata, 0);
+        let start = all.len() as u32;
+        all.extend(fields.0.iter().map(|&field| {
+            highest = highest.max(field);
+            field.checked_sub(1).map(|id| MetadataId(numbering.in_arena(id) as u32))
+        }));
+        // If the highest exists, so do the others.
+        self.metadata.optional_id(highest, bit);
+        Ok(TupleOperands { start, end: self.pool_end(self.module.tuple_operands.len())? })
+    }
+
+    #[inline(never)]
     fn debug_node(&mut self, kind: DebugKind, mut record: Fields, bit: u64) -> Read<DebugNode> {
         let distinct = record.next()? & 1 != 0;
         let mut layout = kind.layout();

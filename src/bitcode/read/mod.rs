@@ -1,5 +1,6 @@
 //! Bitcode to a [`Module`]: the module block and its globals. Each inner block has its own file.
 
+mod abbreviation;
 mod attributes;
 mod bits;
 mod constants;
@@ -17,7 +18,7 @@ mod typing;
 use std::collections::VecDeque;
 
 use self::fault::{Read, at, bail, ensure, need};
-use self::fields::{Fields, alignment, text};
+use self::fields::{Fields, alignment, string};
 use self::stream::{Entry, Scope, Stream};
 use super::*;
 use crate::container::{Program, ReadError};
@@ -50,12 +51,31 @@ const MAX_BITCODE_BYTES: usize = 256 << 20;
 
 /// Reads and checks the module of a DXIL, STAT or ILDB part.
 pub fn read_program(program: &Program) -> Result<Module, ReadError> {
+    read(program, Wanted::Everything)
+}
+
+/// Reads and checks only a module's types, constants and metadata, and what they refer to. Its
+/// globals and functions have no names, attributes or bodies.
+pub fn read_declarations(program: &Program) -> Result<Module, ReadError> {
+    read(program, Wanted::Declarations)
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Wanted {
+    #[default]
+    Everything,
+    Declarations,
+}
+
+fn read(program: &Program, wanted: Wanted) -> Result<Module, ReadError> {
     let mut stream = Stream::new(program.bitcode);
-    Reader::new(program.bitcode.len()).read(&mut stream).map_err(|fault| {
+    let mut reader = Reader { wanted, bytes: program.bitcode.len(), ..Reader::default() };
+    reader.read(&mut stream).map_err(|fault| {
         let bit = fault.bit.unwrap_or(stream.entry_bit);
         let offset = program.bitcode_offset + program.bitcode.len().min((bit / 8) as usize);
         ReadError::new(offset, format!("{} (bit {bit} of the bitcode)", fault.cause))
-    })
+    })?;
+    Ok(reader.module)
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +93,10 @@ struct Pending<T> {
 
 #[derive(Default)]
 struct Reader {
+    wanted: Wanted,
     module: Module,
+    /// Becomes [`Module::text`].
+    text: Vec<u8>,
     bytes: usize,
     /// How many items have been copied out of shared definitions.
     copied: usize,
@@ -90,48 +113,43 @@ struct Reader {
 }
 
 impl Reader {
-    fn new(bytes: usize) -> Self {
-        let mut reader = Reader { bytes, ..Reader::default() };
+    fn read(&mut self, stream: &mut Stream) -> Read<()> {
         // Enough for most shaders.
-        reader.module.types.reserve(128);
-        reader.module.constants.reserve(256);
-        reader.module.metadata.reserve(256);
-        reader.constant_extents.reserve(256);
-        reader.values.reserve(256);
-        reader.types.reserve(100);
-        reader.intern(Type::Metadata);
-        reader.intern(Type::Void);
-        reader
-    }
-
-    fn read(mut self, stream: &mut Stream) -> Read<Module> {
+        self.text = Vec::with_capacity(1024);
+        self.values = Vec::with_capacity(80);
+        self.module.functions = Vec::with_capacity(16);
+        self.module.constants = Vec::with_capacity(100);
+        self.begin_types();
         ensure!(self.bytes <= MAX_BITCODE_BYTES, "the bitcode is over the limit of 256 MiB");
-        let mut top = stream.open()?;
+        let top = stream.open()?;
         loop {
-            let Entry::Block(scope) = stream.next(&mut top)? else {
+            let Entry::Block(scope) = stream.next(&top)? else {
                 bail!("the bitcode holds no module");
             };
             match scope.id {
                 block::BLOCK_INFO => stream.read_block_info(scope)?,
-                block::MODULE => break self.read_module(stream, scope).map(|()| self.module),
+                block::MODULE => break self.read_module(stream, scope),
                 _ => stream.skip(&scope),
             }
         }
     }
 
     fn read_module(&mut self, stream: &mut Stream, mut scope: Scope) -> Read<()> {
+        scope.expect_text(code::TRIPLE);
+        scope.expect_text(code::DATA_LAYOUT);
         loop {
-            match stream.next(&mut scope)? {
+            match stream.next(&scope)? {
                 Entry::Record(code) => self.module_record(code, stream)?,
                 Entry::Block(inner) => match inner.id {
                     block::BLOCK_INFO => stream.read_block_info(inner)?,
+                    block::TYPES => self.read_types(stream, inner)?,
+                    block::CONSTANTS => self.read_constants(stream, inner)?,
+                    block::METADATA => self.read_metadata(stream, inner)?,
+                    _ if self.wanted == Wanted::Declarations => stream.skip(&inner),
                     block::ATTRIBUTES => self.read_attributes(stream, inner)?,
                     block::ATTRIBUTE_GROUPS => self.read_attribute_groups(stream, inner)?,
-                    block::CONSTANTS => self.read_constants(stream, inner)?,
                     block::FUNCTION => self.read_function(stream, inner)?,
                     block::SYMBOLS => self.read_symbols(stream, inner, None)?,
-                    block::METADATA => self.read_metadata(stream, inner)?,
-                    block::TYPES => self.read_types(stream, inner)?,
                     _ => stream.skip(&inner),
                 },
                 Entry::End => return self.finish_module(),
@@ -147,8 +165,8 @@ impl Reader {
                 ensure!(version <= 1, "module version {version} is newer than DXIL's LLVM 3.7");
                 self.relative_ids = version == 1;
             }
-            code::TRIPLE => self.module.triple = text(fields.0),
-            code::DATA_LAYOUT => self.module.data_layout = text(fields.0),
+            code::TRIPLE => self.module.triple = self.keep_text(stream.text())?,
+            code::DATA_LAYOUT => self.module.data_layout = self.keep_text(stream.text())?,
             code::GLOBAL => self.declare_global(fields, stream.entry_bit)?,
             code::FUNCTION => self.declare_function(fields)?,
             code::ALIAS | code::OLD_ALIAS => bail!("the module has an alias, which DXIL forbids"),
@@ -169,7 +187,7 @@ impl Reader {
         if let Some(value) = fields.next()?.checked_sub(1) {
             self.initializers.push(Pending { user: id, value, bit });
         }
-        let ty = self.intern(Type::Pointer { pointee: value_type, address_space });
+        let ty = self.pointer_to(value_type, address_space);
         self.values.push(Value { operand: Operand::Global(id), ty });
         self.module.globals.push(Global {
             name: String::new(),
@@ -197,19 +215,21 @@ impl Reader {
         self.count_copies(params.len())?;
         let id = FunctionId(self.module.functions.len() as u32);
         let convention = fields.next()? as u16;
-        if !fields.flag()? {
+        let is_wanted = self.wanted == Wanted::Everything;
+        if !fields.flag()? && is_wanted {
             self.awaiting_body.push_back(id);
         }
-        let pointer_type = self.intern(Type::Pointer { pointee: ty, address_space: 0 });
+        let pointer_type = self.pointer_to(ty, 0);
         self.values.push(Value { operand: Operand::Function(id), ty: pointer_type });
+        let (linkage, attributes) = (linkage(fields.next()?), fields.next()?);
         let function = Function {
             name: String::new(),
             pointer_type,
             result,
             params,
             convention,
-            linkage: linkage(fields.next()?),
-            attributes: self.attributes_id(fields.next()?)?,
+            linkage,
+            attributes: if is_wanted { self.attributes_id(attributes)? } else { None },
             align: alignment(fields.next()?)?,
             // The section, the visibility and the collector come first.
             unnamed_addr: fields.0.get(3).is_some_and(|&flag| flag != 0),
@@ -227,10 +247,12 @@ impl Reader {
     ) -> Read<()> {
         const VALUE: u32 = 1;
         const BLOCK: u32 = 2;
-        while let Some(code) = stream.next_record(&mut scope)? {
+        scope.expect_number_and_text(VALUE);
+        scope.expect_number_and_text(BLOCK);
+        while let Some(code) = stream.next_record(&scope)? {
             let mut fields = Fields(stream.fields());
             let (id, name) = match code {
-                VALUE | BLOCK => (fields.u32()?, text(fields.0)),
+                VALUE | BLOCK => (fields.u32()?, string(stream.text().to_vec())),
                 _ => continue,
             };
             if name.is_empty() {
@@ -264,7 +286,30 @@ impl Reader {
         for Pending { user, value, bit } in std::mem::take(&mut self.initializers) {
             at(bit, self.initialize(user, value))?;
         }
+        self.module.text = string(std::mem::take(&mut self.text));
         self.resolve_metadata(None)
+    }
+
+    /// Each piece is made valid, so that converting them all at the end moves none.
+    fn keep_text(&mut self, bytes: &[u8]) -> Read<Text> {
+        let start = self.text.len() as u32;
+        if bytes.is_ascii() {
+            self.text.extend_from_slice(bytes);
+        } else {
+            self.text.extend_from_slice(String::from_utf8_lossy(bytes).as_bytes());
+        }
+        Ok(Text { start, end: self.pool_end(self.text.len())? })
+    }
+
+    /// An abbreviation's literals take no bits, so a short file could overflow a pool's indices.
+    #[inline]
+    fn pool_end(&self, length: usize) -> Read<u32> {
+        ensure!(length <= self.copy_limit(), "strings or metadata are repeated too often");
+        Ok(length as u32)
+    }
+
+    fn copy_limit(&self) -> usize {
+        8 * self.bytes + (1 << 16)
     }
 
     fn initialize(&mut self, global: GlobalId, value: u64) -> Read<()> {
@@ -275,6 +320,7 @@ impl Reader {
         Ok(())
     }
 
+    #[inline]
     fn defined_value(&self, id: u64) -> Read<Value> {
         Ok(*need!(lookup(&self.values, id), "value {id} does not exist"))
     }
@@ -282,8 +328,10 @@ impl Reader {
     /// Keeps memory linear in the file's size where records copy a shared definition.
     fn count_copies(&mut self, count: usize) -> Read<()> {
         self.copied += count;
-        let limit = 8 * self.bytes + (1 << 16);
-        ensure!(self.copied <= limit, "parameter and attribute lists are repeated too often");
+        ensure!(
+            self.copied <= self.copy_limit(),
+            "parameter and attribute lists are repeated too often"
+        );
         Ok(())
     }
 }

@@ -1,37 +1,53 @@
-//! The bitstream's layer of blocks, abbreviations and records.
+//! The bitstream's layer of blocks and records.
 
-use std::ops::Range;
-
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
+use super::abbreviation::{Abbreviation, Encoding, MAX_FIELDS, Tail};
 use super::bits::Bits;
-use super::fault::{Read, bail, ensure, need};
+use super::block;
+use super::fault::{Read, ensure, need};
 
 const MAX_ABBREVIATIONS: usize = 256;
-const MAX_ABBREVIATION_FIELDS: u64 = 64;
-const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    Literal(u64),
-    Fixed(u8),
-    Variable(u8),
-    Char6,
-    /// The last encoding of the abbreviation is that of the elements.
-    Array,
-    Blob,
-}
-
-/// Each is a range of [`Stream::encodings`].
-type Abbreviations = SmallVec<[Range<u32>; 12]>;
+// The ids of entries. Higher ones name abbreviations.
+const END: u64 = 0;
+const ENTER: u64 = 1;
+const PLAIN_RECORD: u64 = 3;
 
 /// A block that has been entered.
 pub struct Scope {
     pub id: u64,
     width: u8,
     end: u64,
-    abbreviations: Abbreviations,
+    /// Where its own start in [`Stream::abbreviations`].
+    first_abbreviation: usize,
+    /// Sets of codes: the records that end in text, and those of them that start with a number.
+    texts: u64,
+    numbered_texts: u64,
+}
+
+impl Scope {
+    /// Records of this code, below 64, will have their fields in [`Stream::text`].
+    pub fn expect_text(&mut self, code: u32) {
+        self.texts |= 1 << code;
+    }
+
+    /// As [`Self::expect_text`], but the first field stays a number.
+    pub fn expect_number_and_text(&mut self, code: u32) {
+        self.expect_text(code);
+        self.numbered_texts |= 1 << code;
+    }
+
+    #[inline(always)]
+    fn has_text(&self, code: u64) -> bool {
+        code < 64 && self.texts >> code & 1 != 0
+    }
+
+    #[inline(always)]
+    fn field_count(&self, bits: &mut Bits) -> Read<usize> {
+        let count = bits.variable6()?;
+        let left = self.end.saturating_sub(bits.position());
+        ensure!(count <= left, "a record of {count} fields runs past the end of its block");
+        Ok(count as usize)
+    }
 }
 
 pub enum Entry {
@@ -42,89 +58,71 @@ pub enum Entry {
 }
 
 pub struct Stream<'a> {
-    bits: Bits<'a>,
+    bytes: &'a [u8],
+    position: u64,
     /// Where the latest entry starts.
     pub entry_bit: u64,
+    /// The first `field_count` are the latest record's. It never shrinks.
     fields: Vec<u64>,
+    field_count: usize,
+    text: Vec<u8>,
     encodings: Vec<Encoding>,
-    /// What BLOCKINFO defines for each block id.
-    shared: FxHashMap<u64, Abbreviations>,
+    /// Those of every open block, the innermost last.
+    abbreviations: Vec<Abbreviation>,
+    /// What BLOCKINFO defines, by block id. Blocks with higher ids are only ever skipped.
+    shared: [Vec<Abbreviation>; block::TYPES as usize + 1],
+    /// The id of the block that BLOCKINFO is speaking of.
+    described: Option<u64>,
 }
 
 impl<'a> Stream<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Stream {
-            bits: Bits::new(bytes),
+            bytes,
+            position: 0,
             entry_bit: 0,
-            fields: Vec::with_capacity(256),
-            encodings: Vec::with_capacity(128),
-            shared: FxHashMap::default(),
+            fields: vec![0; 2 * MAX_FIELDS],
+            field_count: 0,
+            text: Vec::with_capacity(256),
+            encodings: Vec::with_capacity(64),
+            abbreviations: Vec::with_capacity(20),
+            shared: Default::default(),
+            described: None,
         }
     }
 
     /// Checks the magic number and returns the scope that holds the outermost blocks.
     pub fn open(&mut self) -> Read<Scope> {
-        ensure!(self.bits.fixed(32) == 0xDEC0_4342, "the bitcode's magic number is missing");
-        Ok(Scope { id: u64::MAX, width: 2, end: self.bits.end(), abbreviations: SmallVec::new() })
+        ensure!(self.bytes.starts_with(b"BC\xC0\xDE"), "the bitcode's magic number is missing");
+        self.position = 32;
+        Ok(self.begin(u64::MAX, 2, self.bytes.len() as u64 * 8))
     }
 
     pub fn bits_left(&self, scope: &Scope) -> u64 {
-        scope.end.saturating_sub(self.bits.position)
-    }
-
-    pub fn fields(&self) -> &[u64] {
-        &self.fields
+        scope.end.saturating_sub(self.position)
     }
 
     #[inline]
-    pub fn next(&mut self, scope: &mut Scope) -> Read<Entry> {
+    pub fn fields(&self) -> &[u64] {
+        &self.fields[..self.field_count]
+    }
+
+    /// One byte a field, for a record that its [`Scope`] expects to hold text.
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self, scope: &Scope) -> Read<Entry> {
         match self.record(scope)? {
             Some(code) => Ok(Entry::Record(code)),
-            None => self.any_entry(scope),
-        }
-    }
-
-    /// Reads the next entry if it is a record, as nearly all are.
-    fn record(&mut self, scope: &Scope) -> Read<Option<u32>> {
-        self.entry_bit = self.bits.position;
-        let code = match self.bits.fixed(scope.width) {
-            0..3 => {
-                self.bits.position = self.entry_bit;
-                return Ok(None);
-            }
-            3 => self.plain_record(scope)?,
-            id => self.abbreviated_record(scope, id)?,
-        };
-        ensure!(self.bits.position <= scope.end, "a record runs past the end of its block");
-        Ok(Some(code))
-    }
-
-    #[cold]
-    fn any_entry(&mut self, scope: &mut Scope) -> Read<Entry> {
-        loop {
-            if let Some(code) = self.record(scope)? {
-                return Ok(Entry::Record(code));
-            }
-            let entry = match self.bits.fixed(scope.width) {
-                0 => {
-                    self.bits.align_to_word();
-                    ensure!(self.bits.position == scope.end, "a block does not end where it says");
-                    Entry::End
-                }
-                1 => Entry::Block(self.enter(scope)?),
-                _ => {
-                    self.define_abbreviation(&mut scope.abbreviations)?;
-                    continue;
-                }
-            };
-            ensure!(self.bits.position <= scope.end, "a record runs past the end of its block");
-            return Ok(entry);
+            None => self.other_entry(scope),
         }
     }
 
     /// The code of the next record, skipping inner blocks, or `None` at the block's end.
-    #[inline]
-    pub fn next_record(&mut self, scope: &mut Scope) -> Read<Option<u32>> {
+    #[inline(always)]
+    pub fn next_record(&mut self, scope: &Scope) -> Read<Option<u32>> {
         loop {
             match self.next(scope)? {
                 Entry::Record(code) => return Ok(Some(code)),
@@ -134,154 +132,222 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Leaves a block that was just entered.
+    /// Leaves the innermost open block.
     pub fn skip(&mut self, scope: &Scope) {
-        self.bits.position = scope.end;
+        self.position = scope.end;
+        self.abbreviations.truncate(scope.first_abbreviation);
     }
 
     /// Reads a BLOCKINFO block, which defines abbreviations for other blocks.
-    pub fn read_block_info(&mut self, mut scope: Scope) -> Read<()> {
+    pub fn read_block_info(&mut self, scope: Scope) -> Read<()> {
         const SET_BLOCK_ID: u32 = 1;
-        let mut target = None;
-        loop {
-            let code = self.next_record(&mut scope)?;
-            for abbreviation in scope.abbreviations.drain(..) {
-                let target = need!(target, "a shared abbreviation is for no block");
-                let shared = self.shared.entry(target).or_default();
-                ensure!(shared.len() < MAX_ABBREVIATIONS, "a block has too many abbreviations");
-                shared.push(abbreviation);
-            }
-            match code {
-                Some(SET_BLOCK_ID) => target = self.fields.first().copied(),
-                Some(_) => {}
-                None => return Ok(()),
+        self.described = None;
+        while let Some(code) = self.next_record(&scope)? {
+            if code == SET_BLOCK_ID {
+                self.described = self.fields().first().copied();
             }
         }
-    }
-
-    fn enter(&mut self, outer: &Scope) -> Read<Scope> {
-        let id = self.bits.variable(8)?;
-        let width = self.bits.variable(4)?;
-        self.bits.align_to_word();
-        let words = self.bits.fixed(32);
-        let end = self.bits.position + words * 32;
-        ensure!(end <= outer.end, "a block of {words} words runs past the end of what holds it");
-        ensure!((2..=32).contains(&width), "a block's entries have an id of {width} bits");
-        let abbreviations = self.shared.get(&id).cloned().unwrap_or_default();
-        Ok(Scope { id, width: width as u8, end, abbreviations })
-    }
-
-    fn define_abbreviation(&mut self, defined: &mut Abbreviations) -> Read<()> {
-        let count = self.bits.variable(5)?;
-        ensure!(
-            (1..=MAX_ABBREVIATION_FIELDS).contains(&count),
-            "an abbreviation has {count} fields"
-        );
-        ensure!(defined.len() < MAX_ABBREVIATIONS, "a block has too many abbreviations");
-        let start = self.encodings.len();
-        for _ in 0..count {
-            let encoding = self.encoding()?;
-            self.encodings.push(encoding);
-        }
-        let scalars = match &self.encodings[start..] {
-            // An element must take up bits, or a short file could hold a vast array.
-            [
-                scalars @ ..,
-                Encoding::Array,
-                Encoding::Fixed(_) | Encoding::Variable(_) | Encoding::Char6,
-            ]
-            | [scalars @ .., Encoding::Blob]
-            | scalars => scalars,
-        };
-        let misplaced = scalars.iter().any(|e| matches!(e, Encoding::Array | Encoding::Blob));
-        ensure!(!scalars.is_empty() && !misplaced, "an abbreviation has a misplaced array");
-        defined.push(start as u32..self.encodings.len() as u32);
         Ok(())
     }
 
-    fn encoding(&mut self) -> Read<Encoding> {
-        if self.bits.fixed(1) == 1 {
-            return Ok(Encoding::Literal(self.bits.variable(8)?));
-        }
-        Ok(match self.bits.fixed(3) {
-            kind @ (1 | 2) => match (kind, self.bits.variable(5)?) {
-                (_, 0) => Encoding::Literal(0),
-                (1, width @ 1..=32) => Encoding::Fixed(width as u8),
-                (2, width @ 2..=32) => Encoding::Variable(width as u8),
-                (_, width) => bail!("an abbreviation has a field of {width} bits"),
-            },
-            3 => Encoding::Array,
-            4 => Encoding::Char6,
-            5 => Encoding::Blob,
-            kind => bail!("an abbreviation uses the unknown encoding {kind}"),
-        })
-    }
-
-    fn plain_record(&mut self, scope: &Scope) -> Read<u32> {
-        self.fields.clear();
-        let code = self.bits.variable(6)?;
-        let count = field_count(&mut self.bits, scope)?;
-        self.bits.variable_run(count, &mut self.fields)?;
-        Ok(u32::try_from(code).unwrap_or(u32::MAX))
-    }
-
-    fn abbreviated_record(&mut self, scope: &Scope, id: u64) -> Read<u32> {
-        let range = scope.abbreviations.get(id as usize - 4);
-        let range = need!(range, "a record uses the undefined abbreviation {id}");
-        let encodings = &self.encodings[range.start as usize..range.end as usize];
-        // A copy can stay in registers.
-        let (bits, fields) = (&mut self.bits.clone(), &mut self.fields);
-        fields.clear();
-        let code = scalar(bits, encodings[0])?;
-        for &encoding in &encodings[1..] {
-            match encoding {
-                Encoding::Array => {
-                    let (count, start) = (field_count(bits, scope)?, fields.len());
-                    match encodings[encodings.len() - 1] {
-                        Encoding::Fixed(width) => bits.fixed_run(width, count, fields),
-                        Encoding::Variable(6) => bits.variable_run(count, fields)?,
-                        Encoding::Char6 => {
-                            bits.fixed_run(6, count, fields);
-                            let spell = |it: &mut u64| *it = CHAR6[*it as usize % 64].into();
-                            fields[start..].iter_mut().for_each(spell);
-                        }
-                        element => {
-                            for _ in 0..count {
-                                fields.push(scalar(bits, element)?);
-                            }
-                        }
-                    }
-                    break;
+    /// Reads the next entry if it is a record, as nearly all are.
+    #[inline(never)]
+    fn record(&mut self, scope: &Scope) -> Read<Option<u32>> {
+        self.entry_bit = self.position;
+        let bits = &mut Bits::at(self.bytes, self.position);
+        let code;
+        match bits.fixed(scope.width) {
+            ..PLAIN_RECORD => return Ok(None),
+            PLAIN_RECORD => {
+                code = bits.variable6()?;
+                if scope.has_text(code) {
+                    return self.text_record(scope, code, bits.position(), None);
                 }
-                Encoding::Blob => {
-                    let count = field_count(bits, scope)?;
-                    bits.align_to_word();
-                    bits.fixed_run(8, count, fields);
-                    bits.align_to_word();
+                let count = scope.field_count(bits)?;
+                for field in self.more_fields(0, count) {
+                    *field = bits.variable6()?;
                 }
-                _ => fields.push(scalar(bits, encoding)?),
+            }
+            id => {
+                let at = scope.first_abbreviation + (id - PLAIN_RECORD - 1) as usize;
+                let abbreviation = self.abbreviations.get(at);
+                let abbreviation =
+                    *need!(abbreviation, "a record uses the undefined abbreviation {id}");
+                code = match abbreviation.code {
+                    Encoding::Literal(code) => code,
+                    other => other.read(bits)?,
+                };
+                if scope.has_text(code) {
+                    return self.text_record(scope, code, bits.position(), Some(at));
+                }
+                self.read_singles(bits, &abbreviation)?;
+                self.read_tail(bits, scope, abbreviation.tail)?;
             }
         }
-        self.bits.position = bits.position;
-        Ok(u32::try_from(code).unwrap_or(u32::MAX))
+        self.finish_record(scope, code, bits.position())
     }
-}
 
-#[inline(always)]
-fn field_count(bits: &mut Bits, scope: &Scope) -> Read<usize> {
-    let count = bits.variable(6)?;
-    let left = scope.end.saturating_sub(bits.position);
-    ensure!(count <= left, "a record of {count} fields runs past the end of its block");
-    Ok(count as usize)
-}
+    #[inline(always)]
+    fn finish_record(&mut self, scope: &Scope, code: u64, end: u64) -> Read<Option<u32>> {
+        self.position = end;
+        ensure!(end <= scope.end, "a record runs past the end of its block");
+        Ok(Some(u32::try_from(code).unwrap_or(u32::MAX)))
+    }
 
-#[inline(always)]
-fn scalar(bits: &mut Bits, encoding: Encoding) -> Read<u64> {
-    match encoding {
-        Encoding::Literal(value) => Ok(value),
-        Encoding::Fixed(width) => Ok(bits.fixed(width)),
-        Encoding::Variable(width) => bits.variable(width),
-        Encoding::Char6 => Ok(CHAR6[bits.fixed(6) as usize].into()),
-        Encoding::Array | Encoding::Blob => bail!("an abbreviation has a misplaced array"),
+    /// Room for `count` fields after the first `kept`.
+    #[inline(always)]
+    fn more_fields(&mut self, kept: usize, count: usize) -> &mut [u64] {
+        self.field_count = kept + count;
+        if self.fields.len() < self.field_count {
+            self.grow_fields();
+        }
+        &mut self.fields[kept..self.field_count]
+    }
+
+    #[cold]
+    fn grow_fields(&mut self) {
+        self.fields.resize(self.field_count, 0);
+    }
+
+    #[inline(always)]
+    fn read_singles(&mut self, bits: &mut Bits, abbreviation: &Abbreviation) -> Read<()> {
+        let (start, end) = abbreviation.singles;
+        let encodings = &self.encodings[start as usize..end as usize];
+        self.field_count = encodings.len();
+        for (field, encoding) in self.fields.iter_mut().zip(encodings) {
+            *field = encoding.read(bits)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_tail(&mut self, bits: &mut Bits, scope: &Scope, tail: Tail) -> Read<()> {
+        if matches!(tail, Tail::Nothing) {
+            return Ok(());
+        }
+        let count = scope.field_count(bits)?;
+        let fields = self.more_fields(self.field_count, count);
+        match tail {
+            Tail::Array(Encoding::Fixed(width)) => {
+                fields.iter_mut().for_each(|field| *field = bits.fixed(width));
+            }
+            Tail::Array(element) => {
+                for field in fields {
+                    *field = element.read(bits)?;
+                }
+            }
+            _ => {
+                bits.align_to_word();
+                fields.iter_mut().for_each(|field| *field = bits.fixed(8));
+                bits.align_to_word();
+            }
+        }
+        Ok(())
+    }
+
+    /// The rest of a record that ends in text, from `position` on.
+    #[inline(never)]
+    fn text_record(
+        &mut self,
+        scope: &Scope,
+        code: u64,
+        position: u64,
+        abbreviation: Option<usize>,
+    ) -> Read<Option<u32>> {
+        let bits = &mut Bits::at(self.bytes, position);
+        let numbers = (scope.numbered_texts >> code & 1) as usize;
+        self.text.clear();
+        let Some(abbreviation) = abbreviation.map(|at| self.abbreviations[at]) else {
+            let count = scope.field_count(bits)?;
+            for field in self.more_fields(0, numbers.min(count)) {
+                *field = bits.variable6()?;
+            }
+            bits.variable6_text(count.saturating_sub(numbers), &mut self.text)?;
+            return self.finish_record(scope, code, bits.position());
+        };
+        self.read_singles(bits, &abbreviation)?;
+        match abbreviation.tail {
+            Tail::Array(element @ (Encoding::Char6 | Encoding::Fixed(7 | 8)))
+                if self.field_count == numbers =>
+            {
+                let count = scope.field_count(bits)?;
+                match element {
+                    Encoding::Fixed(8) => bits.fixed_text::<8, 7>(count, &mut self.text),
+                    Encoding::Fixed(_) => bits.fixed_text::<7, 8>(count, &mut self.text),
+                    _ => bits.fixed_text::<6, 8>(count, &mut self.text),
+                }
+            }
+            tail => {
+                self.read_tail(bits, scope, tail)?;
+                let characters = self.fields[..self.field_count].iter().skip(numbers);
+                self.text.extend(characters.map(|&field| field as u8));
+                self.field_count = self.field_count.min(numbers);
+            }
+        }
+        self.finish_record(scope, code, bits.position())
+    }
+
+    #[inline(never)]
+    fn other_entry(&mut self, scope: &Scope) -> Read<Entry> {
+        let bits = &mut Bits::at(self.bytes, self.position);
+        loop {
+            self.entry_bit = bits.position();
+            match bits.fixed(scope.width) {
+                END => {
+                    let end = bits.position().next_multiple_of(32);
+                    ensure!(end == scope.end, "a block does not end where it says");
+                    self.skip(scope);
+                    return Ok(Entry::End);
+                }
+                ENTER => return self.enter(bits.position(), scope).map(Entry::Block),
+                PLAIN_RECORD.. => {
+                    self.position = self.entry_bit;
+                    return self.next(scope);
+                }
+                _ => {
+                    let abbreviation = Abbreviation::read(bits, &mut self.encodings)?;
+                    self.define(abbreviation, scope)?;
+                }
+            }
+        }
+    }
+
+    fn enter(&mut self, position: u64, outer: &Scope) -> Read<Scope> {
+        let mut bits = Bits::at(self.bytes, position);
+        let id = bits.variable(8)?;
+        let width = bits.variable(4)?;
+        bits.align_to_word();
+        let words = bits.fixed(32);
+        self.position = bits.position();
+        let end = self.position + words * 32;
+        ensure!(end <= outer.end, "a block of {words} words runs past the end of what holds it");
+        ensure!((2..=32).contains(&width), "a block's entries have an id of {width} bits");
+        Ok(self.begin(id, width as u8, end))
+    }
+
+    fn begin(&mut self, id: u64, width: u8, end: u64) -> Scope {
+        let first_abbreviation = self.abbreviations.len();
+        if let Some(shared) = super::lookup(&self.shared, id) {
+            self.abbreviations.extend_from_slice(shared);
+        }
+        Scope { id, width, end, first_abbreviation, texts: 0, numbered_texts: 0 }
+    }
+
+    #[inline(always)]
+    fn define(&mut self, abbreviation: Abbreviation, scope: &Scope) -> Read<()> {
+        let (list, first) = if scope.id == block::BLOCK_INFO {
+            let id = need!(self.described, "a shared abbreviation is for no block");
+            let shared = usize::try_from(id).ok().and_then(|id| self.shared.get_mut(id));
+            let Some(shared) = shared else { return Ok(()) };
+            if shared.is_empty() {
+                *shared = Vec::with_capacity(12);
+            }
+            (shared, 0)
+        } else {
+            (&mut self.abbreviations, scope.first_abbreviation)
+        };
+        ensure!(list.len() - first < MAX_ABBREVIATIONS, "a block has too many abbreviations");
+        list.push(abbreviation);
+        Ok(())
     }
 }

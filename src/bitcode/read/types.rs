@@ -1,13 +1,17 @@
 //! The type table.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::fault::{Read, bail, ensure, need};
-use super::fields::{Fields, text};
+use super::fields::{Fields, string};
 use super::stream::{Scope, Stream};
 use super::{Reader, lookup};
-use crate::bitcode::{Type, TypeId};
+use crate::bitcode::{Module, Type, TypeId};
 
+const USUAL_COUNT: usize = 64;
 const MAX_DEPTH: u32 = 64;
 /// Nested structs can double in size at each level, so depth alone bounds nothing.
 const MAX_EXPANDED: u32 = 1 << 20;
@@ -46,35 +50,54 @@ struct Extent {
 #[derive(Default)]
 pub struct TypeTable {
     /// By the file's type id.
-    ids: Vec<TypeId>,
-    extents: Vec<Extent>,
-    /// Every type but the named structs.
-    interned: FxHashMap<Type, TypeId>,
+    defined: Vec<(TypeId, Extent)>,
+    /// By `TypeId`: the pointer to it in address space 0. Most other types are those.
+    pointers: Vec<Option<TypeId>>,
+    /// Every type but those pointers and the named structs.
+    interned: HashTable<TypeId>,
     /// Named structs that a pointer refers to before their definition, by the file's type id.
     announced: FxHashMap<u64, TypeId>,
 }
 
 impl TypeTable {
-    pub fn reserve(&mut self, count: usize) {
-        self.ids.reserve(count);
-        self.extents.reserve(count);
-        self.interned.reserve(count);
-    }
-
     #[inline]
     pub fn get(&self, id: u64) -> Read<TypeId> {
-        Ok(*need!(lookup(&self.ids, id), "type {id} does not exist"))
+        Ok(need!(lookup(&self.defined, id), "type {id} does not exist").0)
     }
 }
 
 impl Reader {
+    pub(super) fn begin_types(&mut self) {
+        self.module.types = Vec::with_capacity(USUAL_COUNT);
+        self.types.defined = Vec::with_capacity(USUAL_COUNT);
+        self.types.pointers = Vec::with_capacity(USUAL_COUNT);
+        self.types.interned = HashTable::with_capacity(USUAL_COUNT / 2);
+        let first = [self.intern(Type::Metadata), self.intern(Type::Void)];
+        debug_assert_eq!(first, [Module::METADATA_TYPE, Module::VOID_TYPE]);
+    }
+
     pub(super) fn intern(&mut self, ty: Type) -> TypeId {
-        if let Some(&id) = self.types.interned.get(&ty) {
+        if let Type::Pointer { pointee, address_space: 0 } = ty {
+            return self.pointer_to(pointee, 0);
+        }
+        let (hash, types) = (FxBuildHasher.hash_one(&ty), &self.module.types);
+        if let Some(&id) = self.types.interned.find(hash, |id| types[id.index()] == ty) {
             return id;
         }
-        let id = self.push_type(ty.clone());
-        self.types.interned.insert(ty, id);
+        let id = self.push_type(ty);
+        self.types.interned.insert_unique(hash, id, |&id| FxBuildHasher.hash_one(&self.module[id]));
         id
+    }
+
+    pub(super) fn pointer_to(&mut self, pointee: TypeId, address_space: u32) -> TypeId {
+        if address_space != 0 {
+            return self.intern(Type::Pointer { pointee, address_space });
+        }
+        self.types.pointers[pointee.index()].unwrap_or_else(|| {
+            let id = self.push_type(Type::Pointer { pointee, address_space });
+            self.types.pointers[pointee.index()] = Some(id);
+            id
+        })
     }
 
     /// `i1`, or a vector of it as long as `compared`.
@@ -86,17 +109,20 @@ impl Reader {
         }
     }
 
+    #[inline]
     fn push_type(&mut self, ty: Type) -> TypeId {
+        self.types.pointers.push(None);
         self.module.types.push(ty);
         TypeId(self.module.types.len() as u32 - 1)
     }
 
     pub(super) fn read_types(&mut self, stream: &mut Stream, mut scope: Scope) -> Read<()> {
         let mut name = String::new();
-        while let Some(code) = stream.next_record(&mut scope)? {
+        scope.expect_text(code::STRUCT_NAME);
+        while let Some(code) = stream.next_record(&scope)? {
             match code {
                 code::COUNT => {}
-                code::STRUCT_NAME => name = text(stream.fields()),
+                code::STRUCT_NAME => name = string(stream.text().to_vec()),
                 _ => {
                     let (ty, extent) =
                         self.type_record(code, Fields(stream.fields()), &mut name)?;
@@ -110,6 +136,7 @@ impl Reader {
         Ok(())
     }
 
+    #[inline]
     fn define_type(&mut self, ty: Type, mut extent: Extent) -> Read<()> {
         let is_named = ty.struct_name().is_some();
         if is_named {
@@ -120,7 +147,8 @@ impl Reader {
             extent.expanded <= MAX_EXPANDED && extent.spelled <= MAX_SPELLED,
             "a type has too many members"
         );
-        let id = match self.types.announced.remove(&(self.types.ids.len() as u64)) {
+        let (announced, file_id) = (&mut self.types.announced, self.types.defined.len() as u64);
+        let id = match if announced.is_empty() { None } else { announced.remove(&file_id) } {
             Some(id) if is_named => {
                 self.module.types[id.index()] = ty;
                 id
@@ -129,11 +157,11 @@ impl Reader {
             None if is_named => self.push_type(ty),
             None => self.intern(ty),
         };
-        self.types.ids.push(id);
-        self.types.extents.push(extent);
+        self.types.defined.push((id, extent));
         Ok(())
     }
 
+    #[inline]
     fn type_record(
         &mut self,
         code: u32,
@@ -155,7 +183,9 @@ impl Reader {
             },
             code::POINTER => {
                 let pointee = match fields.next()? {
-                    id if id < self.types.ids.len() as u64 => self.inner_type(id, &mut extent)?,
+                    id if id < self.types.defined.len() as u64 => {
+                        self.inner_type(id, &mut extent)?
+                    }
                     id => self.announce_struct(id),
                 };
                 Type::Pointer { pointee, address_space: fields.optional().unwrap_or(0) as u32 }
@@ -176,15 +206,15 @@ impl Reader {
             }
             code::ANONYMOUS_STRUCT | code::NAMED_STRUCT => {
                 let packed = fields.flag()?;
-                let members = fields.0.iter().map(|&id| self.member_type(id, &mut extent));
+                let fields = each_type(fields, |id| self.member_type(id, &mut extent))?;
                 let name = (code == code::NAMED_STRUCT).then(|| std::mem::take(name));
-                Type::Struct { name, fields: members.collect::<Read<_>>()?, packed }
+                Type::Struct { name, fields, packed }
             }
             code::FUNCTION => {
                 let variadic = fields.flag()?;
                 let result = self.inner_type(fields.next()?, &mut extent)?;
-                let params = fields.0.iter().map(|&id| self.inner_type(id, &mut extent));
-                Type::Function { result, params: params.collect::<Read<_>>()?, variadic }
+                let params = each_type(fields, |id| self.inner_type(id, &mut extent))?;
+                Type::Function { result, params, variadic }
             }
             _ => bail!("type record {code} is not one of DXIL's"),
         };
@@ -200,15 +230,16 @@ impl Reader {
         id
     }
 
+    #[inline]
     fn inner_type(&self, id: u64, outer: &mut Extent) -> Read<TypeId> {
-        let ty = self.types.get(id)?;
-        let inner = self.types.extents[id as usize];
+        let &(ty, inner) = need!(lookup(&self.types.defined, id), "type {id} does not exist");
         outer.depth = outer.depth.max(inner.depth + 1);
         outer.expanded = outer.expanded.saturating_add(inner.expanded);
         outer.spelled = outer.spelled.saturating_add(inner.spelled);
         Ok(ty)
     }
 
+    #[inline]
     fn member_type(&self, id: u64, outer: &mut Extent) -> Read<TypeId> {
         let ty = self.inner_type(id, outer)?;
         ensure!(
@@ -217,6 +248,16 @@ impl Reader {
         );
         Ok(ty)
     }
+}
+
+/// Collecting results would not know how much to allocate.
+#[inline]
+fn each_type(fields: Fields, mut resolve: impl FnMut(u64) -> Read<TypeId>) -> Read<Vec<TypeId>> {
+    let mut types = Vec::with_capacity(fields.0.len());
+    for &id in fields.0 {
+        types.push(resolve(id)?);
+    }
+    Ok(types)
 }
 
 pub fn holds_data(ty: &Type) -> bool {

@@ -127,6 +127,7 @@ fn can_cast(module: &Module, op: CastOp, from: TypeId, to: TypeId) -> bool {
 }
 
 /// The type that `extractvalue` reaches.
+#[inline]
 pub fn member_at(module: &Module, aggregate: TypeId, indices: &[u32]) -> Read<TypeId> {
     ensure!(!indices.is_empty(), "an access to an aggregate has no index");
     indices.iter().try_fold(aggregate, |ty, &index| {

@@ -81,9 +81,11 @@ fn renamed(mut module: Module, name_for: impl Fn(usize) -> String) -> Document {
             replaced.insert(place);
         }
     };
-    for node in &mut module.metadata {
-        if let Metadata::String(text) = node {
-            rename(text);
+    for at in 0..module.metadata.len() {
+        if let Metadata::String(text) = module.metadata[at] {
+            let mut text = module[text].to_owned();
+            rename(&mut text);
+            module.metadata[at] = Metadata::String(module.add_text(&text));
         }
     }
     for ty in &mut module.types {

@@ -14,7 +14,7 @@ impl Printer<'_> {
         lines.gap();
         for NamedMetadata { name, operands } in &self.module.named_metadata {
             let operands = commas(operands.iter().map(|&id| self.metadata(Some(id))));
-            lines.other(format_args!("{} = !{{{operands}}}", metadata_name(name)));
+            lines.other(format_args!("{} = !{{{operands}}}", metadata_name(&self.module[*name])));
         }
         lines.gap();
         for (number, &node) in self.slots.nodes.iter().enumerate() {
@@ -30,7 +30,7 @@ impl Printer<'_> {
     pub fn write_metadata(self, f: &mut Formatter, id: Option<MetadataId>) -> fmt::Result {
         let Some(id) = id else { return f.write_str("null") };
         match &self.module[id] {
-            Metadata::String(text) => write!(f, "!{}", quoted(text)),
+            Metadata::String(text) => write!(f, "!{}", quoted(&self.module[*text])),
             Metadata::Value(value) => self.typed(*value).fmt(f),
             Metadata::Local { function, value } if self.function == Some(*function) => {
                 self.typed(*value).fmt(f)
@@ -54,7 +54,8 @@ impl Printer<'_> {
             }
             Node::Stored(id) => match &self.module[id] {
                 Metadata::Node { operands, distinct } => {
-                    let operands = commas(operands.iter().map(|&id| self.metadata(id)));
+                    let operands =
+                        commas(self.module[*operands].iter().map(|&id| self.metadata(id)));
                     write!(f, "{}!{{{operands}}}", when(*distinct, "distinct "))
                 }
                 Metadata::Debug(node) => self.write_debug_node(f, node),

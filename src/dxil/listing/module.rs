@@ -14,8 +14,11 @@ const COMMENT_COLUMN: usize = 50;
 
 impl Printer<'_> {
     pub fn print_module(self, lines: &mut Lines) -> Vec<FunctionIndex> {
-        lines.other(format_args!("target datalayout = {}", quoted(&self.module.data_layout)));
-        lines.other(format_args!("target triple = {}", quoted(&self.module.triple)));
+        lines.other(format_args!(
+            "target datalayout = {}",
+            quoted(&self.module[self.module.data_layout])
+        ));
+        lines.other(format_args!("target triple = {}", quoted(&self.module[self.module.triple])));
         lines.gap();
         for (id, name) in (0..).map(TypeId).zip(&self.names.types) {
             if let Some(name) = name {

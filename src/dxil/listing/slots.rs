@@ -25,7 +25,9 @@ pub struct Slots {
 impl Slots {
     pub fn new(module: &Module) -> Self {
         let mut slots = Slots {
-            kind_names: module.metadata_kinds.iter().cloned().collect(),
+            kind_names: (module.metadata_kinds.iter())
+                .map(|&(kind, name)| (kind, module[name].to_owned()))
+                .collect(),
             ..Slots::default()
         };
         let bodies = || module.functions.iter().filter_map(|function| function.body.as_ref());
@@ -115,7 +117,7 @@ fn operands(module: &Module, node: Node) -> Option<Vec<Option<MetadataId>>> {
     match node {
         Node::Location(location) => Some(vec![location.scope, location.inlined_at]),
         Node::Stored(id) => match &module[id] {
-            Metadata::Node { operands, .. } => Some(operands.clone()),
+            Metadata::Node { operands, .. } => Some(module[*operands].to_vec()),
             Metadata::Debug(node) => {
                 // In memory, LLVM keeps the file first in everything but a variable.
                 let is_variable =

@@ -1,5 +1,7 @@
 //! The four lists of `dx.resources`.
 
+use smallvec::SmallVec;
+
 use crate::bitcode::{ConstKind, GlobalId, InstKind, Module, Operand, Type, TypeId};
 use crate::dxil::tuple::{Result, Tuple};
 use crate::dxil::{
@@ -29,10 +31,11 @@ pub(in crate::dxil) fn read_resources(module: &Module) -> Result<Vec<DeclaredRes
     if lists.is_empty() {
         lists = Tuple::named(module, "dx.entryPoints")?.tuple(3, "dx.resources")?;
     }
-    let mut resources = Vec::new();
+    let length = |at| module.node(lists.get(at)).map_or(0, |list| list.len().min(MAX_RESOURCES));
+    let mut resources = Vec::with_capacity((0..4).map(length).sum());
     for (at, class) in (0..).map_while(ResourceClass::from_code).enumerate() {
         for record in lists.tuple(at, "a resource list")?.tuples("a resource", MAX_RESOURCES)? {
-            resources.push(resource(record, class)?);
+            resources.push(resource(record?, class)?);
         }
     }
     Ok(resources)
@@ -135,10 +138,10 @@ fn declared_type(module: &Module, symbol: Operand) -> Option<TypeId> {
 fn component_count(module: &Module, class: TypeId, component: ComponentType) -> Option<u32> {
     let name = module[class].struct_name()?;
     // Converted DXBC has stand-in types, whose one field says nothing about the element.
-    if !name.trim_start_matches("hostlayout.").starts_with("class.") {
+    if !name.strip_prefix("hostlayout.").unwrap_or(name).starts_with("class.") {
         return None;
     }
-    let (mut pending, mut count) = (vec![module[class].member(0)?], 0);
+    let (mut pending, mut count) = (SmallVec::<[_; 8]>::from_slice(&[module[class].member(0)?]), 0);
     for _ in 0..MAX_TYPE_STEPS {
         let Some(ty) = pending.pop() else { return (1..=4).contains(&count).then_some(count) };
         match module[ty].scalar_bits() {

@@ -13,7 +13,11 @@ const STREAM_TAG: u32 = 0;
 pub(super) fn read(lists: Tuple) -> Result<Signatures> {
     let list = |at, what| -> Result<Vec<SignatureElement>> {
         let records = lists.tuple(at, what)?.tuples("a signature element", MAX_ELEMENTS)?;
-        (0..).zip(records).map(|(position, record)| element(position, record)).collect()
+        let mut elements = Vec::with_capacity(records.len());
+        for (position, record) in (0..).zip(records) {
+            elements.push(element(position, record?)?);
+        }
+        Ok(elements)
     };
     Ok(Signatures {
         input: list(0, "the input signature")?,

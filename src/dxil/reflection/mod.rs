@@ -70,17 +70,24 @@ impl Reflection {
         part: &Part,
         program: &Program,
     ) -> Result<(), Box<dyn std::error::Error>> {
-        let module = bitcode::read_program(&container::Program::parse(part)?)?;
+        let module = bitcode::read_declarations(&container::Program::parse(part)?)?;
         Ok(self.fill(&module, program)?)
     }
 
     fn fill(&mut self, module: &Module, program: &Program) -> Result<(), MetadataError> {
         let mut packer = Packer::new(module, program.flags.native_low_precision());
         let declarations = read_resources(module)?;
-        let by_place: FxHashMap<_, _> =
-            declarations.iter().map(|declared| (place(&declared.resource), declared)).collect();
-        for ((_, resource), known) in program.resources.iter().zip(&mut self.resources) {
-            let Some(declared) = by_place.get(&place(resource)) else { continue };
+        let mut by_place = None;
+        for ((id, resource), known) in program.resources.iter().zip(&mut self.resources) {
+            // The two lists are nearly always alike.
+            let twin =
+                declarations.get(id.index()).filter(|it| place(&it.resource) == place(resource));
+            let twin = twin.or_else(|| {
+                let all = || declarations.iter().map(|it| (place(&it.resource), it)).collect();
+                let by_place: &FxHashMap<_, _> = by_place.get_or_insert_with(all);
+                by_place.get(&place(resource)).copied()
+            });
+            let Some(declared) = twin else { continue };
             let name = demangle(&declared.resource.name);
             if let Some(ty) = declared.ty {
                 if known.layout.is_none() {

@@ -202,7 +202,9 @@ impl<'m> Packer<'m> {
 /// `hostlayout.struct.Light.0` gives `Light`.
 fn source_name(mut name: &str) -> &str {
     for prefix in ["dx.alignment.legacy.", "hostlayout.", "struct.", "class."] {
-        name = name.trim_start_matches(prefix);
+        while let Some(rest) = name.strip_prefix(prefix) {
+            name = rest;
+        }
     }
     match name.rsplit_once('.') {
         Some((stem, number)) if number.bytes().all(|byte| byte.is_ascii_digit()) => stem,

@@ -188,10 +188,12 @@ fn damaged_metadata_is_an_error_or_a_program_within_its_limits() {
     for name in ["pixel", "library"] {
         let mut module = Fixture::open(name).module;
         for at in 0..module.metadata.len() {
-            let cycle =
-                Metadata::Node { operands: vec![Some(MetadataId(at as u32)); 12], distinct: false };
+            let start = module.tuple_operands.len() as u32;
+            module.tuple_operands.extend([Some(MetadataId(at as u32)); 12]);
+            let operands = bitcode::TupleOperands { start, end: start + 12 };
+            let cycle = Metadata::Node { operands, distinct: false };
             let original = module.metadata[at].clone();
-            for damage in [Metadata::String(String::new()), cycle, original] {
+            for damage in [Metadata::String(Default::default()), cycle, original] {
                 module.metadata[at] = damage;
                 check(&module);
             }
