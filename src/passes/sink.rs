@@ -1,6 +1,8 @@
 //! Moves each pure instruction down to the last block that comes before all its uses, within its
 //! loop. Declarations get their narrowest scope, and lanes that LLVM moved apart meet again.
 
+use std::cell::LazyCell;
+
 use super::Context;
 use super::dead_code::incoming_edges;
 use crate::ir::*;
@@ -8,6 +10,8 @@ use crate::structure::Dominators;
 
 /// How far up the dominator tree a search goes before the instruction stays where it is.
 const MAX_CLIMB: usize = 64;
+/// Where a value without a use is needed. No block dominates it.
+const NOWHERE: BlockId = BlockId(u32::MAX);
 
 pub fn run(module: &mut Module, _: &mut Context<'_>) {
     module.for_each_function(|module, function| {
@@ -19,66 +23,112 @@ pub fn run(module: &mut Module, _: &mut Context<'_>) {
 
 fn sink(module: &Module, function: &mut Function) {
     let dominators = function.dominators();
-    let Some(loops) = innermost_loops(function, &dominators) else { return };
-    let climb = |from: BlockId| {
-        std::iter::successors(Some(from), |&block| dominators.immediate_dominator(block))
-            .take(MAX_CLIMB)
-    };
-    // The block that dominates all the uses of each value seen so far.
-    let mut needed_in: Vec<Option<BlockId>> = vec![None; function.values.len()];
-    let need = |needed_in: &mut [Option<BlockId>], value: Value, block: BlockId| {
-        let known = needed_in[value.index()].unwrap_or(block);
-        needed_in[value.index()] = Some(
-            climb(known)
-                .find(|&above| dominators.dominates(above, block))
-                .unwrap_or(BlockId::ENTRY),
-        );
-    };
-    // Users come first this way, so each block's list is built backwards.
-    let mut reversed: Vec<Vec<Value>> = vec![Vec::new(); function.blocks.len()];
+    let loops = LazyCell::new(|| innermost_loops(function, &dominators));
+    let mut needs =
+        Needs { function, dominators: &dominators, blocks: vec![NOWHERE; function.values.len()] };
+    // Each with the block that it leaves and the one that it joins. Users come before operands.
+    let mut moves = Vec::new();
     for &block in dominators.reverse_postorder().iter().rev() {
         let terminator = &function[block].terminator;
-        for value in terminator
-            .edges()
-            .flat_map(|edge| edge.args.iter().copied())
-            .chain([terminator.operand()])
-        {
-            need(&mut needed_in, value, block);
-        }
+        terminator.edges().for_each(|edge| edge.args.iter().for_each(|&it| needs.add(it, block)));
+        needs.add(terminator.operand(), block);
         for &value in function[block].insts.iter().rev() {
-            let inst = &function[value];
-            let is_movable = module.effect(inst.op) == Effect::Pure
-                && inst.op != Op::KeepInLoop
-                && !function.names.contains_key(&value);
-            let lowest = needed_in[value.index()]
-                .filter(|&lowest| is_movable && dominators.dominates(block, lowest));
-            let target = lowest.and_then(|lowest| {
-                climb(lowest).find(|above| loops[above.index()] == loops[block.index()])
-            });
-            let target = target.unwrap_or(block);
-            reversed[target.index()].push(value);
-            inst.args.iter().for_each(|&arg| need(&mut needed_in, arg, target));
+            let (inst, lowest) = (&function[value], needs.blocks[value.index()]);
+            let mut target = block;
+            if lowest != block
+                && module.effect(inst.op) == Effect::Pure
+                && !matches!(inst.op, Op::KeepInLoop)
+                && dominators.dominates(block, lowest)
+                && !function.names.contains_key(&value)
+            {
+                let Some(loops) = &*loops else { return };
+                let is_in_loop = |above: &BlockId| loops[above.index()] == loops[block.index()];
+                target = climb(&dominators, lowest).find(is_in_loop).unwrap_or(block);
+                if target != block {
+                    moves.push((value, block, target));
+                }
+            }
+            inst.args.iter().for_each(|&arg| needs.add(arg, target));
         }
     }
-    for (block, mut insts) in function.blocks.iter_mut().zip(reversed) {
-        insts.reverse();
-        block.insts = insts;
+    if !moves.is_empty() {
+        apply(function, &moves);
+    }
+}
+
+/// Puts what joins a block in front of what was there.
+fn apply(function: &mut Function, moves: &[(Value, BlockId, BlockId)]) {
+    let mut has_left = vec![false; function.values.len()];
+    let mut joining = vec![0; function.blocks.len()];
+    for &(value, _, target) in moves {
+        has_left[value.index()] = true;
+        joining[target.index()] += 1;
+    }
+    for leaving in moves.chunk_by(|a, b| a.1 == b.1) {
+        function[leaving[0].1].insts.retain(|value| !has_left[value.index()]);
+    }
+    for (block, &count) in function.blocks.iter_mut().zip(&joining).filter(|pair| *pair.1 > 0) {
+        let kept = block.insts.len();
+        block.insts.resize(kept + count, Value::ABSENT);
+        block.insts.copy_within(..kept, count);
+    }
+    for &(value, _, target) in moves {
+        joining[target.index()] -= 1;
+        function[target].insts[joining[target.index()]] = value;
+    }
+}
+
+fn climb(dominators: &Dominators, from: BlockId) -> impl Iterator<Item = BlockId> {
+    std::iter::successors(Some(from), |&block| dominators.immediate_dominator(block))
+        .take(MAX_CLIMB)
+}
+
+struct Needs<'a> {
+    function: &'a Function,
+    dominators: &'a Dominators,
+    /// By value: the block that dominates all the uses seen so far.
+    blocks: Vec<BlockId>,
+}
+
+impl Needs<'_> {
+    #[inline]
+    fn add(&mut self, value: Value, block: BlockId) {
+        let known = &mut self.blocks[value.index()];
+        if *known == NOWHERE {
+            *known = block;
+        } else if *known != block && *known != BlockId::ENTRY {
+            self.widen(value, block);
+        }
+    }
+
+    fn widen(&mut self, value: Value, block: BlockId) {
+        let (known, dominators) = (&mut self.blocks[value.index()], self.dominators);
+        let common = match self.function[value].op.is_floating() {
+            true => None,
+            false => climb(dominators, *known).find(|&above| dominators.dominates(above, block)),
+        };
+        *known = common.unwrap_or(BlockId::ENTRY);
     }
 }
 
 /// The header of the innermost loop around each block; `None` for an irreducible graph.
 fn innermost_loops(function: &Function, dominators: &Dominators) -> Option<Vec<Option<BlockId>>> {
-    let incoming = incoming_edges(function);
+    let incoming = LazyCell::new(|| incoming_edges(function));
     let mut innermost = vec![None; function.blocks.len()];
     let mut visited_for = vec![None; function.blocks.len()];
     let mut is_later = vec![false; function.blocks.len()];
+    // By block: whether an edge leads to it from a block seen so far.
+    let mut is_entered = vec![false; function.blocks.len()];
+    let mut pending = Vec::new();
     for &header in dominators.reverse_postorder().iter().rev() {
+        for edge in function[header].terminator.edges() {
+            is_entered[edge.target.index()] = true;
+        }
         is_later[header.index()] = true;
-        let mut pending: Vec<_> = incoming[header.index()]
-            .iter()
-            .map(|edge| edge.0)
-            .filter(|from| is_later[from.index()])
-            .collect();
+        if is_entered[header.index()] {
+            let sources = incoming[header.index()].iter().map(|edge| edge.0);
+            pending.extend(sources.filter(|from| is_later[from.index()]));
+        }
         while let Some(block) = pending.pop() {
             if !dominators.dominates(header, block) {
                 return None;

@@ -6,57 +6,71 @@ use super::Context;
 use crate::ir::*;
 
 pub fn remove(module: &mut Module, _: &mut Context<'_>) {
-    module.for_each_function(|_, function| {
+    // Each lane that is picked anew, after the position of its user.
+    let mut picks = Vec::new();
+    for function in &mut module.functions {
         for block in function.block_ids() {
-            let mut insts = Vec::with_capacity(function[block].insts.len());
-            for value in std::mem::take(&mut function[block].insts) {
-                for position in scalar_positions(function, &function[value]) {
-                    if let Some(scalar) =
-                        repeated(function, function[value].arg(*position), &mut insts)
-                    {
-                        function[value].args[*position] = scalar;
-                        break;
-                    }
+            let insts = std::mem::take(&mut function[block].insts);
+            for (at, &value) in insts.iter().enumerate() {
+                if let Some(position) = splat_operand(function, &function[value]) {
+                    let splat = &function[function[value].arg(position)];
+                    let scalar = match (splat.op, splat.ty) {
+                        (Op::Swizzle(lanes), Type::Vector(scalar, _)) => {
+                            let op = Op::Swizzle(Lanes::new(&lanes.as_slice()[..1]));
+                            let pick = Inst { op, ty: Type::Scalar(scalar), ..splat.clone() };
+                            let pick = function.add_value(pick);
+                            picks.push((at, pick));
+                            pick
+                        }
+                        _ => splat.arg(0),
+                    };
+                    function[value].args[position] = scalar;
                 }
-                insts.push(value);
             }
-            function[block].insts = insts;
+            function[block].insts = with_inserted(insts, &mut picks);
         }
-    });
+    }
 }
 
-/// The operands of which one may be a scalar.
-fn scalar_positions(function: &Function, inst: &Inst) -> &'static [usize] {
+/// Empties `additions`, which are in order, into `insts`.
+fn with_inserted(mut insts: Vec<Value>, additions: &mut Vec<(usize, Value)>) -> Vec<Value> {
+    let mut end = insts.len();
+    insts.resize(end + additions.len(), Value::ABSENT);
+    while let Some((at, value)) = additions.pop() {
+        insts.copy_within(at..end, at + additions.len() + 1);
+        (insts[at + additions.len()], end) = (value, at);
+    }
+    insts
+}
+
+/// The position of an operand that can be a scalar instead.
+#[inline]
+fn splat_operand(function: &Function, inst: &Inst) -> Option<usize> {
     use Math::*;
-    match inst.op {
-        _ if inst.ty.lanes() == 1 || inst.args.iter().any(|&arg| function[arg].ty.lanes() == 1) => {
-            &[]
-        }
+    let Type::Vector(..) = inst.ty else { return None };
+    let positions: &[usize] = match inst.op {
         Op::Math(
             FAdd | FSub | FMul | FDiv | FRem | IAdd | ISub | IMul | SDiv | SRem | UDivNonzero
             | URemNonzero,
         ) => &[1, 0],
         Op::Select => &[0],
-        _ => &[],
-    }
+        _ => return None,
+    };
+    let position = positions.iter().copied().find(|&it| is_splat(function, inst.arg(it)))?;
+    inst.args.iter().all(|&arg| function[arg].ty.lanes() > 1).then_some(position)
 }
 
-/// The scalar that fills `vector`; picking it out of another vector adds to `insts`.
-fn repeated(function: &mut Function, vector: Value, insts: &mut Vec<Value>) -> Option<Value> {
-    let inst = &function[vector];
+/// Whether `vector` is written as one scalar, repeated.
+#[inline]
+pub fn is_splat(function: &Function, vector: Value) -> bool {
+    let (inst, first) = (&function[vector], function[vector].arg(0));
     match inst.op {
-        Op::Compose => Some(inst.arg(0)).filter(|&first| {
-            function[first].ty.lanes() == 1
-                && first != Value::ABSENT
+        Op::Compose => {
+            first != Value::ABSENT
                 && inst.args.iter().all(|&part| part == first)
-        }),
-        Op::Swizzle(lanes) if lanes.as_slice().windows(2).all(|pair| pair[0] == pair[1]) => {
-            let (op, ty) =
-                (Op::Swizzle(Lanes::new(&lanes.as_slice()[..1])), Type::Scalar(inst.ty.scalar()?));
-            let lane = function.add_value(Inst { op, ty, ..inst.clone() });
-            insts.push(lane);
-            Some(lane)
+                && function[first].ty.lanes() == 1
         }
-        _ => None,
+        Op::Swizzle(lanes) => lanes.as_slice().windows(2).all(|pair| pair[0] == pair[1]),
+        _ => false,
     }
 }

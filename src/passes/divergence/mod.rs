@@ -7,6 +7,7 @@
 
 mod reloads;
 mod split;
+mod trunk;
 
 use rustc_hash::FxHashMap;
 
@@ -47,7 +48,14 @@ struct Graph<'a> {
 pub fn check(module: &mut Module, cx: &mut Context<'_>) {
     let module = &*module;
     let Some(group) = cx.interface.workgroup_size.filter(|&size| size != [1; 3]) else { return };
+    let doubtful = trunk::calls_off_the_trunk(module);
+    if doubtful.is_empty() {
+        return;
+    }
     let Some(traits) = &traits_of_callees(module, &[Rule::Barrier]) else { return };
+    if !doubtful.iter().any(|id| traits[id.index()].is_under(Rule::Barrier)) {
+        return;
+    }
     let mut taint = Taint::default();
     let globals = taint.add(module.globals.len());
     let functions = module.functions.iter().map(|function| Nodes {

@@ -6,7 +6,7 @@
 mod helpers;
 mod ranges;
 
-use super::Context;
+use super::{Context, splats};
 use crate::ir::{
     Args, Builder, Effect, Inst, Math, Module, Op, Scalar, Spelling, Type, Value, Want,
 };
@@ -24,12 +24,16 @@ pub fn lower(module: &mut Module, _: &mut Context<'_>) {
             |inst| guarded(inst).is_some(),
             |b, inst| {
                 let math = guarded(inst)?;
-                if inst.args.iter().all(|&arg| b.function.const_lanes(arg).is_some()) {
+                let is_constant = |&arg: &Value| {
+                    matches!(b[arg].op, Op::Const(_) | Op::Compose)
+                        && b.function.const_lanes(arg).is_some()
+                };
+                if inst.args.iter().all(is_constant) {
                     return None;
                 }
                 let range = ranges.of_result(b.function, inst);
                 let value = replace(b, &mut ranges, math, inst);
-                ranges.record(value, range);
+                ranges.record(b.function, value, range);
                 Some(value)
             },
         );
@@ -47,8 +51,14 @@ fn replace(b: &mut Builder<'_>, ranges: &mut Ranges, math: Math, inst: &Inst) ->
     use Math::*;
     let (args, x) = (&inst.args[..], inst.arg(0));
     let to = inst.ty.scalar().unwrap_or(Scalar::U32);
-    let range = ranges.of(b.function, x);
-    let second = ranges.of(b.function, inst.arg(1));
+    let range = match math {
+        FMin | FMax | Saturate | FClamp | Fract | IsNan | FToU | FToS => ranges.of(b.function, x),
+        _ => None,
+    };
+    let second = match math {
+        UDiv | URem | FMin | FMax | FClamp => ranges.of(b.function, inst.arg(1)),
+        _ => None,
+    };
     let is_nonzero = second.is_some_and(|divisor| divisor.low > 0.0);
     let are_numbers = range.is_some() && second.is_some();
     match math {
@@ -72,7 +82,7 @@ fn replace(b: &mut Builder<'_>, ranges: &mut Ranges, math: Math, inst: &Inst) ->
                     let max = Inst::new(Op::Math(FMax), inst.ty, &args[..2], inst.origin);
                     let (bounds, raised) =
                         (ranges.of_result(b.function, &max), replace(b, ranges, FMax, &max));
-                    ranges.record(raised, bounds);
+                    ranges.record(b.function, raised, bounds);
                     replace(
                         b,
                         ranges,
@@ -113,11 +123,7 @@ fn lerp(b: &mut Builder<'_>, ranges: &mut Ranges, inst: &Inst) -> Value {
     let (from, to, mut amount) = (inst.arg(0), inst.arg(1), inst.arg(2));
     // Ranges allow for rounding, so they overshoot a little.
     let is_between = ranges.of(b.function, amount).is_some_and(|it| it.low > -0.1 && it.high < 1.1);
-    let is_splat = match b[amount].op {
-        Op::Compose => b[amount].args.len() == 1,
-        Op::Swizzle(lanes) => lanes.as_slice().windows(2).all(|pair| pair[0] == pair[1]),
-        _ => inst.ty.lanes() == 1,
-    };
+    let is_splat = inst.ty.lanes() == 1 || splats::is_splat(b.function, amount);
     if is_splat {
         b.absorb(amount);
         amount = b.lane(amount, 0);
@@ -136,7 +142,7 @@ fn lerp(b: &mut Builder<'_>, ranges: &mut Ranges, inst: &Inst) -> Value {
 }
 
 fn built_in(b: &mut Builder<'_>, name: &'static str, inst: &Inst) -> Value {
-    let args: Vec<_> = inst.args.iter().map(|&arg| (arg, Want::Any)).collect();
+    let args = [0, 1, 2].map(|position| (inst.arg(position), Want::Any));
     b.built_in(name, Effect::Pure, inst.ty, &args)
 }
 
@@ -147,6 +153,9 @@ pub fn lane_by_lane(
     args: &[Value],
     mut scalar: impl FnMut(&mut Builder<'_>, &[Value]) -> Value,
 ) -> Value {
+    if lanes == 1 && args.iter().all(|&arg| b.ty(arg).lanes() == 1) {
+        return scalar(b, args);
+    }
     let results = (0..lanes).map(|lane| {
         let args: Args = args.iter().map(|&arg| b.lane(arg, lane)).collect();
         scalar(b, &args)

@@ -1,7 +1,5 @@
 //! Bounds on values, from the instructions that compute them.
 
-use rustc_hash::FxHashMap;
-
 use crate::ir::{Function, Inst, Math, Op, Scalar, Value, float_value};
 
 /// How many instructions back a question looks, beyond what is already known.
@@ -17,6 +15,7 @@ pub struct Range {
 }
 
 impl Range {
+    const EMPTY: Self = Self::new(f64::INFINITY, f64::NEG_INFINITY);
     const ANY_NUMBER: Self = Self::new(f64::NEG_INFINITY, f64::INFINITY);
 
     const fn new(low: f64, high: f64) -> Self {
@@ -24,10 +23,11 @@ impl Range {
     }
 
     fn around(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let empty = Self::new(f64::INFINITY, f64::NEG_INFINITY);
-        values.into_iter().try_fold(empty, |range, value| {
-            (!value.is_nan()).then(|| Self::new(range.low.min(value), range.high.max(value)))
-        })
+        values.into_iter().try_fold(Self::EMPTY, Self::including)
+    }
+
+    fn including(self, value: f64) -> Option<Self> {
+        (!value.is_nan()).then(|| Self::new(self.low.min(value), self.high.max(value)))
     }
 
     fn magnitude(self) -> f64 {
@@ -61,14 +61,16 @@ impl Range {
 
 #[derive(Default)]
 pub struct Ranges {
-    known: FxHashMap<Value, Option<Range>>,
+    /// By value: one more than its place in `known`, or 0.
+    places: Vec<u32>,
+    known: Vec<Option<Range>>,
     depth: u32,
 }
 
 impl Ranges {
     pub fn of(&mut self, function: &Function, value: Value) -> Option<Range> {
-        if let Some(&known) = self.known.get(&value) {
-            return known;
+        if let Some(&place @ 1..) = self.places.get(value.index()) {
+            return self.known[place as usize - 1];
         }
         let inst = &function[value];
         if self.depth == MAX_DEPTH {
@@ -77,12 +79,16 @@ impl Ranges {
         self.depth += 1;
         let range = self.of_result(function, inst);
         self.depth -= 1;
-        self.record(value, range);
+        self.record(function, value, range);
         range
     }
 
-    pub fn record(&mut self, value: Value, range: Option<Range>) {
-        self.known.insert(value, range);
+    pub fn record(&mut self, function: &Function, value: Value, range: Option<Range>) {
+        if self.places.len() <= value.index() {
+            self.places.resize(2 * function.values.len(), 0);
+        }
+        self.known.push(range);
+        self.places[value.index()] = self.known.len() as u32;
     }
 
     pub fn of_result(&mut self, function: &Function, inst: &Inst) -> Option<Range> {
@@ -96,11 +102,14 @@ impl Ranges {
             Op::Math(Math::FClamp) => self.union(function, &inst.args[1..]),
             Op::Math(Math::Smoothstep) => Some(Range::new(0.0, 1.0).rounded(scalar)),
             Op::Math(math) => {
-                let [x, y] = [0, 1].map(|position| self.of(function, inst.arg(position)));
                 let from = function[inst.arg(0)].ty.scalar()?;
-                match scalar.is_float() {
-                    true => of_float(math, from, scalar, x, y),
-                    false => x.and_then(|x| of_integer(math, scalar, x, y)),
+                let mut operand = |position| self.of(function, inst.arg(position));
+                match (scalar.is_float(), from.is_float()) {
+                    (true, _) => of_float(math, from, scalar, operand),
+                    (false, true) => None,
+                    (false, false) => {
+                        operand(0).and_then(|x| of_integer(math, scalar, x, operand(1)))
+                    }
                 }
             }
             _ => None,
@@ -109,8 +118,10 @@ impl Ranges {
     }
 
     fn union(&mut self, function: &Function, values: &[Value]) -> Option<Range> {
-        let ranges: Option<Vec<_>> = values.iter().map(|&value| self.of(function, value)).collect();
-        Range::around(ranges?.iter().flat_map(|range| [range.low, range.high]))
+        values.iter().try_fold(Range::EMPTY, |all, &value| {
+            let range = self.of(function, value)?;
+            all.including(range.low)?.including(range.high)
+        })
     }
 }
 
@@ -143,42 +154,53 @@ fn of_integer(math: Math, scalar: Scalar, x: Range, y: Option<Range>) -> Option<
     (range.high <= top.min(u32::MAX.into())).then_some(range)
 }
 
+/// `operand` is asked only for what the answer depends on.
 fn of_float(
     math: Math,
     from: Scalar,
     to: Scalar,
-    x: Option<Range>,
-    y: Option<Range>,
+    mut operand: impl FnMut(usize) -> Option<Range>,
 ) -> Option<Range> {
     use Math::*;
-    let corners = |combine: fn(f64, f64) -> f64| {
-        let (x, y) = (x?.finite()?, y?.finite()?);
-        let pairs = [(x.low, y.low), (x.low, y.high), (x.high, y.low), (x.high, y.high)];
-        Some(Range::around(pairs.map(|(x, y)| combine(x, y)))?.rounded(to))
-    };
-    let half_span = (from.mask() / 2) as f64;
     match math {
         Saturate | SaturateNumber => Some(Range::new(0.0, 1.0)),
         FMin | MinOfNumbers | FMax | MaxOfNumbers => {
             let pick = if matches!(math, FMin | MinOfNumbers) { f64::min } else { f64::max };
+            let (x, y) = (operand(0), operand(1));
             let (x, y) = (x.or(y)?, x.and(y));
             // Beside a NaN, the result is the other operand.
             let other = y.unwrap_or(Range::ANY_NUMBER);
             Some(Range::new(pick(x.low, other.low), pick(x.high, other.high)))
         }
-        SToF if x?.high > half_span => Some(Range::new(-half_span, half_span).rounded(to)),
-        UToF | SToF | FResize => Some(x?.rounded(to)),
-        FNeg => Some(Range::new(-x?.high, -x?.low)),
-        FAbs => Some(Range::new(0.0, x?.magnitude())),
-        FAdd => corners(|x, y| x + y),
-        FSub => corners(|x, y| x - y),
-        FMul => corners(|x, y| x * y),
-        FDiv if y?.low > 1e-4 || y?.high < -1e-4 => corners(|x, y| x / y),
-        Floor | Ceil | Trunc | Round => Some(Range::new(x?.low.floor(), x?.high.ceil())),
-        Fract => x?.finite().map(|_| Range::new(0.0, 1.0)),
-        Sqrt if x?.low >= 0.0 => Some(Range::new(0.0, x?.high.sqrt()).rounded(to)),
-        Exp2 => Some(Range::new(0.0, x?.high.exp2()).rounded(to)),
-        Sin | Cos if x?.magnitude() < 1e4 => Some(Range::new(-1.0, 1.0).rounded(to)),
+        FAdd | FSub | FMul | FDiv => {
+            let (x, y) = (operand(0)?.finite()?, operand(1)?.finite()?);
+            let combine = match math {
+                FAdd => |x, y| x + y,
+                FSub => |x, y| x - y,
+                FMul => |x, y| x * y,
+                _ if y.low > 1e-4 || y.high < -1e-4 => |x: f64, y: f64| x / y,
+                _ => return None,
+            };
+            let pairs = [(x.low, y.low), (x.low, y.high), (x.high, y.low), (x.high, y.high)];
+            Some(Range::around(pairs.map(|(x, y)| combine(x, y)))?.rounded(to))
+        }
+        SToF => {
+            let (x, half_span) = (operand(0)?, (from.mask() / 2) as f64);
+            Some(if x.high > half_span { Range::new(-half_span, half_span) } else { x }.rounded(to))
+        }
+        UToF | FResize => operand(0).map(|x| x.rounded(to)),
+        FNeg => operand(0).map(|x| Range::new(-x.high, -x.low)),
+        FAbs => operand(0).map(|x| Range::new(0.0, x.magnitude())),
+        Floor | Ceil | Trunc | Round => {
+            operand(0).map(|x| Range::new(x.low.floor(), x.high.ceil()))
+        }
+        Fract => operand(0)?.finite().map(|_| Range::new(0.0, 1.0)),
+        Sqrt => {
+            let x = operand(0).filter(|x| x.low >= 0.0)?;
+            Some(Range::new(0.0, x.high.sqrt()).rounded(to))
+        }
+        Exp2 => operand(0).map(|x| Range::new(0.0, x.high.exp2()).rounded(to)),
+        Sin | Cos => (operand(0)?.magnitude() < 1e4).then(|| Range::new(-1.0, 1.0).rounded(to)),
         _ => None,
     }
 }

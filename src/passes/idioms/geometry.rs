@@ -1,18 +1,17 @@
 //! Intrinsics of whole vectors.
 
-use super::{Match, lanes_of};
-use crate::ir::{Args, Inst, Math, Op, Scalar, Value};
+use super::{Match, Shape, lanes_of};
+use crate::ir::{Args, Inst, Math, Scalar, Value};
 
-pub(super) fn raise(m: &mut Match<'_, '_>, inst: &Inst) -> Option<Value> {
-    let (Op::Math(math), operands) = (inst.op, [inst.arg(0), inst.arg(1)]) else { return None };
-    if inst.ty.scalar() == Some(Scalar::F64) {
-        return None;
-    }
+#[inline]
+pub(super) fn raise(m: &mut Match<'_, '_>, shape: &Shape) -> Option<Value> {
+    let Shape { math, operands, .. } = *shape;
     match math {
         Math::Sqrt => length(m, operands[0]),
-        Math::FMul => {
+        Math::FMul if shape.has(Math::Rsqrt) || m.has_factor(operands, &[Math::Rsqrt]) => {
             m.either(operands, normalize).or_else(|| m.either(operands, normalize_and_scale))
         }
+        Math::FSub | Math::FAdd if !m.has_factor(operands, &[Math::FMul]) => None,
         Math::FSub => reflect(m, operands[0], operands[1], 2.0),
         Math::FAdd => m.either(operands, |m, incident, step| reflect(m, incident, step, -2.0)),
         _ => None,

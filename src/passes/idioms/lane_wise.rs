@@ -2,29 +2,22 @@
 
 use std::f64::consts::{LN_2, LOG2_E};
 
-use super::Match;
-use crate::ir::{Inst, Math, Op, Scalar, Value};
+use super::{MAX_LEVELS, Match, Shape};
+use crate::ir::{Math, Op, Value};
 
 /// What `D3DCOLORtoUBYTE4` multiplies by.
 const UBYTE_SCALE: f64 = 255.001_953;
 
-pub(super) fn raise(m: &mut Match<'_, '_>, inst: &Inst) -> Option<Value> {
-    let (Op::Math(math), operands) = (inst.op, [inst.arg(0), inst.arg(1)]) else { return None };
-    // WGSL has few functions of doubles.
-    if inst.ty.scalar() == Some(Scalar::F64) {
-        return None;
-    }
+#[inline]
+pub(super) fn raise(m: &mut Match<'_, '_>, shape: &Shape) -> Option<Value> {
+    let Shape { math, operands, .. } = *shape;
     match math {
         Math::Exp2 => exponential(m, operands[0]),
-        Math::FAdd => m.either(operands, lerp),
+        Math::FAdd if m.has_factor(operands, &[Math::FSub, Math::FAdd]) => m.either(operands, lerp),
         Math::FMin | Math::SMin | Math::UMin => {
             m.either(operands, |m, inner, high| clamp(m, math, inner, high))
         }
-        Math::FMul => m
-            .either(operands, logarithm)
-            .or_else(|| m.either(operands, fmod))
-            .or_else(|| m.attempt(|m| smoothstep(m, operands)))
-            .or_else(|| m.attempt(|m| multiply_chain(m, operands))),
+        Math::FMul => product(m, shape),
         Math::FToS => {
             let [_, scale] = m.of(operands[0], Math::FMul)?;
             m.is_near(scale, UBYTE_SCALE).then(|| m.annotate("D3DCOLORtoUBYTE4"));
@@ -32,6 +25,24 @@ pub(super) fn raise(m: &mut Match<'_, '_>, inst: &Inst) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+#[inline]
+fn product(m: &mut Match<'_, '_>, shape: &Shape) -> Option<Value> {
+    let (operands, mut found) = (shape.operands, None);
+    if shape.has(Math::Log2) {
+        found = m.either(operands, logarithm);
+    }
+    if shape.ops.iter().any(|op| matches!(op, Op::Select)) {
+        found = found.or_else(|| m.either(operands, fmod));
+    }
+    if shape.has(Math::FMul) {
+        if shape.has(Math::FSub) || shape.has(Math::Saturate) {
+            found = found.or_else(|| m.attempt(|m| smoothstep(m, operands)));
+        }
+        found = found.or_else(|| m.attempt(|m| multiply_chain(m, operands)));
+    }
+    found
 }
 
 fn exponential(m: &mut Match<'_, '_>, argument: Value) -> Option<Value> {
@@ -56,6 +67,16 @@ fn logarithm(m: &mut Match<'_, '_>, binary: Value, scale: Value) -> Option<Value
 
 /// WGSL's `pow` is undefined for a negative base, and less exact, so the products stay.
 fn multiply_chain(m: &mut Match<'_, '_>, operands: [Value; 2]) -> Option<Value> {
+    let first_factor = |mut value: Value| {
+        for _ in 0..MAX_LEVELS {
+            if !m.is(value, Math::FMul) {
+                break;
+            }
+            value = m.b[value].arg(0);
+        }
+        value
+    };
+    (first_factor(operands[0]) == first_factor(operands[1])).then_some(())?;
     let factors = m.leaves(&operands, Math::FMul);
     (factors.len() > 2 && factors.iter().all(|&factor| factor == factors[0]))
         .then(|| m.annotate("pow"));

@@ -1,16 +1,25 @@
 //! Sums of products that are one lane of a matrix product, or a dot product.
 
+use std::cell::LazyCell;
+
 use smallvec::SmallVec;
 
 use super::{Match, lanes_of};
 use crate::ir::{Args, Function, Inst, Math, Op, Scalar, Type, Value};
 
-/// Marks each addition whose only user is another one.
+/// Marks each addition whose only user is another one, since a sum is matched as a whole. The list
+/// may be cut short.
 pub(super) fn inner_sums(function: &Function) -> Vec<bool> {
-    let uses = function.use_counts();
-    let mut is_inner = vec![false; uses.len()];
-    for inst in function.insts().filter(|inst| inst.op == Op::Math(Math::FAdd)) {
-        inst.args.iter().for_each(|arg| is_inner[arg.index()] = uses[arg.index()] == 1);
+    let is_sum = |inst: &Inst| matches!(inst.op, Op::Math(Math::FAdd));
+    let mut is_inner = Vec::new();
+    let uses = LazyCell::new(|| function.use_counts());
+    for block in &function.blocks {
+        for inst in block.insts.iter().map(|&value| &function[value]).filter(|inst| is_sum(inst)) {
+            for arg in inst.args.iter().filter(|&&arg| is_sum(&function[arg])) {
+                is_inner.resize(uses.len(), false);
+                is_inner[arg.index()] = uses[arg.index()] == 1;
+            }
+        }
     }
     is_inner
 }
@@ -26,17 +35,14 @@ struct Term {
 
 type Run = SmallVec<[Term; 4]>;
 
-pub(super) fn raise(m: &mut Match<'_, '_>, inst: &Inst) -> Option<Value> {
-    if inst.ty != Type::F32 {
+pub(super) fn sum(m: &mut Match<'_, '_>, operands: [Value; 2]) -> Option<Value> {
+    // Two terms can only be the columns of a matrix that has no more.
+    if !operands.iter().any(|&it| m.is(it, Math::FAdd))
+        && !operands.iter().all(|&it| may_hold_column(m, it))
+    {
         return None;
     }
-    if inst.op == Op::Math(Math::Dot) {
-        return m.either([inst.arg(0), inst.arg(1)], dot_with_column);
-    }
-    if inst.op != Op::Math(Math::FAdd) || m.is_inner_sum {
-        return None;
-    }
-    let leaves = m.leaves(&inst.args, Math::FAdd);
+    let leaves = m.leaves(&operands, Math::FAdd);
     let mut terms = SmallVec::<[Term; 16]>::new();
     for (position, &leaf) in leaves.iter().enumerate() {
         let mut add = |scalar: Value, factor: Value| {
@@ -45,7 +51,7 @@ pub(super) fn raise(m: &mut Match<'_, '_>, inst: &Inst) -> Option<Value> {
                 terms.push(Term { position, vector, lane, factor });
             }
         };
-        if m.b[leaf].op == Op::Math(Math::FMul) {
+        if m.is(leaf, Math::FMul) {
             add(m.b[leaf].arg(0), m.b[leaf].arg(1));
             add(m.b[leaf].arg(1), m.b[leaf].arg(0));
         } else {
@@ -68,9 +74,20 @@ pub(super) fn raise(m: &mut Match<'_, '_>, inst: &Inst) -> Option<Value> {
     Some(rest.fold(product, |sum, (_, &leaf)| m.b.math(Math::FAdd, &[sum, leaf])))
 }
 
+/// Whether `term`, or one of its two factors, is a lane of something indexed.
+fn may_hold_column(m: &Match<'_, '_>, term: Value) -> bool {
+    let is_lane = |value: Value| {
+        matches!(m.b[value].op, Op::Swizzle(_)) && matches!(m.b[m.b[value].arg(0)].op, Op::Index)
+    };
+    match m.is(term, Math::FMul) {
+        true => is_lane(m.b[term].arg(0)) || is_lane(m.b[term].arg(1)),
+        false => is_lane(term),
+    }
+}
+
 /// The matrix that `vector` is a column of, which column, and how many there are.
 fn column_of(m: &Match<'_, '_>, vector: Value) -> Option<(Value, u8, u8)> {
-    let inst = Some(&m.b[vector]).filter(|inst| inst.op == Op::Index)?;
+    let inst = Some(&m.b[vector]).filter(|inst| matches!(inst.op, Op::Index))?;
     let Type::Matrix { columns, .. } = m.b.ty(inst.arg(0)) else { return None };
     Some((inst.arg(0), m.b.const_bits(inst.arg(1))? as u8, columns))
 }
@@ -158,7 +175,11 @@ fn along_vector(
     Some((run, product))
 }
 
-fn dot_with_column(m: &mut Match<'_, '_>, vector: Value, column: Value) -> Option<Value> {
+pub(super) fn dot_with_column(
+    m: &mut Match<'_, '_>,
+    vector: Value,
+    column: Value,
+) -> Option<Value> {
     column_of(m, column)?;
     m.accept("mul")?;
     row_product(m, vector, column)

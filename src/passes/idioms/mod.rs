@@ -24,37 +24,64 @@ pub fn raise(module: &mut Module, _: &mut Context<'_>) {
         let (Op::Math(math), Type::Scalar(_)) = (inst.op, inst.ty) else { return false };
         matches!(math, FAdd | FSub | FMul | FMin | SMin | UMin | Exp2 | Sqrt | Dot | FToS)
     };
+    let mut parts = Vec::new();
     module.for_each_function(|module, function| {
         if !function.insts().any(may_end_one) {
             return;
         }
         let inner_sums = matrices::inner_sums(function);
         function.rewrite_if(module, may_end_one, |b, inst| {
+            let Op::Math(math) = inst.op else { return None };
             let is_inner_sum = inner_sums.get(b.visited.index()) == Some(&true);
-            let m = &mut Match { b, parts: SmallVec::new(), is_inner_sum };
-            m.attempt(|m| lane_wise::raise(m, inst))
-                .or_else(|| m.attempt(|m| geometry::raise(m, inst)))
-                .or_else(|| matrices::raise(m, inst))
+            let operands = [inst.arg(0), inst.arg(1)];
+            let shape = Shape { math, operands, ops: [b[operands[0]].op, b[operands[1]].op] };
+            parts.clear();
+            let m = &mut Match { b, parts: &mut parts };
+            // WGSL has few functions of doubles.
+            (!matches!(inst.ty, Type::Scalar(Scalar::F64))).then_some(())?;
+            m.attempt(|m| lane_wise::raise(m, &shape))
+                .or_else(|| m.attempt(|m| geometry::raise(m, &shape)))
+                .or_else(|| match (math, inst.ty) {
+                    (Math::Dot, Type::F32) => m.either(operands, matrices::dot_with_column),
+                    (Math::FAdd, Type::F32) if !is_inner_sum => matrices::sum(m, operands),
+                    _ => None,
+                })
         });
     });
 }
 
 /// The idioms that show only once lanes are packed.
 pub fn raise_on_vectors(module: &mut Module, _: &mut Context<'_>) {
-    module.rewrite_if(
-        |inst| inst.op == Op::Math(Math::FSub) && inst.ty.lanes() == 3,
-        |b, inst| {
-            geometry::cross(&mut Match { b, parts: SmallVec::new(), is_inner_sum: false }, inst)
-        },
-    );
+    let is_difference =
+        |inst: &Inst| matches!((inst.op, inst.ty), (Op::Math(Math::FSub), Type::Vector(_, 3)));
+    module.for_each_function(|module, function| {
+        let is_product = |&arg: &Value| matches!(function[arg].op, Op::Math(Math::FMul));
+        if function.insts().any(|inst| is_difference(inst) && inst.args.iter().all(is_product)) {
+            function.rewrite_if(module, is_difference, |b, inst| {
+                geometry::cross(&mut Match { b, parts: &mut Vec::new() }, inst)
+            });
+        }
+    });
+}
+
+/// An instruction with the operations of its operands, which rule most idioms out at once.
+struct Shape {
+    math: Math,
+    operands: [Value; 2],
+    ops: [Op; 2],
+}
+
+impl Shape {
+    #[inline]
+    fn has(&self, math: Math) -> bool {
+        self.ops.iter().any(|&op| matches!(op, Op::Math(found) if found == math))
+    }
 }
 
 /// One attempt to match, with the instructions that it has looked into.
 struct Match<'a, 'b> {
     b: &'a mut Builder<'b>,
-    parts: SmallVec<[Value; 16]>,
-    /// Whether the instruction only feeds a longer sum, which is matched as a whole.
-    is_inner_sum: bool,
+    parts: &'a mut Vec<Value>,
 }
 
 impl Match<'_, '_> {
@@ -69,6 +96,7 @@ impl Match<'_, '_> {
     }
 
     /// Tries `rule`, and forgets what it looked into if it fails.
+    #[inline]
     fn attempt<T>(&mut self, rule: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let known = self.parts.len();
         let found = rule(self);
@@ -79,12 +107,29 @@ impl Match<'_, '_> {
     }
 
     /// Tries `rule` on two operands in both orders.
+    #[inline]
     fn either<T>(
         &mut self,
         [x, y]: [Value; 2],
         mut rule: impl FnMut(&mut Self, Value, Value) -> Option<T>,
     ) -> Option<T> {
         self.attempt(|m| rule(m, x, y)).or_else(|| self.attempt(|m| rule(m, y, x)))
+    }
+
+    /// Whether `value` is a `math`, without counting it as a part.
+    #[inline]
+    fn is(&self, value: Value, math: Math) -> bool {
+        matches!(self.b[value].op, Op::Math(found) if found == math)
+    }
+
+    /// Whether one of `operands` is a product, with a factor that is one of `maths`.
+    #[inline]
+    fn has_factor(&self, operands: [Value; 2], maths: &[Math]) -> bool {
+        let is_wanted = |factor: Value| maths.iter().any(|&math| self.is(factor, math));
+        operands.into_iter().any(|it| {
+            self.is(it, Math::FMul)
+                && (is_wanted(self.b[it].arg(0)) || is_wanted(self.b[it].arg(1)))
+        })
     }
 
     fn number(&self, value: Value) -> Option<f64> {
@@ -141,7 +186,7 @@ impl Match<'_, '_> {
     }
 
     fn built_in(&mut self, name: &'static str, ty: Type, args: &[Value]) -> Value {
-        let args: Vec<_> = args.iter().map(|&arg| (arg, Want::Any)).collect();
+        let args: SmallVec<[_; 2]> = args.iter().map(|&arg| (arg, Want::Any)).collect();
         self.b.built_in(name, Effect::Pure, ty, &args)
     }
 }

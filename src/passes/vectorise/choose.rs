@@ -1,11 +1,10 @@
 //! Chooses which scalars to pack.
 
+use std::array;
 use std::collections::VecDeque;
 
-use smallvec::SmallVec;
-
-use super::nodes::{Group, Nodes, Operation, SAME_OPERATION};
-use super::{Operands, Pack};
+use super::nodes::{Group, MAX_USERS, Nodes, Operation, SAME_OPERATION};
+use super::{Pack, Packs};
 use crate::ir::*;
 use crate::passes::dead_code::Incoming;
 
@@ -17,32 +16,23 @@ const GATHER: i32 = -3;
 struct Chooser<'a> {
     function: &'a Function,
     incoming: &'a [Incoming],
-    nodes: Nodes,
-    packs: Vec<Pack>,
+    nodes: &'a mut Nodes,
+    packs: Packs,
     /// Candidates with two, three and four lanes, each with the score to beat. The widest go first.
     pending: [VecDeque<(Group, i32)>; 3],
 }
 
-pub fn packs(module: &Module, function: &Function, incoming: &[Incoming]) -> Vec<Pack> {
-    let nodes = Nodes::new(module, function, incoming);
+pub fn packs(function: &Function, incoming: &[Incoming], nodes: &mut Nodes) -> Packs {
+    let (composed, mut picks) =
+        (std::mem::take(&mut nodes.composed), std::mem::take(&mut nodes.picks));
     let mut chooser =
-        Chooser { function, incoming, nodes, packs: Vec::new(), pending: Default::default() };
-    let mut picked = Vec::new();
-    for &value in function.blocks.iter().flat_map(|block| &block.insts) {
-        let inst = &function[value];
-        match (inst.op, inst.ty) {
-            (Op::Swizzle(lanes), Type::Scalar(_)) => {
-                picked.push((inst.arg(0), lanes.as_slice()[0], value))
-            }
-            (Op::Compose, Type::Vector(..)) => {
-                let runs = inst.args.split(|&part| function[part].ty.lanes() > 1);
-                runs.for_each(|run| chooser.propose(run));
-            }
-            _ => {}
-        }
+        Chooser { function, incoming, nodes, packs: Packs::default(), pending: Default::default() };
+    for vector in composed {
+        let runs = function[vector].args.split(|&part| function[part].ty.lanes() > 1);
+        runs.for_each(|run| chooser.propose(run));
     }
-    picked.sort_unstable();
-    for picks in picked.chunk_by(|a, b| a.0 == b.0) {
+    picks.sort_unstable();
+    for picks in picks.chunk_by(|a, b| a.0 == b.0).filter(|picks| picks.len() > 1) {
         let mut lanes = Group::EMPTY;
         picks.iter().for_each(|pick| lanes.push(pick.2));
         chooser.propose_users(&lanes);
@@ -50,7 +40,12 @@ pub fn packs(module: &Module, function: &Function, incoming: &[Incoming]) -> Vec
     while let Some((lanes, least_score)) =
         chooser.pending.iter_mut().rev().find_map(VecDeque::pop_front)
     {
-        chooser.consider(lanes, least_score);
+        match *lanes {
+            [x, y] => chooser.consider([x, y], least_score),
+            [x, y, z] => chooser.consider([x, y, z], least_score),
+            [x, y, z, w] => chooser.consider([x, y, z, w], least_score),
+            _ => {}
+        }
     }
     chooser.packs
 }
@@ -68,24 +63,29 @@ impl Chooser<'_> {
     /// Proposes the users that do one thing to the lanes of a vector, though nothing may want the
     /// result whole.
     fn propose_users(&mut self, lanes: &[Value]) {
-        let (nodes, [first, rest @ ..]) = (&self.nodes, lanes) else { return };
-        let users = nodes.users(*first).filter(|&user| nodes[user].types != 0);
-        for user in users.collect::<SmallVec<[Value; 12]>>().into_iter().rev() {
+        let (nodes, [first, rest @ ..]) = (&*self.nodes, lanes) else { return };
+        let (mut users, mut count) = ([Value::ABSENT; MAX_USERS], 0);
+        for user in nodes.users(*first).filter(|&user| nodes[user].types != 0) {
+            users[count] = user;
+            count += 1;
+        }
+        let others = |user: Value, lane: Value| {
+            nodes[user].args.iter().copied().filter(move |&arg| arg != lane)
+        };
+        for &user in users[..count].iter().rev() {
             let mut alike = Group::of(&[user]);
-            let others = |user: Value, lane: Value| {
-                nodes[user].args.iter().copied().filter(move |&arg| arg != lane)
-            };
             for &lane in rest {
-                let fit = |other: Value| {
-                    let pairs = others(user, *first).zip(others(other, lane));
-                    pairs.map(|(a, b)| nodes.likeness(a, b)).fold(u32::MAX, u32::min)
-                };
-                let best = nodes
-                    .users(lane)
-                    .filter(|&other| nodes.are_alike(user, other) && !alike.contains(&other))
-                    .map(|other| (other, fit(other)))
-                    .max_by_key(|&(_, fit)| fit);
-                if let Some((best, _)) = best.filter(|&(_, fit)| fit > SAME_OPERATION) {
+                let (mut best, mut best_fit) = (None, SAME_OPERATION + 1);
+                for other in nodes.users(lane) {
+                    if nodes.are_alike(user, other) && !alike.iter().any(|&it| it == other) {
+                        let pairs = others(user, *first).zip(others(other, lane));
+                        let fit = pairs.map(|(a, b)| nodes.likeness(a, b)).fold(u32::MAX, u32::min);
+                        if fit >= best_fit {
+                            (best, best_fit) = (Some(other), fit);
+                        }
+                    }
+                }
+                if let Some(best) = best {
                     alike.push(best);
                 }
             }
@@ -99,92 +99,114 @@ impl Chooser<'_> {
         }
     }
 
-    fn consider(&mut self, lanes: Group, least_score: i32) {
-        let Some(operands) = self.operands(&lanes) else {
-            let runs: SmallVec<[&[Value]; 4]> =
-                lanes.chunk_by(|&a, &b| self.nodes.are_alike(a, b)).collect();
-            if runs.len() > 1 && least_score == GATHER {
-                runs.into_iter().for_each(|run| self.propose(run));
+    fn consider<const N: usize>(&mut self, lanes: [Value; N], least_score: i32) {
+        if !self.can_pack(lanes) {
+            if least_score == GATHER {
+                self.propose_runs(&lanes);
             }
             return;
-        };
-        let score = self.packed_score(&lanes, &operands, LOOK_AHEAD);
+        }
+        let score = self.packed_score(lanes, LOOK_AHEAD);
         // An alpha or a w often has the same operation as the rest by chance.
-        let leading = &lanes[..lanes.len() - 1];
-        if leading.len() > 1 && self.score(leading, LOOK_AHEAD + 1) + GATHER > score {
-            return self.propose(leading);
+        let leading_score = match lanes[..] {
+            [x, y, _] => Some(self.score([x, y], LOOK_AHEAD + 1)),
+            [x, y, z, _] => Some(self.score([x, y, z], LOOK_AHEAD + 1)),
+            _ => None,
+        };
+        if leading_score.is_some_and(|leading| leading + GATHER > score) {
+            return self.propose(&lanes[..N - 1]);
         }
-        if score <= least_score {
-            return;
+        if score > least_score {
+            let mut operands = std::mem::take(&mut self.packs.operands);
+            self.for_each_operand(lanes, |operand| operands.push(Group::of(&operand)));
+            self.packs.operands = operands;
+            self.accept(Group::of(&lanes));
         }
-        lanes.iter().for_each(|&lane| self.nodes.join(lane, self.packs.len() as u32));
-        operands.iter().for_each(|operand| self.propose(operand));
-        self.propose_users(&lanes);
-        self.packs.push(Pack { lanes, block: self.nodes[lanes[0]].block, operands });
     }
 
-    fn can_pack(&self, lanes: &[Value]) -> bool {
-        (1..lanes.len()).all(|at| {
-            self.nodes.are_alike(lanes[0], lanes[at]) && !lanes[1..at].contains(&lanes[at])
+    /// Proposes each run of lanes that are alike, unless they all are.
+    fn propose_runs(&mut self, lanes: &[Value]) {
+        let mut start = 0;
+        for end in 1..=lanes.len() {
+            if lanes.get(end).is_none_or(|&next| !self.nodes.are_alike(lanes[end - 1], next)) {
+                if (2..lanes.len()).contains(&(end - start)) {
+                    self.propose(&lanes[start..end]);
+                }
+                start = end;
+            }
+        }
+    }
+
+    /// Makes a pack of `lanes`, whose operands were the last to be listed.
+    fn accept(&mut self, lanes: Group) {
+        let start = self.packs.list.last().map_or(0, |pack| pack.operands.end);
+        let operands = start..self.packs.operands.len();
+        self.nodes.join(&lanes);
+        for at in operands.clone() {
+            let operand = self.packs.operands[at];
+            self.propose(&operand);
+        }
+        self.propose_users(&lanes);
+        let first = &self.nodes[lanes[0]];
+        let are_params = first.operation == Operation::PARAM;
+        self.packs.list.push(Pack { lanes, block: first.block, are_params, operands });
+    }
+
+    #[inline]
+    fn can_pack<const N: usize>(&self, lanes: [Value; N]) -> bool {
+        (1..N).all(|at| {
+            self.nodes.are_alike(lanes[0], lanes[at]) && (1..at).all(|it| lanes[it] != lanes[at])
         })
     }
 
-    /// The operands of these lanes as one pack, if they can be one.
-    fn operands(&self, lanes: &[Value]) -> Option<Operands> {
-        let first = self.can_pack(lanes).then(|| &self.nodes[lanes[0]])?;
-        let mut operands = Operands::new();
-        if first.operation == Operation::PARAM {
-            for &(from, slot) in &self.incoming[first.block.index()] {
-                let (edge, mut passed) = (self.function[from].terminator.edge(slot)?, Group::EMPTY);
-                lanes
-                    .iter()
-                    .for_each(|&it| passed.push(edge.args[self.nodes[it].position as usize]));
-                operands.push(passed);
+    /// Visits the operands of lanes that can be packed.
+    #[inline]
+    fn for_each_operand<const N: usize>(
+        &self,
+        lanes: [Value; N],
+        mut visit: impl FnMut([Value; N]),
+    ) {
+        let nodes: [_; N] = array::from_fn(|at| &self.nodes[lanes[at]]);
+        if nodes[0].operation == Operation::PARAM {
+            let incoming = self.incoming[nodes[0].block.index()].iter();
+            for edge in
+                incoming.filter_map(|&(from, slot)| self.function[from].terminator.edge(slot))
+            {
+                visit(array::from_fn(|at| edge.args[nodes[at].position as usize]));
             }
-            return Some(operands);
+            return;
         }
-        let mut columns = [0, 1, 2, 3].map(|position| Group::of(&[first.args.at(position)]));
-        for &lane in &lanes[1..] {
-            let args = &self.nodes[lane].args;
-            let fit = |a: usize, b: usize| {
-                self.nodes.likeness(first.args.at(0), args.at(a))
-                    + self.nodes.likeness(first.args.at(1), args.at(b))
-            };
-            let swapped = usize::from(first.is_commutative && fit(1, 0) > fit(0, 1));
-            for (position, column) in columns.iter_mut().enumerate().take(first.args.len()) {
-                column.push(args.at(position ^ swapped));
-            }
+        let mut swaps = [0; N];
+        if nodes[0].is_commutative {
+            (1..N).for_each(|at| swaps[at] = self.nodes.fits_swapped(lanes[0], lanes[at]).into());
         }
-        Some(Operands::from_buf_and_len(columns, first.args.len()))
+        for position in 0..nodes[0].args.len() {
+            visit(array::from_fn(|at| nodes[at].args.at(position ^ swaps[at])));
+        }
     }
 
-    fn packed_score(&self, lanes: &[Value], operands: &[Group], depth: u32) -> i32 {
-        let operands = operands.iter().map(|operand| self.score(operand, depth));
+    fn packed_score<const N: usize>(&self, lanes: [Value; N], depth: u32) -> i32 {
         // A variable is declared and assigned on each edge, so packing one saves more.
         let weight = if self.nodes[lanes[0]].operation == Operation::PARAM { 6 } else { 2 };
-        weight * (lanes.len() as i32 - 1) + operands.sum::<i32>()
+        let mut score = weight * (N as i32 - 1);
+        self.for_each_operand(lanes, |operand| score += self.score(operand, depth));
+        score
     }
 
-    fn score(&self, lanes: &[Value], depth: u32) -> i32 {
-        let share_source = |pair: &&[Value]| {
-            let (a, b) = (&self.nodes[pair[0]], &self.nodes[pair[1]]);
-            match (a.operation, b.operation) {
-                (Operation::SWIZZLE, Operation::SWIZZLE) => a.args.at(0) == b.args.at(0),
-                (Operation::CONSTANT, Operation::CONSTANT) => true,
-                _ => pair[0] == pair[1] || a.pack.is_some() && a.pack == b.pack,
-            }
-        };
-        let shared = lanes.windows(2).filter(share_source).count();
-        if shared == lanes.len() - 1 {
+    #[inline]
+    fn score<const N: usize>(&self, lanes: [Value; N], depth: u32) -> i32 {
+        let source = |at: usize| self.nodes[lanes[at]].source;
+        let shared = (1..N).filter(|&at| source(at - 1) == source(at)).count();
+        if shared == N - 1 {
             let is_listed = self.nodes[lanes[0]].operation == Operation::CONSTANT
                 && lanes.iter().any(|&lane| lane != lanes[0]);
             return if is_listed { -1 } else { 2 * shared as i32 };
         }
         let gathered = GATHER + shared as i32;
-        if depth == 0 {
-            return if self.can_pack(lanes) { 0 } else { gathered };
+        match depth {
+            _ if !self.can_pack(lanes) => gathered,
+            0 => 0,
+            _ => self.packed_score(lanes, depth - 1).max(gathered),
         }
-        let packed = self.operands(lanes).map(|it| self.packed_score(lanes, &it, depth - 1));
-        packed.map_or(gathered, |packed| packed.max(gathered))
     }
 }

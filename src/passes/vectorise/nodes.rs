@@ -1,12 +1,13 @@
 //! What the search for packs asks about each value, in a form that is quick to compare.
 
+use std::cell::{Cell, LazyCell};
 use std::ops::{Deref, Index};
 
 use crate::ir::*;
 use crate::passes::dead_code::Incoming;
 
 /// The users of one lane that are tried as the start of a pack.
-const MAX_USERS: u8 = 12;
+pub const MAX_USERS: usize = 12;
 /// A parameter with more incoming edges is not worth the search.
 const MAX_EDGES: usize = 8;
 const END: u32 = u32::MAX;
@@ -40,6 +41,7 @@ impl Group {
     pub const EMPTY: Self = Self { values: [Value::ABSENT; 4], count: 0 };
 
     /// The first four.
+    #[inline]
     pub fn of(values: &[Value]) -> Self {
         let at = |position| values.get(position).copied().unwrap_or(Value::ABSENT);
         Self { values: [at(0), at(1), at(2), at(3)], count: values.len().min(4) as u8 }
@@ -52,7 +54,7 @@ impl Group {
     }
 
     pub fn at(&self, position: usize) -> Value {
-        self.values[position]
+        self.values[position % 4]
     }
 }
 
@@ -72,6 +74,8 @@ impl Operation {
     pub const SWIZZLE: Self = Self(0);
     pub const CONSTANT: Self = Self(1);
     pub const PARAM: Self = Self(2);
+    /// Of a value that has not been met yet.
+    const UNKNOWN: Self = Self(15);
 
     fn of(op: Op) -> Self {
         let numbered = |kind: u32, number: u32| Self(number << 4 | kind);
@@ -92,89 +96,167 @@ impl Operation {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Node {
     pub operation: Operation,
     pub args: Group,
     pub block: BlockId,
     /// The types of a lane-wise scalar and of its operands, four bits each; 0 for any other value.
     pub types: u32,
-    pub is_commutative: bool,
+    /// Equal for all constants, for the lanes of one vector, and for those of one pack.
+    pub source: Value,
     /// For a parameter, its place among its block's.
     pub position: u32,
-    /// The pack that it has joined.
-    pub pack: Option<u32>,
+    pub use_count: u32,
+    pub is_commutative: bool,
+    pub is_packed: bool,
+    /// Its own four bits of `types`; 0 unless it is a scalar.
+    type_code: u8,
+    listed_users: u8,
     latest_use: u32,
-    use_count: u8,
+    /// The last question to [`Nodes::fits_swapped`] and its answer, since each level asks again.
+    swap: Cell<(Value, bool)>,
+}
+
+impl Node {
+    #[inline]
+    fn describe(&mut self, value: Value, inst: &Inst) {
+        self.operation = Operation::of(inst.op);
+        self.source = match inst.op {
+            Op::Swizzle(_) => inst.arg(0),
+            Op::Const(_) => Value(END),
+            _ => value,
+        };
+        if let Type::Scalar(scalar) = inst.ty {
+            self.type_code = 1 + scalar.with_sign(false) as u8;
+        }
+    }
 }
 
 pub struct Nodes {
     nodes: Vec<Node>,
     /// Each user, and the use of the same value before it.
     uses: Vec<(Value, u32)>,
+    /// Each scalar that is picked from a vector, after that vector and its lane.
+    pub picks: Vec<(Value, u8, Value)>,
+    /// The vectors that are composed from several parts.
+    pub composed: Vec<Value>,
 }
 
 impl Nodes {
+    /// `incoming` may be empty if no block but the entry has two parameters.
     pub fn new(module: &Module, function: &Function, incoming: &[Incoming]) -> Self {
-        let node = |inst: &Inst| Node {
-            operation: Operation::of(inst.op),
+        let unknown = Node {
+            operation: Operation::UNKNOWN,
             args: Group::EMPTY,
             block: BlockId::ENTRY,
             types: 0,
-            is_commutative: false,
+            source: Value::ABSENT,
             position: 0,
-            pack: None,
-            latest_use: END,
             use_count: 0,
+            is_commutative: false,
+            is_packed: false,
+            type_code: 0,
+            listed_users: 0,
+            latest_use: END,
+            swap: Cell::new((Value::ABSENT, false)),
         };
-        let nodes = function.values.iter().map(node).collect();
-        let mut all = Self { nodes, uses: Vec::with_capacity(function.values.len()) };
+        let count = function.values.len();
+        let mut all = Self {
+            nodes: vec![unknown; count],
+            uses: Vec::with_capacity(count),
+            picks: Vec::with_capacity(count / 4),
+            composed: Vec::with_capacity(count / 8),
+        };
         for id in function.block_ids() {
             let block = &function[id];
-            let can_pack = id != BlockId::ENTRY && incoming[id.index()].len() <= MAX_EDGES;
+            let can_pack = id != BlockId::ENTRY
+                && incoming.get(id.index()).is_some_and(|edges| edges.len() <= MAX_EDGES);
             for (position, &param) in (0..).zip(&block.params) {
                 let node = &mut all.nodes[param.index()];
-                let types = if can_pack { types_of(function, &function[param]) } else { 0 };
+                node.describe(param, &function[param]);
+                let types = if can_pack { node.type_code.into() } else { 0 };
                 (node.block, node.position, node.types) = (id, position, types);
             }
+            all.add_use(function, block.terminator.operand(), None);
             for edge in block.terminator.edges() {
-                let params = function[edge.target].params.iter();
-                params.zip(&edge.args).for_each(|(&param, &arg)| all.add_use(arg, param));
+                for (&param, &arg) in function[edge.target].params.iter().zip(&edge.args) {
+                    all.add_use(function, arg, Some(param));
+                }
             }
             // Nothing convergent may move in a block that discards.
-            let discards =
-                block.insts.iter().any(|&value| matches!(function[value].op, Op::Discard));
+            let discards = LazyCell::new(|| {
+                block.insts.iter().any(|&value| matches!(function[value].op, Op::Discard))
+            });
             for &value in &block.insts {
-                let (inst, node) = (&function[value], &mut all.nodes[value.index()]);
-                (node.block, node.args) = (id, Group::of(&inst.args));
+                let inst = &function[value];
                 let is_lane_wise = match inst.op {
                     Op::Select => true,
-                    Op::Math(math) => {
-                        node.is_commutative = math.is_commutative();
-                        math.has_vector_form()
-                    }
+                    Op::Math(math) => math.has_vector_form(),
                     Op::Call(id) => {
                         matches!(module[id].body, CalleeBody::BuiltIn)
-                            && !discards
                             && LANE_WISE.contains(&&*module[id].name)
+                            && !*discards
                     }
                     _ => false,
                 };
-                if is_lane_wise {
-                    node.types = types_of(function, inst);
-                    inst.args.iter().for_each(|&arg| all.add_use(arg, value));
-                }
+                all.add_instruction(function, id, value, is_lane_wise);
             }
         }
         all
     }
 
-    fn add_use(&mut self, value: Value, user: Value) {
-        let node = &mut self.nodes[value.index()];
-        if node.use_count < MAX_USERS && node.operation != Operation::CONSTANT {
-            self.uses.push((user, node.latest_use));
-            (node.latest_use, node.use_count) = (self.uses.len() as u32 - 1, node.use_count + 1);
+    #[inline]
+    fn add_instruction(
+        &mut self,
+        function: &Function,
+        block: BlockId,
+        value: Value,
+        is_lane_wise: bool,
+    ) {
+        let inst = &function[value];
+        let (mut types, mut are_scalars) = (0, is_lane_wise);
+        for &arg in inst.args.iter() {
+            let code = self.add_use(function, arg, is_lane_wise.then_some(value));
+            (types, are_scalars) = (types << 4 | u32::from(code), are_scalars && code != 0);
         }
+        let node = &mut self.nodes[value.index()];
+        node.describe(value, inst);
+        (node.block, node.args) = (block, Group::of(&inst.args));
+        if are_scalars && node.type_code != 0 {
+            node.types = types << 4 | u32::from(node.type_code);
+        }
+        match (inst.op, inst.ty) {
+            (Op::Math(math), _) => node.is_commutative = math.is_commutative(),
+            (Op::Swizzle(lanes), Type::Scalar(_)) => {
+                self.picks.push((inst.arg(0), lanes.as_slice()[0], value))
+            }
+            (Op::Compose, Type::Vector(..)) if inst.args.len() > 1 => self.composed.push(value),
+            _ => {}
+        }
+    }
+
+    /// Lists `user` if there is one that might be packed. Gives the value's type code.
+    #[inline]
+    fn add_use(&mut self, function: &Function, value: Value, user: Option<Value>) -> u8 {
+        let node = &mut self.nodes[value.index()];
+        if node.operation == Operation::UNKNOWN {
+            node.describe(value, &function[value]);
+        }
+        node.use_count += 1;
+        if let Some(user) = user
+            && usize::from(node.listed_users) < MAX_USERS
+            && node.operation != Operation::CONSTANT
+        {
+            self.uses.push((user, node.latest_use));
+            node.latest_use = self.uses.len() as u32 - 1;
+            node.listed_users += 1;
+        }
+        node.type_code
+    }
+
+    pub fn drop_use(&mut self, value: Value) {
+        self.nodes[value.index()].use_count -= 1;
     }
 
     /// Those that might be packed, the latest first.
@@ -183,29 +265,51 @@ impl Nodes {
         std::iter::successors(latest, |it| self.uses.get(it.1 as usize)).map(|it| it.0)
     }
 
-    pub fn join(&mut self, lane: Value, pack: u32) {
-        let node = &mut self.nodes[lane.index()];
-        (node.pack, node.types) = (Some(pack), 0);
+    pub fn join(&mut self, lanes: &[Value]) {
+        for lane in lanes {
+            let node = &mut self.nodes[lane.index()];
+            (node.is_packed, node.source, node.types) = (true, lanes[0], 0);
+        }
     }
 
     /// Whether two free scalars of one block have the same lane-wise operation.
+    #[inline]
     pub fn are_alike(&self, a: Value, b: Value) -> bool {
-        let kind = |node: &Node| (node.operation, node.types, node.block);
-        a != b && self[a].types != 0 && kind(&self[a]) == kind(&self[b])
+        let kind = |node: &Node| (node.types, node.operation, node.block);
+        self[a].types != 0 && kind(&self[a]) == kind(&self[b]) && a != b
+    }
+
+    /// Whether the two operands of `lane` sit better beside those of `first` the other way round.
+    #[inline]
+    pub fn fits_swapped(&self, first: Value, lane: Value) -> bool {
+        match self[lane].swap.get() {
+            (asked, answer) if asked == first => answer,
+            _ => self.compare_orders(first, lane),
+        }
+    }
+
+    fn compare_orders(&self, first: Value, lane: Value) -> bool {
+        let (a, b) = (&self[first].args, &self[lane].args);
+        let fit = |x, y| self.likeness(a.at(0), b.at(x)) + self.likeness(a.at(1), b.at(y));
+        let answer = fit(1, 0) > fit(0, 1);
+        self[lane].swap.set((first, answer));
+        answer
     }
 
     /// How well two values would sit in one vector, judging by their operands too.
+    #[inline]
     pub fn likeness(&self, a: Value, b: Value) -> u32 {
-        let own = self.own_likeness(a, b);
-        if own != SAME_OPERATION {
-            return own;
+        match self.own_likeness(a, b) {
+            SAME_OPERATION => SAME_OPERATION + self.likeness_of_operands(a, b) / 4,
+            own => own,
         }
-        let mut operands = 0;
-        for &arg in self[a].args.iter() {
-            let fits = self[b].args.iter().map(|&other| self.own_likeness(arg, other));
-            operands += fits.fold(0, u32::max);
-        }
-        own + operands / 4
+    }
+
+    fn likeness_of_operands(&self, a: Value, b: Value) -> u32 {
+        let best = |&arg: &Value| {
+            self[b].args.iter().map(|&other| self.own_likeness(arg, other)).fold(0, u32::max)
+        };
+        self[a].args.iter().map(best).sum()
     }
 
     #[inline]
@@ -214,7 +318,7 @@ impl Nodes {
         match first.operation {
             _ if a == b => 8,
             other if other != second.operation => 0,
-            Operation::SWIZZLE if first.args.at(0) == second.args.at(0) => 8,
+            Operation::SWIZZLE if first.source == second.source => 8,
             Operation::SWIZZLE => 1,
             Operation::CONSTANT => 6,
             _ => SAME_OPERATION,
@@ -225,18 +329,10 @@ impl Nodes {
 /// The likeness of two values that share nothing but their operation.
 pub const SAME_OPERATION: u32 = 2;
 
-fn types_of(function: &Function, inst: &Inst) -> u32 {
-    let code = |ty: Type| match ty {
-        Type::Scalar(scalar) => Some(1 + scalar.with_sign(false) as u32),
-        _ => None,
-    };
-    let add = |types: u32, &arg: &Value| Some(types << 4 | code(function[arg].ty)?);
-    code(inst.ty).and_then(|own| inst.args.iter().try_fold(own, add)).unwrap_or(0)
-}
-
 impl Index<Value> for Nodes {
     type Output = Node;
 
+    #[inline]
     fn index(&self, value: Value) -> &Node {
         &self.nodes[value.index()]
     }

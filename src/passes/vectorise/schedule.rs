@@ -7,141 +7,147 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Pack;
-use crate::ir::{Effect, Function, Module, Value};
+use crate::ir::{BlockId, Effect, Function, Module, Value};
 
 const NONE: u32 = u32::MAX;
 
-pub enum Item<'a> {
+#[derive(Clone, Copy)]
+pub enum Item {
     Single(Value),
-    Pack(&'a Pack),
+    /// Its place in the list of packs.
+    Pack(u32),
 }
 
 #[derive(Clone, Copy)]
-struct Slot<'a> {
-    pack: Option<&'a Pack>,
+struct Slot {
+    pack: u32,
+    /// Its position in the block while it is held back, and otherwise `NONE`.
+    held_at: u32,
     /// How many earlier instructions it still waits for.
     waits_for: u32,
     /// The latest entry of [`Schedule::waits`] for it.
     latest_wait: u32,
-    has_arrived: bool,
-    is_placed: bool,
 }
 
-/// Instructions go by their position in the block.
-struct Schedule<'a, 'f> {
-    insts: &'f [Value],
-    positions: &'f [u32],
-    slots: Vec<Slot<'a>>,
-    /// An instruction that waits, and the next that waits for the same.
-    waits: Vec<(u32, u32)>,
-    ready: BinaryHeap<Reverse<u32>>,
-    items: Vec<Item<'a>>,
-}
-
-/// Room for each value's position, shared by a function's blocks.
-pub struct Positions(Vec<u32>);
-
-impl Positions {
-    pub fn new(function: &Function) -> Self {
-        Self(vec![NONE; function.values.len()])
-    }
-}
-
-/// `packs` all lie in one block.
-pub fn order<'a>(
-    module: &Module,
-    function: &Function,
+pub struct Schedule<'a> {
     packs: &'a [Pack],
-    Positions(positions): &mut Positions,
-) -> Vec<Item<'a>> {
-    let insts = &function[packs[0].block].insts;
-    (0..).zip(insts).for_each(|(position, value)| positions[value.index()] = position);
-    let empty =
-        Slot { pack: None, waits_for: 0, latest_wait: NONE, has_arrived: false, is_placed: false };
-    let mut schedule = Schedule {
-        insts,
-        positions,
-        slots: vec![empty; insts.len()],
-        waits: Vec::new(),
-        ready: BinaryHeap::new(),
-        items: Vec::with_capacity(insts.len()),
-    };
-    for pack in packs {
-        pack.lanes.iter().for_each(|&lane| schedule.slot(lane).pack = Some(pack));
-    }
-    let mut last_pinned = NONE;
-    for (position, &value) in (0..).zip(insts) {
-        let inst = &function[value];
-        inst.args.iter().for_each(|arg| schedule.wait(position, schedule.positions[arg.index()]));
-        if module.effect(inst.op) != Effect::Pure && schedule.slot(value).pack.is_none() {
-            schedule.wait(position, std::mem::replace(&mut last_pinned, position));
-        }
-        if schedule.slot(value).waits_for == 0 {
-            schedule.arrive(position);
-            schedule.place_ready();
-        }
-    }
-    for &value in insts {
-        // The first unplaced instruction waits for nothing but the other lanes of its pack.
-        let slot = *schedule.slot(value);
-        for &lane in slot.pack.filter(|_| !slot.is_placed).iter().flat_map(|it| &*it.lanes) {
-            schedule.slot(lane).pack = None;
-            if schedule.slot(lane).has_arrived {
-                schedule.ready.push(Reverse(schedule.positions[lane.index()]));
-            }
-        }
-        schedule.place_ready();
-    }
-    let items = schedule.items;
-    insts.iter().for_each(|value| positions[value.index()] = NONE);
-    items
+    /// By pack: how many of its lanes have all their operands placed.
+    arrivals: Vec<u8>,
+    /// By value.
+    slots: Vec<Slot>,
+    held_count: usize,
+    /// An instruction that waits, and the next that waits for the same.
+    waits: Vec<(Value, u32)>,
+    /// Held instructions that wait no longer, with their positions.
+    ready: BinaryHeap<Reverse<(u32, Value)>>,
+    items: Vec<Item>,
 }
 
-impl<'a> Schedule<'a, '_> {
-    fn slot(&mut self, value: Value) -> &mut Slot<'a> {
-        &mut self.slots[self.positions[value.index()] as usize]
-    }
-
-    fn wait(&mut self, user: u32, earlier: u32) {
-        if let Some(slot) = self.slots.get_mut(earlier as usize).filter(|slot| !slot.is_placed) {
-            self.waits.push((user, slot.latest_wait));
-            slot.latest_wait = self.waits.len() as u32 - 1;
-            self.slots[user as usize].waits_for += 1;
+impl<'a> Schedule<'a> {
+    pub fn new(function: &Function, packs: &'a [Pack]) -> Self {
+        let empty = Slot { pack: NONE, held_at: NONE, waits_for: 0, latest_wait: NONE };
+        let mut slots = vec![empty; function.values.len()];
+        for (at, pack) in (0..).zip(packs) {
+            pack.lanes.iter().for_each(|lane| slots[lane.index()].pack = at);
         }
+        let (waits, ready, items) = Default::default();
+        Self { packs, arrivals: vec![0; packs.len()], slots, held_count: 0, waits, ready, items }
     }
 
-    fn place_ready(&mut self) {
-        while let Some(Reverse(position)) = self.ready.pop() {
-            self.arrive(position);
-        }
-    }
-
-    /// For an instruction whose operands are all placed.
-    fn arrive(&mut self, position: u32) {
-        let value = self.insts[position as usize];
-        self.slot(value).has_arrived = true;
-        let pack = self.slot(value).pack;
-        match pack {
-            Some(pack) if pack.lanes.iter().all(|&lane| self.slot(lane).has_arrived) => {
-                self.items.push(Item::Pack(pack));
-                pack.lanes.iter().for_each(|&lane| self.release(lane));
+    pub fn order(&mut self, module: &Module, function: &Function, block: BlockId) -> &[Item] {
+        let insts = &function[block].insts;
+        self.waits.clear();
+        self.items.clear();
+        self.items.reserve(insts.len());
+        let mut last_pinned = Value::ABSENT;
+        for (position, &value) in (0..).zip(insts) {
+            let (is_lane, mut waits_for) = (self.slot(value).pack != NONE, 0);
+            if self.held_count > 0 {
+                let inst = &function[value];
+                inst.args.iter().for_each(|&arg| waits_for += self.wait(value, arg));
+                if !is_lane && module.effect(inst.op) != Effect::Pure {
+                    waits_for += self.wait(value, std::mem::replace(&mut last_pinned, value));
+                }
             }
-            Some(_) => {}
-            None => {
+            if waits_for == 0 && !is_lane {
                 self.items.push(Item::Single(value));
-                self.release(value);
+                continue;
             }
+            self.held_count += 1;
+            let slot = self.slot(value);
+            (slot.held_at, slot.waits_for) = (position, waits_for);
+            if waits_for == 0 {
+                self.arrive(value);
+                self.place_ready();
+            }
+        }
+        if self.held_count > 0 {
+            insts.iter().for_each(|&value| self.give_up_if_held(value));
+        }
+        &self.items
+    }
+
+    /// The first instruction that is still held waits for nothing but the other lanes of its pack.
+    fn give_up_if_held(&mut self, value: Value) {
+        let Slot { pack, held_at, .. } = *self.slot(value);
+        let Some(pack) = self.packs.get(pack as usize).filter(|_| held_at != NONE) else { return };
+        for &lane in pack.lanes.iter() {
+            let slot = &mut self.slots[lane.index()];
+            slot.pack = NONE;
+            if slot.waits_for == 0 {
+                self.ready.push(Reverse((slot.held_at, lane)));
+            }
+        }
+        self.place_ready();
+    }
+
+    fn slot(&mut self, value: Value) -> &mut Slot {
+        &mut self.slots[value.index()]
+    }
+
+    /// Counts 1 if `user` has to wait.
+    #[inline]
+    fn wait(&mut self, user: Value, earlier: Value) -> u32 {
+        let slot = &mut self.slots[earlier.index()];
+        if slot.held_at == NONE {
+            return 0;
+        }
+        self.waits.push((user, slot.latest_wait));
+        slot.latest_wait = self.waits.len() as u32 - 1;
+        1
+    }
+
+    #[inline]
+    fn place_ready(&mut self) {
+        while let Some(Reverse((_, value))) = self.ready.pop() {
+            self.arrive(value);
         }
     }
 
+    /// For a held instruction whose operands are all placed.
+    fn arrive(&mut self, value: Value) {
+        let at = self.slot(value).pack;
+        let Some(pack) = self.packs.get(at as usize) else {
+            self.items.push(Item::Single(value));
+            return self.release(value);
+        };
+        self.arrivals[at as usize] += 1;
+        if usize::from(self.arrivals[at as usize]) == pack.lanes.len() {
+            self.items.push(Item::Pack(at));
+            pack.lanes.iter().for_each(|&lane| self.release(lane));
+        }
+    }
+
+    #[inline]
     fn release(&mut self, value: Value) {
-        self.slot(value).is_placed = true;
+        self.held_count -= 1;
+        self.slot(value).held_at = NONE;
         let mut next = self.slot(value).latest_wait;
         while let Some(&(user, before)) = self.waits.get(next as usize) {
-            let waits_for = &mut self.slots[user as usize].waits_for;
-            *waits_for -= 1;
-            if *waits_for == 0 {
-                self.ready.push(Reverse(user));
+            let slot = &mut self.slots[user.index()];
+            slot.waits_for -= 1;
+            if slot.waits_for == 0 {
+                self.ready.push(Reverse((slot.held_at, user)));
             }
             next = before;
         }
