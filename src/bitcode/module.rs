@@ -52,7 +52,7 @@ pub struct Function {
     /// The type of the function as an operand.
     pub pointer_type: TypeId,
     pub result: TypeId,
-    pub params: Vec<TypeId>,
+    pub params: Params,
     pub linkage: Linkage,
     pub convention: u16,
     pub align: u32,

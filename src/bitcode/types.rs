@@ -1,6 +1,10 @@
 //! LLVM's types.
 
+use smallvec::SmallVec;
+
 use super::TypeId;
+
+pub type Params = SmallVec<[TypeId; 10]>;
 
 /// No type contains itself except through a pointer to a named struct.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,7 +31,7 @@ pub enum Type {
     },
     Struct {
         name: Option<String>,
-        fields: Vec<TypeId>,
+        fields: SmallVec<[TypeId; 6]>,
         packed: bool,
     },
     Opaque {
@@ -35,17 +39,19 @@ pub enum Type {
     },
     Function {
         result: TypeId,
-        params: Vec<TypeId>,
+        params: Params,
         variadic: bool,
     },
 }
 
 impl Type {
+    #[inline]
     pub fn is_float(&self) -> bool {
         matches!(self, Type::Half | Type::Float | Type::Double)
     }
 
     /// The width of an integer or a float.
+    #[inline]
     pub fn scalar_bits(&self) -> Option<u32> {
         match *self {
             Type::Int(bits) => Some(bits),
@@ -56,6 +62,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn pointee(&self) -> Option<TypeId> {
         match *self {
             Type::Pointer { pointee, .. } => Some(pointee),
@@ -64,6 +71,7 @@ impl Type {
     }
 
     /// A struct's field, or the element of an array or a vector whatever the index.
+    #[inline]
     pub fn member(&self, index: u64) -> Option<TypeId> {
         match self {
             Type::Array { element, .. } | Type::Vector { element, .. } => Some(*element),
@@ -73,6 +81,7 @@ impl Type {
     }
 
     /// The number of members of a struct, an array or a vector.
+    #[inline]
     pub fn member_count(&self) -> Option<u64> {
         match self {
             Type::Array { len, .. } => Some(*len),
@@ -82,6 +91,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn struct_name(&self) -> Option<&str> {
         match self {
             Type::Struct { name, .. } => name.as_deref(),

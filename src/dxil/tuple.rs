@@ -111,11 +111,19 @@ impl<'m> Tuple<'m> {
         shortened(self.module.string(self.get(at)).unwrap_or(""))
     }
 
-    /// In a list of alternating tags and values, the value of `tag` as a tuple of one field.
+    /// In a list of alternating tags and values, each tag with its value as a tuple of one field.
+    #[inline]
+    pub fn tags(self) -> impl DoubleEndedIterator<Item = (u32, Self)> {
+        let pairs = self.fields[..self.len().min(2 * MAX_TAGS)].as_chunks().0;
+        pairs.iter().filter_map(move |[tag, value]| {
+            let tag = u32::try_from(self.module.int(*tag)?).ok()?;
+            Some((tag, Self { fields: std::slice::from_ref(value), ..self }))
+        })
+    }
+
+    #[inline]
     pub fn tagged(self, tag: u32) -> Option<Self> {
-        let is_tag = |pair: &&[Option<MetadataId>]| self.module.int(pair[0]) == Some(tag.into());
-        let pair = self.fields.chunks_exact(2).take(MAX_TAGS).find(is_tag)?;
-        Some(Self { fields: &pair[1..], ..self })
+        self.tags().find(|(found, _)| *found == tag).map(|(_, value)| value)
     }
 
     pub fn tagged_int(self, tag: u32) -> Option<u32> {

@@ -55,22 +55,28 @@ impl Abbreviation {
     pub fn read(bits: &mut Bits, encodings: &mut Vec<Encoding>) -> Read<Self> {
         let count = bits.variable(5)?;
         ensure!((1..=MAX_FIELDS as u64).contains(&count), "an abbreviation has {count} fields");
-        let (mut code, mut tail, mut is_array) = (None, Tail::Nothing, false);
-        let start = encodings.len() as u32;
-        for after in (0..count).rev() {
-            match (item(bits)?, code) {
-                (Item::Single(first), None) => code = Some(first),
-                (Item::Single(single), _) if !is_array => encodings.push(single),
-                // An element must take up bits, or a short file could hold a vast array.
-                (Item::Single(element), _) if !matches!(element, Encoding::Literal(_)) => {
-                    tail = Tail::Array(element);
+        let Item::Single(code) = item(bits)? else {
+            bail!("an abbreviation has a misplaced array")
+        };
+        let (start, mut tail, mut left) = (encodings.len() as u32, Tail::Nothing, count - 1);
+        while left > 0 {
+            match (item(bits)?, left) {
+                (Item::Single(single), _) => encodings.push(single),
+                (Item::Blob, 1) => tail = Tail::Blob,
+                (Item::Array, 2) => {
+                    tail = match item(bits)? {
+                        // An element must take up bits, or a short file could hold a vast array.
+                        Item::Single(Encoding::Literal(_)) | Item::Array | Item::Blob => {
+                            bail!("an abbreviation has a misplaced array")
+                        }
+                        Item::Single(element) => Tail::Array(element),
+                    };
+                    break;
                 }
-                (Item::Array, Some(_)) if after == 1 => is_array = true,
-                (Item::Blob, Some(_)) if after == 0 && !is_array => tail = Tail::Blob,
                 _ => bail!("an abbreviation has a misplaced array"),
             }
+            left -= 1;
         }
-        let code = code.unwrap_or(Encoding::Literal(0));
         Ok(Self { code, singles: (start, encodings.len() as u32), tail })
     }
 }

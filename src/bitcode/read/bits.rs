@@ -4,6 +4,8 @@ use super::fault::{Read, bail};
 
 /// What one unaligned load is sure to hold.
 const LOADED_BITS: u64 = 57;
+/// How far past its end a text may be written.
+pub const TEXT_SLACK: usize = 8;
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 /// Yields zeros past the end, so that the caller checks its position once a record.
@@ -107,43 +109,43 @@ impl<'a> Bits<'a> {
         bail!("a number is longer than 64 bits")
     }
 
-    /// Appends `count` characters of `WIDTH` bits, `N` from each load. Six bits mean char6.
+    /// Characters of `WIDTH` bits, `N` from each load; six bits mean char6. `text` has room for
+    /// `count` and [`TEXT_SLACK`] more.
     #[inline(always)]
-    pub fn fixed_text<const WIDTH: u8, const N: usize>(
-        &mut self,
-        count: usize,
-        text: &mut Vec<u8>,
-    ) {
-        let (start, length) = (self.position(), text.len() + count);
-        let (width, mut position) = (u64::from(WIDTH), start);
-        while text.len() < length {
-            let word = Self::at(self.bytes, position).word;
-            position += width * N as u64;
-            text.extend_from_slice(&std::array::from_fn::<_, N, _>(|at| {
-                let code = (word >> (at as u64 * width) & !(u64::MAX << width)) as u8;
-                if WIDTH == 6 { CHAR6[usize::from(code)] } else { code }
-            }));
+    pub fn fixed_text<const WIDTH: u64, const N: usize>(&mut self, count: usize, text: &mut [u8]) {
+        let start = self.position();
+        let mut position = start;
+        for group in text[..count + N - 1].as_chunks_mut::<N>().0 {
+            let mut word = Self::at(self.bytes, position).word;
+            for character in group {
+                let code = (word & !(u64::MAX << WIDTH)) as u8;
+                *character = if WIDTH == 6 { CHAR6[usize::from(code)] } else { code };
+                word >>= WIDTH;
+            }
+            position += WIDTH * N as u64;
         }
-        text.truncate(length);
-        self.seek(start + width * count as u64);
+        self.seek(start + WIDTH * count as u64);
     }
 
-    /// Appends the low bytes of `count` numbers in chunks of six bits.
+    /// The low bytes of numbers in chunks of six bits.
     #[inline(always)]
-    pub fn variable6_text(&mut self, mut count: usize, text: &mut Vec<u8>) -> Read<()> {
+    pub fn variable6_text(&mut self, mut text: &mut [u8]) -> Read<()> {
         /// The lowest bit of each of four printable characters, which take two chunks each.
         const EACH: u64 = 0x001_001_001_001;
-        while count > 0 {
-            let word = self.peek(48);
-            if count >= 4 && word & (EACH * 0x820) == EACH * 0x20 {
-                let joined = word & (EACH * 0x1f) | word >> 1 & (EACH * 0xe0);
-                text.extend_from_slice(&[0, 12, 24, 36].map(|shift| (joined >> shift) as u8));
-                self.advance(48);
-                count -= 4;
-            } else {
-                text.push(self.variable6()? as u8);
-                count -= 1;
+        let mut position = self.position();
+        while let Some(group) = text.first_chunk_mut::<4>() {
+            let word = Self::at(self.bytes, position).word;
+            if word & (EACH * 0x820) != EACH * 0x20 {
+                break;
             }
+            let joined = word & (EACH * 0x1f) | word >> 1 & (EACH * 0xe0);
+            *group =
+                [joined as u8, (joined >> 12) as u8, (joined >> 24) as u8, (joined >> 36) as u8];
+            (position, text) = (position + 48, &mut text[4..]);
+        }
+        self.seek(position);
+        for character in text {
+            *character = self.variable6()? as u8;
         }
         Ok(())
     }

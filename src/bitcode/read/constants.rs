@@ -191,6 +191,7 @@ fn check(module: &Module, extents: &mut [Extent], id: ConstId, level: u32) -> Re
     }
     ensure!(level <= MAX_DEPTH, "constants form a cycle or nest more than {MAX_DEPTH} deep");
     let mut extent = Extent { depth: 1, size: 1 };
+    let constant = &module[id];
     let mut include = |operand| -> Read<()> {
         if let Operand::Const(inner) = operand {
             let inner = check(module, extents, inner, level + 1)?;
@@ -199,11 +200,10 @@ fn check(module: &Module, extents: &mut [Extent], id: ConstId, level: u32) -> Re
         }
         Ok(())
     };
-    let (constant, no_body) = (&module[id], &Body::default());
     match &constant.kind {
         ConstKind::Aggregate(members) => {
             members.iter().copied().try_for_each(&mut include)?;
-            let ty = &module[constant.ty];
+            let (ty, no_body) = (&module[constant.ty], &Body::default());
             let suits =
                 |(index, &member)| ty.member(index) == Some(module.type_of(no_body, member));
             let complete = ty.member_count() == Some(members.len() as u64);
@@ -215,7 +215,7 @@ fn check(module: &Module, extents: &mut [Extent], id: ConstId, level: u32) -> Re
         }
         ConstKind::Expr(expression) => {
             expression.operands().try_for_each(&mut include)?;
-            typing::check(module, no_body, expression, constant.ty)?;
+            typing::check(module, &Body::default(), expression, constant.ty)?;
             ensure!(extent.size <= MAX_EXPRESSION_SIZE, "a constant expression is too large");
         }
         ConstKind::Data(elements) => extent.size = elements.len() as u32,

@@ -16,7 +16,8 @@ mod code {
 /// Set in an `InstId` that still holds the file's id of a value defined later.
 const FORWARD: u32 = 1 << 31;
 
-const USUAL_INSTRUCTION_BITS: usize = 48;
+/// Low enough that the instructions of plain arithmetic seldom have to move.
+const USUAL_INSTRUCTION_BITS: usize = 32;
 
 /// A body as far as it has been read.
 #[derive(Default)]
@@ -95,9 +96,9 @@ impl Reader {
         let mut draft = Draft::default();
         let expected = stream.bits_left(&scope) as usize / USUAL_INSTRUCTION_BITS;
         draft.body.insts.reserve(expected);
-        draft.unchecked.reserve(expected / 2);
+        draft.unchecked.reserve(expected / 4);
         self.values.reserve(expected);
-        draft.body.arg_types = self.module[id].params.clone();
+        draft.body.arg_types = self.module[id].params.to_vec();
         let args = (0..).zip(&draft.body.arg_types);
         self.values.extend(args.map(|(index, &ty)| Value { operand: Operand::Arg(index), ty }));
 

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::fault::{Read, bail, ensure, need};
 use super::fields::{Fields, alignment, fast_math, signed};
 use super::function::Draft;
-use super::{Reader, Value, typing};
+use super::{Reader, Value, filled, typing};
 use crate::bitcode::*;
 
 mod code {
@@ -210,7 +210,7 @@ impl Decoder<'_> {
         let Function { ref params, result, .. } = module[callee];
         let (count, given) = (params.len(), self.fields.0.len());
         ensure!(given == count, "a call has {given} arguments for {count} parameters");
-        let mut args: Operands = smallvec![Operand::Arg(0); count];
+        let mut args: Operands = filled(Operand::Arg(0), count);
         for ((arg, &param), &field) in args.iter_mut().zip(params).zip(self.fields.0) {
             let id = absolute(field, values, *relative_ids);
             *arg = match param {
@@ -300,7 +300,7 @@ impl Decoder<'_> {
             weak: weak == Some(true),
         };
         let old = self.pointee(pointer_type)?;
-        let fields = vec![old, self.reader.intern(Type::Int(1))];
+        let fields = smallvec![old, self.reader.intern(Type::Int(1))];
         let ty = self.reader.intern(Type::Struct { name: None, fields, packed: false });
         if weak.is_some() {
             return Ok((kind, ty));

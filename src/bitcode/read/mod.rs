@@ -9,6 +9,7 @@ mod fields;
 mod function;
 mod instructions;
 mod metadata;
+mod record;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,8 @@ mod types;
 mod typing;
 
 use std::collections::VecDeque;
+
+use smallvec::SmallVec;
 
 use self::fault::{Read, at, bail, ensure, need};
 use self::fields::{Fields, alignment, string};
@@ -211,7 +214,7 @@ impl Reader {
         let Type::Function { result, ref params, .. } = self.module[ty] else {
             bail!("a function's type is no function type");
         };
-        let params = params.clone();
+        let params = Params::from_slice(params);
         self.count_copies(params.len())?;
         let id = FunctionId(self.module.functions.len() as u32);
         let convention = fields.next()? as u16;
@@ -334,6 +337,12 @@ impl Reader {
         );
         Ok(())
     }
+}
+
+/// As `smallvec![item; count]`, but with no loop where it fits inline.
+#[inline(always)]
+fn filled<T: Copy, const N: usize>(item: T, count: usize) -> SmallVec<[T; N]> {
+    if count <= N { SmallVec::from_buf_and_len([item; N], count) } else { vec![item; count].into() }
 }
 
 fn lookup<T>(items: &[T], id: u64) -> Option<&T> {

@@ -1,15 +1,17 @@
 //! The bitstream's layer of blocks and records.
 
-use super::abbreviation::{Abbreviation, Encoding, MAX_FIELDS, Tail};
+use super::abbreviation::{Abbreviation, Encoding, Tail};
 use super::bits::Bits;
 use super::block;
 use super::fault::{Read, ensure, need};
+use super::record::Record;
 
 const MAX_ABBREVIATIONS: usize = 256;
 
 // The ids of entries. Higher ones name abbreviations.
 const END: u64 = 0;
 const ENTER: u64 = 1;
+const DEFINE: u64 = 2;
 const PLAIN_RECORD: u64 = 3;
 
 /// A block that has been entered.
@@ -42,11 +44,8 @@ impl Scope {
     }
 
     #[inline(always)]
-    fn field_count(&self, bits: &mut Bits) -> Read<usize> {
-        let count = bits.variable6()?;
-        let left = self.end.saturating_sub(bits.position());
-        ensure!(count <= left, "a record of {count} fields runs past the end of its block");
-        Ok(count as usize)
+    fn is_numbered(&self, text_code: u64) -> bool {
+        self.numbered_texts >> text_code & 1 != 0
     }
 }
 
@@ -62,10 +61,7 @@ pub struct Stream<'a> {
     position: u64,
     /// Where the latest entry starts.
     pub entry_bit: u64,
-    /// The first `field_count` are the latest record's. It never shrinks.
-    fields: Vec<u64>,
-    field_count: usize,
-    text: Vec<u8>,
+    record: Record,
     encodings: Vec<Encoding>,
     /// Those of every open block, the innermost last.
     abbreviations: Vec<Abbreviation>,
@@ -81,9 +77,7 @@ impl<'a> Stream<'a> {
             bytes,
             position: 0,
             entry_bit: 0,
-            fields: vec![0; 2 * MAX_FIELDS],
-            field_count: 0,
-            text: Vec::with_capacity(256),
+            record: Record::new(bytes.len() as u64 * 8),
             encodings: Vec::with_capacity(64),
             abbreviations: Vec::with_capacity(20),
             shared: Default::default(),
@@ -104,20 +98,22 @@ impl<'a> Stream<'a> {
 
     #[inline]
     pub fn fields(&self) -> &[u64] {
-        &self.fields[..self.field_count]
+        self.record.fields()
     }
 
     /// One byte a field, for a record that its [`Scope`] expects to hold text.
     pub fn text(&self) -> &[u8] {
-        &self.text
+        self.record.text()
     }
 
     #[inline(always)]
     pub fn next(&mut self, scope: &Scope) -> Read<Entry> {
-        match self.record(scope)? {
-            Some(code) => Ok(Entry::Record(code)),
-            None => self.other_entry(scope),
-        }
+        self.entry_bit = self.position;
+        Ok(Entry::Record(match Bits::at(self.bytes, self.position).fixed(scope.width) {
+            ..PLAIN_RECORD => return self.other_entry(scope),
+            PLAIN_RECORD => self.plain_record(scope)?,
+            id => self.abbreviated_record(scope, id)?,
+        }))
     }
 
     /// The code of the next record, skipping inner blocks, or `None` at the block's end.
@@ -150,170 +146,94 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
-    /// Reads the next entry if it is a record, as nearly all are.
+    #[inline(always)]
+    fn bits_after_id(&self, scope: &Scope) -> Bits<'a> {
+        Bits::at(self.bytes, self.position + u64::from(scope.width))
+    }
+
     #[inline(never)]
-    fn record(&mut self, scope: &Scope) -> Read<Option<u32>> {
-        self.entry_bit = self.position;
-        let bits = &mut Bits::at(self.bytes, self.position);
-        let code;
-        match bits.fixed(scope.width) {
-            ..PLAIN_RECORD => return Ok(None),
-            PLAIN_RECORD => {
-                code = bits.variable6()?;
-                if scope.has_text(code) {
-                    return self.text_record(scope, code, bits.position(), None);
-                }
-                let count = scope.field_count(bits)?;
-                for field in self.more_fields(0, count) {
-                    *field = bits.variable6()?;
-                }
-            }
-            id => {
-                let at = scope.first_abbreviation + (id - PLAIN_RECORD - 1) as usize;
-                let abbreviation = self.abbreviations.get(at);
-                let abbreviation =
-                    *need!(abbreviation, "a record uses the undefined abbreviation {id}");
-                code = match abbreviation.code {
-                    Encoding::Literal(code) => code,
-                    other => other.read(bits)?,
-                };
-                if scope.has_text(code) {
-                    return self.text_record(scope, code, bits.position(), Some(at));
-                }
-                self.read_singles(bits, &abbreviation)?;
-                self.read_tail(bits, scope, abbreviation.tail)?;
-            }
+    fn plain_record(&mut self, scope: &Scope) -> Read<u32> {
+        let bits = &mut self.bits_after_id(scope);
+        let code = bits.variable6()?;
+        if scope.has_text(code) {
+            self.record.read_plain_text(bits, scope.is_numbered(code))?;
+        } else {
+            self.record.read_plain(bits)?;
         }
         self.finish_record(scope, code, bits.position())
     }
 
+    #[inline(never)]
+    fn abbreviated_record(&mut self, scope: &Scope, id: u64) -> Read<u32> {
+        let bits = &mut self.bits_after_id(scope);
+        let at = scope.first_abbreviation + (id - PLAIN_RECORD - 1) as usize;
+        let abbreviation =
+            need!(self.abbreviations.get(at), "a record uses the undefined abbreviation {id}");
+        let code = match abbreviation.code {
+            Encoding::Literal(code) => code,
+            other => other.read(bits)?,
+        };
+        self.record.read_singles(bits, abbreviation, &self.encodings)?;
+        let end = match (&abbreviation.tail, bits.position()) {
+            (tail, position) if scope.has_text(code) => {
+                self.record.read_text_tail(self.bytes, position, tail, scope.is_numbered(code))?
+            }
+            (Tail::Nothing, end) => end,
+            (tail, position) => self.record.read_tail(self.bytes, position, tail)?,
+        };
+        self.finish_record(scope, code, end)
+    }
+
     #[inline(always)]
-    fn finish_record(&mut self, scope: &Scope, code: u64, end: u64) -> Read<Option<u32>> {
+    fn finish_record(&mut self, scope: &Scope, code: u64, end: u64) -> Read<u32> {
         self.position = end;
         ensure!(end <= scope.end, "a record runs past the end of its block");
-        Ok(Some(u32::try_from(code).unwrap_or(u32::MAX)))
-    }
-
-    /// Room for `count` fields after the first `kept`.
-    #[inline(always)]
-    fn more_fields(&mut self, kept: usize, count: usize) -> &mut [u64] {
-        self.field_count = kept + count;
-        if self.fields.len() < self.field_count {
-            self.grow_fields();
-        }
-        &mut self.fields[kept..self.field_count]
-    }
-
-    #[cold]
-    fn grow_fields(&mut self) {
-        self.fields.resize(self.field_count, 0);
-    }
-
-    #[inline(always)]
-    fn read_singles(&mut self, bits: &mut Bits, abbreviation: &Abbreviation) -> Read<()> {
-        let (start, end) = abbreviation.singles;
-        let encodings = &self.encodings[start as usize..end as usize];
-        self.field_count = encodings.len();
-        for (field, encoding) in self.fields.iter_mut().zip(encodings) {
-            *field = encoding.read(bits)?;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn read_tail(&mut self, bits: &mut Bits, scope: &Scope, tail: Tail) -> Read<()> {
-        if matches!(tail, Tail::Nothing) {
-            return Ok(());
-        }
-        let count = scope.field_count(bits)?;
-        let fields = self.more_fields(self.field_count, count);
-        match tail {
-            Tail::Array(Encoding::Fixed(width)) => {
-                fields.iter_mut().for_each(|field| *field = bits.fixed(width));
-            }
-            Tail::Array(element) => {
-                for field in fields {
-                    *field = element.read(bits)?;
-                }
-            }
-            _ => {
-                bits.align_to_word();
-                fields.iter_mut().for_each(|field| *field = bits.fixed(8));
-                bits.align_to_word();
-            }
-        }
-        Ok(())
-    }
-
-    /// The rest of a record that ends in text, from `position` on.
-    #[inline(never)]
-    fn text_record(
-        &mut self,
-        scope: &Scope,
-        code: u64,
-        position: u64,
-        abbreviation: Option<usize>,
-    ) -> Read<Option<u32>> {
-        let bits = &mut Bits::at(self.bytes, position);
-        let numbers = (scope.numbered_texts >> code & 1) as usize;
-        self.text.clear();
-        let Some(abbreviation) = abbreviation.map(|at| self.abbreviations[at]) else {
-            let count = scope.field_count(bits)?;
-            for field in self.more_fields(0, numbers.min(count)) {
-                *field = bits.variable6()?;
-            }
-            bits.variable6_text(count.saturating_sub(numbers), &mut self.text)?;
-            return self.finish_record(scope, code, bits.position());
-        };
-        self.read_singles(bits, &abbreviation)?;
-        match abbreviation.tail {
-            Tail::Array(element @ (Encoding::Char6 | Encoding::Fixed(7 | 8)))
-                if self.field_count == numbers =>
-            {
-                let count = scope.field_count(bits)?;
-                match element {
-                    Encoding::Fixed(8) => bits.fixed_text::<8, 7>(count, &mut self.text),
-                    Encoding::Fixed(_) => bits.fixed_text::<7, 8>(count, &mut self.text),
-                    _ => bits.fixed_text::<6, 8>(count, &mut self.text),
-                }
-            }
-            tail => {
-                self.read_tail(bits, scope, tail)?;
-                let characters = self.fields[..self.field_count].iter().skip(numbers);
-                self.text.extend(characters.map(|&field| field as u8));
-                self.field_count = self.field_count.min(numbers);
-            }
-        }
-        self.finish_record(scope, code, bits.position())
+        Ok(u32::try_from(code).unwrap_or(u32::MAX))
     }
 
     #[inline(never)]
     fn other_entry(&mut self, scope: &Scope) -> Read<Entry> {
-        let bits = &mut Bits::at(self.bytes, self.position);
-        loop {
-            self.entry_bit = bits.position();
-            match bits.fixed(scope.width) {
-                END => {
-                    let end = bits.position().next_multiple_of(32);
-                    ensure!(end == scope.end, "a block does not end where it says");
-                    self.skip(scope);
-                    return Ok(Entry::End);
-                }
-                ENTER => return self.enter(bits.position(), scope).map(Entry::Block),
-                PLAIN_RECORD.. => {
-                    self.position = self.entry_bit;
-                    return self.next(scope);
-                }
-                _ => {
-                    let abbreviation = Abbreviation::read(bits, &mut self.encodings)?;
-                    self.define(abbreviation, scope)?;
-                }
+        match Bits::at(self.bytes, self.position).fixed(scope.width) {
+            END => {
+                let end = (self.position + u64::from(scope.width)).next_multiple_of(32);
+                ensure!(end == scope.end, "a block does not end where it says");
+                self.skip(scope);
+                Ok(Entry::End)
+            }
+            ENTER => self.enter(scope).map(Entry::Block),
+            _ => {
+                self.read_abbreviations(scope)?;
+                self.next(scope)
             }
         }
     }
 
-    fn enter(&mut self, position: u64, outer: &Scope) -> Read<Scope> {
-        let mut bits = Bits::at(self.bytes, position);
+    /// All that come in a row.
+    #[inline(never)]
+    fn read_abbreviations(&mut self, scope: &Scope) -> Read<()> {
+        let (mut ignored, mut first) = (Vec::new(), 0);
+        let list = if scope.id == block::BLOCK_INFO {
+            let id = need!(self.described, "a shared abbreviation is for no block");
+            usize::try_from(id).ok().and_then(|id| self.shared.get_mut(id)).unwrap_or(&mut ignored)
+        } else {
+            first = scope.first_abbreviation;
+            &mut self.abbreviations
+        };
+        list.reserve(8);
+        loop {
+            let mut bits = Bits::at(self.bytes, self.position);
+            if bits.fixed(scope.width) != DEFINE {
+                return Ok(());
+            }
+            self.entry_bit = self.position;
+            ensure!(list.len() - first < MAX_ABBREVIATIONS, "a block has too many abbreviations");
+            list.push(Abbreviation::read(&mut bits, &mut self.encodings)?);
+            self.position = bits.position();
+        }
+    }
+
+    fn enter(&mut self, outer: &Scope) -> Read<Scope> {
+        let mut bits = self.bits_after_id(outer);
         let id = bits.variable(8)?;
         let width = bits.variable(4)?;
         bits.align_to_word();
@@ -331,23 +251,5 @@ impl<'a> Stream<'a> {
             self.abbreviations.extend_from_slice(shared);
         }
         Scope { id, width, end, first_abbreviation, texts: 0, numbered_texts: 0 }
-    }
-
-    #[inline(always)]
-    fn define(&mut self, abbreviation: Abbreviation, scope: &Scope) -> Read<()> {
-        let (list, first) = if scope.id == block::BLOCK_INFO {
-            let id = need!(self.described, "a shared abbreviation is for no block");
-            let shared = usize::try_from(id).ok().and_then(|id| self.shared.get_mut(id));
-            let Some(shared) = shared else { return Ok(()) };
-            if shared.is_empty() {
-                *shared = Vec::with_capacity(12);
-            }
-            (shared, 0)
-        } else {
-            (&mut self.abbreviations, scope.first_abbreviation)
-        };
-        ensure!(list.len() - first < MAX_ABBREVIATIONS, "a block has too many abbreviations");
-        list.push(abbreviation);
-        Ok(())
     }
 }

@@ -4,11 +4,12 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::fault::{Read, bail, ensure, need};
 use super::fields::{Fields, string};
 use super::stream::{Scope, Stream};
-use super::{Reader, lookup};
+use super::{Reader, filled, lookup};
 use crate::bitcode::{Module, Type, TypeId};
 
 const USUAL_COUNT: usize = 64;
@@ -250,12 +251,14 @@ impl Reader {
     }
 }
 
-/// Collecting results would not know how much to allocate.
 #[inline]
-fn each_type(fields: Fields, mut resolve: impl FnMut(u64) -> Read<TypeId>) -> Read<Vec<TypeId>> {
-    let mut types = Vec::with_capacity(fields.0.len());
-    for &id in fields.0 {
-        types.push(resolve(id)?);
+fn each_type<const N: usize>(
+    fields: Fields,
+    mut resolve: impl FnMut(u64) -> Read<TypeId>,
+) -> Read<SmallVec<[TypeId; N]>> {
+    let mut types = filled(Module::VOID_TYPE, fields.0.len());
+    for (ty, &id) in types.iter_mut().zip(fields.0) {
+        *ty = resolve(id)?;
     }
     Ok(types)
 }

@@ -46,7 +46,12 @@ impl Program {
         Ok(Self {
             shader_model: ShaderModel { major, minor },
             stage,
-            target: format!("{}_{major}_{minor}", model.name(0)),
+            target: [
+                model.name(0),
+                itoa::Buffer::new().format(major),
+                itoa::Buffer::new().format(minor),
+            ]
+            .join("_"),
             flags,
             exports: if stage.is_none() { exports(module, &entry_points) } else { Vec::new() },
             entry_points,

@@ -18,6 +18,7 @@ const NAME: u32 = 6;
 const COMPONENT_TYPE: u32 = 7;
 const BIT_FIELDS: u32 = 11;
 
+const USUAL_MEMBERS: usize = 32;
 const ROW_MAJOR: u32 = 1;
 const ROW_BYTES: u32 = 16;
 
@@ -39,6 +40,36 @@ pub(super) struct Packer<'m> {
     native_low_precision: bool,
     rule: Rule,
     bytes_left: usize,
+}
+
+/// What is said of one field of a struct.
+#[derive(Default)]
+struct Field<'m> {
+    name: &'m str,
+    offset: Option<u32>,
+    component: Option<ComponentType>,
+    matrix: Option<Tuple<'m>>,
+    has_bit_fields: bool,
+}
+
+impl<'m> Field<'m> {
+    fn read(annotation: Tuple<'m>, position: usize) -> Option<Self> {
+        let mut field = Self::default();
+        // Backwards, so that the first of equal tags counts.
+        for (tag, value) in annotation.tuple(position + 1, "an annotation").ok()?.tags().rev() {
+            match tag {
+                NAME => field.name = value.name(0),
+                OFFSET => field.offset = value.optional_int(0),
+                COMPONENT_TYPE => {
+                    field.component = value.optional_int(0).and_then(ComponentType::from_code)
+                }
+                MATRIX => field.matrix = Some(value),
+                BIT_FIELDS => field.has_bit_fields = true,
+                _ => {}
+            }
+        }
+        Some(field)
+    }
 }
 
 /// A layout, with the alignment that it needs under [`Rule::Natural`].
@@ -79,12 +110,8 @@ impl<'m> Packer<'m> {
     /// `class` is the buffer's own type, whose one field is the element.
     pub fn structured_element(&mut self, class: TypeId) -> Option<Layout> {
         self.rule = Rule::Natural;
-        let field = self.field_annotation(class, 0);
-        Some(self.layout(self.module[class].member(0)?, field, 1)?.0)
-    }
-
-    fn field_annotation(&self, ty: TypeId, field: usize) -> Option<Tuple<'m>> {
-        self.annotations.get(&ty)?.tuple(field + 1, "an annotation").ok()
+        let field = self.annotations.get(&class).and_then(|&all| Field::read(all, 0));
+        Some(self.layout(self.module[class].member(0)?, field.as_ref(), 1)?.0)
     }
 
     fn spend(&mut self, name: &str) -> Option<()> {
@@ -93,13 +120,13 @@ impl<'m> Packer<'m> {
     }
 
     /// `field` annotates the member that has this type, or an array of it.
-    fn layout(&mut self, ty: TypeId, field: Option<Tuple>, depth: u32) -> Option<Aligned> {
+    fn layout(&mut self, ty: TypeId, field: Option<&Field>, depth: u32) -> Option<Aligned> {
         if depth > Layout::MAX_DEPTH {
             return None;
         }
         self.spend("")?;
         let module = self.module;
-        if let Some(shape) = field.and_then(|field| field.tagged(MATRIX))
+        if let Some(shape) = field.and_then(|field| field.matrix)
             && let Some(scalar) = self.matrix_scalar(ty)
         {
             return self.matrix(self.scalar(scalar, field?)?, shape.tuple(0, "a matrix").ok()?);
@@ -129,28 +156,29 @@ impl<'m> Packer<'m> {
         let fields = if is_resource(name) { &[] } else { fields.as_slice() };
 
         let (mut members, mut end, mut struct_align) = (Vec::new(), 0u32, 1);
+        let annotation = self.annotations.get(&ty).copied();
+        members.reserve_exact(fields.len().min(USUAL_MEMBERS));
         for (at, field_type) in fields.iter().enumerate() {
-            let field = self.field_annotation(ty, at);
-            let (layout, align) = self.layout(*field_type, field, depth + 1)?;
+            let field = annotation.and_then(|all| Field::read(all, at));
+            let (layout, align) = self.layout(*field_type, field.as_ref(), depth + 1)?;
             if layout.size() == 0 {
                 continue;
             }
             let (field, align) = (field?, if *packed { 1 } else { align });
             let offset = match self.rule {
-                Rule::Rows => field.tagged_int(OFFSET)?,
+                Rule::Rows => field.offset?,
                 Rule::Natural => end.checked_next_multiple_of(align)?,
             };
             end = end.max(offset.checked_add(layout.size())?);
             struct_align = struct_align.max(align);
-            let name = field.tagged(NAME).filter(|_| field.tagged(BIT_FIELDS).is_none());
-            let name = name.map_or("", |name| name.name(0));
+            let name = if field.has_bit_fields { "" } else { field.name };
             self.spend(name)?;
             members.push(Member { name: name.to_owned(), offset, layout });
         }
         let size = match self.rule {
             Rule::Rows if members.is_empty() => 0,
             // An empty struct at the end still starts a row, which only the recorded size shows.
-            Rule::Rows => end.max(self.annotations.get(&ty)?.optional_int(0)?),
+            Rule::Rows => end.max(annotation?.optional_int(0)?),
             Rule::Natural => end.checked_next_multiple_of(struct_align)?,
         };
         Some((Layout::Struct { name: name.to_owned(), members, size }, struct_align))
@@ -176,8 +204,8 @@ impl<'m> Packer<'m> {
         Some((Layout::Matrix { scalar, rows, columns, row_major, stride }, scalar.size))
     }
 
-    fn scalar(&self, ty: TypeId, field: Tuple) -> Option<Scalar> {
-        let annotated = field.tagged_int(COMPONENT_TYPE).and_then(ComponentType::from_code);
+    fn scalar(&self, ty: TypeId, field: &Field) -> Option<Scalar> {
+        let annotated = field.component;
         let component = match self.module[ty] {
             Type::Int(1) => ComponentType::Bool,
             // Bit fields and enumerations may have no type of their own.
