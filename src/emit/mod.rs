@@ -23,11 +23,12 @@ pub struct Wgsl {
 
 /// `number_of` gives an instruction's `%` number in the listing, for naming its value.
 pub fn print(
-    module: Module,
+    mut module: Module,
     plans: Plans,
     number_of: &dyn Fn(InstructionId) -> Option<u32>,
     findings: &mut Findings,
 ) -> Wgsl {
-    let (text, spans) = text::write_module(&module, plans, number_of, findings);
+    let names = std::mem::take(&mut module.names);
+    let (text, spans) = text::write_module(&module, names, plans, number_of, findings);
     Wgsl { text, map: SourceMap::new(spans, module.origins) }
 }

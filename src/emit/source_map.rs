@@ -15,14 +15,14 @@ pub(super) struct Span {
 
 #[derive(Clone, Debug, Default)]
 pub struct SourceMap {
-    /// Sorted by start, outer before inner. Spans nest, and never overlap otherwise.
+    /// Sorted by start, outer before inner. None is empty or lacks an origin. They nest, and never
+    /// overlap otherwise.
     spans: Vec<Span>,
     origins: Origins,
 }
 
 impl SourceMap {
-    pub(super) fn new(mut spans: Vec<Span>, origins: Origins) -> Self {
-        spans.retain(|span| span.origin != Origin::NONE && !span.range.is_empty());
+    pub(super) fn new(spans: Vec<Span>, origins: Origins) -> Self {
         Self { spans, origins }
     }
 

@@ -1,7 +1,12 @@
 //! What `Op::Call` calls: WGSL's built-ins, helpers written in WGSL, and functions of the module.
 
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::uniformity::Rules;
+use super::wgsl_scan::{FunctionText, called_names};
 use super::{CalleeId, Effect, FunctionId, Module, Origin, Type, library};
 
 /// The sign that an integer operand must have in WGSL.
@@ -30,6 +35,8 @@ pub struct Callee {
     pub effect: Effect,
     pub wants: SmallVec<[Want; 8]>,
     pub body: CalleeBody,
+    /// Those of a built-in, or of the built-ins that a helper's own text calls.
+    pub rules: Rules,
 }
 
 #[derive(Clone, Debug)]
@@ -38,12 +45,24 @@ pub enum CalleeBody {
     BuiltIn,
     /// A whole WGSL function, printed when something calls it.
     Text {
-        source: String,
+        /// Borrowed from the library, whose helpers name nothing of the module.
+        source: Cow<'static, str>,
         result: Type,
         calls: Vec<CalleeId>,
         origin: Origin,
     },
     Function(FunctionId),
+}
+
+/// Finds the callees that a module has already.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Known {
+    /// A list will do, since WGSL has only so many.
+    built_ins: Vec<(&'static str, CalleeId)>,
+    /// By the name in the WGSL.
+    helpers: FxHashMap<Cow<'static, str>, CalleeId>,
+    /// Those written on demand, by the name that was asked for.
+    wishes: FxHashMap<String, CalleeId>,
 }
 
 impl Module {
@@ -53,23 +72,31 @@ impl Module {
         effect: Effect,
         wants: &[Want],
     ) -> CalleeId {
-        let key = (name, SmallVec::from_slice(wants));
-        if let Some(&known) = self.built_ins.get(&key) {
+        let is_same =
+            |&&(known, id): &&(&str, CalleeId)| known == name && *self[id].wants == *wants;
+        if let Some(&(_, known)) = self.known_callees.built_ins.iter().find(is_same) {
             return known;
         }
-        let (name, wants) = (name.to_owned(), key.1.clone());
-        let id = self.add_callee(Callee { name, effect, wants, body: CalleeBody::BuiltIn });
-        self.built_ins.insert(key, id);
+        let (wants, rules) = (SmallVec::from_slice(wants), Rules::of_call(name));
+        let body = CalleeBody::BuiltIn;
+        let id = self.add_callee(Callee { name: name.to_owned(), effect, wants, body, rules });
+        self.known_callees.built_ins.push((name, id));
         id
     }
 
     /// A function of `assets/helpers`.
     pub fn library_helper(&mut self, name: &str) -> Option<CalleeId> {
-        if let Some(&known) = self.helpers.get(name) {
+        if let Some(&known) = self.known_callees.helpers.get(name) {
             return Some(known);
         }
-        let (source, effect) = library::find(name)?;
-        Some(self.helper(name, effect, Origin::NONE, |_, _| source.to_owned()))
+        let &library::Helper { source, ref text, result, effect, ref called } =
+            library::find(name)?;
+        let (calls, rules) = self.link_calls(called.iter().copied());
+        let body = CalleeBody::Text { source: source.into(), result, calls, origin: Origin::NONE };
+        let wants = text.wants.clone();
+        let id = self.add_callee(Callee { name: name.to_owned(), effect, wants, body, rules });
+        self.known_callees.helpers.insert(text.name.into(), id);
+        Some(id)
     }
 
     /// The helper known as `wish`, written on first use by `write`, which is given the name to use.
@@ -83,23 +110,43 @@ impl Module {
         origin: Origin,
         write: impl FnOnce(&mut Self, &str) -> String,
     ) -> CalleeId {
-        if let Some(&known) = self.helpers.get(wish) {
+        if let Some(&known) = self.known_callees.wishes.get(wish) {
             return known;
         }
-        let name =
-            if library::find(wish).is_some() { wish.to_owned() } else { self.names.claim(wish) };
+        let name = self.names.claim(wish);
         let source = write(self, &name);
-        let (wants, result) = self.read_signature(&source);
-        let mut calls = Vec::new();
-        for called in library::called_names(&source).filter(|&called| called != name) {
-            let known = self.helpers_by_name.get(called).copied();
-            calls.extend(known.or_else(|| library::find(called).and(self.library_helper(called))));
-        }
-        let body = CalleeBody::Text { source, result, calls, origin };
-        let id = self.add_callee(Callee { name: name.clone(), effect, wants, body });
-        self.helpers.insert(wish.to_owned(), id);
-        self.helpers_by_name.insert(name, id);
+        let id = self.add_helper(name, effect, origin, source);
+        self.known_callees.wishes.insert(wish.to_owned(), id);
         id
+    }
+
+    fn add_helper(
+        &mut self,
+        name: String,
+        effect: Effect,
+        origin: Origin,
+        source: String,
+    ) -> CalleeId {
+        let FunctionText { wants, result, body, .. } =
+            FunctionText::read(&source).unwrap_or_default();
+        let result = result.map_or(Type::Void, |name| self.type_named(name));
+        let (calls, rules) = self.link_calls(called_names(body));
+        let body = CalleeBody::Text { source: source.into(), result, calls, origin };
+        let id = self.add_callee(Callee { name: name.clone(), effect, wants, body, rules });
+        self.known_callees.helpers.insert(name.into(), id);
+        id
+    }
+
+    /// The helpers among `called`, and the rules that the built-ins among them are under.
+    fn link_calls<'a>(&mut self, called: impl Iterator<Item = &'a str>) -> (Vec<CalleeId>, Rules) {
+        let (mut calls, mut rules) = (Vec::new(), Rules::default());
+        for name in called {
+            match self.library_helper(name) {
+                Some(helper) => calls.push(helper),
+                None => rules.include(Rules::of_call(name)),
+            }
+        }
+        (calls, rules)
     }
 
     /// Makes a function of the module callable.
@@ -108,23 +155,12 @@ impl Module {
         let params = function.blocks.iter().take(1).flat_map(|entry| &entry.params);
         let wants = params.map(|&param| Want::of(function[param].ty)).collect();
         let name = function.name.clone();
-        self.add_callee(Callee { name, effect, wants, body: CalleeBody::Function(id) })
+        let body = CalleeBody::Function(id);
+        self.add_callee(Callee { name, effect, wants, body, rules: Rules::default() })
     }
 
     fn add_callee(&mut self, callee: Callee) -> CalleeId {
         self.callees.push(callee);
         CalleeId(self.callees.len() as u32 - 1)
-    }
-
-    fn read_signature(&self, source: &str) -> (SmallVec<[Want; 8]>, Type) {
-        let line = source.lines().find(|line| line.starts_with("fn ")).unwrap_or_default();
-        let header = line.split_once(" {").map_or(line, |(header, _)| header);
-        let (params, result) = header.rsplit_once(')').unwrap_or_default();
-        let wants = params
-            .split(": ")
-            .skip(1)
-            .map(|rest| rest.split(',').next().and_then(Type::parse).map_or(Want::Any, Want::of));
-        let result = result.strip_prefix(" -> ").map_or(Type::Void, |name| self.type_named(name));
-        (wants.collect(), result)
     }
 }

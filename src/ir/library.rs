@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::Effect;
+use super::wgsl_scan::{FunctionText, called_names};
+use super::{Effect, Type};
 
 /// In each file a function, with any comment above it, stands between blank lines and has none inside.
 const FILES: &[&str] = &[
@@ -15,49 +16,42 @@ const FILES: &[&str] = &[
     include_str!("../../assets/helpers/waves.wgsl"),
 ];
 
-static FUNCTIONS: LazyLock<FxHashMap<&'static str, (&'static str, Effect)>> = LazyLock::new(|| {
-    let paragraphs = FILES.iter().flat_map(|file| file.split("\n\n")).map(str::trim);
-    let functions = paragraphs.filter_map(|source| {
-        let name = source.lines().find_map(|line| line.strip_prefix("fn "))?.split('(').next()?;
-        let is_convergent = called_names(source).any(|called| {
-            ["subgroup", "quad", "dpd", "wave_"].iter().any(|p| called.starts_with(p))
+pub struct Helper {
+    pub source: &'static str,
+    pub text: FunctionText<'static>,
+    pub result: Type,
+    pub effect: Effect,
+    /// The helpers and built-ins that it calls, each once.
+    pub called: Vec<&'static str>,
+}
+
+impl Helper {
+    fn read(source: &'static str) -> Option<Self> {
+        let text = FunctionText::read(source)?;
+        let mut called = Vec::new();
+        for name in called_names(text.body) {
+            if !called.contains(&name) {
+                called.push(name);
+            }
+        }
+        let is_convergent = called.iter().chain([&text.name]).any(|name| {
+            ["subgroup", "quad", "dpd", "wave_"].iter().any(|start| name.starts_with(start))
         });
-        Some((name, (source, if is_convergent { Effect::Convergent } else { Effect::Pure })))
-    });
-    functions.collect()
+        let effect = if is_convergent { Effect::Convergent } else { Effect::Pure };
+        let result = text.result.and_then(Type::parse).unwrap_or(Type::Void);
+        Some(Self { source, text, result, effect, called })
+    }
+}
+
+static HELPERS: LazyLock<FxHashMap<&'static str, Helper>> = LazyLock::new(|| {
+    let paragraphs = FILES.iter().flat_map(|file| file.split("\n\n")).map(str::trim);
+    paragraphs.filter_map(Helper::read).map(|helper| (helper.text.name, helper)).collect()
 });
 
-pub fn find(name: &str) -> Option<(&'static str, Effect)> {
-    FUNCTIONS.get(name).copied()
+pub fn find(name: &str) -> Option<&'static Helper> {
+    HELPERS.get(name)
 }
 
-const IS_IN_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0u8);
-    while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-        byte += 1;
-    }
-    table
-};
-
-/// Each identifier and number of some WGSL outside its comments, and the text after it.
-pub fn words(mut source: &str) -> impl Iterator<Item = (&str, &str)> {
-    let is_in_word = |byte: u8| IS_IN_WORD[usize::from(byte)];
-    std::iter::from_fn(move || {
-        loop {
-            source = &source[source.bytes().position(|it| is_in_word(it) || it == b'/')?..];
-            let length = source.bytes().position(|it| !is_in_word(it)).unwrap_or(source.len());
-            if length > 0 {
-                let word;
-                (word, source) = source.split_at(length);
-                return Some((word, source));
-            }
-            source = &source[if source.starts_with("//") { source.find('\n')? } else { 1 }..];
-        }
-    })
-}
-
-/// Each identifier that stands directly before a parenthesis.
-pub fn called_names(source: &str) -> impl Iterator<Item = &str> {
-    words(source).filter_map(|(word, rest)| rest.starts_with('(').then_some(word))
+pub fn names() -> impl Iterator<Item = &'static str> {
+    HELPERS.keys().copied()
 }

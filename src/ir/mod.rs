@@ -19,16 +19,17 @@ mod origin;
 mod rewrite;
 mod simplify;
 mod text;
+mod type_names;
 mod types;
 pub mod uniformity;
 mod verify;
+mod wgsl_scan;
 
 pub use builder::Builder;
 pub use callee::{Callee, CalleeBody, Want};
 pub use declaration::{AddressSpace, Global, Member, Resource, TypeDecl, Variable, VariableKind};
 pub use function::{Args, Block, Edge, Function, Inst, Progress, Terminator, args_of};
 pub use labels::{Holder, Label};
-pub use library::words;
 pub use math::{Math, Spelling};
 pub use module::Module;
 pub use names::Names;
@@ -38,6 +39,7 @@ pub use rewrite::Replacements;
 pub use simplify::float_value;
 pub use types::{Scalar, Type};
 pub use verify::verify;
+pub use wgsl_scan::words;
 
 pub use crate::dxil::Effect;
 pub use crate::structure::BlockIndex as BlockId;

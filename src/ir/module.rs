@@ -3,7 +3,6 @@
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::*;
 
@@ -28,9 +27,7 @@ pub struct Module {
     pub is_plain: bool,
     structs: FxHashMap<(String, Vec<Member>), Type>,
     type_ids: FxHashMap<TypeDecl, TypeId>,
-    pub(super) built_ins: FxHashMap<(&'static str, SmallVec<[Want; 8]>), CalleeId>,
-    pub(super) helpers: FxHashMap<String, CalleeId>,
-    pub(super) helpers_by_name: FxHashMap<String, CalleeId>,
+    pub(super) known_callees: callee::Known,
 }
 
 impl Module {
@@ -82,34 +79,6 @@ impl Module {
         let ty =
             self.declare(TypeDecl::Struct { name, members: key.1.clone(), is_predeclared: false });
         *self.structs.entry(key).or_insert(ty)
-    }
-
-    /// The type as WGSL spells it.
-    pub fn type_name(&self, ty: Type) -> String {
-        let Type::Declared(id) = ty else { return ty.to_string() };
-        match &self[id] {
-            TypeDecl::Struct { name, .. } | TypeDecl::Opaque(name) => name.clone(),
-            TypeDecl::Array { element, count: None } => {
-                format!("array<{}>", self.type_name(*element))
-            }
-            TypeDecl::Array { element, count: Some(count) } => {
-                format!("array<{}, {count}>", self.type_name(*element))
-            }
-            TypeDecl::BindingArray { element, count } => {
-                format!("binding_array<{}, {count}>", self.type_name(*element))
-            }
-            TypeDecl::Atomic(scalar) => format!("atomic<{}>", scalar.name()),
-        }
-    }
-
-    /// The inverse of [`Self::type_name`]; void for a type that is not declared.
-    pub(super) fn type_named(&self, name: &str) -> Type {
-        let declared = (0..self.types.len() as u32).map(|id| Type::Declared(TypeId(id)));
-        let matrices =
-            (2..=4).flat_map(|columns| (2..=4).map(move |rows| Type::Matrix { columns, rows }));
-        Type::parse(name)
-            .or_else(|| declared.chain(matrices).find(|&ty| self.type_name(ty) == name))
-            .unwrap_or(Type::Void)
     }
 
     /// The type of a struct's member, or of any element of an array, a matrix or a vector.

@@ -1,13 +1,19 @@
 //! Turns any text into a WGSL identifier that nothing else in its scope has.
 
-use std::sync::{Arc, LazyLock};
+use std::borrow::Cow;
+use std::collections::hash_map::Entry;
+use std::sync::LazyLock;
 
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::library;
+use super::wgsl_scan::is_in_word;
 
 const MAX_LENGTH: usize = 64;
+/// Room for these spares most structs a rehash.
+const FEW_NAMES: usize = 7;
 
 /// The variables of helpers that mention a global. No global gets one of these names.
 pub const HELPER_LOCALS: &[&str] = &[
@@ -65,12 +71,17 @@ const MORE_BUILT_INS: &[&str] = &[
     "textureAtomicXor",
 ];
 
-static KEYWORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.iter().copied().collect());
+/// Each name that is not to be had, with the innermost scope in which that is so.
+static RESERVED_WORDS: LazyLock<FxHashMap<&str, Scope>> = LazyLock::new(|| {
+    let built_in = BUILTIN_IDENTIFIERS.iter().chain(MORE_BUILT_INS).copied();
+    let mut words: FxHashMap<_, _> = HELPER_LOCALS.iter().map(|&it| (it, Scope::Module)).collect();
+    words.extend(built_in.chain(library::names()).map(|it| (it, Scope::Function)));
+    words.extend(RESERVED.iter().map(|&it| (it, Scope::Struct)));
+    words
+});
 
-static PREDECLARED: LazyLock<FxHashSet<&str>> =
-    LazyLock::new(|| BUILTIN_IDENTIFIERS.iter().chain(MORE_BUILT_INS).copied().collect());
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Each allows more names than the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Scope {
     #[default]
     Module,
@@ -78,32 +89,38 @@ enum Scope {
     Struct,
 }
 
+/// A name's bytes; few need an allocation.
+type Key = SmallVec<[u8; 32]>;
+
 /// The names taken in one scope; by default, the module's.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     /// Each name, and the next suffix to try when it is asked for again.
-    taken: FxHashMap<Arc<str>, u32>,
+    taken: FxHashMap<Key, u32>,
     scope: Scope,
 }
 
 impl Names {
     /// A function's scope, in which nothing hides a name of the module.
     pub fn for_function(&self) -> Self {
-        Self { taken: self.taken.clone(), scope: Scope::Function }
+        self.clone().into_function()
+    }
+
+    pub fn into_function(self) -> Self {
+        Self { scope: Scope::Function, ..self }
     }
 
     pub fn for_struct() -> Self {
         Self { taken: FxHashMap::default(), scope: Scope::Struct }
     }
 
+    fn is_reserved(&self, name: &str) -> bool {
+        RESERVED_WORDS.get(name).is_some_and(|&innermost| self.scope <= innermost)
+            || self.scope != Scope::Struct && is_type_alias(name)
+    }
+
     pub fn is_free(&self, name: &str) -> bool {
-        let is_reserved = KEYWORDS.contains(name)
-            || self.scope != Scope::Struct
-                && (PREDECLARED.contains(name)
-                    || is_type_alias(name)
-                    || library::find(name).is_some())
-            || self.scope == Scope::Module && HELPER_LOCALS.contains(&name);
-        !is_reserved && !self.taken.contains_key(name)
+        !self.is_reserved(name) && !self.taken.contains_key(name.as_bytes())
     }
 
     /// Whether claiming `wish` would need no suffix.
@@ -111,23 +128,47 @@ impl Names {
         self.is_free(&identifier(wish))
     }
 
-    pub fn has_any(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
-        self.taken.keys().any(|name| is_wanted(name))
+    /// Whether some name starts like `v12`.
+    pub fn has_numbered(&self, letter: u8) -> bool {
+        self.taken
+            .keys()
+            .any(|name| matches!(name[..], [first, b'0'..=b'9', ..] if first == letter))
     }
 
     pub fn claim(&mut self, wish: &str) -> String {
-        let mut name = identifier(wish);
-        if !self.is_free(&name) {
-            let mut suffix = self.taken.get(&*name).copied().unwrap_or(1);
-            let stem = name.clone();
-            while !self.is_free(&name) {
-                name = format!("{stem}_{suffix}");
-                suffix += 1;
-            }
-            self.taken.insert(stem.into(), suffix);
+        self.claim_in_place(wish).into_owned()
+    }
+
+    /// As [`Self::claim`], with no copy of a wish that is granted.
+    pub fn claim_in_place<'a>(&mut self, wish: &'a str) -> Cow<'a, str> {
+        if self.taken.capacity() == 0 {
+            self.taken.reserve(if self.scope == Scope::Struct { FEW_NAMES } else { 4 * FEW_NAMES });
         }
-        self.taken.insert(name.as_str().into(), 1);
-        name
+        let stem = identifier(wish);
+        if self.take(&stem) {
+            return stem;
+        }
+        let mut name = String::with_capacity(stem.len() + 4);
+        let mut suffix = self.taken.get(stem.as_bytes()).copied().unwrap_or(1);
+        while name.is_empty() || !self.take(&name) {
+            name.clear();
+            name.extend([&stem, "_", itoa::Buffer::new().format(suffix)]);
+            suffix += 1;
+        }
+        self.taken.insert(Key::from_slice(stem.as_bytes()), suffix);
+        name.into()
+    }
+
+    /// Whether the name was free.
+    fn take(&mut self, name: &str) -> bool {
+        if self.is_reserved(name) {
+            return false;
+        }
+        match self.taken.entry(Key::from_slice(name.as_bytes())) {
+            Entry::Vacant(free) => _ = free.insert(1),
+            Entry::Occupied(_) => return false,
+        }
+        true
     }
 }
 
@@ -141,16 +182,18 @@ fn is_type_alias(name: &str) -> bool {
 }
 
 /// ASCII only, with single underscores inside, which every target's compiler accepts.
-fn identifier(text: &str) -> String {
-    let bytes = text.as_bytes();
-    let is_one_already = bytes.len() < MAX_LENGTH
-        && bytes.first().is_some_and(u8::is_ascii_alphabetic)
-        && bytes.last() != Some(&b'_')
-        && bytes
-            .windows(2)
-            .all(|it| it[1].is_ascii_alphanumeric() || it[1] == b'_' && it[0] != b'_');
+fn identifier(text: &str) -> Cow<'_, str> {
+    let mut is_after_underscore = false;
+    let fits = |byte: u8| {
+        let was_after = std::mem::replace(&mut is_after_underscore, byte == b'_');
+        is_in_word(byte) & !(was_after & is_after_underscore)
+    };
+    let is_one_already = text.len() < MAX_LENGTH
+        && text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic)
+        && text.bytes().all(fits)
+        && !text.ends_with('_');
     if is_one_already {
-        return text.to_owned();
+        return text.into();
     }
     let mut name = String::with_capacity(text.len().min(MAX_LENGTH));
     for word in text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
@@ -166,7 +209,7 @@ fn identifier(text: &str) -> String {
             break;
         }
     }
-    if name.is_empty() { "unnamed".to_owned() } else { name }
+    if name.is_empty() { "unnamed".into() } else { name.into() }
 }
 
 #[cfg(test)]

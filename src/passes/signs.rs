@@ -3,85 +3,121 @@
 //! Additions, bitwise operations, selects and parameters mean the same with either sign. Those that
 //! feed each other form a group, and the group follows the majority of what it touches.
 
+use std::num::NonZeroU32;
+
 use super::Context;
 use crate::ir::*;
 
 pub fn infer(module: &mut Module, _: &mut Context<'_>) {
     module.for_each_function(|module, function| {
         let mut poll = Poll::new(function);
-        for block in &function.blocks {
-            block.insts.iter().for_each(|&value| poll.instruction(module, value));
-            for edge in block.terminator.edges() {
-                function[edge.target]
-                    .params
-                    .iter()
-                    .zip(&edge.args)
-                    .for_each(|(&param, &arg)| poll.link(param, arg));
-            }
-            if let (Terminator::Return(value), Some((ty, _))) =
-                (&block.terminator, &function.result)
-            {
-                poll.wanted(*value, Want::of(*ty));
-            }
+        if !poll.members.is_empty() {
+            function.blocks.iter().for_each(|block| poll.block(module, block));
         }
-        for (value, is_signed) in poll.outcome() {
-            function[value].ty = function[value].ty.with_sign(is_signed);
+        let Poll { mut members, negations, .. } = poll;
+        for at in 0..members.len() {
+            let (value, group) = (members[at].value, group_of(&mut members, at));
+            function[value].ty = function[value].ty.with_sign(members[group].votes > 0);
         }
         // WGSL negates only signed integers.
-        for value in (0..function.values.len() as u32).map(Value) {
-            let inst = &function[value];
-            if matches!(inst.op, Op::Math(Math::INeg)) && function[inst.arg(0)].ty == Type::U32 {
-                let args = [inst.arg(0), function.constant(Scalar::U32, 0)];
+        for value in negations {
+            let negated = function[value].arg(0);
+            if function[negated].ty == Type::U32 {
+                let args = args_of(&[function.constant(Scalar::U32, 0), negated]);
                 let inst = &mut function[value];
-                (inst.op, inst.ty, inst.args) =
-                    (Op::Math(Math::ISub), Type::U32, [args[1], args[0]][..].into());
+                (inst.op, inst.ty, inst.args) = (Op::Math(Math::ISub), Type::U32, args);
             }
         }
     });
 }
 
+/// A value that is free to take either sign.
+struct Member {
+    value: Value,
+    /// Leads to the member that stands for the group.
+    parent: usize,
+    /// Positive for signed; those of the whole group.
+    votes: i32,
+}
+
+fn group_of(members: &mut [Member], mut at: usize) -> usize {
+    while members[at].parent != at {
+        members[at].parent = members[members[at].parent].parent;
+        at = members[at].parent;
+    }
+    at
+}
+
 struct Poll<'a> {
     function: &'a Function,
-    is_free: Vec<bool>,
-    groups: Replacements,
-    /// Positive for signed.
-    votes: Vec<i32>,
+    members: Vec<Member>,
+    /// By value: one more than its place among the members.
+    places: Vec<Option<NonZeroU32>>,
+    negations: Vec<Value>,
 }
 
 impl<'a> Poll<'a> {
     fn new(function: &'a Function) -> Self {
-        let mut is_free = vec![false; function.values.len()];
+        let count = function.values.len();
+        let (members, places) = (Vec::with_capacity(count / 4), vec![None; count]);
+        let mut poll = Self { function, members, places, negations: Vec::new() };
         for (id, block) in function.block_ids().zip(&function.blocks) {
-            for &value in block.params.iter().chain(&block.insts) {
-                let inst = &function[value];
-                is_free[value.index()] = inst.ty.is_integer()
-                    && match inst.op {
-                        Op::Param => id != BlockId::ENTRY,
-                        Op::Select | Op::Compose | Op::Swizzle(_) | Op::Math(Math::Bitcast) => true,
-                        Op::Math(math) => {
-                            math.want(0) == Want::Result && math.result_is_signed().is_none()
-                        }
-                        _ => false,
-                    };
+            if id != BlockId::ENTRY {
+                block.params.iter().for_each(|&value| poll.enrol(value));
+            }
+            block.insts.iter().for_each(|&value| poll.enrol(value));
+        }
+        poll
+    }
+
+    #[inline]
+    fn enrol(&mut self, value: Value) {
+        let inst = &self.function[value];
+        let is_free = inst.ty.is_integer()
+            && match inst.op {
+                Op::Param | Op::Select | Op::Compose | Op::Swizzle(_) | Op::Math(Math::Bitcast) => {
+                    true
+                }
+                Op::Math(Math::INeg) => return self.negations.push(value),
+                Op::Math(math) => math.want(0) == Want::Result && math.result_is_signed().is_none(),
+                _ => false,
+            };
+        if is_free {
+            self.members.push(Member { value, parent: self.members.len(), votes: 0 });
+            self.places[value.index()] = NonZeroU32::new(self.members.len() as u32);
+        }
+    }
+
+    fn is_free(&self, value: Value) -> bool {
+        self.places[value.index()].is_some()
+    }
+
+    fn group(&mut self, value: Value) -> Option<usize> {
+        Some(group_of(&mut self.members, self.places[value.index()]?.get() as usize - 1))
+    }
+
+    fn block(&mut self, module: &Module, block: &Block) {
+        let function = self.function;
+        for &value in &block.insts {
+            if self.is_free(value) || function[value].args.iter().any(|&arg| self.is_free(arg)) {
+                self.instruction(module, value);
             }
         }
-        Self {
-            function,
-            is_free,
-            groups: Replacements::default(),
-            votes: vec![0; function.values.len()],
+        for edge in block.terminator.edges() {
+            let passed = function[edge.target].params.iter().zip(edge.args.iter());
+            passed.for_each(|(&param, &arg)| self.link(param, arg));
+        }
+        if let (Terminator::Return(value), Some((ty, _))) = (&block.terminator, &function.result) {
+            self.wanted(*value, Want::of(*ty));
         }
     }
 
     fn instruction(&mut self, module: &Module, value: Value) {
         let inst = &self.function[value];
         match inst.op {
-            Op::Math(Math::FAdd | Math::FSub | Math::FMul) => {}
-            Op::Compose | Op::Swizzle(_) if inst.ty.is_float() => {}
-            Op::Math(Math::IEq | Math::INe) => self.link(inst.arg(0), inst.arg(1)),
-            Op::Store => self.link(inst.arg(0), inst.arg(1)),
+            Op::Math(Math::IEq | Math::INe) | Op::Store => self.link(inst.arg(0), inst.arg(1)),
             Op::Compose if inst.ty.scalar().is_none() => {
-                for (member, &arg) in (0..).zip(&inst.args) {
+                for (member, &arg) in (0..).zip(inst.args.iter()) {
                     self.wanted(arg, Want::of(module.part_type(inst.ty, member)));
                 }
             }
@@ -105,40 +141,39 @@ impl<'a> Poll<'a> {
         }
     }
 
+    /// Whether it has a sign to go by: a constant is spelled with whichever is wanted.
+    fn has_sign(&self, value: Value) -> bool {
+        let inst = &self.function[value];
+        let is_literal = |&part: &Value| self.function.const_bits(part).is_some();
+        match inst.op {
+            Op::Const(_) => false,
+            Op::Compose if inst.args.iter().all(is_literal) => false,
+            _ => inst.ty.is_integer(),
+        }
+    }
+
     /// The two had best have one sign.
     fn link(&mut self, a: Value, b: Value) {
-        // A constant is spelled with whichever sign is wanted.
-        let counts = |value: Value| {
-            self.function[value].ty.is_integer() && self.function.const_lanes(value).is_none()
-        };
-        if !counts(a) || !counts(b) {
+        if !self.has_sign(b) || !self.has_sign(a) {
             return;
         }
-        match (self.is_free[a.index()], self.is_free[b.index()]) {
-            (true, true) => {
-                let (a, b) = (self.groups.resolve(a), self.groups.resolve(b));
-                self.groups.set(a, b);
+        match (self.group(a), self.group(b)) {
+            (Some(a), Some(b)) => {
+                let (later, earlier) = (a.max(b), a.min(b));
+                let votes = std::mem::take(&mut self.members[later].votes);
+                self.members[later].parent = earlier;
+                self.members[earlier].votes += votes;
             }
-            (true, false) => self.wanted(a, Want::of(self.function[b].ty)),
-            (false, true) => self.wanted(b, Want::of(self.function[a].ty)),
-            (false, false) => {}
+            (Some(_), None) => self.wanted(a, Want::of(self.function[b].ty)),
+            (None, Some(_)) => self.wanted(b, Want::of(self.function[a].ty)),
+            (None, None) => {}
         }
     }
 
     fn wanted(&mut self, value: Value, want: Want) {
-        self.votes[value.index()] +=
-            i32::from(want == Want::Signed) - i32::from(want == Want::Unsigned);
-    }
-
-    fn outcome(mut self) -> Vec<(Value, bool)> {
-        let free: Vec<Value> =
-            (0..).map(Value).zip(&self.is_free).filter(|pair| *pair.1).map(|pair| pair.0).collect();
-        let mut totals = vec![0; self.votes.len()];
-        for &value in &free {
-            totals[self.groups.resolve(value).index()] += self.votes[value.index()];
+        if let Some(group) = self.group(value) {
+            self.members[group].votes +=
+                i32::from(want == Want::Signed) - i32::from(want == Want::Unsigned);
         }
-        free.into_iter()
-            .map(|value| (value, totals[self.groups.resolve(value).index()] > 0))
-            .collect()
     }
 }

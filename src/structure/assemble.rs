@@ -1,44 +1,36 @@
 //! Writes the laid-out graph as a tree, innermost first.
 
-use std::collections::LinkedList;
+use smallvec::SmallVec;
 
 use super::flow::{Flow, Kind, Link, PerVertex, Route, VertexId};
 use super::graph::BlockIndex;
 use super::tree::{Arm, Body, BreakIf, Condition, Node, Tree};
 
-/// Statements that are not yet in the arena. A linked list joins in constant time, which long
-/// flattened chains need.
-#[derive(Clone, Default)]
+/// A node that is not yet in the arena, and the one that follows it.
+struct Draft {
+    node: Node,
+    next: u32,
+}
+
+/// A list of drafts. It joins another in constant time, which long flattened chains need.
+#[derive(Clone, Copy, Default)]
 struct Code {
-    nodes: LinkedList<Node>,
+    first: u32,
+    last: u32,
+    length: u32,
     /// Control never gets to its end.
     exits: bool,
     depth: u32,
-    size: usize,
-}
-
-impl Code {
-    fn push(&mut self, node: Node) {
-        self.exits = matches!(node, Node::Break | Node::Continue | Node::Leave(_));
-        self.size += 1;
-        self.nodes.push_back(node);
-    }
-
-    fn append(&mut self, mut later: Self) {
-        // Only a funnel whose links all became `continue` can be dead code.
-        if !self.exits {
-            self.nodes.append(&mut later.nodes);
-            self.exits = later.exits;
-            self.depth = self.depth.max(later.depth);
-            self.size += later.size;
-        }
-    }
+    /// Nested nodes included.
+    size: u32,
 }
 
 /// `vertices` lists each vertex before those that are written in or after it.
 pub fn assemble(flow: Flow, vertices: &[VertexId], irreducible: bool) -> Tree {
+    let room = 3 * vertices.len();
+    let (drafts, arena) = (Vec::with_capacity(room), Vec::with_capacity(room));
     let mut assembler =
-        Assembler { flow: &flow, codes: flow.table(Code::default()), arena: Vec::new() };
+        Assembler { flow: &flow, codes: flow.table(Code::default()), drafts, arena };
     for &vertex in vertices.iter().rev().filter(|&&vertex| !flow[vertex].continued) {
         assembler.codes[vertex] = assembler.vertex(vertex);
     }
@@ -52,6 +44,7 @@ pub fn assemble(flow: Flow, vertices: &[VertexId], irreducible: bool) -> Tree {
 struct Assembler<'a> {
     flow: &'a Flow,
     codes: PerVertex<Code>,
+    drafts: Vec<Draft>,
     arena: Vec<Node>,
 }
 
@@ -60,11 +53,11 @@ impl Assembler<'_> {
         let flow = self.flow;
         let vertex = &flow[id];
         let mut code = Code::default();
-        vertex.block.into_iter().for_each(|block| code.push(Node::Block(block)));
-        vertex.resets.iter().for_each(|&selector| code.push(Node::Select(selector, 0)));
+        vertex.block.into_iter().for_each(|block| self.push(&mut code, Node::Block(block)));
+        vertex.resets.iter().for_each(|&selector| self.push(&mut code, Node::Select(selector, 0)));
         match &vertex.kind {
-            Kind::Leave(block) => code.push(Node::Leave(*block)),
-            Kind::Jump | Kind::Body { .. } => code.append(self.link(&vertex.links[0])),
+            Kind::Leave(block) => self.push(&mut code, Node::Leave(*block)),
+            Kind::Jump | Kind::Body { .. } => self.push_link(&mut code, &vertex.links[0]),
             Kind::End { .. } => {}
             Kind::Branch(condition) => {
                 let (then, otherwise) = (self.link(&vertex.links[0]), self.link(&vertex.links[1]));
@@ -74,12 +67,12 @@ impl Assembler<'_> {
             Kind::Loop(header) => self.push_loop(&mut code, *header, &vertex.links),
         }
 
-        let labels: Vec<_> = flow.labels_backwards(id).collect();
+        let labels: SmallVec<[_; 4]> = flow.labels_backwards(id).collect();
         for &label in labels.iter().rev() {
             let body = self.take(label);
             match flow[label].guard.clone() {
                 Some(guard) => self.push_if(&mut code, guard, body, Code::default()),
-                None => code.append(body),
+                None => self.append(&mut code, body),
             }
         }
         code
@@ -87,15 +80,24 @@ impl Assembler<'_> {
 
     fn link(&mut self, link: &Link) -> Code {
         let mut code = Code::default();
-        link.copies.into_iter().for_each(|edge| code.push(Node::Edge(edge)));
-        link.selects.iter().for_each(|&(selector, value)| code.push(Node::Select(selector, value)));
+        self.push_link(&mut code, link);
+        code
+    }
+
+    fn push_link(&mut self, code: &mut Code, link: &Link) {
+        link.copies.into_iter().for_each(|edge| self.push(code, Node::Edge(edge)));
+        for &(selector, value) in &link.selects {
+            self.push(code, Node::Select(selector, value));
+        }
         match link.route {
             Route::Fall => {}
-            Route::Inline => code.append(self.take(link.target)),
-            Route::Break => code.push(Node::Break),
-            Route::Continue => code.push(Node::Continue),
+            Route::Inline => {
+                let inline = self.take(link.target);
+                self.append(code, inline);
+            }
+            Route::Break => self.push(code, Node::Break),
+            Route::Continue => self.push(code, Node::Continue),
         }
-        code
     }
 
     /// An arm that exits goes first and needs no `else`; of two, the shallower, which keeps chains flat.
@@ -110,7 +112,7 @@ impl Assembler<'_> {
         let (then, otherwise) = if swap { (otherwise, then) } else { (then, otherwise) };
         if then.exits {
             self.push_if(code, condition, then, Code::default());
-            code.append(otherwise);
+            self.append(code, otherwise);
         } else {
             self.push_if(code, condition, then, otherwise);
         }
@@ -118,7 +120,7 @@ impl Assembler<'_> {
 
     fn push_if(&mut self, code: &mut Code, condition: Condition, then: Code, otherwise: Code) {
         let (then, otherwise) = (self.nest(code, then), self.nest(code, otherwise));
-        code.push(Node::If { condition, then, otherwise });
+        self.push(code, Node::If { condition, then, otherwise });
     }
 
     fn push_switch(
@@ -135,7 +137,7 @@ impl Assembler<'_> {
             exits &= body.exits;
             arms.push(Arm { slots: slots.clone(), body: self.nest(code, body) });
         }
-        code.push(Node::Switch { block, arms });
+        self.push(code, Node::Switch { block, arms });
         code.exits = exits;
     }
 
@@ -143,26 +145,60 @@ impl Assembler<'_> {
         let body = self.link(&links[0]);
         let (continuing, break_if) = self.continuing(links[0].target).unwrap_or_default();
         let (body, continuing) = (self.nest(code, body), self.nest(code, continuing));
-        code.push(Node::Loop { header, body, continuing, break_if });
+        self.push(code, Node::Loop { header, body, continuing, break_if });
         match links.get(1) {
-            Some(after) => code.append(self.link(after)),
+            Some(after) => self.push_link(code, after),
             None => code.exits = true,
         }
     }
 
     /// A latch becomes `continuing` only if a `continue` needs it; otherwise it just ends the body.
-    fn continuing(&self, body: VertexId) -> Option<(Code, Option<BreakIf>)> {
-        let latch = &self.flow[self.flow.labels_backwards(body).nth(1)?];
+    fn continuing(&mut self, body: VertexId) -> Option<(Code, Option<BreakIf>)> {
+        let flow = self.flow;
+        let latch = &flow[flow.labels_backwards(body).nth(1)?];
         let mut code = Code::default();
-        code.push(Node::Block(latch.block.filter(|_| latch.continued)?));
+        self.push(&mut code, Node::Block(latch.block.filter(|_| latch.continued)?));
         let Kind::Branch(condition) = &latch.kind else {
-            latch.links[0].copies.into_iter().for_each(|edge| code.push(Node::Edge(edge)));
+            latch.links[0]
+                .copies
+                .into_iter()
+                .for_each(|edge| self.push(&mut code, Node::Edge(edge)));
             return Some((code, None));
         };
         let leaving = usize::from(latch.links[1].route == Route::Break);
         let condition = condition.clone().negated_if(leaving == 1);
         let (leave, repeat) = (latch.links[leaving].copies, latch.links[1 - leaving].copies);
         Some((code, Some(BreakIf { condition, leave, repeat })))
+    }
+
+    #[inline]
+    fn push(&mut self, code: &mut Code, node: Node) {
+        let exits = matches!(node, Node::Break | Node::Continue | Node::Leave(_));
+        let at = self.drafts.len() as u32;
+        self.drafts.push(Draft { node, next: 0 });
+        self.join(code, Code { first: at, last: at, length: 1, exits, depth: 0, size: 1 });
+    }
+
+    fn append(&mut self, code: &mut Code, later: Code) {
+        // Only a funnel whose links all became `continue` can be dead code.
+        if !code.exits {
+            self.join(code, later);
+        }
+    }
+
+    #[inline]
+    fn join(&mut self, code: &mut Code, later: Code) {
+        if later.length > 0 {
+            match code.length {
+                0 => code.first = later.first,
+                _ => self.drafts[code.last as usize].next = later.first,
+            }
+            code.last = later.last;
+        }
+        code.length += later.length;
+        code.exits = later.exits;
+        code.depth = code.depth.max(later.depth);
+        code.size += later.size;
     }
 
     fn take(&mut self, vertex: VertexId) -> Code {
@@ -177,7 +213,12 @@ impl Assembler<'_> {
 
     fn store(&mut self, code: Code) -> Body {
         let start = self.arena.len() as u32;
-        self.arena.extend(code.nodes);
+        let mut at = code.first;
+        self.arena.extend((0..code.length).map(|_| {
+            let draft = &mut self.drafts[at as usize];
+            at = draft.next;
+            std::mem::replace(&mut draft.node, Node::Break)
+        }));
         Body { start, end: self.arena.len() as u32 }
     }
 }

@@ -1,6 +1,8 @@
 //! Dominators by the semi-NCA algorithm (Georgiadis, "Linear-Time Algorithms for Dominators and
 //! Related Problems"). The simpler iterative one is quadratic on long chains of early exits.
 
+use smallvec::SmallVec;
+
 use super::graph::BlockIndex;
 
 const NONE: u32 = u32::MAX;
@@ -28,6 +30,14 @@ struct Visit {
     ancestor: u32,
     semi: u32,
     least_semi: u32,
+    /// The latest edge to it, but for the one from its parent.
+    last_edge: u32,
+}
+
+/// An edge, among those with the same target.
+struct Arrival {
+    source: u32,
+    previous: u32,
 }
 
 impl Dominators {
@@ -40,9 +50,10 @@ impl Dominators {
         let mut numbers = vec![NONE; block_count];
         let mut visits: Vec<Visit> = Vec::with_capacity(block_count);
         let mut order = Vec::with_capacity(block_count);
-        let mut edges = Vec::new();
+        let mut edges = Vec::with_capacity(block_count);
         // `None` for a source closes the block.
-        let mut stack = vec![(BlockIndex::ENTRY, Some(0))];
+        let mut stack = Vec::with_capacity(block_count + 2);
+        stack.push((BlockIndex::ENTRY, Some(0)));
         while let Some((block, source)) = stack.pop() {
             let Some(parent) = source else {
                 order.push(block);
@@ -52,14 +63,25 @@ impl Dominators {
             if *number == NONE {
                 let own = visits.len() as u32;
                 *number = own;
-                visits.push(Visit { block, parent, ancestor: parent, semi: own, least_semi: own });
+                let (ancestor, semi) = (parent, parent);
+                visits.push(Visit {
+                    block,
+                    parent,
+                    ancestor,
+                    semi,
+                    least_semi: own,
+                    last_edge: NONE,
+                });
                 stack.push((block, None));
-                stack.extend(successors(block).into_iter().map(|next| (next, Some(own))));
+                successors(block).into_iter().for_each(|next| stack.push((next, Some(own))));
+            } else {
+                let last_edge = &mut visits[*number as usize].last_edge;
+                let previous = std::mem::replace(last_edge, edges.len() as u32);
+                edges.push(Arrival { source: parent, previous });
             }
-            edges.push((*number, parent));
         }
         order.reverse();
-        find_semidominators(&mut visits, edges);
+        find_semidominators(&mut visits, &edges);
 
         let mut places = vec![Place { parent: NONE, first: NONE, size: 0 }; block_count];
         for index in 1..visits.len() {
@@ -83,41 +105,40 @@ impl Dominators {
     }
 
     /// `None` for the entry and for unreachable blocks.
+    #[inline]
     pub fn immediate_dominator(&self, block: BlockIndex) -> Option<BlockIndex> {
         let parent = self.places.get(block.index())?.parent;
         (parent != NONE).then_some(BlockIndex(parent))
     }
 
     /// A reachable block dominates itself. False if either is unreachable.
+    #[inline]
     pub fn dominates(&self, above: BlockIndex, below: BlockIndex) -> bool {
         match (self.places.get(above.index()), self.places.get(below.index())) {
-            (Some(above), Some(below)) => {
-                (above.first..above.first + above.size).contains(&below.first)
-            }
+            (Some(above), Some(below)) => below.first.wrapping_sub(above.first) < above.size,
             _ => false,
         }
     }
 }
 
-/// `edges` are (target, source) pairs of preorder positions.
-fn find_semidominators(visits: &mut [Visit], mut edges: Vec<(u32, u32)>) {
-    edges.sort_unstable();
-    let mut path = Vec::new();
-    for (target, source) in edges.into_iter().rev() {
-        let mut top = source as usize;
-        while visits[top].ancestor > target {
-            path.push(top);
-            top = visits[top].ancestor as usize;
+fn find_semidominators(visits: &mut [Visit], edges: &[Arrival]) {
+    let mut path = SmallVec::<[usize; 16]>::new();
+    for target in (1..visits.len()).rev() {
+        let Visit { mut semi, mut last_edge, .. } = visits[target];
+        while let Some(&Arrival { source, previous }) = edges.get(last_edge as usize) {
+            let mut top = source as usize;
+            while visits[top].ancestor as usize > target {
+                path.push(top);
+                top = visits[top].ancestor as usize;
+            }
+            while let Some(below) = path.pop() {
+                visits[below].least_semi = visits[below].least_semi.min(visits[top].least_semi);
+                visits[below].ancestor = visits[top].ancestor;
+                top = below;
+            }
+            (semi, last_edge) = (semi.min(visits[source as usize].least_semi), previous);
         }
-        while let Some(below) = path.pop() {
-            visits[below].least_semi = visits[below].least_semi.min(visits[top].least_semi);
-            visits[below].ancestor = visits[top].ancestor;
-            top = below;
-        }
-        let candidate = visits[source as usize].least_semi;
-        let visit = &mut visits[target as usize];
-        visit.semi = visit.semi.min(candidate);
-        visit.least_semi = visit.semi;
+        (visits[target].semi, visits[target].least_semi) = (semi, semi);
     }
 }
 

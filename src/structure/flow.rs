@@ -119,10 +119,17 @@ pub struct Vertex {
 
 impl Vertex {
     pub fn new(kind: Kind, links: impl IntoIterator<Item = Link>) -> Self {
+        let mut all = SmallVec::new();
+        links.into_iter().for_each(|link| all.push(link));
+        Self::with_links(kind, all)
+    }
+
+    #[inline]
+    fn with_links(kind: Kind, links: SmallVec<[Link; 2]>) -> Self {
         Self {
             block: None,
             kind,
-            links: links.into_iter().collect(),
+            links,
             expression_only: false,
             movable: true,
             resets: Vec::new(),
@@ -140,7 +147,7 @@ impl Vertex {
             Exit::Leave => (Kind::Leave(from), smallvec![]),
             Exit::Branch { then, otherwise } if then != otherwise => (
                 Kind::Branch(Condition::Branch { block: from, negated: false }),
-                smallvec![link(then, 0), link(otherwise, 1)],
+                SmallVec::from_buf([link(then, 0), link(otherwise, 1)]),
             ),
             Exit::Jump(edge) | Exit::Branch { then: edge, .. } => {
                 (Kind::Jump, smallvec![link(edge, 0)])
@@ -158,7 +165,7 @@ impl Vertex {
             }
         };
         let Block { expression_only, movable, .. } = *block;
-        Self { block: Some(from), expression_only, movable, ..Self::new(kind, links) }
+        Self { block: Some(from), expression_only, movable, ..Self::with_links(kind, links) }
     }
 
     pub fn successors(&self) -> impl Iterator<Item = VertexId> + '_ {
@@ -182,6 +189,7 @@ impl Flow {
         flow
     }
 
+    #[inline]
     pub fn add(&mut self, vertex: Vertex) -> VertexId {
         self.vertices.0.push(vertex);
         VertexId(self.vertices.0.len() as u32 - 1)
@@ -218,8 +226,16 @@ impl Flow {
         })
     }
 
+    pub fn vertex_count(&self) -> usize {
+        self.vertices.0.len()
+    }
+
     pub fn table<T: Clone>(&self, initial: T) -> PerVertex<T> {
         PerVertex(vec![initial; self.vertices.0.len()])
+    }
+
+    pub fn default_table<T: Default>(&self) -> PerVertex<T> {
+        PerVertex(self.vertices.0.iter().map(|_| T::default()).collect())
     }
 
     pub fn labels_backwards(&self, owner: VertexId) -> impl Iterator<Item = VertexId> + '_ {

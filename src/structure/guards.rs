@@ -62,6 +62,9 @@ enum Steering {
 /// Returns the vertices, each before those that are written in or after it.
 pub fn guard_labels(flow: &mut Flow) -> Vec<VertexId> {
     let walk = walk(flow);
+    if walk.falls.iter().all(|fall| fall.first == fall.target) {
+        return walk.vertices;
+    }
     let (regions, places) = find_regions(flow, &walk);
     let steerings = choose_steerings(flow, &regions);
     let number = |(region, later): (usize, u32)| regions[region].labels - later;
@@ -161,13 +164,15 @@ fn choose_steerings(flow: &mut Flow, regions: &[Region]) -> Vec<Steering> {
 
 /// Also turns a link into a `continue` where that saves falling past a label.
 fn walk(flow: &mut Flow) -> Walk {
+    let count = flow.vertex_count();
     let mut walk = Walk {
-        vertices: Vec::new(),
-        labels: Vec::new(),
-        falls: Vec::new(),
+        vertices: Vec::with_capacity(count),
+        labels: Vec::with_capacity(count),
+        falls: Vec::with_capacity(count),
         distance: flow.table(0),
     };
-    let mut stack = vec![(VertexId::START, VertexId::START, VertexId::START)];
+    let mut stack = Vec::with_capacity(count);
+    stack.push((VertexId::START, VertexId::START, VertexId::START));
     while let Some((from, mut next, inside)) = stack.pop() {
         walk.vertices.push(from);
         for label in flow.labels_backwards(from) {

@@ -44,7 +44,8 @@ struct Context {
 pub fn lay_out(flow: &mut Flow, outlines: &PerVertex<Outline>, hoisting: Hoisting) {
     let scope = Scope { depth: 0, breaker: None };
     let context = Context { scope, next: VertexId::START, next_scope: scope, funnel: None };
-    let mut layout = Layout { flow, outlines, hoisting, stack: vec![(VertexId::START, context)] };
+    let mut layout = Layout { flow, outlines, hoisting, stack: Vec::with_capacity(16) };
+    layout.stack.push((VertexId::START, context));
     while let Some((vertex, context)) = layout.stack.pop() {
         let context = layout.place_labels(vertex, context);
         layout.place_links(vertex, context);

@@ -33,7 +33,7 @@ impl Nest {
     /// `None` if there is no loop.
     pub fn find(flow: &Flow, survey: &Survey) -> Option<Self> {
         survey.retreating_links(flow).next()?;
-        let mut sources = flow.table(SmallVec::<[VertexId; 4]>::new());
+        let mut sources = flow.default_table::<SmallVec<[VertexId; 4]>>();
         for &vertex in &survey.order {
             flow[vertex].successors().for_each(|next| sources[next].push(vertex));
         }

@@ -18,12 +18,12 @@ struct Lateness {
 }
 
 /// Describes a vertex together with all that is written in it, and its labels.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Outline {
     pub labels: SmallVec<[VertexId; 2]>,
     /// The last two labels beyond it that it falls to. That is enough to tell none, one and many,
     /// because labels are met, and so drop out, first to last.
-    pending: SmallVec<[Lateness; 4]>,
+    pending: [Option<Lateness>; 2],
     /// How deep it nests.
     pub height: u32,
     /// It is one level deeper than the vertex that it is written in or after.
@@ -36,26 +36,37 @@ pub struct Outline {
 
 impl Outline {
     pub fn only_target(&self) -> Option<VertexId> {
-        match self.pending.as_slice() {
-            [only] => Some(only.label),
+        match self.pending {
+            [Some(only), None] => Some(only.label),
             _ => None,
         }
     }
 
     /// In a switch, a break too must fall to the switch's end.
     fn falls(&self, in_switch: bool) -> bool {
-        !self.pending.is_empty() || (in_switch && self.breaks)
+        self.pending[0].is_some() || (in_switch && self.breaks)
     }
 
-    fn add_pending(&mut self, more: &[Lateness]) {
-        self.pending.extend_from_slice(more);
-        self.pending.sort_unstable();
-        self.pending.dedup();
-        self.pending.truncate(2);
+    fn add_pending(&mut self, new: Lateness) {
+        self.pending = match self.pending {
+            [Some(first), _] if first == new => return,
+            [Some(first), second] if first < new => {
+                [Some(first), Some(second.map_or(new, |second| second.min(new)))]
+            }
+            [first, _] => [Some(new), first],
+        };
+    }
+
+    fn drop_pending(&mut self, label: VertexId) {
+        match self.pending {
+            [Some(first), second] if first.label == label => self.pending = [second, None],
+            [first, Some(second)] if second.label == label => self.pending = [first, None],
+            _ => {}
+        }
     }
 
     fn include(&mut self, part: &Self) {
-        self.add_pending(&part.pending);
+        part.pending.iter().flatten().for_each(|&pending| self.add_pending(pending));
         self.height = self.height.max(part.height + u32::from(part.is_nested));
         self.breaks |= part.breaks;
         self.converges |= part.converges;
@@ -64,7 +75,7 @@ impl Outline {
 
 /// Also routes the inline links, and marks where `continue` may be used.
 pub fn outline(flow: &mut Flow, survey: &Survey) -> PerVertex<Outline> {
-    let mut outlines = flow.table(Outline::default());
+    let mut outlines = flow.default_table::<Outline>();
     let mut owners = flow.table(None);
     // Whether a `break` among a vertex's labels, or in one of its arms, would only leave a switch.
     let (mut labels_in_switch, mut arms_in_switch) = (flow.table(false), flow.table(false));
@@ -96,7 +107,7 @@ pub fn outline(flow: &mut Flow, survey: &Survey) -> PerVertex<Outline> {
                 (arms_in_switch[vertex], 0)
             } else if let Some(owner) = owners[label] {
                 let position = Reverse(survey.position[label]);
-                outline.add_pending(&[Lateness { owner: survey.position[owner], position, label }]);
+                outline.add_pending(Lateness { owner: survey.position[owner], position, label });
                 (true, 0)
             } else {
                 link.route = Route::Inline;
@@ -111,8 +122,9 @@ pub fn outline(flow: &mut Flow, survey: &Survey) -> PerVertex<Outline> {
                 outline.include(&outlines[link.target]);
             }
         }
-        for label in outline.labels.clone() {
-            outline.pending.retain(|pending| pending.label != label);
+        for at in 0..outline.labels.len() {
+            let label = outline.labels[at];
+            outline.drop_pending(label);
             outlines[label].is_nested = outline.falls(labels_in_switch[vertex]);
             outline.include(&outlines[label]);
         }

@@ -5,8 +5,11 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Locals, Source, Statement};
+use super::{Local, Locals, Source, Statement};
 use crate::ir::{Edge, Function, Op, Origin, Value};
+
+/// So few are compared each with each.
+const FEW_COPIES: usize = 8;
 
 pub fn copy(
     function: &Function,
@@ -16,7 +19,7 @@ pub fn copy(
     out: &mut Vec<Statement>,
 ) {
     let pairs = function[edge.target].params.iter().zip(&edge.args);
-    let mut copies: Vec<_> = pairs
+    let mut copies: SmallVec<[_; 8]> = pairs
         .filter_map(|(&param, &arg)| {
             let local = locals.home(param).filter(|&local| locals.home(arg) != Some(local))?;
             let origin = Some(function[param].origin).filter(|&origin| origin != Origin::NONE);
@@ -25,6 +28,10 @@ pub fn copy(
         .collect();
     // A loop's counter goes last, where a `for` can take it.
     copies.sort_by_key(|&(_, arg, _)| is_step(function, arg));
+    if copies.len() <= FEW_COPIES && are_independent(function, locals, &copies) {
+        let assign = |&(local, arg, origin)| Statement::assign(local, Source::Use(arg), origin);
+        return out.extend(copies.iter().map(assign));
+    }
     let writer_of: FxHashMap<_, _> =
         copies.iter().zip(0..).map(|(copy, at)| (copy.0, at)).collect();
     let mut readers = vec![0u32; copies.len()];
@@ -56,6 +63,21 @@ pub fn copy(
         }
     }
     out.append(&mut deferred);
+}
+
+/// Whether none reads what another writes.
+fn are_independent(
+    function: &Function,
+    locals: &Locals,
+    copies: &[(Local, Value, Origin)],
+) -> bool {
+    let mut is_read = false;
+    for &(own, arg, _) in copies.iter().filter(|_| copies.len() > 1) {
+        locals.read_by(function, arg, &mut |local| {
+            is_read |= local != own && copies.iter().any(|copy| copy.0 == local);
+        });
+    }
+    !is_read
 }
 
 fn is_step(function: &Function, value: Value) -> bool {

@@ -59,11 +59,16 @@ impl Tidier<'_> {
         arm: &[Statement],
         other: &[Statement],
     ) -> Option<Vec<bool>> {
-        let sets = arm.iter().map(|statement| match statement {
-            Statement::Set(set) if self.is_trivial(&set.source) => Some((set.local, set)),
+        let is_default =
+            |it: &Statement| matches!(it, Statement::Set(set) if self.is_trivial(&set.source));
+        if arm.is_empty() || arm.len() > other.len() || !arm.iter().all(is_default) {
+            return None;
+        }
+        let sets = arm.iter().filter_map(|statement| match statement {
+            Statement::Set(set) => Some((set.local, set)),
             _ => None,
         });
-        let mut pending: FxHashMap<_, &Set> = sets.collect::<Option<_>>()?;
+        let mut pending: FxHashMap<_, &Set> = sets.collect();
         let mut is_observed = pending.len() != arm.len();
         self.locals.read_by_test(self.function, test, &mut |local| {
             is_observed |= pending.contains_key(&local)

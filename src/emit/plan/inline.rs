@@ -3,6 +3,10 @@
 //! Block parameters need no care here: in SSA form none is reassigned between a value's definition
 //! and its use. `coalesce` keeps that true when it lets values share a variable.
 
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
 use super::Placement;
 use crate::ir::{BlockId, Effect, Function, Inst, Math, Module, Op, Spelling, Type, Value};
 use crate::structure::{Body, Condition, Node, Tree};
@@ -31,22 +35,34 @@ struct BlockFacts {
 }
 
 /// What is known of a value's uses.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 enum Uses {
+    #[default]
     None,
     One(Site),
     Many,
+}
+
+#[derive(Clone, Copy, Default)]
+struct ValueFacts {
+    uses: Uses,
+    /// The columns that a use of it takes; none until that is known.
+    width: u32,
+    /// The source has a variable for it.
+    has_name: bool,
+    /// It is a place or a handle, which no `let` can hold.
+    is_unnameable: bool,
+    /// Repeating it is no longer than a name, or it must stay a constant expression.
+    is_cheap: bool,
+    /// It is inlined, but a name would do as well.
+    can_name: bool,
 }
 
 struct Placer<'a> {
     module: &'a Module,
     function: &'a Function,
     blocks: Vec<BlockFacts>,
-    uses: Vec<Uses>,
-    /// By value: it is a place or a handle, which no `let` can hold.
-    is_unnameable: Vec<bool>,
-    /// By value: repeating it is no longer than a name, or it must stay a constant expression.
-    is_cheap: Vec<bool>,
+    values: Vec<ValueFacts>,
     placements: Vec<Placement>,
 }
 
@@ -61,15 +77,13 @@ pub fn place(
         module,
         function,
         blocks: vec![BlockFacts::default(); function.blocks.len()],
-        uses: vec![Uses::None; count],
-        is_unnameable: vec![false; count],
-        is_cheap: vec![false; count],
+        values: vec![ValueFacts::default(); count],
         placements: vec![Placement::Inline; count],
     };
+    function.names.keys().for_each(|value| placer.values[value.index()].has_name = true);
     placer.survey(tree, tree.root, None);
-    order.iter().flat_map(|&id| &function[id].insts).for_each(|&value| placer.classify(value));
     order.iter().rev().for_each(|&id| placer.place_block(id));
-    placer.name_long_operands(order);
+    order.iter().for_each(|&id| placer.name_long_operands(id));
     placer.placements
 }
 
@@ -115,43 +129,38 @@ impl Placer<'_> {
         }
     }
 
-    fn classify(&mut self, value: Value) {
-        let function = self.function;
-        let inst = &function[value];
-        let is_constant = |&arg: &Value| function.const_bits(arg).is_some();
-        let base = inst.arg(0);
-        let is_part = matches!(inst.op, Op::Member(_) | Op::Index);
-        let is_from_place = match function[base].op {
-            Op::Global(id) => Some(self.module[id].space.is_mutable()),
-            Op::Member(_) | Op::Index if self.is_unnameable[base.index()] => {
-                Some(self.is_in_mutable_memory(base))
+    /// Whether it is unnameable, and whether it is cheap.
+    fn classify(&self, inst: &Inst) -> (bool, bool) {
+        let is_constant = |&arg: &Value| self.function.const_bits(arg).is_some();
+        let is_handle = inst.ty == Type::Handle;
+        match inst.op {
+            Op::Swizzle(_) | Op::KeepInLoop => (is_handle, true),
+            Op::Member(_) => (self.as_place(inst).is_some(), true),
+            Op::Index => (self.as_place(inst).is_some(), is_constant(&inst.arg(1))),
+            Op::Compose if inst.ty.scalar().is_some() => {
+                (false, inst.args.len() < 2 || inst.args.iter().all(is_constant))
             }
-            _ => None,
-        };
-        self.is_unnameable[value.index()] = inst.ty == Type::Handle
-            || is_part
-                && is_from_place
-                    .is_some_and(|is_mutable| is_mutable || matches!(inst.ty, Type::Declared(_)));
-        self.is_cheap[value.index()] = match inst.op {
-            Op::Swizzle(_) | Op::Member(_) | Op::KeepInLoop => true,
-            Op::Index => is_constant(&inst.arg(1)),
-            Op::Compose => {
-                inst.ty.scalar().is_some()
-                    && (inst.args.len() < 2 || inst.args.iter().all(is_constant))
-            }
-            _ => false,
-        };
+            _ => (is_handle, false),
+        }
     }
 
-    fn is_in_mutable_memory(&self, mut place: Value) -> bool {
-        while matches!(self.function[place].op, Op::Member(_) | Op::Index) {
-            place = self.function[place].arg(0);
+    /// For a global, or a part of one that is no plain value: whether it can change. The nesting
+    /// of types bounds the depth.
+    fn as_place(&self, inst: &Inst) -> Option<bool> {
+        let around = match inst.op {
+            Op::Global(id) => return Some(self.module[id].space.is_mutable()),
+            Op::Member(_) | Op::Index => self.as_place(&self.function[inst.arg(0)]),
+            _ => return None,
+        };
+        match inst.ty {
+            Type::Handle => around.or(Some(false)),
+            Type::Declared(_) => around,
+            _ => around.filter(|&is_mutable| is_mutable),
         }
-        matches!(self.function[place].op, Op::Global(id) if self.module[id].space.is_mutable())
     }
 
     fn record(&mut self, value: Value, uses: Uses) {
-        let known = &mut self.uses[value.index()];
+        let known = &mut self.values[value.index()].uses;
         *known = if matches!(known, Uses::None) { uses } else { Uses::Many };
     }
 
@@ -161,100 +170,110 @@ impl Placer<'_> {
         let block = &function[id];
         let mut here = Site { block: id, writes_after: 0, is_conditional: false };
         self.record(block.terminator.operand(), Uses::One(here));
-        for &arg in block.terminator.edges().flat_map(|edge| &edge.args) {
-            self.record(arg, Uses::One(Site { is_conditional: true, ..here }));
+        for edge in block.terminator.edges() {
+            let uses = Uses::One(Site { is_conditional: true, ..here });
+            edge.args.iter().for_each(|&arg| self.record(arg, uses));
         }
         for &value in block.insts.iter().rev() {
             let inst = &function[value];
             let effect = self.module.effect(inst.op);
             here.writes_after += u32::from(matches!(effect, Effect::Write | Effect::Barrier));
-            let placement = self.choose(value, effect, here);
+            let class = self.classify(inst);
+            let facts = &mut self.values[value.index()];
+            (facts.is_unnameable, facts.is_cheap) = class;
+            let facts = *facts;
+            let placement = self.choose(facts, effect, here);
             self.placements[value.index()] = placement;
             let uses = match placement {
                 Placement::Unused => continue,
-                _ if inst.op == Op::StandIn => Uses::Many,
-                Placement::Inline => self.uses[value.index()],
+                _ if matches!(inst.op, Op::StandIn) => Uses::Many,
+                Placement::Inline => facts.uses,
                 Placement::Effect | Placement::Named => Uses::One(here),
             };
-            for (position, &arg) in inst.args.iter().enumerate() {
-                match uses {
-                    Uses::One(site) if is_conditional_operand(inst, position) => {
-                        self.record(arg, Uses::One(Site { is_conditional: true, ..site }))
+            match (uses, conditional_operands(inst)) {
+                (Uses::One(site), Some(positions)) => {
+                    for (at, &arg) in inst.args.iter().enumerate() {
+                        let is_conditional = site.is_conditional || positions.contains(&at);
+                        self.record(arg, Uses::One(Site { is_conditional, ..site }));
                     }
-                    _ => self.record(arg, uses),
                 }
+                _ => inst.args.iter().for_each(|&arg| self.record(arg, uses)),
             }
         }
         block.params.iter().for_each(|param| self.placements[param.index()] = Placement::Named);
     }
 
-    fn choose(&self, value: Value, effect: Effect, here: Site) -> Placement {
+    fn choose(&self, value: ValueFacts, effect: Effect, here: Site) -> Placement {
         let has_effect = matches!(effect, Effect::Write | Effect::Barrier);
-        let facts = self.blocks[here.block.index()];
-        let is_free = self.is_unnameable[value.index()]
-            || self.is_cheap[value.index()] && !self.function.names.contains_key(&value);
-        let can_inline = match self.uses[value.index()] {
+        let block = self.blocks[here.block.index()];
+        let is_free = value.is_unnameable || value.is_cheap && !value.has_name;
+        let can_inline = match value.uses {
             Uses::None if has_effect => return Placement::Effect,
             Uses::None => return Placement::Unused,
-            _ if is_free || facts.is_operand => true,
-            Uses::Many => false,
-            Uses::One(site) => {
+            _ if is_free || block.is_operand => true,
+            Uses::One(site) if !value.has_name => {
                 let is_adjacent =
                     site.block == here.block && site.writes_after == here.writes_after;
                 match effect {
                     Effect::Pure => {
-                        self.blocks[site.block.index()].innermost_loop == facts.innermost_loop
-                            && !self.function.names.contains_key(&value)
+                        self.blocks[site.block.index()].innermost_loop == block.innermost_loop
                     }
-                    _ if self.function.names.contains_key(&value) => false,
                     Effect::Read => is_adjacent,
                     Effect::Convergent => is_adjacent && !site.is_conditional,
                     Effect::Write | Effect::Barrier => false,
                 }
             }
+            Uses::One(_) | Uses::Many => false,
         };
         if can_inline { Placement::Inline } else { Placement::Named }
     }
 
     /// Names the widest operands of each expression that is too wide.
-    fn name_long_operands(&mut self, order: &[BlockId]) {
+    fn name_long_operands(&mut self, id: BlockId) {
         let function = self.function;
-        let mut widths: Vec<u32> = function.values.iter().map(|i| self.own_width(i)).collect();
-        let mut can_name = vec![false; widths.len()];
-        for &id in order {
-            for &value in &function[id].insts {
-                let args = &function[value].args;
-                let mut total = args.iter().fold(widths[value.index()], |sum, arg| {
-                    sum.saturating_add(widths[arg.index()])
-                });
-                if total > MAX_WIDTH {
-                    let mut wide = args.clone();
-                    wide.sort_by_key(|arg| std::cmp::Reverse(widths[arg.index()]));
-                    for arg in wide.into_iter().map(Value::index) {
-                        if total > MAX_WIDTH && can_name[arg] && widths[arg] >= MIN_NAMED_WIDTH {
-                            total -= widths[arg] - NAME_WIDTH;
-                            (self.placements[arg], widths[arg]) = (Placement::Named, NAME_WIDTH);
-                        }
-                    }
-                }
-                let is_inline = self.placements[value.index()] == Placement::Inline;
-                let is_short_path = self.is_cheap[value.index()] && total <= MAX_WIDTH / 2;
-                widths[value.index()] = if is_inline { total } else { NAME_WIDTH };
-                can_name[value.index()] = is_inline
-                    && !self.is_unnameable[value.index()]
-                    && !is_short_path
-                    && !self.blocks[id.index()].is_operand;
+        let is_operand = self.blocks[id.index()].is_operand;
+        for &value in &function[id].insts {
+            let inst = &function[value];
+            let add_operand = |sum: u32, &arg: &Value| sum.saturating_add(self.width(arg));
+            let mut total = inst.args.iter().fold(self.own_width(inst), add_operand);
+            if total > MAX_WIDTH {
+                total = self.shorten(&inst.args, total);
             }
+            let is_inline = self.placements[value.index()] == Placement::Inline;
+            let facts = &mut self.values[value.index()];
+            let is_short_path = facts.is_cheap & (total <= MAX_WIDTH / 2);
+            facts.width = if is_inline { total } else { NAME_WIDTH };
+            facts.can_name = is_inline & !(facts.is_unnameable | is_short_path | is_operand);
         }
     }
 
-    /// The columns that an instruction takes without its operands; never none, if it has any.
+    /// Gives the width that is left of `total`.
+    fn shorten(&mut self, args: &[Value], mut total: u32) -> u32 {
+        let mut wide = SmallVec::<[Value; 8]>::from_slice(args);
+        wide.sort_by_key(|arg| std::cmp::Reverse(self.values[arg.index()].width));
+        for arg in wide {
+            let facts = &mut self.values[arg.index()];
+            if total > MAX_WIDTH && facts.can_name && facts.width >= MIN_NAMED_WIDTH {
+                total -= facts.width - NAME_WIDTH;
+                (self.placements[arg.index()], facts.width) = (Placement::Named, NAME_WIDTH);
+            }
+        }
+        total
+    }
+
+    fn width(&self, value: Value) -> u32 {
+        match (self.values[value.index()].width, &self.function[value].op) {
+            (known @ 1.., _) => known,
+            (_, Op::Absent) => 0,
+            (_, &Op::Global(id)) => self.module[id].name.len().min(16) as u32,
+            _ => NAME_WIDTH,
+        }
+    }
+
+    /// The columns that an instruction takes without its operands; never none.
     fn own_width(&self, inst: &Inst) -> u32 {
         let commas = 2 * inst.args.len() as u32;
         match inst.op {
-            Op::Absent => 0,
-            Op::Const(_) | Op::Param => NAME_WIDTH,
-            Op::Global(id) => self.module[id].name.len().min(16) as u32,
             Op::Call(id) => self.module[id].name.len() as u32 + commas,
             Op::Math(math) => match math.spelling() {
                 Spelling::Infix(_) => 4,
@@ -271,11 +290,11 @@ impl Placer<'_> {
     }
 }
 
-/// Whether the operand stands behind `&&`, `||` or a store's guard.
-fn is_conditional_operand(inst: &Inst, position: usize) -> bool {
+/// The operands that stand behind `&&`, `||` or a store's guard.
+fn conditional_operands(inst: &Inst) -> Option<Range<usize>> {
     match inst.op {
-        Op::Math(Math::And | Math::Or) => inst.ty == Type::BOOL && position == 1,
-        Op::Store => inst.arg(2) != Value::ABSENT && position < 2,
-        _ => false,
+        Op::Math(Math::And | Math::Or) if inst.ty == Type::BOOL => Some(1..2),
+        Op::Store if inst.arg(2) != Value::ABSENT => Some(0..2),
+        _ => None,
     }
 }

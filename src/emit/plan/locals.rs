@@ -1,5 +1,7 @@
 //! The local variables of a function, and which values they hold.
 
+use std::num::NonZeroU32;
+
 use super::{Source, Statement, Test};
 use crate::ir::{Function, Type, Value};
 
@@ -44,18 +46,38 @@ pub struct LocalInfo {
 #[derive(Clone, Debug)]
 pub struct Locals {
     pub placements: Vec<Placement>,
-    /// By value: the local that holds it. Several values may share one.
-    pub homes: Vec<Option<Local>>,
+    /// By value: one more than the local that holds it. Several values may share one.
+    homes: Vec<Option<NonZeroU32>>,
     pub list: Vec<LocalInfo>,
 }
 
 impl Locals {
     pub fn new(function: &Function, placements: Vec<Placement>) -> Self {
-        let mut locals = Self { homes: vec![None; placements.len()], placements, list: Vec::new() };
+        let (homes, list) =
+            (vec![None; placements.len()], Vec::with_capacity(placements.len() / 8));
+        let mut locals = Self { homes, placements, list };
         for &param in function.blocks.iter().take(1).flat_map(|entry| &entry.params) {
-            locals.homes[param.index()] = Some(locals.add(function[param].ty, param, "arg"));
+            let local = locals.add(function[param].ty, param, "arg");
+            locals.set_home(param, local);
         }
         locals
+    }
+
+    /// Gives `value` a local of its own.
+    pub fn add_home(&mut self, function: &Function, value: Value) -> Local {
+        let local = self.add(function[value].ty, value, "v");
+        self.set_home(value, local);
+        local
+    }
+
+    pub fn set_home(&mut self, value: Value, local: Local) {
+        self.homes[value.index()] = NonZeroU32::new(local.0 + 1);
+    }
+
+    /// Makes room for the function's newest value, and names it.
+    pub fn push_named(&mut self, local: Local) {
+        self.homes.push(NonZeroU32::new(local.0 + 1));
+        self.placements.push(Placement::Named);
     }
 
     pub fn add(&mut self, ty: Type, value: Value, role: &'static str) -> Local {
@@ -64,7 +86,7 @@ impl Locals {
     }
 
     pub fn home(&self, value: Value) -> Option<Local> {
-        self.homes[value.index()]
+        self.homes[value.index()].map(|home| Local(home.get() - 1))
     }
 
     /// The value whose instruction `source` spells out, if it does.
@@ -90,7 +112,13 @@ impl Locals {
         value: Value,
         visit: &mut impl FnMut(Local),
     ) {
-        function[value].args.iter().for_each(|&arg| self.read_by(function, arg, visit));
+        for &arg in function[value].args.iter() {
+            match self.home(arg) {
+                Some(local) => visit(local),
+                None if function[arg].op.is_floating() => {}
+                None => self.read_by_operands(function, arg, visit),
+            }
+        }
     }
 
     pub fn read_by_source(
@@ -128,7 +156,7 @@ impl Locals {
             }
             Statement::For { start, test, step, .. } => {
                 self.read_by_test(function, test, &mut read);
-                sets = [start.as_ref(), step.as_ref()];
+                sets = [start.as_deref(), step.as_deref()];
             }
             _ => {}
         }
@@ -136,7 +164,9 @@ impl Locals {
             self.read_by_source(function, &set.source, &mut |local| visit(local, Access::Read));
             visit(set.local, Access::Write);
         }
-        statement.bodies().flatten().for_each(|inner| self.mentioned_by(function, inner, visit));
+        if !statement.is_simple() {
+            statement.bodies().flatten().for_each(|it| self.mentioned_by(function, it, visit));
+        }
     }
 
     pub fn read_by_test(&self, function: &Function, test: &Test, visit: &mut impl FnMut(Local)) {

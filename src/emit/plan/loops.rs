@@ -152,9 +152,9 @@ impl Tidier<'_> {
     }
 }
 
-pub fn take_set(body: &mut Vec<Statement>, at: usize) -> Option<Set> {
+pub fn take_set(body: &mut Vec<Statement>, at: usize) -> Option<Box<Set>> {
     match body.remove(at) {
-        Statement::Set(set) => Some(set),
+        Statement::Set(set) => Some(set.into()),
         _ => None,
     }
 }

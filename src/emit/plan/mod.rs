@@ -9,14 +9,15 @@ mod declare;
 mod defaults;
 mod graph;
 mod inline;
+mod lifetimes;
 mod locals;
 mod loops;
 mod statement;
 mod tidy;
 
 use crate::finding::{Code, Findings, Site};
-use crate::ir::{Function, Module};
-use crate::structure;
+use crate::ir::{BlockId, Function, Module};
+use crate::structure::{self, Tree};
 
 pub use condition::Test;
 pub use locals::{Local, Locals, Placement};
@@ -31,9 +32,18 @@ pub fn plan(
     function: &Function,
     findings: &mut Findings,
 ) -> (Locals, Vec<Statement>) {
+    if let [only] = &function.blocks[..]
+        && only.terminator.edges().next().is_none()
+    {
+        let order = [BlockId::ENTRY];
+        let placements = inline::place(module, function, &order, &Tree::default());
+        let mut locals = Locals::new(function, placements);
+        let body = build::straight_line(function, &mut locals);
+        return (locals, tidy::end_function(function, body));
+    }
     let dominators = function.dominators();
     let order = dominators.reverse_postorder();
-    let tree = structure::structure(&graph::graph(module, function));
+    let tree = structure::structure(&graph::graph(module, function, order));
     if tree.irreducible {
         findings.report(Code::IrreducibleFlow, Site::Module, "a loop has more than one entry");
     }

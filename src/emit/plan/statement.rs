@@ -11,7 +11,7 @@ pub enum Source {
     Use(Value),
     Local(Local),
     Number(u32),
-    Test(Test),
+    Test(Box<Test>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,9 +63,9 @@ pub enum Statement {
     },
     /// A `while` where it has neither `start` nor `step`.
     For {
-        start: Option<Set>,
+        start: Option<Box<Set>>,
         test: Test,
-        step: Option<Set>,
+        step: Option<Box<Set>>,
         body: Vec<Self>,
         origin: Origin,
     },
@@ -82,6 +82,14 @@ impl Statement {
 
     pub fn when(test: Test, then: Vec<Self>, origin: Origin) -> Self {
         Self::If { test, then, otherwise: Vec::new(), origin }
+    }
+
+    /// Whether it has no statements inside.
+    pub fn is_simple(&self) -> bool {
+        !matches!(
+            self,
+            Self::If { .. } | Self::Switch { .. } | Self::Loop { .. } | Self::For { .. }
+        )
     }
 
     /// The statement lists directly inside it.
@@ -108,7 +116,7 @@ impl Statement {
     }
 
     fn holds(&self, wanted: fn(&Self) -> bool) -> bool {
-        self.bodies().flatten().any(wanted)
+        !self.is_simple() && self.bodies().any(|body| body.iter().any(wanted))
     }
 
     /// Whether it may break out of the loop or switch around it.
@@ -137,7 +145,7 @@ impl Statement {
     pub fn is_exit(&self) -> bool {
         match self {
             Self::Break(_) | Self::Continue(_) | Self::Return(..) => true,
-            Self::If { .. } => self.bodies().all(|body| ends_in_exit(body)),
+            Self::If { then, otherwise, .. } => ends_in_exit(otherwise) && ends_in_exit(then),
             Self::Switch { .. } => {
                 self.bodies().all(|body| ends_in_exit(body)) && !self.holds(Self::may_break)
             }

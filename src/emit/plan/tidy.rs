@@ -1,7 +1,7 @@
 //! Rewrites branches into the shapes that a person would write. Nothing is declared yet, so
 //! statements may change scope freely.
 
-use super::coalesce::Liveness;
+use super::lifetimes::Liveness;
 use super::statement::ends_in_exit;
 use super::{Case, Locals, Statement, Test};
 use crate::ir::{Function, Origin, Value};
@@ -20,8 +20,15 @@ pub struct Tidier<'a> {
 impl Tidier<'_> {
     /// Unless `may_grow`, a lone `if` stays one statement, so that it can follow an `else`.
     pub fn tidy(&self, body: Vec<Statement>, may_grow: bool) -> Vec<Statement> {
+        if body.iter().rev().skip(1).all(is_plain) && body.last().is_none_or(Statement::is_simple) {
+            return body;
+        }
         let mut out = Vec::with_capacity(body.len());
         for mut statement in body {
+            if is_plain(&statement) {
+                out.push(statement);
+                continue;
+            }
             if let Statement::If { test, then, otherwise, origin } = statement {
                 let may_arms_grow = [!is_link(&then, &otherwise), !is_link(&otherwise, &then)];
                 let mut arms =
@@ -73,7 +80,9 @@ impl Tidier<'_> {
             return;
         }
         let is_only_a_guard = self.unrotate_under(&test, &mut then);
-        self.unrotate_under(&test.clone().negated(), &mut otherwise);
+        if !otherwise.is_empty() {
+            self.unrotate_under(&test.clone().negated(), &mut otherwise);
+        }
         if is_only_a_guard && otherwise.is_empty() {
             return out.extend(then);
         }
@@ -90,6 +99,11 @@ impl Tidier<'_> {
         out.push(Statement::when(test, then, origin));
         out.extend(otherwise);
     }
+}
+
+/// Whether it neither branches nor jumps.
+fn is_plain(statement: &Statement) -> bool {
+    matches!(statement, Statement::Set(_) | Statement::Effect(_))
 }
 
 /// Whether `arm` goes on with a chain of `else if`s, rather than repeating its sibling.

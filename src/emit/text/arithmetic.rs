@@ -15,8 +15,16 @@ pub enum RightSide {
 }
 
 impl BodyPrinter<'_, '_> {
-    /// An operand of `inst`, which is spelled as `math` with a result of type `ty`.
-    pub fn math_operand(&self, math: Math, inst: &Inst, ty: Type, at: usize) -> Operand {
+    /// An operand of `inst`, which is spelled as `math` in this form, with a result of type `ty`.
+    #[inline]
+    pub fn math_operand(
+        &self,
+        math: Math,
+        form: Form,
+        inst: &Inst,
+        ty: Type,
+        at: usize,
+    ) -> Operand {
         let value = inst.arg(at);
         let mut wanted = self.signed_as(value, math.want(at), ty);
         if matches!(math, Math::IEq | Math::INe) {
@@ -24,19 +32,14 @@ impl BodyPrinter<'_, '_> {
             wanted =
                 wanted.with_sign(varying.is_some_and(|&arg| self.function[arg].ty.is_signed()));
         }
-        let form = match math.spelling() {
-            Spelling::Infix(symbol) => Form::of(symbol),
-            _ => Form::Primary,
-        };
         if let Type::Scalar(scalar) = wanted
             && !form.is_arithmetic()
         {
             wanted = Type::of(scalar, ty.lanes());
         }
         let is_literal = |&arg: &Value| self.function.const_bits(arg).is_some();
-        let leads = if form == Form::Shift { true } else { inst.args.iter().all(is_literal) };
         let typing = match at {
-            0 if leads => Typing::Explicit,
+            0 if form == Form::Shift || inst.args.iter().all(is_literal) => Typing::Explicit,
             _ if form.is_bitwise() => Typing::Mask,
             _ => Typing::Inferred,
         };
@@ -44,6 +47,7 @@ impl BodyPrinter<'_, '_> {
     }
 
     /// The operator and right side of an infix instruction: `a + -1` reads `a - 1`.
+    #[inline]
     pub fn right_side(&self, symbol: &'static str, right: Operand) -> (&'static str, RightSide) {
         if let ("+", Some(bits), Type::Scalar(scalar)) =
             (symbol, self.function.const_bits(right.value), right.ty)
@@ -71,32 +75,37 @@ impl BodyPrinter<'_, '_> {
 
     fn infix(&mut self, symbol: &str) {
         self.printer.out.gap();
-        self.push(symbol);
+        self.printer.out.push_short(symbol);
         self.push(" ");
     }
 
     pub fn math(&mut self, math: Math, inst: &Inst, ty: Type) {
-        let first = self.math_operand(math, inst, ty, 0);
+        let argument = |code: &Self, at| code.math_operand(math, Form::Primary, inst, ty, at);
+        let only_argument = |code: &mut Self| code.operand(argument(code, 0), Position::Free);
         match operator::spelling(math, ty) {
             Spelling::Infix(symbol) => {
-                let (symbol, right) = self.right_side(symbol, self.math_operand(math, inst, ty, 1));
-                self.operand(first, Position::Left(Form::of(symbol)));
+                let form = Form::of(symbol);
+                self.operand(self.math_operand(math, form, inst, ty, 0), Position::Left(form));
+                let right = self.math_operand(math, form, inst, ty, 1);
+                let (symbol, right) = self.right_side(symbol, right);
                 self.infix(symbol);
-                self.right(right, Position::Right(Form::of(symbol)));
+                self.right(right, Position::Right(form));
             }
-            Spelling::Prefix("!") => self.negation(first.value, Position::Free),
+            Spelling::Prefix("!") => self.negation(inst.arg(0), Position::Free),
             Spelling::Prefix(symbol) => {
                 self.push(symbol);
-                self.operand(first, Position::Tight);
+                self.operand(argument(self, 0), Position::Tight);
             }
             Spelling::Function(name) => {
                 self.push(name);
-                self.arguments(&inst.args, |code, at, _| code.math_operand(math, inst, ty, at));
+                self.arguments(&inst.args, |code, at, _| argument(code, at));
             }
-            Spelling::Construct => self.construct(ty, |code| code.operand(first, Position::Free)),
+            Spelling::Construct => self.construct(ty, only_argument),
             Spelling::Bitcast => {
-                self.printer.out.show(format_args!("bitcast<{ty}>"));
-                self.parenthesised(true, |code| code.operand(first, Position::Free));
+                self.push("bitcast<");
+                self.printer.type_name(ty);
+                self.push(">");
+                self.parenthesised(true, only_argument);
             }
             Spelling::Guarded => self.unprintable(inst),
         }
@@ -114,9 +123,9 @@ impl BodyPrinter<'_, '_> {
     fn comparison(&mut self, math: Math, value: Value, position: Position) {
         let inst = &self.function[value];
         self.parenthesised(Form::Comparison.needs_parentheses(position), |code| {
-            code.printer.out.open(inst.origin);
+            let span = code.printer.out.open(inst.origin);
             code.math(math, inst, inst.ty);
-            code.printer.out.close();
+            code.printer.out.close(span);
         });
     }
 
@@ -133,16 +142,16 @@ impl BodyPrinter<'_, '_> {
                 while let Some(inst) = self.inlined(value).filter(|i| i.op == Op::Math(Math::Not)) {
                     (value, negated) = (inst.arg(0), !negated);
                 }
-                self.printer.out.open(origin);
+                let span = self.printer.out.open(origin);
                 if negated {
                     self.negation(value, position);
                 } else {
                     self.operand(self.as_is(value, Typing::Inferred), position);
                 }
-                self.printer.out.close();
+                self.printer.out.close(span);
             }
             Test::Equals { local, number, negated } => {
-                let (out, name) = (&mut self.printer.out, &self.names[local.index()]);
+                let (out, name) = (&mut self.printer.out, &self.names[local]);
                 if self.locals.list[local.index()].ty == Type::BOOL {
                     out.push(if negated == (number == 1) { "!" } else { "" });
                     out.push(name);

@@ -2,24 +2,23 @@
 
 use super::expression::BodyPrinter;
 use super::literal::{self, Typing};
+use super::naming::LocalNames;
 use super::{Printer, usage};
 use crate::emit::plan;
-use crate::ir::{AddressSpace, Function, Global, Member, Origin, Scalar, Type, TypeDecl};
+use crate::ir::{AddressSpace, Function, Global, Member, Names, Origin, Scalar, Type, TypeDecl};
 
 /// Longer lists of members go one to a line.
 const MAX_MEMBERS_ON_A_LINE: usize = 4;
 
 impl<'a> Printer<'a> {
     pub(super) fn type_name(&mut self, ty: Type) {
-        match ty {
-            Type::Declared(_) => self.out.push(&self.module.type_name(ty)),
-            _ => self.out.show(ty),
-        }
+        self.out.type_name(self.module, ty);
     }
 
     fn attributes(&mut self, attributes: &str) {
-        if !attributes.trim().is_empty() {
-            self.out.push(attributes.trim());
+        let attributes = attributes.trim_ascii();
+        if !attributes.is_empty() {
+            self.out.push(attributes);
             self.out.push(" ");
         }
     }
@@ -63,11 +62,15 @@ impl<'a> Printer<'a> {
         let member = |printer: &mut Self, at: usize| {
             printer.typed_name(&members[at].attributes, &members[at].name, members[at].ty)
         };
-        self.out.show(format_args!("struct {name} {{"));
+        self.out.push("struct ");
+        self.out.push(name);
+        self.out.push(" {");
         let mark = self.out.mark();
-        self.out.push(" ");
-        self.on_one_line(members.len(), member);
-        self.out.push(" }");
+        if members.len() <= MAX_MEMBERS_ON_A_LINE {
+            self.out.push(" ");
+            self.on_one_line(members.len(), member);
+            self.out.push(" }");
+        }
         if members.len() > MAX_MEMBERS_ON_A_LINE || !self.out.fits() {
             self.out.undo(mark);
             self.one_to_a_line(members.len(), member);
@@ -76,15 +79,16 @@ impl<'a> Printer<'a> {
         self.out.end_line();
     }
 
-    fn module_variables(&self) -> Vec<&'a Global> {
+    fn module_variables(&self) -> impl Iterator<Item = &'a Global> + use<'a> {
         let all = self.module.globals.iter().zip(&self.usage.globals);
         let used =
             all.filter(|&(global, &is_used)| is_used && global.space != AddressSpace::Function);
-        used.map(|(global, _)| global).collect()
+        used.map(|(global, _)| global)
     }
 
     pub(super) fn globals(&mut self) {
-        let mut globals = self.module_variables();
+        let mut globals = Vec::with_capacity(self.module.globals.len());
+        globals.extend(self.module_variables());
         globals.sort_by_key(|global| (global.slot.is_none(), global.slot));
         self.out.paragraph();
         globals.into_iter().for_each(|global| self.global(global));
@@ -95,9 +99,13 @@ impl<'a> Printer<'a> {
             && global.initializer.is_some()
             && self.non_finite_cells(global).is_empty();
         self.out.indent();
-        self.out.open_declaration(global.origin);
+        let span = self.out.open_declaration(global.origin);
         if let Some(slot) = global.slot {
-            self.out.show(format_args!("@group({}) @binding({}) ", slot.group, slot.binding));
+            self.out.push("@group(");
+            self.out.number(slot.group);
+            self.out.push(") @binding(");
+            self.out.number(slot.binding);
+            self.out.push(") ");
         }
         self.attributes(global.attributes);
         self.out.push(match global.space {
@@ -123,7 +131,7 @@ impl<'a> Printer<'a> {
             }
         }
         self.out.push(";");
-        self.out.close();
+        self.out.close(span);
         self.out.end_line();
     }
 
@@ -145,7 +153,7 @@ impl<'a> Printer<'a> {
             let bits = cells.next().filter(|&bits| !literal::is_non_finite(scalar, bits));
             return self.literal(scalar, bits.unwrap_or(0) & scalar.mask(), typing);
         }
-        self.out.open(Origin::NONE);
+        let span = self.out.open(Origin::NONE);
         self.type_name(ty);
         self.out.push("(");
         for at in 0..self.part_count(ty) {
@@ -153,7 +161,7 @@ impl<'a> Printer<'a> {
             self.initializer(self.module.part_type(ty, at), cells, Typing::Inferred);
         }
         self.out.push(")");
-        self.out.close();
+        self.out.close(span);
     }
 
     /// Each NaN and infinity of the initial value, after the place that holds it.
@@ -189,20 +197,20 @@ impl<'a> Printer<'a> {
     fn finish_initializer(&mut self, global: &Global) {
         for (place, scalar, bits) in self.non_finite_cells(global) {
             self.out.indent();
-            self.out.open_declaration(global.origin);
+            let span = self.out.open_declaration(global.origin);
             self.out.show(format_args!("{place} = "));
             self.literal(scalar, bits, Typing::Inferred);
             self.out.push(";");
-            self.out.close();
+            self.out.close(span);
             self.out.end_line();
         }
     }
 
     pub(super) fn helper(&mut self, source: &str, origin: Origin) {
         self.out.paragraph();
-        self.out.open_declaration(origin);
-        self.out.push(source.trim());
-        self.out.close();
+        let span = self.out.open_declaration(origin);
+        self.out.push(source.trim_ascii());
+        self.out.close(span);
         self.out.end_line();
     }
 
@@ -233,9 +241,10 @@ impl<'a> Printer<'a> {
         &mut self,
         function: &Function,
         (locals, body): (plan::Locals, Vec<plan::Statement>),
+        scope: Names,
         is_entry: bool,
     ) {
-        let names = self.name_locals(function, &locals, &body);
+        let names = self.name_locals(function, &locals, &body, scope);
         self.out.paragraph();
         if !function.comment.is_empty() {
             self.out.line(&format!("// {}", function.comment));
@@ -250,7 +259,8 @@ impl<'a> Printer<'a> {
             self.finish_initializer(&self.module[id]);
         }
         if is_entry {
-            self.module_variables().into_iter().for_each(|global| self.finish_initializer(global));
+            let initialised = self.module_variables().filter(|it| it.initializer.is_some());
+            initialised.for_each(|global| self.finish_initializer(global));
         }
         BodyPrinter { printer: self, function, locals: &locals, names }.statements(&body);
         self.out.depth = 0;
@@ -258,13 +268,13 @@ impl<'a> Printer<'a> {
     }
 
     /// The parameters are the first locals.
-    fn signature(&mut self, function: &Function, names: &[String]) {
+    fn signature(&mut self, function: &Function, names: &LocalNames) {
         let params = function.blocks.first().map_or(&[][..], |entry| &entry.params);
         let param = |printer: &mut Self, at: usize| {
             let attributes = function.param_attributes.get(&params[at]).map_or("", String::as_str);
-            printer.out.open(function[params[at]].origin);
-            printer.typed_name(attributes, &names[at], function[params[at]].ty);
-            printer.out.close();
+            let span = printer.out.open(function[params[at]].origin);
+            printer.typed_name(attributes, &names[plan::Local(at as u32)], function[params[at]].ty);
+            printer.out.close(span);
         };
         let result = |printer: &mut Self| {
             printer.out.push(")");
@@ -275,7 +285,9 @@ impl<'a> Printer<'a> {
             }
             printer.out.push(" {");
         };
-        self.out.show(format_args!("fn {}(", function.name));
+        self.out.push("fn ");
+        self.out.push(&function.name);
+        self.out.push("(");
         let mark = self.out.mark();
         self.on_one_line(params.len(), param);
         result(self);

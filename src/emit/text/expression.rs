@@ -2,6 +2,7 @@
 
 use super::Printer;
 use super::literal::{self, Typing};
+use super::naming::LocalNames;
 use super::operator::{self, Form, Position};
 use crate::emit::plan::Locals;
 use crate::finding::Code;
@@ -13,8 +14,7 @@ pub struct BodyPrinter<'p, 'a> {
     pub printer: &'p mut Printer<'a>,
     pub function: &'p Function,
     pub locals: &'p Locals,
-    /// By local.
-    pub names: Vec<String>,
+    pub names: LocalNames,
 }
 
 /// A value as its user wants it.
@@ -27,6 +27,7 @@ pub struct Operand {
 }
 
 impl<'p> BodyPrinter<'p, '_> {
+    #[inline(always)]
     pub fn push(&mut self, text: &str) {
         self.printer.out.push(text);
     }
@@ -56,13 +57,19 @@ impl<'p> BodyPrinter<'p, '_> {
     }
 
     /// The type that the instruction has when it is spelled with no conversion around it.
+    #[inline]
     pub fn natural_type(&self, inst: &Inst, wanted: Type) -> Type {
         if !inst.ty.is_integer() {
             return inst.ty;
         }
+        inst.ty.with_sign(self.natural_sign(inst).unwrap_or(wanted.is_signed()))
+    }
+
+    /// None where either will do.
+    fn natural_sign(&self, inst: &Inst) -> Option<bool> {
         let module = self.printer.module;
         let first = self.function[inst.arg(0)].ty;
-        let is_signed = match inst.op {
+        match inst.op {
             Op::Const(_) | Op::Math(Math::Bitcast) => None,
             Op::Math(Math::UResize) => first.is_integer().then_some(false),
             Op::Math(Math::SResize) => Some(true),
@@ -78,10 +85,10 @@ impl<'p> BodyPrinter<'p, '_> {
                 CalleeBody::BuiltIn => inst.ty.is_signed(),
             }),
             _ => Some(inst.ty.is_signed()),
-        };
-        inst.ty.with_sign(is_signed.unwrap_or(wanted.is_signed()))
+        }
     }
 
+    #[inline]
     fn form(&self, inst: &Inst, ty: Type) -> Form {
         match (inst.op, ty) {
             (Op::Const(bits), Type::Scalar(scalar)) if literal::is_negative(scalar, bits) => {
@@ -105,6 +112,7 @@ impl<'p> BodyPrinter<'p, '_> {
         }
     }
 
+    #[inline(always)]
     pub fn parenthesised(&mut self, is_needed: bool, inside: impl FnOnce(&mut Self)) {
         if is_needed {
             self.push("(");
@@ -130,34 +138,51 @@ impl<'p> BodyPrinter<'p, '_> {
             let lane = Operand { value, ty: Type::Scalar(lane), typing: Typing::Inferred };
             return self.construct(ty, |code| code.operand(lane, Position::Free));
         }
-        let Some(local) = self.locals.home(value) else { return self.compute(operand, position) };
-        let name = |code: &mut Self| {
-            code.printer.out.open(inst.origin);
-            code.printer.out.push(&code.names[local.index()]);
-            code.printer.out.close();
-        };
-        if inst.ty.is_signed() == ty.is_signed() { name(self) } else { self.construct(ty, name) }
+        match (self.locals.home(value), inst.op, ty) {
+            (Some(local), ..) => {
+                let name = |code: &mut Self| {
+                    code.printer.out.push_spanned(inst.origin, &code.names[local])
+                };
+                if inst.ty.is_signed() == ty.is_signed() {
+                    name(self)
+                } else {
+                    self.construct(ty, name)
+                }
+            }
+            (_, Op::Const(bits), Type::Scalar(wanted)) if let Type::Scalar(own) = inst.ty => {
+                let scalar = own.with_sign(wanted.is_signed());
+                let is_wrapped = position == Position::Tight && literal::is_negative(scalar, bits);
+                self.parenthesised(is_wrapped, |code| {
+                    let span = code.printer.out.open(inst.origin);
+                    code.printer.literal(scalar, bits, operand.typing);
+                    code.printer.out.close(span);
+                });
+            }
+            _ => self.compute(operand, position),
+        }
     }
 
     /// Spells the value's instruction, whether or not it has a local.
     pub fn compute(&mut self, operand: Operand, position: Position) {
         let inst = &self.function[operand.value];
         let natural = self.natural_type(inst, operand.ty);
-        let inside = |code: &mut Self| {
-            code.printer.out.open(inst.origin);
-            code.instruction(inst, natural, operand.typing);
-            code.printer.out.close();
-        };
-        if natural.is_signed() == operand.ty.is_signed() {
-            self.parenthesised(self.form(inst, natural).needs_parentheses(position), inside);
-        } else {
-            self.construct(operand.ty, inside);
+        let converts = natural.is_signed() != operand.ty.is_signed();
+        if converts {
+            self.printer.type_name(operand.ty);
         }
+        let is_wrapped = converts
+            || position != Position::Free && self.form(inst, natural).needs_parentheses(position);
+        self.parenthesised(is_wrapped, |code| {
+            let span = code.printer.out.open(inst.origin);
+            code.instruction(inst, natural, operand.typing);
+            code.printer.out.close(span);
+        });
     }
 
+    #[inline(always)]
     fn instruction(&mut self, inst: &'p Inst, ty: Type, typing: Typing) {
         let module = self.printer.module;
-        let base = self.as_is(inst.arg(0), Typing::Explicit);
+        let base = |code: &Self| code.as_is(inst.arg(0), Typing::Explicit);
         match (inst.op, ty) {
             (Op::Const(bits), Type::Scalar(scalar)) => self.printer.literal(scalar, bits, typing),
             (Op::KeepInLoop, _) => self.push("true"),
@@ -167,21 +192,23 @@ impl<'p> BodyPrinter<'p, '_> {
             (Op::Select, _) if ty.scalar().is_some() => self.select(inst, ty),
             (Op::Compose, _) => self.compose(inst, ty, typing),
             (Op::Call(id), _) => self.call(id, inst),
-            (Op::Load, _) => self.operand(base, Position::Free),
+            (Op::Load, _) => self.operand(base(self), Position::Free),
             (Op::AddressOf, _) => {
                 self.push("&");
-                self.operand(base, Position::Tight);
+                self.operand(base(self), Position::Tight);
             }
             (Op::Swizzle(lanes), _) => {
-                self.operand(base, Position::Tight);
+                self.operand(base(self), Position::Tight);
                 self.push(".");
                 lanes.as_slice().iter().for_each(|&lane| self.lane(lane.into()));
             }
-            (Op::Member(member), _) => self.member(base, member, inst),
+            (Op::Member(member), _) => self.member(base(self), member, inst),
             (Op::Index, _) => match self.function.const_bits(inst.arg(1)) {
-                Some(lane @ ..4) if base.ty.lanes() > 1 => self.member(base, lane as u32, inst),
+                Some(lane @ ..4) if base(self).ty.lanes() > 1 => {
+                    self.member(base(self), lane as u32, inst)
+                }
                 _ => {
-                    self.operand(base, Position::Tight);
+                    self.operand(base(self), Position::Tight);
                     self.push("[");
                     self.operand(self.as_is(inst.arg(1), Typing::Inferred), Position::Free);
                     self.push("]");
@@ -199,7 +226,7 @@ impl<'p> BodyPrinter<'p, '_> {
     }
 
     fn lane(&mut self, lane: usize) {
-        self.push(["x", "y", "z", "w"][lane & 3]);
+        self.printer.out.push_short(&"xyzw"[lane & 3..][..1]);
     }
 
     fn member(&mut self, base: Operand, member: u32, inst: &Inst) {
@@ -218,7 +245,11 @@ impl<'p> BodyPrinter<'p, '_> {
                     None => self.unprintable(inst),
                 }
             }
-            _ => self.printer.out.show(format_args!("[{member}]")),
+            _ => {
+                self.push("[");
+                self.printer.out.number(member);
+                self.push("]");
+            }
         }
     }
 
@@ -227,19 +258,23 @@ impl<'p> BodyPrinter<'p, '_> {
         values: &[Value],
         operand: impl Fn(&Self, usize, Value) -> Operand,
     ) {
-        let last_bracket = values.iter().rposition(|&value| {
-            self.inlined(value).is_some_and(|i| self.form(i, i.ty).may_hold_angle_bracket())
-        });
+        let has_bracket = |inst: &Inst| {
+            matches!(inst.op, Op::Math(_))
+                && !inst.ty.is_float()
+                && self.form(inst, inst.ty).may_hold_angle_bracket()
+        };
+        let is_bracket = |&at: &usize| self.inlined(values[at]).is_some_and(has_bracket);
+        let last_bracket = (1..values.len()).rfind(is_bracket).unwrap_or(0);
         self.push("(");
         for (at, &value) in values.iter().enumerate() {
             self.printer.out.separate(at);
-            let is_at_risk = last_bracket.is_some_and(|last| at < last);
-            let position = if is_at_risk { Position::BeforeGreater } else { Position::Free };
+            let position = if at < last_bracket { Position::BeforeGreater } else { Position::Free };
             self.operand(operand(self, at, value), position);
         }
         self.push(")");
     }
 
+    #[inline]
     pub fn signed_as(&self, value: Value, want: Want, result: Type) -> Type {
         let ty = self.function[value].ty;
         match want {

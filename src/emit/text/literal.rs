@@ -27,7 +27,7 @@ pub fn float_value(scalar: Scalar, bits: u64) -> Option<f64> {
 
 /// Whether no constant expression can give it.
 pub fn is_non_finite(scalar: Scalar, bits: u64) -> bool {
-    float_value(scalar, bits).is_some_and(|value| !value.is_finite())
+    scalar.is_float() && float_value(scalar, bits).is_some_and(|value| !value.is_finite())
 }
 
 pub fn is_negative(scalar: Scalar, bits: u64) -> bool {
@@ -44,7 +44,9 @@ impl Printer<'_> {
         match float_value(scalar, bits) {
             Some(value) if value.is_finite() => self.float(scalar, value, has_suffix),
             Some(value) => self.non_finite(scalar, bits, value),
-            None if scalar == Scalar::Bool => self.out.show(bits != 0),
+            None if scalar == Scalar::Bool => {
+                self.out.push(if bits != 0 { "true" } else { "false" })
+            }
             None => self.integer(scalar, bits, has_suffix, typing == Typing::Mask),
         }
     }
@@ -61,11 +63,11 @@ impl Printer<'_> {
         }
         let is_one_run = (bits >> bits.trailing_zeros().min(63)).wrapping_add(1).count_ones() <= 1;
         if is_negative(scalar, bits) {
-            self.out.show(signed);
+            self.out.number(signed);
         } else if is_mask && bits > 15 || bits >= 0xffff && is_one_run || bits >= 1 << 28 {
-            self.out.show(format_args!("{bits:#x}"));
+            self.out.hexadecimal(bits);
         } else {
-            self.out.push(itoa::Buffer::new().format(bits));
+            self.out.number(bits);
         }
         match scalar {
             Scalar::U64 if has_suffix || signed < 0 => self.out.push("lu"),
@@ -87,13 +89,32 @@ impl Printer<'_> {
         } else if single.abs() == f32::MAX {
             self.out.push(if single < 0.0 { "-0x1.fffffep127" } else { "0x1.fffffep127" });
         } else {
-            self.out.show(format_args!("{single:?}"));
+            self.shortest(single);
         }
         match scalar {
             Scalar::F16 if has_suffix => self.out.push("h"),
             Scalar::F32 if has_suffix => self.out.push("f"),
             Scalar::F64 if has_suffix => self.out.push("lf"),
             _ => {}
+        }
+    }
+
+    /// What `{:?}` gives, but sooner.
+    fn shortest(&mut self, value: f32) {
+        const WITHOUT_EXPONENT: std::ops::Range<f32> = 1e-4..1e7;
+        let whole = value.abs() as u32;
+        if whole as f32 == value.abs() && value.abs() < WITHOUT_EXPONENT.end {
+            self.out.push_short(if value.is_sign_negative() { "-" } else { "" });
+            self.out.number(whole);
+            return self.out.push(".0");
+        }
+        let mut buffer = zmij::Buffer::new();
+        match buffer.format_finite(value) {
+            // Of a last 25, zmij keeps a 2, where the standard library rounds up.
+            digits if WITHOUT_EXPONENT.contains(&value.abs()) && !digits.ends_with('2') => {
+                self.out.push(digits)
+            }
+            _ => self.out.show(format_args!("{value:?}")),
         }
     }
 

@@ -10,6 +10,8 @@ mod statements;
 mod usage;
 mod writer;
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::source_map::Span;
@@ -25,30 +27,27 @@ struct Printer<'a> {
     number_of: &'a dyn Fn(InstructionId) -> Option<u32>,
     findings: &'a mut Findings,
     out: Writer,
-    /// The module's names and those below.
-    names: Names,
     /// The function that stands in for a refused value of each type.
     stand_ins: FxHashMap<Type, String>,
     /// The function that makes a NaN or an infinity, and whether anything calls it.
-    from_bits: (String, bool),
+    from_bits: (Cow<'static, str>, bool),
 }
 
 pub fn write_module(
     module: &Module,
+    mut names: Names,
     mut plans: super::Plans,
     number_of: &dyn Fn(InstructionId) -> Option<u32>,
     findings: &mut Findings,
 ) -> (String, Vec<Span>) {
     let usage = &Usage::of(module);
-    let mut names = module.names.clone();
-    let from_bits = (names.claim("f32_from_bits"), false);
+    let from_bits = (names.claim_in_place("f32_from_bits"), false);
     let name_stand_in =
         |&ty: &Type| (ty, names.claim(&format!("refused_{}", module.type_name(ty))));
     let stand_ins = usage.stand_ins.iter().map(name_stand_in).collect();
     let blocks = module.functions.iter().flat_map(|function| &function.blocks);
     let out = Writer::sized_for(blocks.map(|block| block.insts.len()).sum());
-    let mut printer =
-        Printer { module, usage, number_of, findings, out, names, stand_ins, from_bits };
+    let mut printer = Printer { module, usage, number_of, findings, out, stand_ins, from_bits };
     module.directives.iter().for_each(|directive| printer.out.line(directive));
     printer.structs();
     printer.globals();
@@ -62,7 +61,10 @@ pub fn write_module(
             let plan = plans
                 .take(id)
                 .unwrap_or_else(|| super::plan::plan(module, function, printer.findings));
-            printer.function(function, plan, id == Module::ENTRY.index());
+            // The entry point comes last, so it may use up the module's names.
+            let is_entry = id == Module::ENTRY.index();
+            let scope = if is_entry { std::mem::take(&mut names) } else { names.clone() };
+            printer.function(function, plan, scope.into_function(), is_entry);
         }
     }
     printer.own_helpers();

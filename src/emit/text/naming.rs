@@ -1,13 +1,68 @@
 //! Names the locals of a function.
 
+use std::ops::{Index, Range};
+
 use rustc_hash::FxHashMap;
 
 use super::Printer;
-use crate::emit::plan::{Locals, Statement};
-use crate::ir::Function;
+use crate::emit::plan::{Local, Locals, Statement};
+use crate::ir::{Function, Names};
 
 /// For the counters of `for` loops, from the outermost in.
 const COUNTERS: [&str; 3] = ["i", "j", "k"];
+
+/// The name of each local, all in one string.
+pub struct LocalNames {
+    text: String,
+    /// Empty for one that has no name yet.
+    ranges: Vec<Range<usize>>,
+}
+
+impl Index<Local> for LocalNames {
+    type Output = str;
+
+    #[inline]
+    fn index(&self, local: Local) -> &str {
+        &self.text[self.ranges[local.index()].clone()]
+    }
+}
+
+impl LocalNames {
+    fn has(&self, local: Local) -> bool {
+        !self.ranges[local.index()].is_empty()
+    }
+
+    fn set(&mut self, local: Local, name: &str) {
+        self.ranges[local.index()] = self.text.len()..self.text.len() + name.len();
+        self.text.push_str(name);
+    }
+
+    /// `v12`, then `v12_1`: what claiming would give, where no other name looks like these.
+    fn set_numbered(&mut self, local: Local, number: u32, repeat: u32) {
+        let start = self.text.len();
+        self.text.push('v');
+        self.text.push_str(itoa::Buffer::new().format(number));
+        if repeat > 0 {
+            self.text.push('_');
+            self.text.push_str(itoa::Buffer::new().format(repeat));
+        }
+        self.ranges[local.index()] = start..self.text.len();
+    }
+
+    fn name_counters(&mut self, locals: &Locals, body: &[Statement], free: &[&str]) {
+        for statement in body.iter().filter(|statement| !statement.is_simple()) {
+            let mut free = free;
+            if let Statement::For { start: Some(start), .. } = statement
+                && locals.list[start.local.index()].ty.is_integer()
+                && !self.has(start.local)
+                && let Some(name) = free.split_off_first()
+            {
+                self.set(start.local, name);
+            }
+            statement.bodies().for_each(|inner| self.name_counters(locals, inner, free));
+        }
+    }
+}
 
 impl Printer<'_> {
     /// A name for each local: its hint, else a counter's, else one from its value's number.
@@ -16,58 +71,45 @@ impl Printer<'_> {
         function: &Function,
         locals: &Locals,
         body: &[Statement],
-    ) -> Vec<String> {
-        let mut scope = self.names.for_function();
-        let hints = locals.list.iter().map(|info| function.names.get(&info.value));
-        let mut names: Vec<_> = hints.map(|hint| hint.map(|hint| scope.claim(hint))).collect();
-        for (name, info) in names.iter_mut().zip(&locals.list).filter(|(name, _)| name.is_none()) {
+        mut scope: Names,
+    ) -> LocalNames {
+        let (count, each) = (locals.list.len(), || (0..).map(Local).zip(&locals.list));
+        let mut names =
+            LocalNames { text: String::with_capacity(8 * count), ranges: vec![0..0; count] };
+        for (local, info) in each().take_while(|_| !function.names.is_empty()) {
+            if let Some(hint) = function.names.get(&info.value) {
+                names.set(local, &scope.claim_in_place(hint));
+            }
+        }
+        for (local, info) in each().take_while(|_| !function.spare_names.is_empty()) {
             // A lane's name is given once: `color_x_3` says less than a number does.
-            let spare = function.spare_names.get(&info.value);
-            let is_helpful = |spare: &&String| !spare.contains(['.', '[']) || scope.can_give(spare);
-            *name = spare.filter(is_helpful).map(|spare| scope.claim(spare));
+            if let Some(spare) = function.spare_names.get(&info.value)
+                && !names.has(local)
+                && (!spare.contains(['.', '[']) || scope.can_give(spare))
+            {
+                names.set(local, &scope.claim_in_place(spare));
+            }
         }
-        let counters: Vec<_> = COUNTERS.into_iter().filter(|name| scope.is_free(name)).collect();
-        name_counters(locals, body, &counters, &mut names);
-        let has_look_alike = scope.has_any(|name| {
-            name.strip_prefix('v')
-                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-        });
-        let mut repeats = FxHashMap::with_capacity_and_hasher(names.len(), Default::default());
-        let named = names.into_iter().zip(&locals.list).map(|(name, info)| {
-            name.unwrap_or_else(|| {
-                let main = self.module.origins.main(function[info.value].origin);
-                match main.and_then(self.number_of) {
-                    Some(number) if !has_look_alike => numbered(number, &mut repeats),
-                    Some(number) => scope.claim(&format!("v{number}")),
-                    None => scope.claim(info.role),
+        if function.blocks.len() > 1 {
+            let free: Vec<_> = COUNTERS.into_iter().filter(|name| scope.is_free(name)).collect();
+            names.name_counters(locals, body, &free);
+        }
+        let has_look_alike = scope.has_numbered(b'v');
+        let mut repeats = FxHashMap::with_capacity_and_hasher(count, Default::default());
+        for (local, info) in each() {
+            if names.has(local) {
+                continue;
+            }
+            let main = self.module.origins.main(function[info.value].origin);
+            match main.and_then(self.number_of) {
+                Some(number) if !has_look_alike => {
+                    let repeat = *repeats.entry(number).and_modify(|it| *it += 1).or_default();
+                    names.set_numbered(local, number, repeat);
                 }
-            })
-        });
-        named.collect()
-    }
-}
-
-/// `v12`, then `v12_1`: what claiming would give, where no other name looks like these.
-fn numbered(number: u32, repeats: &mut FxHashMap<u32, u32>) -> String {
-    let mut name = String::with_capacity(8);
-    name.push('v');
-    name.push_str(itoa::Buffer::new().format(number));
-    if let repeat @ 1.. = *repeats.entry(number).and_modify(|count| *count += 1).or_default() {
-        name.push('_');
-        name.push_str(itoa::Buffer::new().format(repeat));
-    }
-    name
-}
-
-fn name_counters(locals: &Locals, body: &[Statement], free: &[&str], names: &mut [Option<String>]) {
-    for statement in body {
-        let mut free = free;
-        if let Statement::For { start: Some(start), .. } = statement
-            && locals.list[start.local.index()].ty.is_integer()
-            && let name @ None = &mut names[start.local.index()]
-        {
-            *name = free.split_off_first().map(|&first| first.to_owned());
+                Some(number) => names.set(local, &scope.claim(&format!("v{number}"))),
+                None => names.set(local, &scope.claim_in_place(info.role)),
+            }
         }
-        statement.bodies().for_each(|inner| name_counters(locals, inner, free, names));
+        names
     }
 }

@@ -31,16 +31,17 @@ pub enum Position {
 }
 
 impl Form {
+    #[inline]
     pub fn of(symbol: &str) -> Self {
-        match symbol {
-            "*" | "/" | "%" => Self::Product,
-            "+" | "-" => Self::Sum,
-            "<<" | ">>" => Self::Shift,
-            "&" => Self::BitAnd,
-            "|" => Self::BitOr,
-            "^" => Self::BitXor,
-            "&&" => Self::And,
-            "||" => Self::Or,
+        match symbol.as_bytes() {
+            [b'*' | b'/' | b'%'] => Self::Product,
+            [b'+' | b'-'] => Self::Sum,
+            [b'&'] => Self::BitAnd,
+            [b'|'] => Self::BitOr,
+            [b'^'] => Self::BitXor,
+            b"<<" | b">>" => Self::Shift,
+            b"&&" => Self::And,
+            b"||" => Self::Or,
             _ => Self::Comparison,
         }
     }
@@ -57,6 +58,7 @@ impl Form {
         matches!(self, Self::Shift | Self::Comparison | Self::And | Self::Or)
     }
 
+    #[inline]
     pub fn needs_parentheses(self, position: Position) -> bool {
         match position {
             Position::Free => false,
@@ -76,6 +78,7 @@ impl Form {
 }
 
 /// As `Math::spelling`, with the operators that booleans take.
+#[inline]
 pub fn spelling(math: Math, ty: Type) -> Spelling {
     match math {
         Math::And if ty == Type::BOOL => Spelling::Infix("&&"),

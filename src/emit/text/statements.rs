@@ -59,19 +59,19 @@ impl BodyPrinter<'_, '_> {
     fn is_simple(&self, statement: &Statement) -> bool {
         match statement {
             Statement::Effect(value) => guard(&self.function[*value]) == Value::ABSENT,
-            _ => statement.bodies().next().is_none(),
+            _ => statement.is_simple(),
         }
     }
 
     /// A span covers only the head of a compound statement, so that highlighting it stays small.
     fn spanned(&mut self, origin: Origin, inside: impl FnOnce(&mut Self)) {
-        self.printer.out.open(origin);
+        let span = self.printer.out.open(origin);
         inside(self);
-        self.printer.out.close();
+        self.printer.out.close(span);
     }
 
     fn name(&mut self, local: Local) {
-        self.printer.out.push(&self.names[local.index()]);
+        self.printer.out.push(&self.names[local]);
     }
 
     fn statement(&mut self, statement: &Statement) {
@@ -185,14 +185,14 @@ impl BodyPrinter<'_, '_> {
         self.block_of(|code| {
             for case in cases {
                 code.printer.out.indent();
-                code.printer.out.open(origin);
+                let span = code.printer.out.open(origin);
                 code.push(if case.is_default { "default" } else { "case " });
                 for (at, &value) in case.values.iter().filter(|_| !case.is_default).enumerate() {
                     code.printer.out.separate(at);
                     code.printer.literal(scalar, value.into(), Typing::Inferred);
                 }
                 code.push(":");
-                code.printer.out.close();
+                code.printer.out.close(span);
                 code.compact_block(&case.body);
                 code.printer.out.end_line();
             }
@@ -201,16 +201,17 @@ impl BodyPrinter<'_, '_> {
 
     fn set(&mut self, set: &Set) {
         let ty = self.locals.list[set.local.index()].ty;
-        let (keyword, typing) = match set.binding {
-            Binding::Let => ("let ", Typing::Defaulted),
-            Binding::Var => ("var ", Typing::Defaulted),
-            Binding::Assign => ("", Typing::Inferred),
-        };
-        self.printer.out.open(set.origin);
-        self.push(keyword);
+        let span = self.printer.out.open(set.origin);
+        match set.binding {
+            Binding::Let => self.push("let "),
+            Binding::Var => self.push("var "),
+            Binding::Assign => {}
+        }
         self.name(set.local);
+        let is_assignment = set.binding == Binding::Assign;
+        let typing = if is_assignment { Typing::Inferred } else { Typing::Defaulted };
         let is_target = |code: &Self, value| code.locals.home(value) == Some(set.local);
-        let computed = self.locals.computed(&set.source);
+        let computed = self.locals.computed(&set.source).filter(|_| is_assignment);
         if !computed.is_some_and(|value| self.update(value, ty, is_target)) {
             self.push(" = ");
             match set.source {
@@ -220,11 +221,11 @@ impl BodyPrinter<'_, '_> {
                 Source::Use(value) => self.operand(Operand { value, ty, typing }, Position::Free),
                 Source::Local(local) => self.name(local),
                 Source::Number(number) if ty == Type::BOOL => self.printer.out.show(number == 1),
-                Source::Number(number) => self.printer.out.show(number),
+                Source::Number(number) => self.printer.out.number(number),
                 Source::Test(ref test) => self.test(test, Position::Free),
             }
         }
-        self.printer.out.close();
+        self.printer.out.close(span);
     }
 
     /// Spells `+= x` or `++`, if `value` combines the assignment's target with something.
@@ -245,7 +246,8 @@ impl BodyPrinter<'_, '_> {
         {
             return false;
         }
-        let (symbol, right) = self.right_side(symbol, self.math_operand(math, inst, ty, other));
+        let right = self.math_operand(math, form, inst, ty, other);
+        let (symbol, right) = self.right_side(symbol, right);
         let amount = match right {
             RightSide::Operand(operand) => self.function.const_bits(operand.value),
             RightSide::Magnitude(_, bits) => Some(bits),

@@ -1,5 +1,7 @@
 //! Finds the declarations that the entry point needs.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use crate::emit::uniformity::is_broadcast;
@@ -24,8 +26,10 @@ enum Item {
 }
 
 struct Search<'a> {
-    by_name: FxHashMap<&'a str, Item>,
+    module: &'a Module,
     pending: Vec<Item>,
+    /// WGSL that may name further declarations.
+    texts: Vec<&'a str>,
     usage: Usage,
 }
 
@@ -38,112 +42,153 @@ impl Usage {
             types: vec![false; module.types.len()],
             stand_ins: Vec::new(),
         };
-        let mut search = Search { by_name: FxHashMap::default(), pending: Vec::new(), usage };
-        for (id, function) in (0..).map(FunctionId).zip(&module.functions) {
-            search.by_name.insert(&function.name, Item::Function(id));
-            search.pending.extend((id == Module::ENTRY).then_some(Item::Function(id)));
+        let (pending, texts) = (Vec::with_capacity(32), Vec::with_capacity(16));
+        let mut search = Search { module, pending, texts, usage };
+        if !module.functions.is_empty() {
+            search.need(Item::Function(Module::ENTRY));
         }
         for (id, global) in (0..).map(GlobalId).zip(&module.globals) {
-            search.by_name.insert(&global.name, Item::Global(id));
-            search.pending.extend(global.slot.map(|_| Item::Global(id)));
-        }
-        for (id, decl) in (0..).map(TypeId).zip(&module.types) {
-            if let TypeDecl::Struct { name, .. } = decl {
-                search.by_name.insert(name, Item::Type(id));
+            if global.slot.is_some() {
+                search.need(Item::Global(id));
             }
         }
         // The call that broadcasts a selector stands in no block.
         for (id, callee) in (0..).map(CalleeId).zip(&module.callees) {
-            search.pending.extend(is_broadcast(callee).then_some(Item::Callee(id)));
+            if is_broadcast(callee) {
+                search.need(Item::Callee(id));
+            }
         }
-        while let Some(item) = search.pending.pop() {
-            search.visit(module, item);
+        search.visit_pending();
+        // Mostly all is found by now, and no text need be read.
+        let unused = search.unused_by_name();
+        while let Some(text) = search.texts.pop().filter(|_| !unused.is_empty()) {
+            words(text).filter_map(|(word, _)| unused.get(word)).for_each(|&it| search.need(it));
+            search.visit_pending();
         }
         search.usage
     }
+
+    fn flag(&mut self, item: Item) -> &mut bool {
+        match item {
+            Item::Function(id) => &mut self.functions[id.index()],
+            Item::Callee(id) => &mut self.callees[id.index()],
+            Item::Global(id) => &mut self.globals[id.index()],
+            Item::Type(id) => &mut self.types[id.index()],
+        }
+    }
 }
 
-impl Search<'_> {
-    fn visit(&mut self, module: &Module, item: Item) {
-        let is_seen = match item {
-            Item::Function(id) => &mut self.usage.functions[id.index()],
-            Item::Callee(id) => &mut self.usage.callees[id.index()],
-            Item::Global(id) => &mut self.usage.globals[id.index()],
-            Item::Type(id) => &mut self.usage.types[id.index()],
-        };
-        if std::mem::replace(is_seen, true) {
-            return;
-        }
-        match item {
-            Item::Function(id) => self.function(&module[id]),
-            Item::Callee(id) => match &module[id].body {
-                CalleeBody::BuiltIn => {}
-                CalleeBody::Function(id) => self.pending.push(Item::Function(*id)),
-                CalleeBody::Text { source, calls, .. } => {
-                    self.pending.extend(calls.iter().copied().map(Item::Callee));
-                    self.text(source);
-                }
-            },
-            Item::Global(id) => self.ty(module[id].ty),
-            Item::Type(id) => match &module[id] {
-                TypeDecl::Struct { members, .. } => members.iter().for_each(|m| self.ty(m.ty)),
-                TypeDecl::Array { element, .. } | TypeDecl::BindingArray { element, .. } => {
-                    self.ty(*element)
-                }
-                TypeDecl::Opaque(text) => self.text(text),
-                TypeDecl::Atomic(_) => {}
-            },
+impl<'a> Search<'a> {
+    #[inline]
+    fn need(&mut self, item: Item) {
+        if !std::mem::replace(self.usage.flag(item), true) {
+            self.pending.push(item);
         }
     }
 
-    fn function(&mut self, function: &Function) {
-        self.text(&function.attributes);
-        function.result.iter().for_each(|result| self.ty(result.0));
-        mentioned(function).map(|value| &function[value]).for_each(|inst| {
-            self.ty(inst.ty);
-            match inst.op {
-                Op::Global(id) => self.pending.push(Item::Global(id)),
-                Op::Call(id) => self.pending.push(Item::Callee(id)),
-                Op::StandIn if !self.usage.stand_ins.contains(&inst.ty) => {
-                    self.usage.stand_ins.push(inst.ty)
-                }
-                _ => {}
+    fn unused_by_name(&mut self) -> FxHashMap<&'a str, Item> {
+        let (module, mut unused) = (self.module, FxHashMap::default());
+        let mut offer = |name: &'a str, item| {
+            if !*self.usage.flag(item) {
+                unused.insert(name, item);
             }
-        });
+        };
+        for (id, function) in (0..).map(FunctionId).zip(&module.functions) {
+            offer(&function.name, Item::Function(id));
+        }
+        for (id, global) in (0..).map(GlobalId).zip(&module.globals) {
+            offer(&global.name, Item::Global(id));
+        }
+        for (id, decl) in (0..).map(TypeId).zip(&module.types) {
+            if let TypeDecl::Struct { name, .. } = decl {
+                offer(name, Item::Type(id));
+            }
+        }
+        unused
+    }
+
+    fn visit_pending(&mut self) {
+        let module = self.module;
+        while let Some(item) = self.pending.pop() {
+            match item {
+                Item::Function(id) => self.function(&module[id]),
+                Item::Callee(id) => match &module[id].body {
+                    CalleeBody::BuiltIn => {}
+                    CalleeBody::Function(id) => self.need(Item::Function(*id)),
+                    CalleeBody::Text { source, calls, .. } => {
+                        calls.iter().for_each(|&called| self.need(Item::Callee(called)));
+                        if let Cow::Owned(source) = source {
+                            self.texts.push(source);
+                        }
+                    }
+                },
+                Item::Global(id) => self.ty(module[id].ty),
+                Item::Type(id) => match &module[id] {
+                    TypeDecl::Struct { members, .. } => members.iter().for_each(|m| self.ty(m.ty)),
+                    TypeDecl::Array { element, .. } | TypeDecl::BindingArray { element, .. } => {
+                        self.ty(*element)
+                    }
+                    TypeDecl::Opaque(text) => self.texts.push(text),
+                    TypeDecl::Atomic(_) => {}
+                },
+            }
+        }
+    }
+
+    fn function(&mut self, function: &'a Function) {
+        self.texts.push(&function.attributes);
+        function.result.iter().for_each(|result| self.ty(result.0));
+        for block in &function.blocks {
+            block.params.iter().for_each(|&param| self.ty(function[param].ty));
+            for inst in block.insts.iter().map(|&value| &function[value]) {
+                self.ty(inst.ty);
+                match inst.op {
+                    Op::Call(id) => self.need(Item::Callee(id)),
+                    Op::StandIn if !self.usage.stand_ins.contains(&inst.ty) => {
+                        self.usage.stand_ins.push(inst.ty)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        if self.module.globals.iter().any(|global| global.slot.is_none()) {
+            named_globals(function, |id| self.need(Item::Global(id)));
+        }
     }
 
     fn ty(&mut self, ty: Type) {
         if let Type::Declared(id) = ty {
-            self.pending.push(Item::Type(id));
+            self.need(Item::Type(id));
         }
-    }
-
-    fn text(&mut self, text: &str) {
-        self.pending.extend(words(text).filter_map(|(word, _)| self.by_name.get(word)));
     }
 }
 
-/// The function's parameters and instructions, and the globals that it names.
-fn mentioned(function: &Function) -> impl Iterator<Item = Value> {
-    function.blocks.iter().flat_map(move |block| {
-        let operands = block.insts.iter().flat_map(move |&value| &function[value].args);
-        let passed = block.terminator.edges().flat_map(|edge| &edge.args);
-        let used = operands.chain(passed).copied().chain([block.terminator.operand()]);
-        let globals = used.filter(move |&value| matches!(function[value].op, Op::Global(_)));
-        block.params.iter().chain(&block.insts).copied().chain(globals)
-    })
+/// Visits each global that is an operand in the function, once for each use.
+fn named_globals(function: &Function, mut visit: impl FnMut(GlobalId)) {
+    let mut visit_among = |values: &[Value]| {
+        for &value in values {
+            if let Op::Global(id) = function[value].op {
+                visit(id);
+            }
+        }
+    };
+    for block in &function.blocks {
+        block.insts.iter().for_each(|&value| visit_among(&function[value].args));
+        block.terminator.edges().for_each(|edge| visit_among(&edge.args));
+        visit_among(&[block.terminator.operand()]);
+    }
 }
 
 /// The globals that are declared inside `function`.
 pub fn function_variables(module: &Module, function: &Function) -> Vec<GlobalId> {
-    if module.globals.iter().all(|global| global.space != AddressSpace::Function) {
-        return Vec::new();
+    let mut variables = Vec::new();
+    if module.globals.iter().any(|global| global.space == AddressSpace::Function) {
+        named_globals(function, |id| {
+            if module[id].space == AddressSpace::Function && variables.last() != Some(&id) {
+                variables.push(id);
+            }
+        });
     }
-    let variables = mentioned(function).filter_map(|value| match function[value].op {
-        Op::Global(id) if module[id].space == AddressSpace::Function => Some(id),
-        _ => None,
-    });
-    let mut variables: Vec<_> = variables.collect();
     variables.sort_unstable();
     variables.dedup();
     variables

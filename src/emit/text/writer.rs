@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write as _};
 
 use crate::emit::source_map::Span;
-use crate::ir::Origin;
+use crate::ir::{Module, Origin, Type};
 
 const MAX_COLUMNS: usize = 100;
 const INDENT: usize = 4;
@@ -13,7 +13,7 @@ const INDENT: usize = 4;
 struct Gap {
     offset: usize,
     /// How many spans are open; the fewer, the better the break.
-    depth: usize,
+    depth: u32,
 }
 
 /// A state to go back to, on the current line.
@@ -24,32 +24,68 @@ pub struct Mark {
     gaps: usize,
 }
 
+/// What the spans around a place have in common with those that start there.
+#[derive(Clone, Copy, Default)]
+struct Around {
+    origin: Origin,
+    spans: u32,
+    is_declaration: bool,
+}
+
+/// A span that has yet to be closed.
+#[must_use]
+pub struct OpenSpan {
+    /// None if it has no origin, and so is not recorded.
+    index: Option<u32>,
+    around: Around,
+}
+
 #[derive(Default)]
 pub struct Writer {
     text: String,
     spans: Vec<Span>,
-    open: Vec<usize>,
+    around: Around,
     gaps: Vec<Gap>,
     line_start: usize,
-    /// The spans that end on the current line, in the order that they were closed.
-    closed: Vec<usize>,
     pub depth: usize,
 }
 
 impl Writer {
     /// With room for the text of about this many instructions.
     pub fn sized_for(instructions: usize) -> Self {
-        let (text, spans) = (2048 + 24 * instructions, 128 + 4 * instructions);
+        let (text, spans) = (2048 + 24 * instructions, 32 + 3 * instructions);
         Self {
             text: String::with_capacity(text),
             spans: Vec::with_capacity(spans),
+            gaps: Vec::with_capacity(32),
             ..Self::default()
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, text: &str) {
         self.text.push_str(text);
+    }
+
+    /// For an operator or the like, which is too short to be worth a call of `memcpy`.
+    #[inline]
+    pub fn push_short(&mut self, ascii: &str) {
+        ascii.bytes().for_each(|byte| self.text.push(char::from(byte & 0x7f)));
+    }
+
+    pub fn number(&mut self, number: impl itoa::Integer) {
+        self.push_short(itoa::Buffer::new().format(number));
+    }
+
+    pub fn hexadecimal(&mut self, bits: u64) {
+        self.push("0x");
+        for digit in (0..=bits.checked_ilog2().unwrap_or(0) / 4).rev() {
+            self.text.extend(char::from_digit((bits >> (4 * digit)) as u32 & 15, 16));
+        }
+    }
+
+    pub fn type_name(&mut self, module: &Module, ty: Type) {
+        module.write_type_name(ty, &mut self.text);
     }
 
     pub fn show(&mut self, item: impl Display) {
@@ -58,12 +94,14 @@ impl Writer {
     }
 
     /// A space, or a line break if the line turns out too long.
+    #[inline]
     pub fn gap(&mut self) {
-        self.gaps.push(Gap { offset: self.text.len(), depth: self.open.len() });
+        self.gaps.push(Gap { offset: self.text.len(), depth: self.around.spans });
         self.text.push(' ');
     }
 
     /// Goes before each item of a list.
+    #[inline]
     pub fn separate(&mut self, position: usize) {
         if position > 0 {
             self.text.push(',');
@@ -89,29 +127,43 @@ impl Writer {
     }
 
     /// Starts a span. One with no origin takes that of the span around it.
-    pub fn open(&mut self, origin: Origin) {
-        let outer = self.open.last().map(|&outer| &self.spans[outer]);
-        self.open_span(origin, outer.is_some_and(|outer| outer.is_declaration));
+    #[inline]
+    pub fn open(&mut self, origin: Origin) -> OpenSpan {
+        self.open_span(origin, self.around.is_declaration)
     }
 
     /// Starts the span of a variable or a helper function.
-    pub fn open_declaration(&mut self, origin: Origin) {
-        self.open_span(origin, true);
+    pub fn open_declaration(&mut self, origin: Origin) -> OpenSpan {
+        self.open_span(origin, true)
     }
 
-    fn open_span(&mut self, mut origin: Origin, is_declaration: bool) {
-        if let (Origin::NONE, Some(&outer)) = (origin, self.open.last()) {
-            origin = self.spans[outer].origin;
-        }
-        self.open.push(self.spans.len());
-        self.spans.push(Span { range: self.text.len()..self.text.len(), origin, is_declaration });
+    #[inline]
+    fn open_span(&mut self, origin: Origin, is_declaration: bool) -> OpenSpan {
+        let around = self.around;
+        let origin = if origin == Origin::NONE { around.origin } else { origin };
+        self.around = Around { origin, spans: around.spans + 1, is_declaration };
+        let index = (origin != Origin::NONE).then(|| {
+            let start = self.text.len();
+            self.spans.push(Span { range: start..start, origin, is_declaration });
+            self.spans.len() as u32 - 1
+        });
+        OpenSpan { index, around }
     }
 
-    pub fn close(&mut self) {
-        if let Some(span) = self.open.pop() {
-            self.spans[span].range.end = self.text.len();
-            self.closed.push(span);
+    #[inline]
+    pub fn close(&mut self, span: OpenSpan) {
+        self.around = span.around;
+        if let Some(index) = span.index {
+            self.spans[index as usize].range.end = self.text.len();
         }
+    }
+
+    /// A span with no other inside.
+    #[inline]
+    pub fn push_spanned(&mut self, origin: Origin, text: &str) {
+        let span = self.open(origin);
+        self.push(text);
+        self.close(span);
     }
 
     /// Very deep code keeps half a line's width, since wrapping could not make it fit.
@@ -131,17 +183,15 @@ impl Writer {
         self.text.truncate(mark.text);
         self.spans.truncate(mark.spans);
         self.gaps.truncate(mark.gaps);
-        self.closed.retain(|&span| span < mark.spans);
     }
 
     pub fn end_line(&mut self) {
-        if !self.fits() {
+        if !self.gaps.is_empty() && !self.fits() {
             self.wrap();
         }
         self.text.push('\n');
         self.line_start = self.text.len();
         self.gaps.clear();
-        self.closed.clear();
     }
 
     fn wrap(&mut self) {
@@ -149,19 +199,19 @@ impl Writer {
         let breaks = self.choose_breaks(margin);
         let line = self.text.split_off(self.line_start);
         let mut from = 0;
-        for offset in breaks.iter().map(|offset| offset - self.line_start) {
+        let line_start = self.line_start;
+        for offset in breaks.iter().map(|offset| offset - line_start) {
             self.text.push_str(&line[from..offset]);
             self.text.push('\n');
-            self.text.extend(std::iter::repeat_n(' ', margin));
+            self.indent();
+            self.text.push_str("    ");
             from = offset + 1;
         }
         self.text.push_str(&line[from..]);
         let moved = |offset: usize| offset + margin * breaks.partition_point(|&at| at < offset);
-        let first = self.spans.partition_point(|span| span.range.start < self.line_start);
-        self.spans[first..].iter_mut().for_each(|span| span.range.start = moved(span.range.start));
-        for &span in &self.closed {
-            self.spans[span].range.end = moved(self.spans[span].range.end);
-        }
+        // A span from an earlier line ends in a brace, on a line with no gap.
+        let on_line = self.spans.iter_mut().rev().take_while(|it| it.range.start >= line_start);
+        on_line.for_each(|span| span.range = moved(span.range.start)..moved(span.range.end));
     }
 
     /// Takes the outermost gap that fills a fair part of each line, and of those the last.

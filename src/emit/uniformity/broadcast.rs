@@ -1,14 +1,15 @@
 //! Makes a condition provably uniform by passing it through `workgroupUniformLoad`.
 
 use super::Plan;
-use crate::emit::plan::{Binding, Placement, Set, Source, Statement, Test};
+use crate::emit::plan::{Binding, Set, Source, Statement, Test};
 use crate::ir::uniformity::{Rule, Traits};
 use crate::ir::*;
 
 const PURPOSE: &str = "// All threads pass the same value, but WGSL cannot prove it.";
 
 pub fn is_broadcast(callee: &Callee) -> bool {
-    matches!(&callee.body, CalleeBody::Text { source, .. } if source.starts_with(PURPOSE))
+    callee.effect == Effect::Barrier
+        && matches!(&callee.body, CalleeBody::Text { source, .. } if source.starts_with(PURPOSE))
 }
 
 /// The helper that hands a `u32`, or else a `bool`, to the whole group.
@@ -117,15 +118,14 @@ impl Selectors<'_> {
         let mut define = |op, args: &[Value], role| {
             let value = self.function.add_value(Inst::new(op, Type::BOOL, args, origin));
             let local = locals.add(Type::BOOL, Value::ABSENT, role);
-            locals.homes.push(Some(local));
-            locals.placements.push(Placement::Named);
+            locals.push_named(local);
             (value, local)
         };
         let (answer, own) = define(Op::Param, &[], "is_taken");
         let (call, shared) = define(Op::Call(callee), &[answer], "all_take");
         let test =
             std::mem::replace(test, Test::Equals { local: shared, number: 1, negated: false });
-        for (local, source) in [(own, Source::Test(test)), (shared, Source::Compute(call))] {
+        for (local, source) in [(own, Source::Test(test.into())), (shared, Source::Compute(call))] {
             before.push(Statement::Set(Set { local, source, binding: Binding::Let, origin }));
         }
         self.origins.push(origin);

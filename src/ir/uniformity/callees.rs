@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Callee, CalleeBody, CalleeId, GlobalId, Module, Op, library};
+use crate::ir::{CalleeBody, CalleeId, GlobalId, Module, Op, words};
 
 /// A kind of call that WGSL allows only in uniform control flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,15 +14,6 @@ pub enum Rule {
 
 impl Rule {
     pub const ALL: [Self; 3] = [Self::Barrier, Self::Derivative, Self::Subgroup];
-
-    /// Each built-in under this rule has one of these in its name.
-    fn stems(self) -> &'static [&'static str] {
-        match self {
-            Self::Barrier => &["Barrier", "workgroupUniformLoad"],
-            Self::Derivative => &["textureSample", "dpd", "fwidth"],
-            Self::Subgroup => &["subgroup", "quad"],
-        }
-    }
 
     fn of_built_in(name: &str) -> Option<Self> {
         match name {
@@ -38,10 +29,29 @@ impl Rule {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rules([bool; Rule::ALL.len()]);
+
+impl Rules {
+    /// Those that a call of the built-in `name` is under.
+    pub fn of_call(name: &str) -> Self {
+        let rule = Rule::of_built_in(name);
+        Self(Rule::ALL.map(|it| Some(it) == rule))
+    }
+
+    pub fn include(&mut self, other: Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own |= other);
+    }
+
+    fn has(self, rule: Rule) -> bool {
+        self.0[rule as usize]
+    }
+}
+
 /// Those of a helper include its callees'. A function of the module has only `rules`.
 #[derive(Clone, Debug, Default)]
 pub struct Traits {
-    rules: [bool; Rule::ALL.len()],
+    rules: Rules,
     /// A call under a rule may stand under a condition, which callers cannot see.
     pub has_inner_branch: bool,
     /// It takes a lane offset, which WGSL wants uniform.
@@ -56,25 +66,23 @@ pub struct Traits {
 
 impl Traits {
     pub fn is_under(&self, rule: Rule) -> bool {
-        self.rules[rule as usize]
+        self.rules.has(rule)
     }
 
     pub fn is_under_any(&self) -> bool {
-        self.rules.contains(&true)
+        self.rules.0.contains(&true)
     }
 
     fn add_built_in(&mut self, name: &str) {
         let starts = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
-        if let Some(rule) = Rule::of_built_in(name) {
-            self.rules[rule as usize] = true;
-        }
+        self.rules.include(Rules::of_call(name));
         self.has_lane_offset |= starts(&["subgroupShuffle"]) && name != "subgroupShuffle";
         self.tells_threads_apart |= starts(&["subgroupEx", "subgroupIn", "subgroupElect"])
             || starts(&["atomic"]) && name != "atomicLoad";
     }
 
     fn add_helper(&mut self, other: &Self) {
-        self.rules.iter_mut().zip(other.rules).for_each(|(own, other)| *own |= other);
+        self.rules.include(other.rules);
         self.has_inner_branch |= other.has_inner_branch;
         self.has_lane_offset |= other.has_lane_offset;
         self.tells_threads_apart |= other.tells_threads_apart;
@@ -97,7 +105,7 @@ impl Traits {
         let mut traits = Self { reads_contents: true, ..Self::default() };
         callees.for_each(|callee| traits.add_helper(callee));
         let mut has_branch = false;
-        for (word, rest) in library::words(source) {
+        for (word, rest) in words(source) {
             has_branch |= matches!(word, "if" | "switch" | "for" | "while");
             if !rest.starts_with('(') {
                 traits.globals.extend(globals.get(word));
@@ -116,12 +124,7 @@ impl Traits {
 
 /// By callee; none if the module calls nothing under one of `rules`.
 pub fn traits_of_callees(module: &Module, rules: &[Rule]) -> Option<Vec<Traits>> {
-    let may_be_under = |callee: &Callee, rule: Rule| match &callee.body {
-        CalleeBody::BuiltIn => Rule::of_built_in(&callee.name) == Some(rule),
-        CalleeBody::Text { source, .. } => rule.stems().iter().any(|stem| source.contains(stem)),
-        CalleeBody::Function(_) => false,
-    };
-    if !module.callees.iter().any(|callee| rules.iter().any(|&rule| may_be_under(callee, rule))) {
+    if !module.callees.iter().any(|callee| rules.iter().any(|&rule| callee.rules.has(rule))) {
         return None;
     }
     let names = module.globals.iter().map(|global| global.name.as_str());
@@ -158,7 +161,7 @@ fn hand_rules_to_callers(module: &Module, all: &mut [Traits]) {
         let mut pending: Vec<_> = (0..all.len()).filter(|&at| all[at].is_under(rule)).collect();
         while let Some(called) = pending.pop() {
             for caller in &callers[called] {
-                if !std::mem::replace(&mut all[caller.index()].rules[rule as usize], true) {
+                if !std::mem::replace(&mut all[caller.index()].rules.0[rule as usize], true) {
                     pending.push(caller.index());
                 }
             }

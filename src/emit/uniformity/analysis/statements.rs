@@ -209,8 +209,11 @@ impl Walk<'_, '_> {
 }
 
 fn assigned_by(statement: &Statement, found: &mut Vec<Local>) {
-    if let Statement::Set(set) | Statement::For { step: Some(set), .. } = statement {
-        found.extend((set.binding == Binding::Assign).then_some(set.local));
-    }
+    let set = match statement {
+        Statement::Set(set) => Some(set),
+        Statement::For { step, .. } => step.as_deref(),
+        _ => None,
+    };
+    found.extend(set.filter(|set| set.binding == Binding::Assign).map(|set| set.local));
     statement.bodies().flatten().for_each(|inner| assigned_by(inner, found));
 }
