@@ -26,19 +26,24 @@ pub(super) struct Available {
     entries: Vec<Entry>,
     /// Changes wherever memory may have, so that reads match only within one stretch.
     epoch: u32,
+    /// The block that is meant instead of the given one, where the dominators are of another graph.
+    pub stand_in: Option<BlockId>,
 }
 
 impl Available {
     pub fn new(dominators: Arc<Dominators>, expected: usize) -> Self {
         let buckets = vec![END; (2 * expected).next_power_of_two()];
-        Self { dominators, buckets, entries: Vec::with_capacity(expected), epoch: 0 }
+        let entries = Vec::with_capacity(expected);
+        Self { dominators, buckets, entries, epoch: 0, stand_in: None }
     }
 
+    #[inline]
     pub fn forget_reads(&mut self) {
         self.epoch += 1;
     }
 
     /// The value that equals `inst` and dominates `block`; if there is none, `value` becomes it.
+    #[inline]
     pub fn find_or_add(
         &mut self,
         function: &Function,
@@ -54,10 +59,10 @@ impl Available {
                 return None;
             }
         };
+        let block = self.stand_in.unwrap_or(block);
         let mut hasher = FxHasher::default();
         inst.op.hash(&mut hasher);
-        let mix = |all: u64, arg: &Value| all.rotate_left(19) ^ u64::from(arg.0);
-        hasher.write_u64(inst.args.iter().fold(epoch.into(), mix));
+        hasher.write_u64(inst.args.mixed_bits() ^ u64::from(epoch) << 8);
         let hash = hasher.finish() as u32;
         let bucket = hash as usize & (self.buckets.len() - 1);
         let mut next = self.buckets[bucket];
@@ -82,6 +87,7 @@ impl Available {
         None
     }
 
+    #[cold]
     fn grow(&mut self) {
         self.buckets = vec![END; 4 * self.buckets.len()];
         let mask = self.buckets.len() - 1;

@@ -1,6 +1,7 @@
 //! Appends instructions to a block, folding them and reusing equal ones as it goes.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -8,6 +9,7 @@ use super::available::Available;
 use super::function::Progress;
 use super::*;
 use crate::finding::Site;
+use crate::structure::Dominators;
 
 pub struct Builder<'a> {
     pub module: &'a mut Module,
@@ -25,6 +27,7 @@ pub struct Builder<'a> {
 impl Index<Value> for Builder<'_> {
     type Output = Inst;
 
+    #[inline]
     fn index(&self, value: Value) -> &Inst {
         &self.function[value]
     }
@@ -43,6 +46,25 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Shares equal instructions while a function is first built. `dominators` are those of its
+    /// source, whose blocks [`Self::enter_source_block`] names.
+    pub fn start_sharing(&mut self, dominators: Arc<Dominators>, expected: usize) {
+        self.available = Some(Available::new(dominators, expected));
+    }
+
+    pub fn enter_source_block(&mut self, block: BlockId) {
+        self.forget_reads();
+        self.available.iter_mut().for_each(|available| available.stand_in = Some(block));
+    }
+
+    /// Leaves the sharing to the next rewrite, that of what is built so far included.
+    pub fn stop_sharing(&mut self) {
+        if self.available.take().is_some() {
+            self.function.values.iter_mut().for_each(|inst| inst.progress = Progress::Folded);
+        }
+    }
+
+    #[inline]
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let mut inst = Inst::new(op, ty, args, self.origin);
         inst.is_precise = self.is_precise;
@@ -65,11 +87,11 @@ impl<'a> Builder<'a> {
             {
                 return self.merge(equal, inst.is_precise, inst.origin);
             }
-            inst.progress = Progress::Shared;
+            inst.progress = Progress::once_compared(effect);
         }
         match reused {
             Some(value) => self.function[value] = inst,
-            None => self.function.values.push(inst),
+            None => _ = self.function.push(inst),
         }
         self.function[self.block].insts.push(value);
         value
@@ -85,7 +107,7 @@ impl<'a> Builder<'a> {
         {
             return self.merge(equal, inst.is_precise, inst.origin);
         }
-        self.function[value].progress = Progress::Shared;
+        self.function[value].progress = Progress::once_compared(effect);
         self.function[self.block].insts.push(value);
         value
     }
@@ -96,14 +118,16 @@ impl<'a> Builder<'a> {
         equal
     }
 
+    #[inline]
     pub(super) fn forget_reads(&mut self) {
         self.available.iter_mut().for_each(Available::forget_reads);
     }
 
     /// Records that `value` also stands for the instructions of `origin`.
+    #[inline]
     pub fn credit(&mut self, value: Value, origin: Origin) {
         let inst = &mut self.function[value];
-        if !inst.op.is_floating() {
+        if inst.origin != origin && !inst.op.is_floating() {
             inst.origin = self.module.origins.join(inst.origin, origin);
         }
     }
@@ -123,18 +147,22 @@ impl<'a> Builder<'a> {
         (block.terminator, block.origin) = (terminator, self.origin);
     }
 
+    #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self.function[value].ty
     }
 
+    #[inline]
     pub fn const_bits(&self, value: Value) -> Option<u64> {
         self.function.const_bits(value)
     }
 
+    #[inline]
     pub fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {
         self.function.constant(scalar, bits)
     }
 
+    #[inline]
     pub fn u32(&mut self, value: u32) -> Value {
         self.constant(Scalar::U32, value.into())
     }
@@ -175,6 +203,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Anything but a conversion.
+    #[inline]
     pub fn math(&mut self, math: Math, args: &[Value]) -> Value {
         let first = args.first().map_or(Type::Void, |&first| self.ty(first));
         self.emit(Op::Math(math), math.result_type(first).unwrap_or(first), args)
@@ -185,17 +214,25 @@ impl<'a> Builder<'a> {
         let is_shift = matches!(math, Math::Shl | Math::LShr | Math::AShr);
         let scalar = self.ty(value).scalar().filter(|_| !is_shift).unwrap_or(Scalar::U32);
         let constant = self.constant(scalar, constant);
-        let constant = self.compose(&[constant; 4][..self.ty(value).lanes()]);
+        let constant = match self.ty(value) {
+            Type::Vector(_, lanes) => self.compose(&[constant; 4][..lanes.into()]),
+            _ => constant,
+        };
         self.math(math, &[value, constant])
     }
 
+    #[inline]
     pub fn convert(&mut self, math: Math, to: Scalar, value: Value) -> Value {
-        let to = to.with_sign(math.result_is_signed() == Some(true));
-        let ty = self.ty(value).with_scalar(to);
         let is_identity =
             matches!(math, Math::Bitcast | Math::UResize | Math::SResize | Math::FResize)
-                && ty.matches(self.ty(value));
-        if is_identity { value } else { self.emit(Op::Math(math), ty, &[value]) }
+                && self.ty(value).scalar().is_some_and(|from| from.matches(to));
+        if is_identity { value } else { self.emit_conversion(math, to, value) }
+    }
+
+    fn emit_conversion(&mut self, math: Math, to: Scalar, value: Value) -> Value {
+        let to = to.with_sign(math.result_is_signed() == Some(true));
+        let ty = self.ty(value).with_scalar(to);
+        self.emit(Op::Math(math), ty, &[value])
     }
 
     pub fn bitcast(&mut self, to: Scalar, value: Value) -> Value {
@@ -235,7 +272,18 @@ impl<'a> Builder<'a> {
     }
 
     pub fn lane(&mut self, vector: Value, lane: usize) -> Value {
-        self.swizzle(vector, &[lane as u8])
+        let inst = &self[vector];
+        match (inst.op, inst.ty) {
+            // A vector of scalars alone is the commonest, and needs no folding.
+            (Op::Compose, Type::Vector(_, lanes))
+                if inst.args.len() == usize::from(lanes) && lane < lanes.into() =>
+            {
+                let part = inst.arg(lane);
+                self.credit(part, self.origin);
+                part
+            }
+            _ => self.swizzle(vector, &[lane as u8]),
+        }
     }
 
     pub fn global(&mut self, id: GlobalId) -> Value {
@@ -281,8 +329,11 @@ impl<'a> Builder<'a> {
         ty: Type,
         args: &[(Value, Want)],
     ) -> Value {
-        let present = args.iter().copied().filter(|&(value, _)| value != Value::ABSENT);
-        let (values, wants): (SmallVec<[Value; 8]>, SmallVec<[Want; 8]>) = present.unzip();
+        let (mut values, mut wants) = (Args::new(), SmallVec::<[Want; 8]>::new());
+        for &(value, want) in args.iter().filter(|arg| arg.0 != Value::ABSENT) {
+            values.push(value);
+            wants.push(want);
+        }
         let callee = self.module.built_in(name, effect, &wants);
         self.emit(Op::Call(callee), ty, &values)
     }

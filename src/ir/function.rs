@@ -5,26 +5,13 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use super::{BlockId, GlobalId, Op, Origin, Scalar, Type, Value};
+use super::kinds::Kinds;
+use super::{Args, BlockId, Effect, GlobalId, Kind, Op, Origin, Scalar, Type, Value};
 use crate::structure::Dominators;
 
-pub type Args = SmallVec<[Value; 4]>;
-
-/// `Args::from_slice`, without a call of `memcpy` for the few that fit inline.
-#[inline]
-pub fn args_of(values: &[Value]) -> Args {
-    let none = Value::ABSENT;
-    match *values {
-        [] => Args::new(),
-        [a] => Args::from_buf_and_len([a, none, none, none], 1),
-        [a, b] => Args::from_buf_and_len([a, b, none, none], 2),
-        [a, b, c] => Args::from_buf_and_len([a, b, c, none], 3),
-        [a, b, c, d] => Args::from_buf([a, b, c, d]),
-        _ => Args::from_slice(values),
-    }
-}
+/// Offsets, lanes and shift counts are mostly below this.
+const SMALL_WORDS: usize = 64;
 
 /// What a rewrite need not do again for an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,9 +20,21 @@ pub enum Progress {
     Folded,
     /// Folded, and compared with its neighbours.
     Shared,
+    /// Folded. It changes memory, so no other can take its place.
+    Unique,
 }
 
-#[derive(Debug)]
+impl Progress {
+    pub(super) fn once_compared(effect: Effect) -> Self {
+        if effect.changes_memory() { Self::Unique } else { Self::Shared }
+    }
+
+    pub(super) fn is_final(self) -> bool {
+        matches!(self, Self::Shared | Self::Unique)
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Inst {
     pub op: Op,
     pub ty: Type,
@@ -47,17 +46,11 @@ pub struct Inst {
     pub progress: Progress,
 }
 
-impl Clone for Inst {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { args: args_of(&self.args), ..*self }
-    }
-}
-
 impl Inst {
     #[inline]
     pub fn new(op: Op, ty: Type, args: &[Value], origin: Origin) -> Self {
-        Self { op, ty, args: args_of(args), origin, is_precise: false, progress: Progress::New }
+        let args = Args::from_slice(args);
+        Self { op, ty, args, origin, is_precise: false, progress: Progress::New }
     }
 
     pub fn is_dx(&self) -> bool {
@@ -65,8 +58,9 @@ impl Inst {
     }
 
     /// The operand at `position`, absent past the end.
+    #[inline]
     pub fn arg(&self, position: usize) -> Value {
-        self.args.get(position).copied().unwrap_or(Value::ABSENT)
+        self.args.at(position)
     }
 }
 
@@ -99,6 +93,7 @@ pub enum Terminator {
 
 impl Terminator {
     /// In the structurer's slot order: then before otherwise, cases before the default.
+    #[inline]
     pub fn edges(&self) -> impl Iterator<Item = &Edge> {
         let (cases, first, second) = match self {
             Self::Return(_) | Self::Unreachable => (&[][..], None, None),
@@ -106,9 +101,10 @@ impl Terminator {
             Self::Branch { then, otherwise, .. } => (&[][..], Some(then), Some(otherwise)),
             Self::Switch { cases, default, .. } => (&cases[..], Some(default), None),
         };
-        cases.iter().map(|(_, edge)| edge).chain(first).chain(second)
+        in_turn(cases.iter().map(|(_, edge)| edge), first, second)
     }
 
+    #[inline]
     pub fn edges_mut(&mut self) -> impl Iterator<Item = &mut Edge> {
         let (cases, first, second) = match self {
             Self::Return(_) | Self::Unreachable => (&mut [][..], None, None),
@@ -116,7 +112,7 @@ impl Terminator {
             Self::Branch { then, otherwise, .. } => (&mut [][..], Some(then), Some(otherwise)),
             Self::Switch { cases, default, .. } => (&mut cases[..], Some(default), None),
         };
-        cases.iter_mut().map(|(_, edge)| edge).chain(first).chain(second)
+        in_turn(cases.iter_mut().map(|(_, edge)| edge), first, second)
     }
 
     pub fn edge(&self, slot: usize) -> Option<&Edge> {
@@ -155,8 +151,20 @@ impl Terminator {
         {
             *value = map(*value);
         }
-        self.edges_mut().flat_map(|edge| &mut edge.args).for_each(|arg| *arg = map(*arg));
+        for edge in self.edges_mut() {
+            edge.args.iter_mut().for_each(|arg| *arg = map(*arg));
+        }
     }
+}
+
+/// Two nested `Chain`s would do, but take twice as long.
+#[inline]
+fn in_turn<T>(
+    mut many: impl Iterator<Item = T>,
+    mut first: Option<T>,
+    mut second: Option<T>,
+) -> impl Iterator<Item = T> {
+    std::iter::from_fn(move || many.next().or_else(|| std::mem::replace(&mut first, second.take())))
 }
 
 #[derive(Clone, Debug, Default)]
@@ -189,16 +197,21 @@ pub struct Function {
     pub blocks: Vec<Block>,
     /// Has every block printed as if it held a barrier: none moves into a loop or behind a `continue`.
     pub keeps_blocks_in_place: bool,
+    kinds: Kinds,
     constants: FxHashMap<(u64, Scalar), Value>,
+    /// The `u32` constants by value, and absent where there is none yet.
+    small_words: Vec<Value>,
     globals: FxHashMap<(GlobalId, Type), Value>,
     /// The latest dominators, and the graph that they hold for.
-    dominators: RefCell<(Vec<BlockId>, Arc<Dominators>)>,
+    dominators: RefCell<(Vec<BlockId>, Option<Arc<Dominators>>)>,
 }
 
 impl Function {
     pub fn new(name: String) -> Self {
         let absent = Inst::new(Op::Absent, Type::Void, &[], Origin::NONE);
-        Self { name, values: vec![absent], blocks: vec![Block::default()], ..Self::default() }
+        let (values, blocks) = (vec![absent], vec![Block::default()]);
+        let small_words = vec![Value::ABSENT; SMALL_WORDS];
+        Self { name, values, blocks, small_words, ..Self::default() }
     }
 
     pub fn add_block(&mut self) -> BlockId {
@@ -214,22 +227,53 @@ impl Function {
 
     /// Adds a value without placing it in a block.
     pub fn add_value(&mut self, inst: Inst) -> Value {
-        self.values.push(Inst { progress: Progress::New, ..inst });
+        self.push(Inst { progress: Progress::New, ..inst })
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, inst: Inst) -> Value {
+        self.kinds.add(inst.op, inst.ty);
+        self.values.push(inst);
         Value(self.values.len() as u32 - 1)
     }
 
+    /// False only where it surely has no such instruction.
+    pub fn may_hold(&self, kind: Kind) -> bool {
+        self.kinds.has(kind)
+    }
+
     /// Integer constants are unsigned; the printer spells them as each user wants.
+    #[inline]
     pub fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {
-        let (bits, scalar) = (bits & scalar.mask(), scalar.with_sign(false));
-        let known = self.constants.entry((bits, scalar));
-        *known.or_insert_with(|| float(&mut self.values, Op::Const(bits), Type::Scalar(scalar)))
+        match self.small_words.get(bits as u32 as usize) {
+            Some(&known) if scalar == Scalar::U32 && known != Value::ABSENT => known,
+            _ => self.find_or_add_constant(scalar.with_sign(false), bits & scalar.mask()),
+        }
+    }
+
+    fn find_or_add_constant(&mut self, scalar: Scalar, bits: u64) -> Value {
+        let next = Value(self.values.len() as u32);
+        let known = match self.small_words.get_mut(bits as u32 as usize) {
+            Some(known) if scalar == Scalar::U32 => known,
+            _ => self.constants.entry((bits, scalar)).or_insert(Value::ABSENT),
+        };
+        if *known != Value::ABSENT {
+            return *known;
+        }
+        *known = next;
+        self.push(Inst::new(Op::Const(bits), Type::Scalar(scalar), &[], Origin::NONE))
     }
 
     pub(super) fn global(&mut self, global: GlobalId, ty: Type) -> Value {
-        let known = self.globals.entry((global, ty));
-        *known.or_insert_with(|| float(&mut self.values, Op::Global(global), ty))
+        let next = Value(self.values.len() as u32);
+        let known = *self.globals.entry((global, ty)).or_insert(next);
+        if known == next {
+            self.push(Inst::new(Op::Global(global), ty, &[], Origin::NONE));
+        }
+        known
     }
 
+    #[inline]
     pub fn const_bits(&self, value: Value) -> Option<u64> {
         match self[value].op {
             Op::Const(bits) => Some(bits),
@@ -249,47 +293,50 @@ impl Function {
     /// Few passes change the graph, and comparing it is far cheaper than computing these.
     pub fn dominators(&self) -> Arc<Dominators> {
         let successors = |block: BlockId| self[block].terminator.edges().map(|edge| edge.target);
-        let mut graph = Vec::with_capacity(3 * self.blocks.len());
-        for block in self.block_ids() {
-            successors(block).for_each(|target| graph.push(target));
-            // No edge leads to the entry, so it can close each block's list.
-            graph.push(BlockId::ENTRY);
+        let (graph, dominators) = &mut *self.dominators.borrow_mut();
+        let mut known = graph.iter().copied();
+        // No edge leads to the entry, so it can close each block's list.
+        let is_same = self.block_ids().all(|block| {
+            successors(block).all(|target| known.next() == Some(target))
+                && known.next() == Some(BlockId::ENTRY)
+        });
+        if !is_same || known.next().is_some() {
+            graph.clear();
+            graph.reserve(3 * self.blocks.len());
+            for block in self.block_ids() {
+                successors(block).for_each(|target| graph.push(target));
+                graph.push(BlockId::ENTRY);
+            }
+            *dominators = None;
         }
-        let mut latest = self.dominators.borrow_mut();
-        if latest.0 != graph {
-            *latest = (graph, Arc::new(Dominators::new(self.blocks.len(), successors)));
-        }
-        latest.1.clone()
+        let compute = || Arc::new(Dominators::new(self.blocks.len(), successors));
+        dominators.get_or_insert_with(compute).clone()
     }
 
-    /// How often each value is an operand, by its index.
+    /// How often each value is an operand, by its index. The count of absent ones means nothing.
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.values.len()];
         for block in &self.blocks {
-            let mut count = |value: &Value| counts[value.index()] += 1;
-            block.insts.iter().for_each(|&value| self[value].args.iter().for_each(&mut count));
-            block.terminator.edges().for_each(|edge| edge.args.iter().for_each(&mut count));
-            counts[block.terminator.operand().index()] += 1;
+            let mut count = |value: Value| counts[value.index()] += 1;
+            block.insts.iter().for_each(|&value| self[value].args.for_each_padded(&mut count));
+            block.terminator.edges().for_each(|edge| edge.args.for_each_padded(&mut count));
+            count(block.terminator.operand());
         }
         counts
     }
 }
 
-/// Adds a value that belongs to no block.
-fn float(values: &mut Vec<Inst>, op: Op, ty: Type) -> Value {
-    values.push(Inst::new(op, ty, &[], Origin::NONE));
-    Value(values.len() as u32 - 1)
-}
-
 impl Index<Value> for Function {
     type Output = Inst;
 
+    #[inline]
     fn index(&self, value: Value) -> &Inst {
         &self.values[value.index()]
     }
 }
 
 impl IndexMut<Value> for Function {
+    #[inline]
     fn index_mut(&mut self, value: Value) -> &mut Inst {
         &mut self.values[value.index()]
     }
@@ -298,12 +345,14 @@ impl IndexMut<Value> for Function {
 impl Index<BlockId> for Function {
     type Output = Block;
 
+    #[inline]
     fn index(&self, block: BlockId) -> &Block {
         &self.blocks[block.index()]
     }
 }
 
 impl IndexMut<BlockId> for Function {
+    #[inline]
     fn index_mut(&mut self, block: BlockId) -> &mut Block {
         &mut self.blocks[block.index()]
     }

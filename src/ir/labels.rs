@@ -50,6 +50,9 @@ impl Function {
     }
 
     pub(super) fn move_labels(&mut self, replacements: &mut Replacements) {
+        if self.labels.is_empty() {
+            return;
+        }
         let mut labels = std::mem::take(&mut self.labels);
         labels.retain_mut(|label| {
             label.holder = self.computed_at(label.holder, |value| replacements.resolve(value));

@@ -32,22 +32,26 @@ macro_rules! math {
         pub enum Math { $($(#[$doc])* $name,)* }
 
         impl Math {
+            const RESULT_SIGNS: &[Option<bool>] = &[$(Self::$name.work_out_result_sign(),)*];
+
             pub fn arity(self) -> usize {
                 match self { $(Self::$name => $arity,)* }
             }
 
             /// The sign that its integer operands must have in WGSL.
-            fn operand_sign(self) -> Want {
+            const fn operand_sign(self) -> Want {
                 match self { $(Self::$name => Want::$want,)* }
             }
 
-            fn yields(self) -> Yields {
+            const fn yields(self) -> Yields {
                 match self { $(Self::$name => Yields::$yields,)* }
             }
 
+            #[inline]
             pub fn spelling(self) -> Spelling {
                 use Spelling::*;
-                match self { $(Self::$name => $spelling,)* }
+                const SPELLINGS: &[Spelling] = &[$($spelling,)*];
+                SPELLINGS[self as usize]
             }
         }
     };
@@ -217,6 +221,10 @@ impl Math {
 
     /// The sign of the result in WGSL, where it is not free to choose.
     pub fn result_is_signed(self) -> Option<bool> {
+        Self::RESULT_SIGNS[self as usize]
+    }
+
+    const fn work_out_result_sign(self) -> Option<bool> {
         match (self, self.yields(), self.operand_sign()) {
             (Self::FToU | Self::FToUInRange | Self::F32ToF16, ..) => Some(false),
             // naga extends by the sign of the result, not of the operand.
@@ -257,8 +265,7 @@ impl Math {
     }
 
     fn partner(self, pairs: &[(Self, Self)]) -> Option<Self> {
-        let mut both_ways = pairs.iter().flat_map(|&(x, y)| [(x, y), (y, x)]);
-        both_ways.find(|pair| pair.0 == self).map(|pair| pair.1)
+        pairs.iter().find_map(|&(x, y)| if self == x { Some(y) } else { (self == y).then_some(x) })
     }
 
     pub fn is_commutative(self) -> bool {
@@ -286,6 +293,7 @@ impl Math {
     }
 
     /// `None` for a conversion, whose builder gives the type.
+    #[inline]
     pub fn result_type(self, first_operand: Type) -> Option<Type> {
         match self.yields() {
             Yields::Operand => Some(first_operand.with_sign(self.result_is_signed() == Some(true))),

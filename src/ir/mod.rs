@@ -4,11 +4,13 @@
 //! say. An integer type's sign only tells how the value is spelled: meaning belongs to the
 //! operation, and the printer converts an operand wherever its user wants the other sign.
 
+mod args;
 mod available;
 mod builder;
 mod callee;
 mod declaration;
 mod function;
+mod kinds;
 mod labels;
 mod library;
 mod math;
@@ -25,10 +27,12 @@ pub mod uniformity;
 mod verify;
 mod wgsl_scan;
 
+pub use args::Args;
 pub use builder::Builder;
 pub use callee::{Callee, CalleeBody, Want};
 pub use declaration::{AddressSpace, Global, Member, Resource, TypeDecl, Variable, VariableKind};
-pub use function::{Args, Block, Edge, Function, Inst, Progress, Terminator, args_of};
+pub use function::{Block, Edge, Function, Inst, Progress, Terminator};
+pub use kinds::Kind;
 pub use labels::{Holder, Label};
 pub use math::{Math, Spelling};
 pub use module::Module;

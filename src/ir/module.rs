@@ -1,8 +1,10 @@
 //! A module: one entry point with everything that it uses.
 
+use std::hash::BuildHasher;
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::*;
 
@@ -23,9 +25,12 @@ pub struct Module {
     pub intrinsics: Vec<(&'static str, Origin)>,
     /// What the source calls each cell of a variable.
     pub cell_labels: FxHashMap<VariableId, Vec<crate::dxil::debug::VariablePart>>,
+    /// The helpers that guard the accesses to a global, by what they do.
+    pub accessors: FxHashMap<(GlobalId, &'static str), CalleeId>,
     /// Limits the builder to the folding that valid WGSL needs.
     pub is_plain: bool,
-    structs: FxHashMap<(String, Vec<Member>), Type>,
+    /// By the name that was wished for, and a hash of the members.
+    structs: FxHashMap<(String, u64), SmallVec<[TypeId; 1]>>,
     type_ids: FxHashMap<TypeDecl, TypeId>,
     pub(super) known_callees: callee::Known,
 }
@@ -62,23 +67,27 @@ impl Module {
     /// Equal declarations give the same type.
     pub fn declare(&mut self, decl: TypeDecl) -> Type {
         let next = TypeId(self.types.len() as u32);
-        let id = *self.type_ids.entry(decl.clone()).or_insert(next);
-        if id == next {
-            self.types.push(decl);
-        }
-        Type::Declared(id)
+        Type::Declared(*self.type_ids.entry(decl).or_insert_with_key(|decl| {
+            self.types.push(decl.clone());
+            next
+        }))
     }
 
     /// A struct that is asked for twice under one name is declared once.
     pub fn declare_struct(&mut self, wish: &str, members: Vec<Member>) -> Type {
-        let key = (wish.to_owned(), members);
-        if let Some(&known) = self.structs.get(&key) {
-            return known;
+        let key = (wish.to_owned(), FxBuildHasher.hash_one(&members));
+        let alike = self.structs.entry(key).or_default();
+        let is_same = |id: &&TypeId| match &self.types[id.index()] {
+            TypeDecl::Struct { members: known, .. } => *known == members,
+            _ => false,
+        };
+        if let Some(&known) = alike.iter().find(is_same) {
+            return Type::Declared(known);
         }
-        let name = self.names.claim(wish);
-        let ty =
-            self.declare(TypeDecl::Struct { name, members: key.1.clone(), is_predeclared: false });
-        *self.structs.entry(key).or_insert(ty)
+        let (id, name) = (TypeId(self.types.len() as u32), self.names.claim(wish));
+        alike.push(id);
+        self.types.push(TypeDecl::Struct { name, members, is_predeclared: false });
+        Type::Declared(id)
     }
 
     /// The type of a struct's member, or of any element of an array, a matrix or a vector.
@@ -117,10 +126,17 @@ impl Module {
         }
     }
 
-    /// False for most shaders, and far quicker than a look at each instruction's operands.
-    pub fn may_have_16_or_64_bits(&self) -> bool {
-        let is_one = |inst: &Inst| inst.ty.scalar().is_some_and(|it| matches!(it.bits(), 16 | 64));
-        self.functions.iter().any(|function| function.values.iter().any(is_one))
+    #[inline]
+    pub fn changes_memory(&self, inst: &Inst) -> bool {
+        match inst.progress {
+            Progress::Shared | Progress::Unique => inst.progress == Progress::Unique,
+            Progress::New | Progress::Folded => self.effect(inst.op).changes_memory(),
+        }
+    }
+
+    /// False only where it surely has no such instruction.
+    pub fn may_hold(&self, kind: Kind) -> bool {
+        self.functions.iter().any(|function| function.may_hold(kind))
     }
 
     /// The instructions of every function.

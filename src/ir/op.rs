@@ -70,6 +70,11 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether it is a scalar constant, or may be a vector of them.
+    pub fn may_be_constant(self) -> bool {
+        matches!(self, Self::Const(_) | Self::Compose)
+    }
+
     /// Whether it belongs to no block.
     pub fn is_floating(self) -> bool {
         matches!(self, Self::Absent | Self::Const(_) | Self::Global(_))

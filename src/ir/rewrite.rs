@@ -1,41 +1,64 @@
 //! The walk that most passes share: visit each instruction, and keep or replace it.
 
+use std::sync::Arc;
+
 use super::available::Available;
 use super::function::Progress;
 use super::*;
+use crate::structure::Dominators;
 
-/// Which value takes the place of which.
+/// Which value takes the place of which. Each is stored as its number plus one, and 0 means none.
 #[derive(Default)]
-pub struct Replacements(Vec<Option<Value>>);
+pub struct Replacements(Vec<u32>);
 
 impl Replacements {
     pub fn set(&mut self, old: Value, new: Value) {
         if old != new {
             if self.0.len() <= old.index() {
-                self.0.resize(old.index() + 1, None);
+                self.0.resize(old.index() + 1, 0);
             }
-            self.0[old.index()] = Some(new);
+            self.0[old.index()] = new.0 + 1;
         }
     }
 
     #[inline]
+    fn next(&self, value: Value) -> Option<Value> {
+        self.0.get(value.index())?.checked_sub(1).map(Value)
+    }
+
+    #[inline]
     pub fn resolve(&mut self, value: Value) -> Value {
-        match self.0.get(value.index()) {
-            Some(Some(_)) => self.resolve_chain(value),
-            _ => value,
+        match self.next(value) {
+            None => value,
+            Some(next) if self.next(next).is_none() => next,
+            Some(_) => self.resolve_chain(value),
         }
     }
 
+    #[inline(never)]
     fn resolve_chain(&mut self, value: Value) -> Value {
         let mut last = value;
-        while let Some(&Some(next)) = self.0.get(last.index()) {
+        while let Some(next) = self.next(last) {
             last = next;
         }
         let mut step = value;
-        while let Some(Some(next)) = self.0.get_mut(step.index()) {
-            step = std::mem::replace(next, last);
+        while let Some(next) = self.next(step) {
+            self.0[step.index()] = last.0 + 1;
+            step = next;
         }
         last
+    }
+
+    /// Whether any of `args` changed.
+    #[inline]
+    fn resolve_all(&mut self, args: &mut Args) -> bool {
+        let mut has_changed = false;
+        args.map_padded(|old| {
+            let new = self.resolve(old);
+            has_changed |= new != old;
+            new
+        });
+        has_changed
     }
 
     /// Changes every use in `function`, and hands names on to the new values.
@@ -46,10 +69,8 @@ impl Replacements {
         for block in &mut function.blocks {
             for value in &block.insts {
                 let inst = &mut function.values[value.index()];
-                for arg in inst.args.iter_mut() {
-                    if let Some(Some(_)) = self.0.get(arg.index()) {
-                        (*arg, inst.progress) = (self.resolve(*arg), Progress::New);
-                    }
+                if self.resolve_all(&mut inst.args) {
+                    inst.progress = Progress::New;
                 }
             }
             block.terminator.map_values(|value| self.resolve(value));
@@ -59,6 +80,9 @@ impl Replacements {
 
     fn move_names(&mut self, function: &mut Function) {
         function.move_labels(self);
+        if function.names.is_empty() {
+            return;
+        }
         let mut moved: Vec<_> =
             function.names.extract_if(|&old, _| self.resolve(old) != old).collect();
         moved.sort_unstable();
@@ -78,18 +102,28 @@ impl Module {
         is_of_interest: impl Fn(&Inst) -> bool,
         mut visit: impl FnMut(&mut Builder<'_>, &Inst) -> Option<Value>,
     ) {
-        self.for_each_function(|module, function| {
+        let mut id = FunctionId(0);
+        while let Some(function) = self.functions.get(id.index()) {
             if function.insts().any(&is_of_interest) {
-                function.rewrite_if(module, &is_of_interest, &mut visit);
+                self.with_function(id, |module, function| {
+                    function.rewrite_if(module, &is_of_interest, &mut visit);
+                });
             }
-        });
+            id.0 += 1;
+        }
     }
 }
 
 impl Function {
     /// Folds and shares whatever was added or changed outside a rewrite.
     pub fn settle(&mut self, module: &mut Module) {
-        self.rewrite_if(module, |_| false, |_, _| None);
+        let is_settled = self.insts().all(|inst| inst.progress.is_final())
+            && self.dominators().reverse_postorder().len() == self.blocks.len();
+        if is_settled {
+            self.move_labels(&mut Replacements::default());
+        } else {
+            self.rewrite_if(module, |_| false, |_, _| None);
+        }
     }
 
     /// Visits each instruction after those that dominate it, with its operands already replaced.
@@ -121,99 +155,110 @@ impl Function {
         is_of_interest: impl Fn(&Inst) -> bool,
         mut visit: impl FnMut(&mut Builder<'_>, &Inst) -> Option<Value>,
     ) {
-        let dominators = self.dominators();
-        if dominators.reverse_postorder().len() < self.blocks.len() {
-            for block in self.block_ids().filter(|&block| !dominators.is_reachable(block)) {
-                self[block] = Block::default();
-            }
-        }
-        let count = self.values.len();
-        let mut walk = Walk {
-            replacements: Replacements(vec![None; count]),
-            has_changed: vec![false; count],
-            has_any_changed: false,
-        };
-        let mut b = Builder::new(module, self, BlockId::ENTRY);
-        b.available = Some(Available::new(dominators.clone(), count / 4));
-        let mut spare = Vec::new();
-        for &block in dominators.reverse_postorder() {
-            b.block = block;
-            b.forget_reads();
-            spare.clear();
-            spare.reserve(b.function[block].insts.len());
-            std::mem::swap(&mut b.function[block].insts, &mut spare);
-            for &old in &spare {
-                let inst = &b[old];
-                let is_stale = inst.progress == Progress::New
-                    || walk.has_any_changed
-                        && inst.args.iter().any(|arg| walk.has_changed[arg.index()]);
+        let mut walk = Walk::start(module, self);
+        let mut insts = Vec::new();
+        for &block in walk.dominators.clone().reverse_postorder() {
+            walk.enter(block, &mut insts);
+            for &old in &insts {
+                let inst = &walk.b[old];
+                let (is_stale, progress) = (walk.is_stale(inst), inst.progress);
                 if is_of_interest(inst) {
-                    walk.revisit(&mut b, old, is_stale, &mut visit);
+                    walk.revisit(old, is_stale, Some(&mut visit));
                 } else if is_stale {
-                    walk.revisit(&mut b, old, is_stale, &mut |_, _| None);
+                    walk.revisit(old, is_stale, None);
                 } else {
-                    walk.keep(&mut b, old);
+                    walk.keep(old, progress);
                 }
             }
-            b.function[block].terminator.map_values(|value| walk.replacements.resolve(value));
+            walk.leave(block);
         }
-        walk.replacements.move_names(self);
+        walk.replacements.move_names(walk.b.function);
     }
 }
 
-struct Walk {
+type Visit<'v> = &'v mut dyn FnMut(&mut Builder<'_>, &Inst) -> Option<Value>;
+
+struct Walk<'a> {
+    b: Builder<'a>,
+    dominators: Arc<Dominators>,
     replacements: Replacements,
     /// By value: it was replaced or got other operands, so its users may now fold.
     has_changed: Vec<bool>,
-    has_any_changed: bool,
 }
 
-impl Walk {
+impl<'a> Walk<'a> {
+    fn start(module: &'a mut Module, function: &'a mut Function) -> Self {
+        let dominators = function.dominators();
+        if dominators.reverse_postorder().len() < function.blocks.len() {
+            for block in function.block_ids().filter(|&block| !dominators.is_reachable(block)) {
+                function[block] = Block::default();
+            }
+        }
+        let count = function.values.len();
+        let mut b = Builder::new(module, function, BlockId::ENTRY);
+        b.available = Some(Available::new(dominators.clone(), count / 4));
+        let (replacements, has_changed) = (Replacements(vec![0; count]), vec![false; count]);
+        Self { b, dominators, replacements, has_changed }
+    }
+
+    /// Moves the block's instructions to `insts`, whose room the block takes in exchange.
+    fn enter(&mut self, block: BlockId, insts: &mut Vec<Value>) {
+        self.b.block = block;
+        self.b.forget_reads();
+        let own = &mut self.b.function[block].insts;
+        insts.clear();
+        insts.reserve(own.len() + own.len() / 2);
+        std::mem::swap(own, insts);
+    }
+
+    fn leave(&mut self, block: BlockId) {
+        self.b.function[block].terminator.map_values(|value| self.replacements.resolve(value));
+    }
+
+    #[inline(always)]
+    fn is_stale(&self, inst: &Inst) -> bool {
+        let mut is_stale = inst.progress == Progress::New;
+        inst.args.for_each_padded(|arg| is_stale |= self.has_changed[arg.index()]);
+        is_stale
+    }
+
+    #[inline]
     fn replace(&mut self, old: Value, new: Value) {
         if old != new {
-            (self.has_changed[old.index()], self.has_any_changed) = (true, true);
+            self.has_changed[old.index()] = true;
             self.replacements.set(old, new);
         }
     }
 
     /// For an instruction that has nothing left to fold.
-    #[inline]
-    fn keep(&mut self, b: &mut Builder<'_>, old: Value) {
-        let inst = &b[old];
-        if inst.progress != Progress::Shared {
-            return self.replace(old, b.share(old));
+    #[inline(always)]
+    fn keep(&mut self, old: Value, progress: Progress) {
+        if !progress.is_final() {
+            let new = self.b.share(old);
+            return self.replace(old, new);
         }
-        if matches!(b.module.effect(inst.op), Effect::Write | Effect::Barrier) {
-            b.forget_reads();
+        if progress == Progress::Unique {
+            self.b.forget_reads();
         }
-        b.function[b.block].insts.push(old);
+        self.b.function[self.b.block].insts.push(old);
     }
 
-    fn revisit(
-        &mut self,
-        b: &mut Builder<'_>,
-        old: Value,
-        is_stale: bool,
-        visit: &mut dyn FnMut(&mut Builder<'_>, &Inst) -> Option<Value>,
-    ) {
+    fn revisit(&mut self, old: Value, is_stale: bool, visit: Option<Visit<'_>>) {
+        let b = &mut self.b;
         let mut inst = b[old].clone();
         if is_stale {
-            let mut has_changed = inst.progress == Progress::New;
-            for arg in inst.args.iter_mut() {
-                let new = self.replacements.resolve(*arg);
-                has_changed |= std::mem::replace(arg, new) != new;
-            }
-            self.has_changed[old.index()] = has_changed;
-            self.has_any_changed |= has_changed;
+            self.has_changed[old.index()] =
+                self.replacements.resolve_all(&mut inst.args) || inst.progress == Progress::New;
         }
         (b.origin, b.is_precise, b.visited) = (inst.origin, inst.is_precise, old);
-        match visit(b, &inst) {
+        let new = match visit.and_then(|visit| visit(b, &inst)) {
             Some(new) => {
                 b.credit(new, inst.origin);
-                self.replace(old, new);
+                new
             }
-            None if is_stale => self.replace(old, b.place(inst, Some(old))),
-            None => self.keep(b, old),
-        }
+            None if is_stale => b.place(inst, Some(old)),
+            None => return self.keep(old, inst.progress),
+        };
+        self.replace(old, new);
     }
 }

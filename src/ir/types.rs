@@ -62,15 +62,16 @@ impl Scalar {
 
     /// The same width with the given sign; anything but an integer stays as it is.
     pub fn with_sign(self, is_signed: bool) -> Self {
-        match (self, is_signed) {
-            (Self::U16, true) => Self::I16,
-            (Self::U32, true) => Self::I32,
-            (Self::U64, true) => Self::I64,
-            (Self::I16, false) => Self::U16,
-            (Self::I32, false) => Self::U32,
-            (Self::I64, false) => Self::U64,
-            _ => self,
-        }
+        use Scalar::*;
+        const UNSIGNED: [Scalar; 10] = [Bool, U16, U16, U32, U32, U64, U64, F16, F32, F64];
+        const SIGNED: [Scalar; 10] = [Bool, I16, I16, I32, I32, I64, I64, F16, F32, F64];
+        (if is_signed { &SIGNED } else { &UNSIGNED })[self as usize]
+    }
+
+    /// Equal, apart from an integer's sign.
+    #[inline]
+    pub fn matches(self, other: Self) -> bool {
+        self == other || self.with_sign(false) == other.with_sign(false)
     }
 
     /// The unsigned integer that holds its bits.
@@ -146,7 +147,11 @@ impl Type {
     }
 
     pub fn with_sign(self, is_signed: bool) -> Self {
-        self.scalar().map_or(self, |scalar| self.with_scalar(scalar.with_sign(is_signed)))
+        match self {
+            Self::Scalar(scalar) => Self::Scalar(scalar.with_sign(is_signed)),
+            Self::Vector(scalar, lanes) => Self::Vector(scalar.with_sign(is_signed), lanes),
+            _ => self,
+        }
     }
 
     pub fn is_signed(self) -> bool {
@@ -162,12 +167,11 @@ impl Type {
     }
 
     /// Equal, apart from an integer's sign.
+    #[inline]
     pub fn matches(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Scalar(a), Self::Scalar(b)) => a.with_sign(false) == b.with_sign(false),
-            (Self::Vector(a, n), Self::Vector(b, m)) => {
-                n == m && a.with_sign(false) == b.with_sign(false)
-            }
+            (Self::Scalar(a), Self::Scalar(b)) => a.matches(b),
+            (Self::Vector(a, n), Self::Vector(b, m)) => n == m && a.matches(b),
             _ => self == other,
         }
     }

@@ -1,5 +1,7 @@
 //! Constant, raw and structured buffers, as accesses to single scalars.
 
+use smallvec::SmallVec;
+
 use super::handles::ROW_BYTES;
 use super::operands::{Extend, Lanes};
 use super::{Lifted, Lifter, Outcome, malformed};
@@ -153,7 +155,7 @@ impl Lifter<'_> {
         is_vector: bool,
     ) -> Outcome {
         let scalar = self.number_type(self.type_of(values[0]))?;
-        let mut scalars: Vec<Option<Value>> = Vec::new();
+        let mut scalars = SmallVec::<[Option<Value>; 4]>::new();
         if is_vector {
             scalars.extend(self.lanes(values[0])?.into_iter().map(Some));
         } else {
@@ -174,8 +176,8 @@ impl Lifter<'_> {
         for run in scalars.split(Option::is_none) {
             if !run.is_empty() {
                 let step = self.b.u32(position * scalar.bytes());
-                let mut args = vec![handle, element, self.add(offset, step)];
-                args.extend(run.iter().flatten());
+                let mut args = Lanes::from_slice(&[handle, element, self.add(offset, step)]);
+                args.extend(run.iter().flatten().copied());
                 self.b.emit(Op::BufferStore, Type::Void, &args);
             }
             position += run.len() as u32 + 1;
@@ -194,7 +196,7 @@ impl Lifter<'_> {
         if !matches!(scalar, Scalar::U32 | Scalar::U64) {
             return Err(malformed("an atomic needs a 32- or 64-bit integer"));
         }
-        let mut args = address.to_vec();
+        let mut args = Lanes::from_slice(&address);
         for &value in values {
             args.push(self.typed(value, scalar)?);
         }

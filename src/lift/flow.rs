@@ -1,8 +1,9 @@
 //! Blocks, phis, branches and calls.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::calls::MAX_CALL_DEPTH;
 use super::operands::{Extend, Lanes};
@@ -17,7 +18,18 @@ use crate::structure::Dominators;
 /// Inlining and long vectors can multiply a function's size.
 const MAX_WORK: usize = 2_000_000;
 
+/// A phi with more values than this gets a table, since each edge looks one up.
+const MAX_SEARCHED: usize = 8;
+
 static NO_BODY: LazyLock<Body> = LazyLock::new(Body::default);
+
+/// What an instruction has become, and its block.
+#[derive(Clone)]
+struct Definition {
+    value: Lifted,
+    home: bitcode::BlockId,
+    is_whole: bool,
+}
 
 /// One call of one function.
 pub struct Frame<'a> {
@@ -26,10 +38,10 @@ pub struct Frame<'a> {
     pub function: FunctionId,
     call_depth: u32,
     arguments: Vec<Lifted>,
-    /// By instruction: its value, and its block.
-    values: Vec<Option<(Lifted, bitcode::BlockId)>>,
+    /// By instruction.
+    values: Vec<Option<Definition>>,
     current: bitcode::BlockId,
-    dominators: Dominators,
+    dominators: Arc<Dominators>,
     /// By block: where it starts in the IR, once an edge leads there.
     starts: Vec<Option<BlockId>>,
     incoming: FxHashMap<(InstId, bitcode::BlockId), Operand>,
@@ -47,43 +59,52 @@ impl<'a> Frame<'a> {
             body.successors(bitcode::BlockId(block.0)).map(|next| BlockId(next.0))
         });
         let mut incoming = FxHashMap::default();
-        for (id, inst) in (0..).map(InstId).zip(&body.insts) {
-            if let InstKind::Phi { incoming: pairs } = &inst.kind {
+        for (id, pairs) in body.blocks.iter().flat_map(|block| phis(body, block)) {
+            if pairs.len() > MAX_SEARCHED {
                 incoming.extend(pairs.iter().map(|&(value, from)| ((id, from), value)));
             }
         }
+        let mut values = Vec::new();
+        values.resize_with(body.insts.len(), || None);
         Self {
             body,
             constant_depth: 0,
             function,
             call_depth,
             arguments,
-            values: vec![None; body.insts.len()],
+            values,
             current: bitcode::BlockId(0),
-            dominators,
+            dominators: Arc::new(dominators),
             starts: vec![None; body.blocks.len()],
             incoming,
             continuation: None,
         }
     }
 
+    #[inline]
+    fn definition(&self, id: InstId) -> Option<&Definition> {
+        self.values[id.index()].as_ref().filter(|known| {
+            known.home == self.current
+                || self.dominators.dominates(BlockId(known.home.0), BlockId(self.current.0))
+        })
+    }
+
+    /// `None` unless it is defined on every path to the current block.
+    pub fn find(&self, id: InstId) -> Option<&Lifted> {
+        self.definition(id).map(|known| &known.value)
+    }
+
     pub fn value(&self, id: InstId) -> Outcome {
-        match &self.values[id.index()] {
-            Some((value, home))
-                if self.dominators.dominates(BlockId(home.0), BlockId(self.current.0)) =>
-            {
-                Ok(value.clone())
-            }
-            _ => Err(malformed("an operand is not defined on every path to its use")),
-        }
+        let undefined = || malformed("an operand is not defined on every path to its use");
+        self.find(id).cloned().ok_or_else(undefined)
     }
 
     #[inline]
-    pub fn scalar(&self, id: InstId) -> Option<Value> {
-        let Some((Lifted::Scalar(value), home)) = self.values[id.index()] else { return None };
-        let is_defined = home == self.current
-            || self.dominators.dominates(BlockId(home.0), BlockId(self.current.0));
-        is_defined.then_some(value)
+    pub fn whole_scalar(&self, id: InstId) -> Option<Value> {
+        match self.definition(id)? {
+            &Definition { value: Lifted::Scalar(value), is_whole: true, .. } => Some(value),
+            _ => None,
+        }
     }
 
     pub fn argument(&self, index: u32) -> Outcome {
@@ -91,7 +112,24 @@ impl<'a> Frame<'a> {
     }
 }
 
+/// Those at the start of a block, each with its value for each predecessor.
+fn phis<'a>(
+    body: &'a Body,
+    block: &bitcode::Block,
+) -> impl Iterator<Item = (InstId, &'a [(Operand, bitcode::BlockId)])> {
+    block.insts().map_while(|id| match &body[id].kind {
+        InstKind::Phi { incoming } => Some((id, &incoming[..])),
+        _ => None,
+    })
+}
+
 impl Lifter<'_> {
+    #[inline]
+    fn define(&mut self, id: InstId, value: Lifted, home: bitcode::BlockId) {
+        let is_whole = self.whole_type(self.frame.body[id].ty).is_some();
+        self.frame.values[id.index()] = Some(Definition { value, home, is_whole });
+    }
+
     pub(super) fn charge(&mut self, work: usize) -> Outcome<()> {
         self.shared.lifted_instructions += work;
         if self.shared.lifted_instructions > MAX_WORK {
@@ -167,14 +205,21 @@ impl Lifter<'_> {
             return Err(Refusal::New(Code::UnlinkedFunction, message));
         };
         self.charge(body.insts.len())?;
-        self.b.function.values.reserve(2 * body.insts.len());
-        self.b.module.origins.reserve(3 * body.insts.len());
+        self.b.function.values.reserve(3 * body.insts.len() + 32);
+        self.b.function.blocks.reserve(body.blocks.len());
+        self.b.module.origins.reserve(3 * body.insts.len() + 32);
         let caller =
             std::mem::replace(&mut self.frame, Frame::new(body, id, arguments, call_depth));
         self.frame.starts[0] = Some(self.b.block);
-        let order = self.frame.dominators.reverse_postorder().to_vec();
-        for block in order.into_iter().map(|block| bitcode::BlockId(block.0)) {
-            self.block(block);
+        let dominators = self.frame.dominators.clone();
+        // The caller's dominators say nothing of a callee's blocks.
+        match call_depth {
+            0 => self.b.start_sharing(dominators.clone(), body.insts.len()),
+            _ => self.b.stop_sharing(),
+        }
+        for &block in dominators.reverse_postorder() {
+            self.b.enter_source_block(block);
+            self.block(bitcode::BlockId(block.0));
         }
         Ok(std::mem::replace(&mut self.frame, caller).continuation)
     }
@@ -188,10 +233,14 @@ impl Lifter<'_> {
         let start = self.frame.starts[block.index()].unwrap_or_else(|| self.b.function.add_block());
         (self.b.block, self.frame.current) = (start, block);
         let body = self.frame.body;
+        let has_labels = self.shader.debug.has_variables();
+        self.b.function[start].insts.reserve(body[block].insts().count());
         for id in body[block].insts() {
             let inst = &body[id];
-            if let Some((phi, _)) = self.frame.values[id.index()].clone() {
-                self.label(id, &phi);
+            if let Some(phi) = &self.frame.values[id.index()] {
+                if has_labels {
+                    self.label(id, &phi.value.clone());
+                }
                 continue;
             }
             self.b.origin = self.origin_of(id);
@@ -214,8 +263,10 @@ impl Lifter<'_> {
             {
                 self.b.credit(value, self.b.origin);
             }
-            self.label(id, &value);
-            self.frame.values[id.index()] = Some((value, block));
+            if has_labels {
+                self.label(id, &value);
+            }
+            self.define(id, value, block);
         }
     }
 
@@ -223,7 +274,7 @@ impl Lifter<'_> {
         let inst = &self.frame.body[id];
         match inst.kind {
             InstKind::Binary { flags, .. } => {
-                self.source.scalar_type(inst.ty).is_float() && !flags.contains(Flags::FAST)
+                !flags.contains(Flags::FAST) && self.source.scalar_type(inst.ty).is_float()
             }
             _ => {
                 self.precise_kind.is_some_and(|kind| self.frame.body.attachment(id, kind).is_some())
@@ -310,10 +361,12 @@ impl Lifter<'_> {
             return Err(malformed("a branch leads back to the function's first block"));
         }
         let body = self.frame.body;
-        let phis = body[to].insts().take_while(|&id| matches!(body[id].kind, InstKind::Phi { .. }));
-        let mut values = Vec::new();
-        for phi in phis {
-            let operand = self.frame.incoming.get(&(phi, self.frame.current)).copied();
+        let (from, mut values) = (self.frame.current, SmallVec::<[_; 4]>::new());
+        for (phi, pairs) in phis(body, &body[to]) {
+            let operand = match pairs.len() {
+                ..=MAX_SEARCHED => pairs.iter().rfind(|pair| pair.1 == from).map(|pair| pair.0),
+                _ => self.frame.incoming.get(&(phi, from)).copied(),
+            };
             let operand = operand.filter(|&operand| self.type_of(operand) == body[phi].ty);
             let operand = operand.ok_or_else(|| malformed("a phi has no value for this branch"))?;
             values.push((phi, self.operand(operand)?));
@@ -324,8 +377,8 @@ impl Lifter<'_> {
                 let target = self.b.function.add_block();
                 for (phi, value) in &values {
                     let origin = self.origin_of(*phi);
-                    self.frame.values[phi.index()] =
-                        Some((self.params_like(target, value, origin), to));
+                    let params = self.params_like(target, value, origin);
+                    self.define(*phi, params, to);
                 }
                 *self.frame.starts[to.index()].insert(target)
             }
@@ -333,9 +386,9 @@ impl Lifter<'_> {
         let mut args = Args::new();
         for (phi, value) in values {
             let mut params =
-                self.frame.values[phi.index()].take().map_or(Lifted::Nothing, |known| known.0);
+                self.frame.values[phi.index()].take().map_or(Lifted::Nothing, |known| known.value);
             let passed = self.pass(&mut params, value, &mut args);
-            self.frame.values[phi.index()] = Some((params, to));
+            self.define(phi, params, to);
             passed?;
         }
         Ok(Edge { target, args })

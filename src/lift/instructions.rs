@@ -3,7 +3,7 @@
 use super::flow::common_target;
 use super::operands::Lanes;
 use super::{Handle, Lifted, Lifter, Outcome, Refusal, malformed};
-use crate::bitcode::{CastOp, FunctionId, InstKind, Operand, TypeId};
+use crate::bitcode::{self, CastOp, FunctionId, InstKind, Operand, TypeId};
 use crate::dxil::{DxCallError, dx_call};
 use crate::finding::Code;
 use crate::ir::{Math, Op, Scalar, Type, Value, Variable, VariableKind};
@@ -42,6 +42,9 @@ impl Lifter<'_> {
                 None => self.call(callee, args, ty),
             },
             InstKind::ExtractValue { aggregate, ref indices } => {
+                if let Some(value) = self.member_of_flat_struct(aggregate, indices) {
+                    return self.assemble(ty, &[value]);
+                }
                 let (start, count) = self.span_of(aggregate, indices)?;
                 let Lifted::Parts(parts) = self.operand(aggregate)? else {
                     return Err(Refusal::Inherited);
@@ -111,6 +114,18 @@ impl Lifter<'_> {
             }
             _ => self.inline(callee, args, ty),
         }
+    }
+
+    /// The short way for the results of DXIL ops, whose members are all scalars.
+    fn member_of_flat_struct(&self, aggregate: Operand, indices: &[u32]) -> Option<Value> {
+        let (Operand::Inst(id), &[index]) = (aggregate, indices) else { return None };
+        let bitcode::Type::Struct { fields, .. } = &self.source[self.type_of(aggregate)] else {
+            return None;
+        };
+        let is_flat =
+            fields.get(..=index as usize)?.iter().all(|&it| self.whole_type(it).is_some());
+        let Lifted::Parts(parts) = self.frame.find(id).filter(|_| is_flat)? else { return None };
+        parts.get(index as usize).copied()
     }
 
     /// The first scalar of a nested member, and how many it has.

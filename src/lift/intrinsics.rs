@@ -124,21 +124,25 @@ impl Lifter<'_> {
     }
 
     fn arguments(&mut self, op: DxOp, operands: &[Operand]) -> Outcome<Arguments> {
-        let extend = self.extension_for(op, operands);
         let mut args = Arguments::new();
         for &operand in operands {
-            let ty = self.type_of(operand);
             if self.source.is_undef(operand) {
                 args.push(Value::ABSENT);
+                continue;
             } else if let Some(value) = self.whole_scalar(operand) {
                 args.push(value);
-            } else if self.is_handle(ty) {
+                continue;
+            }
+            let ty = self.type_of(operand);
+            if self.is_handle(ty) {
                 args.push(self.handle(operand)?.1);
             } else if self.source[ty].pointee().is_some() {
                 let (variable, cell) = self.cell_pointer(operand)?;
                 args.push(self.b.emit(Op::VariableAddress(variable), Type::Handle, &[cell]));
             } else {
-                let extend = if self.declared_bits(ty) == 16 { extend } else { Extend::Zero };
+                let is_narrow = self.declared_bits(ty) == 16;
+                let extend =
+                    if is_narrow { self.extension_for(op, operands) } else { Extend::Zero };
                 args.extend(self.extended_lanes(operand, extend)?);
             }
         }

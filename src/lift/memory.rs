@@ -59,10 +59,12 @@ impl Lifter<'_> {
     }
 
     pub(super) fn global_pointer(&mut self, id: GlobalId) -> Outcome {
-        let target = match (self.shader.program.resources.by_global(id), self.globals.get(&id)) {
-            (Some(resource), _) => Target::Resource(resource),
-            (None, Some(&variable)) => Target::Variable(variable),
-            (None, None) => Target::Variable(self.declare_global(id)?),
+        let target = match self.globals.get(&id) {
+            Some(&known) => known,
+            None => match self.shader.program.resources.by_global(id) {
+                Some(resource) => *self.globals.entry(id).or_insert(Target::Resource(resource)),
+                None => Target::Variable(self.declare_global(id)?),
+            },
         };
         Ok(Lifted::Pointer(target, self.b.u32(0)))
     }
@@ -75,7 +77,7 @@ impl Lifter<'_> {
             (_, false) => VariableKind::Local,
         };
         let variable = self.variable(&variable_name(&global.name), kind, global.value_type)?;
-        self.globals.insert(id, variable);
+        self.globals.insert(id, Target::Variable(variable));
         let initializer = global.initializer.filter(|&initializer| {
             let constant = self.source.constant(initializer).map(|constant| &constant.kind);
             kind != VariableKind::Shared
@@ -181,6 +183,10 @@ impl Lifter<'_> {
             return Ok(self.declared_handle(resource, element));
         }
         let (variable, start) = self.cell_pointer(pointer)?;
+        if let Some(scalar) = self.whole_type(ty) {
+            let value = self.load_scalar(variable, start, &mut 0, scalar)?;
+            return self.assemble(ty, &[value]);
+        }
         let (mut next, mut scalars) = (0, Lanes::new());
         for &scalar in &*self.leaves(ty)? {
             self.charge(1)?;

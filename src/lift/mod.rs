@@ -96,6 +96,7 @@ enum Refusal {
 
 type Outcome<T = Lifted> = Result<T, Refusal>;
 
+#[cold]
 fn malformed(message: impl Into<String>) -> Refusal {
     Refusal::New(Code::MalformedInstruction, message.into())
 }
@@ -120,9 +121,10 @@ struct Lifter<'a> {
     findings: &'a mut Findings,
     shared: &'a mut Shared,
     frame: Frame<'a>,
-    /// By constant of the source, where it is a scalar that has been lifted.
-    constants: Vec<Option<Value>>,
-    globals: FxHashMap<bitcode::GlobalId, VariableId>,
+    whole_types: Vec<Option<ir::Scalar>>,
+    /// By constant of the source, where it is a scalar or a pointer that has been lifted.
+    constants: Vec<Option<Lifted>>,
+    globals: FxHashMap<bitcode::GlobalId, Target>,
     /// The registers of a shader that was converted from DXBC.
     registers: FxHashMap<u64, VariableId>,
     mesh_payload: Option<VariableId>,
@@ -143,6 +145,7 @@ impl<'a> Lifter<'a> {
             findings,
             shared,
             frame: Frame::empty(),
+            whole_types: types::whole_types(shader.module),
             constants: vec![None; shader.module.constants.len()],
             globals: FxHashMap::default(),
             registers: FxHashMap::default(),

@@ -7,7 +7,7 @@ use crate::bitcode::{ConstId, ConstKind, Operand, Type, TypeId};
 use crate::finding::Code;
 use crate::ir::{self, Math, Op, Scalar, Value};
 
-pub type Lanes = SmallVec<[Value; 4]>;
+pub type Lanes = ir::Args;
 
 const MAX_CONSTANT_DEPTH: u32 = 64;
 
@@ -21,6 +21,7 @@ pub enum Extend {
 }
 
 impl Lifter<'_> {
+    #[inline]
     pub(super) fn type_of(&self, operand: Operand) -> TypeId {
         self.source.type_of(self.frame.body, operand)
     }
@@ -30,8 +31,8 @@ impl Lifter<'_> {
             Operand::Inst(id) => self.frame.value(id),
             Operand::Arg(index) => self.frame.argument(index),
             Operand::Global(id) => self.global_pointer(id),
-            Operand::Const(_) if let Some(value) = self.known_scalar(operand) => {
-                Ok(Lifted::Scalar(value))
+            Operand::Const(id) if let Some(known) = &self.constants[id.index()] => {
+                Ok(known.clone())
             }
             Operand::Const(id) => {
                 if self.frame.constant_depth == MAX_CONSTANT_DEPTH {
@@ -42,11 +43,10 @@ impl Lifter<'_> {
                 self.frame.constant_depth += 1;
                 let lifted = self.constant(id);
                 self.frame.constant_depth -= 1;
-                if let (Ok(Lifted::Scalar(value)), Some(known)) =
-                    (&lifted, self.constants.get_mut(id.index()))
+                if let Ok(known @ (Lifted::Scalar(value) | Lifted::Pointer(_, value))) = &lifted
                     && self.b[*value].op.is_floating()
                 {
-                    *known = Some(*value);
+                    self.constants[id.index()] = Some(known.clone());
                 }
                 lifted
             }
@@ -56,24 +56,27 @@ impl Lifter<'_> {
         }
     }
 
-    /// The short way to most operands: a scalar that is lifted already.
+    /// The short way to most operands: a scalar that fills the value that holds it, and so needs no
+    /// extending.
     #[inline]
-    fn known_scalar(&self, operand: Operand) -> Option<Value> {
+    pub(super) fn whole_scalar(&mut self, operand: Operand) -> Option<Value> {
         match operand {
-            Operand::Inst(id) => self.frame.scalar(id),
-            Operand::Const(id) => *self.constants.get(id.index())?,
+            Operand::Inst(id) => self.frame.whole_scalar(id),
+            Operand::Const(id) => {
+                let constant = &self.source[id];
+                let scalar = self.whole_type(constant.ty)?;
+                match (&self.constants[id.index()], &constant.kind) {
+                    (Some(Lifted::Scalar(known)), _) => Some(*known),
+                    (_, ConstKind::Int(bits) | ConstKind::Float(bits)) => {
+                        let value = self.b.constant(scalar, *bits);
+                        self.constants[id.index()] = Some(Lifted::Scalar(value));
+                        Some(value)
+                    }
+                    _ => None,
+                }
+            }
             _ => None,
         }
-    }
-
-    /// As [`Self::known_scalar`], where it fills the value that holds it and so needs no extending.
-    #[inline]
-    pub(super) fn whole_scalar(&self, operand: Operand) -> Option<Value> {
-        // Only a narrow integer lives in a wider one.
-        self.known_scalar(operand).filter(|&value| {
-            self.b.ty(value) == ir::Type::F32
-                || matches!(self.source[self.type_of(operand)], Type::Int(1 | 32 | 64))
-        })
     }
 
     fn constant(&mut self, id: ConstId) -> Outcome {
@@ -149,8 +152,8 @@ impl Lifter<'_> {
     /// The scalars of a number, a vector or an aggregate.
     pub(super) fn lanes(&mut self, operand: Operand) -> Outcome<Lanes> {
         match self.operand(operand)? {
-            Lifted::Scalar(value) => Ok(ir::args_of(&[value])),
-            Lifted::Parts(parts) => self.charge(parts.len()).map(|()| ir::args_of(&parts)),
+            Lifted::Scalar(value) => Ok(Lanes::from_slice(&[value])),
+            Lifted::Parts(parts) => self.charge(parts.len()).map(|()| Lanes::from_slice(&parts)),
             Lifted::Nothing => Err(Refusal::Inherited),
             Lifted::Pointer(..) | Lifted::Handle(..) => {
                 Err(malformed("a pointer or a handle is used as a number"))
@@ -160,7 +163,7 @@ impl Lifter<'_> {
 
     pub(super) fn extended_lanes(&mut self, operand: Operand, extend: Extend) -> Outcome<Lanes> {
         if let Some(value) = self.whole_scalar(operand) {
-            return Ok(ir::args_of(&[value]));
+            return Ok(Lanes::from_slice(&[value]));
         }
         let mut lanes = self.lanes(operand)?;
         let bits = self.declared_bits(self.type_of(operand));
@@ -184,6 +187,11 @@ impl Lifter<'_> {
 
     /// An operand that must be one scalar of the type `wanted`.
     pub(super) fn typed(&mut self, operand: Operand, wanted: Scalar) -> Outcome<Value> {
+        if let Some(value) = self.whole_scalar(operand)
+            && self.b.ty(value).matches(ir::Type::Scalar(wanted))
+        {
+            return Ok(value);
+        }
         match self.extended_lanes(operand, Extend::Zero)?[..] {
             [value] if self.b.ty(value).matches(ir::Type::Scalar(wanted)) => Ok(value),
             _ => Err(malformed(format!("an operand of type {} is expected", wanted.name()))),
@@ -192,6 +200,11 @@ impl Lifter<'_> {
 
     /// Any integer as a 32-bit index.
     pub(super) fn index(&mut self, operand: Operand) -> Outcome<Value> {
+        if let Some(value) = self.whole_scalar(operand)
+            && self.b.ty(value).matches(ir::Type::U32)
+        {
+            return Ok(value);
+        }
         match self.extended_lanes(operand, Extend::Sign)?[..] {
             [value] if self.b.ty(value).scalar() == Some(Scalar::U16) => {
                 Ok(self.b.convert(Math::SResize, Scalar::U32, value))
@@ -209,7 +222,17 @@ impl Lifter<'_> {
     }
 
     /// Scalars as a value of type `ty`, which they must fit.
+    #[inline]
     pub(super) fn assemble(&mut self, ty: TypeId, scalars: &[Value]) -> Outcome {
+        match (self.whole_type(ty), scalars) {
+            (Some(scalar), &[value]) if self.b.ty(value).matches(ir::Type::Scalar(scalar)) => {
+                Ok(Lifted::Scalar(value))
+            }
+            _ => self.assemble_any(ty, scalars),
+        }
+    }
+
+    fn assemble_any(&mut self, ty: TypeId, scalars: &[Value]) -> Outcome {
         let fits =
             |this: &Self, value: Value, scalar| this.b.ty(value).matches(ir::Type::Scalar(scalar));
         if self.is_aggregate(ty) {
@@ -228,6 +251,7 @@ impl Lifter<'_> {
     }
 
     /// Applies `lift` to each lane of operands that all have one type.
+    #[inline]
     pub(super) fn lane_wise(
         &mut self,
         ty: TypeId,
@@ -235,13 +259,27 @@ impl Lifter<'_> {
         extend: Extend,
         mut lift: impl FnMut(&mut Self, &[Value]) -> Outcome<Value>,
     ) -> Outcome {
-        if let [first, second] = *operands
-            && let (Some(x), Some(y)) = (self.whole_scalar(first), self.whole_scalar(second))
-            && self.type_of(first) == self.type_of(second)
-        {
-            let result = lift(self, &[x, y])?;
-            return self.assemble(ty, &[result]);
+        let mut args = [Value::ABSENT; 4];
+        let mut count = 0;
+        for (arg, &operand) in args.iter_mut().zip(operands) {
+            let Some(value) = self.whole_scalar(operand) else { break };
+            *arg = value;
+            count += usize::from(self.type_of(operand) == self.type_of(operands[0]));
         }
+        if count == 0 || count < operands.len() {
+            return self.each_lane(ty, operands, extend, &mut lift);
+        }
+        let result = lift(self, &args[..count])?;
+        self.assemble(ty, &[result])
+    }
+
+    fn each_lane(
+        &mut self,
+        ty: TypeId,
+        operands: &[Operand],
+        extend: Extend,
+        lift: &mut dyn FnMut(&mut Self, &[Value]) -> Outcome<Value>,
+    ) -> Outcome {
         let mut columns = SmallVec::<[Lanes; 4]>::new();
         for &operand in operands {
             if self.type_of(operand) != self.type_of(operands[0]) {
@@ -251,7 +289,7 @@ impl Lifter<'_> {
             columns.push(self.extended_lanes(operand, extend)?);
         }
         let mut results = Lanes::new();
-        for lane in 0..columns.iter().map(Lanes::len).min().unwrap_or(0) {
+        for lane in 0..columns.iter().map(|column| column.len()).min().unwrap_or(0) {
             let args: Lanes = columns.iter().map(|column| column[lane]).collect();
             results.push(lift(self, &args)?);
         }

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::{Lifter, Outcome, Refusal, malformed};
-use crate::bitcode::{Type, TypeId};
+use crate::bitcode::{Module, Type, TypeId};
 use crate::finding::Code;
 use crate::ir::Scalar;
 
@@ -20,9 +20,33 @@ fn too_large() -> Refusal {
     Refusal::New(Code::TooLarge, message)
 }
 
+/// By type, for [`Lifter::whole_type`].
+pub fn whole_types(module: &Module) -> Vec<Option<Scalar>> {
+    let whole = |ty: &Type| match ty {
+        Type::Int(1) => Some(Scalar::Bool),
+        Type::Int(32) => Some(Scalar::U32),
+        Type::Int(64) => Some(Scalar::U64),
+        Type::Float => Some(Scalar::F32),
+        Type::Double => Some(Scalar::F64),
+        _ => None,
+    };
+    module.types.iter().map(whole).collect()
+}
+
 impl Lifter<'_> {
     /// The type of a scalar, or of a vector's lanes.
+    #[inline]
     pub(super) fn scalar(&self, ty: TypeId) -> Outcome<Scalar> {
+        self.whole_type(ty).map_or_else(|| self.any_scalar(ty), Ok)
+    }
+
+    /// The scalar for a type that is exactly one.
+    #[inline]
+    pub(super) fn whole_type(&self, ty: TypeId) -> Option<Scalar> {
+        self.whole_types[ty.index()]
+    }
+
+    fn any_scalar(&self, ty: TypeId) -> Outcome<Scalar> {
         let is_native = self.shader.program.flags.native_low_precision();
         Ok(match *self.source.scalar_type(ty) {
             Type::Int(1) => Scalar::Bool,
@@ -82,6 +106,9 @@ impl Lifter<'_> {
 
     /// How many units of `unit` bytes a type takes, where no scalar takes less than one.
     pub(super) fn size(&mut self, ty: TypeId, unit: u32) -> Outcome<u32> {
+        if let Some(scalar) = self.whole_type(ty) {
+            return Ok((scalar.bytes() / unit).max(1));
+        }
         self.size_within(ty, unit, MAX_DEPTH).ok_or_else(too_large)
     }
 

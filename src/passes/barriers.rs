@@ -51,18 +51,23 @@ impl Memory {
         }
     }
 
-    fn calls_for(&self, barrier: Barrier) -> Vec<&'static str> {
+    fn calls_for(&self, barrier: Barrier) -> impl Iterator<Item = &'static str> + use<> {
+        let orders_buffers = barrier.orders_views && self.has_buffers;
+        let orders_textures = barrier.orders_views && self.has_textures;
+        let only_waits = barrier.waits && !orders_buffers && !orders_textures;
         let kinds = [
-            ("storageBarrier", barrier.orders_views && self.has_buffers),
-            ("textureBarrier", barrier.orders_views && self.has_textures),
-            ("workgroupBarrier", barrier.orders_shared && self.has_shared),
+            ("storageBarrier", orders_buffers),
+            ("textureBarrier", orders_textures),
+            ("workgroupBarrier", barrier.orders_shared && self.has_shared || only_waits),
         ];
-        let calls: Vec<_> = kinds.iter().filter(|kind| kind.1).map(|kind| kind.0).collect();
-        if calls.is_empty() && barrier.waits { vec!["workgroupBarrier"] } else { calls }
+        kinds.into_iter().filter(|kind| kind.1).map(|kind| kind.0)
     }
 }
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    if !module.may_hold(Kind::Dx(Family::Barrier)) {
+        return;
+    }
     let is_barrier = |inst: &Inst| matches!(inst.op, Op::Dx(op) if op.family() == Family::Barrier);
     let memory = Memory::of(module);
     let has_groups = cx.entry.thread_group.is_some()
@@ -71,7 +76,8 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         if !function.insts().any(is_barrier) {
             return;
         }
-        let is_uniform = uniform_blocks(function);
+        let is_fence = |inst| Barrier::read(function, inst).is_some_and(|barrier| !barrier.waits);
+        let is_uniform = function.insts().any(is_fence).then(|| uniform_blocks(function));
         function.rewrite_if(module, is_barrier, |b, inst| {
             let Some(barrier) =
                 Barrier::read(b.function, inst).filter(|it| has_groups || !it.waits)
@@ -79,12 +85,14 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
                 let message = "a barrier needs constant flags, and a thread group to wait for";
                 return Some(cx.refuse(b, inst, Code::MalformedInstruction, message));
             };
-            let calls = memory.calls_for(barrier);
-            if barrier.waits || has_groups && is_uniform[b.block.index()] {
+            let mut calls = memory.calls_for(barrier);
+            if barrier.waits
+                || has_groups && is_uniform.as_ref().is_some_and(|it| it[b.block.index()])
+            {
                 for name in calls {
                     b.built_in(name, Effect::Barrier, Type::Void, &[]);
                 }
-            } else if !calls.is_empty() {
+            } else if calls.next().is_some() {
                 let message = match has_groups {
                     true => "the fence is left out, since not every thread may reach it together",
                     false => "the fence is left out, since WGSL has none in this stage",

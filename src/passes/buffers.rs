@@ -35,6 +35,15 @@ fn is_access(inst: &Inst) -> bool {
 }
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    if module.may_hold(Kind::BufferAccess) {
+        lower_accesses(module, cx);
+    }
+    if module.may_hold(Kind::Dx(DxOp::BufferUpdateCounter.family())) {
+        lower_counters(module, cx);
+    }
+}
+
+fn lower_accesses(module: &mut Module, cx: &mut Context<'_>) {
     let mut buffers: FxHashMap<ResourceId, Buffer> = FxHashMap::default();
     for function in module.functions.iter().filter(|function| function.insts().any(is_access)) {
         let bounds = Bounds::new(function, cx.entry);
@@ -55,7 +64,6 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
             None => access.untyped(cx, b),
         }
     });
-    lower_counters(module, cx);
 }
 
 impl Buffer {

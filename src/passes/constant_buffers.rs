@@ -31,6 +31,9 @@ struct Buffer {
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     find_scalars_in_use(module, cx);
+    if !module.may_hold(Kind::ConstantLoad) {
+        return;
+    }
     let is_load = |inst: &Inst| inst.op == Op::ConstantLoad;
     let mut buffers: FxHashMap<ResourceId, Buffer> = FxHashMap::default();
     let mut all_bounds = Vec::new();
@@ -225,31 +228,26 @@ fn guarded_element(
     Array { member, count, overrun }: Array<'_>,
     index: Value,
 ) -> Value {
-    let (mut array, mut ty) = (b.module[global].name.clone(), b.module[global].ty);
-    let buffer = b.module.part_type(ty, 0);
-    let wish = match (member, if slot == Value::ABSENT { ty } else { buffer }) {
-        (Some(member), Type::Declared(id))
-            if overrun.is_some()
-                && let TypeDecl::Struct { members, .. } = &b.module[id] =>
-        {
-            format!("load {array} {}", members[member as usize].name)
+    let buffer = &b.module[global];
+    let (mut array, mut ty, mut params) = (buffer.name.clone(), buffer.ty, "index: u32");
+    let mut wish = format!("load {array}");
+    if slot != Value::ABSENT {
+        array += "[slot]";
+        (ty, params) = (b.module.part_type(ty, 0), "slot: u32, index: u32");
+    }
+    let buffer = array.clone();
+    if let (Some(member), Type::Declared(id)) = (member, ty)
+        && let TypeDecl::Struct { members, .. } = &b.module[id]
+    {
+        let member = &members[member as usize];
+        (array, ty) = (format!("{array}.{}", member.name), member.ty);
+        if overrun.is_some() {
+            wish = format!("{wish} {}", member.name);
         }
-        _ => format!("load {array}"),
-    };
+    }
     let args: &[Value] = if slot == Value::ABSENT { &[index] } else { &[slot, index] };
     b.call_helper(&wish, Effect::Pure, args, |module, name| {
-        let mut params = "index: u32";
-        if slot != Value::ABSENT {
-            (array, ty, params) =
-                (format!("{array}[slot]"), module.part_type(ty, 0), "slot: u32, index: u32");
-        }
-        let later = overrun.map(|overrun| overrun.text(module, &array)).unwrap_or_default();
-        if let (Some(member), Type::Declared(id)) = (member, ty)
-            && let TypeDecl::Struct { members, .. } = &module[id]
-        {
-            (array, ty) =
-                (format!("{array}.{}", members[member as usize].name), members[member as usize].ty);
-        }
+        let later = overrun.map(|overrun| overrun.text(module, &buffer)).unwrap_or_default();
         let element = module.part_type(ty, 0);
         let body = guarded(&format!("index < {count}"), &format!("return {array}[index];"));
         format!(

@@ -1,28 +1,33 @@
 //! Removes instructions and block parameters that nothing with an effect depends on, and
 //! parameters that only ever get one value.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Context;
-use crate::ir::{BlockId, Effect, Function, Inst, Module, Replacements, Value};
+use crate::ir::{BlockId, Function, FunctionId, Module, Origins, Replacements, Value};
 
 pub fn remove(module: &mut Module, _: &mut Context<'_>) {
-    module.for_each_function(|module, function| {
+    for id in (0..module.functions.len() as u32).map(FunctionId) {
         let mut incoming = Vec::new();
-        if function.blocks.iter().skip(1).any(|block| !block.params.is_empty()) {
-            incoming = incoming_edges(function);
-            forward_constant_params(module, function, &incoming);
+        if module[id].blocks.iter().skip(1).any(|block| !block.params.is_empty()) {
+            incoming = incoming_edges(&module[id]);
+            forward_constant_params(
+                &mut module.origins,
+                &mut module.functions[id.index()],
+                &incoming,
+            );
         }
-        sweep(function, &mark(module, function, &incoming));
-    });
+        let is_live = mark(module, &module[id], &incoming);
+        sweep(&mut module.functions[id.index()], &is_live);
+    }
 }
 
 /// The block and slot of each edge into one block.
 pub type Incoming = SmallVec<[(BlockId, usize); 2]>;
 
 pub fn incoming_edges(function: &Function) -> Vec<Incoming> {
-    let mut incoming = vec![Incoming::new(); function.blocks.len()];
+    let mut incoming = Vec::new();
+    incoming.resize_with(function.blocks.len(), Incoming::new);
     for from in function.block_ids() {
         for (slot, edge) in function[from].terminator.edges().enumerate() {
             incoming[edge.target.index()].push((from, slot));
@@ -35,7 +40,7 @@ fn passed(function: &Function, (from, slot): (BlockId, usize), position: usize) 
     function[from].terminator.edge(slot).map_or(Value::ABSENT, |edge| edge.args[position])
 }
 
-fn forward_constant_params(module: &mut Module, function: &mut Function, incoming: &[Incoming]) {
+fn forward_constant_params(origins: &mut Origins, function: &mut Function, incoming: &[Incoming]) {
     /// Each round settles one more level of nested loops.
     const MAX_ROUNDS: usize = 32;
     let mut replacements = Replacements::default();
@@ -57,8 +62,7 @@ fn forward_constant_params(module: &mut Module, function: &mut Function, incomin
                 {
                     replacements.set(param, only);
                     if !function[only].op.is_floating() {
-                        let origin =
-                            module.origins.join(function[only].origin, function[param].origin);
+                        let origin = origins.join(function[only].origin, function[param].origin);
                         function[only].origin = origin;
                     }
                     has_changed = true;
@@ -87,9 +91,9 @@ fn mark(module: &Module, function: &Function, incoming: &[Incoming]) -> Vec<bool
         }
         for &value in block.insts.iter().rev() {
             let inst = &function[value];
-            if is_live[value.index()] || has_effect(module, inst) {
+            if is_live[value.index()] | module.changes_memory(inst) {
                 is_live[value.index()] = true;
-                inst.args.iter().for_each(|arg| is_live[arg.index()] = true);
+                inst.args.for_each_padded(|arg| is_live[arg.index()] = true);
             }
         }
     }
@@ -98,9 +102,9 @@ fn mark(module: &Module, function: &Function, incoming: &[Incoming]) -> Vec<bool
         let block = &function[id];
         if !dominators.is_reachable(id) {
             pending.push(block.terminator.operand());
-            pending.extend(block.insts.iter().filter(|&&it| has_effect(module, &function[it])));
+            pending.extend(block.insts.iter().filter(|&&it| module.changes_memory(&function[it])));
         }
-        for edge in block.terminator.edges() {
+        for edge in block.terminator.edges().filter(|edge| !edge.args.is_empty()) {
             let pairs = function[edge.target].params.iter().zip(&edge.args);
             let missed =
                 pairs.filter(|(param, arg)| is_live[param.index()] && !is_live[arg.index()]);
@@ -113,29 +117,27 @@ fn mark(module: &Module, function: &Function, incoming: &[Incoming]) -> Vec<bool
     is_live
 }
 
-fn has_effect(module: &Module, inst: &Inst) -> bool {
-    matches!(module.effect(inst.op), Effect::Write | Effect::Barrier)
-}
-
 fn search(
     function: &Function,
     incoming: &[Incoming],
     mut pending: Vec<Value>,
     is_live: &mut [bool],
 ) {
-    let mut param_homes = FxHashMap::default();
-    for id in function.block_ids().skip(1) {
-        param_homes.extend(function[id].params.iter().zip(0..).map(|(&it, at)| (it, (id, at))));
+    let mut param_homes = vec![(BlockId::ENTRY, 0); function.values.len()];
+    for id in function.block_ids() {
+        for (position, param) in (0u32..).zip(&function[id].params) {
+            param_homes[param.index()] = (id, position);
+        }
     }
     while let Some(value) = pending.pop() {
         if std::mem::replace(&mut is_live[value.index()], true) {
             continue;
         }
-        function[value].args.iter().for_each(|&arg| pending.push(arg));
-        if let Some(&(block, position)) = param_homes.get(&value) {
-            pending.extend(
-                incoming[block.index()].iter().map(|&edge| passed(function, edge, position)),
-            );
+        pending.extend(function[value].args.iter().filter(|arg| !is_live[arg.index()]));
+        let (block, position) = param_homes[value.index()];
+        if block != BlockId::ENTRY {
+            let edges = incoming[block.index()].iter();
+            pending.extend(edges.map(|&edge| passed(function, edge, position as usize)));
         }
     }
 }
@@ -153,6 +155,13 @@ fn sweep(function: &mut Function, is_live: &[bool]) {
     }
     for block in &mut function.blocks {
         block.params.retain(|value| is_live[value.index()]);
-        block.insts.retain(|value| is_live[value.index()]);
+        // Without a branch, since which are dead cannot be predicted.
+        let (insts, mut kept) = (&mut block.insts[..], 0);
+        for position in 0..insts.len() {
+            let value = insts[position];
+            insts[kept] = value;
+            kept += usize::from(is_live[value.index()]);
+        }
+        block.insts.truncate(kept);
     }
 }

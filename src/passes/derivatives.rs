@@ -8,6 +8,9 @@ use crate::finding::Code;
 use crate::ir::*;
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    if !module.may_hold(Kind::Dx(Family::Derivative)) {
+        return;
+    }
     module.rewrite_if(
         |inst| matches!(inst.op, Op::Dx(op) if op.family() == Family::Derivative),
         |b, inst| {

@@ -6,7 +6,6 @@
 //! Needs: the stage set; buffers and textures lowered, but local variables not yet.
 
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
 
 use super::Context;
 use super::dead_code::incoming_edges;
@@ -17,7 +16,8 @@ use crate::ir::*;
 use crate::profile::Dialect;
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
-    if module[Module::ENTRY].insts().any(|inst| inst.op == Op::Discard) {
+    let entry = &module[Module::ENTRY];
+    if entry.may_hold(Kind::Discard) && entry.insts().any(|inst| inst.op == Op::Discard) {
         let needs_quad = QuadUse::of(module, cx);
         module.with_function(Module::ENTRY, |module, function| {
             let deferred = discards_before_quad_use(module, function, &needs_quad);
@@ -25,6 +25,9 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
                 cx.discard_flag = Some(defer(module, function, &deferred));
             }
         });
+    }
+    if !module.may_hold(Kind::Dx(DxOp::IsHelperLane.family())) {
+        return;
     }
     module.rewrite_if(
         |inst| inst.op == Op::Dx(DxOp::IsHelperLane) && inst.ty == Type::BOOL,
@@ -224,7 +227,7 @@ fn guard_write(
     let has_result = inst.ty != Type::Void;
     let to_rest = |result| Edge {
         target: rest,
-        args: if has_result { smallvec![result] } else { Args::new() },
+        args: if has_result { Args::from_slice(&[result]) } else { Args::new() },
     };
     let then = Edge { target: guarded, args: Args::new() };
     let otherwise = to_rest(b.zero(inst.ty));

@@ -24,7 +24,8 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     };
     let has_wide_atomics = cx.options.allows(Feature::Int64Atomics) && cx.has_native(Scalar::U64);
     let mut atomics: FxHashMap<VariableId, Vec<Atomic>> = FxHashMap::default();
-    for (_, inst) in module.insts() {
+    let has_atomics = module.may_hold(Kind::VariableAtomic);
+    for (_, inst) in module.insts().take_while(|_| has_atomics) {
         if let Op::VariableAtomic(id, atomic) = inst.op
             && (has_wide_atomics || module[id].cell.bits() == 32)
         {
@@ -42,17 +43,14 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
             |inst| accessed(inst).is_some(),
             |b, inst| {
                 let id = accessed(inst)?;
-                let variable = b.module[id].clone();
-                let storage = *declared.entry(id).or_insert_with(|| match atomics.get(&id) {
-                    Some(atomics) => {
-                        let element = Type::Scalar(
-                            variable.cell.as_bits().with_sign(prefers_signed(atomics)),
-                        );
-                        Storage::shared(b, &variable, element, true)
-                    }
-                    None => Storage::shared(b, &variable, Type::Scalar(variable.cell), false),
+                let storage = *declared.entry(id).or_insert_with(|| {
+                    let (variable, atomics) = (b.module[id].clone(), atomics.get(&id));
+                    let element = atomics.map_or(variable.cell, |atomics| {
+                        variable.cell.as_bits().with_sign(prefers_signed(atomics))
+                    });
+                    Storage::shared(b, &variable, Type::Scalar(element), atomics.is_some())
                 });
-                let is_proven = bounds.is_below(b.function, inst.arg(0), variable.cells);
+                let is_proven = bounds.is_below(b.function, inst.arg(0), b.module[id].cells);
                 access(cx, b, storage, inst, is_proven)
             },
         );

@@ -5,7 +5,7 @@
 
 use super::Context;
 use crate::dxil::{self, Layout};
-use crate::ir::{Builder, Member, Module, Names, Op, Scalar, Type, TypeDecl, Value};
+use crate::ir::{Builder, Kind, Member, Module, Names, Op, Scalar, Type, TypeDecl, Value};
 
 /// Uniform buffers align arrays and structs to this.
 const ROW_BYTES: u32 = 16;
@@ -135,7 +135,7 @@ impl Shape {
 
 /// Records the wide and narrow types in use, so that an unread member demands no feature.
 pub fn find_scalars_in_use(module: &Module, cx: &mut Context<'_>) {
-    if !module.may_have_16_or_64_bits() {
+    if !module.may_hold(Kind::UnusualWidth) {
         return;
     }
     for (function, inst) in module.insts() {

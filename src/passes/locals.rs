@@ -42,7 +42,8 @@ pub fn promote(module: &mut Module, _: &mut Context<'_>) {
     module.for_each_function(|module, function| {
         if cells > 0 && cells.saturating_mul(function.blocks.len()) <= MAX_WORK {
             let incoming = incoming_edges(function);
-            let (at_exit, at_entry, unfilled) = Default::default();
+            let (at_entry, unfilled) = Default::default();
+            let at_exit = FxHashMap::with_capacity_and_hasher(cells.min(256), Default::default());
             Promoter { module, function, incoming, at_exit, at_entry, unfilled }
                 .run(&is_promotable);
         }

@@ -62,6 +62,10 @@ const COUNTED_BUILT_INS: [&str; 6] = [
     "subgroup_size",
 ];
 
+fn built_in_of(attributes: &str) -> Option<&str> {
+    attributes.strip_prefix("@builtin(")?.strip_suffix(')')
+}
+
 fn list_varyings(module: &Module, cx: &mut Context<'_>) {
     const DEFAULT: u32 = 16;
     // For each varying or built-in, the limit that it takes to include it.
@@ -88,8 +92,7 @@ fn list_varyings(module: &Module, cx: &mut Context<'_>) {
         }
         PipelineStage::Fragment => {
             let declared = &module[Module::ENTRY].param_attributes;
-            let is_read =
-                |name: &&str| declared.values().any(|it| it.contains(&format!("({name})")));
+            let is_read = |name: &&str| declared.values().any(|it| built_in_of(it) == Some(name));
             let built_ins = COUNTED_BUILT_INS
                 .into_iter()
                 .filter(is_read)

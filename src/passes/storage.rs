@@ -8,6 +8,9 @@ use crate::interface::{BindingKind, Contents};
 use crate::ir::*;
 use crate::profile::Feature;
 
+/// Room for the text of most helpers.
+const HELPER_BYTES: usize = 256;
+
 /// What a storage buffer holds.
 #[derive(Clone, Copy)]
 pub struct StorageDecl {
@@ -133,7 +136,7 @@ impl Storage {
     pub fn load(&self, b: &mut Builder<'_>, at: Address) -> Value {
         self.call(b, "load", self.read_effect(b), at, &[], true, |place| match self.is_atomic {
             true => format!("return atomicLoad(&{place});"),
-            false => format!("return {place};"),
+            false => ["return ", place, ";"].concat(),
         })
     }
 
@@ -141,14 +144,14 @@ impl Storage {
         self.call(b, "store", Effect::Write, at, &[("value", value)], false, |place| {
             match self.is_atomic {
                 true => format!("atomicStore(&{place}, value);"),
-                false => format!("{place} = value;"),
+                false => [place, " = value;"].concat(),
             }
         });
     }
 
     /// As [`Self::load`], where an element is a `float3` that only an array can lay out.
     pub fn load_as_vector(&self, b: &mut Builder<'_>, at: Address, vector: Type) -> Value {
-        let lanes: Vec<_> = (0..vector.lanes()).map(|lane| format!("value[{lane}]")).collect();
+        let lanes = &["value[0]", "value[1]", "value[2]", "value[3]"][..vector.lanes()];
         Self { element: vector, ..*self }.call(
             b,
             "load",
@@ -161,8 +164,7 @@ impl Storage {
     }
 
     pub fn store_as_vector(&self, b: &mut Builder<'_>, at: Address, value: Value, vector: Type) {
-        let lanes: Vec<_> =
-            "xyzw".chars().take(vector.lanes()).map(|lane| format!("value.{lane}")).collect();
+        let lanes = &["value.x", "value.y", "value.z", "value.w"][..vector.lanes()];
         let (view, operands) = (Self { element: vector, ..*self }, [("value", value)]);
         view.call(b, "store", Effect::Write, at, &operands, false, |place| {
             format!("{place} = array({});", lanes.join(", "))
@@ -239,7 +241,7 @@ impl Storage {
     fn call(
         &self,
         b: &mut Builder<'_>,
-        verb: &str,
+        verb: &'static str,
         effect: Effect,
         at: Address,
         operands: &[(&str, Value)],
@@ -252,44 +254,55 @@ impl Storage {
             ("offset", at.offset, self.has_offsets),
         ];
         let address = address.into_iter().filter(|part| part.2);
-        let args: Args =
-            address.clone().map(|part| part.1).chain(operands.iter().map(|part| part.1)).collect();
+        let mut args: Args = address.clone().map(|part| part.1).collect();
+        args.extend(operands.iter().map(|part| part.1));
+        if let Some(&known) = b.module.accessors.get(&(self.global, verb)) {
+            return b.call(known, &args);
+        }
         let wish = [verb, " ", &b.module[self.global].name].concat();
-        b.call_helper(&wish, effect, &args, |module, name| {
-            let (global, element) = (&module[self.global].name, module.type_name(self.element));
-            let array =
-                if self.has_slots { format!("{global}[slot].items") } else { global.clone() };
-            let length = self
-                .fixed_length
-                .map_or_else(|| format!("arrayLength(&{array})"), |n| n.to_string());
-            let index = if self.fixed_length == Some(1) { "" } else { "[index]" };
-            let offset = if self.has_offsets { "[offset]" } else { "" };
-            let params = address.map(|part| format!("{}: u32", part.0));
-            let params: Vec<_> = params
-                .chain(operands.iter().map(|part| format!("{}: {element}", part.0)))
-                .collect();
-            let guarded =
-                guarded(&format!("index < {length}"), &access(&format!("{array}{index}{offset}")));
-            match has_result {
-                true => format!(
-                    "fn {name}({}) -> {element} {{\n{guarded}\n    return {};\n}}",
-                    params.join(", "),
-                    zero_text(module, self.element)
-                ),
-                false => format!("fn {name}({}) {{\n{guarded}\n}}", params.join(", ")),
+        let callee = b.module.helper(&wish, effect, b.origin, |module, name| {
+            let element = module.type_name(self.element);
+            let params = address.map(|part| (part.0, "u32"));
+            let params = params.chain(operands.iter().map(|part| (part.0, &*element)));
+            let mut text = String::with_capacity(HELPER_BYTES);
+            text.extend(["fn ", name, "("]);
+            for (position, (param, ty)) in params.enumerate() {
+                text.extend([if position == 0 { "" } else { ", " }, param, ": ", ty]);
             }
-        })
+            let guarded = self.guarded_access(module, access);
+            if has_result {
+                let zero = zero_text(module, self.element);
+                text.extend([") -> ", &element, " {\n", &guarded, "\n    return ", &zero, ";\n}"]);
+            } else {
+                text.extend([") {\n", &guarded, "\n}"]);
+            }
+            text
+        });
+        b.module.accessors.insert((self.global, verb), callee);
+        b.call(callee, &args)
+    }
+
+    fn guarded_access(&self, module: &Module, access: impl FnOnce(&str) -> String) -> String {
+        let (name, slot) = (self.name(module), if self.has_slots { "[slot].items" } else { "" });
+        let condition = match self.fixed_length {
+            Some(length) => ["index < ", itoa::Buffer::new().format(length)].concat(),
+            None => ["index < arrayLength(&", name, slot, ")"].concat(),
+        };
+        let index = if self.fixed_length == Some(1) { "" } else { "[index]" };
+        let offset = if self.has_offsets { "[offset]" } else { "" };
+        guarded(&condition, &access(&[name, slot, index, offset].concat()))
     }
 }
 
 /// An `if` at a helper's top level, on one line where that is short enough.
 pub fn guarded(condition: &str, statements: &str) -> String {
     const COLUMNS: usize = 100;
-    let line = format!("    if {condition} {{ {statements} }}");
+    let line = ["    if ", condition, " { ", statements, " }"].concat();
     if line.len() <= COLUMNS && !line.contains('\n') {
         return line;
     }
-    format!("    if {condition} {{\n        {}\n    }}", statements.replace('\n', "\n        "))
+    let statements = statements.replace('\n', "\n        ");
+    ["    if ", condition, " {\n        ", &statements, "\n    }"].concat()
 }
 
 pub fn zero_text(module: &Module, ty: Type) -> String {

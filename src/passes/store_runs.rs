@@ -13,8 +13,14 @@ const MAX_RUN: usize = 256;
 type Extent = (u64, u64, Value);
 
 pub fn join(module: &mut Module, _: &mut Context<'_>) {
+    if !module.may_hold(Kind::BufferAccess) {
+        return;
+    }
     module.for_each_function(|module, function| {
         for block in function.block_ids() {
+            if function[block].insts.iter().all(|&value| function[value].op != Op::BufferStore) {
+                continue;
+            }
             let mut insts = Vec::with_capacity(function[block].insts.len());
             let mut run: Vec<Extent> = Vec::new();
             for value in std::mem::take(&mut function[block].insts) {
@@ -24,7 +30,8 @@ pub fn join(module: &mut Module, _: &mut Context<'_>) {
                         && run.len() < MAX_RUN
                         && run.iter().all(|other| end <= other.0 || other.1 <= start)
                 });
-                if !goes_on && module.effect(function[value].op) != Effect::Pure {
+                if !goes_on && !run.is_empty() && module.effect(function[value].op) != Effect::Pure
+                {
                     flush(module, function, &mut run, &mut insts);
                 }
                 match extent {

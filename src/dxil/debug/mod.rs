@@ -68,6 +68,10 @@ impl DebugInfo {
         info
     }
 
+    pub fn has_variables(&self) -> bool {
+        !self.values.is_empty() || !self.storage.is_empty()
+    }
+
     /// The parts of variables that hold the instruction's result, at one time or another.
     pub fn variables_of(&self, id: InstructionId) -> &[VariablePart] {
         self.values.get(&id).map_or(&[], Vec::as_slice)

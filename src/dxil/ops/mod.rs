@@ -25,6 +25,13 @@ pub enum Effect {
     Barrier,
 }
 
+impl Effect {
+    /// Whether the operation must stay though nothing uses its result, and ends earlier reads' validity.
+    pub fn changes_memory(self) -> bool {
+        matches!(self, Self::Write | Self::Barrier)
+    }
+}
+
 /// The part of Direct3D that an operation belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Family {

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::evaluate::evaluate;
-use crate::ir::{Builder, Function, Inst, Math, Op, Scalar, Type, Value};
+use crate::ir::{Args, Builder, Function, Inst, Math, Op, Scalar, Type, Value};
 
 pub type LaneBits = SmallVec<[u64; 4]>;
 
@@ -25,15 +25,20 @@ impl Function {
     }
 
     /// The bits of a constant scalar, or of a constant vector whose lanes are equal.
+    #[inline]
     pub fn splat_bits(&self, value: Value) -> Option<u64> {
         match self[value].op {
             Op::Const(bits) => Some(bits),
-            Op::Compose => {
-                let lanes = self.const_lanes(value)?;
-                lanes.first().copied().filter(|&first| lanes.iter().all(|&lane| lane == first))
-            }
+            Op::Compose => self.bits_of_each_lane(&self[value]),
             _ => None,
         }
+    }
+
+    fn bits_of_each_lane(&self, composed: &Inst) -> Option<u64> {
+        let Type::Vector(..) = composed.ty else { return None };
+        let Some((&first, others)) = composed.args.split_first() else { return Some(0) };
+        let bits = self.const_bits(first)?;
+        others.iter().all(|&other| self.const_bits(other) == Some(bits)).then_some(bits)
     }
 }
 
@@ -44,14 +49,35 @@ impl Builder<'_> {
     }
 
     pub fn constant_lanes(&mut self, scalar: Scalar, lanes: &[u64]) -> Value {
-        let parts: SmallVec<[Value; 4]> =
-            lanes.iter().map(|&bits| self.constant(scalar, bits)).collect();
+        let parts: Args = lanes.iter().map(|&bits| self.constant(scalar, bits)).collect();
         self.compose(&parts)
     }
 }
 
+#[inline]
 pub fn fold(b: &mut Builder<'_>, math: Math, inst: &Inst) -> Option<Value> {
-    if !inst.args.iter().all(|&arg| matches!(b[arg].op, Op::Const(_) | Op::Compose)) {
+    if !b[inst.arg(0)].op.may_be_constant() {
+        return None;
+    }
+    let mut scalars = [0; 4];
+    for (bits, &arg) in scalars.iter_mut().zip(&inst.args) {
+        match b[arg].op {
+            Op::Const(given) if !matches!(math, Math::Dot | Math::All | Math::Any) => *bits = given,
+            op if op.may_be_constant() => return fold_lanes(b, math, inst),
+            _ => return None,
+        }
+    }
+    let (from, to) = (b.ty(inst.arg(0)).scalar()?, inst.ty.scalar()?);
+    Some(b.constant(to, evaluate(math, from, to, scalars)))
+}
+
+fn fold_lanes(b: &mut Builder<'_>, math: Math, inst: &Inst) -> Option<Value> {
+    let is_constant = |part: Value| b.const_bits(part).is_some();
+    if !inst
+        .args
+        .iter()
+        .all(|&arg| is_constant(arg) || b[arg].args.iter().copied().all(is_constant))
+    {
         return None;
     }
     let operands: SmallVec<[LaneBits; 4]> =
@@ -88,7 +114,11 @@ pub fn make_legal(b: &mut Builder<'_>, math: Math, inst: &Inst) -> Option<Value>
     if !is_shift && !matches!(math, SDiv | SRem | UDivNonzero | URemNonzero | UDiv | URem) {
         return None;
     }
-    if b.const_bits(inst.arg(1)).is_some_and(|bits| (1..16).contains(&bits)) {
+    let is_legal = |bits| {
+        let width = inst.ty.scalar().map_or(0, Scalar::bits);
+        if is_shift { bits < u64::from(width) } else { bits != 0 }
+    };
+    if !b[inst.arg(1)].op.may_be_constant() || b.const_bits(inst.arg(1)).is_some_and(is_legal) {
         return None;
     }
     let lanes = b.function.const_lanes(inst.arg(1))?;

@@ -16,8 +16,15 @@ use super::{Builder, Inst, Math, Op, Value};
 pub use evaluate::float_value;
 
 /// A value that equals `inst`, where there is a simpler one.
+#[inline]
 pub fn simplify(b: &mut Builder<'_>, inst: &Inst) -> Option<Value> {
     match inst.op {
+        // The commonest case: no rule rewrites these without a constant in front.
+        Op::Math(Math::FAdd | Math::FSub | Math::FMul | Math::FDiv)
+            if !b[inst.arg(0)].op.may_be_constant() =>
+        {
+            None
+        }
         Op::Math(math) if inst.args.len() == math.arity() => arithmetic(b, math, inst),
         Op::Select => match b.function.splat_bits(inst.arg(0)) {
             Some(condition) => Some(inst.arg(if condition == 0 { 2 } else { 1 })),
@@ -34,11 +41,9 @@ pub fn simplify(b: &mut Builder<'_>, inst: &Inst) -> Option<Value> {
     }
 }
 
+#[inline(never)]
 fn arithmetic(b: &mut Builder<'_>, math: Math, inst: &Inst) -> Option<Value> {
-    // The commonest case: no rule rewrites these without a constant in front.
-    let is_plain_float = matches!(math, Math::FAdd | Math::FSub | Math::FMul | Math::FDiv)
-        && !matches!(b[inst.arg(0)].op, Op::Const(_) | Op::Compose);
-    if is_plain_float || inst.args.iter().any(|&arg| b.ty(arg).scalar().is_none()) {
+    if inst.args.iter().any(|&arg| b.ty(arg).scalar().is_none()) {
         return None;
     }
     constants::fold(b, math, inst)

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{AddressSpace, Args, Builder, Inst, Op, Type, TypeDecl, Value, args_of};
+use crate::ir::{AddressSpace, Args, Builder, Inst, Op, Type, TypeDecl, Value};
 
 /// A scalar, or one lane of a vector that is not itself made of other values.
 type Lane = (Value, u8);
@@ -42,7 +42,7 @@ fn parts_for(b: &mut Builder<'_>, lanes: &[Lane]) -> Args {
         && b.ty(first).lanes() == 1
         && lanes.iter().all(|lane| lane.0 == first)
     {
-        return args_of(&[first]);
+        return Args::from_slice(&[first]);
     }
     let mut parts = Args::new();
     let mut rest = lanes;
@@ -69,8 +69,27 @@ fn build(b: &mut Builder<'_>, ty: Type, lanes: &[Lane]) -> Value {
     built
 }
 
+/// The commonest vector, which has no simpler spelling: one scalar repeated, or one for each lane,
+/// where no two neighbours come from the same vector.
+fn is_of_unrelated_scalars(b: &Builder<'_>, inst: &Inst) -> bool {
+    let (mut previous, mut is_splat) = (None, true);
+    for &part in &inst.args {
+        let Inst { op, ty: Type::Scalar(_), .. } = b[part] else { return false };
+        let source = if let Op::Swizzle(_) = op { b[part].arg(0) } else { part };
+        if op == Op::Compose || source != part && previous == Some(source) {
+            return false;
+        }
+        is_splat &= previous.is_none_or(|previous| previous == source);
+        previous = Some(source);
+    }
+    !is_splat || inst.args.len() == 1
+}
+
 pub fn compose(b: &mut Builder<'_>, inst: &Inst) -> Option<Value> {
     let Type::Vector(..) = inst.ty else { return None };
+    if is_of_unrelated_scalars(b, inst) {
+        return None;
+    }
     let mut lanes = LaneList::new();
     inst.args.iter().for_each(|&part| add_lanes_of(b, part, &mut lanes));
     if lanes.len() != inst.ty.lanes() {
@@ -92,11 +111,15 @@ pub fn compose(b: &mut Builder<'_>, inst: &Inst) -> Option<Value> {
 
 pub fn swizzle(b: &mut Builder<'_>, vector: Value, picked: &[u8]) -> Option<Value> {
     let ty = b.ty(vector);
-    if picked.iter().copied().eq(0..ty.lanes() as u8) {
+    if picked.len() == ty.lanes() && (0..).zip(picked).all(|(position, &lane)| position == lane) {
         return Some(vector);
     }
     if !matches!(b[vector].op, Op::Compose | Op::Swizzle(_)) {
         return None;
+    }
+    if let ([lane], Op::Swizzle(inner)) = (picked, b[vector].op) {
+        let lane = *inner.as_slice().get(usize::from(*lane))?;
+        return Some(b.lane(b[vector].arg(0), lane.into()));
     }
     let (mut all, mut lanes) = (LaneList::new(), LaneList::new());
     add_lanes_of(b, vector, &mut all);

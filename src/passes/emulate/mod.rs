@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::Context;
 use crate::finding::{Code, Site};
 use crate::ir::{
-    Builder, CalleeBody, Function, Inst, Math, Module, Op, Scalar, Type, TypeDecl, Want,
+    Builder, CalleeBody, Function, Inst, Kind, Math, Module, Op, Scalar, Type, TypeDecl, Want,
 };
 use crate::profile::Feature;
 use representation::Emulated;
@@ -118,7 +118,7 @@ fn find_uses(module: &Module) -> FxHashMap<Scalar, Vec<Site>> {
             }
         }
     };
-    if module.may_have_16_or_64_bits() {
+    if module.may_hold(Kind::UnusualWidth) {
         for (function, inst) in module.insts() {
             let operands = inst.args.iter().map(|&arg| function[arg].ty);
             operands.chain([inst.ty]).for_each(|ty| note(ty, &|| module.origins.site(inst.origin)));

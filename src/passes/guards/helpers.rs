@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::ir::{Builder, CalleeId, Effect, Module, Origin, Scalar, Type, Value, args_of};
+use crate::ir::{Args, Builder, CalleeId, Effect, Module, Origin, Scalar, Type, Value};
 
 const LINE_WIDTH: usize = 100;
 
@@ -38,7 +38,7 @@ pub fn first_beyond(integer: Scalar) -> f64 {
 impl Helper {
     /// `ty` is the operands' type; a scalar beside a vector is repeated.
     pub fn call(self, b: &mut Builder<'_>, ty: Type, args: &[Value]) -> Value {
-        let mut args = args_of(args);
+        let mut args = Args::from_slice(args);
         for arg in &mut args {
             *arg = b.swizzle(*arg, &[0, 1, 2, 3][..ty.lanes()]);
         }

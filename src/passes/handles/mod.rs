@@ -62,12 +62,18 @@ struct Arrays {
 impl Arrays {
     /// Gives a length to each array that is indexed at run time, and decides whether it stays whole.
     fn plan(module: &mut Module, cx: &mut Context<'_>) -> Self {
+        if module.resources.iter().all(|resource| resource.count == Some(1)) {
+            return Self::default();
+        }
         let mut reach: FxHashMap<ResourceId, (u64, u64)> = FxHashMap::default();
         let mut dynamic = Vec::new();
         for function in &module.functions {
             let mut bounds = None;
-            for inst in function.insts().filter(|inst| inst.arg(0) != Value::ABSENT) {
+            for inst in function.insts() {
                 let Op::Handle(resource) = inst.op else { continue };
+                if inst.arg(0) == Value::ABSENT {
+                    continue;
+                }
                 let (by_constant, by_value) = reach.entry(resource).or_default();
                 match function.const_bits(inst.arg(0)) {
                     Some(element) if element < MAX_STRETCH => {
@@ -85,7 +91,7 @@ impl Arrays {
             }
         }
         let mut arrays = Self::default();
-        let has_queries = module.insts().any(|(_, inst)| is_query_op(inst));
+        let has_queries = !dynamic.is_empty() && module.insts().any(|(_, inst)| is_query_op(inst));
         for (id, site) in dynamic {
             let (resource, (by_constant, by_value)) =
                 (&mut module.resources[id.index()], reach[&id]);
@@ -119,6 +125,9 @@ impl Arrays {
 
     /// wgpu does not check an index into a binding array, and a driver may crash on it.
     fn clamp_indices(&self, module: &mut Module) {
+        if self.overrun.is_empty() {
+            return;
+        }
         let last_of = |inst: &Inst| match inst.op {
             Op::Handle(id) if inst.arg(0) != Value::ABSENT => self.overrun.get(&id).copied(),
             _ => None,

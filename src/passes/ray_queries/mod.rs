@@ -49,6 +49,9 @@ pub fn is_query_op(inst: &Inst) -> bool {
 }
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    if !module.may_hold(Kind::Dx(Family::RayQuery)) {
+        return;
+    }
     let mut scenes = Scenes::default();
     module.for_each_function(|module, function| {
         if !function.insts().any(is_query_op) {

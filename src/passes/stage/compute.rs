@@ -5,7 +5,7 @@ use super::varyings::fit;
 use crate::dxil::{DxOp, Family};
 use crate::finding::{Code, Site};
 use crate::interface::PipelineStage;
-use crate::ir::{Builder, Inst, Math, Module, Op, Scalar, Value};
+use crate::ir::{Builder, Inst, Kind, Math, Module, Op, Scalar, Value};
 use crate::passes::{Context, waves};
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
@@ -45,7 +45,9 @@ pub fn lower_thread_ids(module: &mut Module, cx: &mut Context<'_>) -> String {
     let size = cx.entry.thread_group.unwrap_or([1; 3]).map(|extent| extent.max(1));
     let [x, y, z] = size;
     let uses = |wanted: &dyn Fn(&Inst, DxOp) -> bool| {
-        module.insts().any(|(_, inst)| matches!(inst.op, Op::Dx(op) if wanted(inst, op)))
+        let families = [Family::Wave, Family::Quad, Family::Derivative];
+        families.into_iter().any(|family| module.may_hold(Kind::Dx(family)))
+            && module.insts().any(|(_, inst)| matches!(inst.op, Op::Dx(op) if wanted(inst, op)))
     };
     let has_quads = uses(&|_, op| matches!(op.family(), Family::Quad | Family::Derivative));
     let layout = match size {

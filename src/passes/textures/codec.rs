@@ -81,7 +81,7 @@ fn decode_field(
 
 /// The words of one texel. Bits above a texel smaller than a word are 0.
 pub fn encode(b: &mut Builder<'_>, format: Format, channels: &[Value]) -> Lanes {
-    let mut words = Lanes::from_elem(Value::ABSENT, format.bytes().div_ceil(4) as usize);
+    let mut words: Lanes = (0..format.bytes().div_ceil(4)).map(|_| Value::ABSENT).collect();
     for (field, &channel) in fields(format).into_iter().zip(channels) {
         let bits = encode_field(b, format.encoding(), field.bits, channel);
         let word = &mut words[field.word];

@@ -19,13 +19,17 @@ use super::Context;
 use crate::dxil::{DxOp, Family, ResourceKind};
 use crate::finding::Code;
 use crate::interface::Slot;
-use crate::ir::{Builder, GlobalId, Inst, Module, Op, ResourceId, Value};
+use crate::ir::{Builder, GlobalId, Inst, Kind, Module, Op, ResourceId, Value};
 
 use declare::View;
 use operands::Operands;
 use usage::Usage;
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    let families = [Family::Resource, Family::Sampling, Family::SamplerFeedback];
+    if !families.into_iter().any(|family| module.may_hold(Kind::Dx(family))) {
+        return;
+    }
     let mut pass = Textures {
         cx,
         usage: usage::survey(module),

@@ -1,12 +1,10 @@
 //! An operation's operands by their names in the op table, and texels as its result type.
 
-use smallvec::SmallVec;
-
 use super::{Outcome, malformed};
 use crate::dxil::DxOp;
 use crate::ir::{Atomic, Builder, Inst, Math, ResourceId, Scalar, Type, Value};
 
-pub type Lanes = SmallVec<[Value; 4]>;
+pub type Lanes = crate::ir::Args;
 
 #[derive(Clone, Copy)]
 pub struct Operands<'a> {
@@ -19,10 +17,13 @@ impl Operands<'_> {
         self.op.operands().contains(&name)
     }
 
+    fn position(self, name: &str) -> Option<usize> {
+        self.op.operands().iter().position(|&known| known == name)
+    }
+
     /// The operand `skip` places after the named one; absent if the operation has none such.
     fn after(self, name: &str, skip: usize) -> Value {
-        let position = self.op.operands().iter().position(|&known| known == name);
-        position.map_or(Value::ABSENT, |position| self.inst.arg(position + skip))
+        self.position(name).map_or(Value::ABSENT, |position| self.inst.arg(position + skip))
     }
 
     pub fn get(self, name: &str) -> Value {
@@ -36,12 +37,16 @@ impl Operands<'_> {
 
     /// `count` operands from the named one on, with 0 for those that are left out.
     pub fn run(self, b: &mut Builder<'_>, first: &str, count: usize, ty: Type) -> Outcome<Lanes> {
-        let checked = |skip| {
-            let value = b.or_zero(self.after(first, skip), ty);
-            let problem = || malformed(format!("the {first} operand of {} must be {ty}", self.op));
-            b.ty(value).matches(ty).then_some(value).ok_or_else(problem)
-        };
-        (0..count).map(checked).collect()
+        let (start, mut lanes) = (self.position(first), Lanes::new());
+        for skip in 0..count {
+            let given = start.map_or(Value::ABSENT, |start| self.inst.arg(start + skip));
+            let value = b.or_zero(given, ty);
+            if !b.ty(value).matches(ty) {
+                return Err(malformed(format!("the {first} operand of {} must be {ty}", self.op)));
+            }
+            lanes.push(value);
+        }
+        Ok(lanes)
     }
 
     pub fn float(self, b: &mut Builder<'_>, name: &str) -> Outcome {
@@ -61,6 +66,9 @@ impl Operands<'_> {
     pub fn offsets(self, b: &mut Builder<'_>, count: usize, bits: u64) -> Outcome<Lanes> {
         let given = self.run(b, "offset0", count, Type::U32)?;
         let cut = |offset| {
+            if b.const_bits(offset) == Some(0) {
+                return offset;
+            }
             let raised = b.math_with(Math::Shl, offset, 32 - bits);
             b.math_with(Math::AShr, raised, 32 - bits)
         };
@@ -114,6 +122,9 @@ fn convert(b: &mut Builder<'_>, value: Value, to: Scalar, is_signed: bool) -> Ou
         Type::Scalar(from) if [from, to].iter().all(|it| matches!(it.bits(), 16 | 32)) => from,
         _ => return Err(malformed("a texel's channels must be 16- or 32-bit numbers")),
     };
+    if from.matches(to) && from.bits() == 32 {
+        return Ok(value);
+    }
     let word = match from {
         Scalar::F16 | Scalar::F32 => b.convert(Math::FResize, Scalar::F32, value),
         _ if is_signed => b.convert(Math::SResize, Scalar::I32, value),

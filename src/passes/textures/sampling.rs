@@ -41,10 +41,11 @@ impl Textures<'_, '_> {
         let shape = texture.form.shape;
         let count = shape.coordinate_count();
         let has_layer = shape.is_arrayed() && call.op != DxOp::CalculateLOD;
-        let mut lanes = call.run(b, "coord0", count + usize::from(has_layer), Type::F32)?;
-        let layer = lanes.drain(count..).next().map_or(Value::ABSENT, |layer| nearest(b, layer));
+        let given = call.run(b, "coord0", count + usize::from(has_layer), Type::F32)?;
+        let layer = given.get(count).map_or(Value::ABSENT, |&layer| nearest(b, layer));
+        let lanes = &given[..count];
         let middle = b.f32(0.5);
-        let coordinates = shape.vector(b, &lanes, middle);
+        let coordinates = shape.vector(b, lanes, middle);
         let mut lookup =
             Lookup { texture, sampler: Value::ABSENT, coordinates, layer, offset: Value::ABSENT };
         if call.op == DxOp::CalculateLOD {

@@ -166,7 +166,7 @@ impl TexelBuffer {
         let words = if self.texels_per_word() > 1 {
             let (at, shift) = self.locate(b, at);
             let word = self.storage.load(b, at);
-            Lanes::from_elem(b.math(Math::LShr, &[word, shift]), 1)
+            Lanes::from_slice(&[b.math(Math::LShr, &[word, shift])])
         } else {
             self.load_words(b, at)
         };

@@ -6,7 +6,7 @@ use super::usage::texture_atomic_name;
 use super::{Outcome, malformed};
 use crate::dxil::DxOp;
 use crate::interface::TextureShape;
-use crate::ir::{Builder, Effect, Math, Type, Value, Want};
+use crate::ir::{Args, Builder, Effect, Math, Type, Value, Want};
 
 /// The width of the offsets of a load or a sample.
 pub const OFFSET_BITS: u64 = 4;
@@ -29,8 +29,8 @@ impl Address {
     ) -> Outcome<Self> {
         let count = shape.coordinate_count();
         let first = if call.has("coord0") { "coord0" } else { "offset0" };
-        let mut lanes = call.run(b, first, count + usize::from(shape.is_arrayed()), Type::U32)?;
-        let layer = lanes.drain(count..).next().unwrap_or(Value::ABSENT);
+        let given = call.run(b, first, count + usize::from(shape.is_arrayed()), Type::U32)?;
+        let (mut lanes, layer) = (Args::from_slice(&given[..count]), given.at(count));
         if call.op == DxOp::TextureLoad {
             for (lane, offset) in lanes.iter_mut().zip(call.offsets(b, count, OFFSET_BITS)?) {
                 *lane = b.math(Math::IAdd, &[*lane, offset]);

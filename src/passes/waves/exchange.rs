@@ -1,7 +1,5 @@
 //! Moves values between lanes. Only 32-bit numbers travel, which every device can do.
 
-use smallvec::smallvec;
-
 use crate::ir::*;
 
 /// Calls the built-in `name`, which hands on `value` unchanged. `lane` may be absent.
@@ -31,7 +29,7 @@ pub fn words_of(b: &mut Builder<'_>, value: Value) -> Option<Args> {
         1 => value,
         _ => b.bitcast(scalar.as_bits(), value),
     };
-    Some(smallvec![b.convert(Math::UResize, Scalar::U32, bits)])
+    Some(Args::from_slice(&[b.convert(Math::UResize, Scalar::U32, bits)]))
 }
 
 pub fn from_words(b: &mut Builder<'_>, scalar: Scalar, words: &[Value]) -> Option<Value> {

@@ -22,7 +22,7 @@ const MAX_LANES: u64 = 128;
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     let is_wave_op = |inst: &Inst| matches!(inst.op, Op::Dx(op) if matches!(op.family(), Family::Wave | Family::Quad));
-    if !module.insts().any(|(_, inst)| is_wave_op(inst)) {
+    if !module.may_hold(Kind::Dx(Family::Wave)) && !module.may_hold(Kind::Dx(Family::Quad)) {
         return;
     }
     let mut folds = reduce::Folds::default();

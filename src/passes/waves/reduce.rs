@@ -1,7 +1,6 @@
 //! Sums, products, extremes and bitwise combinations over a wave's lanes.
 
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
 
 use super::exchange::{exchange, from_words, words_of};
 use super::{MASK, Wave};
@@ -213,7 +212,10 @@ fn fold_function(
     let always = [(b.bool(true), Want::Any)];
     let active = b.built_in("subgroupBallot", Effect::Convergent, MASK, &always);
     let neutral = reduction.neutral(&mut b, scalar);
-    b.terminate(Terminator::Jump(Edge { target: body, args: smallvec![neutral, active] }));
+    b.terminate(Terminator::Jump(Edge {
+        target: body,
+        args: Args::from_slice(&[neutral, active]),
+    }));
 
     b.block = body;
     let lane = b.call_library("wave_lowest", &[waiting]);
@@ -225,7 +227,7 @@ fn fold_function(
     let waiting = b.call_library("wave_without", &[waiting, lane]);
     let words = b.math_with(Math::INe, waiting, 0);
     let condition = b.math(Math::Any, &[words]);
-    let then = Edge { target: body, args: smallvec![total, waiting] };
+    let then = Edge { target: body, args: Args::from_slice(&[total, waiting]) };
     let otherwise = Edge { target: exit, args: Args::new() };
     b.terminate(Terminator::Branch { condition, then, otherwise });
 
