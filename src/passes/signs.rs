@@ -23,7 +23,7 @@ pub fn infer(module: &mut Module, _: &mut Context<'_>) {
         for value in negations {
             let negated = function[value].arg(0);
             if function[negated].ty == Type::U32 {
-                let args = args_of(&[function.constant(Scalar::U32, 0), negated]);
+                let args = Args::from_slice(&[function.constant(Scalar::U32, 0), negated]);
                 let inst = &mut function[value];
                 (inst.op, inst.ty, inst.args) = (Op::Math(Math::ISub), Type::U32, args);
             }
