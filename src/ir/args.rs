@@ -77,8 +77,9 @@ impl Args {
     /// Equal lists give equal bits.
     #[inline]
     pub fn mixed_bits(&self) -> u64 {
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
         let mut bits = 0u64;
-        self.for_each_padded(|value| bits = bits.rotate_left(17) ^ u64::from(value.0));
+        self.for_each_padded(|value| bits = bits.wrapping_mul(ODD).wrapping_add(value.0.into()));
         bits
     }
 
@@ -231,6 +232,20 @@ mod tests {
                 assert_eq!(args.at(count as usize), Value::ABSENT);
                 assert_eq!(args.into_iter().collect::<Vec<_>>(), values);
             }
+        }
+    }
+
+    #[test]
+    fn each_operand_spreads_lists_over_a_table() {
+        use std::hash::BuildHasher;
+        for position in 0..FEW {
+            let bucket = |number| {
+                let mut values = [Value(7); FEW];
+                values[position] = Value(number);
+                rustc_hash::FxBuildHasher.hash_one(Args::from_slice(&values)) % 4096
+            };
+            let buckets: std::collections::BTreeSet<_> = (0..1000).map(bucket).collect();
+            assert!(buckets.len() > 250, "operand {position} fills {} buckets", buckets.len());
         }
     }
 
