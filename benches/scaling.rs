@@ -9,11 +9,13 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use dxlens::{Document, Options};
+use peakmem_alloc::{PeakMemAlloc, PeakMemAllocTrait};
 
+/// As in the program.
 #[global_allocator]
-static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+static MEMORY: PeakMemAlloc<mimalloc::MiMalloc> = PeakMemAlloc::new(mimalloc::MiMalloc);
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 40;
 const SIZES: [usize; 2] = [200, 2_000];
 
 /// Each is repeated, with `#` standing for a number that differs.
@@ -44,8 +46,8 @@ fn compile(statement: &str, count: usize, folder: &Path) -> Result<Vec<u8>, Box<
 fn measure(bytes: &[u8]) -> Result<(Duration, usize), Box<dyn Error>> {
     let mut options = Options::default();
     options.validate = false;
-    let (mut least, before) = (Duration::MAX, MEMORY.current_usage());
-    MEMORY.reset_peak_usage();
+    let mut least = Duration::MAX;
+    MEMORY.reset_peak_memory();
     for _ in 0..ROUNDS {
         let start = Instant::now();
         let document = Document::from_bytes(bytes)?;
@@ -53,7 +55,7 @@ fn measure(bytes: &[u8]) -> Result<(Duration, usize), Box<dyn Error>> {
         document.translate(entry, &options).wgsl().ok_or("the shader was refused")?;
         least = least.min(start.elapsed());
     }
-    Ok((least, MEMORY.peak_usage() - before))
+    Ok((least, MEMORY.get_peak_memory()))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
