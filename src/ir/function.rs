@@ -273,6 +273,11 @@ impl Function {
         known
     }
 
+    /// Each global that it has ever named, with the value that stands for it.
+    pub fn global_values(&self) -> impl Iterator<Item = (GlobalId, Value)> {
+        self.globals.iter().map(|(&(global, _), &value)| (global, value))
+    }
+
     #[inline]
     pub fn const_bits(&self, value: Value) -> Option<u64> {
         match self[value].op {

@@ -90,7 +90,7 @@ enum Scope {
 }
 
 /// A name's bytes; few need an allocation.
-type Key = SmallVec<[u8; 32]>;
+type Key = SmallVec<[u8; 24]>;
 
 /// The names taken in one scope; by default, the module's.
 #[derive(Clone, Debug, Default)]

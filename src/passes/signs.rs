@@ -70,7 +70,7 @@ impl<'a> Poll<'a> {
         poll
     }
 
-    #[inline]
+    #[inline(always)]
     fn enrol(&mut self, value: Value) {
         let inst = &self.function[value];
         let is_free = inst.ty.is_integer()
@@ -99,7 +99,9 @@ impl<'a> Poll<'a> {
     fn block(&mut self, module: &Module, block: &Block) {
         let function = self.function;
         for &value in &block.insts {
-            if self.is_free(value) || function[value].args.iter().any(|&arg| self.is_free(arg)) {
+            let mut touches_a_member = self.is_free(value);
+            function[value].args.for_each_padded(|arg| touches_a_member |= self.is_free(arg));
+            if touches_a_member {
                 self.instruction(module, value);
             }
         }
@@ -142,6 +144,7 @@ impl<'a> Poll<'a> {
     }
 
     /// Whether it has a sign to go by: a constant is spelled with whichever is wanted.
+    #[inline]
     fn has_sign(&self, value: Value) -> bool {
         let inst = &self.function[value];
         let is_literal = |&part: &Value| self.function.const_bits(part).is_some();
@@ -170,6 +173,7 @@ impl<'a> Poll<'a> {
         }
     }
 
+    #[inline]
     fn wanted(&mut self, value: Value, want: Want) {
         if let Some(group) = self.group(value) {
             self.members[group].votes +=

@@ -35,19 +35,30 @@ struct BlockFacts {
 }
 
 /// What is known of a value's uses.
-#[derive(Clone, Copy, Default)]
-enum Uses {
-    #[default]
-    None,
-    One(Site),
-    Many,
+#[derive(Clone, Copy)]
+struct Uses {
+    /// Counted up to `MANY`.
+    count: u8,
+    /// Of the only one.
+    site: Site,
 }
 
-#[derive(Clone, Copy, Default)]
+impl Uses {
+    const MANY: u8 = 2;
+
+    fn one(site: Site) -> Self {
+        Self { count: 1, site }
+    }
+
+    fn conditional(self, is_conditional: bool) -> Self {
+        let is_conditional = self.site.is_conditional | is_conditional;
+        Self { site: Site { is_conditional, ..self.site }, ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
 struct ValueFacts {
     uses: Uses,
-    /// The columns that a use of it takes; none until that is known.
-    width: u32,
     /// The source has a variable for it.
     has_name: bool,
     /// It is a place or a handle, which no `let` can hold.
@@ -58,11 +69,26 @@ struct ValueFacts {
     can_name: bool,
 }
 
+impl ValueFacts {
+    const UNUSED: Self = Self {
+        uses: Uses {
+            count: 0,
+            site: Site { block: BlockId::ENTRY, writes_after: 0, is_conditional: false },
+        },
+        has_name: false,
+        is_unnameable: false,
+        is_cheap: false,
+        can_name: false,
+    };
+}
+
 struct Placer<'a> {
     module: &'a Module,
     function: &'a Function,
     blocks: Vec<BlockFacts>,
     values: Vec<ValueFacts>,
+    /// By value: the columns that a use of it takes.
+    widths: Vec<u32>,
     placements: Vec<Placement>,
 }
 
@@ -77,10 +103,15 @@ pub fn place(
         module,
         function,
         blocks: vec![BlockFacts::default(); function.blocks.len()],
-        values: vec![ValueFacts::default(); count],
+        values: vec![ValueFacts::UNUSED; count],
+        widths: vec![NAME_WIDTH; count],
         placements: vec![Placement::Inline; count],
     };
     function.names.keys().for_each(|value| placer.values[value.index()].has_name = true);
+    placer.widths[Value::ABSENT.index()] = 0;
+    for (id, value) in function.global_values() {
+        placer.widths[value.index()] = module[id].name.len().min(16) as u32;
+    }
     placer.survey(tree, tree.root, None);
     order.iter().rev().for_each(|&id| placer.place_block(id));
     order.iter().for_each(|&id| placer.name_long_operands(id));
@@ -159,9 +190,10 @@ impl Placer<'_> {
         }
     }
 
+    #[inline]
     fn record(&mut self, value: Value, uses: Uses) {
         let known = &mut self.values[value.index()].uses;
-        *known = if matches!(known, Uses::None) { uses } else { Uses::Many };
+        *known = Uses { count: (known.count + uses.count).min(Uses::MANY), ..uses };
     }
 
     /// Goes backwards, so that each value's uses have settled before it is placed.
@@ -169,62 +201,53 @@ impl Placer<'_> {
         let function = self.function;
         let block = &function[id];
         let mut here = Site { block: id, writes_after: 0, is_conditional: false };
-        self.record(block.terminator.operand(), Uses::One(here));
-        for edge in block.terminator.edges() {
-            let uses = Uses::One(Site { is_conditional: true, ..here });
-            edge.args.iter().for_each(|&arg| self.record(arg, uses));
-        }
+        self.record(block.terminator.operand(), Uses::one(here));
+        block.terminator.edges().for_each(|edge| {
+            edge.args.iter().for_each(|&arg| self.record(arg, Uses::one(here).conditional(true)));
+        });
         for &value in block.insts.iter().rev() {
             let inst = &function[value];
             let effect = self.module.effect(inst.op);
-            here.writes_after += u32::from(matches!(effect, Effect::Write | Effect::Barrier));
-            let class = self.classify(inst);
-            let facts = &mut self.values[value.index()];
-            (facts.is_unnameable, facts.is_cheap) = class;
-            let facts = *facts;
+            here.writes_after += u32::from(effect.changes_memory());
+            let (is_unnameable, is_cheap) = self.classify(inst);
+            let facts = ValueFacts { is_unnameable, is_cheap, ..self.values[value.index()] };
             let placement = self.choose(facts, effect, here);
-            self.placements[value.index()] = placement;
+            (self.values[value.index()], self.placements[value.index()]) = (facts, placement);
             let uses = match placement {
                 Placement::Unused => continue,
-                _ if matches!(inst.op, Op::StandIn) => Uses::Many,
+                _ if matches!(inst.op, Op::StandIn) => Uses { count: Uses::MANY, site: here },
                 Placement::Inline => facts.uses,
-                Placement::Effect | Placement::Named => Uses::One(here),
+                Placement::Effect | Placement::Named => Uses::one(here),
             };
-            match (uses, conditional_operands(inst)) {
-                (Uses::One(site), Some(positions)) => {
-                    for (at, &arg) in inst.args.iter().enumerate() {
-                        let is_conditional = site.is_conditional || positions.contains(&at);
-                        self.record(arg, Uses::One(Site { is_conditional, ..site }));
-                    }
-                }
-                _ => inst.args.iter().for_each(|&arg| self.record(arg, uses)),
+            let Some(positions) = conditional_operands(inst) else {
+                inst.args.for_each_padded(|arg| self.record(arg, uses));
+                continue;
+            };
+            for (at, &arg) in inst.args.iter().enumerate() {
+                self.record(arg, uses.conditional(positions.contains(&at)));
             }
         }
         block.params.iter().for_each(|param| self.placements[param.index()] = Placement::Named);
     }
 
     fn choose(&self, value: ValueFacts, effect: Effect, here: Site) -> Placement {
-        let has_effect = matches!(effect, Effect::Write | Effect::Barrier);
+        let Uses { count, site } = value.uses;
+        if count == 0 {
+            return if effect.changes_memory() { Placement::Effect } else { Placement::Unused };
+        }
         let block = self.blocks[here.block.index()];
-        let is_free = value.is_unnameable || value.is_cheap && !value.has_name;
-        let can_inline = match value.uses {
-            Uses::None if has_effect => return Placement::Effect,
-            Uses::None => return Placement::Unused,
-            _ if is_free || block.is_operand => true,
-            Uses::One(site) if !value.has_name => {
-                let is_adjacent =
-                    site.block == here.block && site.writes_after == here.writes_after;
-                match effect {
-                    Effect::Pure => {
-                        self.blocks[site.block.index()].innermost_loop == block.innermost_loop
-                    }
-                    Effect::Read => is_adjacent,
-                    Effect::Convergent => is_adjacent && !site.is_conditional,
-                    Effect::Write | Effect::Barrier => false,
-                }
+        let is_adjacent = site.block == here.block && site.writes_after == here.writes_after;
+        let can_move = match effect {
+            Effect::Pure => {
+                site.block == here.block
+                    || self.blocks[site.block.index()].innermost_loop == block.innermost_loop
             }
-            Uses::One(_) | Uses::Many => false,
+            Effect::Read => is_adjacent,
+            Effect::Convergent => is_adjacent && !site.is_conditional,
+            Effect::Write | Effect::Barrier => false,
         };
+        let needs_no_name = value.is_cheap | can_move & (count == 1);
+        let can_inline = value.is_unnameable | block.is_operand | needs_no_name & !value.has_name;
         if can_inline { Placement::Inline } else { Placement::Named }
     }
 
@@ -234,15 +257,15 @@ impl Placer<'_> {
         let is_operand = self.blocks[id.index()].is_operand;
         for &value in &function[id].insts {
             let inst = &function[value];
-            let add_operand = |sum: u32, &arg: &Value| sum.saturating_add(self.width(arg));
-            let mut total = inst.args.iter().fold(self.own_width(inst), add_operand);
+            let mut total = self.own_width(inst);
+            inst.args.for_each_padded(|arg| total = total.saturating_add(self.widths[arg.index()]));
             if total > MAX_WIDTH {
                 total = self.shorten(&inst.args, total);
             }
             let is_inline = self.placements[value.index()] == Placement::Inline;
             let facts = &mut self.values[value.index()];
             let is_short_path = facts.is_cheap & (total <= MAX_WIDTH / 2);
-            facts.width = if is_inline { total } else { NAME_WIDTH };
+            self.widths[value.index()] = if is_inline { total } else { NAME_WIDTH };
             facts.can_name = is_inline & !(facts.is_unnameable | is_short_path | is_operand);
         }
     }
@@ -250,24 +273,15 @@ impl Placer<'_> {
     /// Gives the width that is left of `total`.
     fn shorten(&mut self, args: &[Value], mut total: u32) -> u32 {
         let mut wide = SmallVec::<[Value; 8]>::from_slice(args);
-        wide.sort_by_key(|arg| std::cmp::Reverse(self.values[arg.index()].width));
-        for arg in wide {
-            let facts = &mut self.values[arg.index()];
-            if total > MAX_WIDTH && facts.can_name && facts.width >= MIN_NAMED_WIDTH {
-                total -= facts.width - NAME_WIDTH;
-                (self.placements[arg.index()], facts.width) = (Placement::Named, NAME_WIDTH);
+        wide.sort_by_key(|arg| std::cmp::Reverse(self.widths[arg.index()]));
+        for arg in wide.into_iter().map(Value::index) {
+            if total > MAX_WIDTH && self.values[arg].can_name && self.widths[arg] >= MIN_NAMED_WIDTH
+            {
+                total -= self.widths[arg] - NAME_WIDTH;
+                (self.placements[arg], self.widths[arg]) = (Placement::Named, NAME_WIDTH);
             }
         }
         total
-    }
-
-    fn width(&self, value: Value) -> u32 {
-        match (self.values[value.index()].width, &self.function[value].op) {
-            (known @ 1.., _) => known,
-            (_, Op::Absent) => 0,
-            (_, &Op::Global(id)) => self.module[id].name.len().min(16) as u32,
-            _ => NAME_WIDTH,
-        }
     }
 
     /// The columns that an instruction takes without its operands; never none.

@@ -16,7 +16,7 @@ pub enum RightSide {
 
 impl BodyPrinter<'_, '_> {
     /// An operand of `inst`, which is spelled as `math` in this form, with a result of type `ty`.
-    #[inline]
+    #[inline(always)]
     pub fn math_operand(
         &self,
         math: Math,
@@ -26,11 +26,9 @@ impl BodyPrinter<'_, '_> {
         at: usize,
     ) -> Operand {
         let value = inst.arg(at);
-        let mut wanted = self.signed_as(value, math.want(at), ty);
-        if matches!(math, Math::IEq | Math::INe) {
-            let varying = inst.args.iter().find(|&&arg| !self.is_constant(arg));
-            wanted =
-                wanted.with_sign(varying.is_some_and(|&arg| self.function[arg].ty.is_signed()));
+        let mut wanted = self.function[value].ty;
+        if wanted.is_integer() {
+            wanted = self.integer_operand(math, inst, ty, at);
         }
         if let Type::Scalar(scalar) = wanted
             && !form.is_arithmetic()
@@ -46,8 +44,17 @@ impl BodyPrinter<'_, '_> {
         Operand { value, ty: wanted, typing }
     }
 
+    fn integer_operand(&self, math: Math, inst: &Inst, ty: Type, at: usize) -> Type {
+        let wanted = self.signed_as(inst.arg(at), math.want(at), ty);
+        if !matches!(math, Math::IEq | Math::INe) {
+            return wanted;
+        }
+        let varying = inst.args.iter().find(|&&arg| !self.is_constant(arg));
+        wanted.with_sign(varying.is_some_and(|&arg| self.function[arg].ty.is_signed()))
+    }
+
     /// The operator and right side of an infix instruction: `a + -1` reads `a - 1`.
-    #[inline]
+    #[inline(always)]
     pub fn right_side(&self, symbol: &'static str, right: Operand) -> (&'static str, RightSide) {
         if let ("+", Some(bits), Type::Scalar(scalar)) =
             (symbol, self.function.const_bits(right.value), right.ty)
@@ -64,6 +71,7 @@ impl BodyPrinter<'_, '_> {
         (symbol, RightSide::Operand(right))
     }
 
+    #[inline(always)]
     pub fn right(&mut self, side: RightSide, position: Position) {
         match side {
             RightSide::Operand(operand) => self.operand(operand, position),
@@ -73,6 +81,7 @@ impl BodyPrinter<'_, '_> {
         }
     }
 
+    #[inline]
     fn infix(&mut self, symbol: &str) {
         self.printer.out.gap();
         self.printer.out.push_short(symbol);

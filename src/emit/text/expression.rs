@@ -4,7 +4,7 @@ use super::Printer;
 use super::literal::{self, Typing};
 use super::naming::LocalNames;
 use super::operator::{self, Form, Position};
-use crate::emit::plan::Locals;
+use crate::emit::plan::{Local, Locals};
 use crate::finding::Code;
 use crate::ir::{CalleeBody, CalleeId, Function, Inst, Math, Op, Spelling, Type, TypeDecl};
 use crate::ir::{Value, Want};
@@ -57,7 +57,7 @@ impl<'p> BodyPrinter<'p, '_> {
     }
 
     /// The type that the instruction has when it is spelled with no conversion around it.
-    #[inline]
+    #[inline(always)]
     pub fn natural_type(&self, inst: &Inst, wanted: Type) -> Type {
         if !inst.ty.is_integer() {
             return inst.ty;
@@ -66,6 +66,7 @@ impl<'p> BodyPrinter<'p, '_> {
     }
 
     /// None where either will do.
+    #[inline(never)]
     fn natural_sign(&self, inst: &Inst) -> Option<bool> {
         let module = self.printer.module;
         let first = self.function[inst.arg(0)].ty;
@@ -113,14 +114,16 @@ impl<'p> BodyPrinter<'p, '_> {
     }
 
     #[inline(always)]
+    fn push_if(&mut self, is_needed: bool, text: &str) {
+        if is_needed {
+            self.push(text);
+        }
+    }
+
     pub fn parenthesised(&mut self, is_needed: bool, inside: impl FnOnce(&mut Self)) {
-        if is_needed {
-            self.push("(");
-        }
+        self.push_if(is_needed, "(");
         inside(self);
-        if is_needed {
-            self.push(")");
-        }
+        self.push_if(is_needed, ")");
     }
 
     pub fn construct(&mut self, ty: Type, inside: impl FnOnce(&mut Self)) {
@@ -128,55 +131,76 @@ impl<'p> BodyPrinter<'p, '_> {
         self.parenthesised(true, inside);
     }
 
+    #[inline(always)]
     pub fn operand(&mut self, operand: Operand, position: Position) {
-        let Operand { value, ty, .. } = operand;
+        let Operand { value, ty, typing } = operand;
         let inst = &self.function[value];
-        if value == Value::ABSENT {
-            return self.construct(ty, |_| {});
-        }
-        if let (Type::Scalar(_), Type::Vector(lane, _)) = (inst.ty, ty) {
-            let lane = Operand { value, ty: Type::Scalar(lane), typing: Typing::Inferred };
-            return self.construct(ty, |code| code.operand(lane, Position::Free));
-        }
-        match (self.locals.home(value), inst.op, ty) {
-            (Some(local), ..) => {
-                let name = |code: &mut Self| {
-                    code.printer.out.push_spanned(inst.origin, &code.names[local])
-                };
-                if inst.ty.is_signed() == ty.is_signed() {
-                    name(self)
-                } else {
-                    self.construct(ty, name)
-                }
+        match (self.locals.home(value), &inst.op) {
+            _ if matches!((inst.ty, ty), (Type::Scalar(_), Type::Vector(..))) => {
+                self.splat(value, ty)
             }
-            (_, Op::Const(bits), Type::Scalar(wanted)) if let Type::Scalar(own) = inst.ty => {
-                let scalar = own.with_sign(wanted.is_signed());
+            (Some(local), _) => self.read(local, inst, ty),
+            (_, Op::Const(_) | Op::Global(_) | Op::Absent) => self.leaf(inst, ty, typing, position),
+            _ => self.spell(inst, ty, typing, position),
+        }
+    }
+
+    fn splat(&mut self, value: Value, vector: Type) {
+        let ty = vector.scalar().map_or(vector, Type::Scalar);
+        self.construct(vector, |code| {
+            code.operand(Operand { value, ty, typing: Typing::Inferred }, Position::Free)
+        });
+    }
+
+    fn read(&mut self, local: Local, inst: &Inst, ty: Type) {
+        let converts = inst.ty.is_signed() != ty.is_signed();
+        if converts {
+            self.printer.type_name(ty);
+        }
+        self.push_if(converts, "(");
+        self.printer.out.push_spanned(inst.origin, &self.names[local]);
+        self.push_if(converts, ")");
+    }
+
+    /// A value that belongs to no block.
+    fn leaf(&mut self, inst: &'p Inst, ty: Type, typing: Typing, position: Position) {
+        match (inst.op, inst.ty) {
+            (Op::Absent, _) => self.construct(ty, |_| {}),
+            (Op::Const(bits), Type::Scalar(own)) => {
+                let scalar = own.with_sign(ty.is_signed());
                 let is_wrapped = position == Position::Tight && literal::is_negative(scalar, bits);
-                self.parenthesised(is_wrapped, |code| {
-                    let span = code.printer.out.open(inst.origin);
-                    code.printer.literal(scalar, bits, operand.typing);
-                    code.printer.out.close(span);
-                });
+                self.push_if(is_wrapped, "(");
+                let span = self.printer.out.open(inst.origin);
+                self.printer.literal(scalar, bits, typing);
+                self.printer.out.close(span);
+                self.push_if(is_wrapped, ")");
             }
-            _ => self.compute(operand, position),
+            (Op::Global(id), own) if own.is_signed() == ty.is_signed() => {
+                self.printer.out.push_spanned(inst.origin, &self.printer.module[id].name)
+            }
+            _ => self.spell(inst, ty, typing, position),
         }
     }
 
     /// Spells the value's instruction, whether or not it has a local.
+    #[inline]
     pub fn compute(&mut self, operand: Operand, position: Position) {
-        let inst = &self.function[operand.value];
-        let natural = self.natural_type(inst, operand.ty);
-        let converts = natural.is_signed() != operand.ty.is_signed();
+        self.spell(&self.function[operand.value], operand.ty, operand.typing, position);
+    }
+
+    fn spell(&mut self, inst: &'p Inst, wanted: Type, typing: Typing, position: Position) {
+        let natural = self.natural_type(inst, wanted);
+        let converts = natural.is_signed() != wanted.is_signed();
         if converts {
-            self.printer.type_name(operand.ty);
+            self.printer.type_name(wanted);
         }
         let is_wrapped = converts
             || position != Position::Free && self.form(inst, natural).needs_parentheses(position);
-        self.parenthesised(is_wrapped, |code| {
-            let span = code.printer.out.open(inst.origin);
-            code.instruction(inst, natural, operand.typing);
-            code.printer.out.close(span);
-        });
+        self.push_if(is_wrapped, "(");
+        let span = self.printer.out.open(inst.origin);
+        self.instruction(inst, natural, typing);
+        self.printer.out.close(span);
+        self.push_if(is_wrapped, ")");
     }
 
     #[inline(always)]

@@ -151,8 +151,8 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        if self.module.globals.iter().any(|global| global.slot.is_none()) {
-            named_globals(function, |id| self.need(Item::Global(id)));
+        if function.global_values().any(|(id, _)| !self.usage.globals[id.index()]) {
+            named_globals(function).for_each(|id| self.need(Item::Global(id)));
         }
     }
 
@@ -163,32 +163,25 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Visits each global that is an operand in the function, once for each use.
-fn named_globals(function: &Function, mut visit: impl FnMut(GlobalId)) {
-    let mut visit_among = |values: &[Value]| {
-        for &value in values {
-            if let Op::Global(id) = function[value].op {
-                visit(id);
-            }
-        }
-    };
+/// The globals that are operands in the function, in no order; one may come twice.
+fn named_globals(function: &Function) -> impl Iterator<Item = GlobalId> {
+    let mut is_operand = vec![false; function.values.len()];
+    let mut mark = |value: Value| is_operand[value.index()] = true;
     for block in &function.blocks {
-        block.insts.iter().for_each(|&value| visit_among(&function[value].args));
-        block.terminator.edges().for_each(|edge| visit_among(&edge.args));
-        visit_among(&[block.terminator.operand()]);
+        block.insts.iter().for_each(|&value| function[value].args.for_each_padded(&mut mark));
+        block.terminator.edges().for_each(|edge| edge.args.for_each_padded(&mut mark));
+        mark(block.terminator.operand());
     }
+    function.global_values().filter_map(move |(id, value)| is_operand[value.index()].then_some(id))
 }
 
 /// The globals that are declared inside `function`.
 pub fn function_variables(module: &Module, function: &Function) -> Vec<GlobalId> {
-    let mut variables = Vec::new();
-    if module.globals.iter().any(|global| global.space == AddressSpace::Function) {
-        named_globals(function, |id| {
-            if module[id].space == AddressSpace::Function && variables.last() != Some(&id) {
-                variables.push(id);
-            }
-        });
+    let is_variable = |id: &GlobalId| module[*id].space == AddressSpace::Function;
+    if !function.global_values().any(|(id, _)| is_variable(&id)) {
+        return Vec::new();
     }
+    let mut variables: Vec<_> = named_globals(function).filter(is_variable).collect();
     variables.sort_unstable();
     variables.dedup();
     variables

@@ -1,6 +1,7 @@
 //! The growing text: indentation, spans, and the wrapping of long lines.
 
 use std::fmt::{Display, Write as _};
+use std::ops::Range;
 
 use crate::emit::source_map::Span;
 use crate::ir::{Module, Origin, Type};
@@ -24,12 +25,21 @@ pub struct Mark {
     gaps: usize,
 }
 
-/// What the spans around a place have in common with those that start there.
+/// The innermost open span, and how many are open.
 #[derive(Clone, Copy, Default)]
 struct Around {
     origin: Origin,
     spans: u32,
     is_declaration: bool,
+}
+
+impl Around {
+    /// Inside one more span. One with no origin takes that of the span around it.
+    #[inline]
+    fn then(self, origin: Origin) -> Self {
+        let origin = if origin == Origin::NONE { self.origin } else { origin };
+        Self { origin, spans: self.spans + 1, ..self }
+    }
 }
 
 /// A span that has yet to be closed.
@@ -126,28 +136,27 @@ impl Writer {
         }
     }
 
-    /// Starts a span. One with no origin takes that of the span around it.
     #[inline]
     pub fn open(&mut self, origin: Origin) -> OpenSpan {
-        self.open_span(origin, self.around.is_declaration)
+        let (start, around) = (self.text.len(), self.around);
+        self.around = around.then(origin);
+        OpenSpan { index: self.record(start..start, self.around), around }
     }
 
     /// Starts the span of a variable or a helper function.
     pub fn open_declaration(&mut self, origin: Origin) -> OpenSpan {
-        self.open_span(origin, true)
+        let around = self.around;
+        self.around.is_declaration = true;
+        OpenSpan { around, ..self.open(origin) }
     }
 
     #[inline]
-    fn open_span(&mut self, origin: Origin, is_declaration: bool) -> OpenSpan {
-        let around = self.around;
-        let origin = if origin == Origin::NONE { around.origin } else { origin };
-        self.around = Around { origin, spans: around.spans + 1, is_declaration };
-        let index = (origin != Origin::NONE).then(|| {
-            let start = self.text.len();
-            self.spans.push(Span { range: start..start, origin, is_declaration });
+    fn record(&mut self, range: Range<usize>, inside: Around) -> Option<u32> {
+        let Around { origin, is_declaration, .. } = inside;
+        (origin != Origin::NONE).then(|| {
+            self.spans.push(Span { range, origin, is_declaration });
             self.spans.len() as u32 - 1
-        });
-        OpenSpan { index, around }
+        })
     }
 
     #[inline]
@@ -161,9 +170,9 @@ impl Writer {
     /// A span with no other inside.
     #[inline]
     pub fn push_spanned(&mut self, origin: Origin, text: &str) {
-        let span = self.open(origin);
+        let (start, around) = (self.text.len(), self.around.then(origin));
+        self.record(start..start + text.len(), around);
         self.push(text);
-        self.close(span);
     }
 
     /// Very deep code keeps half a line's width, since wrapping could not make it fit.
