@@ -22,12 +22,12 @@ pub struct Bits<'a> {
 impl<'a> Bits<'a> {
     #[inline(always)]
     pub fn at(bytes: &'a [u8], position: u64) -> Self {
-        let start = (position / 8) as usize;
-        let word = match bytes.get(start..start + 8).and_then(<[u8]>::first_chunk) {
-            Some(&word) => u64::from_le_bytes(word),
-            None => last_word(bytes, start),
-        };
-        let word = word >> (position % 8);
+        Self::loaded(bytes, position, load(bytes, position))
+    }
+
+    /// `word` is what [`load`] gave for this position.
+    #[inline(always)]
+    pub fn loaded(bytes: &'a [u8], position: u64, word: u64) -> Self {
         Bits { bytes, word, left: LOADED_BITS, word_end: position + LOADED_BITS }
     }
 
@@ -56,7 +56,7 @@ impl<'a> Bits<'a> {
     }
 
     #[inline(always)]
-    fn advance(&mut self, width: u64) {
+    pub fn advance(&mut self, width: u64) {
         self.word >>= width;
         self.left -= width;
     }
@@ -116,7 +116,7 @@ impl<'a> Bits<'a> {
         let start = self.position();
         let mut position = start;
         for group in text[..count + N - 1].as_chunks_mut::<N>().0 {
-            let mut word = Self::at(self.bytes, position).word;
+            let mut word = load(self.bytes, position);
             for character in group {
                 let code = (word & !(u64::MAX << WIDTH)) as u8;
                 *character = if WIDTH == 6 { CHAR6[usize::from(code)] } else { code };
@@ -134,7 +134,7 @@ impl<'a> Bits<'a> {
         const EACH: u64 = 0x001_001_001_001;
         let mut position = self.position();
         while let Some(group) = text.first_chunk_mut::<4>() {
-            let word = Self::at(self.bytes, position).word;
+            let word = load(self.bytes, position);
             if word & (EACH * 0x820) != EACH * 0x20 {
                 break;
             }
@@ -149,6 +149,17 @@ impl<'a> Bits<'a> {
         }
         Ok(())
     }
+}
+
+/// The bits from `position` on: at least [`LOADED_BITS`] of them.
+#[inline(always)]
+pub fn load(bytes: &[u8], position: u64) -> u64 {
+    let start = (position / 8) as usize;
+    let word = match bytes.get(start..start + 8).and_then(<[u8]>::first_chunk) {
+        Some(&word) => u64::from_le_bytes(word),
+        None => last_word(bytes, start),
+    };
+    word >> (position % 8)
 }
 
 #[cold]

@@ -54,11 +54,16 @@ impl Reader {
                 continue;
             }
             let id = ConstId(self.module.constants.len() as u32);
-            let kind = self.constant_record(code, fields, ty)?;
-            if matches!(kind, ConstKind::Aggregate(_) | ConstKind::Expr(_)) {
-                composites.push((id, stream.entry_bit));
+            if let (code::INTEGER, &Type::Int(bits @ ..=64)) = (code, &self.module[ty]) {
+                let kind = ConstKind::Int(truncate(signed(fields.next()?), bits));
+                self.module.constants.push(Constant { ty, kind });
+            } else {
+                let kind = self.other_constant(code, fields, ty)?;
+                if matches!(kind, ConstKind::Aggregate(_) | ConstKind::Expr(_)) {
+                    composites.push((id, stream.entry_bit));
+                }
+                self.module.constants.push(Constant { ty, kind });
             }
-            self.module.constants.push(Constant { ty, kind });
             self.values.push(Value { operand: Operand::Const(id), ty });
         }
         for (id, bit) in composites {
@@ -68,8 +73,9 @@ impl Reader {
         Ok(())
     }
 
+    /// Any but the plain integers, which most are.
     #[inline]
-    fn constant_record(&self, code: u32, mut fields: Fields, ty: TypeId) -> Read<ConstKind> {
+    fn other_constant(&self, code: u32, mut fields: Fields, ty: TypeId) -> Read<ConstKind> {
         let ty = &self.module[ty];
         Ok(match (code, ty) {
             (code::NULL, Type::Int(_)) => ConstKind::Int(0),
@@ -80,9 +86,6 @@ impl Reader {
                 let low = signed(fields.next()?);
                 ensure!(fields.0.iter().all(|&high| high == 0), "a constant has over 64 bits");
                 ConstKind::Int(low)
-            }
-            (code::INTEGER, &Type::Int(bits @ ..=64)) => {
-                ConstKind::Int(truncate(signed(fields.next()?), bits))
             }
             (code::FLOAT, Type::Half) => ConstKind::Float(truncate(fields.next()?, 16)),
             (code::FLOAT, Type::Float) => ConstKind::Float(truncate(fields.next()?, 32)),

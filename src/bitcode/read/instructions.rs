@@ -3,6 +3,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::decoder::{Decoder, absolute};
 use super::fault::{Read, bail, ensure, need};
 use super::fields::{Fields, alignment, fast_math, signed};
 use super::function::Draft;
@@ -46,13 +47,6 @@ mod code {
 const VOID: TypeId = Module::VOID_TYPE;
 
 type Typed = (InstKind, TypeId);
-
-struct Decoder<'a> {
-    reader: &'a mut Reader,
-    draft: &'a mut Draft,
-    fields: Fields<'a>,
-    bit: u64,
-}
 
 impl Reader {
     #[inline]
@@ -312,103 +306,4 @@ impl Decoder<'_> {
         self.draft.body.insts.push(Instruction { kind, ty, bit: self.bit });
         Ok((InstKind::ExtractValue { aggregate: Operand::Inst(pair), indices: smallvec![0] }, old))
     }
-
-    fn access(&mut self, atomic: bool) -> Read<Access> {
-        let (align, volatile) = (alignment(self.fields.next()?)?, self.fields.flag()?);
-        if atomic {
-            return self.atomic_access(align, volatile);
-        }
-        Ok(Access { align, volatile, ordering: Ordering::NotAtomic, single_thread: false })
-    }
-
-    fn atomic_access(&mut self, align: u32, volatile: bool) -> Read<Access> {
-        Ok(Access {
-            align,
-            volatile,
-            ordering: self.ordering()?,
-            single_thread: !self.fields.flag()?,
-        })
-    }
-
-    fn ordering(&mut self) -> Read<Ordering> {
-        let code = self.fields.next()?;
-        Ok(need!(Ordering::from_code(code), "memory ordering {code} does not exist"))
-    }
-
-    #[inline(always)]
-    fn literal_indices(&mut self) -> Read<SmallVec<[u32; 4]>> {
-        let mut indices = SmallVec::new();
-        while !self.fields.is_empty() {
-            indices.push(self.fields.u32()?);
-        }
-        Ok(indices)
-    }
-
-    fn vector_shape(&self, ty: TypeId) -> Read<(TypeId, u32)> {
-        match self.reader.module[ty] {
-            Type::Vector { element, len } => Ok((element, len)),
-            _ => bail!("an operand of a vector op is no vector"),
-        }
-    }
-
-    fn pointee(&self, ty: TypeId) -> Read<TypeId> {
-        Ok(need!(self.reader.module[ty].pointee(), "the address of a memory op is no pointer"))
-    }
-
-    #[inline]
-    fn ty(&mut self) -> Read<TypeId> {
-        self.reader.types.get(self.fields.next()?)
-    }
-
-    fn block(&mut self) -> Read<BlockId> {
-        let id = self.fields.next()?;
-        ensure!(id < self.draft.declared_blocks.into(), "block {id} does not exist");
-        Ok(BlockId(id as u32))
-    }
-
-    #[inline]
-    fn absolute(&self, field: u64) -> u32 {
-        absolute(field, &self.reader.values, self.reader.relative_ids)
-    }
-
-    #[inline]
-    fn value_id(&mut self) -> Read<u32> {
-        self.fields.next().map(|field| self.absolute(field))
-    }
-
-    #[inline]
-    fn operand(&mut self, id: u32) -> Read<Operand> {
-        match self.reader.values.get(id as usize) {
-            Some(value) => Ok(value.operand),
-            None => self.draft.forward_operand(id),
-        }
-    }
-
-    #[inline(always)]
-    fn value_of(&mut self, ty: TypeId) -> Read<Operand> {
-        let id = self.value_id()?;
-        self.draft.operand_of(ty, id, &self.reader.values)
-    }
-
-    #[inline]
-    fn value(&mut self) -> Read<Operand> {
-        let id = self.value_id()?;
-        self.operand(id)
-    }
-
-    /// A forward reference is followed by its type.
-    #[inline(always)]
-    fn typed_value(&mut self) -> Read<(Operand, TypeId)> {
-        let id = self.value_id()?;
-        match self.reader.values.get(id as usize) {
-            Some(value) => Ok((value.operand, value.ty)),
-            None => Ok((self.draft.forward_operand(id)?, self.ty()?)),
-        }
-    }
-}
-
-/// Relative ids wrap around at 32 bits.
-#[inline]
-fn absolute(field: u64, values: &[Value], is_relative: bool) -> u32 {
-    if is_relative { (values.len() as u32).wrapping_sub(field as u32) } else { field as u32 }
 }

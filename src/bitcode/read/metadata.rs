@@ -1,6 +1,6 @@
 //! Metadata blocks, of the module and of its functions.
 
-use super::fault::{Read, at, bail, ensure, need};
+use super::fault::{Read, at, ensure, need};
 use super::fields::Fields;
 use super::stream::{Scope, Stream};
 use super::{Pending, Reader, Value, Wanted, lookup};
@@ -90,25 +90,26 @@ impl Reader {
                     let kind = (MetadataKind(fields.u32()?), self.keep_text(stream.text())?);
                     self.module.metadata_kinds.push(kind);
                 }
-                _ => {
-                    let Numbering { module_count, function_start, .. } = self.metadata;
-                    ensure!(
-                        module_count.is_none() || function_start.is_some(),
-                        "the module's metadata follows a function's body"
-                    );
-                    let metadata = self.metadata_record(code, stream)?;
-                    self.module.metadata.push(metadata);
-                }
+                _ => self.define_metadata(code, stream)?,
             }
         }
         Ok(())
     }
 
+    /// Each kind pushes its own, which is then written straight to its place.
     #[inline]
-    fn metadata_record(&mut self, code: u32, stream: &Stream) -> Read<Metadata> {
+    fn define_metadata(&mut self, code: u32, stream: &Stream) -> Read<()> {
+        let Numbering { module_count, function_start, .. } = self.metadata;
+        ensure!(
+            module_count.is_none() || function_start.is_some(),
+            "the module's metadata follows a function's body"
+        );
         let (mut fields, bit) = (Fields(stream.fields()), stream.entry_bit);
-        Ok(match code {
-            code::STRING => Metadata::String(self.keep_text(stream.text())?),
+        match code {
+            code::STRING => {
+                let text = self.keep_text(stream.text())?;
+                self.module.metadata.push(Metadata::String(text));
+            }
             code::VALUE => {
                 let (_ty, value) = (fields.next()?, fields.next()?);
                 match lookup(&self.values, value) {
@@ -116,20 +117,23 @@ impl Reader {
                         let user = MetadataId(self.module.metadata.len() as u32);
                         self.metadata.values.push(Pending { user, value, bit });
                         // Holds the place until the value is known.
-                        Metadata::String(Text::default())
+                        self.module.metadata.push(Metadata::String(Text::default()));
                     }
-                    Some(value) => Metadata::Value(value.operand),
+                    Some(value) => self.module.metadata.push(Metadata::Value(value.operand)),
                 }
             }
-            code::NODE | code::DISTINCT_NODE => Metadata::Node {
-                operands: self.tuple(fields, bit)?,
-                distinct: code == code::DISTINCT_NODE,
-            },
-            _ => match DebugKind::from_code(code) {
-                Some(kind) => Metadata::Debug(self.debug_node(kind, fields, bit)?),
-                None => bail!("metadata record {code} is not one of DXIL's"),
-            },
-        })
+            code::NODE | code::DISTINCT_NODE => {
+                let (operands, distinct) = (self.tuple(fields, bit)?, code == code::DISTINCT_NODE);
+                self.module.metadata.push(Metadata::Node { operands, distinct });
+            }
+            _ => {
+                let kind = DebugKind::from_code(code);
+                let kind = need!(kind, "metadata record {code} is not one of DXIL's");
+                let node = self.debug_node(kind, fields, bit)?;
+                self.module.metadata.push(Metadata::Debug(node));
+            }
+        }
+        Ok(())
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! The bitstream's layer of blocks and records.
 
 use super::abbreviation::{Abbreviation, Encoding, Tail};
-use super::bits::Bits;
+use super::bits::{Bits, load};
 use super::block;
 use super::fault::{Read, ensure, need};
 use super::record::Record;
@@ -109,10 +109,11 @@ impl<'a> Stream<'a> {
     #[inline(always)]
     pub fn next(&mut self, scope: &Scope) -> Read<Entry> {
         self.entry_bit = self.position;
-        Ok(Entry::Record(match Bits::at(self.bytes, self.position).fixed(scope.width) {
-            ..PLAIN_RECORD => return self.other_entry(scope),
-            PLAIN_RECORD => self.plain_record(scope)?,
-            id => self.abbreviated_record(scope, id)?,
+        let word = load(self.bytes, self.position);
+        Ok(Entry::Record(match word & !(u64::MAX << scope.width) {
+            PLAIN_RECORD => self.plain_record(scope, word)?,
+            id @ ..PLAIN_RECORD => return self.other_entry(scope, id, word),
+            id => self.abbreviated_record(scope, id, word)?,
         }))
     }
 
@@ -146,14 +147,17 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
+    /// `word` has the bits that the entry starts with.
     #[inline(always)]
-    fn bits_after_id(&self, scope: &Scope) -> Bits<'a> {
-        Bits::at(self.bytes, self.position + u64::from(scope.width))
+    fn bits_after_id(&self, scope: &Scope, word: u64) -> Bits<'a> {
+        let mut bits = Bits::loaded(self.bytes, self.position, word);
+        bits.advance(scope.width.into());
+        bits
     }
 
     #[inline(never)]
-    fn plain_record(&mut self, scope: &Scope) -> Read<u32> {
-        let bits = &mut self.bits_after_id(scope);
+    fn plain_record(&mut self, scope: &Scope, word: u64) -> Read<u32> {
+        let bits = &mut self.bits_after_id(scope, word);
         let code = bits.variable6()?;
         if scope.has_text(code) {
             self.record.read_plain_text(bits, scope.is_numbered(code))?;
@@ -164,8 +168,8 @@ impl<'a> Stream<'a> {
     }
 
     #[inline(never)]
-    fn abbreviated_record(&mut self, scope: &Scope, id: u64) -> Read<u32> {
-        let bits = &mut self.bits_after_id(scope);
+    fn abbreviated_record(&mut self, scope: &Scope, id: u64, word: u64) -> Read<u32> {
+        let bits = &mut self.bits_after_id(scope, word);
         let at = scope.first_abbreviation + (id - PLAIN_RECORD - 1) as usize;
         let abbreviation =
             need!(self.abbreviations.get(at), "a record uses the undefined abbreviation {id}");
@@ -192,15 +196,15 @@ impl<'a> Stream<'a> {
     }
 
     #[inline(never)]
-    fn other_entry(&mut self, scope: &Scope) -> Read<Entry> {
-        match Bits::at(self.bytes, self.position).fixed(scope.width) {
+    fn other_entry(&mut self, scope: &Scope, id: u64, word: u64) -> Read<Entry> {
+        match id {
             END => {
                 let end = (self.position + u64::from(scope.width)).next_multiple_of(32);
                 ensure!(end == scope.end, "a block does not end where it says");
                 self.skip(scope);
                 Ok(Entry::End)
             }
-            ENTER => self.enter(scope).map(Entry::Block),
+            ENTER => self.enter(scope, word).map(Entry::Block),
             _ => {
                 self.read_abbreviations(scope)?;
                 self.next(scope)
@@ -232,8 +236,8 @@ impl<'a> Stream<'a> {
         }
     }
 
-    fn enter(&mut self, outer: &Scope) -> Read<Scope> {
-        let mut bits = self.bits_after_id(outer);
+    fn enter(&mut self, outer: &Scope, word: u64) -> Read<Scope> {
+        let mut bits = self.bits_after_id(outer, word);
         let id = bits.variable(8)?;
         let width = bits.variable(4)?;
         bits.align_to_word();
