@@ -1,7 +1,5 @@
 //! The guards that are written once for each scalar or vector type that needs them.
 
-use std::borrow::Cow;
-
 use crate::ir::{Args, Builder, CalleeId, Effect, Module, Origin, Scalar, Type, Value};
 
 const LINE_WIDTH: usize = 100;
@@ -27,6 +25,7 @@ pub enum Helper {
     IsInf,
     IsFinite,
     IsNormal,
+    /// Of 32 or 64 bits.
     ToInteger(Scalar),
 }
 
@@ -48,42 +47,48 @@ impl Helper {
 
     pub fn declare(self, module: &mut Module, ty: Type, origin: Origin) -> CalleeId {
         module.helper(&self.name(ty), Effect::Pure, origin, |module, name| {
-            let (params, result) = match self {
-                Self::Divide | Self::Remainder | Self::Min | Self::Max | Self::Modulo => {
-                    (format!("a: {ty}, b: {ty}"), ty)
-                }
-                Self::Saturate | Self::Fract | Self::Tanh => (format!("x: {ty}"), ty),
-                Self::Clamp => (format!("x: {ty}, low: {ty}, high: {ty}"), ty),
-                Self::Lerp => {
-                    let amount = ty.scalar().map_or(ty, Type::Scalar);
-                    (format!("a: {ty}, b: {ty}, t: {amount}"), ty)
-                }
-                Self::LerpEach => (format!("a: {ty}, b: {ty}, t: {ty}"), ty),
-                Self::Smoothstep => (format!("low: {ty}, high: {ty}, x: {ty}"), ty),
-                Self::ToInteger(to) => (format!("x: {ty}"), ty.with_scalar(to)),
-                _ => (format!("x: {ty}"), ty.with_scalar(Scalar::Bool)),
-            };
             let body = self.expression(ty, &mut |other, ty| {
                 let callee = other.declare(module, ty, origin);
                 module[callee].name.clone()
             });
-            let header = format!("fn {name}({params}) -> {result}");
-            let one_line = format!("{header} {{ return {body}; }}");
-            match one_line.len() <= LINE_WIDTH {
-                true => one_line,
-                false => format!("{header} {{\n    return {body};\n}}"),
-            }
+            let mut text = String::with_capacity(LINE_WIDTH + body.len());
+            self.write_header(name, ty, &mut text);
+            let [before, after] = match text.len() + body.len() + " { return ; }".len() {
+                ..=LINE_WIDTH => [" { return ", "; }"],
+                _ => [" {\n    return ", ";\n}"],
+            };
+            text.extend([before, &body, after]);
+            text
         })
     }
 
-    fn name(self, ty: Type) -> String {
-        let word = |ty: Type| match ty {
-            Type::Scalar(scalar) => Cow::Borrowed(scalar.name()),
-            _ => {
-                let mut word = ty.to_string();
-                word.retain(|c| c.is_ascii_alphanumeric());
-                Cow::Owned(word)
+    fn write_header(self, name: &str, ty: Type, text: &mut String) {
+        let (params, result): (&[(&str, Type)], _) = match self {
+            Self::Divide | Self::Remainder | Self::Min | Self::Max | Self::Modulo => {
+                (&[("a", ty), ("b", ty)], ty)
             }
+            Self::Saturate | Self::Fract | Self::Tanh => (&[("x", ty)], ty),
+            Self::Clamp => (&[("x", ty), ("low", ty), ("high", ty)], ty),
+            Self::Lerp => {
+                (&[("a", ty), ("b", ty), ("t", ty.scalar().map_or(ty, Type::Scalar))], ty)
+            }
+            Self::LerpEach => (&[("a", ty), ("b", ty), ("t", ty)], ty),
+            Self::Smoothstep => (&[("low", ty), ("high", ty), ("x", ty)], ty),
+            Self::ToInteger(to) => (&[("x", ty)], ty.with_scalar(to)),
+            _ => (&[("x", ty)], ty.with_scalar(Scalar::Bool)),
+        };
+        text.extend(["fn ", name]);
+        for (position, &(param, ty)) in params.iter().enumerate() {
+            text.extend([if position == 0 { "(" } else { ", " }, param, ": ", spelled(ty)]);
+        }
+        text.extend([") -> ", spelled(result)]);
+    }
+
+    fn name(self, ty: Type) -> String {
+        let mut name = String::with_capacity(32);
+        let add_word = |name: &mut String, ty: Type| match spelled(ty) {
+            word if word.ends_with('>') => name.extend(word.split(['<', '>'])),
+            word => name.push_str(word),
         };
         let stem = match self {
             Self::Divide => "div",
@@ -102,13 +107,21 @@ impl Helper {
             Self::IsInf => "is_inf",
             Self::IsFinite => "is_finite",
             Self::IsNormal => "is_normal",
-            Self::ToInteger(to) if ty.scalar() == Some(Scalar::F32) => {
-                return format!("to_{}", word(ty.with_scalar(to)));
+            Self::ToInteger(_) if ty.scalar() == Some(Scalar::F32) => "to",
+            Self::ToInteger(_) => {
+                add_word(&mut name, ty);
+                "_to"
             }
-            Self::ToInteger(to) => return format!("{}_to_{}", word(ty), word(ty.with_scalar(to))),
         };
-        let is_test = stem.starts_with("is_");
-        if is_test && ty == Type::F32 { stem.to_owned() } else { [stem, "_", &word(ty)].concat() }
+        name.push_str(stem);
+        if !(stem.starts_with("is_") && ty == Type::F32) {
+            name.push('_');
+            add_word(
+                &mut name,
+                if let Self::ToInteger(to) = self { ty.with_scalar(to) } else { ty },
+            );
+        }
+        name
     }
 
     /// `name_of` declares another helper.
@@ -123,11 +136,12 @@ impl Helper {
             Self::Min | Self::Max => {
                 let function = if matches!(self, Self::Min) { "min" } else { "max" };
                 let is_nan = name_of(Self::IsNan, ty);
-                format!("select(select({function}(a, b), a, {is_nan}(b)), b, {is_nan}(a))")
+                ["select(select(", function, "(a, b), a, ", &is_nan, "(b)), b, ", &is_nan, "(a))"]
+                    .concat()
             }
             Self::Saturate => {
                 let is_nan = name_of(Self::IsNan, ty);
-                format!("select(saturate(x), {}, {is_nan}(x))", literal(ty, "0.0"))
+                ["select(saturate(x), ", &literal(ty, "0.0"), ", ", &is_nan, "(x))"].concat()
             }
             Self::Clamp => {
                 format!("select(clamp(x, low, high), low, {}(x))", name_of(Self::IsNan, ty))
@@ -159,13 +173,22 @@ impl Helper {
                 let (result, is_nan) = (ty.with_scalar(to), name_of(Self::IsNan, ty));
                 let zero = literal(result, "0");
                 let highest = match to.is_signed() {
-                    true => literal(result, &format!("{:#x}", to.mask() >> 1)),
-                    false => format!("~{zero}"),
+                    true => literal(
+                        result,
+                        if to.bits() == 64 { "0x7fffffffffffffff" } else { "0x7fffffff" },
+                    ),
+                    false => ["~", &zero].concat(),
                 };
-                let beyond = literal(ty, &format!("{:.1}", first_beyond(to)));
-                format!(
-                    "select(select({result}(x), {highest}, x >= {beyond}), {zero}, {is_nan}(x))"
-                )
+                let beyond = match (to.bits(), to.is_signed()) {
+                    (64, true) => "9223372036854775808.0",
+                    (64, false) => "18446744073709551616.0",
+                    (_, true) => "2147483648.0",
+                    (_, false) => "4294967296.0",
+                };
+                let (result, beyond) = (spelled(result), literal(ty, beyond));
+                let capped =
+                    ["select(", result, "(x), ", &highest, ", x >= ", &beyond, ")"].concat();
+                ["select(", &capped, ", ", &zero, ", ", &is_nan, "(x))"].concat()
             }
             // A half's bits are out of reach without 16-bit integers, and widening keeps its class.
             Self::IsNormal if scalar == Scalar::F16 => {
@@ -183,28 +206,40 @@ impl Helper {
 
     fn bit_test(self, ty: Type, scalar: Scalar) -> String {
         let bits = ty.with_scalar(scalar.as_bits());
-        let hex = |value: u64| literal(bits, &format!("{value:#x}"));
-        let smallest_normal = if scalar == Scalar::F64 { 1 << 52 } else { 1 << 23 };
-        let infinity = (scalar.mask() >> 1) - (smallest_normal - 1);
-        let magnitude = format!("(bitcast<{bits}>(x) & {})", hex(scalar.mask() >> 1));
-        match self {
-            Self::IsNan => format!("{magnitude} > {}", hex(infinity)),
-            Self::IsInf => format!("{magnitude} == {}", hex(infinity)),
-            Self::IsFinite => format!("{magnitude} < {}", hex(infinity)),
-            _ => format!(
-                "{magnitude} - {} < {}",
-                hex(smallest_normal),
-                hex(infinity - smallest_normal)
-            ),
-        }
+        let [all_but_sign, infinity, smallest_normal, normals] = match scalar {
+            Scalar::F64 => [
+                "0x7fffffffffffffff",
+                "0x7ff0000000000000",
+                "0x10000000000000",
+                "0x7fe0000000000000",
+            ],
+            _ => ["0x7fffffff", "0x7f800000", "0x800000", "0x7f000000"],
+        };
+        let mut text = String::with_capacity(LINE_WIDTH);
+        text.extend(["(bitcast<", spelled(bits), ">(x) & ", &literal(bits, all_but_sign), ")"]);
+        let (comparison, bound) = match self {
+            Self::IsNan => (" > ", infinity),
+            Self::IsInf => (" == ", infinity),
+            Self::IsFinite => (" < ", infinity),
+            _ => {
+                text.extend([" - ", &literal(bits, smallest_normal)]);
+                (" < ", normals)
+            }
+        };
+        text + comparison + &literal(bits, bound)
     }
+}
+
+/// Guards deal in scalars and vectors, which all have a name.
+fn spelled(ty: Type) -> &'static str {
+    ty.name().unwrap_or_default()
 }
 
 fn literal(ty: Type, number: &str) -> String {
     match ty {
-        Type::U32 => format!("{number}u"),
+        Type::U32 => [number, "u"].concat(),
         Type::I32 | Type::F32 => number.to_owned(),
-        _ => format!("{ty}({number})"),
+        _ => [spelled(ty), "(", number, ")"].concat(),
     }
 }
 

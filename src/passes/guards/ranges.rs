@@ -85,7 +85,7 @@ impl Ranges {
 
     pub fn record(&mut self, function: &Function, value: Value, range: Option<Range>) {
         if self.places.len() <= value.index() {
-            self.places.resize(2 * function.values.len(), 0);
+            self.places.resize(function.values.len() + function.values.len() / 4, 0);
         }
         self.known.push(range);
         self.places[value.index()] = self.known.len() as u32;

@@ -123,7 +123,7 @@ impl Match<'_, '_> {
     }
 
     /// Whether one of `operands` is a product, with a factor that is one of `maths`.
-    #[inline]
+    #[inline(always)]
     fn has_factor(&self, operands: [Value; 2], maths: &[Math]) -> bool {
         let is_wanted = |factor: Value| maths.iter().any(|&math| self.is(factor, math));
         operands.into_iter().any(|it| {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::nodes::{Nodes, Operation};
+use super::nodes::{Group, Nodes};
 use super::schedule::{Item, Schedule};
 use super::{Pack, Packs};
 use crate::ir::*;
@@ -35,6 +35,7 @@ pub fn vectors(
     for block in blocks {
         retire_params(packer.function, block, &incoming[block.index()]);
     }
+    packer.bypass_lanes();
     packer.tidy();
 }
 
@@ -106,27 +107,46 @@ impl Packer<'_> {
     fn gather(&mut self, lanes: &[Value], origin: Origin, insts: &mut Vec<Value>) -> Value {
         let first = lanes[0];
         let scalar = self.function[first].ty.scalar().unwrap_or(Scalar::U32);
-        let inst = if let Some((vector, picked)) = picked_from(self.function, lanes) {
-            lanes.iter().for_each(|&lane| self.nodes.drop_use(lane));
-            let (origin, ty) = (self.origin_with(origin, lanes), self.function[vector].ty);
-            if lanes.len() == ty.lanes() && (0..).zip(&picked[..lanes.len()]).all(|(a, &b)| a == b)
+        let inst = if let Some(swizzle) = self.as_swizzle(lanes, origin) {
+            let vector = swizzle.arg(0);
+            if matches!(swizzle.op, Op::Swizzle(lanes) if lanes == in_order(self.function[vector].ty))
             {
-                Builder::new(self.module, self.function, BlockId::ENTRY).credit(vector, origin);
+                let mut b = Builder::new(self.module, self.function, BlockId::ENTRY);
+                b.credit(vector, swizzle.origin);
                 return vector;
             }
-            let ty = Type::of(ty.scalar().unwrap_or(scalar), lanes.len());
-            Inst::new(Op::Swizzle(Lanes::new(&picked[..lanes.len()])), ty, &[vector], origin)
+            swizzle
         } else {
-            let node = &self.nodes[first];
-            let is_splat = !node.is_packed
-                && node.operation != Operation::SWIZZLE
-                && lanes.iter().all(|&lane| lane == first);
+            let is_splat = lanes.iter().all(|&lane| lane == first) && !self.nodes[first].is_packed;
             let parts = if is_splat { &lanes[..1] } else { lanes };
             Inst::new(Op::Compose, Type::of(scalar.with_sign(false), lanes.len()), parts, origin)
         };
         let value = self.function.add_value(inst);
         insts.push(value);
         value
+    }
+
+    /// What can use these scalars in their place, if they are all picked from one vector.
+    #[inline]
+    fn as_swizzle(&mut self, lanes: &[Value], origin: Origin) -> Option<Inst> {
+        let (vector, picked) = picked_from(self.function, lanes)?;
+        let ty = Type::of(self.function[vector].ty.scalar()?, lanes.len());
+        lanes.iter().for_each(|&lane| self.nodes.drop_use(lane));
+        let op = Op::Swizzle(Lanes::new(&picked[..lanes.len()]));
+        Some(Inst::new(op, ty, &[vector], self.origin_with(origin, lanes)))
+    }
+
+    /// Has what composed the lanes of a pack pick them from its vector.
+    fn bypass_lanes(&mut self) {
+        for value in std::mem::take(&mut self.nodes.composed) {
+            let Inst { ref args, ty, origin, is_precise, .. } = self.function[value];
+            if args.len() == ty.lanes() && self.nodes[args[0]].is_packed {
+                let lanes = Group::of(args);
+                if let Some(swizzle) = self.as_swizzle(&lanes, origin) {
+                    self.function[value] = Inst { is_precise, ..swizzle };
+                }
+            }
+        }
     }
 
     fn become_lanes(&mut self, lanes: &[Value], vector: Value) {
@@ -155,7 +175,12 @@ impl Packer<'_> {
     }
 }
 
+fn in_order(ty: Type) -> Lanes {
+    Lanes::new(&[0, 1, 2, 3][..ty.lanes()])
+}
+
 /// The vector and its lanes, if these scalars are all picked from one.
+#[inline]
 fn picked_from(function: &Function, lanes: &[Value]) -> Option<(Value, [u8; 4])> {
     let (vector, mut picked) = (function[lanes[0]].arg(0), [0; 4]);
     for (pick, &lane) in picked.iter_mut().zip(lanes) {

@@ -3,7 +3,8 @@
 use std::array;
 use std::collections::VecDeque;
 
-use super::nodes::{Group, MAX_USERS, Nodes, Operation, SAME_OPERATION};
+use super::likeness::{self, SAME_OPERATION};
+use super::nodes::{CONSTANTS, Group, MAX_USERS, Nodes};
 use super::{Pack, Packs};
 use crate::ir::*;
 use crate::passes::dead_code::Incoming;
@@ -27,10 +28,11 @@ pub fn packs(function: &Function, incoming: &[Incoming], nodes: &mut Nodes) -> P
         (std::mem::take(&mut nodes.composed), std::mem::take(&mut nodes.picks));
     let mut chooser =
         Chooser { function, incoming, nodes, packs: Packs::default(), pending: Default::default() };
-    for vector in composed {
+    for &vector in &composed {
         let runs = function[vector].args.split(|&part| function[part].ty.lanes() > 1);
         runs.for_each(|run| chooser.propose(run));
     }
+    chooser.nodes.composed = composed;
     picks.sort_unstable();
     for picks in picks.chunk_by(|a, b| a.0 == b.0).filter(|picks| picks.len() > 1) {
         let mut lanes = Group::EMPTY;
@@ -65,12 +67,13 @@ impl Chooser<'_> {
     fn propose_users(&mut self, lanes: &[Value]) {
         let (nodes, [first, rest @ ..]) = (&*self.nodes, lanes) else { return };
         let (mut users, mut count) = ([Value::ABSENT; MAX_USERS], 0);
-        for user in nodes.users(*first).filter(|&user| nodes[user].types != 0) {
+        for user in nodes.users(*first).filter(|&user| nodes[user].is_free()) {
             users[count] = user;
             count += 1;
         }
+        let function = self.function;
         let others = |user: Value, lane: Value| {
-            nodes[user].args.iter().copied().filter(move |&arg| arg != lane)
+            function[user].args.iter().copied().filter(move |&arg| arg != lane)
         };
         for &user in users[..count].iter().rev() {
             let mut alike = Group::of(&[user]);
@@ -79,7 +82,9 @@ impl Chooser<'_> {
                 for other in nodes.users(lane) {
                     if nodes.are_alike(user, other) && !alike.iter().any(|&it| it == other) {
                         let pairs = others(user, *first).zip(others(other, lane));
-                        let fit = pairs.map(|(a, b)| nodes.likeness(a, b)).fold(u32::MAX, u32::min);
+                        let fit = pairs
+                            .map(|(a, b)| likeness::of(function, a, b))
+                            .fold(u32::MAX, u32::min);
                         if fit >= best_fit {
                             (best, best_fit) = (Some(other), fit);
                         }
@@ -147,9 +152,12 @@ impl Chooser<'_> {
             self.propose(&operand);
         }
         self.propose_users(&lanes);
-        let first = &self.nodes[lanes[0]];
-        let are_params = first.operation == Operation::PARAM;
-        self.packs.list.push(Pack { lanes, block: first.block, are_params, operands });
+        let (block, are_params) = (self.nodes[lanes[0]].block, self.is_param(lanes[0]));
+        self.packs.list.push(Pack { lanes, block, are_params, operands });
+    }
+
+    fn is_param(&self, value: Value) -> bool {
+        matches!(self.function[value].op, Op::Param)
     }
 
     #[inline]
@@ -166,28 +174,29 @@ impl Chooser<'_> {
         lanes: [Value; N],
         mut visit: impl FnMut([Value; N]),
     ) {
-        let nodes: [_; N] = array::from_fn(|at| &self.nodes[lanes[at]]);
-        if nodes[0].operation == Operation::PARAM {
-            let incoming = self.incoming[nodes[0].block.index()].iter();
-            for edge in
-                incoming.filter_map(|&(from, slot)| self.function[from].terminator.edge(slot))
-            {
-                visit(array::from_fn(|at| edge.args[nodes[at].position as usize]));
+        if self.is_param(lanes[0]) {
+            for &(from, slot) in &self.incoming[self.nodes[lanes[0]].block.index()] {
+                if let Some(edge) = self.function[from].terminator.edge(slot) {
+                    visit(array::from_fn(|at| edge.args[self.nodes[lanes[at]].position as usize]));
+                }
             }
             return;
         }
+        let insts: [_; N] = array::from_fn(|at| &self.function[lanes[at]]);
         let mut swaps = [0; N];
-        if nodes[0].is_commutative {
-            (1..N).for_each(|at| swaps[at] = self.nodes.fits_swapped(lanes[0], lanes[at]).into());
+        if matches!(insts[0].op, Op::Math(math) if math.is_commutative()) {
+            for at in 1..N {
+                swaps[at] = self.nodes.fits_swapped(self.function, lanes[0], lanes[at]).into();
+            }
         }
-        for position in 0..nodes[0].args.len() {
-            visit(array::from_fn(|at| nodes[at].args.at(position ^ swaps[at])));
+        for position in 0..insts[0].args.len() {
+            visit(array::from_fn(|at| insts[at].arg(position ^ swaps[at])));
         }
     }
 
     fn packed_score<const N: usize>(&self, lanes: [Value; N], depth: u32) -> i32 {
         // A variable is declared and assigned on each edge, so packing one saves more.
-        let weight = if self.nodes[lanes[0]].operation == Operation::PARAM { 6 } else { 2 };
+        let weight = if self.is_param(lanes[0]) { 6 } else { 2 };
         let mut score = weight * (N as i32 - 1);
         self.for_each_operand(lanes, |operand| score += self.score(operand, depth));
         score
@@ -198,8 +207,7 @@ impl Chooser<'_> {
         let source = |at: usize| self.nodes[lanes[at]].source;
         let shared = (1..N).filter(|&at| source(at - 1) == source(at)).count();
         if shared == N - 1 {
-            let is_listed = self.nodes[lanes[0]].operation == Operation::CONSTANT
-                && lanes.iter().any(|&lane| lane != lanes[0]);
+            let is_listed = source(0) == CONSTANTS && lanes.iter().any(|&lane| lane != lanes[0]);
             return if is_listed { -1 } else { 2 * shared as i32 };
         }
         let gathered = GATHER + shared as i32;

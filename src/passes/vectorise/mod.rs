@@ -6,6 +6,7 @@
 
 mod build;
 mod choose;
+mod likeness;
 mod nodes;
 mod reunite;
 mod schedule;

@@ -3,6 +3,7 @@
 use std::cell::{Cell, LazyCell};
 use std::ops::{Deref, Index};
 
+use super::likeness;
 use crate::ir::*;
 use crate::passes::dead_code::Incoming;
 
@@ -52,10 +53,6 @@ impl Group {
             (*slot, self.count) = (value, self.count + 1);
         }
     }
-
-    pub fn at(&self, position: usize) -> Value {
-        self.values[position % 4]
-    }
 }
 
 impl Deref for Group {
@@ -66,70 +63,31 @@ impl Deref for Group {
     }
 }
 
-/// An operation as one number. All swizzles are one, and so are all constants.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Operation(u32);
-
-impl Operation {
-    pub const SWIZZLE: Self = Self(0);
-    pub const CONSTANT: Self = Self(1);
-    pub const PARAM: Self = Self(2);
-    /// Of a value that has not been met yet.
-    const UNKNOWN: Self = Self(15);
-
-    fn of(op: Op) -> Self {
-        let numbered = |kind: u32, number: u32| Self(number << 4 | kind);
-        match op {
-            Op::Swizzle(_) => Self::SWIZZLE,
-            Op::Const(_) => Self::CONSTANT,
-            Op::Param => Self::PARAM,
-            Op::Math(math) => numbered(3, math as u32),
-            Op::Call(id) => numbered(4, id.0),
-            Op::Member(member) => numbered(5, member),
-            Op::Global(id) => numbered(6, id.0),
-            Op::Select => Self(7),
-            Op::Index => Self(8),
-            Op::Load => Self(9),
-            Op::Compose => Self(10),
-            _ => Self(11),
-        }
-    }
-}
+/// The source of every constant.
+pub const CONSTANTS: Value = Value(u32::MAX);
 
 #[derive(Clone)]
 pub struct Node {
-    pub operation: Operation,
-    pub args: Group,
+    /// A lane-wise scalar's operation, type and operand types as one number. It is 0 for any other
+    /// value, and once the scalar has joined a pack.
+    kind: u64,
     pub block: BlockId,
-    /// The types of a lane-wise scalar and of its operands, four bits each; 0 for any other value.
-    pub types: u32,
-    /// Equal for all constants, for the lanes of one vector, and for those of one pack.
+    /// Equal for the lanes of one vector, for those of one pack, and for constant operands.
     pub source: Value,
+    pub use_count: u32,
+    latest_use: u32,
+    listed_users: u8,
+    pub is_packed: bool,
+    /// The last question to [`Nodes::fits_swapped`] and its answer, since each level asks again.
+    swap_asked: Cell<Value>,
+    swap_answer: Cell<bool>,
     /// For a parameter, its place among its block's.
     pub position: u32,
-    pub use_count: u32,
-    pub is_commutative: bool,
-    pub is_packed: bool,
-    /// Its own four bits of `types`; 0 unless it is a scalar.
-    type_code: u8,
-    listed_users: u8,
-    latest_use: u32,
-    /// The last question to [`Nodes::fits_swapped`] and its answer, since each level asks again.
-    swap: Cell<(Value, bool)>,
 }
 
 impl Node {
-    #[inline]
-    fn describe(&mut self, value: Value, inst: &Inst) {
-        self.operation = Operation::of(inst.op);
-        self.source = match inst.op {
-            Op::Swizzle(_) => inst.arg(0),
-            Op::Const(_) => Value(END),
-            _ => value,
-        };
-        if let Type::Scalar(scalar) = inst.ty {
-            self.type_code = 1 + scalar.with_sign(false) as u8;
-        }
+    pub fn is_free(&self) -> bool {
+        self.kind != 0
     }
 }
 
@@ -146,113 +104,108 @@ pub struct Nodes {
 impl Nodes {
     /// `incoming` may be empty if no block but the entry has two parameters.
     pub fn new(module: &Module, function: &Function, incoming: &[Incoming]) -> Self {
-        let unknown = Node {
-            operation: Operation::UNKNOWN,
-            args: Group::EMPTY,
+        let node = |value: u32| Node {
+            kind: 0,
             block: BlockId::ENTRY,
-            types: 0,
-            source: Value::ABSENT,
-            position: 0,
+            source: Value(value),
             use_count: 0,
-            is_commutative: false,
-            is_packed: false,
-            type_code: 0,
-            listed_users: 0,
             latest_use: END,
-            swap: Cell::new((Value::ABSENT, false)),
+            listed_users: 0,
+            is_packed: false,
+            swap_asked: Cell::new(Value::ABSENT),
+            swap_answer: Cell::new(false),
+            position: 0,
         };
         let count = function.values.len();
         let mut all = Self {
-            nodes: vec![unknown; count],
+            nodes: (0..count as u32).map(node).collect(),
             uses: Vec::with_capacity(count),
             picks: Vec::with_capacity(count / 4),
             composed: Vec::with_capacity(count / 8),
         };
         for id in function.block_ids() {
-            let block = &function[id];
-            let can_pack = id != BlockId::ENTRY
-                && incoming.get(id.index()).is_some_and(|edges| edges.len() <= MAX_EDGES);
-            for (position, &param) in (0..).zip(&block.params) {
-                let node = &mut all.nodes[param.index()];
-                node.describe(param, &function[param]);
-                let types = if can_pack { node.type_code.into() } else { 0 };
-                (node.block, node.position, node.types) = (id, position, types);
+            let edges = incoming.get(id.index()).filter(|_| id != BlockId::ENTRY);
+            if edges.is_some_and(|edges| edges.len() <= MAX_EDGES) {
+                all.add_params(function, id);
             }
-            all.add_use(function, block.terminator.operand(), None);
-            for edge in block.terminator.edges() {
+            all.count_use(function[id].terminator.operand());
+            for edge in function[id].terminator.edges() {
                 for (&param, &arg) in function[edge.target].params.iter().zip(&edge.args) {
-                    all.add_use(function, arg, Some(param));
+                    all.add_user(function, arg, param);
                 }
             }
-            // Nothing convergent may move in a block that discards.
-            let discards = LazyCell::new(|| {
-                block.insts.iter().any(|&value| matches!(function[value].op, Op::Discard))
-            });
-            for &value in &block.insts {
-                let inst = &function[value];
-                let is_lane_wise = match inst.op {
-                    Op::Select => true,
-                    Op::Math(math) => math.has_vector_form(),
-                    Op::Call(id) => {
-                        matches!(module[id].body, CalleeBody::BuiltIn)
-                            && LANE_WISE.contains(&&*module[id].name)
-                            && !*discards
-                    }
-                    _ => false,
-                };
-                all.add_instruction(function, id, value, is_lane_wise);
-            }
+            all.add_instructions(module, function, id);
         }
         all
     }
 
-    #[inline]
-    fn add_instruction(
-        &mut self,
-        function: &Function,
-        block: BlockId,
-        value: Value,
-        is_lane_wise: bool,
-    ) {
-        let inst = &function[value];
-        let (mut types, mut are_scalars) = (0, is_lane_wise);
-        for &arg in inst.args.iter() {
-            let code = self.add_use(function, arg, is_lane_wise.then_some(value));
-            (types, are_scalars) = (types << 4 | u32::from(code), are_scalars && code != 0);
-        }
-        let node = &mut self.nodes[value.index()];
-        node.describe(value, inst);
-        (node.block, node.args) = (block, Group::of(&inst.args));
-        if are_scalars && node.type_code != 0 {
-            node.types = types << 4 | u32::from(node.type_code);
-        }
-        match (inst.op, inst.ty) {
-            (Op::Math(math), _) => node.is_commutative = math.is_commutative(),
-            (Op::Swizzle(lanes), Type::Scalar(_)) => {
-                self.picks.push((inst.arg(0), lanes.as_slice()[0], value))
-            }
-            (Op::Compose, Type::Vector(..)) if inst.args.len() > 1 => self.composed.push(value),
-            _ => {}
+    fn add_params(&mut self, function: &Function, block: BlockId) {
+        for (position, &param) in (0..).zip(&function[block].params) {
+            let node = &mut self.nodes[param.index()];
+            (node.block, node.position) = (block, position);
+            node.kind = type_code(function[param].ty);
         }
     }
 
-    /// Lists `user` if there is one that might be packed. Gives the value's type code.
+    fn add_instructions(&mut self, module: &Module, function: &Function, block: BlockId) {
+        let insts = &function[block].insts;
+        // Nothing convergent may move in a block that discards.
+        let discards =
+            LazyCell::new(|| insts.iter().any(|&it| matches!(function[it].op, Op::Discard)));
+        let is_lane_wise = |callee: &Callee| {
+            matches!(callee.body, CalleeBody::BuiltIn)
+                && LANE_WISE.contains(&&*callee.name)
+                && !*discards
+        };
+        for &value in insts {
+            let inst = &function[value];
+            let operation = match (inst.op, inst.ty) {
+                (Op::Select, _) => 1,
+                (Op::Math(math), _) if math.has_vector_form() => 2 + math as u64,
+                (Op::Call(id), _) if is_lane_wise(&module[id]) => 0x200 + u64::from(id.0),
+                (Op::Swizzle(lanes), Type::Scalar(_)) => {
+                    self.nodes[value.index()].source = inst.arg(0);
+                    self.picks.push((inst.arg(0), lanes.as_slice()[0], value));
+                    continue;
+                }
+                (op, ty) => {
+                    if matches!((op, ty), (Op::Compose, Type::Vector(..))) && inst.args.len() > 1 {
+                        self.composed.push(value);
+                    }
+                    inst.args.iter().for_each(|&arg| self.count_use(arg));
+                    continue;
+                }
+            };
+            let mut types = type_code(inst.ty);
+            let mut are_scalars = types != 0;
+            for &arg in inst.args.iter() {
+                let code = type_code(function[arg].ty);
+                (types, are_scalars) = (types << 4 | code, are_scalars && code != 0);
+                self.add_user(function, arg, value);
+            }
+            let node = &mut self.nodes[value.index()];
+            (node.block, node.kind) =
+                (block, if are_scalars { operation << 24 | types } else { 0 });
+        }
+    }
+
     #[inline]
-    fn add_use(&mut self, function: &Function, value: Value, user: Option<Value>) -> u8 {
+    fn count_use(&mut self, value: Value) {
+        self.nodes[value.index()].use_count += 1;
+    }
+
+    /// For a user that might be packed.
+    #[inline(always)]
+    fn add_user(&mut self, function: &Function, value: Value, user: Value) {
         let node = &mut self.nodes[value.index()];
-        if node.operation == Operation::UNKNOWN {
-            node.describe(value, &function[value]);
-        }
         node.use_count += 1;
-        if let Some(user) = user
-            && usize::from(node.listed_users) < MAX_USERS
-            && node.operation != Operation::CONSTANT
-        {
-            self.uses.push((user, node.latest_use));
-            node.latest_use = self.uses.len() as u32 - 1;
+        if let Op::Const(_) = function[value].op {
+            node.source = CONSTANTS;
+        } else if usize::from(node.listed_users) < MAX_USERS {
+            let before = std::mem::replace(&mut node.latest_use, self.uses.len() as u32);
             node.listed_users += 1;
+            self.uses.push((user, before));
         }
-        node.type_code
     }
 
     pub fn drop_use(&mut self, value: Value) {
@@ -268,66 +221,36 @@ impl Nodes {
     pub fn join(&mut self, lanes: &[Value]) {
         for lane in lanes {
             let node = &mut self.nodes[lane.index()];
-            (node.is_packed, node.source, node.types) = (true, lanes[0], 0);
+            (node.is_packed, node.source, node.kind) = (true, lanes[0], 0);
         }
     }
 
     /// Whether two free scalars of one block have the same lane-wise operation.
     #[inline]
     pub fn are_alike(&self, a: Value, b: Value) -> bool {
-        let kind = |node: &Node| (node.types, node.operation, node.block);
-        self[a].types != 0 && kind(&self[a]) == kind(&self[b]) && a != b
+        let (first, second) = (&self[a], &self[b]);
+        first.is_free() && first.kind == second.kind && first.block == second.block && a != b
     }
 
     /// Whether the two operands of `lane` sit better beside those of `first` the other way round.
     #[inline]
-    pub fn fits_swapped(&self, first: Value, lane: Value) -> bool {
-        match self[lane].swap.get() {
-            (asked, answer) if asked == first => answer,
-            _ => self.compare_orders(first, lane),
+    pub fn fits_swapped(&self, function: &Function, first: Value, lane: Value) -> bool {
+        let node = &self[lane];
+        if node.swap_asked.replace(first) != first {
+            node.swap_answer.set(likeness::fits_swapped(function, first, lane));
         }
-    }
-
-    fn compare_orders(&self, first: Value, lane: Value) -> bool {
-        let (a, b) = (&self[first].args, &self[lane].args);
-        let fit = |x, y| self.likeness(a.at(0), b.at(x)) + self.likeness(a.at(1), b.at(y));
-        let answer = fit(1, 0) > fit(0, 1);
-        self[lane].swap.set((first, answer));
-        answer
-    }
-
-    /// How well two values would sit in one vector, judging by their operands too.
-    #[inline]
-    pub fn likeness(&self, a: Value, b: Value) -> u32 {
-        match self.own_likeness(a, b) {
-            SAME_OPERATION => SAME_OPERATION + self.likeness_of_operands(a, b) / 4,
-            own => own,
-        }
-    }
-
-    fn likeness_of_operands(&self, a: Value, b: Value) -> u32 {
-        let best = |&arg: &Value| {
-            self[b].args.iter().map(|&other| self.own_likeness(arg, other)).fold(0, u32::max)
-        };
-        self[a].args.iter().map(best).sum()
-    }
-
-    #[inline]
-    fn own_likeness(&self, a: Value, b: Value) -> u32 {
-        let (first, second) = (&self[a], &self[b]);
-        match first.operation {
-            _ if a == b => 8,
-            other if other != second.operation => 0,
-            Operation::SWIZZLE if first.source == second.source => 8,
-            Operation::SWIZZLE => 1,
-            Operation::CONSTANT => 6,
-            _ => SAME_OPERATION,
-        }
+        node.swap_answer.get()
     }
 }
 
-/// The likeness of two values that share nothing but their operation.
-pub const SAME_OPERATION: u32 = 2;
+/// Four bits for a scalar type, whatever its sign, and 0 for any other.
+#[inline]
+fn type_code(ty: Type) -> u64 {
+    match ty {
+        Type::Scalar(scalar) => 1 + scalar.with_sign(false) as u64,
+        _ => 0,
+    }
+}
 
 impl Index<Value> for Nodes {
     type Output = Node;
