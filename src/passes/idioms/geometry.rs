@@ -1,17 +1,18 @@
 //! Intrinsics of whole vectors.
 
-use super::{Match, Shape, lanes_of};
+use super::shape::{PRODUCT, RSQRT, Shape};
+use super::{Match, lanes_of};
 use crate::ir::{Args, Inst, Math, Scalar, Value};
 
 #[inline]
 pub(super) fn raise(m: &mut Match<'_, '_>, shape: &Shape) -> Option<Value> {
-    let Shape { math, operands, .. } = *shape;
+    let (math, operands) = (shape.math, shape.operands);
     match math {
         Math::Sqrt => length(m, operands[0]),
-        Math::FMul if shape.has(Math::Rsqrt) || m.has_factor(operands, &[Math::Rsqrt]) => {
+        Math::FMul if shape.has(RSQRT) || shape.has_factor(RSQRT) => {
             m.either(operands, normalize).or_else(|| m.either(operands, normalize_and_scale))
         }
-        Math::FSub | Math::FAdd if !m.has_factor(operands, &[Math::FMul]) => None,
+        Math::FSub | Math::FAdd if !shape.has_factor(PRODUCT) => None,
         Math::FSub => reflect(m, operands[0], operands[1], 2.0),
         Math::FAdd => m.either(operands, |m, incident, step| reflect(m, incident, step, -2.0)),
         _ => None,

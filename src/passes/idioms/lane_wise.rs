@@ -2,7 +2,8 @@
 
 use std::f64::consts::{LN_2, LOG2_E};
 
-use super::{MAX_LEVELS, Match, Shape};
+use super::shape::{DIFFERENCE, LOG2, PRODUCT, SATURATE, SELECT, SUM, Shape};
+use super::{MAX_LEVELS, Match};
 use crate::ir::{Math, Op, Value};
 
 /// What `D3DCOLORtoUBYTE4` multiplies by.
@@ -10,10 +11,10 @@ const UBYTE_SCALE: f64 = 255.001_953;
 
 #[inline]
 pub(super) fn raise(m: &mut Match<'_, '_>, shape: &Shape) -> Option<Value> {
-    let Shape { math, operands, .. } = *shape;
+    let (math, operands) = (shape.math, shape.operands);
     match math {
         Math::Exp2 => exponential(m, operands[0]),
-        Math::FAdd if m.has_factor(operands, &[Math::FSub, Math::FAdd]) => m.either(operands, lerp),
+        Math::FAdd if shape.has_factor(DIFFERENCE | SUM) => m.either(operands, lerp),
         Math::FMin | Math::SMin | Math::UMin => {
             m.either(operands, |m, inner, high| clamp(m, math, inner, high))
         }
@@ -30,14 +31,14 @@ pub(super) fn raise(m: &mut Match<'_, '_>, shape: &Shape) -> Option<Value> {
 #[inline]
 fn product(m: &mut Match<'_, '_>, shape: &Shape) -> Option<Value> {
     let (operands, mut found) = (shape.operands, None);
-    if shape.has(Math::Log2) {
+    if shape.has(LOG2) {
         found = m.either(operands, logarithm);
     }
-    if shape.ops.iter().any(|op| matches!(op, Op::Select)) {
+    if shape.has(SELECT) {
         found = found.or_else(|| m.either(operands, fmod));
     }
-    if shape.has(Math::FMul) {
-        if shape.has(Math::FSub) || shape.has(Math::Saturate) {
+    if shape.has(PRODUCT) {
+        if shape.has(DIFFERENCE | SATURATE) {
             found = found.or_else(|| m.attempt(|m| smoothstep(m, operands)));
         }
         found = found.or_else(|| m.attempt(|m| multiply_chain(m, operands)));

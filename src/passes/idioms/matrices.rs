@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use smallvec::SmallVec;
 
+use super::shape::{SUM, Shape};
 use super::{Match, lanes_of};
 use crate::ir::{Args, Function, Inst, Math, Op, Scalar, Type, Value};
 
@@ -15,7 +16,8 @@ pub(super) fn inner_sums(function: &Function) -> Vec<bool> {
     let uses = LazyCell::new(|| function.use_counts());
     for block in &function.blocks {
         for inst in block.insts.iter().map(|&value| &function[value]).filter(|inst| is_sum(inst)) {
-            for arg in inst.args.iter().filter(|&&arg| is_sum(&function[arg])) {
+            for arg in [inst.arg(0), inst.arg(1)].into_iter().filter(|&arg| is_sum(&function[arg]))
+            {
                 is_inner.resize(uses.len(), false);
                 is_inner[arg.index()] = uses[arg.index()] == 1;
             }
@@ -35,14 +37,12 @@ struct Term {
 
 type Run = SmallVec<[Term; 4]>;
 
-pub(super) fn sum(m: &mut Match<'_, '_>, operands: [Value; 2]) -> Option<Value> {
+pub(super) fn sum(m: &mut Match<'_, '_>, shape: &Shape) -> Option<Value> {
     // Two terms can only be the columns of a matrix that has no more.
-    if !operands.iter().any(|&it| m.is(it, Math::FAdd))
-        && !operands.iter().all(|&it| may_hold_column(m, it))
-    {
+    if !shape.has(SUM) && !shape.may_add_columns(m.b.function) {
         return None;
     }
-    let leaves = m.leaves(&operands, Math::FAdd);
+    let leaves = m.leaves(&shape.operands, Math::FAdd);
     let mut terms = SmallVec::<[Term; 16]>::new();
     for (position, &leaf) in leaves.iter().enumerate() {
         let mut add = |scalar: Value, factor: Value| {
@@ -72,17 +72,6 @@ pub(super) fn sum(m: &mut Match<'_, '_>, operands: [Value; 2]) -> Option<Value> 
         .enumerate()
         .filter(|(position, _)| used.iter().all(|term| term.position != *position));
     Some(rest.fold(product, |sum, (_, &leaf)| m.b.math(Math::FAdd, &[sum, leaf])))
-}
-
-/// Whether `term`, or one of its two factors, is a lane of something indexed.
-fn may_hold_column(m: &Match<'_, '_>, term: Value) -> bool {
-    let is_lane = |value: Value| {
-        matches!(m.b[value].op, Op::Swizzle(_)) && matches!(m.b[m.b[value].arg(0)].op, Op::Index)
-    };
-    match m.is(term, Math::FMul) {
-        true => is_lane(m.b[term].arg(0)) || is_lane(m.b[term].arg(1)),
-        false => is_lane(term),
-    }
 }
 
 /// The matrix that `vector` is a column of, which column, and how many there are.

@@ -6,11 +6,13 @@
 mod geometry;
 mod lane_wise;
 mod matrices;
+mod shape;
 
 use smallvec::SmallVec;
 
 use super::Context;
 use crate::ir::*;
+use shape::{Shape, may_end_one};
 
 /// How many levels of a sum or a product are taken apart.
 const MAX_LEVELS: u32 = 4;
@@ -19,35 +21,43 @@ type Leaves = SmallVec<[Value; 8]>;
 
 /// Runs on scalars. A rewritten lane picks from a vector that its siblings then share.
 pub fn raise(module: &mut Module, _: &mut Context<'_>) {
-    let may_end_one = |inst: &Inst| {
-        use Math::*;
-        let (Op::Math(math), Type::Scalar(_)) = (inst.op, inst.ty) else { return false };
-        matches!(math, FAdd | FSub | FMul | FMin | SMin | UMin | Exp2 | Sqrt | Dot | FToS)
-    };
     let mut parts = Vec::new();
     module.for_each_function(|module, function| {
-        if !function.insts().any(may_end_one) {
+        if !may_hold_one(function) {
             return;
         }
         let inner_sums = matrices::inner_sums(function);
         function.rewrite_if(module, may_end_one, |b, inst| {
-            let Op::Math(math) = inst.op else { return None };
+            let shape = Shape::of(b.function, inst)?;
             let is_inner_sum = inner_sums.get(b.visited.index()) == Some(&true);
-            let operands = [inst.arg(0), inst.arg(1)];
-            let shape = Shape { math, operands, ops: [b[operands[0]].op, b[operands[1]].op] };
             parts.clear();
             let m = &mut Match { b, parts: &mut parts };
-            // WGSL has few functions of doubles.
-            (!matches!(inst.ty, Type::Scalar(Scalar::F64))).then_some(())?;
             m.attempt(|m| lane_wise::raise(m, &shape))
                 .or_else(|| m.attempt(|m| geometry::raise(m, &shape)))
-                .or_else(|| match (math, inst.ty) {
-                    (Math::Dot, Type::F32) => m.either(operands, matrices::dot_with_column),
-                    (Math::FAdd, Type::F32) if !is_inner_sum => matrices::sum(m, operands),
+                .or_else(|| match (shape.math, inst.ty) {
+                    (Math::Dot, Type::F32) => m.either(shape.operands, matrices::dot_with_column),
+                    (Math::FAdd, Type::F32) if !is_inner_sum => matrices::sum(m, &shape),
                     _ => None,
                 })
         });
     });
+}
+
+fn may_hold_one(function: &Function) -> bool {
+    let (mut has_end, mut may_fold) = (false, false);
+    for block in &function.blocks {
+        for inst in block.insts.iter().map(|&value| &function[value]) {
+            if may_end_one(inst) {
+                if Shape::of(function, inst).is_some() {
+                    return true;
+                }
+                has_end = true;
+            }
+            may_fold |= matches!(inst.progress, Progress::New | Progress::Folded);
+        }
+    }
+    // What folds or is shared on the way may lay one bare.
+    has_end && may_fold
 }
 
 /// The idioms that show only once lanes are packed.
@@ -62,20 +72,6 @@ pub fn raise_on_vectors(module: &mut Module, _: &mut Context<'_>) {
             });
         }
     });
-}
-
-/// An instruction with the operations of its operands, which rule most idioms out at once.
-struct Shape {
-    math: Math,
-    operands: [Value; 2],
-    ops: [Op; 2],
-}
-
-impl Shape {
-    #[inline]
-    fn has(&self, math: Math) -> bool {
-        self.ops.iter().any(|&op| matches!(op, Op::Math(found) if found == math))
-    }
 }
 
 /// One attempt to match, with the instructions that it has looked into.
@@ -120,16 +116,6 @@ impl Match<'_, '_> {
     #[inline]
     fn is(&self, value: Value, math: Math) -> bool {
         matches!(self.b[value].op, Op::Math(found) if found == math)
-    }
-
-    /// Whether one of `operands` is a product, with a factor that is one of `maths`.
-    #[inline(always)]
-    fn has_factor(&self, operands: [Value; 2], maths: &[Math]) -> bool {
-        let is_wanted = |factor: Value| maths.iter().any(|&math| self.is(factor, math));
-        operands.into_iter().any(|it| {
-            self.is(it, Math::FMul)
-                && (is_wanted(self.b[it].arg(0)) || is_wanted(self.b[it].arg(1)))
-        })
     }
 
     fn number(&self, value: Value) -> Option<f64> {

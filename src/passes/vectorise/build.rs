@@ -106,34 +106,30 @@ impl Packer<'_> {
     /// A vector of these scalars. The commonest kinds come out as folding would leave them.
     fn gather(&mut self, lanes: &[Value], origin: Origin, insts: &mut Vec<Value>) -> Value {
         let first = lanes[0];
-        let scalar = self.function[first].ty.scalar().unwrap_or(Scalar::U32);
-        let inst = if let Some(swizzle) = self.as_swizzle(lanes, origin) {
-            let vector = swizzle.arg(0);
-            if matches!(swizzle.op, Op::Swizzle(lanes) if lanes == in_order(self.function[vector].ty))
-            {
-                let mut b = Builder::new(self.module, self.function, BlockId::ENTRY);
-                b.credit(vector, swizzle.origin);
+        let inst = if let Some((vector, picked)) = self.pick_instead(lanes) {
+            let (origin, ty) = (self.origin_with(origin, lanes), self.function[vector].ty);
+            if picked == [0, 1, 2, 3] && lanes.len() == ty.lanes() {
+                Builder::new(self.module, self.function, BlockId::ENTRY).credit(vector, origin);
                 return vector;
             }
-            swizzle
+            swizzle(self.function, vector, &picked[..lanes.len()], origin)
         } else {
+            let scalar = self.function[first].ty.scalar().unwrap_or(Scalar::U32).with_sign(false);
             let is_splat = lanes.iter().all(|&lane| lane == first) && !self.nodes[first].is_packed;
             let parts = if is_splat { &lanes[..1] } else { lanes };
-            Inst::new(Op::Compose, Type::of(scalar.with_sign(false), lanes.len()), parts, origin)
+            Inst::new(Op::Compose, Type::of(scalar, lanes.len()), parts, origin)
         };
         let value = self.function.add_value(inst);
         insts.push(value);
         value
     }
 
-    /// What can use these scalars in their place, if they are all picked from one vector.
-    #[inline]
-    fn as_swizzle(&mut self, lanes: &[Value], origin: Origin) -> Option<Inst> {
-        let (vector, picked) = picked_from(self.function, lanes)?;
-        let ty = Type::of(self.function[vector].ty.scalar()?, lanes.len());
+    /// If these scalars are all picked from one vector, which and how; each then has one use less.
+    #[inline(always)]
+    fn pick_instead(&mut self, lanes: &[Value]) -> Option<(Value, [u8; 4])> {
+        let found = picked_from(self.function, lanes)?;
         lanes.iter().for_each(|&lane| self.nodes.drop_use(lane));
-        let op = Op::Swizzle(Lanes::new(&picked[..lanes.len()]));
-        Some(Inst::new(op, ty, &[vector], self.origin_with(origin, lanes)))
+        Some(found)
     }
 
     /// Has what composed the lanes of a pack pick them from its vector.
@@ -142,8 +138,10 @@ impl Packer<'_> {
             let Inst { ref args, ty, origin, is_precise, .. } = self.function[value];
             if args.len() == ty.lanes() && self.nodes[args[0]].is_packed {
                 let lanes = Group::of(args);
-                if let Some(swizzle) = self.as_swizzle(&lanes, origin) {
-                    self.function[value] = Inst { is_precise, ..swizzle };
+                if let Some((vector, picked)) = self.pick_instead(&lanes) {
+                    let origin = self.origin_with(origin, &lanes);
+                    let inst = swizzle(self.function, vector, &picked[..lanes.len()], origin);
+                    self.function[value] = Inst { is_precise, ..inst };
                 }
             }
         }
@@ -175,14 +173,16 @@ impl Packer<'_> {
     }
 }
 
-fn in_order(ty: Type) -> Lanes {
-    Lanes::new(&[0, 1, 2, 3][..ty.lanes()])
+#[inline]
+fn swizzle(function: &Function, vector: Value, picked: &[u8], origin: Origin) -> Inst {
+    let ty = Type::of(function[vector].ty.scalar().unwrap_or(Scalar::U32), picked.len());
+    Inst::new(Op::Swizzle(Lanes::new(picked)), ty, &[vector], origin)
 }
 
-/// The vector and its lanes, if these scalars are all picked from one.
-#[inline]
+/// The vector and its lanes, if these scalars are all picked from one. Any further lanes are in order.
+#[inline(always)]
 fn picked_from(function: &Function, lanes: &[Value]) -> Option<(Value, [u8; 4])> {
-    let (vector, mut picked) = (function[lanes[0]].arg(0), [0; 4]);
+    let (vector, mut picked) = (function[lanes[0]].arg(0), [0, 1, 2, 3]);
     for (pick, &lane) in picked.iter_mut().zip(lanes) {
         match function[lane].op {
             Op::Swizzle(one) if function[lane].arg(0) == vector => *pick = one.as_slice()[0],

@@ -172,7 +172,7 @@ impl Nodes {
                     if matches!((op, ty), (Op::Compose, Type::Vector(..))) && inst.args.len() > 1 {
                         self.composed.push(value);
                     }
-                    inst.args.iter().for_each(|&arg| self.count_use(arg));
+                    inst.args.for_each_padded(|arg| self.count_use(arg));
                     continue;
                 }
             };
