@@ -43,7 +43,7 @@ impl Rules {
         self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own |= other);
     }
 
-    fn has(self, rule: Rule) -> bool {
+    pub fn has(self, rule: Rule) -> bool {
         self.0[rule as usize]
     }
 }

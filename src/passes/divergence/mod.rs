@@ -48,6 +48,9 @@ struct Graph<'a> {
 pub fn check(module: &mut Module, cx: &mut Context<'_>) {
     let module = &*module;
     let Some(group) = cx.interface.workgroup_size.filter(|&size| size != [1; 3]) else { return };
+    if !module.callees.iter().any(|callee| callee.rules.has(Rule::Barrier)) {
+        return;
+    }
     let doubtful = trunk::calls_off_the_trunk(module);
     if doubtful.is_empty() {
         return;

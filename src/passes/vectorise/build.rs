@@ -107,11 +107,14 @@ impl Packer<'_> {
     fn gather(&mut self, lanes: &[Value], origin: Origin, insts: &mut Vec<Value>) -> Value {
         let first = lanes[0];
         let inst = if let Some((vector, picked)) = self.pick_instead(lanes) {
-            let (origin, ty) = (self.origin_with(origin, lanes), self.function[vector].ty);
-            if picked == [0, 1, 2, 3] && lanes.len() == ty.lanes() {
+            if picked == [0, 1, 2, 3] && lanes.len() == self.function[vector].ty.lanes() {
+                // A pack's vector stands for its lanes already.
+                let unheld = if self.nodes[first].is_packed { &[] } else { lanes };
+                let origin = self.origin_with(origin, unheld);
                 Builder::new(self.module, self.function, BlockId::ENTRY).credit(vector, origin);
                 return vector;
             }
+            let origin = self.origin_with(origin, lanes);
             swizzle(self.function, vector, &picked[..lanes.len()], origin)
         } else {
             let scalar = self.function[first].ty.scalar().unwrap_or(Scalar::U32).with_sign(false);
