@@ -2,7 +2,7 @@
 
 use super::operands::{Lanes, Operands, with_default_channels};
 use super::texture::{Class, Texture};
-use super::usage::texture_atomic_name;
+use super::usage::texture_atomic_names;
 use super::{Outcome, malformed};
 use crate::dxil::DxOp;
 use crate::interface::TextureShape;
@@ -126,6 +126,9 @@ pub fn load(b: &mut Builder<'_>, texture: Texture, mut address: Address) -> Valu
             _ => format!("{params}) -> {ty} {{\n    let inside = {is_inside};\n    return select({ty}(), textureLoad({args}), inside);\n}}"),
         }
     });
+    if texture.channels == 4 {
+        return texel;
+    }
     let channels: Lanes = (0..texture.channels).map(|lane| b.lane(texel, lane)).collect();
     with_default_channels(b, &channels)
 }
@@ -134,12 +137,11 @@ pub fn load(b: &mut Builder<'_>, texture: Texture, mut address: Address) -> Valu
 fn atomic(b: &mut Builder<'_>, texture: Texture, address: Address, call: Operands<'_>) -> Outcome {
     let (atomic, value, _) = call.atomic(b)?;
     let scalar = texture.form.scalar;
-    let built_in = texture_atomic_name(atomic, scalar.is_signed())
+    let (built_in, verb) = texture_atomic_names(atomic, scalar.is_signed())
         .ok_or_else(|| malformed("the atomic's sign is not that of the texture's format"))?;
-    let verb = built_in.trim_start_matches("textureAtomic").to_lowercase();
     let mut values = address.values();
     values.push(value);
-    texture.call_helper(b, &verb, Effect::Write, &values, |t| {
+    texture.call_helper(b, verb, Effect::Write, &values, |t| {
         let Spelled { params, args, is_inside } = spell(texture, address, t);
         format!(
             "{params}, value: {}) {{\n    if {is_inside} {{ {built_in}({args}, value); }}\n}}",

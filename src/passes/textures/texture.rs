@@ -3,7 +3,7 @@
 use super::operands::Lanes;
 use crate::dxil::ResourceKind;
 use crate::interface::{Access, Dimension, Slot, TextureShape};
-use crate::ir::{Builder, Effect, GlobalId, Scalar, Type, Value, Want};
+use crate::ir::{Args, Builder, Effect, GlobalId, Scalar, Type, Value, Want};
 use crate::passes::bindings::bound_place;
 use crate::profile::Format;
 
@@ -159,33 +159,33 @@ impl Texture {
     pub fn call_helper(
         self,
         b: &mut Builder<'_>,
-        verb: &str,
+        verb: &'static str,
         effect: Effect,
         args: &[Value],
         write: impl FnOnce(&str) -> String,
     ) -> Value {
+        let is_atomic = matches!(self.form.class, Class::Storage(_, Access::Atomic));
+        let is_passed = self.element == Value::ABSENT && !is_atomic;
+        let first = if is_passed { self.place(b) } else { self.element };
+        let first = Some(first).filter(|&first| first != Value::ABSENT);
+        let args: Args = first.into_iter().chain(args.iter().copied()).collect();
+        if let Some(&known) = b.module.accessors.get(&(self.global, verb)) {
+            return b.call(known, &args);
+        }
         let global = b.module[self.global].name.clone();
-        let own = format!("{verb}_in_{global}");
-        let (wish, first, param, spelling) = match (self.element, self.form.class) {
-            (Value::ABSENT, Class::Storage(_, Access::Atomic)) => {
-                (own, None, String::new(), global)
-            }
-            (Value::ABSENT, _) => {
-                let param = format!("t: {}, ", self.form.wgsl_type());
-                (
-                    format!("{verb}_{}", self.form.suffix()),
-                    Some(self.place(b)),
-                    param,
-                    "t".to_owned(),
-                )
-            }
-            (element, _) => {
-                (own, Some(element), "slot: u32, ".to_owned(), format!("{global}[slot]"))
-            }
+        let wish = match is_passed {
+            true => [verb, "_", &self.form.suffix()].concat(),
+            false => [verb, "_in_", &global].concat(),
         };
-        let args: Vec<_> = first.into_iter().chain(args.iter().copied()).collect();
-        b.call_helper(&wish, effect, &args, |_, name| {
-            format!("fn {name}({param}{}", write(&spelling))
-        })
+        let callee = b.module.helper(&wish, effect, b.origin, |_, name| {
+            let (param, spelling) = match first {
+                None => (String::new(), global),
+                Some(_) if is_passed => (format!("t: {}, ", self.form.wgsl_type()), "t".to_owned()),
+                Some(_) => ("slot: u32, ".to_owned(), global + "[slot]"),
+            };
+            ["fn ", name, "(", &param, &write(&spelling)].concat()
+        });
+        b.module.accessors.insert((self.global, verb), callee);
+        b.call(callee, &args)
     }
 }

@@ -118,7 +118,7 @@ fn is_texture_atomic(function: &Function, inst: &Inst, shape: ResourceShape) -> 
     let is_signed = shape.element.is_some_and(|element| element.component.is_signed_integer());
     inst.ty == Type::U32
         && binary_atomic(function, inst)
-            .is_some_and(|atomic| texture_atomic_name(atomic, is_signed).is_some())
+            .is_some_and(|atomic| texture_atomic_names(atomic, is_signed).is_some())
 }
 
 fn binary_atomic(function: &Function, inst: &Inst) -> Option<Atomic> {
@@ -126,15 +126,18 @@ fn binary_atomic(function: &Function, inst: &Inst) -> Option<Atomic> {
     Atomic::from_code(code?)
 }
 
-/// wgpu's built-in for an atomic on a texture of the given sign.
-pub fn texture_atomic_name(atomic: Atomic, is_signed: bool) -> Option<&'static str> {
+/// wgpu's built-in for an atomic on a texture of the given sign, and its helper's verb.
+pub fn texture_atomic_names(
+    atomic: Atomic,
+    is_signed: bool,
+) -> Option<(&'static str, &'static str)> {
     Some(match (atomic, is_signed) {
-        (Atomic::Add, _) => "textureAtomicAdd",
-        (Atomic::And, _) => "textureAtomicAnd",
-        (Atomic::Or, _) => "textureAtomicOr",
-        (Atomic::Xor, _) => "textureAtomicXor",
-        (Atomic::SMin, true) | (Atomic::UMin, false) => "textureAtomicMin",
-        (Atomic::SMax, true) | (Atomic::UMax, false) => "textureAtomicMax",
+        (Atomic::Add, _) => ("textureAtomicAdd", "add"),
+        (Atomic::And, _) => ("textureAtomicAnd", "and"),
+        (Atomic::Or, _) => ("textureAtomicOr", "or"),
+        (Atomic::Xor, _) => ("textureAtomicXor", "xor"),
+        (Atomic::SMin, true) | (Atomic::UMin, false) => ("textureAtomicMin", "min"),
+        (Atomic::SMax, true) | (Atomic::UMax, false) => ("textureAtomicMax", "max"),
         _ => return None,
     })
 }
