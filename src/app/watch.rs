@@ -1,6 +1,7 @@
 //! Notices when an open file changes on disk. It polls, which also works on network drives and
 //! when a compiler replaces the file instead of writing into it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -16,17 +17,37 @@ struct Stamp {
     length: u64,
 }
 
-#[derive(Default)]
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok()?;
+        Some(Self { modified: metadata.modified().ok(), length: metadata.len() })
+    }
+}
+
 struct Stamps {
     read: Option<Stamp>,
     polled: Option<Stamp>,
 }
 
-/// One file, which is watched as long as this lives.
+impl Stamps {
+    fn now(path: &Path) -> Self {
+        let read = Stamp::of(path);
+        Self { read, polled: read }
+    }
+
+    /// A file that is gone, or is still being written, has not changed yet.
+    fn poll(&mut self, path: &Path) -> bool {
+        let now = Stamp::of(path);
+        let is_steady = std::mem::replace(&mut self.polled, now) == now;
+        is_steady && now.is_some() && std::mem::replace(&mut self.read, now) != now
+    }
+}
+
+/// One file and those that it includes, which are watched as long as this lives.
 pub struct Watch {
     path: PathBuf,
-    /// `None` until the file is first read.
-    stamps: Mutex<Option<Stamps>>,
+    /// Empty until the file is first read. The window's thread never takes the lock.
+    files: Mutex<BTreeMap<PathBuf, Stamps>>,
     has_changed: AtomicBool,
 }
 
@@ -35,31 +56,38 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Watch {
-    fn stamp(&self) -> Option<Stamp> {
-        let metadata = self.path.metadata().ok()?;
-        Some(Stamp { modified: metadata.modified().ok(), length: metadata.len() })
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Call it just before reading, so that no later change is missed.
     pub fn note_reading(&self) {
-        let read = self.stamp();
-        *lock(&self.stamps) = Some(Stamps { read, polled: read });
+        self.include([self.path.clone()]);
+        lock(&self.files).iter_mut().for_each(|(path, stamps)| *stamps = Stamps::now(path));
+    }
+
+    pub fn include(&self, paths: impl IntoIterator<Item = PathBuf>) {
+        let mut files = lock(&self.files);
+        for path in paths {
+            files.entry(path).or_insert_with_key(|path| Stamps::now(path));
+        }
+    }
+
+    pub fn include_only(&self, paths: BTreeSet<PathBuf>) {
+        lock(&self.files).retain(|path, _| *path == self.path || paths.contains(path));
+        self.include(paths);
     }
 
     pub fn take_change(&self) -> bool {
         self.has_changed.swap(false, Ordering::SeqCst)
     }
 
-    /// A file that is gone, or is still being written, has not changed yet.
     fn poll(&self) -> bool {
-        let now = self.stamp();
-        let mut stamps = lock(&self.stamps);
-        let Some(Stamps { read, polled }) = &mut *stamps else { return false };
-        let has_changed = std::mem::replace(polled, now) == now && now.is_some() && now != *read;
-        if has_changed {
-            *read = now;
-            self.has_changed.store(true, Ordering::SeqCst);
+        let mut has_changed = false;
+        for (path, stamps) in lock(&self.files).iter_mut() {
+            has_changed |= stamps.poll(path);
         }
+        self.has_changed.fetch_or(has_changed, Ordering::SeqCst);
         has_changed
     }
 }
@@ -92,8 +120,8 @@ impl Watcher {
     }
 
     pub fn watch(&self, path: &Path) -> Arc<Watch> {
-        let (stamps, has_changed) = Default::default();
-        let watch = Arc::new(Watch { path: path.to_owned(), stamps, has_changed });
+        let (files, has_changed) = Default::default();
+        let watch = Arc::new(Watch { path: path.to_owned(), files, has_changed });
         lock(&self.0).push(Arc::downgrade(&watch));
         watch
     }

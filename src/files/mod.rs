@@ -11,6 +11,8 @@ pub use batch::{Blocker, Row, survey};
 pub use description::read_description;
 #[cfg(any(fuzzing, test))]
 pub use open::containers_in;
+#[cfg(feature = "gui")]
+pub use open::includes;
 pub use open::{
     Choices, CompileError, Form, Model, OpenError, Opened, Origin, Pick, locate, open, open_each,
 };

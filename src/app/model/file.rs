@@ -151,7 +151,9 @@ impl OpenFile {
             }
             self.reading = Some(workers.spawn(move || {
                 watch.iter().for_each(|watch| watch.note_reading());
-                let shader = Shader::load(&source, &choices)?;
+                let shader = Shader::load(&source, &choices);
+                watch.iter().for_each(|watch| watch_includes(watch, &shader, &choices));
+                let shader = shader?;
                 let carried = before.map(|before| Carried::new(&before, &shader));
                 Ok((shader, carried.unwrap_or_default()))
             }));
@@ -182,6 +184,20 @@ impl OpenFile {
             source: self.source.clone(),
             overrides: self.overrides.clone(),
         })
+    }
+}
+
+fn watch_includes(watch: &Watch, loaded: &Result<Arc<Shader>, LoadError>, choices: &Choices) {
+    let named = || files::includes(watch.path(), &choices.dxc_arguments);
+    match loaded {
+        Ok(shader) if shader.form == Form::Hlsl => {
+            // Only the compiler knows the files that a macro names.
+            let compiled = shader.document.debug_info().lines.files.iter();
+            let compiled = compiled.map(|file| file.name.as_str().into());
+            watch.include_only(compiled.chain(named()).collect());
+        }
+        Err(LoadError::Hlsl(_)) => watch.include(named()),
+        _ => {}
     }
 }
 

@@ -139,3 +139,26 @@ fn a_selection_moves_to_the_same_instruction_of_changed_code() {
     assert_eq!(window.selected(), ["ret void"]);
     assert_ne!(window.file().selection.main(), before);
 }
+
+/// The source changes behind the watcher's back, so that its message shows when it is read again.
+#[test]
+fn hlsl_reloads_when_a_file_that_it_includes_changes_or_appears() {
+    let folder = tempfile::tempdir().unwrap();
+    let [source, outer, inner] = ["a.hlsl", "outer.h", "inner.h"].map(|it| folder.path().join(it));
+    let define = |function: &str| {
+        fs::write(&source, format!("#include \"outer.h\"\nvoid {function}() {{}}")).unwrap();
+        let file = fs::File::options().write(true).open(&source).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    };
+    define("mine");
+    fs::write(&outer, "").unwrap();
+    let mut window = Window::open(&[source.to_str().unwrap()]);
+    assert!(window.shows("no function `main`"));
+
+    define("main");
+    fs::write(&outer, "#include \"inner.h\"").unwrap();
+    window.wait_for("does not show the stage");
+    define("mine");
+    fs::write(&inner, "").unwrap();
+    window.wait_for("no function `main`");
+}

@@ -18,6 +18,8 @@ use crate::document::Document;
 
 pub(super) use contents::Item;
 pub use error::{Limit, OpenError};
+#[cfg(feature = "gui")]
+pub use hlsl::includes::includes;
 pub use hlsl::{CompileError, Model};
 pub use kind::OtherKind;
 pub use origin::{Origin, Pick, Place, locate};

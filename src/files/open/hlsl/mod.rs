@@ -1,6 +1,8 @@
 //! Compiles HLSL with the `dxc` on the PATH.
 
 pub mod guess;
+#[cfg(feature = "gui")]
+pub mod includes;
 
 use std::fmt;
 use std::fs::{self, File};
