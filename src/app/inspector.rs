@@ -48,6 +48,7 @@ impl Inspector {
         picker: Picker,
         settings_file: SettingsFile,
     ) -> Self {
+        avoid_huge_pages();
         look::install(context);
         let settings = settings_file.saved.clone();
         context.set_theme(match settings.theme {
@@ -272,7 +273,8 @@ impl Inspector {
 
     fn run(&mut self, context: &Context, command: Command) {
         match (command, self.files.folder_mut()) {
-            (Command::Reload, Some(folder)) => folder.reload(),
+            // A table has nothing to step through, so F5 is free.
+            (Command::Reload | Command::Continue, Some(folder)) => folder.refresh(),
             (Command::Find, Some(folder)) => folder.focus_search(),
             _ => {}
         }
@@ -311,6 +313,13 @@ impl Inspector {
             self.title = title;
         }
     }
+}
+
+/// mimalloc asks Linux for pages of 2 MiB. Clearing one can take 4 ms, in whichever frame first
+/// touches it.
+fn avoid_huge_pages() {
+    #[cfg(target_os = "linux")]
+    rustix::thread::disable_transparent_huge_pages(true).ok();
 }
 
 fn drop_hint(ui: &Ui) {

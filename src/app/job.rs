@@ -60,6 +60,11 @@ impl Workers {
         }
         Task(receiver)
     }
+
+    /// Frees something large away from the window's thread.
+    pub fn discard(&self, value: impl Send + 'static) {
+        self.spawn(move || drop(value));
+    }
 }
 
 /// One piece of work under way. Dropping it drops the result.

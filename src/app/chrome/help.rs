@@ -29,6 +29,7 @@ pub fn show(context: &Context) -> bool {
         ("F", "Fit"),
         ("↑ ↓", "Previous or next block"),
     ];
+    let in_table = [("Enter", "Open the row"), ("F5", "Refresh")];
     let sheet = Modal::new(Id::unique("help")).show(context, |ui| {
         eframe::egui::Frame::new().inner_margin(14).show(ui, |ui| {
             ui.heading(format!("dxlens {}", env!("CARGO_PKG_VERSION")));
@@ -37,7 +38,10 @@ pub fn show(context: &Context) -> bool {
                     let chosen = Command::ALL.iter().filter(move |it| it.steps() == steps);
                     chosen.map(|it| (it.keys(context), it.label()))
                 };
-                ui.vertical(|ui| table(ui, "Anywhere", commands(false)));
+                ui.vertical(|ui| {
+                    table(ui, "Anywhere", commands(false));
+                    table(ui, "In a folder's table", in_table);
+                });
                 ui.add_space(24.0);
                 ui.vertical(|ui| {
                     table(ui, "In code", in_code);

@@ -1,7 +1,7 @@
 //! The rows that pass the search, in the order chosen, and the totals of all rows.
 
 use std::cmp::Ordering;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::scan::Gathered;
 use crate::app::model::Preset;
@@ -46,9 +46,10 @@ impl Default for Order {
 
 #[derive(Default)]
 pub struct Listing {
+    pub source: Weak<Gathered>,
     pub order: Order,
     pub rows: Vec<Arc<Row>>,
-    pub files_seen: usize,
+    files_seen: usize,
     pub total: usize,
     pub unreadable: usize,
     /// For each profile, how many shaders translate.
@@ -65,7 +66,7 @@ pub fn verdict<'a>(row: &'a Row, presets: &[Preset], preset: Preset) -> Option<&
 }
 
 impl Listing {
-    pub fn new(gathered: &Gathered, presets: &[Preset], order: Order) -> Self {
+    pub fn new(gathered: &Arc<Gathered>, presets: &[Preset], order: Order) -> Self {
         let results = gathered.so_far();
         let mut rows = results.rows;
         let is_ok = |row: &Row, preset| {
@@ -94,6 +95,7 @@ impl Listing {
             rows.reverse();
         }
         Self {
+            source: Arc::downgrade(gathered),
             order,
             rows,
             files_seen: results.files_seen,
@@ -104,6 +106,16 @@ impl Listing {
             mistake: query.mistake(),
             passed_over: results.passed_over,
         }
+    }
+
+    /// Whether it lacks some of these results.
+    pub fn lags(&self, gathered: &Arc<Gathered>) -> bool {
+        self.source.as_ptr() != Arc::as_ptr(gathered) || self.files_seen != gathered.progress().done
+    }
+
+    /// The row of the same shader as one of another scan.
+    pub fn counterpart(&self, row: &Row) -> Option<Arc<Row>> {
+        self.rows.iter().find(|it| it.entry == row.entry && it.origin == row.origin).cloned()
     }
 }
 

@@ -15,14 +15,17 @@ use super::model::Preset;
 use crate::files::Row;
 use crate::profile::{Features, Options};
 use listing::{Listing, Order};
-use scan::Scan;
+use scan::{Gathered, Scan};
 
 /// How often the table takes in new rows.
-const REFRESH: Duration = Duration::from_millis(150);
+const LISTING_INTERVAL: Duration = Duration::from_millis(150);
 
 pub struct Folder {
     pub path: PathBuf,
     scan: Option<Scan>,
+    wants_refresh: bool,
+    /// The results of the scan before, which stay on show until a refresh ends.
+    previous: Option<Arc<Gathered>>,
     order: Order,
     listing: Listing,
     listing_task: Option<Task<Listing>>,
@@ -38,6 +41,8 @@ impl Folder {
         Self {
             path,
             scan: None,
+            wants_refresh: false,
+            previous: None,
             order: Order::default(),
             listing: Listing::default(),
             listing_task: None,
@@ -56,9 +61,9 @@ impl Folder {
         self.listing.total
     }
 
-    /// Starts over, with the options of that time.
-    pub fn reload(&mut self) {
-        *self = Self { order: self.order.clone(), ..Self::new(self.path.clone()) };
+    /// Scans again, with the options of that time. Search, order and selection stay.
+    pub fn refresh(&mut self) {
+        self.wants_refresh = true;
     }
 
     pub fn focus_search(&mut self) {
@@ -67,6 +72,11 @@ impl Folder {
 
     /// Starts the scan, and has the rows sorted again when they or the order have changed.
     pub fn update(&mut self, workers: &Workers, options: &Options, adapter: Option<Features>) {
+        if std::mem::take(&mut self.wants_refresh)
+            && let Some(ended) = self.scan.take().filter(|scan| !scan.is_running())
+        {
+            self.previous = Some(ended.gathered());
+        }
         let scan = self.scan.get_or_insert_with(|| {
             // naga would take most of the time, and it only ever finds faults of dxlens.
             let options = &Options { validate: false, ..options.clone() };
@@ -74,17 +84,24 @@ impl Folder {
             Scan::start(workers, &self.path, Preset::ALL.into_iter().filter_map(profile).collect())
         });
         scan.update();
+        if let Some(previous) = self.previous.take_if(|_| !scan.is_running()) {
+            workers.discard(previous);
+        }
         match Task::take_finished(&mut self.listing_task) {
-            Some(Ok(listing)) => self.listing = listing,
+            Some(Ok(listing)) => {
+                if !listing.source.ptr_eq(&self.listing.source) {
+                    self.selected = self.selected.take().and_then(|row| listing.counterpart(&row));
+                }
+                workers.discard(std::mem::replace(&mut self.listing, listing));
+            }
             Some(Err(crash)) => scan.error = Some(crash.to_string()),
             None => {}
         }
-        let has_news = self.listing.files_seen != scan.progress().done;
-        let is_due = !scan.is_running() || self.listed_at.elapsed() >= REFRESH;
-        let is_wanted = self.listing.order != self.order || has_news && is_due;
+        let gathered = self.previous.clone().unwrap_or_else(|| scan.gathered());
+        let is_due = !scan.is_running() || self.listed_at.elapsed() >= LISTING_INTERVAL;
+        let is_wanted = self.listing.order != self.order || is_due && self.listing.lags(&gathered);
         if is_wanted && self.listing_task.is_none() && scan.error.is_none() {
-            let (gathered, order, presets) =
-                (scan.gathered(), self.order.clone(), scan.presets.clone());
+            let (order, presets) = (self.order.clone(), scan.presets.clone());
             self.listing_task =
                 Some(workers.spawn(move || Listing::new(&gathered, &presets, order)));
             self.listed_at = Instant::now();

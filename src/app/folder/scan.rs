@@ -31,6 +31,11 @@ impl Gathered {
         self.results.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    pub fn progress(&self) -> Progress {
+        let Self { done, total, .. } = self;
+        Progress { done: done.load(Ordering::Relaxed), total: total.load(Ordering::Relaxed) }
+    }
+
     fn take(&self, event: Event<Vec<Row>>, progress: Progress) {
         let mut results = self.results.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
@@ -78,8 +83,7 @@ impl Scan {
     }
 
     pub fn progress(&self) -> Progress {
-        let Gathered { done, total, .. } = &*self.gathered;
-        Progress { done: done.load(Ordering::Relaxed), total: total.load(Ordering::Relaxed) }
+        self.gathered.progress()
     }
 
     pub fn is_running(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Frame, Label, Margin, ProgressBar, RichText, TextEdit, Ui};
 
-use super::{Folder, REFRESH};
+use super::{Folder, LISTING_INTERVAL};
 use crate::app::look::{Icon, Palette, counted, icon, placeholder, right_aligned};
 use crate::files::Row;
 
@@ -31,7 +31,7 @@ impl Folder {
             self.scroll = 0.0;
             ui.ctx().request_repaint();
         } else if is_running {
-            ui.ctx().request_repaint_after(REFRESH);
+            ui.ctx().request_repaint_after(LISTING_INTERVAL);
         }
         opened
     }
@@ -45,7 +45,6 @@ impl Folder {
         }
         let label = format!("Only blocked under {}", self.order.profile.name());
         ui.checkbox(&mut self.order.only_blocked, label);
-        let mut wants_reload = false;
         right_aligned(ui, |ui| {
             let Some(scan) = &self.scan else { return };
             let progress = scan.progress();
@@ -59,16 +58,16 @@ impl Folder {
                 ui.add(bar.fill(Palette::of(ui).accent));
                 ui.weak(count);
             } else {
-                wants_reload = ui.button("Scan again").clicked();
+                if ui.button("Refresh").on_hover_text("Scan again (F5)").clicked() {
+                    self.wants_refresh = true;
+                    ui.ctx().request_repaint();
+                }
                 if scan.is_cancelled() {
                     ui.label(format!("cancelled after {count}"));
                     icon(ui, Icon::Warning);
                 }
             }
         });
-        if wants_reload {
-            self.reload();
-        }
     }
 
     /// For the status bar.

@@ -158,7 +158,7 @@ impl OpenFiles {
             let known = self.folders.iter().position(|folder| folder.path == path);
             let table = known.unwrap_or(self.folders.len());
             match self.folders.get_mut(table) {
-                Some(folder) => folder.reload(),
+                Some(folder) => folder.refresh(),
                 None => self.folders.push(Folder::new(path)),
             }
             if was_shown {

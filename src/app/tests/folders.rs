@@ -104,6 +104,27 @@ fn a_row_opens_at_its_entry_point_and_the_table_keeps_its_place() {
 }
 
 #[test]
+fn a_refresh_keeps_the_search_the_order_and_the_selection() {
+    let folder = game();
+    let at = |name| folder.path().join(name);
+    let mut window = Window::open(&[folder.path().to_str().unwrap()]);
+    window.click("Sort by Shader");
+    assert_eq!(search(&mut window, ".cso"), "dcba");
+    window.press(Modifiers::NONE, Key::ArrowDown);
+    window.press(Modifiers::NONE, Key::ArrowDown);
+
+    // The number of files stays the same.
+    fs::rename(at("a.cso"), at("z.cso")).unwrap();
+    window.press(Modifiers::NONE, Key::F5);
+    assert_eq!(initials(&window), "zdcb");
+    fs::remove_file(at("d.cso")).unwrap();
+    window.click("Refresh");
+    assert!(initials(&window) == "zcb" && window.shows("3 of 6 shaders shown"));
+    window.press(Modifiers::NONE, Key::Enter);
+    assert_eq!(window.file().source.name(), "c.cso");
+}
+
+#[test]
 fn a_scan_can_be_cancelled_and_draws_only_the_rows_in_view() {
     const FILES: usize = 3000;
     let (folder, bytes) = (tempfile::tempdir().unwrap(), fs::read(path(PARTICLES)).unwrap());
