@@ -7,6 +7,7 @@ use std::sync::mpsc::{Sender, channel};
 
 use eframe::egui::{self, ColorImage, OutputCommand, ViewportBuilder, ViewportCommand};
 
+use super::clipboard::{self, Clipboard};
 use super::dialog::system_picker;
 use super::inspector::Inspector;
 use super::model::{EXAMPLES, Source};
@@ -49,7 +50,12 @@ pub fn run(
         .with_app_id("dxlens")
         .with_inner_size(size)
         .with_min_inner_size(MIN_SIZE);
-    let native = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let native = eframe::NativeOptions {
+        viewport,
+        dithering: false,
+        clipboard_shortcuts: false,
+        ..Default::default()
+    };
     let create: eframe::AppCreator = Box::new(|creation| {
         let mut inspector =
             Inspector::new(&creation.egui_ctx, options, Gpu::default(), system_picker, settings);
@@ -57,7 +63,12 @@ pub fn run(
         let sources =
             examples.iter().map(Source::Example).chain(paths.into_iter().map(Source::Path));
         inspector.open(sources, &choices);
-        Ok(Box::new(Window { inspector, camera, settled_frames: 0, clipboard: None }))
+        Ok(Box::new(Window {
+            inspector,
+            camera,
+            settled_frames: 0,
+            clipboard: Clipboard::default(),
+        }))
     });
     // winit panics where a system library is missing.
     match contained(|| eframe::run_native("dxlens", native, create)) {
@@ -91,8 +102,7 @@ struct Window {
     /// Where the screenshot goes, until it has been asked for.
     camera: Option<Sender<Arc<ColorImage>>>,
     settled_frames: u32,
-    /// Kept, since on X11 the copied text lives only as long as its owner.
-    clipboard: Option<arboard::Clipboard>,
+    clipboard: Clipboard,
 }
 
 impl Drop for Window {
@@ -117,14 +127,20 @@ impl eframe::App for Window {
         }
     }
 
+    fn raw_input_hook(&mut self, _: &egui::Context, input: &mut egui::RawInput) {
+        for event in &mut input.events {
+            if let Some(meant) = clipboard::shortcut(event, || self.clipboard.get()) {
+                *event = meant;
+            }
+        }
+    }
+
     fn output_hook(&mut self, _: &egui::Context, output: &mut egui::FullOutput) {
         for command in &output.platform_output.commands {
-            if let OutputCommand::CopyText(text) = command {
-                let clipboard = self.clipboard.take().map_or_else(arboard::Clipboard::new, Ok);
-                let copied = clipboard.and_then(|it| self.clipboard.insert(it).set_text(text));
-                if let Err(error) = copied {
-                    self.inspector.report(format!("Cannot copy: {error}"));
-                }
+            if let OutputCommand::CopyText(text) = command
+                && let Err(error) = self.clipboard.set(text)
+            {
+                self.inspector.report(format!("Cannot copy: {error}"));
             }
         }
     }
