@@ -16,6 +16,11 @@ use eframe::egui::{
     TouchPhase, pos2, vec2,
 };
 
+/// As in the program.
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Failure = Box<dyn Error>;
 
 const FRAMES: usize = 120;

@@ -1,11 +1,9 @@
 //! Paints the visible part of a code view on a grid of character cells.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use eframe::egui::text::LayoutJob;
-use eframe::egui::{
-    Align2, Color32, Pos2, Rect, Stroke, StrokeKind, TextFormat, Ui, Vec2, pos2, vec2,
-};
+use eframe::egui::{Align2, Color32, Galley, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
 
 use super::highlight::{Kind, Token};
 use super::{CodeText, Decorations, Language};
@@ -179,24 +177,35 @@ fn paint_text(ui: &Ui, cells: &Cells, line: usize) {
     // Whole steps, so that egui's layout cache serves most frames of a sideways scroll.
     let first = (cells.scroll.x / cells.size.x) as usize / 32 * 32;
     let last = first + (cells.view.width() / cells.size.x) as usize + 34;
-    let [mut start, end] = [first, last].map(|at| code.offset(line, at) - code.span(line).start);
-    let mut job = LayoutJob::default();
-    let rest = Token { end, kind: Kind::Plain };
+    let [start, end] = [first, last].map(|at| code.offset(line, at) - code.span(line).start);
+    let text = &code.line(line)[start..end];
+    if text.is_empty() {
+        return;
+    }
+    let painter = ui.painter().with_clip_rect(text_area(cells));
+    let shown = text.replace(char::is_control, " ");
+    let mut galley = painter.layout_no_wrap(shown, code_font(), Color32::PLACEHOLDER);
     let heading = [Token { end, kind: Kind::Comment }];
     let tokens = code.number(line).map_or(&heading[..], |_| code.tokens(line).unwrap_or_default());
-    for token in tokens.iter().chain([&rest]) {
-        if let Some(text) = code.line(line).get(start..token.end.min(end)).filter(|t| !t.is_empty())
-        {
-            let format = TextFormat::simple(code_font(), color(token.kind, palette));
-            job.append(&text.replace(char::is_control, " "), 0.0, format);
-            start += text.len();
-        }
+    if !tokens.is_empty() {
+        let mut tokens = tokens.iter().peekable();
+        let colors = text.char_indices().map(|(at, _)| {
+            while tokens.next_if(|token| token.end <= start + at).is_some() {}
+            color(tokens.peek().map_or(Kind::Plain, |token| token.kind), palette)
+        });
+        tint(Arc::make_mut(&mut galley), colors);
     }
-    if !job.is_empty() {
-        let painter = ui.painter().with_clip_rect(text_area(cells));
-        let galley = painter.layout_job(job);
-        let padding = vec2(0.0, (cells.size.y - galley.size().y) / 2.0);
-        painter.galley(cells.corner(line, first) + padding, galley, palette.text);
+    let padding = vec2(0.0, (cells.size.y - galley.size().y) / 2.0);
+    painter.galley(cells.corner(line, first) + padding, galley, palette.text);
+}
+
+/// Gives each character of a line its colour. egui would shape each coloured token on its own, and
+/// all of them again when the highlighting arrives: half of a frame that turns a page.
+fn tint(galley: &mut Galley, colors: impl Iterator<Item = Color32>) {
+    let Some(row) = galley.rows.first_mut().map(|it| Arc::make_mut(&mut it.row)) else { return };
+    for (glyph, color) in row.glyphs.iter().zip(colors).filter(|it| !it.0.uv_rect.is_nothing()) {
+        let corners = row.visuals.mesh.vertices.iter_mut().skip(glyph.first_vertex as usize);
+        corners.take(4).for_each(|corner| corner.color = color);
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Decorations<'a> {
     pub headings: &'a [usize],
     /// What a click in the pane would choose; it is underlined.
     pub hovered: Option<Range<usize>>,
+    /// Room after the longest line, for what the pane paints there.
+    pub spare_columns: usize,
 }
 
 impl Decorations<'_> {
@@ -55,6 +57,8 @@ pub struct ShownRow {
     pub rect: Rect,
     /// Where its text ends, which may be out of view.
     pub text_end: f32,
+    /// Where the gutter ends.
+    pub text_area_left: f32,
 }
 
 #[derive(Default)]
@@ -117,13 +121,15 @@ impl CodeView {
         } else if let Some(span) = self.reveal.take() {
             self.scroll_to(&cells, &span);
         }
-        let limit = (cells.content_size() - cells.view.size() + Vec2::splat(12.0)).max(Vec2::ZERO);
+        let size =
+            cells.content_size() + vec2(decorations.spare_columns as f32 * cells.size.x, 0.0);
+        let limit = (size - cells.view.size() + Vec2::splat(12.0)).max(Vec2::ZERO);
         let area = ScrollArea::both().auto_shrink(false);
         let area = area.scroll_offset(self.scroll.clamp(Vec2::ZERO, limit));
         let output = area.show_viewport(ui, |ui, viewport| {
             cells.scroll = viewport.min.to_vec2();
             cells.view = viewport.translate(ui.max_rect().min.to_vec2());
-            ui.set_min_size(cells.content_size());
+            ui.set_min_size(size);
             self.contents(ui, &cells, decorations)
         });
         self.scroll = output.state.clamped_offset();
@@ -170,7 +176,8 @@ impl CodeView {
         let hovered = pointer.and_then(|pointer| hover(cells, decorations, &response, pointer));
         let rows = cells.visible_lines().map(|line| {
             let text_end = cells.rect(line, &code.span(line)).right();
-            ShownRow { line, rect: cells.row(line), text_end }
+            let text_area_left = cells.view.left() + cells.gutter;
+            ShownRow { line, rect: cells.row(line), text_end, text_area_left }
         });
         let rows = rows.filter(|row| cells.view.contains(row.rect.center())).collect();
         CodeResponse { response, picked, hovered, rows }

@@ -1,12 +1,12 @@
 //! The DXIL listing, block by block.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::Ui;
 
 use super::annotations::Annotations;
-use super::{Change, Contents, Follower, Marks, Pane, Scene, merged, tooltip};
+use super::links::Links;
+use super::{Change, Contents, Follower, Marks, Pane, Scene, tooltip};
 use crate::app::code::{CodeView, Decorations};
 use crate::app::command::Command;
 use crate::app::look::tabs;
@@ -29,7 +29,7 @@ pub struct DxilPane {
     follower: Follower<DxilText>,
     /// While these stay the same, a reload leaves the view where it is.
     shown: Option<(Source, Option<FunctionId>, Spelling)>,
-    linked: Vec<Range<usize>>,
+    links: Links,
     marks: Marks,
     annotations: Annotations,
 }
@@ -43,13 +43,16 @@ impl DxilPane {
     }
 
     fn follow(&mut self, text: &Arc<DxilText>, scene: &Scene) {
+        self.links.update();
         let entry = scene.entry.and_then(|entry| scene.shader.document.entry_point(entry).function);
         let shown = Some((scene.source.clone(), entry, self.spelling));
         let is_new = std::mem::replace(&mut self.shown, shown.clone()) != shown;
         let change = self.follower.change(text, scene);
         let Some(change) = is_new.then_some(Change::Data).or(change) else { return };
-        let selected = scene.selection.instructions().iter();
-        self.linked = merged(selected.filter_map(|&id| text.span_of(id)).collect());
+        let (shared, count) = (Arc::clone(text), scene.selection.instructions().len());
+        self.links.find(scene, change, count, move |selected| {
+            selected.iter().filter_map(|&id| shared.span_of(id)).collect()
+        });
         let main = scene.selection.main().and_then(|id| text.span_of(id));
         match change {
             Change::Own => {}
@@ -81,10 +84,11 @@ impl Pane for DxilPane {
         self.follow(text, scene);
         let notices = scene.build.notices();
         let decorations = Decorations {
-            linked: &self.linked,
+            linked: self.links.spans(),
             marks: self.marks.get(&text.code, notices, |it| text.span_of(it.instruction()?)),
             headings: &text.headings,
             hovered: None,
+            spare_columns: scene.stepping.spare_columns(),
         };
         let shown = self.view.ui(ui, scene.workers, &text.code, &decorations, scene.has_keys);
         let on = |line| text.run_at(line).filter(|_| text.headings.binary_search(&line).is_err());

@@ -1,12 +1,12 @@
 //! The HLSL that a shader was compiled from, linked line by line to the DXIL.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::{Align2, FontId, RichText, Ui, vec2};
 
+use super::links::Links;
 use super::pickers::small_picker;
-use super::{Change, Contents, Follower, Marks, Pane, Scene, merged, tooltip};
+use super::{Change, Contents, Follower, Marks, Pane, Scene, tooltip};
 use crate::app::code::{CodeView, Decorations, ShownRow};
 use crate::app::command::Command;
 use crate::app::job::{Job, Same};
@@ -14,9 +14,6 @@ use crate::app::look::{Icon, Palette, counted, placeholder};
 use crate::app::model::{HlslFile, HlslText, Shader};
 use crate::bitcode::FunctionId;
 use crate::dxil::debug::FileId;
-
-/// Bounds the work of following a selection of a whole function.
-const MAX_FOLLOWED: usize = 50_000;
 
 #[derive(Default)]
 pub struct HlslPane {
@@ -27,7 +24,7 @@ pub struct HlslPane {
     entry: Option<FunctionId>,
     view: CodeView,
     follower: Follower<HlslText>,
-    linked: Vec<Range<usize>>,
+    links: Links,
     marks: Marks,
 }
 
@@ -37,16 +34,21 @@ impl HlslPane {
         Some((text, text.files.get(self.file.index())?))
     }
 
-    fn link(&mut self, text: &HlslText, scene: &Scene) {
-        let selected = scene.selection.instructions().iter().take(MAX_FOLLOWED);
-        self.linked = merged(selected.flat_map(|&id| text.spans_of(id, self.file)).collect());
+    fn link(&mut self, text: &Arc<HlslText>, scene: &Scene, change: Change) {
+        let (text, file) = (Arc::clone(text), self.file);
+        self.links.find(scene, change, scene.selection.instructions().len(), move |selected| {
+            selected.iter().flat_map(|&id| text.spans_of(id, file)).collect()
+        });
     }
 
     fn follow(&mut self, text: &Arc<HlslText>, scene: &Scene) {
+        self.links.update();
         if let Some(file) = self.wanted_file.take() {
             self.file = file;
-            self.link(text, scene);
-            self.view.follow(self.linked.first().cloned().or(Some(0..0)));
+            self.link(text, scene, Change::Data);
+            let mut selected = scene.selection.instructions().iter();
+            let first = selected.find_map(|&id| text.spans_of(id, file).next());
+            self.view.follow(first.or(Some(0..0)));
         }
         let entry = scene.entry.and_then(|entry| scene.shader.document.entry_point(entry).function);
         let is_new_entry = std::mem::replace(&mut self.entry, entry) != entry;
@@ -61,8 +63,9 @@ impl HlslPane {
             self.file = FileId::default();
             target = target.or_else(|| text.start_of(entry?.0));
         }
-        self.file = target.map_or(self.file, |at| at.file);
-        self.link(text, scene);
+        let file = target.map_or(self.file, |at| at.file);
+        let is_same_file = std::mem::replace(&mut self.file, file) == file;
+        self.link(text, scene, if is_same_file { change } else { Change::Data });
         let span = target.and_then(|at| text.files.get(at.file.index())?.span(at.line_index()));
         self.view.follow(span.or((change == Change::Data).then_some(0..0)));
     }
@@ -128,7 +131,9 @@ impl Pane for HlslPane {
         let marks = self.marks.get(&file.code, scene.build.notices(), |notice| {
             text.spans_of(notice.instruction()?, self.file).next()
         });
-        let decorations = Decorations { linked: &self.linked, marks, ..Default::default() };
+        let spare_columns = scene.stepping.spare_columns();
+        let decorations =
+            Decorations { linked: self.links.spans(), marks, spare_columns, ..Default::default() };
         let mut shown = self.view.ui(ui, scene.workers, &file.code, &decorations, scene.has_keys);
         let at = |line: usize| file.instructions(line..line + 1);
         for row in &shown.rows {
@@ -154,7 +159,7 @@ impl Pane for HlslPane {
         if let Some(lines) = shown.picked.map(|picked| file.code.lines_of(&picked)) {
             scene.selection.set(file.instructions(lines.clone()), Some(scene.pane));
             let with_code = lines.filter(|&line| at(line).len() > 0);
-            self.linked = with_code.filter_map(|line| file.span(line)).collect();
+            self.links.set(with_code.filter_map(|line| file.span(line)).collect());
         }
         let hovered = shown.hovered.map(|offset| at(file.code.line_of(offset)));
         if let Some(ids) = hovered.filter(|ids| ids.len() > 0) {

@@ -5,15 +5,17 @@ use std::sync::Arc;
 
 use eframe::egui::Ui;
 
+use super::links::Links;
 use super::{Change, Follower, Marks, Scene, tooltip};
 use crate::app::code::{CodeView, Decorations};
 use crate::app::model::{LinkedText, Notice};
+use crate::finding::InstructionId;
 
 #[derive(Default)]
 pub struct LineView {
     pub view: CodeView,
     follower: Follower<LinkedText>,
-    linked: Vec<Range<usize>>,
+    links: Links,
     marks: Marks,
 }
 
@@ -28,23 +30,21 @@ impl LineView {
     ) {
         let code = &text.code;
         let first_span = |id| text.lines_of(&[id]).first().map(|&line| code.content(line));
+        self.links.update();
         if let Some(change) = self.follower.change(text, scene) {
-            let lines = text.lines_of(scene.selection.instructions());
-            let runs = lines.chunk_by(|line, next| line + 1 == *next);
-            let span =
-                |run: &[usize]| code.content(run[0]).start..code.span(run[run.len() - 1]).end;
-            self.linked = runs.map(span).collect();
+            let (shared, selected) = (Arc::clone(text), scene.selection.instructions());
+            self.links.find(scene, change, selected.len(), move |ids| spans_of(&shared, ids));
             if change != Change::Own {
-                let main = scene.selection.main().and_then(first_span);
+                let mut ids = scene.selection.main().into_iter().chain(selected.iter().copied());
                 let top = (change == Change::Data).then_some(0..0);
-                self.view.follow(main.or(self.linked.first().cloned()).or(top));
+                self.view.follow(ids.find_map(first_span).or(top));
             }
         }
         let marks = notices.map_or(&[][..], |notices| {
             self.marks.get(code, notices, |notice| first_span(notice.instruction()?))
         });
         let decorations =
-            Decorations { linked: &self.linked, marks, headings, ..Decorations::default() };
+            Decorations { linked: self.links.spans(), marks, headings, ..Decorations::default() };
         let shown = self.view.ui(ui, scene.workers, code, &decorations, scene.has_keys);
         let line_of = |id| text.lines_of(&[id]).first().copied();
         scene.stepping.mark_rows(ui, &shown, line_of, |line| text.instructions_in(line..line + 1));
@@ -62,4 +62,11 @@ impl LineView {
             shown.response.on_hover_ui_at_pointer(list);
         }
     }
+}
+
+/// One for each run of lines.
+fn spans_of(text: &LinkedText, sorted: &[InstructionId]) -> Vec<Range<usize>> {
+    let (code, lines) = (&text.code, text.lines_of(sorted));
+    let span = |run: &[usize]| code.content(run[0]).start..code.span(run[run.len() - 1]).end;
+    lines.chunk_by(|line, next| line + 1 == *next).map(span).collect()
 }

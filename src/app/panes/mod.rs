@@ -11,6 +11,7 @@ mod graph;
 mod hlsl;
 pub mod kinds;
 mod lines;
+mod links;
 mod matrix;
 mod passes;
 mod pickers;
@@ -187,17 +188,4 @@ impl Marks {
         }
         &self.marks
     }
-}
-
-/// Sorts spans, and joins those that overlap.
-fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    spans.sort_unstable_by_key(|span| span.start);
-    spans.dedup_by(|next, kept| {
-        let overlaps = next.start <= kept.end;
-        if overlaps {
-            kept.end = kept.end.max(next.end);
-        }
-        overlaps
-    });
-    spans
 }

@@ -1,11 +1,11 @@
 //! The passes, with the IR before and after each. They are traced only while this pane is on show.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::{Align2, FontId, Frame, Panel, RichText, ScrollArea, Ui, vec2};
 
 use super::annotations::describe_fate;
+use super::links::Links;
 use super::{Change, Contents, Follower, Pane, Scene, tooltip};
 use crate::app::code::{CodeView, Decorations};
 use crate::app::command::Command;
@@ -28,7 +28,9 @@ pub struct PassesPane {
     side: Side,
     view: CodeView,
     follower: Follower<PassText>,
-    linked: Vec<Range<usize>>,
+    links: Links,
+    /// Whether to scroll to the links, once they are found.
+    wants_reveal: bool,
 }
 
 impl PassesPane {
@@ -97,15 +99,26 @@ impl PassesPane {
     }
 
     fn code(&mut self, ui: &mut Ui, scene: &mut Scene, text: &Arc<PassText>) {
+        self.links.update();
         if let Some(change) = self.follower.change(text, scene) {
-            self.linked = text.spans_of(scene.selection.instructions());
-            let top = (change == Change::Data).then_some(0..0);
-            if change != Change::Own {
-                self.view.follow(self.linked.first().cloned().or(top));
+            let (shared, size) = (Arc::clone(text), scene.shader.document.instruction_count());
+            self.links.find(scene, change, size, move |selected| shared.spans_of(selected));
+            self.wants_reveal = change != Change::Own;
+            if self.wants_reveal {
+                self.view.follow((change == Change::Data).then_some(0..0));
             }
         }
-        let decorations =
-            Decorations { linked: &self.linked, headings: &text.headings, ..Default::default() };
+        if self.links.is_current()
+            && std::mem::take(&mut self.wants_reveal)
+            && let Some(first) = self.links.spans().first()
+        {
+            self.view.follow(Some(first.clone()));
+        }
+        let decorations = Decorations {
+            linked: self.links.spans(),
+            headings: &text.headings,
+            ..Default::default()
+        };
         let shown = self.view.ui(ui, scene.workers, &text.code, &decorations, scene.has_keys);
         if let Some(picked) = shown.picked {
             scene.selection.set(text.instructions(text.code.lines_of(&picked)), Some(scene.pane));

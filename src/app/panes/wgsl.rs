@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use eframe::egui::{RichText, Ui};
 
-use super::{Change, Follower, Marks, Scene, merged, tooltip};
+use super::links::Links;
+use super::{Change, Follower, Marks, Scene, tooltip};
 use crate::app::code::{CodeView, Decorations};
 use crate::app::command::Command;
 use crate::app::look::{Icon, placeholder};
@@ -17,32 +18,39 @@ pub struct WgslPane {
     view: CodeView,
     follower: Follower<Output>,
     shown: Option<(Source, Option<Entry>)>,
-    linked: Vec<Range<usize>>,
+    links: Links,
     hovered: Option<Range<usize>>,
     marks: Marks,
 }
 
 impl WgslPane {
     fn follow(&mut self, output: &Arc<Output>, scene: &mut Scene) {
+        self.links.update();
         let Some(change) = self.follower.change(output, scene) else { return };
         let (map, selection) = (output.translation.source_map(), &scene.selection);
-        self.linked = match selection.wgsl(&output.code) {
-            Some(exact) => vec![exact],
-            None => merged(map.spans_of(selection.instructions())),
-        };
+        let (shared, size) = (Arc::clone(output), output.shader.document.instruction_count());
+        match selection.wgsl(&output.code) {
+            Some(exact) => self.links.set(vec![exact]),
+            None => self.links.find(scene, change, size, move |selected| {
+                shared.translation.source_map().spans_of(selected)
+            }),
+        }
         if change != Change::Own {
             let shown = Some((scene.source.clone(), scene.entry.cloned()));
             let is_new_file = std::mem::replace(&mut self.shown, shown.clone()) != shown;
             let ids = selection.main().into_iter().chain(selection.instructions().iter().copied());
-            let code =
-                ids.filter_map(|id| output.home(id)).find(|it| !map.is_declaration(it.start));
-            let target = selection.wgsl(&output.code).or(code).or(self.linked.first().cloned());
+            let mut homes = ids.filter_map(|id| output.home(id));
+            let code = homes.clone().find(|it| !map.is_declaration(it.start));
+            let target = selection.wgsl(&output.code).or(code).or_else(|| homes.next());
             self.view.follow(target.or(is_new_file.then_some(0..0)));
         }
     }
 
     pub fn header(&self, ui: &mut Ui, scene: &Scene) {
-        if scene.selection.main().is_some() && self.linked.is_empty() {
+        if scene.selection.main().is_some()
+            && self.links.is_current()
+            && self.links.spans().is_empty()
+        {
             ui.add_space(8.0);
             ui.label(RichText::new("no code for the selection").small().weak())
                 .on_hover_text("It was folded into other code, or its result is not used.");
@@ -71,7 +79,8 @@ impl WgslPane {
             notice.wgsl.clone().or_else(|| output.home(notice.instruction()?))
         });
         let hovered = self.hovered.clone();
-        let decorations = Decorations { linked: &self.linked, marks, headings: &[], hovered };
+        let decorations =
+            Decorations { linked: self.links.spans(), marks, hovered, ..Default::default() };
         let shown = self.view.ui(ui, scene.workers, &output.code, &decorations, scene.has_keys);
         let line_of = |id| output.home(id).map(|span| output.code.line_of(span.start));
         // A line also mentions its operands, whose breakpoints would show on the lines above.

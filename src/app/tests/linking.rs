@@ -95,6 +95,17 @@ fn keys_move_the_selection_and_far_panes_follow() {
 }
 
 #[test]
+fn a_shader_too_large_to_search_at_once_is_highlighted_all_the_same() {
+    let mut window = Window::open(&[BREAKS]);
+    window.click_row("DXIL", "define @main");
+    assert!(window.selected().len() > 1000);
+    assert_eq!(window.highlighted("DXIL").lines().count(), window.selected().len());
+    assert!(window.highlighted("WGSL").lines().count() >= 200);
+    window.click_row("DXIL", "icmp");
+    assert!((1..5).contains(&window.highlighted("WGSL").lines().count()));
+}
+
+#[test]
 fn the_selection_survives_another_spelling_and_profile() {
     let mut window = Window::open(&[SCALE]);
     window.click_row("DXIL", "= add ");

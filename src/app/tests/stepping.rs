@@ -81,6 +81,35 @@ fn a_nan_is_found_where_it_arises_and_marked_in_every_pane() {
 }
 
 #[test]
+fn values_never_cover_code_and_scrolling_shows_those_without_room() {
+    let mut window = Window::stepping([26, 22]);
+    window.key(Key::F7);
+    // A value without room is announced on its whole row.
+    let place_of = |window: &Window| {
+        let place = window.row("HLSL source", "mirror = (").1;
+        (place.left() > window.pane("HLSL source").left()).then_some(place)
+    };
+    let code = |window: &Window| window.row("HLSL source", "float3 mirror").1;
+    assert!(code(&window).right() > window.pane("HLSL source").right() - 30.0);
+    assert_eq!(place_of(&window), None);
+
+    let rows = window.rows("DXIL");
+    let is_shown = |place: &eframe::egui::Rect| place.left() > window.pane("DXIL").left();
+    let values = rows.iter().filter(|(text, place)| text.contains(" is ") && is_shown(place));
+    assert!(values.clone().count() >= 2);
+    for (value, place) in values {
+        let covered = rows.iter().find(|(text, it)| text.contains(" = ") && it.intersects(*place));
+        assert_eq!(covered, None, "{value}");
+    }
+
+    window.highlighted("HLSL source");
+    for _ in 0..4 {
+        window.key(Key::ArrowRight);
+    }
+    assert!(place_of(&window).unwrap().left() > code(&window).right());
+}
+
+#[test]
 fn a_breakpoint_stops_each_turn_of_a_loop_in_both_directions() {
     let mut window = Window::stepping([64, 64]);
     window.find("HLSL source", "float facing");

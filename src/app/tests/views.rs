@@ -47,6 +47,23 @@ fn the_compact_listing_names_resources_and_varyings() {
 }
 
 #[test]
+fn each_character_has_the_colour_of_its_token() {
+    let window = Window::open(&[SCALE]);
+    let mut lines = window.harness.output().shapes.iter().filter_map(|it| match &it.shape {
+        egui::Shape::Text(text) => Some(&text.galley),
+        _ => None,
+    });
+    let line = lines.find(|line| line.text().starts_with("@compute @workgroup_size(4, 2")).unwrap();
+    let colour_at = |part| {
+        let (row, column) = (&line.rows[0], line.text().find(part).unwrap());
+        row.visuals.mesh.vertices[row.glyphs[column].first_vertex as usize + 3].color
+    };
+    let text = window.harness.ctx.global_style().visuals.text_color();
+    assert_eq!([colour_at("("), colour_at(",")], [text; 2]);
+    assert!(colour_at("4") != text && colour_at("4") == colour_at("2"));
+}
+
+#[test]
 fn a_tooltip_explains_an_op_and_names_its_operands() {
     let mut window = Window::open(&[SCALE]);
     let op = crate::dxil::DxOp::CBufferLoadLegacy;

@@ -36,33 +36,34 @@ fn paint_arrow(ui: &Ui, center: Pos2, scale: f32, is_solid: bool) {
     ui.painter().add(Shape::convex_polygon(points.into(), fill, Stroke::new(1.2, palette.warning)));
 }
 
-/// A value at the right of a row: after its text if there is room, and else over its end.
-/// Of the `texts`, it is the first that fits, or else the last.
-fn paint_note(ui: &Ui, row: &ShownRow, texts: &[&str], color: Color32, hugs_text: bool) {
-    const GAP: f32 = 10.0;
-    let (palette, right) = (Palette::of(ui), row.rect.right() - RIGHT_MARGIN);
-    let room = right - row.text_end - GAP;
+/// A value after a row's text, never over it: the first of the `texts` that fits, or else the last,
+/// cut short. Gives its place, or the whole row if there is no room even for an ellipsis.
+fn paint_note(ui: &Ui, row: &ShownRow, texts: &[&str], color: Color32, hugs_text: bool) -> Rect {
+    const GAP: f32 = 8.0;
+    let start = (row.text_end + GAP).max(row.text_area_left);
+    let right = row.rect.right() - RIGHT_MARGIN;
     let width_of = |text: &str| {
         let text = text.chars().take(200).collect();
         ui.painter().layout_no_wrap(text, code_font(), color).size().x + 9.0
     };
-    let Some(text) = texts.iter().find(|it| width_of(it) <= room).or(texts.last()) else { return };
-    let width = width_of(text).min(room.max(row.rect.width() * 0.46));
-    let left = if hugs_text { (row.text_end + GAP).min(right - width) } else { right - width };
-    if width > room {
-        ui.painter().rect_filled(
-            row.rect.with_min_x(left - GAP / 2.0).with_max_x(right + RIGHT_MARGIN / 2.0),
-            0.0,
-            palette.canvas,
-        );
-    }
+    let fits = |text: &str| start + width_of(text) <= right;
+    let text = texts.iter().find(|it| fits(it)).or(texts.last().filter(|_| fits("…")));
+    let Some(text) = text else { return row.rect };
+    let width = width_of(text).min(right - start);
+    let left = if hugs_text { start } else { right - width };
     let rect =
         Rect::from_x_y_ranges(left..=left + width, row.rect.y_range()).shrink2(vec2(0.0, 1.0));
-    ui.painter().rect_filled(rect, 3.0, palette.raised);
+    ui.painter().rect_filled(rect, 3.0, Palette::of(ui).raised);
     paint_elided(ui, rect.shrink2(vec2(4.0, 0.0)), text, code_font(), color);
+    rect
 }
 
 impl Stepping {
+    /// How far past its longest line a pane scrolls, so that this line's value can be seen too.
+    pub fn spare_columns(&self) -> usize {
+        if self.walk.is_some() { 40 } else { 0 }
+    }
+
     /// Heads a tooltip with the values of an expression that is made of these instructions.
     pub fn explain(&self, ui: &mut Ui, ids: &[InstructionId]) {
         if let Some(walk) = &self.walk {
@@ -143,15 +144,10 @@ impl Walk {
             if !value.text.is_empty() {
                 // Below the current instruction, a value is from an earlier turn of a loop.
                 let is_old = id.function == current.function && id > current;
-                paint_note(
-                    ui,
-                    row,
-                    &[&value.text],
-                    if is_old { palette.weak } else { value.color(palette) },
-                    false,
-                );
+                let color = if is_old { palette.weak } else { value.color(palette) };
+                let place = paint_note(ui, row, &[&value.text], color, false);
                 let name = self.path.shader().instruction_name(id);
-                announce(ui, row.rect, ("value", row.line), &format!("{name} is {}", value.text));
+                announce(ui, place, ("value", row.line), &format!("{name} is {}", value.text));
             }
         }
     }
@@ -175,8 +171,8 @@ impl Walk {
                 values.iter().map(|(name, value)| format!("{name} = {}", value.text)).collect();
             let named = parts.join("  ");
             let short = if let [(_, only)] = &values[..] { &only.text } else { &named };
-            paint_note(ui, row, &[&named, short], worst.color(palette), true);
-            announce(ui, row.rect, ("variables", row.line), &named);
+            let place = paint_note(ui, row, &[&named, short], worst.color(palette), true);
+            announce(ui, place, ("variables", row.line), &named);
         }
     }
 
