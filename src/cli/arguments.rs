@@ -222,7 +222,7 @@ pub struct Shared {
     /// Choose an entry point of a library, or of HLSL source
     #[arg(long, global = true, value_name = "NAME")]
     pub entry: Option<String>,
-    /// Refuse the number types that the profile lacks, instead of emulating them
+    /// Refuse what the profile lacks, such as a number type, instead of emulating it
     #[arg(long, global = true)]
     no_emulation: bool,
     /// Skip the passes that only serve readability

@@ -40,6 +40,7 @@ pub fn help(error: &OpenError) -> Option<&'static str> {
         OpenError::Several(_) | OpenError::NotThere(..) => {
             "choose one with --container or as FILE@PLACE; `dxlens check FILE` lists them all"
         }
+        OpenError::Folder => "`dxlens check FOLDER --emit DIR` translates all of it",
         OpenError::Hlsl(CompileError::NoEntry(_)) => {
             "name it with --entry; if a macro or an include defines it, add --shader-model"
         }

@@ -70,6 +70,7 @@ fn folders_are_searched_by_content_and_in_order() {
     let folder = tempfile::tempdir().unwrap();
     let at = |name: &str| folder.path().join(name);
     dxlens_with("check", &[folder.path()]).exits(2).says("found no DXIL shader");
+    dxlens_with("translate", &[folder.path()]).exits(2).says("dxlens check FOLDER --emit");
 
     copy(SCALE, &at("b/deep/shader.bin"));
     copy(SCALE, &at("a.dxil"));
