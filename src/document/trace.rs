@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Document, Entry, contained};
 use crate::emit;
 use crate::finding::{Findings, InstructionId};
-use crate::ir::{BlockId, Effect, Function, Module, Op, Origin, Origins, Value};
+use crate::ir::{BlockId, Function, Module, Op, Origin, Origins, Value};
 use crate::profile::Options;
 
 /// Of all steps together. Later steps go without.
@@ -112,7 +112,7 @@ fn needed_values(module: &Module, function: &Function, blocks: &[BlockId]) -> Ve
     let mut pending = all_values(module, function, blocks);
     pending.retain(|&value| {
         let op = function[value].op;
-        op == Op::Param || matches!(module.effect(op), Effect::Write | Effect::Barrier)
+        op == Op::Param || module.effect(op).changes_memory()
     });
     for terminator in blocks.iter().map(|&id| &function[id].terminator) {
         pending.push(terminator.operand());

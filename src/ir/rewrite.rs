@@ -7,23 +7,20 @@ use super::function::Progress;
 use super::*;
 use crate::structure::Dominators;
 
-/// Which value takes the place of which. Each is stored as its number plus one, and 0 means none.
+/// Which value takes the place of which.
 #[derive(Default)]
-pub struct Replacements(Vec<u32>);
+pub struct Replacements(NumberOfValue);
 
 impl Replacements {
     pub fn set(&mut self, old: Value, new: Value) {
         if old != new {
-            if self.0.len() <= old.index() {
-                self.0.resize(old.index() + 1, 0);
-            }
-            self.0[old.index()] = new.0 + 1;
+            self.0.set(old, new.0);
         }
     }
 
     #[inline]
     fn next(&self, value: Value) -> Option<Value> {
-        self.0.get(value.index())?.checked_sub(1).map(Value)
+        self.0.get(value).map(Value)
     }
 
     #[inline]
@@ -43,7 +40,7 @@ impl Replacements {
         }
         let mut step = value;
         while let Some(next) = self.next(step) {
-            self.0[step.index()] = last.0 + 1;
+            self.0.set(step, last.0);
             step = next;
         }
         last
@@ -63,7 +60,7 @@ impl Replacements {
 
     /// Changes every use in `function`, and hands names on to the new values.
     pub fn apply(&mut self, function: &mut Function) {
-        if self.0.is_empty() {
+        if self.0.is_untouched() {
             return;
         }
         for block in &mut function.blocks {
@@ -197,8 +194,8 @@ impl<'a> Walk<'a> {
         let count = function.values.len();
         let mut b = Builder::new(module, function, BlockId::ENTRY);
         b.available = Some(Available::new(dominators.clone(), count / 4));
-        let (replacements, has_changed) = (Replacements(vec![0; count]), vec![false; count]);
-        Self { b, dominators, replacements, has_changed }
+        let replacements = Replacements(NumberOfValue::with_room_for(count));
+        Self { b, dominators, replacements, has_changed: vec![false; count] }
     }
 
     /// Moves the block's instructions to `insts`, whose room the block takes in exchange.

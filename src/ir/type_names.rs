@@ -73,6 +73,7 @@ impl Module {
             self.write_type_name(ty, &mut spelled);
             spelled == name
         };
-        declared.chain(matrices).find(has_name).unwrap_or(Type::Void)
+        // A helper mostly returns what was declared just before it.
+        matrices.chain(declared.rev()).find(has_name).unwrap_or(Type::Void)
     }
 }

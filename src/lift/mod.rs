@@ -7,6 +7,7 @@ mod arithmetic;
 mod buffers;
 mod calls;
 mod flow;
+mod frame;
 mod handles;
 mod instructions;
 mod intrinsics;
@@ -24,7 +25,7 @@ use crate::finding::{Code, Findings};
 use crate::ir::{self, BlockId, Builder, Function, Terminator, Value, VariableId};
 use crate::{bitcode, dxil};
 
-use flow::Frame;
+use frame::Frame;
 
 /// What the lifter reads.
 #[derive(Clone, Copy)]

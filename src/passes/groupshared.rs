@@ -23,15 +23,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         _ => None,
     };
     let has_wide_atomics = cx.options.allows(Feature::Int64Atomics) && cx.has_native(Scalar::U64);
-    let mut atomics: FxHashMap<VariableId, Vec<Atomic>> = FxHashMap::default();
-    let has_atomics = module.may_hold(Kind::VariableAtomic);
-    for (_, inst) in module.insts().take_while(|_| has_atomics) {
-        if let Op::VariableAtomic(id, atomic) = inst.op
-            && (has_wide_atomics || module[id].cell.bits() == 32)
-        {
-            atomics.entry(id).or_default().push(atomic);
-        }
-    }
+    let atomics = atomics_by_variable(module, has_wide_atomics);
     let mut declared: FxHashMap<VariableId, Storage> = FxHashMap::default();
     module.for_each_function(|module, function| {
         if !function.insts().any(|inst| accessed(inst).is_some()) {
@@ -55,6 +47,22 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
             },
         );
     });
+}
+
+fn atomics_by_variable(
+    module: &Module,
+    has_wide_atomics: bool,
+) -> FxHashMap<VariableId, Vec<Atomic>> {
+    let mut atomics: FxHashMap<VariableId, Vec<Atomic>> = FxHashMap::default();
+    let functions = module.functions.iter().filter(|it| it.may_hold(Kind::VariableAtomic));
+    for inst in functions.flat_map(Function::insts) {
+        if let Op::VariableAtomic(id, atomic) = inst.op
+            && (has_wide_atomics || module[id].cell.bits() == 32)
+        {
+            atomics.entry(id).or_default().push(atomic);
+        }
+    }
+    atomics
 }
 
 fn access(

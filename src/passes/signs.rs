@@ -3,8 +3,6 @@
 //! Additions, bitwise operations, selects and parameters mean the same with either sign. Those that
 //! feed each other form a group, and the group follows the majority of what it touches.
 
-use std::num::NonZeroU32;
-
 use super::Context;
 use crate::ir::*;
 
@@ -51,15 +49,16 @@ fn group_of(members: &mut [Member], mut at: usize) -> usize {
 struct Poll<'a> {
     function: &'a Function,
     members: Vec<Member>,
-    /// By value: one more than its place among the members.
-    places: Vec<Option<NonZeroU32>>,
+    /// Among the members.
+    places: NumberOfValue,
     negations: Vec<Value>,
 }
 
 impl<'a> Poll<'a> {
     fn new(function: &'a Function) -> Self {
         let count = function.values.len();
-        let (members, places) = (Vec::with_capacity(count / 4), vec![None; count]);
+        let (members, places) =
+            (Vec::with_capacity(count / 4), NumberOfValue::with_room_for(count));
         let mut poll = Self { function, members, places, negations: Vec::new() };
         for (id, block) in function.block_ids().zip(&function.blocks) {
             if id != BlockId::ENTRY {
@@ -83,17 +82,17 @@ impl<'a> Poll<'a> {
                 _ => false,
             };
         if is_free {
+            self.places.set(value, self.members.len() as u32);
             self.members.push(Member { value, parent: self.members.len(), votes: 0 });
-            self.places[value.index()] = NonZeroU32::new(self.members.len() as u32);
         }
     }
 
     fn is_free(&self, value: Value) -> bool {
-        self.places[value.index()].is_some()
+        self.places.get(value).is_some()
     }
 
     fn group(&mut self, value: Value) -> Option<usize> {
-        Some(group_of(&mut self.members, self.places[value.index()]?.get() as usize - 1))
+        Some(group_of(&mut self.members, self.places.get(value)? as usize))
     }
 
     fn block(&mut self, module: &Module, block: &Block) {

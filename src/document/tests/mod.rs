@@ -6,6 +6,7 @@ mod debug;
 #[cfg(feature = "gui")]
 mod explaining;
 mod inputs;
+mod leftovers;
 mod links;
 mod odd_names;
 mod readable;

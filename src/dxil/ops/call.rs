@@ -1,6 +1,6 @@
 //! Recognises `dx.op.*` calls.
 
-use super::{DxOp, Effect, Family};
+use super::{DxOp, Family};
 use crate::bitcode::{InstKind, Module, Operand};
 
 /// A call to a `dx.op.*` function that selects no operation we can trust.
@@ -36,7 +36,7 @@ pub fn dx_call<'a>(
 /// Says nothing of the families that are refused whole.
 fn has_no_result(op: DxOp) -> bool {
     use DxOp::*;
-    matches!(op.effect(), Effect::Write | Effect::Barrier)
+    op.effect().changes_memory()
         && !matches!(op.family(), Family::WorkGraph | Family::HitObject)
         && !matches!(
             op,

@@ -71,8 +71,11 @@ fn are_independent(
     locals: &Locals,
     copies: &[(Local, Value, Origin)],
 ) -> bool {
+    if copies.len() < 2 {
+        return true;
+    }
     let mut is_read = false;
-    for &(own, arg, _) in copies.iter().filter(|_| copies.len() > 1) {
+    for &(own, arg, _) in copies {
         locals.read_by(function, arg, &mut |local| {
             is_read |= local != own && copies.iter().any(|copy| copy.0 == local);
         });

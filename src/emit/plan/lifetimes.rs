@@ -1,12 +1,11 @@
 //! Finds where block parameters, and the values passed to them, are live.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
 
 use rustc_hash::FxHashMap;
 
 use super::{Local, Locals, Placement};
-use crate::ir::{BlockId, Function, Value};
+use crate::ir::{BlockId, Function, NumberOfValue, Value};
 
 /// Liveness may visit this many blocks for each value and block; then values stop sharing.
 const STEPS_PER_NODE: usize = 32;
@@ -99,24 +98,24 @@ impl Liveness {
 /// The values whose lifetimes are wanted, numbered from 0.
 pub struct Tracked {
     pub values: Vec<Value>,
-    /// By value: one more than its number.
-    numbers: Vec<Option<NonZeroU32>>,
+    numbers: NumberOfValue,
 }
 
 impl Tracked {
     pub fn new(function: &Function, wanted: impl Iterator<Item = Value>) -> Self {
-        let (mut values, mut numbers) = (Vec::new(), vec![None; function.values.len()]);
+        let mut numbers = NumberOfValue::with_room_for(function.values.len());
+        let mut values = Vec::new();
         wanted.for_each(|value| {
-            if let number @ None = &mut numbers[value.index()] {
+            if numbers.get(value).is_none() {
+                numbers.set(value, values.len() as u32);
                 values.push(value);
-                *number = NonZeroU32::new(values.len() as u32);
             }
         });
         Self { values, numbers }
     }
 
     pub fn number(&self, value: Value) -> Option<usize> {
-        self.numbers[value.index()].map(|number| number.get() as usize - 1)
+        self.numbers.get(value).map(|number| number as usize)
     }
 }
 

@@ -1,9 +1,7 @@
 //! The local variables of a function, and which values they hold.
 
-use std::num::NonZeroU32;
-
 use super::{Source, Statement, Test};
-use crate::ir::{Function, Type, Value};
+use crate::ir::{Function, NumberOfValue, Type, Value};
 
 /// A `let`, a `var` or a parameter of the function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,15 +44,15 @@ pub struct LocalInfo {
 #[derive(Clone, Debug)]
 pub struct Locals {
     pub placements: Vec<Placement>,
-    /// By value: one more than the local that holds it. Several values may share one.
-    homes: Vec<Option<NonZeroU32>>,
+    /// The local that holds each value. Several values may share one.
+    homes: NumberOfValue,
     pub list: Vec<LocalInfo>,
 }
 
 impl Locals {
     pub fn new(function: &Function, placements: Vec<Placement>) -> Self {
-        let (homes, list) =
-            (vec![None; placements.len()], Vec::with_capacity(placements.len() / 8));
+        let homes = NumberOfValue::with_room_for(placements.len());
+        let list = Vec::with_capacity(placements.len() / 8);
         let mut locals = Self { homes, placements, list };
         for &param in function.blocks.iter().take(1).flat_map(|entry| &entry.params) {
             let local = locals.add(function[param].ty, param, "arg");
@@ -71,12 +69,12 @@ impl Locals {
     }
 
     pub fn set_home(&mut self, value: Value, local: Local) {
-        self.homes[value.index()] = NonZeroU32::new(local.0 + 1);
+        self.homes.set(value, local.0);
     }
 
     /// Makes room for the function's newest value, and names it.
     pub fn push_named(&mut self, local: Local) {
-        self.homes.push(NonZeroU32::new(local.0 + 1));
+        self.set_home(Value(self.placements.len() as u32), local);
         self.placements.push(Placement::Named);
     }
 
@@ -86,7 +84,7 @@ impl Locals {
     }
 
     pub fn home(&self, value: Value) -> Option<Local> {
-        self.homes[value.index()].map(|home| Local(home.get() - 1))
+        self.homes.get(value).map(Local)
     }
 
     /// The value whose instruction `source` spells out, if it does.

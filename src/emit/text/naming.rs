@@ -76,12 +76,12 @@ impl Printer<'_> {
         let (count, each) = (locals.list.len(), || (0..).map(Local).zip(&locals.list));
         let mut names =
             LocalNames { text: String::with_capacity(8 * count), ranges: vec![0..0; count] };
-        for (local, info) in each().take_while(|_| !function.names.is_empty()) {
+        for (local, info) in each() {
             if let Some(hint) = function.names.get(&info.value) {
                 names.set(local, &scope.claim_in_place(hint));
             }
         }
-        for (local, info) in each().take_while(|_| !function.spare_names.is_empty()) {
+        for (local, info) in each() {
             // A lane's name is given once: `color_x_3` says less than a number does.
             if let Some(spare) = function.spare_names.get(&info.value)
                 && !names.has(local)

@@ -1,6 +1,6 @@
 //! Bounds on values, from the instructions that compute them.
 
-use crate::ir::{Function, Inst, Math, Op, Scalar, Value, float_value};
+use crate::ir::{Function, Inst, Math, NumberOfValue, Op, Scalar, Value, float_value};
 
 /// How many instructions back a question looks, beyond what is already known.
 const MAX_DEPTH: u32 = 24;
@@ -61,16 +61,16 @@ impl Range {
 
 #[derive(Default)]
 pub struct Ranges {
-    /// By value: one more than its place in `known`, or 0.
-    places: Vec<u32>,
+    /// In `known`.
+    places: NumberOfValue,
     known: Vec<Option<Range>>,
     depth: u32,
 }
 
 impl Ranges {
     pub fn of(&mut self, function: &Function, value: Value) -> Option<Range> {
-        if let Some(&place @ 1..) = self.places.get(value.index()) {
-            return self.known[place as usize - 1];
+        if let Some(place) = self.places.get(value) {
+            return self.known[place as usize];
         }
         let inst = &function[value];
         if self.depth == MAX_DEPTH {
@@ -84,11 +84,11 @@ impl Ranges {
     }
 
     pub fn record(&mut self, function: &Function, value: Value, range: Option<Range>) {
-        if self.places.len() <= value.index() {
-            self.places.resize(function.values.len() + function.values.len() / 4, 0);
+        if self.places.is_untouched() {
+            self.places = NumberOfValue::with_room_for(function.values.len());
         }
+        self.places.set(value, self.known.len() as u32);
         self.known.push(range);
-        self.places[value.index()] = self.known.len() as u32;
     }
 
     pub fn of_result(&mut self, function: &Function, inst: &Inst) -> Option<Range> {

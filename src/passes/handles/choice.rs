@@ -62,7 +62,7 @@ pub fn resolve(
             (function[value].op, function[value].args) =
                 (Op::Math(Math::IAdd), [element, first][..].into());
         }
-        function[value].ty = Type::U32;
+        (function[value].ty, function[value].progress) = (Type::U32, Progress::New);
     }
     for block in &mut function.blocks {
         let undefined = block

@@ -80,7 +80,7 @@ impl Chooser<'_> {
             for &lane in rest {
                 let (mut best, mut best_fit) = (None, SAME_OPERATION + 1);
                 for other in nodes.users(lane) {
-                    if nodes.are_alike(user, other) && !alike.iter().any(|&it| it == other) {
+                    if nodes.are_alike(user, other) && !alike.contains(&other) {
                         let pairs = others(user, *first).zip(others(other, lane));
                         let fit = pairs
                             .map(|(a, b)| likeness::of(function, a, b))

@@ -54,12 +54,15 @@ pub fn run(module: &mut Module, _: &mut Context<'_>) {
 
 /// False only if no two of the block's instructions could be packed.
 fn repeats_an_operation(function: &Function, block: &Block) -> bool {
-    let mut seen = [false; 258];
+    // Each `Math` is one kind, and these come after them.
+    const SELECT: usize = u8::MAX as usize + 1;
+    const CALL: usize = SELECT + 1;
+    let mut seen = [false; CALL + 1];
     block.insts.iter().any(|&value| {
         let kind = match (function[value].op, function[value].ty) {
             (Op::Math(math), Type::Scalar(_)) => usize::from(math as u8),
-            (Op::Select, Type::Scalar(_)) => 256,
-            (Op::Call(_), Type::Scalar(_)) => 257,
+            (Op::Select, Type::Scalar(_)) => SELECT,
+            (Op::Call(_), Type::Scalar(_)) => CALL,
             _ => return false,
         };
         std::mem::replace(&mut seen[kind], true)
