@@ -20,7 +20,7 @@ use super::arguments::Check;
 use super::pipeline::Pipelines;
 use super::{Exit, Failure, registers, terminal};
 use crate::dxil::Register;
-use crate::files::{self, Batch, Event, Query};
+use crate::files::{self, Batch, Event, Origin, Query};
 use crate::profile::Options;
 
 pub use self::names::EmittedNames;
@@ -104,8 +104,7 @@ impl<'a> Reporter<'a> {
         for mut checked in report.entries {
             if let (Some(folder), Some(code)) = (&self.arguments.emit, &checked.code) {
                 let entry = checked.record.entry.as_deref().unwrap_or_default();
-                checked.record.emitted =
-                    Some(self.emit(folder, &report.origin.path, entry, code)?);
+                checked.record.emitted = Some(self.emit(folder, &report.origin, entry, code)?);
             }
             self.tally.count(&checked);
             let record = &checked.record;
@@ -122,11 +121,12 @@ impl<'a> Reporter<'a> {
     fn emit(
         &mut self,
         folder: &Path,
-        file: &Path,
+        origin: &Origin,
         entry: &str,
         code: &[u8],
     ) -> Result<String, Failure> {
-        let path = folder.join(self.names.claim(file, entry, self.arguments.target));
+        let (file, pick) = origin.file_and_pick();
+        let path = folder.join(self.names.claim(file, pick, entry, self.arguments.target));
         files::write_atomically(&path, code)
             .map_err(|error| Failure::writing(path.display(), &error))?;
         Ok(path.display().to_string())

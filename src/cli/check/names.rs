@@ -5,11 +5,14 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use crate::cli::terminal::is_unprintable;
+use crate::files::Pick;
 use crate::targets::Target;
 
 // Together with a number and the extension, these stay within the usual 255 bytes.
 const MAX_STEM_BYTES: usize = 140;
 const MAX_ENTRY_BYTES: usize = 96;
+/// Out of those of the stem.
+const MAX_PLACE_BYTES: usize = 100;
 
 #[derive(Default)]
 pub struct EmittedNames {
@@ -19,8 +22,19 @@ pub struct EmittedNames {
 
 impl EmittedNames {
     /// `<file stem>.<entry>.wgsl`, or `<file stem>.<entry>.2.wgsl` and so on once that is taken.
-    pub fn claim(&mut self, file: &Path, entry: &str, target: Target) -> String {
-        let stem = safe_stem(&file.file_stem().unwrap_or_default().to_string_lossy());
+    /// The place of one shader among several follows the stem.
+    pub fn claim(
+        &mut self,
+        file: &Path,
+        place: Option<Pick>,
+        entry: &str,
+        target: Target,
+    ) -> String {
+        let mut place = place.map(|place| format!(".{place}")).unwrap_or_default();
+        place.truncate(place.floor_char_boundary(MAX_PLACE_BYTES));
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = &stem[..stem.floor_char_boundary(MAX_STEM_BYTES - place.len())];
+        let stem = safe_stem(&format!("{stem}{place}"));
         let entry = safe(entry, MAX_ENTRY_BYTES, |c| c.is_ascii_alphanumeric() || c == '-');
         self.numbered(&format!("{stem}.{entry}")) + "." + target.extension()
     }
@@ -83,9 +97,10 @@ mod tests {
             ("a.dxil", "../../\x1bé", "a.________.wgsl"),
             ("nul.dxil", "", "_nul._.wgsl"),
         ] {
-            assert_eq!(names.claim(Path::new(file), entry, Target::Wgsl), expected);
+            assert_eq!(names.claim(Path::new(file), None, entry, Target::Wgsl), expected);
         }
         let long = "é".repeat(300);
-        assert!(names.claim(Path::new(&long), &long, Target::Msl).len() < 255);
+        let name = names.claim(Path::new(&long), Some(Pick::Offset(64)), &long, Target::Msl);
+        assert!(name.len() < 255 && name.contains("é.0x40."), "{name}");
     }
 }

@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use self::ordered::Pool;
 use self::walk::{Found, walk};
-use super::open::{self, Item, OtherKind, has_extension};
+use super::open::{self, Item, OtherKind, has_extension, is_named_as_shader};
 use super::{Choices, Form, OpenError, Opened, Origin, locate};
 
 pub use query::{Facts, Query};
@@ -115,7 +115,7 @@ impl Batch<'_> {
             Err(error) if !file.is_in_folder => failed(error),
             Err(OpenError::OtherKind(kind)) => passed_over(kind),
             Err(OpenError::NotThere(..)) => Step::Done(Vec::new()),
-            Err(OpenError::Limit(limit)) if !has_extension(path, &["dxil", "cso"]) => {
+            Err(OpenError::Limit(limit)) if !is_named_as_shader(path) => {
                 passed_over(OtherKind::Outsized(limit))
             }
             Err(error) => failed(error),

@@ -4,8 +4,9 @@ use std::io::{Cursor, Read, Seek};
 
 use rustc_hash::FxHashMap;
 
+use super::origin::Rank;
 use super::search::{Hit, contents, read_at, search};
-use super::{Form, Limit, OpenError, OtherKind, Place, hlsl};
+use super::{Form, Limit, OpenError, OtherKind, Place, hlsl, zip};
 use crate::container::text::{self, Text};
 use crate::container::{Holds, bare_bitcode, container_in_pdb, declared_size, is_pdb};
 
@@ -27,6 +28,8 @@ pub enum Body {
         size: u64,
     },
     Source(Text),
+    /// What a file holds beside its containers.
+    Other(OtherKind),
 }
 
 impl Item {
@@ -35,13 +38,20 @@ impl Item {
         Self { form, place: None, holds, body: Body::Bytes(bytes) }
     }
 
-    pub fn embedded(Hit { offset, size, holds }: Hit) -> Self {
-        let place = Some(Place { offset, array: None });
+    pub fn embedded(Hit { offset, size, holds, .. }: Hit) -> Self {
+        let place = Some(Place::new(offset, None));
         Self { form: Form::Embedded, place, holds, body: Body::Range { offset, size } }
+    }
+
+    fn other(kind: OtherKind) -> Self {
+        Self { form: Form::Embedded, place: None, holds: Holds::NoCode, body: Body::Other(kind) }
     }
 
     /// What it is, if that is no shader and no root signature.
     pub fn other_kind(&self) -> Option<OtherKind> {
+        if let Body::Other(kind) = self.body {
+            return Some(kind);
+        }
         match self.holds {
             Holds::ShaderModel5 => Some(OtherKind::ShaderModel5),
             Holds::NoCode if self.form == Form::Pdb => Some(OtherKind::PdbWithoutCode),
@@ -57,37 +67,71 @@ pub fn list(
     length: u64,
     is_named_hlsl: bool,
 ) -> Result<Vec<Item>, OpenError> {
-    let head = read_at(file, 0, HEAD_BYTES)?;
-    if let Some(kind) = OtherKind::by_magic(&head) {
-        return Err(kind.into());
+    let mut items = unnumbered(file, length, is_named_hlsl)?;
+    let shaders = items.iter().filter(|it| matches!(it.holds, Holds::Dxil | Holds::Damage)).count();
+    for (index, place) in (0..).zip(items.iter_mut().filter_map(|item| item.place.as_mut())) {
+        place.rank = Some(Rank { index, is_alone: shaders == 1 });
     }
-    Limit::File.check(length)?;
+    Ok(items)
+}
+
+fn unnumbered(
+    file: &mut (impl Read + Seek),
+    length: u64,
+    is_named_hlsl: bool,
+) -> Result<Vec<Item>, OpenError> {
+    let head = read_at(file, 0, HEAD_BYTES)?;
+    let first_kind = OtherKind::by_magic(&head);
+    Limit::File.check(length).map_err(|limit| first_kind.map_or(limit, Into::into))?;
     if is_pdb(&head) {
         let container = container_in_pdb(&read_whole(file, length, Limit::Shader)?);
         return Ok(vec![Item::whole(Form::Pdb, container?.ok_or(OtherKind::PdbWithoutCode)?)]);
     }
-    if bare_bitcode(&head).is_some() {
-        return Ok(vec![Item::whole(Form::Bitcode, read_whole(file, length, Limit::Shader)?)]);
-    }
     let starts_as_container = head.starts_with(b"DXBC");
     let hits = match declared_size(&head) {
         Some(size) if size == length => Vec::new(),
-        _ => search(file, length)?,
+        _ => shaders_in(file, length, &head)?,
     };
     if starts_as_container && hits.iter().all(|hit| hit.offset == 0) {
         let size = hits.first().map_or(length, |hit| hit.size);
         return Ok(vec![Item::whole(Form::Container, read_whole(file, size, Limit::Shader)?)]);
     }
-    if !hits.is_empty() {
-        if !starts_as_container && hits.iter().all(|hit| hit.holds == Holds::Damage) {
-            return Err(OtherKind::Fragments.into());
-        }
-        return Ok(hits.into_iter().map(Item::embedded).collect());
+    if matches!(hits[..], [Hit { offset: 0, .. }]) {
+        return Ok(vec![Item::whole(Form::Bitcode, read_whole(file, length, Limit::Shader)?)]);
+    }
+    if starts_as_container || hits.iter().any(|hit| hit.holds != Holds::Damage) {
+        let rest = match OtherKind::of_binary(&head) {
+            OtherKind::ZIP if !zip::is_all_stored(file)? => Some(OtherKind::ZIP),
+            _ => first_kind,
+        };
+        return Ok(hits.into_iter().map(Item::embedded).chain(rest.map(Item::other)).collect());
+    }
+    if let Some(kind) = first_kind.or((!hits.is_empty()).then_some(OtherKind::Fragments)) {
+        return Err(kind.into());
     }
     if !Text::starts(&head) {
         return Err(OtherKind::of_binary(&head).into());
     }
     in_text(Text::new(read_whole(file, length, Limit::Text)?), is_named_hlsl)
+}
+
+/// The containers in a file or an array, after the raw bitcode that it may start with.
+fn shaders_in(
+    file: &mut (impl Read + Seek),
+    length: u64,
+    head: &[u8],
+) -> Result<Vec<Hit>, OpenError> {
+    let mut hits = search(file, length)?;
+    match OtherKind::by_magic(head) {
+        // A compressor keeps scraps of its input as they are.
+        Some(OtherKind::Compressed(_)) => hits.retain(|hit| hit.is_sound),
+        None if bare_bitcode(head).is_some() => {
+            let size = hits.first().map_or(length, |next| next.offset);
+            hits.insert(0, Hit { offset: 0, size, holds: Holds::Dxil, is_sound: true });
+        }
+        _ => {}
+    }
+    Ok(hits)
 }
 
 fn read_whole(
@@ -111,7 +155,7 @@ fn in_text(text: Text, is_named_hlsl: bool) -> Result<Vec<Item>, OpenError> {
         let body = Body::Source(text);
         Ok(vec![Item { form: Form::Hlsl, place: None, holds: Holds::Dxil, body }])
     } else {
-        Err(OtherKind::Unknown.into())
+        Err(OtherKind::Text.into())
     }
 }
 
@@ -122,20 +166,16 @@ fn in_header(text: &Text) -> Result<(Vec<Item>, Option<OtherKind>), OpenError> {
         total += array.size() as u64;
         Limit::Shader.check(total)?;
         let bytes = array.bytes();
-        if let Some(kind) = OtherKind::by_magic(&bytes) {
-            other_kind = other_kind.or(Some(kind));
-            continue;
+        other_kind = other_kind.or(OtherKind::by_magic(&bytes));
+        let size = bytes.len() as u64;
+        let mut hits = shaders_in(&mut Cursor::new(&bytes), size, &bytes)?;
+        if hits.is_empty() && bytes.starts_with(b"DXBC") {
+            hits.push(Hit { offset: 0, size, holds: Holds::Damage, is_sound: false });
         }
-        let whole = |holds| vec![Hit { offset: 0, size: bytes.len() as u64, holds }];
-        let hits = match search(&mut Cursor::new(&bytes), bytes.len() as u64)? {
-            _ if bare_bitcode(&bytes).is_some() => whole(Holds::Dxil),
-            hits if hits.is_empty() && bytes.starts_with(b"DXBC") => whole(Holds::Damage),
-            hits => hits,
-        };
         let mut offset_of = array.locator();
         for hit in hits {
             let offset = offset_of(hit.offset as usize) as u64;
-            let place = Some(Place { offset, array: array.name.map(str::to_owned) });
+            let place = Some(Place::new(offset, array.name.map(str::to_owned)));
             let body = Body::Bytes(hit.bytes_in(&bytes).to_vec());
             items.push(Item { form: Form::Header, place, holds: hit.holds, body });
         }

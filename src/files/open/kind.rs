@@ -11,6 +11,10 @@ pub enum OtherKind {
     )]
     ShaderModel5,
     #[error(
+        "this is Direct3D 9 bytecode, not DXIL; compile its source with DXC for Shader Model 6"
+    )]
+    ShaderModel3,
+    #[error(
         "this is SPIR-V, not DXIL; compile its source without -spirv, or translate it with naga \
          or Tint"
     )]
@@ -44,6 +48,13 @@ pub enum OtherKind {
     /// Only in a folder.
     #[error("{0}")]
     Outsized(Limit),
+    #[error("this is a Git LFS pointer; fetch the file itself with `git lfs pull`")]
+    LfsPointer,
+    #[error(
+        "this is text, with no DXIL container in an array and no sign of HLSL; open what \
+         `dxc -Fo` writes"
+    )]
+    Text,
     #[error("the file is empty")]
     Empty,
     #[error(
@@ -54,10 +65,13 @@ pub enum OtherKind {
 }
 
 impl OtherKind {
+    pub(super) const ZIP: Self = Self::Compressed("zip");
+
     /// For counts; `None` where nothing is known.
     pub fn name(self) -> Option<&'static str> {
         Some(match self {
             Self::ShaderModel5 => "Shader Model 4 or 5",
+            Self::ShaderModel3 => "Direct3D 9",
             Self::SpirV => "SPIR-V",
             Self::LlvmText => "LLVM text",
             Self::LaterBitcode => "later LLVM bitcode",
@@ -65,12 +79,17 @@ impl OtherKind {
             Self::PdbWithoutCode | Self::NoCode => "without code",
             Self::Source => "HLSL source",
             Self::Outsized(_) => "too large to search",
-            Self::Empty | Self::Unknown => return None,
+            Self::LfsPointer => "Git LFS",
+            Self::Text | Self::Empty | Self::Unknown => return None,
         })
     }
 
-    /// What the first bytes settle. A compressor keeps some of its input as it is, so searching
-    /// its output would only find scraps.
+    /// Whether this is what can become of a shader.
+    pub(super) fn may_be_a_lost_shader(self) -> bool {
+        matches!(self, Self::LfsPointer | Self::Text | Self::Empty | Self::Unknown)
+    }
+
+    /// What a file starts as. Containers may still follow.
     pub(super) fn by_magic(head: &[u8]) -> Option<Self> {
         Some(match head {
             [] => Self::Empty,
@@ -83,6 +102,7 @@ impl OtherKind {
             [0xFD, b'7', b'z', b'X', b'Z', ..] => Self::Compressed("xz"),
             [b'7', b'z', 0xBC, 0xAF, ..] => Self::Compressed("7-Zip"),
             [b'B', b'Z', b'h', b'1'..=b'9', b'1', ..] => Self::Compressed("bzip2"),
+            _ if head.starts_with(b"version https://git-lfs.") => Self::LfsPointer,
             _ => return None,
         })
     }
@@ -91,7 +111,8 @@ impl OtherKind {
     /// and zlib's two bytes may be chance.
     pub(super) fn of_binary(head: &[u8]) -> Self {
         match head {
-            [b'P', b'K', 3, 4, ..] => Self::Compressed("zip"),
+            [b'P', b'K', 3, 4, ..] => Self::ZIP,
+            [0..=4, 1..=3, 0xFE | 0xFF, 0xFF, ..] => Self::ShaderModel3,
             [0x78, 0x01 | 0x5E | 0x9C | 0xDA, ..] => Self::Compressed("zlib"),
             _ => Self::Unknown,
         }

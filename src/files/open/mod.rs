@@ -7,6 +7,7 @@ mod kind;
 mod origin;
 mod pdb;
 mod search;
+mod zip;
 
 use std::fs::File;
 use std::io::{Cursor, Read};
@@ -118,7 +119,7 @@ pub(super) fn list(path: &Path, pick: Option<&Pick>) -> Result<Vec<Item>, OpenEr
         list_bytes(&bytes)
     };
     let items = listed.map_err(|error| match error {
-        OpenError::OtherKind(kind) if kind.name().is_none() && has_extension(path, &["dxil"]) => {
+        OpenError::OtherKind(kind) if kind.may_be_a_lost_shader() && is_named_as_shader(path) => {
             ReadError::new(0, kind.to_string()).into()
         }
         error => error,
@@ -138,8 +139,8 @@ fn list_bytes(bytes: &[u8]) -> Result<Vec<Item>, OpenError> {
     let mut items = contents::list(&mut Cursor::new(bytes), bytes.len() as u64, false)?;
     for item in &mut items {
         if let Body::Range { offset, size } = item.body {
-            let hit = search::Hit { offset, size, holds: item.holds };
-            item.body = Body::Bytes(hit.bytes_in(bytes).to_vec());
+            let range = bytes.get(offset as usize..(offset + size) as usize);
+            item.body = Body::Bytes(range.unwrap_or_default().to_vec());
         }
     }
     Ok(items)
@@ -151,13 +152,18 @@ pub fn containers_in(file: &[u8]) -> Vec<Vec<u8>> {
     let bytes = |item: Item| match item.body {
         Body::Bytes(bytes) => Some(bytes),
         Body::Source(source) => hlsl::guess::stage(&source, None).ok().and(None),
-        Body::Range { .. } => None,
+        Body::Range { .. } | Body::Other(_) => None,
     };
     list_bytes(file).into_iter().flatten().filter_map(bytes).collect()
 }
 
 fn places(items: Vec<Item>) -> Vec<Place> {
     items.into_iter().filter_map(|item| item.place).collect()
+}
+
+/// Such a file is never passed over for want of a reason.
+pub(super) fn is_named_as_shader(path: &Path) -> bool {
+    has_extension(path, &["dxil", "cso", "dxbc"])
 }
 
 pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -191,6 +197,7 @@ impl Item {
                 Limit::Shader.check(size)?;
                 search::read_at(&mut File::open(path)?, offset, size)?
             }
+            Body::Other(kind) => return Err(kind.into()),
             Body::Source(source) => hlsl::compile(path, &source, choices)?,
         };
         let mut document = Document::from_bytes(bytes).map_err(|mut error| {

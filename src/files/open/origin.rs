@@ -18,6 +18,16 @@ pub struct Place {
     pub offset: u64,
     /// The array in a header, if its name tells the container from all others.
     pub array: Option<String>,
+    /// Only a search of the whole file tells.
+    pub rank: Option<Rank>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Rank {
+    /// How many containers precede it.
+    pub index: u32,
+    /// Whether the file holds no other shader.
+    pub is_alone: bool,
 }
 
 /// How a user chooses a place.
@@ -34,6 +44,16 @@ impl From<PathBuf> for Origin {
 }
 
 impl Origin {
+    /// The file, and what tells this shader from the others in it.
+    pub fn file_and_pick(&self) -> (&Path, Option<Pick>) {
+        match &self.place {
+            Some(place) => {
+                (&self.path, place.rank.is_none_or(|rank| !rank.is_alone).then(|| place.pick()))
+            }
+            None => locate(&self.path),
+        }
+    }
+
     /// As it shows, without the folders.
     #[cfg(feature = "gui")]
     pub fn name(&self) -> String {
@@ -50,6 +70,10 @@ impl fmt::Display for Origin {
 }
 
 impl Place {
+    pub(super) fn new(offset: u64, array: Option<String>) -> Self {
+        Self { offset, array, rank: None }
+    }
+
     /// A name outlasts an offset when the file is rebuilt.
     pub fn pick(&self) -> Pick {
         self.array.clone().map_or(Pick::Offset(self.offset), Pick::Array)

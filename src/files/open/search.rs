@@ -15,6 +15,8 @@ pub struct Hit {
     /// As declared or, if that runs past the file's end, the bytes left before the next container.
     pub size: u64,
     pub holds: Holds,
+    /// Whether all its parts are in place.
+    pub is_sound: bool,
 }
 
 impl Hit {
@@ -59,7 +61,7 @@ pub fn search(file: &mut (impl Read + Seek), length: u64) -> Result<Vec<Hit>, Op
             if is_whole {
                 (outer_end, is_outer_sound) = (offset + size, is_sound);
             }
-            hits.push(Hit { offset, size, holds });
+            hits.push(Hit { offset, size, holds, is_sound });
             Limit::Containers.check(hits.len() as u64)?;
         }
     }
@@ -89,7 +91,8 @@ pub fn at(
     let Some(size) = declared_size(&start) else { return Ok(None) };
     Limit::Shader.check(size)?;
     let size = size.min(length.saturating_sub(offset));
-    Ok(Some(Hit { offset, size, holds: contents(&read_at(file, offset, size)?) }))
+    let (holds, is_sound) = examine(&read_at(file, offset, size)?);
+    Ok(Some(Hit { offset, size, holds, is_sound }))
 }
 
 pub fn contents(container: &[u8]) -> Holds {

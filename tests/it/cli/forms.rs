@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::*;
 use crate::support::{command, root};
 
-const STRIPPED: &str = "fixtures/readable/stripped.dxil";
+pub const STRIPPED: &str = "fixtures/readable/stripped.dxil";
 
 /// A temporary folder to write forms into.
 pub struct Files(tempfile::TempDir);
@@ -31,7 +31,7 @@ pub fn bytes_of(fixture: &str) -> Vec<u8> {
     fs::read(root().join(fixture)).unwrap()
 }
 
-fn wgsl(flags: &str, path: impl AsRef<Path>) -> String {
+pub fn wgsl(flags: &str, path: impl AsRef<Path>) -> String {
     let text = dxlens_with(&format!("translate {flags}"), &[path.as_ref()]).exits(0).stdout;
     assert!(text.contains("fn "), "{text}");
     text
@@ -41,7 +41,7 @@ fn word(bytes: &[u8], at: usize) -> usize {
     u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize
 }
 
-fn part(fixture: &str, name: &[u8; 4]) -> Vec<u8> {
+pub fn part(fixture: &str, name: &[u8; 4]) -> Vec<u8> {
     let bytes = bytes_of(fixture);
     let mut starts = (0..word(&bytes, 28)).map(|index| word(&bytes, 32 + 4 * index));
     let start = starts.find(|&start| bytes[start..].starts_with(name)).unwrap();
@@ -54,14 +54,14 @@ pub fn container_of(name: &[u8; 4], part: &[u8]) -> Vec<u8> {
     [&b"DXBC"[..], &[0; 16], &header, name, &size.to_le_bytes(), part].concat()
 }
 
-fn array(declaration: &str, bytes: &[u8], width: usize, spell: fn(u64) -> String) -> String {
+pub fn array(declaration: &str, bytes: &[u8], width: usize, spell: fn(u64) -> String) -> String {
     let value = |chunk: &[u8]| chunk.iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
     let numbers: Vec<_> = bytes.chunks(width).map(value).map(spell).collect();
     let rows: Vec<_> = numbers.chunks(12).map(|row| row.join(", ")).collect();
     format!("{declaration} = {{\n  {}\n}};\n", rows.join(",\n  "))
 }
 
-fn hex(value: u64) -> String {
+pub fn hex(value: u64) -> String {
     format!("{value:#04x}")
 }
 

@@ -87,5 +87,5 @@ fn a_files_own_name_stays_text() {
     let out = files.path().join("out");
     let ran = dxlens_with("check --profile browser --emit", &[&out, files.path()]).exits(1);
     assert!(ran.stdout.lines().count() == 2 && !(ran.stdout + &ran.stderr).contains('\x1b'));
-    assert!(out.join("a_[2J_b.main.wgsl").is_file());
+    assert!(out.join("a_[2J_b.0x0.main.wgsl").is_file());
 }

@@ -4,6 +4,7 @@ mod check;
 mod damaged;
 mod forms;
 mod limits;
+mod mixed;
 mod show;
 mod translate;
 mod usage;
