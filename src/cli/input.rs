@@ -5,14 +5,22 @@ use std::path::Path;
 use super::diagnostics::Messages;
 use super::{Failure, diagnostics};
 use crate::document::{Document, Entry};
-use crate::files::{self, Choices, CompileError, OpenError};
+use crate::files::{self, Choices, CompileError, OpenError, Opened};
 
 pub fn open(path: &Path, choices: &Choices) -> Result<Document, Failure> {
     let opened = files::open(path, choices).map_err(|error| unreadable(path, &error))?;
+    show_warnings(&opened);
     for damage in damage(&opened.document) {
         diagnostics::warning(&format!("{}: {damage}", opened.origin), None);
     }
     Ok(opened.document)
+}
+
+/// The compiler's, in its own lines.
+pub fn show_warnings(opened: &Opened) {
+    let mut messages = Messages::new();
+    messages.quote(&opened.warnings);
+    messages.show();
 }
 
 pub fn unreadable(path: &Path, error: &OpenError) -> Failure {
@@ -41,7 +49,7 @@ pub fn help(error: &OpenError) -> Option<&'static str> {
             "choose one with --container or as FILE@PLACE; `dxlens check FILE` lists them all"
         }
         OpenError::Folder => "`dxlens check FOLDER --emit DIR` translates all of it",
-        OpenError::Hlsl(CompileError::NoEntry(_)) => {
+        OpenError::Hlsl(CompileError::NoEntry(..)) => {
             "name it with --entry; if a macro or an include defines it, add --shader-model"
         }
         OpenError::Hlsl(CompileError::NoModel(_)) => "name one, as in --shader-model ps_6_0",

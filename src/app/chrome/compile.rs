@@ -72,10 +72,14 @@ fn controls(ui: &mut Ui, file: &mut OpenFile) {
     }
     if file.is_reading() {
         ui.weak("compiling…");
+    } else if let Some(shader) = file.shader().done().filter(|it| !it.warnings.is_empty()) {
+        icon(ui, Icon::Warning);
+        ui.menu_button("Warnings", |ui| {
+            ScrollArea::both().max_height(400.0).show(ui, |ui| log_label(ui, &shader.warnings))
+        });
     }
 }
 
-/// dxc's messages point at columns, so they keep their lines and a fixed width.
 pub fn errors(ui: &mut Ui, file: &OpenFile) {
     let Step::Unavailable(message) = file.shader() else { return };
     let (title, log) = message.split_once('\n').unwrap_or((&message, ""));
@@ -85,8 +89,11 @@ pub fn errors(ui: &mut Ui, file: &OpenFile) {
             ui.add(Label::new(RichText::new(title).size(15.0)).wrap());
         });
         ui.add_space(6.0);
-        ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            ui.add(Label::new(RichText::new(log).monospace()).extend().selectable(true));
-        });
+        ScrollArea::both().auto_shrink(false).show(ui, |ui| log_label(ui, log));
     });
+}
+
+/// dxc's messages point at columns, so they keep their lines and a fixed width.
+fn log_label(ui: &mut Ui, log: &str) {
+    ui.add(Label::new(RichText::new(log).monospace()).extend().selectable(true));
 }

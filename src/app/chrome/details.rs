@@ -59,7 +59,7 @@ pub fn overview(ui: &mut Ui, shader: &Shader, entry: Option<&EntryPoint>) {
         }),
         threads.map(|[x, y, z]| ("Threads", format!("{x} × {y} × {z}"))),
         (shader.form != Form::Container).then(|| ("From", shader.form.description().to_owned())),
-        shader.place.clone().map(|place| ("At", place)),
+        shader.origin.place.as_ref().map(|place| ("At", place.pick().to_string())),
         body.map(|body| ("Entry point", counted(body.insts.len(), "instruction"))),
         has_code.then(|| (in_file, counted(document.instruction_count(), "instruction"))),
     ];

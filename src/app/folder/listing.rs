@@ -7,6 +7,7 @@ use super::scan::Gathered;
 use crate::app::model::Preset;
 use crate::document::Status;
 use crate::files::{Blocker, Blockers, PassedOver, Query, Row, Verdict};
+use crate::finding::Code;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Column {
@@ -75,8 +76,12 @@ impl Listing {
         let count_ok = |&preset: &Preset| rows.iter().filter(|row| is_ok(row, preset)).count();
         let translating = presets.iter().map(count_ok).collect();
         let mut blockers = Blockers::default();
-        for verdict in rows.iter().filter_map(|row| verdict(row, presets, order.profile)) {
-            blockers.add(&verdict.errors);
+        for row in &rows {
+            match verdict(row, presets, order.profile) {
+                Some(verdict) => blockers.add(&verdict.errors),
+                None if row.verdicts.is_err() => blockers.add(&[Code::Unreadable]),
+                None => {}
+            }
         }
         let (total, unreadable) =
             (rows.len(), rows.iter().filter(|it| it.verdicts.is_err()).count());

@@ -151,7 +151,7 @@ impl OpenFile {
             }
             self.reading = Some(workers.spawn(move || {
                 watch.iter().for_each(|watch| watch.note_reading());
-                let shader = Shader::load(&source, &choices);
+                let shader = Shader::load(&source, &choices, before.as_deref());
                 watch.iter().for_each(|watch| watch_includes(watch, &shader, &choices));
                 let shader = shader?;
                 let carried = before.map(|before| Carried::new(&before, &shader));

@@ -6,14 +6,16 @@ use super::{DxilText, Source};
 use crate::bitcode::{FunctionId, InstId, Instruction, Operand};
 use crate::container::Row;
 use crate::document::Document;
-use crate::files::{Choices, Form, OpenError};
+use crate::files::{Choices, Form, OpenError, Opened, Origin};
 use crate::finding::InstructionId;
 
 pub struct Shader {
     pub document: Document,
     pub form: Form,
-    /// The container's offset or array, in a file that holds more.
-    pub place: Option<String>,
+    /// Where it is now, which a rebuild of the file may change.
+    pub origin: Origin,
+    /// What dxc printed.
+    pub warnings: String,
     pub parts: Vec<PartSummary>,
     /// Why parts could not be read.
     pub damage: Vec<String>,
@@ -48,8 +50,13 @@ impl From<OpenError> for LoadError {
 }
 
 impl Shader {
-    pub fn load(source: &Source, choices: &Choices) -> Result<Arc<Self>, LoadError> {
-        let (document, form, place) = source.open(choices)?;
+    pub fn load(
+        source: &Source,
+        choices: &Choices,
+        before: Option<&Self>,
+    ) -> Result<Arc<Self>, LoadError> {
+        let Opened { document, origin, form, warnings } =
+            source.open(choices, before.map(|it| &it.origin))?;
         let container = document.container();
         let summarise = |part: &crate::container::Part| PartSummary {
             name: part.fourcc.to_string(),
@@ -68,7 +75,8 @@ impl Shader {
             full: Arc::new(DxilText::full(&document)),
             document,
             form,
-            place,
+            origin,
+            warnings,
         }))
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::document::Document;
-use crate::files::{self, Choices, Form, OpenError, Origin};
+use crate::files::{self, Choices, Form, OpenError, Opened, Origin};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Example {
@@ -85,16 +85,33 @@ impl Source {
         self.path().unwrap_or(Path::new("")).with_file_name(export)
     }
 
-    /// With the offset or the array that holds the container, where the file holds more.
-    pub fn open(&self, choices: &Choices) -> Result<(Document, Form, Option<String>), OpenError> {
-        let opened = match self {
-            Self::Path(path) => files::open(path, choices)?,
-            Self::Embedded(origin) => origin.open(choices)?,
-            Self::Example(it) => {
-                return Ok((Document::from_bytes(it.bytes)?, Form::Container, None));
+    /// `before` is where the shader was when it was last read.
+    pub fn open(&self, choices: &Choices, before: Option<&Origin>) -> Result<Opened, OpenError> {
+        let (opened, known) = match self {
+            Self::Path(path) => (files::open(path, choices), before),
+            Self::Embedded(origin) => (origin.open(choices), before.or(Some(origin))),
+            Self::Example(example) => {
+                return Ok(Opened {
+                    document: Document::from_bytes(example.bytes)?,
+                    origin: PathBuf::from(example.name).into(),
+                    form: Form::Container,
+                    warnings: String::new(),
+                });
             }
         };
-        Ok((opened.document, opened.form, opened.origin.place.map(|it| it.pick().to_string())))
+        let moved = |error| known.and_then(|it| it.moved(&error)).ok_or(error);
+        let (mut opened, known) = match opened {
+            Ok(opened) => (opened, known.cloned()),
+            Err(error) => {
+                let origin = moved(error)?;
+                (origin.open(choices)?, Some(origin))
+            }
+        };
+        // A large cache is not searched again for a rank that is known.
+        let offset = |origin: &Origin| origin.place.as_ref().map(|place| place.offset);
+        let known = known.filter(|known| offset(known) == offset(&opened.origin));
+        opened.origin = known.unwrap_or(opened.origin).ranked();
+        Ok(opened)
     }
 }
 

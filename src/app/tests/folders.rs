@@ -71,11 +71,15 @@ fn the_search_and_the_summary_narrow_the_table() {
         "browser core: 3 of 7",
         "missing-feature: 2 shaders",
         "no-int64-atomics: 1 shader",
+        "unreadable: 1 shader",
     ];
-    assert!(bars.windows(5).any(|run| run == expected), "{bars:?}");
+    assert!(bars.windows(6).any(|run| run == expected), "{bars:?}");
     window.click("missing-feature: 2 shaders");
     assert!(initials(&window) == "cd" && window.shows("2 of 7 shaders shown"));
     window.click("missing-feature: 2 shaders");
+    window.click("unreadable: 1 shader");
+    assert_eq!(initials(&window), "e");
+    window.click("unreadable: 1 shader");
     window.click("browser all: 5 of 7");
     assert!(!window.shows("missing-feature"));
 
@@ -158,6 +162,28 @@ fn a_file_with_several_containers_lists_each_with_its_offset() {
     window.press(Modifiers::NONE, Key::End);
     window.press(Modifiers::NONE, Key::Enter);
     assert!(window.wgsl().contains("atomicAdd") && window.shows("embedded container"));
+}
+
+#[test]
+fn a_container_that_moves_in_its_cache_is_followed() {
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second] = [SCALE, PARTICLES].map(|name| fs::read(path(name)).unwrap());
+    let cache = folder.path().join("cache.bin");
+    let rebuild = |gap: usize| fs::write(&cache, [&first[..], &vec![7; gap], &second].concat());
+    for is_from_table in [true, false] {
+        rebuild(0).unwrap();
+        let place = if is_from_table { String::new() } else { format!("@{}", first.len()) };
+        let mut window = Window::open(&[&format!("{}{place}", cache.display())]);
+        if is_from_table {
+            window.press(Modifiers::NONE, Key::End);
+            window.press(Modifiers::NONE, Key::Enter);
+        }
+        for gap in [16, 48] {
+            rebuild(gap).unwrap();
+            window.wait_for(&format!("{:#x}", first.len() + gap));
+            assert!(window.wgsl().contains("atomicAdd"));
+        }
+    }
 }
 
 #[test]

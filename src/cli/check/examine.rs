@@ -61,6 +61,7 @@ impl Examiner<'_> {
         let mut report = Report::new(origin);
         let (standing, code, message, help) = match opened {
             Ok(opened) => {
+                report.messages.quote(&opened.warnings);
                 match contained(|| self.examine_document(&opened.document, &mut report)) {
                     Ok(()) => return report,
                     Err(panic) => {

@@ -91,7 +91,12 @@ impl fmt::Display for Tally {
             .map(|(&standing, count)| format!("{count} {}", <&str>::from(standing)))
             .chain((self.unmatched > 0).then(|| format!("{} not matching", self.unmatched)))
             .collect();
-        write!(f, "checked {}: {}", counted(self.files, "file"), standings.join(", "))?;
+        f.write_str("checked ")?;
+        let shaders = self.standings.values().sum::<usize>() + self.unmatched;
+        if shaders != self.files {
+            write!(f, "{} in ", counted(shaders, "shader"))?;
+        }
+        write!(f, "{}: {}", counted(self.files, "file"), standings.join(", "))?;
         if let Some(created) = self.created {
             write!(f, "; {created} of {} created", counted(self.tried, "pipeline"))?;
         }

@@ -48,6 +48,7 @@ fn describe(
     entry: Option<&str>,
 ) -> Result<(), Failure> {
     let Opened { document, origin, .. } = opened;
+    input::show_warnings(opened);
     let entries = input::entries(document, entry)?;
     registers::warn_for_file(document, options);
     for damage in input::damage(document).iter().chain(&document.reflection().damage) {

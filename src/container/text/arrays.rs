@@ -3,19 +3,29 @@
 //! Any long list of integers counts, with or without a declaration, and its values give its
 //! element size: type names are too often an engine's own.
 
-use super::{Text, Token, Tokens};
+use super::Text;
+use super::declaration::Declaration;
+use super::elements::Elements;
 
 /// The smallest container is 32 bytes, in elements of at most 8.
 const MIN_ELEMENTS: usize = 4;
-const MAX_NAME_BYTES: usize = 256;
+/// A shorter string is a program's own, such as a magic number.
+const MIN_STRING_BYTES: usize = 32;
+/// Up to one element in so many may be too wide by mistake.
+const ELEMENTS_PER_MISFIT: usize = 16;
 
+#[derive(Clone)]
 pub struct Array<'a> {
     pub name: Option<&'a str>,
     text: &'a Text,
     elements: Elements<'a>,
     count: usize,
     element_bytes: usize,
+    has_misfits: bool,
 }
+
+/// How many elements need each number of bytes.
+type Widths = [usize; 9];
 
 impl Array<'_> {
     pub fn size(&self) -> usize {
@@ -28,6 +38,28 @@ impl Array<'_> {
             bytes.extend_from_slice(&value.to_le_bytes()[..self.element_bytes]);
         }
         bytes
+    }
+
+    /// The bytes of the array at which an element is too wide for it, in rising order.
+    pub fn misfits(&self) -> Vec<usize> {
+        if !self.has_misfits {
+            return Vec::new();
+        }
+        let elements = self.elements.clone().enumerate();
+        let misfits = elements.filter(|&(_, (_, value))| bytes_to_hold(value) > self.element_bytes);
+        misfits.map(|(index, _)| index * self.element_bytes).collect()
+    }
+
+    /// A few values out of range are damage, if the others spell a container without them.
+    fn narrowed(self, widths: &Widths) -> Self {
+        let mut narrower = [1, 2, 4].into_iter().filter(|&bytes| bytes < self.element_bytes);
+        let narrowed = narrower.find_map(|element_bytes| {
+            let misfits: usize = widths[element_bytes + 1..].iter().sum();
+            let array = Self { element_bytes, has_misfits: true, ..self.clone() };
+            let is_container = || memchr::memmem::find(&array.bytes(), b"DXBC").is_some();
+            (misfits <= self.count / ELEMENTS_PER_MISFIT && is_container()).then_some(array)
+        });
+        narrowed.unwrap_or(self)
     }
 
     /// Tells where in the file a byte of the array is spelled. Ask in rising order.
@@ -44,20 +76,26 @@ pub fn arrays(text: &Text) -> impl Iterator<Item = Array<'_>> {
     let (mut tokens, mut declaration) = (text.tokens(), Declaration::default());
     std::iter::from_fn(move || {
         loop {
-            let elements = Elements { tokens: tokens.clone(), is_over: false };
+            let elements = Elements::new(tokens.clone());
             let (mut rest, mut count, mut element_bytes) = (elements.clone(), 0, 1);
+            let mut widths = Widths::default();
             for (_, value) in rest.by_ref() {
+                let width = bytes_to_hold(value);
+                widths[width] += 1;
                 count += 1;
-                element_bytes = element_bytes.max(bytes_to_hold(value));
+                element_bytes = element_bytes.max(width);
             }
             if count == 0 {
                 declaration.see(tokens.next()?.1);
                 continue;
             }
+            let least = if rest.is_in_string() { MIN_STRING_BYTES } else { MIN_ELEMENTS };
             tokens = rest.tokens;
-            if count >= MIN_ELEMENTS {
+            if count >= least {
                 let name = std::mem::take(&mut declaration).name();
-                return Some(Array { name, text, elements, count, element_bytes });
+                let array =
+                    Array { name, text, elements, count, element_bytes, has_misfits: false };
+                return Some(array.narrowed(&widths));
             }
         }
     })
@@ -66,62 +104,6 @@ pub fn arrays(text: &Text) -> impl Iterator<Item = Array<'_>> {
 fn bytes_to_hold(value: i128) -> usize {
     let fits = |bytes: &usize| (-1 << (bytes * 8 - 1)..1 << (bytes * 8)).contains(&value);
     [1, 2, 4].into_iter().find(fits).unwrap_or(8)
-}
-
-/// Integers between commas, each with its position. It stops before whatever else comes.
-#[derive(Clone)]
-struct Elements<'a> {
-    tokens: Tokens<'a>,
-    is_over: bool,
-}
-
-impl Iterator for Elements<'_> {
-    type Item = (usize, i128);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.is_over {
-            return None;
-        }
-        let mut ahead = self.tokens.clone();
-        let element = match ahead.next()? {
-            (position, Token::Number(value)) => (position, value.into()),
-            (position, Token::Mark(b'-')) => match ahead.next()? {
-                (_, Token::Number(value)) => (position, -i128::from(value)),
-                _ => return None,
-            },
-            _ => return None,
-        };
-        self.tokens = ahead.clone();
-        self.is_over = !matches!(ahead.next(), Some((_, Token::Mark(b','))));
-        if !self.is_over {
-            self.tokens = ahead;
-        }
-        Some(element)
-    }
-}
-
-/// The name is the word before the first `[`, or else the last word.
-#[derive(Default)]
-struct Declaration<'a> {
-    word: Option<&'a [u8]>,
-    follows_word: bool,
-    is_settled: bool,
-}
-
-impl<'a> Declaration<'a> {
-    fn see(&mut self, token: Token<'a>) {
-        match token {
-            Token::Mark(b';' | b'}') => *self = Self::default(),
-            Token::Mark(b'[') if self.follows_word => self.is_settled = true,
-            Token::Word(word) if !self.is_settled => self.word = Some(word),
-            _ => {}
-        }
-        self.follows_word = matches!(token, Token::Word(word) if word != b"static");
-    }
-
-    fn name(self) -> Option<&'a str> {
-        str::from_utf8(self.word.filter(|word| word.len() <= MAX_NAME_BYTES)?).ok()
-    }
 }
 
 #[cfg(test)]
@@ -147,6 +129,31 @@ mod tests {
             constexpr std::array<uint8_t, 4> b{{1,2,3,4}};\n#define C 1,2,\\\n3,4\n;1,2,3,4";
         let names: Vec<_> = found(source).into_iter().map(|(name, _)| name).collect();
         assert_eq!(names, ["a", "b", "C", ""]);
+    }
+
+    #[test]
+    fn casts_and_wrappers_are_skipped() {
+        let source = "T a[] = {(char)1, (unsigned char)-2, std::byte{3}, static_cast<std::byte>(4), (byte)(5), B(6)};";
+        assert_eq!(found(source), [("a".to_owned(), vec![1, 254, 3, 4, 5, 6])]);
+    }
+
+    #[test]
+    fn strings_of_data_are_joined() {
+        let source =
+            format!(r#"char a[] = "D\x58\102C\0\n" "" "\"\\{}"; f("DXBC\0");"#, "z".repeat(30));
+        assert_eq!(
+            found(&source),
+            [("a".to_owned(), [&b"DXBC\0\n\"\\"[..], &[b'z'; 30]].concat())]
+        );
+    }
+
+    #[test]
+    fn a_type_is_no_name() {
+        let source = "const A: &[u8] = &[1,2,3,4]; pub static B: [u8; 4] = [1,2,3,4];\
+            static byte[] c = new byte[] {1,2,3,4}; static std::vector<char> d = {1,2,3,4};\
+            public: BYTE e[] PROGMEM = {1,2,3,4};";
+        let names: Vec<_> = found(source).into_iter().map(|(name, _)| name).collect();
+        assert_eq!(names, ["A", "B", "c", "d", "e"]);
     }
 
     #[test]

@@ -1,9 +1,11 @@
 //! Source text that holds or makes a container: C headers and HLSL.
 
 mod arrays;
+mod declaration;
+mod elements;
 mod tokens;
 
-pub use arrays::arrays;
+pub use arrays::{Array, arrays};
 pub use tokens::{Token, Tokens};
 
 /// A text with one byte for each code unit. Only its ASCII means anything.
@@ -37,6 +39,18 @@ impl Text {
 
     pub fn tokens(&self) -> Tokens<'_> {
         Tokens::new(&self.units)
+    }
+
+    /// Tells the line that a byte of the file is on. Ask in rising order.
+    pub fn line_counter(&self) -> impl FnMut(usize) -> usize {
+        let line_end = if self.contains("\n") { b'\n' } else { b'\r' };
+        let (mut counted, mut line) = (0, 1);
+        move |offset| {
+            let more = self.units.get(counted..offset / self.unit_bytes).unwrap_or_default();
+            counted += more.len();
+            line += memchr::memchr_iter(line_end, more).count();
+            line
+        }
     }
 
     fn file_offset(&self, position: usize) -> usize {

@@ -8,7 +8,9 @@ pub enum Token<'a> {
     /// An integer or a character.
     Number(u64),
     Mark(u8),
-    /// A string, a float, or an integer too wide for any array.
+    /// What is between the quotes.
+    String(&'a [u8]),
+    /// A float, or an integer too wide for any array.
     Other,
 }
 
@@ -106,8 +108,7 @@ impl<'a> Iterator for Tokens<'a> {
                 }
                 [b'#', ..] => self.directive(),
                 [b'"', ..] => {
-                    self.quoted(first);
-                    return Some((start, Token::Other));
+                    return Some((start, Token::String(self.quoted(first))));
                 }
                 [b'\'', ..] => {
                     let value = character(self.quoted(first));
@@ -138,7 +139,7 @@ fn integer(mut text: &[u8]) -> Option<u64> {
     }
 }
 
-fn character(text: &[u8]) -> Option<u64> {
+pub(super) fn character(text: &[u8]) -> Option<u64> {
     match text {
         [b'\\', b'x', digits @ ..] => in_radix(digits, 16),
         [b'\\', b'0'..=b'7', ..] => in_radix(&text[1..], 8),

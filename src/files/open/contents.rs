@@ -1,14 +1,12 @@
 //! Tells what a file is by its content, and lists the containers in it.
 
-use std::io::{Cursor, Read, Seek};
-
-use rustc_hash::FxHashMap;
+use std::io::{Read, Seek};
 
 use super::origin::Rank;
 use super::search::{Hit, contents, read_at, search};
-use super::{Form, Limit, OpenError, OtherKind, Place, hlsl, zip};
-use crate::container::text::{self, Text};
-use crate::container::{Holds, bare_bitcode, container_in_pdb, declared_size, is_pdb};
+use super::{Form, Limit, OpenError, OtherKind, Place, header, hlsl, zip};
+use crate::container::text::Text;
+use crate::container::{Holds, ReadError, bare_bitcode, container_in_pdb, declared_size, is_pdb};
 
 const HEAD_BYTES: u64 = 4096;
 
@@ -28,6 +26,8 @@ pub enum Body {
         size: u64,
     },
     Source(Text),
+    /// A header does not spell it in full.
+    Misspelled(ReadError),
     /// What a file holds beside its containers.
     Other(OtherKind),
 }
@@ -116,7 +116,7 @@ fn unnumbered(
 }
 
 /// The containers in a file or an array, after the raw bitcode that it may start with.
-fn shaders_in(
+pub fn shaders_in(
     file: &mut (impl Read + Seek),
     length: u64,
     head: &[u8],
@@ -144,55 +144,20 @@ fn read_whole(
 }
 
 fn in_text(text: Text, is_named_hlsl: bool) -> Result<Vec<Item>, OpenError> {
-    let (items, other_kind) = in_header(&text)?;
+    let (items, other_kind) = header::list(&text)?;
+    let has_listing = || OtherKind::is_llvm_text(&text);
     if !items.is_empty() {
         Ok(items)
-    } else if let Some(kind) = other_kind {
-        Err(kind.into())
-    } else if OtherKind::is_llvm_text(&text) {
-        Err(OtherKind::LlvmText.into())
-    } else if is_named_hlsl || hlsl::is_source(&text) {
+    } else if !has_listing() && (is_named_hlsl || hlsl::is_source(&text)) {
+        // Its tables may start like any kind of file.
         let body = Body::Source(text);
         Ok(vec![Item { form: Form::Hlsl, place: None, holds: Holds::Dxil, body }])
+    } else if let Some(kind) = other_kind {
+        Err(kind.into())
+    } else if has_listing() {
+        header::demand_no_lost_array(&text)?;
+        Err(OtherKind::LlvmText.into())
     } else {
         Err(OtherKind::Text.into())
-    }
-}
-
-/// The containers in a header's arrays, and what the first array of a known other kind is.
-fn in_header(text: &Text) -> Result<(Vec<Item>, Option<OtherKind>), OpenError> {
-    let (mut items, mut other_kind, mut total) = (Vec::new(), None, 0);
-    for array in text::arrays(text) {
-        total += array.size() as u64;
-        Limit::Shader.check(total)?;
-        let bytes = array.bytes();
-        other_kind = other_kind.or(OtherKind::by_magic(&bytes));
-        let size = bytes.len() as u64;
-        let mut hits = shaders_in(&mut Cursor::new(&bytes), size, &bytes)?;
-        if hits.is_empty() && bytes.starts_with(b"DXBC") {
-            hits.push(Hit { offset: 0, size, holds: Holds::Damage, is_sound: false });
-        }
-        let mut offset_of = array.locator();
-        for hit in hits {
-            let offset = offset_of(hit.offset as usize) as u64;
-            let place = Some(Place::new(offset, array.name.map(str::to_owned)));
-            let body = Body::Bytes(hit.bytes_in(&bytes).to_vec());
-            items.push(Item { form: Form::Header, place, holds: hit.holds, body });
-        }
-        Limit::Containers.check(items.len() as u64)?;
-    }
-    forget_shared_names(&mut items);
-    Ok((items, other_kind))
-}
-
-fn forget_shared_names(items: &mut [Item]) {
-    let mut uses = FxHashMap::<_, usize>::default();
-    for place in items.iter().filter_map(|item| item.place.as_ref()) {
-        *uses.entry(place.array.clone()).or_default() += 1;
-    }
-    for place in items.iter_mut().filter_map(|item| item.place.as_mut()) {
-        if uses[&place.array] > 1 {
-            place.array = None;
-        }
     }
 }

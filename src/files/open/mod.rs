@@ -2,6 +2,7 @@
 
 mod contents;
 mod error;
+mod header;
 mod hlsl;
 mod kind;
 mod origin;
@@ -62,6 +63,8 @@ pub struct Opened {
     pub document: Document,
     pub origin: Origin,
     pub form: Form,
+    /// What dxc printed, if it compiled the shader.
+    pub warnings: String,
 }
 
 /// The file's only shader, or the one that `FILE@PLACE` or the choices name.
@@ -152,7 +155,7 @@ pub fn containers_in(file: &[u8]) -> Vec<Vec<u8>> {
     let bytes = |item: Item| match item.body {
         Body::Bytes(bytes) => Some(bytes),
         Body::Source(source) => hlsl::guess::stage(&source, None).ok().and(None),
-        Body::Range { .. } | Body::Other(_) => None,
+        Body::Range { .. } | Body::Misspelled(_) | Body::Other(_) => None,
     };
     list_bytes(file).into_iter().flatten().filter_map(bytes).collect()
 }
@@ -179,6 +182,22 @@ impl Origin {
             None => open(&self.path, choices),
         }
     }
+
+    /// Searches the file, if that is what it takes to learn the container's rank.
+    pub fn ranked(mut self) -> Self {
+        if let Some(place) = self.place.as_mut().filter(|place| place.rank.is_none()) {
+            let all = list(&self.path, None).map(places).unwrap_or_default();
+            place.rank = all.iter().find(|it| it.offset == place.offset).and_then(|it| it.rank);
+        }
+        self
+    }
+
+    /// Where a container has moved to that is no longer at its offset: that of the same rank.
+    pub fn moved(&self, error: &OpenError) -> Option<Self> {
+        let OpenError::NotThere(Pick::Offset(_), places) = error else { return None };
+        let place = places.get(self.place.as_ref()?.rank?.index as usize)?;
+        Some(Self { path: self.path.clone(), place: Some(place.clone()) })
+    }
 }
 
 impl Item {
@@ -191,6 +210,7 @@ impl Item {
             return Err(kind.into());
         }
         let origin = self.origin(path);
+        let mut warnings = String::new();
         let bytes = match self.body {
             Body::Bytes(bytes) => bytes,
             Body::Range { offset, size } => {
@@ -198,7 +218,12 @@ impl Item {
                 search::read_at(&mut File::open(path)?, offset, size)?
             }
             Body::Other(kind) => return Err(kind.into()),
-            Body::Source(source) => hlsl::compile(path, &source, choices)?,
+            Body::Misspelled(error) => return Err(error.into()),
+            Body::Source(source) => {
+                let compiled = hlsl::compile(path, &source, choices)?;
+                warnings = compiled.log;
+                compiled.container
+            }
         };
         let mut document = Document::from_bytes(bytes).map_err(|mut error| {
             if self.form == Form::Embedded {
@@ -212,6 +237,6 @@ impl Item {
             Form::Embedded | Form::Header => pdb::attach(&mut document, path, false),
             Form::Bitcode | Form::Pdb | Form::Hlsl => {}
         }
-        Ok(Opened { document, origin, form: self.form })
+        Ok(Opened { document, origin, form: self.form, warnings })
     }
 }

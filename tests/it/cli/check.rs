@@ -32,7 +32,7 @@ fn json_has_a_line_for_each_entry_point_and_one_for_a_file_without_any() {
     for flags in ["", "--no-validate"] {
         let ran = run(&format!("check {TWO_ENTRIES} {NO_ENTRIES} --json {flags}")).exits(0);
         assert_eq!(ran.json(), expected);
-        assert_eq!(ran.stderr, "checked 2 files: 3 ok\n");
+        assert_eq!(ran.stderr, "checked 3 shaders in 2 files: 3 ok\n");
     }
 }
 
@@ -119,7 +119,7 @@ fn a_large_cache_keeps_its_order_and_each_output_its_own_name() {
     files.write("c.dxil", bytes_of(SCALE));
     let out = files.path().join("out");
     let ran = dxlens_with("check --jobs 4 --json --emit", &[&out, files.path()]);
-    let lines = ran.exits(0).says("checked 2 files: 31 ok\n").json();
+    let lines = ran.exits(0).says("checked 31 shaders in 2 files: 31 ok\n").json();
     assert_eq!(column(&lines[..30], "entry"), ["main", "first", "second"].repeat(10));
     assert!(column(&lines[..30], "offset").is_sorted_by_key(Value::as_u64));
     assert_eq!(files_under(&out, "wgsl").len(), 31);

@@ -131,6 +131,11 @@ fn headers_are_read_in_every_spelling_and_encoding() {
         array("char g_main[]", &shader, 1, |byte| (byte as i8).to_string()).into(),
         array("static const DWORD g_main[]", &shader, 4, |word| format!("{word:#x}u")).into(),
         array("uint64_t g_main[]", &shader, 8, |word| format!("{word:#X}ULL")).into(),
+        array("char g_main[]", &shader, 1, |byte| format!("(char){byte}")).into(),
+        array("std::byte g_main[]", &shader, 1, |byte| format!("std::byte{{{byte}}}")).into(),
+        array("char g_main[]", &shader, 1, |byte| format!("\"\\x{byte:x}\""))
+            .replace(',', "")
+            .into(),
         array("uint8_t g_main[]", &[&b"wrapper"[..], &shader].concat(), 1, hex).into(),
     ];
     for (index, header) in headers.iter().enumerate() {
@@ -249,6 +254,7 @@ fn hlsl_goes_through_the_dxc_on_the_path() {
     let script = format!(
         "#!/bin/sh\necho \"$@\" > \"$0.arguments\"\nfor last; do :; done\n\
          case \"$*\" in *BROKEN*) printf 'blur:3: error: \\033[2Jno\\n  ^\\n' >&2; exit 5;; esac\n\
+         echo 'blur:1: warning: odd' >&2\n\
          /bin/cp {SCALE} \"$last\"\n"
     );
     fs::set_permissions(files.write("dxc", script), fs::Permissions::from_mode(0o755)).unwrap();
@@ -257,6 +263,13 @@ fn hlsl_goes_through_the_dxc_on_the_path() {
     assert!(arguments().starts_with("-T cs_6_6 /"), "{}", arguments());
     with_dxc("check --shader-model cs_6_2 --entry main --dxc-arg -DA=1").exits(0);
     assert!(arguments().starts_with("-T cs_6_2 -E main /") && arguments().contains(" -DA=1 "));
-    with_dxc("info --entry absent").exits(2).says("no function `absent`").says("--entry");
+    for name in ["translate", "info", "check"] {
+        with_dxc(name).exits(0).says("blur:1: warning: odd\n");
+    }
+    with_dxc("info --entry absent")
+        .exits(2)
+        .says("no function `absent`")
+        .says("such as `main`")
+        .says("--entry");
     with_dxc("dis --dxc-arg -DBROKEN").exits(2).says("blur:3: error: \\u{1b}[2Jno\n  ^\n");
 }

@@ -81,3 +81,32 @@ fn a_zip_counts_as_compressed_unless_all_of_it_was_searched() {
         dxlens_with("check", &[&files.write("a.zip", zip)]).exits(0).says(summary);
     }
 }
+
+#[test]
+fn a_misspelled_header_is_reported_with_the_line() {
+    let (files, listing) = (Files::new(), run(&format!("dis {SCALE}")).stdout);
+    let listing = format!("#if 0\n{listing}#endif\n");
+    let line = listing.lines().count() + 10;
+    for (width, row, element, cause) in [
+        (1, 9, "0x1ff,", format!("line {line} has a number that is too large")),
+        (4, 9, "0x1ffffffff,", format!("line {line} has a number that is too large")),
+        (1, 9, "1, 0xzz,", format!("line {line} ends the array before its container")),
+        (1, 1, "0x44, 0x58, zz,", "no array that starts with `DXBC`".to_owned()),
+    ] {
+        let spelled = array("const T g_main[]", &bytes_of(SCALE), width, hex);
+        let mut rows: Vec<_> = spelled.lines().collect();
+        rows[row] = element;
+        files.write("shader.h", listing.clone() + &rows.join("\n"));
+        dxlens_with("check", &[files.path()]).exits(2).says("1 unreadable").says(&cause);
+    }
+}
+
+#[test]
+fn hlsl_is_hlsl_whatever_its_tables_start_with() {
+    let files = Files::new();
+    let table = "static const uint t[] = {31, 139, 8, 2};";
+    for (name, code) in [("a.hlsl", ""), ("a.txt", "float4 f() : SV_Target {}")] {
+        let path = files.write(name, format!("{table} {code}"));
+        dxlens_with("translate", &[&path]).exits(2).says("HLSL source with no function `main`");
+    }
+}

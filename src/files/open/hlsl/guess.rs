@@ -3,6 +3,10 @@
 use super::CompileError;
 use crate::container::text::{Text, Token};
 
+/// Of a declaration, far more than any needs.
+const MAX_HEAD_TOKENS: usize = 1 << 16;
+const MAX_CANDIDATES: usize = 12;
+
 /// Whether a text has something that only HLSL spells so.
 pub fn is_source(text: &Text) -> bool {
     let is_hlsl = |pair: (Token<'_>, Token<'_>)| match pair {
@@ -17,18 +21,21 @@ pub fn is_source(text: &Text) -> bool {
 /// The stage of `entry`, or of `main`; `lib` where the source marks its own entry points.
 pub fn stage(source: &Text, entry: Option<&str>) -> Result<&'static str, CompileError> {
     let name = entry.unwrap_or("main");
-    let tokens: Vec<_> = source.tokens().map(|(_, token)| token).collect();
     let call = [Token::Word(name.as_bytes()), Token::Mark(b'(')];
-    let function = definitions(&tokens).find_map(|(head, body)| {
+    let function = definitions(source).find_map(|(head, body)| {
         // An attribute may have the same name, as `[domain("tri")]` does.
         let is_name = |three: &[Token<'_>]| three[0] != Token::Mark(b'[') && three[1..] == call;
-        Some((head.split_at(head.windows(3).position(is_name)? + 1), body))
+        Some((head.windows(3).position(is_name)? + 1, head, body))
     });
     let marked = [Token::Mark(b'['), Token::Word(b"shader"), Token::Mark(b'(')];
     let is_library = |tokens: &[Token<'_>]| tokens.windows(3).any(|three| three == marked);
-    let Some(((before, signature), body)) = function else {
-        return is_library(&tokens).then_some("lib").ok_or(CompileError::NoEntry(name.to_owned()));
+    let Some((name_at, head, body)) = function else {
+        if definitions(source).any(|(head, _)| is_library(&head)) {
+            return Ok("lib");
+        }
+        return Err(CompileError::NoEntry(name.to_owned(), candidates(source)));
     };
+    let (before, signature) = head.split_at(name_at);
     let attributes = [
         ("outputcontrolpoints", "hs"),
         ("domain", "ds"),
@@ -43,11 +50,7 @@ pub fn stage(source: &Text, entry: Option<&str>) -> Result<&'static str, Compile
     };
     let result_members = || {
         let structure = [Token::Word(b"struct"), *before.last()?];
-        definitions(&tokens).find(|(head, _)| head.starts_with(&structure)).map(|(_, body)| body)
-    };
-    let by_semantics = |tokens| {
-        let is_pixel = has(tokens, "sv_target") || has(tokens, "sv_depth");
-        is_pixel.then_some("ps").or(has(tokens, "sv_position").then_some("vs"))
+        definitions(source).find(|(head, _)| head.starts_with(&structure)).map(|(_, body)| body)
     };
     // A position that only comes in makes a pixel shader, not a vertex shader.
     let mut parameters = signature.split(|token| matches!(token, Token::Mark(b',' | b')')));
@@ -55,27 +58,58 @@ pub fn stage(source: &Text, entry: Option<&str>) -> Result<&'static str, Compile
     let outputs = parameters.filter(|it| it.contains(&Token::Word(b"out")));
     let stage = (attributes.into_iter().find(|(name, _)| is_attribute(name)).map(|it| it.1))
         .or_else(|| {
-            result.into_iter().chain(outputs).chain(result_members()).find_map(by_semantics)
+            result.into_iter().chain(outputs).find_map(|it| by_semantics(it.iter().copied()))
         })
+        .or_else(|| by_semantics(result_members()?))
         .or(is_library(before).then_some("lib"));
     stage.ok_or(CompileError::NoModel(name.to_owned()))
 }
 
-/// What precedes each outermost pair of braces, and what lies between them.
-fn definitions<'a>(
-    mut tokens: &'a [Token<'a>],
-) -> impl Iterator<Item = (&'a [Token<'a>], &'a [Token<'a>])> {
+/// The source's functions: those with semantics or attributes, if there are any.
+fn candidates(source: &Text) -> Vec<String> {
+    let names = |only_marked: bool| -> Vec<_> {
+        let is_marked = |head: &[Token<'_>]| {
+            head.contains(&Token::Mark(b':')) || head.first() == Some(&Token::Mark(b'['))
+        };
+        let heads = definitions(source)
+            .map(|(head, _)| head)
+            .filter(|head| !only_marked || is_marked(head));
+        let name = |head: Vec<Token<'_>>| {
+            head.windows(3).find_map(|three| match three {
+                [Token::Word(_) | Token::Mark(b'>'), Token::Word(name), Token::Mark(b'(')] => {
+                    Some(String::from_utf8_lossy(name).into_owned())
+                }
+                _ => None,
+            })
+        };
+        heads.filter_map(name).take(MAX_CANDIDATES).collect()
+    };
+    Some(names(true)).filter(|marked| !marked.is_empty()).unwrap_or_else(|| names(false))
+}
+
+/// What precedes each outermost pair of braces, and what lies between them. Only the former is
+/// held in memory.
+fn definitions(
+    source: &Text,
+) -> impl Iterator<Item = (Vec<Token<'_>>, impl Iterator<Item = Token<'_>> + Clone)> {
+    let mut tokens = source.tokens().map(|(_, token)| token);
     std::iter::from_fn(move || {
-        let (head, rest) = tokens.split_at(tokens.iter().position(|it| *it == Token::Mark(b'{'))?);
-        let mut depth = 0usize;
-        let end = rest.iter().position(|token| {
+        let mut head = Vec::new();
+        loop {
+            match tokens.next()? {
+                Token::Mark(b'{') => break,
+                Token::Mark(b';') => head.clear(),
+                token if head.len() < MAX_HEAD_TOKENS => head.push(token),
+                _ => {}
+            }
+        }
+        let (body, mut depth) = (tokens.clone(), 1usize);
+        let inside = tokens.by_ref().take_while(|token| {
             depth += usize::from(*token == Token::Mark(b'{'));
             depth -= usize::from(*token == Token::Mark(b'}'));
-            depth == 0
+            depth > 0
         });
-        let body;
-        (body, tokens) = rest.split_at(end.map_or(rest.len(), |end| end + 1));
-        Some((head.rsplit(|token| *token == Token::Mark(b';')).next()?, body))
+        Some((head, body.take(inside.count())))
     })
 }
 
@@ -87,13 +121,39 @@ fn starts(word: &[u8], prefix: &str) -> bool {
     word.get(..prefix.len()).is_some_and(|start| is(start, prefix))
 }
 
-fn has(tokens: &[Token<'_>], prefix: &str) -> bool {
-    tokens.iter().any(|token| matches!(token, Token::Word(word) if starts(word, prefix)))
+fn has<'a>(mut tokens: impl Iterator<Item = Token<'a>>, prefix: &str) -> bool {
+    tokens.any(|token| matches!(token, Token::Word(word) if starts(word, prefix)))
+}
+
+fn by_semantics<'a>(tokens: impl Iterator<Item = Token<'a>> + Clone) -> Option<&'static str> {
+    let is_pixel = has(tokens.clone(), "sv_target") || has(tokens.clone(), "sv_depth");
+    is_pixel.then_some("ps").or(has(tokens, "sv_position").then_some("vs"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_missing_entry_point_comes_with_the_likely_ones() {
+        let message =
+            |source: &str| stage(&Text::new(source.into()), None).unwrap_err().to_string();
+        let helper = "cbuffer C : register(b0) { float x; } float helper() { return x; }";
+        assert!(message(helper).ends_with("such as `helper`"));
+        let entries = "V VSMain(float4 a : A) {} [numthreads(1, 1, 1)] void CSMain() {}";
+        assert!(message(&format!("{helper} {entries}")).ends_with("such as `VSMain`, `CSMain`"));
+    }
+
+    #[test]
+    fn only_a_bounded_part_of_a_source_is_held() {
+        let long = "x ".repeat(2 * MAX_HEAD_TOKENS);
+        let source = Text::new(
+            format!("{long} {{}} [numthreads(1, 1, 1)] void main() {{ {long} DispatchMesh(); }}")
+                .into(),
+        );
+        assert!(definitions(&source).all(|(head, _)| head.len() <= MAX_HEAD_TOKENS));
+        assert_eq!(stage(&source, None).unwrap(), "as");
+    }
 
     #[test]
     fn the_stage_comes_from_the_entry_points_own_declaration() {

@@ -59,8 +59,8 @@ impl FromStr for Model {
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompileError {
-    #[error("this is HLSL source with no function `{0}`; choose its entry point")]
-    NoEntry(String),
+    #[error("this is HLSL source with no function `{0}`; choose its entry point{among}", among = among(.1))]
+    NoEntry(String, Vec<String>),
     #[error("this is HLSL source that does not show the stage of `{0}`; choose a shader model")]
     NoModel(String),
     #[error(
@@ -76,7 +76,21 @@ pub enum CompileError {
     Failed { model: Model, log: String },
 }
 
-pub fn compile(path: &Path, source: &Text, choices: &Choices) -> Result<Vec<u8>, OpenError> {
+fn among(functions: &[String]) -> String {
+    if functions.is_empty() {
+        String::new()
+    } else {
+        format!(", such as `{}`", functions.join("`, `"))
+    }
+}
+
+pub struct Compiled {
+    pub container: Vec<u8>,
+    /// The compiler's warnings.
+    pub log: String,
+}
+
+pub fn compile(path: &Path, source: &Text, choices: &Choices) -> Result<Compiled, OpenError> {
     let entry = choices.entry.as_deref();
     let model = match choices.model {
         Some(model) => model,
@@ -92,17 +106,17 @@ pub fn compile(path: &Path, source: &Text, choices: &Choices) -> Result<Vec<u8>,
     // `./` keeps a name that starts with `-` from being an option.
     command.arg(Path::new(".").join(path)).args(&choices.dxc_arguments).arg("-Fo").arg(&output);
     let status = run(command, &log)?;
+    let mut text = Vec::new();
+    File::open(&log)?.take(MAX_LOG_BYTES).read_to_end(&mut text)?;
+    let mut log = String::from_utf8_lossy(&text).trim().to_owned();
     if !status.success() || !output.is_file() {
-        let mut text = Vec::new();
-        File::open(&log)?.take(MAX_LOG_BYTES).read_to_end(&mut text)?;
-        let log = match String::from_utf8_lossy(&text).trim() {
-            "" => format!("it wrote no shader and no message ({status})"),
-            log => log.to_owned(),
-        };
+        if log.is_empty() {
+            log = format!("it wrote no shader and no message ({status})");
+        }
         return Err(CompileError::Failed { model, log }.into());
     }
     Limit::Shader.check(fs::metadata(&output)?.len())?;
-    Ok(fs::read(output)?)
+    Ok(Compiled { container: fs::read(output)?, log })
 }
 
 fn run(mut command: Command, log: &Path) -> Result<ExitStatus, CompileError> {
