@@ -254,7 +254,7 @@ fn hlsl_goes_through_the_dxc_on_the_path() {
     let script = format!(
         "#!/bin/sh\necho \"$@\" > \"$0.arguments\"\nfor last; do :; done\n\
          case \"$*\" in *BROKEN*) printf 'blur:3: error: \\033[2Jno\\n  ^\\n' >&2; exit 5;; esac\n\
-         echo 'blur:1: warning: odd' >&2\n\
+         echo 'blur:1: warning: odd' >&2; echo 'warning: DXIL signing library not found' >&2\n\
          /bin/cp {SCALE} \"$last\"\n"
     );
     fs::set_permissions(files.write("dxc", script), fs::Permissions::from_mode(0o755)).unwrap();
@@ -264,7 +264,8 @@ fn hlsl_goes_through_the_dxc_on_the_path() {
     with_dxc("check --shader-model cs_6_2 --entry main --dxc-arg -DA=1").exits(0);
     assert!(arguments().starts_with("-T cs_6_2 -E main /") && arguments().contains(" -DA=1 "));
     for name in ["translate", "info", "check"] {
-        with_dxc(name).exits(0).says("blur:1: warning: odd\n");
+        let ran = with_dxc(name).exits(0).says("blur:1: warning: odd\n");
+        assert!(!ran.stderr.contains("signing"), "{}", ran.stderr);
     }
     with_dxc("info --entry absent")
         .exits(2)

@@ -108,7 +108,10 @@ pub fn compile(path: &Path, source: &Text, choices: &Choices) -> Result<Compiled
     let status = run(command, &log)?;
     let mut text = Vec::new();
     File::open(&log)?.take(MAX_LOG_BYTES).read_to_end(&mut text)?;
-    let mut log = String::from_utf8_lossy(&text).trim().to_owned();
+    let text = String::from_utf8_lossy(&text);
+    // Some builds say this every time, and nothing here needs a signature.
+    let lines = text.lines().filter(|line| !line.starts_with("warning: DXIL signing library"));
+    let mut log = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
     if !status.success() || !output.is_file() {
         if log.is_empty() {
             log = format!("it wrote no shader and no message ({status})");
