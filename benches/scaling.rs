@@ -16,7 +16,8 @@ use peakmem_alloc::{PeakMemAlloc, PeakMemAllocTrait};
 static MEMORY: PeakMemAlloc<mimalloc::MiMalloc> = PeakMemAlloc::new(mimalloc::MiMalloc);
 
 const ROUNDS: usize = 40;
-const SIZES: [usize; 2] = [200, 2_000];
+const STATEMENTS: usize = 200;
+const FACTOR: usize = 10;
 
 /// Each is repeated, with `#` standing for a number that differs.
 const SHAPES: [(&str, &str); 3] = [
@@ -42,29 +43,38 @@ fn compile(statement: &str, count: usize, folder: &Path) -> Result<Vec<u8>, Box<
     Ok(std::fs::read(container)?)
 }
 
-/// The least time from bytes to WGSL, and the most memory in use on the way.
-fn measure(bytes: &[u8]) -> Result<(Duration, usize), Box<dyn Error>> {
+/// The time from bytes to WGSL, as the mean of `runs`, and the most memory in use on the way.
+fn measure(bytes: &[u8], runs: usize) -> Result<(Duration, usize), Box<dyn Error>> {
     let mut options = Options::default();
     options.validate = false;
-    let mut least = Duration::MAX;
     MEMORY.reset_peak_memory();
-    for _ in 0..ROUNDS {
-        let start = Instant::now();
+    let start = Instant::now();
+    for _ in 0..runs {
         let document = Document::from_bytes(bytes)?;
         let entry = document.entries().first().ok_or("the shader has no entry point")?;
         document.translate(entry, &options).wgsl().ok_or("the shader was refused")?;
-        least = least.min(start.elapsed());
     }
-    Ok((least, MEMORY.get_peak_memory()))
+    Ok((start.elapsed() / runs as u32, MEMORY.get_peak_memory()))
+}
+
+/// The least time of the small and the large shader, with their memory. They take turns of equal
+/// work, so that a machine whose speed drifts treats them alike.
+fn compare(statement: &str, folder: &Path) -> Result<[(Duration, usize); 2], Box<dyn Error>> {
+    let small = compile(statement, STATEMENTS, folder)?;
+    let large = compile(statement, FACTOR * STATEMENTS, folder)?;
+    let mut least = [(Duration::MAX, 0); 2];
+    for _ in 0..ROUNDS {
+        least = [least[0].min(measure(&small, FACTOR)?), least[1].min(measure(&large, 1)?)];
+    }
+    Ok(least)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
     println!("| Shape | Time | Growth | Memory | Growth |\n|---|---|---|---|---|");
     for (name, statement) in SHAPES {
-        let [small, large] = SIZES.map(|count| measure(&compile(statement, count, folder.path())?));
-        let [(small_ms, small_mb), (large_ms, large_mb)] =
-            [small?, large?].map(|(time, bytes)| (time.as_secs_f64() * 1e3, bytes as f64 / 1e6));
+        let [(small_ms, small_mb), (large_ms, large_mb)] = compare(statement, folder.path())?
+            .map(|(time, bytes)| (time.as_secs_f64() * 1e3, bytes as f64 / 1e6));
         println!(
             "| {name} | {small_ms:.1} to {large_ms:.1} ms | {:.1} | {small_mb:.1} to {large_mb:.1} MB | {:.1} |",
             large_ms / small_ms,
