@@ -3,27 +3,33 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 
-use super::{BlockId, Effect, Function, Inst, Op, Value};
+use super::{BlockId, Effect, Function, Inst, NumberOfValue, Op, Value};
 use crate::structure::Dominators;
 
 const END: u32 = u32::MAX;
+/// How many instructions are listed under one operand. Any more go to the hash table.
+const MAX_LISTED: usize = 6;
 
 struct Entry {
     hash: u32,
     epoch: u32,
     value: Value,
     block: BlockId,
-    /// The next entry of its bucket.
+    /// The next entry of its list.
     next: u32,
 }
 
-/// A chained hash table whose keys are the function's own instructions, so none is copied.
+/// Equal instructions have the same newest operand, so each is listed under that. Those lists are
+/// used in about the order that they lie in memory. One hash table would be used at random, and
+/// miss the processor's caches in a large function.
 pub(super) struct Available {
     dominators: Arc<Dominators>,
-    buckets: Vec<u32>,
-    entries: Vec<Entry>,
+    first_listed: NumberOfValue,
+    listed: Vec<Entry>,
+    unlisted: HashTable<Entry>,
     /// Changes wherever memory may have, so that reads match only within one stretch.
     epoch: u32,
     /// The block that is meant instead of the given one, where the dominators are of another graph.
@@ -31,10 +37,16 @@ pub(super) struct Available {
 }
 
 impl Available {
-    pub fn new(dominators: Arc<Dominators>, expected: usize) -> Self {
-        let buckets = vec![END; (2 * expected).next_power_of_two()];
-        let entries = Vec::with_capacity(expected);
-        Self { dominators, buckets, entries, epoch: 0, stand_in: None }
+    /// `values` is about how many the function will have.
+    pub fn new(dominators: Arc<Dominators>, values: usize) -> Self {
+        Self {
+            dominators,
+            first_listed: NumberOfValue::with_room_for(values + values / 2),
+            listed: Vec::with_capacity(values / 2),
+            unlisted: HashTable::new(),
+            epoch: 0,
+            stand_in: None,
+        }
     }
 
     #[inline]
@@ -64,35 +76,46 @@ impl Available {
         inst.op.hash(&mut hasher);
         hasher.write_u64(inst.args.mixed_bits() ^ u64::from(epoch) << 8);
         let hash = hasher.finish() as u32;
-        let bucket = hash as usize & (self.buckets.len() - 1);
-        let mut next = self.buckets[bucket];
-        while let Some(entry) = self.entries.get_mut(next as usize) {
-            if (entry.hash, entry.epoch) == (hash, epoch) {
+        let is_equal = |entry: &Entry| {
+            (entry.hash, entry.epoch) == (hash, epoch) && {
                 let known = &function[entry.value];
-                if known.op == inst.op && known.ty == inst.ty && known.args == inst.args {
-                    if self.dominators.dominates(entry.block, block) {
-                        return Some(entry.value);
-                    }
-                    (entry.value, entry.block) = (value, block);
-                    return None;
-                }
+                known.op == inst.op && known.ty == inst.ty && known.args == inst.args
             }
-            next = entry.next;
+        };
+        let reuse_or_replace = |entry: &mut Entry| {
+            if self.dominators.dominates(entry.block, block) {
+                return Some(entry.value);
+            }
+            (entry.value, entry.block) = (value, block);
+            None
+        };
+
+        let mut newest = Value::ABSENT;
+        inst.args.for_each_padded(|arg| newest = newest.max(arg));
+        let first = self.first_listed.get(newest).unwrap_or(END);
+        let (mut next, mut length) = (first, 0);
+        while let Some(entry) = self.listed.get_mut(next as usize) {
+            if is_equal(entry) {
+                return reuse_or_replace(entry);
+            }
+            (next, length) = (entry.next, length + 1);
         }
-        let next = std::mem::replace(&mut self.buckets[bucket], self.entries.len() as u32);
-        self.entries.push(Entry { hash, epoch, value, block, next });
-        if self.entries.len() > self.buckets.len() {
-            self.grow();
+        let entry = Entry { hash, epoch, value, block, next: first };
+        if length < MAX_LISTED {
+            self.first_listed.set(newest, self.listed.len() as u32);
+            self.listed.push(entry);
+        } else if let Some(known) = self.unlisted.find_mut(entry.wide_hash(), is_equal) {
+            return reuse_or_replace(known);
+        } else {
+            self.unlisted.insert_unique(entry.wide_hash(), entry, Entry::wide_hash);
         }
         None
     }
+}
 
-    #[cold]
-    fn grow(&mut self) {
-        self.buckets = vec![END; 4 * self.buckets.len()];
-        let mask = self.buckets.len() - 1;
-        for (index, entry) in (0..).zip(&mut self.entries) {
-            entry.next = std::mem::replace(&mut self.buckets[entry.hash as usize & mask], index);
-        }
+impl Entry {
+    /// The table looks at both ends of a hash.
+    fn wide_hash(&self) -> u64 {
+        u64::from(self.hash) << 32 | u64::from(self.hash)
     }
 }

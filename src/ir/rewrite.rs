@@ -193,7 +193,7 @@ impl<'a> Walk<'a> {
         }
         let count = function.values.len();
         let mut b = Builder::new(module, function, BlockId::ENTRY);
-        b.available = Some(Available::new(dominators.clone(), count / 4));
+        b.available = Some(Available::new(dominators.clone(), count));
         let replacements = Replacements(NumberOfValue::with_room_for(count));
         Self { b, dominators, replacements, has_changed: vec![false; count] }
     }
