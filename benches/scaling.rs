@@ -15,7 +15,10 @@ use peakmem_alloc::{PeakMemAlloc, PeakMemAllocTrait};
 #[global_allocator]
 static MEMORY: PeakMemAlloc<mimalloc::MiMalloc> = PeakMemAlloc::new(mimalloc::MiMalloc);
 
-const ROUNDS: usize = 40;
+/// The time from bytes to WGSL, and the most bytes in use on the way.
+type Cost = (Duration, usize);
+
+const ROUNDS: usize = 100;
 const STATEMENTS: usize = 200;
 const FACTOR: usize = 10;
 
@@ -43,8 +46,8 @@ fn compile(statement: &str, count: usize, folder: &Path) -> Result<Vec<u8>, Box<
     Ok(std::fs::read(container)?)
 }
 
-/// The time from bytes to WGSL, as the mean of `runs`, and the most memory in use on the way.
-fn measure(bytes: &[u8], runs: usize) -> Result<(Duration, usize), Box<dyn Error>> {
+/// The time is the mean of `runs`.
+fn measure(bytes: &[u8], runs: usize) -> Result<Cost, Box<dyn Error>> {
     let mut options = Options::default();
     options.validate = false;
     MEMORY.reset_peak_memory();
@@ -57,24 +60,29 @@ fn measure(bytes: &[u8], runs: usize) -> Result<(Duration, usize), Box<dyn Error
     Ok((start.elapsed() / runs as u32, MEMORY.get_peak_memory()))
 }
 
-/// The least time of the small and the large shader, with their memory. They take turns of equal
+/// The least time of each shape's small and large shader, with their memory. All take turns of equal
 /// work, so that a machine whose speed drifts treats them alike.
-fn compare(statement: &str, folder: &Path) -> Result<[(Duration, usize); 2], Box<dyn Error>> {
-    let small = compile(statement, STATEMENTS, folder)?;
-    let large = compile(statement, FACTOR * STATEMENTS, folder)?;
-    let mut least = [(Duration::MAX, 0); 2];
-    for _ in 0..ROUNDS {
-        least = [least[0].min(measure(&small, FACTOR)?), least[1].min(measure(&large, 1)?)];
+fn compare(folder: &Path) -> Result<Vec<[Cost; 2]>, Box<dyn Error>> {
+    let mut shaders = Vec::new();
+    for (_, statement) in SHAPES {
+        let small = compile(statement, STATEMENTS, folder)?;
+        shaders.push((small, compile(statement, FACTOR * STATEMENTS, folder)?));
     }
-    Ok(least)
+    let mut results = vec![[(Duration::MAX, 0); 2]; shaders.len()];
+    for _ in 0..ROUNDS {
+        for ((small, large), least) in shaders.iter().zip(&mut results) {
+            *least = [least[0].min(measure(small, FACTOR)?), least[1].min(measure(large, 1)?)];
+        }
+    }
+    Ok(results)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let folder = tempfile::tempdir()?;
+    let results = compare(tempfile::tempdir()?.path())?;
     println!("| Shape | Time | Growth | Memory | Growth |\n|---|---|---|---|---|");
-    for (name, statement) in SHAPES {
-        let [(small_ms, small_mb), (large_ms, large_mb)] = compare(statement, folder.path())?
-            .map(|(time, bytes)| (time.as_secs_f64() * 1e3, bytes as f64 / 1e6));
+    for ((name, _), result) in SHAPES.into_iter().zip(results) {
+        let [(small_ms, small_mb), (large_ms, large_mb)] =
+            result.map(|(time, bytes)| (time.as_secs_f64() * 1e3, bytes as f64 / 1e6));
         println!(
             "| {name} | {small_ms:.1} to {large_ms:.1} ms | {:.1} | {small_mb:.1} to {large_mb:.1} MB | {:.1} |",
             large_ms / small_ms,
