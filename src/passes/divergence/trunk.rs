@@ -51,3 +51,44 @@ fn for_each_off_the_trunk(function: &Function, mut visit: impl FnMut(&Block)) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Args, BlockId, Edge, Value};
+
+    /// Each block is given by its successors; one with none returns.
+    fn off_the_trunk(graph: &[&[u32]]) -> Vec<usize> {
+        let edge = |target| Edge { target: BlockId(target), args: Args::new() };
+        let block = |targets: &&[u32]| {
+            let terminator = match **targets {
+                [only] => Terminator::Jump(edge(only)),
+                [a, b] => Terminator::Branch {
+                    condition: Value::ABSENT,
+                    then: edge(a),
+                    otherwise: edge(b),
+                },
+                _ => Terminator::Return(Value::ABSENT),
+            };
+            Block { terminator, ..Block::default() }
+        };
+        let mut function = Function::new(String::new());
+        function.blocks = graph.iter().map(block).collect();
+        let mut found = Vec::new();
+        for_each_off_the_trunk(&function, |block| {
+            found.extend(function.blocks.iter().position(|it| std::ptr::eq(it, block)));
+        });
+        found.sort_unstable();
+        found
+    }
+
+    #[test]
+    fn the_trunk_is_what_every_thread_runs_once() {
+        assert_eq!(off_the_trunk(&[&[1], &[2], &[]]), [0; 0], "a chain");
+        assert_eq!(off_the_trunk(&[&[1, 2], &[2], &[]]), [1], "an if");
+        assert_eq!(off_the_trunk(&[&[1, 2], &[3], &[3], &[]]), [1, 2], "an if with an else");
+        assert_eq!(off_the_trunk(&[&[1], &[1, 2], &[]]), [1], "a loop of one block");
+        assert_eq!(off_the_trunk(&[&[1], &[2], &[1, 3], &[]]), [1, 2], "a loop of two");
+        assert_eq!(off_the_trunk(&[&[1, 2], &[], &[3], &[]]), [1, 2, 3], "an early return");
+    }
+}
