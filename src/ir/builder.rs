@@ -286,6 +286,21 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Calls the helper that does one thing to a global. `define` makes it on first use.
+    pub fn call_accessor(
+        &mut self,
+        key: (GlobalId, &'static str),
+        args: &[Value],
+        define: impl FnOnce(&mut Self) -> CalleeId,
+    ) -> Value {
+        if let Some(&known) = self.module.accessors.get(&key) {
+            return self.call(known, args);
+        }
+        let callee = define(self);
+        self.module.accessors.insert(key, callee);
+        self.call(callee, args)
+    }
+
     pub fn global(&mut self, id: GlobalId) -> Value {
         self.function.global(id, self.module[id].ty)
     }

@@ -256,30 +256,35 @@ impl Storage {
         let address = address.into_iter().filter(|part| part.2);
         let mut args: Args = address.clone().map(|part| part.1).collect();
         args.extend(operands.iter().map(|part| part.1));
-        if let Some(&known) = b.module.accessors.get(&(self.global, verb)) {
-            return b.call(known, &args);
-        }
-        let wish = [verb, " ", &b.module[self.global].name].concat();
-        let callee = b.module.helper(&wish, effect, b.origin, |module, name| {
-            let element = module.type_name(self.element);
-            let params = address.map(|part| (part.0, "u32"));
-            let params = params.chain(operands.iter().map(|part| (part.0, &*element)));
-            let mut text = String::with_capacity(HELPER_BYTES);
-            text.extend(["fn ", name, "("]);
-            for (position, (param, ty)) in params.enumerate() {
-                text.extend([if position == 0 { "" } else { ", " }, param, ": ", ty]);
-            }
-            let guarded = self.guarded_access(module, access);
-            if has_result {
-                let zero = zero_text(module, self.element);
-                text.extend([") -> ", &element, " {\n", &guarded, "\n    return ", &zero, ";\n}"]);
-            } else {
-                text.extend([") {\n", &guarded, "\n}"]);
-            }
-            text
-        });
-        b.module.accessors.insert((self.global, verb), callee);
-        b.call(callee, &args)
+        b.call_accessor((self.global, verb), &args, |b| {
+            let wish = [verb, " ", &b.module[self.global].name].concat();
+            b.module.helper(&wish, effect, b.origin, |module, name| {
+                let element = module.type_name(self.element);
+                let params = address.map(|part| (part.0, "u32"));
+                let params = params.chain(operands.iter().map(|part| (part.0, &*element)));
+                let mut text = String::with_capacity(HELPER_BYTES);
+                text.extend(["fn ", name, "("]);
+                for (position, (param, ty)) in params.enumerate() {
+                    text.extend([if position == 0 { "" } else { ", " }, param, ": ", ty]);
+                }
+                let guarded = self.guarded_access(module, access);
+                if has_result {
+                    let zero = zero_text(module, self.element);
+                    text.extend([
+                        ") -> ",
+                        &element,
+                        " {\n",
+                        &guarded,
+                        "\n    return ",
+                        &zero,
+                        ";\n}",
+                    ]);
+                } else {
+                    text.extend([") {\n", &guarded, "\n}"]);
+                }
+                text
+            })
+        })
     }
 
     fn guarded_access(&self, module: &Module, access: impl FnOnce(&str) -> String) -> String {

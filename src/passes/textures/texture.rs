@@ -169,23 +169,22 @@ impl Texture {
         let first = if is_passed { self.place(b) } else { self.element };
         let first = Some(first).filter(|&first| first != Value::ABSENT);
         let args: Args = first.into_iter().chain(args.iter().copied()).collect();
-        if let Some(&known) = b.module.accessors.get(&(self.global, verb)) {
-            return b.call(known, &args);
-        }
-        let global = b.module[self.global].name.clone();
-        let wish = match is_passed {
-            true => [verb, "_", &self.form.suffix()].concat(),
-            false => [verb, "_in_", &global].concat(),
-        };
-        let callee = b.module.helper(&wish, effect, b.origin, |_, name| {
-            let (param, spelling) = match first {
-                None => (String::new(), global),
-                Some(_) if is_passed => (format!("t: {}, ", self.form.wgsl_type()), "t".to_owned()),
-                Some(_) => ("slot: u32, ".to_owned(), global + "[slot]"),
+        b.call_accessor((self.global, verb), &args, |b| {
+            let global = b.module[self.global].name.clone();
+            let wish = match is_passed {
+                true => [verb, "_", &self.form.suffix()].concat(),
+                false => [verb, "_in_", &global].concat(),
             };
-            ["fn ", name, "(", &param, &write(&spelling)].concat()
-        });
-        b.module.accessors.insert((self.global, verb), callee);
-        b.call(callee, &args)
+            b.module.helper(&wish, effect, b.origin, |_, name| {
+                let (param, spelling) = match first {
+                    None => (String::new(), global),
+                    Some(_) if is_passed => {
+                        (format!("t: {}, ", self.form.wgsl_type()), "t".to_owned())
+                    }
+                    Some(_) => ("slot: u32, ".to_owned(), global + "[slot]"),
+                };
+                ["fn ", name, "(", &param, &write(&spelling)].concat()
+            })
+        })
     }
 }
