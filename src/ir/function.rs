@@ -242,6 +242,11 @@ impl Function {
         self.kinds.has(kind)
     }
 
+    /// Whether an instruction passes `test`, which only those of `kinds` can.
+    pub fn holds(&self, kinds: &[Kind], test: impl FnMut(&Inst) -> bool) -> bool {
+        kinds.iter().any(|&kind| self.may_hold(kind)) && self.insts().any(test)
+    }
+
     /// Integer constants are unsigned; the printer spells them as each user wants.
     #[inline]
     pub fn constant(&mut self, scalar: Scalar, bits: u64) -> Value {

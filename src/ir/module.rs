@@ -26,7 +26,7 @@ pub struct Module {
     /// What the source calls each cell of a variable.
     pub cell_labels: FxHashMap<VariableId, Vec<crate::dxil::debug::VariablePart>>,
     /// The helpers that guard the accesses to a global, by what they do.
-    pub accessors: FxHashMap<(GlobalId, &'static str), CalleeId>,
+    pub(super) accessors: FxHashMap<(GlobalId, &'static str), CalleeId>,
     /// Limits the builder to the folding that valid WGSL needs.
     pub is_plain: bool,
     /// By the name that was wished for, and a hash of the members.
@@ -137,6 +137,11 @@ impl Module {
     /// False only where it surely has no such instruction.
     pub fn may_hold(&self, kind: Kind) -> bool {
         self.functions.iter().any(|function| function.may_hold(kind))
+    }
+
+    /// See [`Function::holds`].
+    pub fn holds(&self, kinds: &[Kind], test: impl Fn(&Inst) -> bool) -> bool {
+        self.functions.iter().any(|function| function.holds(kinds, &test))
     }
 
     /// The instructions of every function.

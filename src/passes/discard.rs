@@ -16,8 +16,7 @@ use crate::ir::*;
 use crate::profile::Dialect;
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
-    let entry = &module[Module::ENTRY];
-    if entry.may_hold(Kind::Discard) && entry.insts().any(|inst| inst.op == Op::Discard) {
+    if module[Module::ENTRY].holds(&[Kind::Discard], |inst| inst.op == Op::Discard) {
         let needs_quad = QuadUse::of(module, cx);
         module.with_function(Module::ENTRY, |module, function| {
             let deferred = discards_before_quad_use(module, function, &needs_quad);

@@ -45,9 +45,8 @@ pub fn lower_thread_ids(module: &mut Module, cx: &mut Context<'_>) -> String {
     let size = cx.entry.thread_group.unwrap_or([1; 3]).map(|extent| extent.max(1));
     let [x, y, z] = size;
     let uses = |wanted: &dyn Fn(&Inst, DxOp) -> bool| {
-        let families = [Family::Wave, Family::Quad, Family::Derivative];
-        families.into_iter().any(|family| module.may_hold(Kind::Dx(family)))
-            && module.insts().any(|(_, inst)| matches!(inst.op, Op::Dx(op) if wanted(inst, op)))
+        let kinds = [Family::Wave, Family::Quad, Family::Derivative].map(Kind::Dx);
+        module.holds(&kinds, |inst| matches!(inst.op, Op::Dx(op) if wanted(inst, op)))
     };
     let has_quads = uses(&|_, op| matches!(op.family(), Family::Quad | Family::Derivative));
     let layout = match size {

@@ -22,8 +22,7 @@ const MAX_LANES: u64 = 128;
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     let is_wave_op = |inst: &Inst| matches!(inst.op, Op::Dx(op) if matches!(op.family(), Family::Wave | Family::Quad));
-    let may_have_one = [Family::Wave, Family::Quad].map(Kind::Dx).map(|it| module.may_hold(it));
-    if may_have_one == [false; 2] || !module.insts().any(|(_, inst)| is_wave_op(inst)) {
+    if !module.holds(&[Family::Wave, Family::Quad].map(Kind::Dx), is_wave_op) {
         return;
     }
     let mut folds = reduce::Folds::default();
