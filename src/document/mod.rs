@@ -48,7 +48,7 @@ pub(crate) use validate::validate;
 
 /// Changes whenever some input may translate to different text, so that a cache can be keyed on it,
 /// the container and the [options](crate::Options).
-pub const TRANSLATOR_VERSION: u32 = 2;
+pub const TRANSLATOR_VERSION: u32 = 3;
 
 /// One parsed DXIL container. It can be shared between threads.
 pub struct Document {

@@ -156,13 +156,14 @@ impl Document {
     /// Runs the passes again, and notes what each leaves. Several times slower than translating.
     pub(crate) fn trace(&self, entry: &Entry, options: &Options, detail: Detail) -> Trace {
         let mut trace = Trace::default();
-        let mut observe = |name: &'static str, module: &Module| trace.record(name, module, detail);
+        let mut observe =
+            |name: &'static str, module: &mut Module| trace.record(name, module, detail);
         // The translation reports the same panic, and the steps up to it help to find its cause.
         drop(contained(|| {
             let findings = &mut Findings::default();
             let (mut module, _) = self.lower(entry, options, None, findings, &mut observe);
             emit::enforce_uniformity(&mut module, options, findings);
-            observe("uniformity", &module);
+            observe("uniformity", &mut module);
         }));
         trace
     }

@@ -88,7 +88,7 @@ impl Document {
         options: &Options,
         next: Option<NextStage<'_>>,
         findings: &mut Findings,
-        observe: &mut dyn FnMut(&'static str, &ir::Module),
+        observe: &mut dyn FnMut(&'static str, &mut ir::Module),
     ) -> (ir::Module, Interface) {
         let entry = self.entry_point(entry);
         let shader = Shader {
@@ -99,7 +99,7 @@ impl Document {
             entry,
         };
         let mut module = lift::lift(shader, options.plain, findings);
-        observe("lift", &module);
+        observe("lift", &mut module);
         let interface = passes::lower(&mut module, entry, options, next, findings, observe);
         (module, interface)
     }

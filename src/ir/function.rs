@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::compact::Renumbering;
 use super::kinds::Kinds;
 use super::{Args, BlockId, Effect, GlobalId, Kind, Op, Origin, Scalar, Type, Value};
 use crate::structure::Dominators;
@@ -192,7 +193,7 @@ pub struct Function {
     /// Names for values that need one anyway; unlike those above, they force no `let`.
     pub spare_names: FxHashMap<Value, String>,
     pub labels: Vec<super::Label>,
-    /// Dead ones stay here, but in no block.
+    /// Dead ones stay here, in no block, until [`Self::compact`].
     pub values: Vec<Inst>,
     pub blocks: Vec<Block>,
     /// Has every block printed as if it held a barrier: none moves into a loop or behind a `continue`.
@@ -276,6 +277,11 @@ impl Function {
             self.push(Inst::new(Op::Global(global), ty, &[], Origin::NONE));
         }
         known
+    }
+
+    pub(super) fn renumber_floating(&mut self, new: &Renumbering) {
+        let known = self.constants.values_mut().chain(self.globals.values_mut());
+        known.chain(&mut self.small_words).for_each(|value| *value = new.of(*value));
     }
 
     /// Each global that it has ever named, with the value that stands for it.

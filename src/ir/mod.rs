@@ -8,6 +8,7 @@ mod args;
 mod available;
 mod builder;
 mod callee;
+mod compact;
 mod declaration;
 mod function;
 mod kinds;

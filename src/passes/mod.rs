@@ -6,6 +6,7 @@ mod bindings;
 mod bounds;
 mod branches;
 mod buffers;
+mod compact;
 mod constant_buffers;
 mod context;
 mod dead_code;
@@ -80,6 +81,7 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("groupshared", Needed, groupshared::lower),
         ("textures", Needed, textures::lower),
         ("dead code", Needed, dead_code::remove),
+        ("compact", Needed, compact::run),
         ("ray queries", Needed, ray_queries::lower),
         ("stage", Needed, stage::lower),
         ("barriers", Needed, barriers::lower),
@@ -99,6 +101,7 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("dead code", Readability, dead_code::remove),
         ("sink", Readability, sink::run),
         ("vectorise", Readability, vectorise::run),
+        ("compact", Readability, compact::run),
         ("vector intrinsics", Readability, idioms::raise_on_vectors),
         ("guards", Needed, guards::lower),
         ("splats", Readability, splats::remove),
@@ -117,7 +120,7 @@ pub fn lower(
     options: &Options,
     next_stage: Option<NextStage<'_>>,
     findings: &mut Findings,
-    observe: &mut dyn FnMut(&'static str, &Module),
+    observe: &mut dyn FnMut(&'static str, &mut Module),
 ) -> Interface {
     let mut context = Context::new(entry, options, findings);
     if let Some(next) = next_stage {

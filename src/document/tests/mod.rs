@@ -1,5 +1,6 @@
 //! What holds for every fixture and example.
 
+mod compacting;
 mod comparing;
 mod coverage;
 mod debug;
