@@ -48,7 +48,7 @@ impl Inspector {
         picker: Picker,
         settings_file: SettingsFile,
     ) -> Self {
-        avoid_huge_pages();
+        super::memory::avoid_huge_pages();
         look::install(context);
         let settings = settings_file.saved.clone();
         context.set_theme(match settings.theme {
@@ -109,6 +109,9 @@ impl Inspector {
 
     pub fn ui(&mut self, ui: &mut Ui) {
         let context = &ui.ctx().clone();
+        if context.cumulative_pass_nr() == 0 {
+            look::prepare_glyphs(context);
+        }
         let finished = self.workers.finished();
         let is_modal = self.shows_help || self.dialogs.is_prompting();
         let has_keys = !is_modal && !Popup::is_any_open(context);
@@ -313,13 +316,6 @@ impl Inspector {
             self.title = title;
         }
     }
-}
-
-/// mimalloc asks Linux for pages of 2 MiB. Clearing one can take 4 ms, in whichever frame first
-/// touches it.
-fn avoid_huge_pages() {
-    #[cfg(target_os = "linux")]
-    rustix::thread::disable_transparent_huge_pages(true).ok();
 }
 
 fn drop_hint(ui: &Ui) {

@@ -3,14 +3,18 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::time::{Duration, Instant};
 
 use eframe::egui;
 
+use super::memory::release_freed_pages;
 use super::watch::Watcher;
 use crate::document::contained;
 
 /// As much as the command line's main thread has.
 const STACK_BYTES: usize = 8 << 20;
+/// Work that takes longer may have freed much memory.
+const LONG_WORK: Duration = Duration::from_millis(100);
 
 /// Work that ended in a panic, or could not start.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -49,11 +53,15 @@ impl Workers {
         let workers = self.clone();
         self.started.fetch_add(1, Ordering::SeqCst);
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            let start = Instant::now();
             let result = contained(work).map_err(|panic| Crash(panic.to_string()));
             // Nobody listens if the result is no longer wanted.
             sender.send(result).ok();
             workers.finished.fetch_add(1, Ordering::SeqCst);
             workers.context.request_repaint();
+            if start.elapsed() > LONG_WORK {
+                release_freed_pages();
+            }
         });
         if thread.is_err() {
             self.finished.fetch_add(1, Ordering::SeqCst);

@@ -14,6 +14,7 @@ mod headless;
 mod inspector;
 mod job;
 mod look;
+mod memory;
 mod model;
 mod panes;
 mod selection;

@@ -1,5 +1,6 @@
 //! The code view that every text pane uses. It knows text and byte ranges, and nothing of shaders.
 
+mod cell_text;
 mod find;
 mod highlight;
 mod paint;

@@ -1,13 +1,13 @@
 //! Paints the visible part of a code view on a grid of character cells.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use eframe::egui::{Align2, Color32, Galley, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
+use eframe::egui::{Color32, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
 
+use super::cell_text::CellText;
 use super::highlight::{Kind, Token};
 use super::{CodeText, Decorations, Language};
-use crate::app::look::{Icon, Palette, code_font};
+use crate::app::look::{Icon, Palette, cell_width};
 
 const ROW_HEIGHT: f32 = 18.0;
 const MARK_WIDTH: f32 = 20.0;
@@ -24,8 +24,7 @@ pub struct Cells<'a> {
 
 impl<'a> Cells<'a> {
     pub fn new(ui: &Ui, code: &'a CodeText, view: Rect, scroll: Vec2) -> Self {
-        let sample = ui.painter().layout_no_wrap("0".repeat(100), code_font(), Color32::WHITE);
-        let size = vec2(sample.size().x / 100.0, ROW_HEIGHT);
+        let size = vec2(cell_width(ui.ctx()), ROW_HEIGHT);
         let digits = match code.language() {
             Language::Outline => 0.0,
             _ => code.highest_number().max(100).ilog10() as f32 + 2.0,
@@ -89,8 +88,11 @@ pub fn paint(ui: &Ui, cells: &Cells, decorations: &Decorations, overlay: &Overla
         paint_gutter(ui, cells, line, decorations, overlay);
         paint_change(ui, cells, line);
         paint_background(ui, cells, line, decorations, overlay);
-        paint_text(ui, cells, line);
     }
+    if cells.code.language() != Language::Outline {
+        paint_numbers(ui, cells, decorations);
+    }
+    paint_text(ui, cells);
     paint_overview(ui, cells, decorations, overlay);
 }
 
@@ -103,21 +105,36 @@ fn paint_gutter(ui: &Ui, cells: &Cells, line: usize, decorations: &Decorations, 
     if overlay.cursor_line == Some(line) || decorations.headings.binary_search(&line).is_ok() {
         painter.rect_filled(row, 0.0, palette.panel);
     }
-    let is_linked = !touching(decorations.linked, &cells.code.span(line)).is_empty();
-    if is_linked {
+    if is_linked(cells, line, decorations) {
         painter.rect_filled(row.with_max_x(row.left() + 3.0), 0.0, palette.accent);
     }
     if let Some(mark) = decorations.marks_on(line).first() {
         let center = row.left_center() + vec2(5.0 + Icon::SIZE / 2.0, 0.0);
         mark.icon.paint(painter, center, mark.icon.color(palette));
     }
-    if let Some(number) =
-        cells.code.number(line).filter(|_| cells.code.language() != Language::Outline)
-    {
-        let color = if is_linked { palette.strong } else { palette.weak.gamma_multiply(0.7) };
-        let right = row.left_center() + vec2(cells.gutter - cells.size.x - 3.0, 0.0);
-        painter.text(right, Align2::RIGHT_CENTER, number, code_font(), color);
+}
+
+fn is_linked(cells: &Cells, line: usize, decorations: &Decorations) -> bool {
+    !touching(decorations.linked, &cells.code.span(line)).is_empty()
+}
+
+fn paint_numbers(ui: &Ui, cells: &Cells, decorations: &Decorations) {
+    let (palette, lines) = (Palette::of(ui), cells.visible_lines());
+    let room = lines.len() * (cells.gutter / cells.size.x) as usize;
+    let (mut text, mut buffer) =
+        (CellText::new(ui.painter().clone(), cells.size.x, room), itoa::Buffer::new());
+    for line in lines {
+        let Some(number) = cells.code.number(line) else { continue };
+        let color = match is_linked(cells, line, decorations) {
+            true => palette.strong,
+            false => palette.weak.gamma_multiply(0.7),
+        };
+        let digits = buffer.format(number);
+        let indent = cells.gutter - 3.0 - (digits.len() + 1) as f32 * cells.size.x;
+        let start = cells.row(line).left_center() + vec2(indent, 0.0);
+        text.write(start, digits.chars().map(|digit| (digit, color)));
     }
+    text.paint();
 }
 
 fn paint_change(ui: &Ui, cells: &Cells, line: usize) {
@@ -171,42 +188,27 @@ fn paint_background(
     }
 }
 
-/// Lays out the visible columns only, since a constant table can fill a line with megabytes.
-fn paint_text(ui: &Ui, cells: &Cells, line: usize) {
-    let (palette, code) = (Palette::of(ui), cells.code);
-    // Whole steps, so that egui's layout cache serves most frames of a sideways scroll.
-    let first = (cells.scroll.x / cells.size.x) as usize / 32 * 32;
-    let last = first + (cells.view.width() / cells.size.x) as usize + 34;
-    let [start, end] = [first, last].map(|at| code.offset(line, at) - code.span(line).start);
-    let text = &code.line(line)[start..end];
-    if text.is_empty() {
-        return;
-    }
-    let painter = ui.painter().with_clip_rect(text_area(cells));
-    let shown = text.replace(char::is_control, " ");
-    let mut galley = painter.layout_no_wrap(shown, code_font(), Color32::PLACEHOLDER);
-    let heading = [Token { end, kind: Kind::Comment }];
-    let tokens = code.number(line).map_or(&heading[..], |_| code.tokens(line).unwrap_or_default());
-    if !tokens.is_empty() {
+/// The visible columns only, since a constant table can fill a line with megabytes.
+fn paint_text(ui: &Ui, cells: &Cells) {
+    let (palette, code, area) = (Palette::of(ui), cells.code, text_area(cells));
+    let [first, last] = [area.min, area.max].map(|corner| cells.locate(corner).1 as usize);
+    // A glyph can reach a little past its cell.
+    let (first, last) = (first.saturating_sub(1), last + 1);
+    let room = cells.visible_lines().len() * (last + 1).saturating_sub(first);
+    let mut text = CellText::new(ui.painter().with_clip_rect(area), cells.size.x, room);
+    let heading = [Token { end: usize::MAX, kind: Kind::Comment }];
+    for line in cells.visible_lines() {
+        let tokens =
+            code.number(line).map_or(&heading[..], |_| code.tokens(line).unwrap_or_default());
         let mut tokens = tokens.iter().peekable();
-        let colors = text.char_indices().map(|(at, _)| {
-            while tokens.next_if(|token| token.end <= start + at).is_some() {}
-            color(tokens.peek().map_or(Kind::Plain, |token| token.kind), palette)
+        let characters = code.line(line).char_indices().take(last + 1).skip(first);
+        let colored = characters.map(|(at, character)| {
+            while tokens.next_if(|token| token.end <= at).is_some() {}
+            (character, color(tokens.peek().map_or(Kind::Plain, |token| token.kind), palette))
         });
-        tint(Arc::make_mut(&mut galley), colors);
+        text.write(cells.corner(line, first) + vec2(0.0, cells.size.y / 2.0), colored);
     }
-    let padding = vec2(0.0, (cells.size.y - galley.size().y) / 2.0);
-    painter.galley(cells.corner(line, first) + padding, galley, palette.text);
-}
-
-/// Gives each character of a line its colour. egui would shape each coloured token on its own, and
-/// all of them again when the highlighting arrives: half of a frame that turns a page.
-fn tint(galley: &mut Galley, colors: impl Iterator<Item = Color32>) {
-    let Some(row) = galley.rows.first_mut().map(|it| Arc::make_mut(&mut it.row)) else { return };
-    for (glyph, color) in row.glyphs.iter().zip(colors).filter(|it| !it.0.uv_rect.is_nothing()) {
-        let corners = row.visuals.mesh.vertices.iter_mut().skip(glyph.first_vertex as usize);
-        corners.take(4).for_each(|corner| corner.color = color);
-    }
+    text.paint();
 }
 
 fn color(kind: Kind, palette: &Palette) -> Color32 {

@@ -49,7 +49,7 @@ pub fn explain(ui: &mut Ui, shader: &Shader, id: InstructionId) {
         });
     }
     ui.separator();
-    ui.label(RichText::new(shortened(full)).monospace().size(11.0).weak());
+    ui.label(RichText::new(shortened(full)).monospace().weak());
 }
 
 /// The first few of some instructions.
