@@ -24,6 +24,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 type Failure = Box<dyn Error>;
 
 const FRAMES: usize = 120;
+/// Each opens a new window, so a cost that only a first frame has comes back in all of them.
+const REPLAYS: usize = 3;
 const FRAME: Duration = Duration::from_micros(16_667);
 const FOLDER_ROWS: usize = 20_000;
 const SIZE: Pos2 = pos2(1600.0, 940.0);
@@ -35,15 +37,23 @@ const PANES: [(&str, f32, &[Key]); 3] = [
     ("WGSL", 1220.0, &[Key::PageDown]),
 ];
 
+/// The frames of one action, in order.
+struct Action {
+    name: String,
+    times: Vec<Duration>,
+    most_selected: usize,
+}
+
 struct Driver {
     window: Headless,
     start: Instant,
+    actions: Vec<Action>,
 }
 
 impl Driver {
     fn open(path: &Path) -> Self {
         let window = Headless::new(env!("CARGO_BIN_EXE_dxlens").into());
-        let mut driver = Self { window, start: Instant::now() };
+        let mut driver = Self { window, start: Instant::now(), actions: Vec::new() };
         driver.run_until(Headless::is_settled);
         driver.window.open(path.to_owned());
         driver.start = Instant::now();
@@ -80,12 +90,12 @@ impl Driver {
     }
 
     fn measure(&mut self, name: &str, events: impl Fn(usize) -> Vec<Event>) {
-        let (mut times, mut selected) = (Vec::new(), 0);
+        let (mut times, mut most_selected) = (Vec::new(), 0);
         for frame in 0..FRAMES {
             times.push(self.frame(events(frame)));
-            selected = selected.max(self.window.selected());
+            most_selected = most_selected.max(self.window.selected());
         }
-        report(name, times, selected);
+        self.actions.push(Action { name: name.to_owned(), times, most_selected });
     }
 
     fn scroll_and_click(&mut self, name: &str, x: f32, keys: &[Key]) {
@@ -113,42 +123,53 @@ fn press(key: Key, modifiers: Modifiers) -> Vec<Event> {
     vec![event(true), event(false)]
 }
 
-fn report(name: &str, mut times: Vec<Duration>, selected: usize) {
+fn spread(mut times: Vec<Duration>) -> String {
     times.sort_unstable();
     let at = |percent: usize| times[(times.len() - 1) * percent / 100].as_secs_f64() * 1e3;
-    let note = if selected > 0 { format!(", up to {selected} selected") } else { String::new() };
-    println!(
-        "  {name:<28} median {:5.2}, 95% {:5.2}, most {:5.2} ms{note}",
-        at(50),
-        at(95),
-        at(100)
-    );
+    format!("median {:5.2}, 95% {:5.2}, most {:5.2} ms", at(50), at(95), at(100))
 }
 
-fn shader(path: &Path) -> Result<(), Failure> {
+/// Other programs on the machine slow single frames at random. A frame's least time over the replays
+/// leaves that out.
+fn report(replays: &[Vec<Action>]) {
+    for (at, action) in replays[0].iter().enumerate() {
+        let runs = || replays.iter().map(|actions| &actions[at].times);
+        let least = (0..FRAMES).filter_map(|frame| runs().map(|times| times[frame]).min());
+        println!(
+            "  {:<28} {}; slowest in every replay {:5.2} ms; {} selected",
+            action.name,
+            spread(runs().flatten().copied().collect()),
+            least.max().unwrap_or_default().as_secs_f64() * 1e3,
+            action.most_selected
+        );
+    }
+}
+
+fn shader(path: &Path) -> Result<Vec<Action>, Failure> {
     let mut driver = Driver::open(path);
     let mut times = driver.milestone("the DXIL shows", |window| window.instructions().is_some());
     let count = driver.window.instructions().ok_or("the shader cannot be read")?;
     times.extend(driver.milestone("the WGSL shows", Headless::shows_wgsl));
     times.extend(driver.milestone("naga's verdict shows", Headless::has_naga_verdict));
-    report(&format!("opening {count} instructions"), times, 0);
+    println!("  {:<28} {}", format!("opening {count} instructions"), spread(times));
     for (name, x, keys) in PANES {
         driver.scroll_and_click(name, x, keys);
     }
-    Ok(())
+    Ok(driver.actions)
 }
 
-fn folder(path: &Path) {
+fn folder(path: &Path) -> Vec<Action> {
     let mut driver = Driver::open(path);
     let mut times = driver.milestone("the first rows show", |window| window.rows() > 0);
     times.extend(driver.milestone("the scan ends", Headless::is_settled));
-    report(&format!("filling {} rows", driver.window.rows()), times, 0);
+    println!("  {:<28} {}", format!("filling {} rows", driver.window.rows()), spread(times));
     driver.scroll_and_click("table", 500.0, &[Key::PageDown]);
     driver.frame(press(Key::F, Modifiers::COMMAND));
     driver.measure("typing a search", |frame| match frame % 2 {
         0 => vec![Event::Text("1".to_owned())],
         _ => press(Key::Backspace, Modifiers::NONE),
     });
+    driver.actions
 }
 
 /// About 50,000 instructions: `blocks` branches, each with `steps` of arithmetic.
@@ -198,7 +219,8 @@ fn main() -> Result<(), Failure> {
     }
     for path in paths {
         println!("{}", path.file_name().unwrap_or_default().display());
-        if path.is_dir() { folder(&path) } else { shader(&path)? }
+        let replay = |_| if path.is_dir() { Ok(folder(&path)) } else { shader(&path) };
+        report(&(0..REPLAYS).map(replay).collect::<Result<Vec<_>, _>>()?);
     }
     Ok(())
 }
