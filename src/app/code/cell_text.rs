@@ -6,6 +6,7 @@ use std::sync::Arc;
 use eframe::egui::emath::GuiRounding;
 use eframe::egui::epaint::{Mesh, Vertex};
 use eframe::egui::{Align2, Color32, Galley, Painter, Pos2, vec2};
+use unicode_width::UnicodeWidthChar;
 
 use crate::app::look::{AsciiSamples, code_font};
 
@@ -26,20 +27,27 @@ impl CellText {
         Self { samples: AsciiSamples::new(painter.ctx(), code_font()), painter, cell_width, mesh }
     }
 
-    /// Fills the cells from `left_center` on.
+    /// Fills the cells from `left_center` on. An accent goes on its letter, and leaves its cell blank.
     pub fn write(&mut self, left_center: Pos2, text: impl Iterator<Item = (char, Color32)>) {
         let scale = self.samples.first().pixels_per_point;
         let top = (left_center.y - self.samples.first().size().y / 2.0).round_to_pixels(scale);
-        for (column, (character, color)) in text.enumerate() {
+        let is_mark = |character: char| !character.is_ascii() && character.width() == Some(0);
+        let mut cells = text.enumerate().peekable();
+        while let Some((column, (character, color))) = cells.next() {
             let left = left_center.x + column as f32 * self.cell_width;
-            if let Some((corners, shift)) = self.samples.at(character, left, self.cell_width) {
+            let mut marks = String::new();
+            while let Some((_, (mark, _))) = cells.next_if(|(_, (next, _))| is_mark(*next)) {
+                marks.push(mark);
+            }
+            let stamp = self.samples.at(character, left, self.cell_width);
+            if let Some((corners, shift)) = stamp.filter(|_| marks.is_empty()) {
                 let first = self.mesh.vertices.len() as u32;
                 self.mesh.indices.extend([0, 1, 2, 2, 1, 3].map(|corner| first + corner));
                 let place = |it: Vertex| Vertex { pos: it.pos + vec2(shift, top), color, ..it };
                 self.mesh.vertices.extend(corners.map(place));
-            } else if !character.is_ascii() && !character.is_control() {
-                let corner = Pos2::new(left, top);
-                self.painter.text(corner, Align2::LEFT_TOP, character, code_font(), color);
+            } else if character != ' ' && !character.is_control() {
+                let (corner, cluster) = (Pos2::new(left, top), format!("{character}{marks}"));
+                self.painter.text(corner, Align2::LEFT_TOP, cluster, code_font(), color);
             }
         }
     }
@@ -80,7 +88,7 @@ mod tests {
         let meshes = context.tessellate(output.shapes, scale).into_iter();
         let vertices = meshes.flat_map(|it| match it.primitive {
             Primitive::Mesh(mesh) => mesh.vertices,
-            Primitive::Callback(_) => Vec::new(),
+            _ => Vec::new(),
         });
         vertices.collect()
     }
@@ -114,5 +122,11 @@ mod tests {
         let mixed = corners(1.0, |painter| stamp(painter, "é\t\u{85}x"));
         assert_eq!(mixed.len(), 8, "the control characters are blank, and the letter is not");
         assert_eq!(mixed[4].pos, plain[0].pos);
+    }
+
+    #[test]
+    fn an_accent_joins_its_letter() {
+        let composed = corners(1.0, |painter| stamp(painter, "é x"));
+        assert_eq!(corners(1.0, |painter| stamp(painter, "e\u{301}x")), composed);
     }
 }
