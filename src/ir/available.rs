@@ -119,3 +119,28 @@ impl Entry {
         u64::from(self.hash) << 32 | u64::from(self.hash)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Builder, Math, Module, Origin, Scalar, Type};
+
+    #[test]
+    fn equal_instructions_are_shared_however_many_have_one_operand() {
+        let (mut module, mut function) = (Module::default(), Function::new(String::new()));
+        let ty = Type::Scalar(Scalar::F32);
+        let params: Vec<_> = (0..10 * MAX_LISTED)
+            .map(|_| function.add_param(BlockId::ENTRY, ty, Origin::NONE))
+            .collect();
+        let (&newest, others) = params.split_last().unwrap();
+        let dominators = function.dominators();
+        let mut b = Builder::new(&mut module, &mut function, BlockId::ENTRY);
+        b.start_sharing(dominators, 0);
+        let mut products = || -> Vec<_> {
+            others.iter().map(|&it| b.emit(Op::Math(Math::FMul), ty, &[it, newest])).collect()
+        };
+        let (first, again) = (products(), products());
+        assert_eq!(first, again);
+        assert_eq!(function[BlockId::ENTRY].insts, first);
+    }
+}

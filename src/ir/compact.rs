@@ -4,18 +4,26 @@ use rustc_hash::FxHashMap;
 
 use super::{Function, Inst, Replacements, Value};
 
-/// By old value: its new one, or absent where it is dropped.
+const DROPPED: Value = Value(u32::MAX);
+
+/// By old value: its new one.
 pub(super) struct Renumbering(Vec<Value>);
 
 impl Renumbering {
+    fn kept(&self, old: Value) -> Option<Value> {
+        Some(self.0[old.index()]).filter(|&new| new != DROPPED)
+    }
+
+    /// For a value that is in use.
     #[inline]
     pub fn of(&self, old: Value) -> Value {
-        self.0[old.index()]
+        let new = self.0[old.index()];
+        assert!(new != DROPPED, "a value in use lies in no block");
+        new
     }
 
     fn change_keys(&self, map: &mut FxHashMap<Value, String>) {
-        let renumbered = map.drain().map(|(old, text)| (self.of(old), text));
-        *map = renumbered.filter(|entry| entry.0 != Value::ABSENT).collect();
+        *map = map.drain().filter_map(|(old, text)| Some((self.kept(old)?, text))).collect();
     }
 }
 
@@ -33,8 +41,7 @@ impl Function {
             new.change_keys(map);
         }
         self.labels.retain_mut(|label| {
-            label.holder.value = new.of(label.holder.value);
-            label.holder.value != Value::ABSENT
+            new.kept(label.holder.value).inspect(|&value| label.holder.value = value).is_some()
         });
         self.renumber_floating(&new);
     }
@@ -43,7 +50,7 @@ impl Function {
     fn move_live_values(&mut self) -> Renumbering {
         let placed: usize = self.blocks.iter().map(|it| it.params.len() + it.insts.len()).sum();
         let mut old = std::mem::replace(&mut self.values, Vec::with_capacity(2 * placed));
-        let mut new = vec![Value::ABSENT; old.len()];
+        let mut new = vec![DROPPED; old.len()];
         let mut keep = |value: Value, inst: &mut Inst| {
             new[value.index()] = Value(self.values.len() as u32);
             self.values.push(Inst { args: std::mem::take(&mut inst.args), ..*inst });
