@@ -15,7 +15,7 @@ use dxlens::{Document, Options};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Each shader's time is the least of this many, which leaves out what else the machine did.
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 40;
 const SUITES: [&str; 2] = ["miniengine", "dxil-spirv"];
 
 /// Whether it accepts the shader.
