@@ -49,14 +49,17 @@ fn the_compact_listing_names_resources_and_varyings() {
 #[test]
 fn each_character_has_the_colour_of_its_token() {
     let window = Window::open(&[SCALE]);
-    let mut lines = window.harness.output().shapes.iter().filter_map(|it| match &it.shape {
-        egui::Shape::Text(text) => Some(&text.galley),
+    let (line, row) = window.row("WGSL", "@compute @workgroup_size(4, 2");
+    let rows = window.harness.output().shapes.iter().filter_map(|it| match &it.shape {
+        egui::Shape::Text(text) if text.pos == Pos2::ZERO => text.galley.rows.first(),
         _ => None,
     });
-    let line = lines.find(|line| line.text().starts_with("@compute @workgroup_size(4, 2")).unwrap();
+    let stamped: Vec<_> = rows.flat_map(|it| it.visuals.mesh.vertices.chunks(4)).collect();
     let colour_at = |part| {
-        let (row, column) = (&line.rows[0], line.text().find(part).unwrap());
-        row.visuals.mesh.vertices[row.glyphs[column].first_vertex as usize + 3].color
+        let (width, column) = (row.width() / line.len() as f32, line.find(part).unwrap());
+        let corner = row.min + vec2(width * column as f32, 0.0);
+        let cell = Rect::from_min_size(corner, vec2(width, row.height()));
+        stamped.iter().find(|it| cell.contains(it[0].pos.lerp(it[3].pos, 0.5))).unwrap()[0].color
     };
     let text = window.harness.ctx.global_style().visuals.text_color();
     assert_eq!([colour_at("("), colour_at(",")], [text; 2]);
