@@ -3,6 +3,10 @@
 //! A declaration inside a loop resets its variable on each pass. That is safe, since whatever lives
 //! across a back edge is also assigned before the loop. Only a dispatch between a loop's entries
 //! breaks that rule, by adding back edges of its own.
+//!
+//! naga's text back ends, and so wgpu on Metal and Direct3D 12, print `continuing` above the loop's
+//! body, and Metal's forgets that block's values before `break if`. A `let` that crosses either
+//! border is then lost or computed again from variables that have changed, so it becomes a `var`.
 
 use super::{Binding, Local, Locals, Set, Source, Statement};
 use crate::ir::Function;
@@ -39,8 +43,8 @@ struct Mentions {
     /// The position of the one that holds the last.
     last_position: u32,
     assignments: u32,
-    /// The last is in the `continuing` of the loop whose body is that scope.
-    is_in_continuing: bool,
+    /// The last follows that scope: in the `continuing` of its loop, or in its `break if`.
+    is_past_the_end: bool,
     /// The first is a statement that can declare the local, and does not yet.
     is_declared_by_set: bool,
 }
@@ -51,7 +55,7 @@ struct Open {
     /// Its current statement.
     statement: Time,
     place: Place,
-    has_reached_continuing: bool,
+    is_past_the_end: bool,
 }
 
 /// A declaration of its own, before the statement at `position`.
@@ -105,7 +109,7 @@ impl Declarer<'_> {
         let place = Place { scope: self.first_continues.len() as u32, position: 0, outer };
         let began = self.places.len() as Time;
         self.first_continues.push(None);
-        self.open.push(Open { began, statement: began, place, has_reached_continuing: false });
+        self.open.push(Open { began, statement: began, place, is_past_the_end: false });
         for (position, statement) in body.iter().enumerate() {
             self.begin_statement(position);
             self.survey(statement);
@@ -141,9 +145,10 @@ impl Declarer<'_> {
                 self.enter(body);
                 let first_continue = body.iter().position(Statement::may_continue);
                 self.first_continues[scope] = first_continue.map(|at| at as u32);
-                self.open[level].has_reached_continuing = true;
+                self.open[level].is_past_the_end = true;
                 self.begin_statement(body.len());
                 self.enter(continuing);
+                self.open[level + 1].is_past_the_end = true;
                 self.begin_statement(continuing.len());
                 if let Some(test) = break_if {
                     locals.read_by_test(function, test, &mut |it| self.mention(it, Mention::Read));
@@ -171,7 +176,7 @@ impl Declarer<'_> {
             anchor: now,
             last_position: 0,
             assignments: 0,
-            is_in_continuing: false,
+            is_past_the_end: false,
             is_declared_by_set: false,
         });
         let around = loop {
@@ -182,7 +187,7 @@ impl Declarer<'_> {
             mentions.anchor = self.places[mentions.anchor as usize].outer;
         };
         mentions.last_position = around.place.position;
-        mentions.is_in_continuing = around.has_reached_continuing;
+        mentions.is_past_the_end = around.is_past_the_end;
         mentions.assignments += u32::from(kind != Mention::Read);
     }
 
@@ -199,7 +204,7 @@ impl Declarer<'_> {
                 place = self.places[place.outer as usize];
             }
             let limit = self.first_continues[place.scope as usize];
-            let limit = limit.filter(|&limit| mentions.is_in_continuing && limit < place.position);
+            let limit = limit.filter(|&limit| mentions.is_past_the_end && limit < place.position);
             if is_set_on_entry && first_kind == Mention::Set && limit.is_none() {
                 mentions.is_declared_by_set = true;
             } else {
@@ -253,7 +258,9 @@ impl Declarer<'_> {
         let Some(mentions) = &mut self.mentions[set.local.index()] else { return };
         if std::mem::take(&mut mentions.is_declared_by_set) {
             // naga evaluates through a `let`, and would reject what then overflows.
-            let is_variable = mentions.assignments > 1 || self.is_constant(&set.source);
+            let is_variable = mentions.assignments > 1
+                || mentions.is_past_the_end
+                || self.is_constant(&set.source);
             set.binding = if is_variable { Binding::Var } else { Binding::Let };
         }
     }

@@ -97,7 +97,7 @@ enum Flow {
 struct Machine<'a> {
     function: &'a naga::Function,
     arguments: &'a [u32],
-    emitted: Vec<Word>,
+    emitted: Vec<Option<Word>>,
     variables: Vec<Word>,
     trace: Trace,
     passes_left: usize,
@@ -106,7 +106,7 @@ struct Machine<'a> {
 /// Stops early after `passes` passes through loops.
 pub fn run_naga(module: &naga::Module, arguments: &[u32], passes: usize) -> Trace {
     let (_, function) = module.functions.iter().next().expect("one function");
-    let emitted = vec![Word::default(); function.expressions.len()];
+    let emitted = vec![None; function.expressions.len()];
     let mut machine = Machine {
         function,
         arguments,
@@ -126,7 +126,20 @@ pub fn run_naga(module: &naga::Module, arguments: &[u32], passes: usize) -> Trac
 impl Machine<'_> {
     fn get(&self, handle: Handle<Expression>) -> Word {
         let is_timeless = self.function.expressions[handle].needs_pre_emit();
-        if is_timeless { self.evaluate(handle) } else { self.emitted[handle.index()] }
+        if is_timeless {
+            return self.evaluate(handle);
+        }
+        self.emitted[handle.index()].expect("no value outlives its block")
+    }
+
+    /// naga's text back ends lose the values of a loop's body and of its `continuing` at their ends.
+    fn forget(&mut self, block: &naga::Block, except: impl Fn(Handle<Expression>) -> bool) {
+        for statement in block {
+            if let Statement::Emit(range) = statement {
+                let lost = range.clone().filter(|&handle| !except(handle));
+                lost.for_each(|handle| self.emitted[handle.index()] = None);
+            }
+        }
     }
 
     fn evaluate(&self, handle: Handle<Expression>) -> Word {
@@ -190,7 +203,7 @@ impl Machine<'_> {
         match statement {
             Statement::Emit(range) => range
                 .clone()
-                .for_each(|handle| self.emitted[handle.index()] = self.evaluate(handle)),
+                .for_each(|handle| self.emitted[handle.index()] = Some(self.evaluate(handle))),
             Statement::Store { pointer, value } => match self.function.expressions[*pointer] {
                 Expression::LocalVariable(variable) => {
                     self.variables[variable.index()] = self.get(*value)
@@ -219,8 +232,12 @@ impl Machine<'_> {
                 match self.run(body) {
                     Flow::Break => break,
                     Flow::Stop => return Flow::Stop,
-                    Flow::Next | Flow::Continue => _ = self.run(continuing),
+                    Flow::Next | Flow::Continue => self.forget(body, |_| false),
                 }
+                self.run(continuing);
+                // The test of `break if` is emitted in the block too, and may be computed again.
+                let named = &self.function.named_expressions;
+                self.forget(continuing, |handle| !named.contains_key(&handle));
                 if break_if.is_some_and(|test| self.get(test).bits != 0) {
                     break;
                 }
