@@ -1,6 +1,5 @@
 //! `dxlens translate`
 
-use std::fs;
 use std::path::Path;
 
 use super::arguments::Translate;
@@ -15,9 +14,6 @@ use crate::targets::Target;
 
 pub fn run(arguments: &Translate, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
     let output = arguments.output.as_deref().filter(|&path| path != Path::new("-"));
-    if output.is_some_and(|output| is_same_file(output, files::locate(&arguments.file).0)) {
-        return Err(Failure::new("the output would overwrite the shader"));
-    }
     let document = input::open(&arguments.file, &arguments.reading.choices(entry))?;
     let entry = input::one_entry(&document, entry)?;
     registers::warn_for_file(&document, options);
@@ -49,8 +45,4 @@ pub fn run(arguments: &Translate, options: &Options, entry: Option<&str>) -> Res
         Ok(()) | Err(Failure::ClosedPipe) => Ok(status.into()),
         Err(failure) => Err(failure),
     }
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
 }

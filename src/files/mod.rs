@@ -3,6 +3,7 @@
 mod batch;
 mod description;
 mod open;
+mod protected;
 mod write;
 
 pub use batch::{Batch, Blockers, Event, Facts, PassedOver, Progress, Query, Verdict};
@@ -16,4 +17,5 @@ pub use open::includes;
 pub use open::{
     Choices, CompileError, Form, Model, OpenError, Opened, Origin, Pick, locate, open, open_each,
 };
+pub use protected::open_input;
 pub use write::write_atomically;

@@ -1,11 +1,20 @@
-//! Writes a file whole or not at all.
+//! The one place that writes files: whole or not at all, and never over an input.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::protected::input_at;
+
 /// A failed or interrupted write leaves what was at `path` as it was.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if let Some(input) = input_at(path).filter(|input| input.is_file()) {
+        return Err(io::Error::other(format!("it would overwrite the input {}", input.display())));
+    }
+    replace(path, bytes)
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         // A device or a pipe must not be replaced; a folder gives its own error.

@@ -88,6 +88,18 @@ fn an_export_writes_the_pane_or_says_why_not() {
 }
 
 #[test]
+fn an_export_never_replaces_an_open_shader() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, bytes) = (folder.path().join("open.dxil"), fs::read(path(SCALE)).unwrap());
+    fs::write(&file, &bytes).unwrap();
+    let mut window = Window::open(&[file.to_str().unwrap()]);
+    window.click("Export WGSL");
+    type_path(&mut window, &folder.path().join(".").join("open.dxil"));
+    assert!(window.shows("would overwrite the input"));
+    assert_eq!(fs::read(file).unwrap(), bytes);
+}
+
+#[test]
 fn typing_narrows_the_entry_points() {
     let mut window = Window::open(&["fixtures/cli/two-entries.dxil"]);
     window.click("first (compute), 1 of 2");

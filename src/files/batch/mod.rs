@@ -16,6 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use self::ordered::Pool;
 use self::walk::{Found, walk};
 use super::open::{self, Item, OtherKind, has_extension, is_named_as_shader};
+use super::protected::{protect, protect_if};
 use super::{Choices, Form, OpenError, Opened, Origin, locate};
 
 pub use query::{Facts, Query};
@@ -65,6 +66,7 @@ impl Batch<'_> {
         let is_cancelled = || self.cancel.load(Ordering::Relaxed);
         // The list is complete before any output is written, which may go into the same folder.
         let files: Vec<_> = walk(self.paths).take_while(|_| !is_cancelled()).collect();
+        files.iter().for_each(|file| self.protect(file));
         let mut progress = Progress { done: 0, total: files.len() };
         let mut hand_over = |event, progress: &mut Progress| {
             if is_cancelled() {
@@ -90,6 +92,15 @@ impl Batch<'_> {
             },
         );
         Ok(())
+    }
+
+    /// Before any work, since an early file's output may be named like a late input.
+    fn protect(&self, file: &Found) {
+        match (file.is_in_folder, self.choices.model) {
+            (false, _) => protect(locate(&file.path).0),
+            (true, Some(_)) if has_extension(&file.path, &["hlsl"]) => protect(&file.path),
+            (true, _) => protect_if(&file.path, holds_compiled_shader),
+        }
     }
 
     fn examine_file<R>(
@@ -152,5 +163,13 @@ impl Batch<'_> {
             Some(kind) => Event::PassedOver(kind),
             None => Event::Examined(work(item.origin(path), item.open(path, self.choices))),
         }
+    }
+}
+
+/// A damaged shader counts.
+fn holds_compiled_shader(path: &Path) -> bool {
+    match open::list(path, None) {
+        Ok(items) => items.iter().any(|item| item.form != Form::Hlsl),
+        Err(error) => !matches!(error, OpenError::OtherKind(_)),
     }
 }

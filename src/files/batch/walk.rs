@@ -1,9 +1,11 @@
 //! From paths that may be folders to files, in a stable order.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::files::open::is_named_as_shader;
 
 /// A file to look at.
 #[derive(Debug)]
@@ -27,6 +29,11 @@ pub fn walk(paths: &[PathBuf]) -> impl Iterator<Item = Found> {
 fn files_in(folder: &Path) -> impl Iterator<Item = Found> {
     WalkDir::new(folder).sort_by_file_name().into_iter().filter_map(|entry| {
         let (path, walk_error) = match entry {
+            Ok(entry) if is_lost_shader(&entry) => {
+                let target = fs::read_link(entry.path()).unwrap_or_default();
+                let message = format!("it is a link to {}, which does not exist", target.display());
+                (entry.into_path(), Some(io::Error::new(io::ErrorKind::NotFound, message)))
+            }
             // Reading a pipe or a device could wait for ever.
             Ok(entry) if !entry.file_type().is_file() && !entry.path().is_file() => return None,
             Ok(entry) => (entry.into_path(), None),
@@ -34,4 +41,8 @@ fn files_in(folder: &Path) -> impl Iterator<Item = Found> {
         };
         Some(Found { path, is_in_folder: true, walk_error })
     })
+}
+
+fn is_lost_shader(entry: &DirEntry) -> bool {
+    entry.path_is_symlink() && is_named_as_shader(entry.path()) && !entry.path().exists()
 }

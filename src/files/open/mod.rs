@@ -15,6 +15,7 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 
 use self::contents::Body;
+use super::protected::protect;
 use crate::container::{Holds, ReadError};
 use crate::document::Document;
 
@@ -78,6 +79,7 @@ pub fn open_each(
     path: &Path,
     choices: &Choices,
 ) -> Result<impl Iterator<Item = Result<Opened, (Origin, OpenError)>>, OpenError> {
+    protect(path);
     let items = list(path, None)?.into_iter().filter(|item| item.other_kind().is_none());
     Ok(items.map(move |item| {
         let origin = item.origin(path);
@@ -86,6 +88,7 @@ pub fn open_each(
 }
 
 fn open_picked(path: &Path, pick: Option<&Pick>, choices: &Choices) -> Result<Opened, OpenError> {
+    protect(path);
     let mut items = list(path, pick)?;
     // A header often has a shader for both runtimes, and a cache its root signature beside it.
     for wanted in [&[Holds::Dxil, Holds::Damage][..], &[Holds::RootSignature]] {

@@ -1,10 +1,10 @@
 //! Looks for a shader's PDB beside it.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use crate::document::Document;
+use crate::files::open_input;
 
 const MAX_PDB_BYTES: u64 = super::Limit::Shader.value();
 
@@ -27,7 +27,7 @@ pub fn attach(document: &mut Document, shader: &Path, is_whole_file: bool) {
 
 fn read(path: &Path) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
-    let file = File::open(path).map_err(|error| error.to_string())?;
+    let file = open_input(path).map_err(|error| error.to_string())?;
     file.take(MAX_PDB_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
     if bytes.len() as u64 > MAX_PDB_BYTES {
         return Err(format!("it is larger than the limit of {MAX_PDB_BYTES} bytes"));

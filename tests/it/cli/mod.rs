@@ -5,6 +5,7 @@ mod damaged;
 mod forms;
 mod limits;
 mod mixed;
+mod overwriting;
 mod show;
 mod translate;
 mod usage;

@@ -1,7 +1,6 @@
 //! Compiles HLSL with the `dxc` on the PATH.
 
 pub mod guess;
-#[cfg(feature = "gui")]
 pub mod includes;
 
 use std::fmt;
@@ -14,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use super::{Choices, Limit, OpenError};
 use crate::container::text::Text;
+use crate::files::protected::protect;
 
 pub use guess::is_source;
 
@@ -96,6 +96,7 @@ pub fn compile(path: &Path, source: &Text, choices: &Choices) -> Result<Compiled
         Some(model) => model,
         None => Model { stage: guess::stage(source, entry)?, minor: Model::DEFAULT_MINOR },
     };
+    includes::includes(path, &choices.dxc_arguments).iter().for_each(|included| protect(included));
     let folder = tempfile::tempdir().map_err(CompileError::Io)?;
     let (output, log) = (folder.path().join("shader.dxil"), folder.path().join("log"));
     let mut command = Command::new("dxc");
