@@ -84,6 +84,6 @@ pub use document::{
     BoundResource, Document, Entry, Output, Status, TRANSLATOR_VERSION, Translation,
 };
 pub use dxil::{ParseRegisterError, Register, ResourceClass, Stage};
-pub use finding::{Class, Code, Finding, InstructionId, Severity, Site};
+pub use finding::{Allowed, Class, Code, Finding, InstructionId, NotAllowable, Severity, Site};
 pub use profile::{Feature, Features, Format, Options, Profile, UnknownName};
 pub use targets::Target;

@@ -11,6 +11,7 @@ use super::Failure;
 use super::pipeline::Pipelines;
 use super::reading::Reading;
 use crate::dxil::{Register, ResourceClass};
+use crate::finding::Allowed;
 use crate::inputs::{Recipe, Tolerance};
 use crate::interp::Settings;
 use crate::profile::{Feature, Features, Format, Options, Profile};
@@ -225,6 +226,9 @@ pub struct Shared {
     /// Refuse what the profile lacks, such as a number type, instead of emulating it
     #[arg(long, global = true)]
     no_emulation: bool,
+    /// Accept the approximation that this finding would refuse, as a warning; repeatable
+    #[arg(long, global = true, value_name = "CODE", value_delimiter = ',')]
+    allow: Vec<Allowed>,
     /// Skip the passes that only serve readability
     #[arg(long, global = true)]
     plain: bool,
@@ -252,6 +256,7 @@ impl Shared {
             profile: self.profile,
             features: self.features()?,
             emulation: !self.no_emulation,
+            allow: self.allow.iter().flat_map(Allowed::iter).collect(),
             plain: self.plain,
             bound: self.bound.iter().copied().collect(),
             formats: self.format.iter().copied().collect(),

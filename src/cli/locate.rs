@@ -11,7 +11,7 @@ use super::diagnostics::Messages;
 use super::terminal::printable;
 use crate::bitcode::{FunctionId, InstId};
 use crate::document::Document;
-use crate::finding::{Finding, InstructionId, Severity, Site};
+use crate::finding::{Finding, InstructionId, Severity, Site, merge_repeats};
 
 /// A text with its lines indexed.
 type Text<'a> = SimpleFile<String, &'a str>;
@@ -31,8 +31,8 @@ impl<'a> Locator<'a> {
     /// `wgsl` is the text that the findings' spans refer to.
     pub fn render(&self, findings: &[Finding], wgsl: &str, messages: &mut Messages) {
         let sources = Sources { locator: self, wgsl: Text::new(self.title("WGSL"), wgsl) };
-        for finding in findings {
-            messages.add(&sources, &self.diagnostic(finding, wgsl));
+        for (finding, repeats) in merge_repeats(findings) {
+            messages.add(&sources, &self.diagnostic(finding, &repeats, wgsl));
         }
     }
 
@@ -44,7 +44,7 @@ impl<'a> Locator<'a> {
         self.listing.get_or_init(|| Text::new(self.title("listing"), self.document.disassembly()))
     }
 
-    fn diagnostic(&self, finding: &Finding, wgsl: &str) -> Diagnostic<Source> {
+    fn diagnostic(&self, finding: &Finding, repeats: &[&Site], wgsl: &str) -> Diagnostic<Source> {
         let severity = match finding.severity() {
             Severity::Error => diagnostic::Severity::Error,
             Severity::Warning => diagnostic::Severity::Warning,
@@ -70,12 +70,30 @@ impl<'a> Locator<'a> {
                 None => notes.push(format!("{}: {message}", self.place(site))),
             }
         }
+        notes.extend(self.other_lines(repeats));
         notes.extend(finding.remedy().map(|remedy| format!("help: {remedy}")));
+        if finding.severity() == Severity::Error && finding.code.is_allowable() {
+            notes.push(format!("help: --allow {} accepts the difference", finding.code.name()));
+        }
+        let times = match repeats.len() {
+            0 => String::new(),
+            more => format!(" ({} times)", more + 1),
+        };
         Diagnostic::new(severity)
             .with_code(finding.code.name())
-            .with_message(printable(&finding.message))
+            .with_message(printable(&finding.message) + &times)
             .with_labels(labels)
             .with_notes(notes)
+    }
+
+    fn other_lines(&self, sites: &[&Site]) -> Option<String> {
+        const MAX_LISTED: usize = 12;
+        let line_of = |site: &&Site| self.listing().line_index((), self.span_of(site)?.start).ok();
+        let lines = sites.iter().filter_map(line_of).take(MAX_LISTED);
+        let lines: Vec<_> = lines.map(|line| (line + 1).to_string()).collect();
+        let more = if sites.len() > MAX_LISTED { " and more" } else { "" };
+        let noun = if lines.len() == 1 { "line" } else { "lines" };
+        (!lines.is_empty()).then(|| format!("also at {noun} {}{more}", lines.join(", ")))
     }
 
     fn place(&self, site: &Site) -> String {

@@ -29,7 +29,7 @@ impl Document {
         options: &Options,
         next: Option<NextStage<'_>>,
     ) -> Translation {
-        let mut findings = Findings::default();
+        let mut findings = Findings::allowing(&options.allow);
         let printed = if self.entries.get(entry.index) == Some(entry) {
             contained(|| self.print(entry, options, next, &mut findings))
                 .map_err(|panic| panic.to_string())

@@ -1,12 +1,14 @@
 //! Refusals, warnings and notes, as data.
 
+mod allow;
 mod codes;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+pub use allow::{Allowed, NotAllowable};
 pub use codes::Code;
 
 /// How much a finding matters. Only errors refuse a shader.
@@ -98,6 +100,8 @@ pub struct Finding {
     pub related: Vec<(Site, String)>,
     /// As `bit`, for each of them.
     pub(crate) related_bits: Vec<Option<u64>>,
+    /// An error that the user has accepted.
+    pub(crate) is_allowed: bool,
 }
 
 impl Finding {
@@ -110,11 +114,13 @@ impl Finding {
             wgsl: None,
             related: Vec::new(),
             related_bits: Vec::new(),
+            is_allowed: false,
         }
     }
 
+    /// That of its code, or a warning if the code is [`Allowed`].
     pub fn severity(&self) -> Severity {
-        self.code.severity()
+        if self.is_allowed { Severity::Warning } else { self.code.severity() }
     }
 
     pub fn class(&self) -> Class {
@@ -126,19 +132,42 @@ impl Finding {
     }
 }
 
+/// The first of the findings that say the same thing, with the sites of the others.
+pub fn merge_repeats(findings: &[Finding]) -> Vec<(&Finding, Vec<&Site>)> {
+    let mut merged: Vec<(&Finding, Vec<&Site>)> = Vec::new();
+    let mut positions = FxHashMap::default();
+    for finding in findings {
+        // A resource or a semantic is named by the site alone, so those stay apart.
+        let subject = Some(&finding.site).filter(|site| !matches!(site, Site::Instruction(_)));
+        let key = (finding.code, &finding.message, subject);
+        let position = *positions.entry(key).or_insert(merged.len());
+        match merged.get_mut(position) {
+            Some((_, repeats)) => repeats.push(&finding.site),
+            None => merged.push((finding, Vec::new())),
+        }
+    }
+    merged
+}
+
 /// Collects findings. An instruction keeps one of each code, however many lanes it has.
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
     list: Vec<Finding>,
     seen: FxHashSet<(Code, Site, String)>,
+    allowed: Allowed,
 }
 
 impl Findings {
+    pub fn allowing(allowed: &Allowed) -> Self {
+        Self { allowed: allowed.clone(), ..Self::default() }
+    }
+
     pub fn report(&mut self, code: Code, site: Site, message: impl Into<String>) {
         self.push(Finding::new(code, site, message));
     }
 
-    pub fn push(&mut self, finding: Finding) {
+    pub fn push(&mut self, mut finding: Finding) {
+        finding.is_allowed = self.allowed.contains(finding.code);
         let detail = match finding.site {
             Site::Instruction(_) => String::new(),
             _ => finding.message.clone(),

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Feature, Features, Format};
 use crate::dxil::Register;
+use crate::finding::Allowed;
 
 /// A name that is not in its list.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -84,6 +85,8 @@ pub struct Options {
     pub features: Features,
     /// Whether number types that the profile lacks are emulated, or refused.
     pub emulation: bool,
+    /// The approximations that are accepted with a warning, instead of refused.
+    pub allow: Allowed,
     /// Skips the passes that only serve readability.
     pub plain: bool,
     /// Whether naga checks the text.
@@ -105,6 +108,7 @@ impl Default for Options {
             profile: Profile::Native,
             features: Features::default(),
             emulation: true,
+            allow: Allowed::default(),
             plain: false,
             validate: true,
             bound: BTreeMap::new(),

@@ -11,6 +11,7 @@ use crate::app::look::{Icon, icon_button, right_aligned};
 use crate::app::model::{EXAMPLES, OpenFile, Source, Step};
 use crate::app::panes::kinds::{KINDS, TARGET};
 use crate::app::panes::{Panes, TargetChoice};
+use crate::finding::Allowed;
 use crate::gpu::Adapter;
 use crate::profile::{Feature, Features, Options, Profile};
 use crate::targets::Target;
@@ -81,7 +82,15 @@ impl Toolbar<'_> {
         if self.options.plain {
             label += ", plain";
         }
-        MenuButton::new(label).config(config).ui(ui, |ui| features(ui, self.options));
+        MenuButton::new(label).config(config.clone()).ui(ui, |ui| features(ui, self.options));
+        let label = match self.options.allow.iter().count() {
+            0 => "Allow".to_owned(),
+            count => format!("Allow: {count}"),
+        };
+        let allow = &mut self.options.allow;
+        let (button, _) =
+            MenuButton::new(label).config(config).ui(ui, |ui| approximations(ui, allow));
+        button.on_hover_text("Accept approximations that would be refused");
         ui.separator();
         ui.menu_button("Panes", |ui| panes(ui, self.panes));
         ui.menu_button("Add target", |ui| {
@@ -179,6 +188,15 @@ fn panes(ui: &mut Ui, panes: &mut Panes) {
     ui.separator();
     if ui.button("Reset the layout").clicked() {
         *panes = Panes::default();
+    }
+}
+
+fn approximations(ui: &mut Ui, allowed: &mut Allowed) {
+    ui.weak("Results may then differ from Direct3D's.");
+    for code in Allowed::all().iter() {
+        let mut is_allowed = allowed.contains(code);
+        ui.checkbox(&mut is_allowed, code.name()).on_hover_text(code.meaning());
+        allowed.set(code, is_allowed);
     }
 }
 

@@ -13,7 +13,7 @@ use crate::app::command::Command;
 use crate::app::job::Job;
 use crate::app::look::{Icon, Palette, counted, describe, paint_elided};
 use crate::app::model::{Preset, Subject, TargetVerdict, judge_targets};
-use crate::finding::Code;
+use crate::finding::{Allowed, Code};
 use crate::targets::Target;
 
 const ROW_HEIGHT: f32 = 22.0;
@@ -78,11 +78,12 @@ impl MatrixPane {
         let verdicts = self.profiles.iter().filter_map(|job| job.current()?.ok());
         let codes = verdicts.flat_map(|targets| targets.iter()).flat_map(|it| it.findings.keys());
         self.codes = codes.copied().collect();
-        self.codes.sort_by_key(|code| (Reverse(code.severity()), code.name()));
+        self.codes
+            .sort_by_key(|code| (Reverse(scene.options.allow.severity_of(*code)), code.name()));
         self.codes.dedup();
     }
 
-    fn names(&self, ui: &Ui, grid: &Grid) {
+    fn names(&self, ui: &Ui, grid: &Grid, allowed: &Allowed) {
         let palette = Palette::of(ui);
         let text_area = |row| grid.name(row).with_min_x(grid.area.left() + 30.0);
         let head = Rect::from_min_max(grid.area.min, grid.name(HEAD_ROWS - 2).max);
@@ -90,7 +91,7 @@ impl MatrixPane {
         let font = FontId::proportional(13.5);
         paint_elided(ui, text_area(HEAD_ROWS - 1), "Verdict", font, palette.strong);
         for (row, code) in (HEAD_ROWS..).zip(&self.codes) {
-            let (rect, status) = (grid.name(row), Icon::from(code.severity()));
+            let (rect, status) = (grid.name(row), Icon::from(allowed.severity_of(*code)));
             ui.painter().hline(grid.area.x_range(), rect.top(), Stroke::new(1.0, palette.raised));
             status.paint(ui.painter(), rect.left_center() + vec2(15.0, 0.0), status.color(palette));
             let font = FontId::monospace(12.0);
@@ -136,7 +137,8 @@ impl MatrixPane {
                 let label =
                     format!("{place}: {} of {}", counted(tally.count, "finding"), code.name());
                 let response = cell(ui, rect, Sense::click(), &label);
-                let color = Icon::from(code.severity()).color(Palette::of(ui));
+                let color =
+                    Icon::from(scene.options.allow.severity_of(*code)).color(Palette::of(ui));
                 ui.painter().rect_filled(rect.shrink(2.0), 3.0, color.gamma_multiply(0.16));
                 centered(ui, rect, &tally.count.to_string(), 12.5, true);
                 if response.on_hover_text(&tally.example).clicked() {
@@ -179,7 +181,7 @@ impl Pane for MatrixPane {
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             let size = Vec2::new(width.max(NAME_WIDTH + columns * cell_width), height);
             let grid = Grid { area: ui.allocate_space(size).1, cell_width };
-            self.names(ui, &grid);
+            self.names(ui, &grid, &scene.options.allow);
             (0..Preset::ALL.len()).for_each(|profile| self.profile(ui, scene, &grid, profile));
         });
     }

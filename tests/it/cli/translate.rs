@@ -18,7 +18,7 @@ fn wgsl_goes_to_standard_output_or_to_a_file() {
 }
 
 #[test]
-fn a_refusal_quotes_each_instruction_and_writes_no_code() {
+fn a_repeated_refusal_is_said_once_with_its_lines_and_writes_no_code() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("out.wgsl");
     fs::write(&out, "precious").unwrap();
@@ -32,8 +32,11 @@ fn a_refusal_quotes_each_instruction_and_writes_no_code() {
     let listing = run(&format!("dis {WIDE_ATOMICS}")).stdout;
     let is_atomic = |line: &&str| line.contains("call i64 @dx.op.atomicBinOp");
     let atomics: Vec<_> = (1..).zip(listing.lines()).filter(|(_, line)| is_atomic(line)).collect();
-    assert_eq!(atomics.len(), 2);
-    atomics.iter().fold(ran, |ran, (number, text)| ran.says(&format!("{number} | {text}")));
+    let [(first, text), (second, _)] = atomics[..] else { panic!("{atomics:?}") };
+    assert_eq!(ran.stderr.matches("error[no-int64-atomics]").count(), 1);
+    ran.says("(2 times)")
+        .says(&format!("{first} | {text}"))
+        .says(&format!("also at line {second}"));
 }
 
 #[test]
@@ -60,7 +63,7 @@ fn output_that_cannot_be_written_loses_nothing() {
 
     let shader = folder.path().join("a.dxil");
     fs::copy(root().join(SCALE), &shader).unwrap();
-    dxlens_with("translate -o", &[&shader, &shader]).exits(2).says("overwrite the shader");
+    dxlens_with("translate -o", &[&shader, &shader]).exits(2).says("overwrite the input");
     assert_eq!(fs::read(shader).unwrap(), fs::read(root().join(SCALE)).unwrap());
 }
 
