@@ -45,9 +45,10 @@ codes! {
     BackEndFailed "back-end-failed" Error Bug "naga panicked while writing SPIR-V, MSL, HLSL or GLSL. The other targets are not affected." "report this with the shader attached";
     Unreadable "unreadable" Error Malformed "The file is missing, cut short, damaged, or not a DXIL shader. The message gives the offset and the cause." "";
     MalformedInstruction "malformed-instruction" Error Malformed "An instruction has operands or types that DXIL does not allow." "recompile the shader with validation on";
-    UnknownOp "unknown-op" Error NotImplemented "The opcode is newer than Shader Model 6.9, or reserved." "compile for Shader Model 6.9 or earlier";
+    UnknownOp "unknown-op" Error NotImplemented "The operation belongs to the preview of Shader Model 6.10, is newer still, or is reserved." "compile for Shader Model 6.9 or earlier";
     NotImplemented "not-implemented" Error NotImplemented "dxlens does not translate this yet." "";
     TooLarge "too-large" Error TargetLimit "The shader exceeds a size or nesting limit of the translator or of WGSL." "split the shader, or shrink the array or nesting that the message names";
+    WrongHeap "wrong-heap" Warning Malformed "A sampler is taken from `ResourceDescriptorHeap`, or a view from `SamplerDescriptorHeap`, which Direct3D leaves undefined. The heap that holds its type is used." "index the heap that holds this type";
     IrreducibleFlow "irreducible-flow" Warning Malformed "A loop has several entries, which DXIL forbids. A dispatch variable stands in for the jumps." "";
     MissingFeature "missing-feature" Error TargetLimit "The shader needs an optional feature that the profile lacks." "add the feature with --feature, or use --profile native";
     NativeOnly "native-only" Error TargetLimit "The shader needs one of wgpu's extensions, which no browser has and this profile lacks." "use --profile native";

@@ -310,7 +310,7 @@ impl Lifter<'_> {
                 parts[..].into()
             }
             (Lifted::Pointer(known, _), Lifted::Pointer(target, offset)) => {
-                *known = common_target(*known, target)?;
+                *known = self.common_target(*known, target)?;
                 [offset][..].into()
             }
             (Lifted::Handle(known, param), Lifted::Handle(handle, value)) => {
@@ -325,13 +325,5 @@ impl Lifter<'_> {
         };
         args.extend(passed);
         Ok(())
-    }
-}
-
-pub fn common_target(first: Target, second: Target) -> Outcome<Target> {
-    match (first, second) {
-        (Target::Unknown, only) | (only, Target::Unknown) => Ok(only),
-        _ if first == second => Ok(first),
-        _ => Err(malformed("a pointer may lead into either of two variables")),
     }
 }

@@ -99,16 +99,22 @@ impl Lifter<'_> {
         let word = |position| Some(self.source.const_member(properties, position)? as u32);
         let shape =
             word(0).zip(word(1)).and_then(|words| ResourceShape::from_properties(words.into()));
-        let shape = shape.filter(|shape| (shape.class == ResourceClass::Sampler) == is_sampler);
-        let shape =
-            shape.ok_or_else(|| malformed("the annotation names no type that this heap holds"))?;
+        let shape = shape.ok_or_else(|| malformed("the annotation names no type of resource"))?;
+        let source = match shape.class {
+            ResourceClass::Sampler => Source::SamplerHeap(0),
+            _ => Source::ResourceHeap(0),
+        };
+        if is_sampler != (shape.class == ResourceClass::Sampler) {
+            let message = format!("a {shape} is taken from the other descriptor heap");
+            self.findings.report(Code::WrongHeap, self.b.site(), message);
+        }
         let shape = ResourceShape { has_counter: false, ..with_row_stride(shape) };
         let resource = *self.shared.heaps.entry(shape).or_insert_with(|| {
             self.b.module.add_resource(Resource {
                 name: format!("heap {shape}"),
                 class: shape.class,
                 shape,
-                source: if is_sampler { Source::SamplerHeap(0) } else { Source::ResourceHeap(0) },
+                source,
                 count: None,
                 layout: None,
             })

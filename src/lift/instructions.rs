@@ -1,6 +1,5 @@
 //! LLVM's instructions, other than arithmetic, memory and control flow.
 
-use super::flow::common_target;
 use super::operands::Lanes;
 use super::{Handle, Lifted, Lifter, Outcome, Refusal, malformed};
 use crate::bitcode::{self, CastOp, FunctionId, InstKind, Operand, TypeId};
@@ -146,9 +145,9 @@ impl Lifter<'_> {
         }
         let conditions = self.lanes(condition)?;
         match (&conditions[..], self.operand(choices[0])?, self.operand(choices[1])?) {
-            (&[condition], Lifted::Pointer(first, a), Lifted::Pointer(second, b)) => {
-                Ok(Lifted::Pointer(common_target(first, second)?, self.b.select(condition, a, b)))
-            }
+            (&[condition], Lifted::Pointer(first, a), Lifted::Pointer(second, b)) => Ok(
+                Lifted::Pointer(self.common_target(first, second)?, self.b.select(condition, a, b)),
+            ),
             (_, Lifted::Handle(Handle::Unknown, _), only)
             | (_, only, Lifted::Handle(Handle::Unknown, _)) => Ok(only),
             (&[condition], Lifted::Handle(first, a), Lifted::Handle(second, b)) => Ok(

@@ -3,9 +3,10 @@
 use smallvec::SmallVec;
 
 use super::operands::{Extend, Lanes};
-use super::{Lifted, Lifter, Outcome, Target, malformed};
+use super::{Lifted, Lifter, Outcome, Refusal, Target, malformed};
 use crate::bitcode::{self, Operand, TypeId};
 use crate::dxil::{ComponentType, DxOp, Family};
+use crate::finding::Code;
 use crate::ir::{Math, Op, Scalar, Type, Value, Variable, VariableId, VariableKind};
 
 type Arguments = SmallVec<[Value; 16]>;
@@ -19,6 +20,14 @@ impl Lifter<'_> {
             (_, Family::Arithmetic) => self.arithmetic(op, operands, ty),
             (_, Family::Handle) => self.handle_op(op, operands),
             (_, Family::Register) => self.register_op(op, operands, ty),
+            // No debugger is attached to a translated shader.
+            (DxOp::ExperimentalNop | DxOp::DebugBreak | DxOp::IsDebuggingEnabled, _) => {
+                self.filled(ty, |b, scalar| b.constant(scalar, 0))
+            }
+            (_, Family::Preview) => Err(Refusal::New(
+                Code::UnknownOp,
+                format!("{op} belongs to the preview of Shader Model 6.10"),
+            )),
             (DxOp::CheckAccessFullyMapped, _) => {
                 let status = self.typed(operands[0], Scalar::U32)?;
                 let is_mapped = self.b.math_with(Math::INe, status, 0);

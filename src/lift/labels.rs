@@ -21,7 +21,7 @@ impl Lifter<'_> {
                     }
                 }
             }
-            Lifted::Pointer(Target::Variable(variable), _) => {
+            Lifted::Pointer(Target::Variable(variable), _) if !self.is_merged(*variable) => {
                 if let Some(storage) = debug.storage_of(id) {
                     self.b.module.variables[variable.index()].name = storage.whole.to_string();
                     self.b.module.cell_labels.insert(*variable, storage.cells.clone());

@@ -3,6 +3,7 @@
 //! A variable whose scalars all have one type is an array of that type. Any other is an array of
 //! words, in which a 64-bit scalar takes two and every other one.
 
+use super::aliases::Declaration;
 use super::operands::{Extend, Lanes};
 use super::{Lifted, Lifter, Outcome, Refusal, Target, malformed};
 use crate::bitcode::{self, AtomicOp, ConstKind, GlobalId, Operand, TypeId};
@@ -54,19 +55,20 @@ impl Lifter<'_> {
         if self.immediate(count)? != 1 {
             return Err(malformed("an alloca must make one object"));
         }
-        let variable = self.variable("local", VariableKind::Local, ty)?;
-        Ok(Lifted::Pointer(Target::Variable(variable), self.b.u32(0)))
+        let declaration = Declaration::Alloca(self.b.site());
+        self.pointer_to(declaration, |this| this.variable("local", VariableKind::Local, ty))
     }
 
     pub(super) fn global_pointer(&mut self, id: GlobalId) -> Outcome {
-        let target = match self.globals.get(&id) {
-            Some(&known) => known,
-            None => match self.shader.program.resources.by_global(id) {
-                Some(resource) => *self.globals.entry(id).or_insert(Target::Resource(resource)),
-                None => Target::Variable(self.declare_global(id)?),
-            },
+        if let Some(known) = self.globals.get(&id) {
+            return Ok(known.clone());
+        }
+        let pointer = match self.shader.program.resources.by_global(id) {
+            Some(resource) => Lifted::Pointer(Target::Resource(resource), self.b.u32(0)),
+            None => self.pointer_to(Declaration::Global(id), |this| this.declare_global(id))?,
         };
-        Ok(Lifted::Pointer(target, self.b.u32(0)))
+        self.globals.insert(id, pointer.clone());
+        Ok(pointer)
     }
 
     fn declare_global(&mut self, id: GlobalId) -> Outcome<VariableId> {
@@ -77,7 +79,8 @@ impl Lifter<'_> {
             (_, false) => VariableKind::Local,
         };
         let variable = self.variable(&variable_name(&global.name), kind, global.value_type)?;
-        self.globals.insert(id, Target::Variable(variable));
+        // Its initialiser may refer to it.
+        self.globals.insert(id, Lifted::Pointer(Target::Variable(variable), self.b.u32(0)));
         let initializer = global.initializer.filter(|&initializer| {
             let constant = self.source.constant(initializer).map(|constant| &constant.kind);
             kind != VariableKind::Shared

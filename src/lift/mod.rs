@@ -3,6 +3,7 @@
 //! Vectors and structs fall apart into scalars, calls are inlined, and each pointer becomes a
 //! variable and an offset. What cannot be lifted is a finding and a stand-in, and the rest goes on.
 
+mod aliases;
 mod arithmetic;
 mod buffers;
 mod calls;
@@ -25,6 +26,7 @@ use crate::finding::{Code, Findings};
 use crate::ir::{self, BlockId, Builder, Function, Terminator, Value, VariableId};
 use crate::{bitcode, dxil};
 
+use aliases::Aliases;
 use frame::Frame;
 
 /// What the lifter reads.
@@ -38,9 +40,23 @@ pub struct Shader<'a> {
 }
 
 pub fn lift(shader: Shader<'_>, is_plain: bool, findings: &mut Findings) -> ir::Module {
+    let mut shared = Shared::default();
+    let mut module = lift_roots(shader, is_plain, findings, &mut shared);
+    if let Some(aliases) = shared.aliases.for_second_lift(&module) {
+        module =
+            lift_roots(shader, is_plain, findings, &mut Shared { aliases, ..Shared::default() });
+    }
+    module
+}
+
+fn lift_roots(
+    shader: Shader<'_>,
+    is_plain: bool,
+    findings: &mut Findings,
+    shared: &mut Shared,
+) -> ir::Module {
     let mut module = ir::Module::default();
     module.is_plain = is_plain;
-    let mut shared = Shared::default();
     let mut roots = vec![(shader.entry.name.as_str(), shader.entry.function)];
     if let dxil::StageState::Hull(hull) = &shader.entry.state {
         roots.push(("patch_constants", Some(hull.patch_constant_function)));
@@ -48,7 +64,7 @@ pub fn lift(shader: Shader<'_>, is_plain: bool, findings: &mut Findings) -> ir::
     for (name, source) in roots {
         let mut function = Function::new(module.names.claim(name));
         let b = Builder::new(&mut module, &mut function, BlockId::ENTRY);
-        let mut lifter = Lifter::new(shader, b, findings, &mut shared);
+        let mut lifter = Lifter::new(shader, b, findings, shared);
         match source {
             Some(source) => lifter.root(source),
             None => lifter.b.terminate(Terminator::Return(Value::ABSENT)),
@@ -111,6 +127,7 @@ struct Shared {
     byte_addressed: FxHashSet<VariableId>,
     sizes: FxHashMap<(bitcode::TypeId, u32), u32>,
     leaves: FxHashMap<bitcode::TypeId, Rc<[ir::Scalar]>>,
+    aliases: Aliases,
     lifted_instructions: usize,
     inlined_sizes: calls::InlinedSizes,
 }
@@ -125,7 +142,9 @@ struct Lifter<'a> {
     whole_types: Vec<Option<ir::Scalar>>,
     /// By constant of the source, where it is a scalar or a pointer that has been lifted.
     constants: Vec<Option<Lifted>>,
-    globals: FxHashMap<bitcode::GlobalId, Target>,
+    globals: FxHashMap<bitcode::GlobalId, Lifted>,
+    /// By their position among the [`Aliases`].
+    merged_variables: FxHashMap<usize, VariableId>,
     /// The registers of a shader that was converted from DXBC.
     registers: FxHashMap<u64, VariableId>,
     mesh_payload: Option<VariableId>,
@@ -149,6 +168,7 @@ impl<'a> Lifter<'a> {
             whole_types: types::whole_types(shader.module),
             constants: vec![None; shader.module.constants.len()],
             globals: FxHashMap::default(),
+            merged_variables: FxHashMap::default(),
             registers: FxHashMap::default(),
             mesh_payload: None,
             precise_kind: shader.module.metadata_kind("dx.precise"),

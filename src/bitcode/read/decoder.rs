@@ -34,8 +34,8 @@ impl Decoder<'_> {
     }
 
     pub fn ordering(&mut self) -> Read<Ordering> {
-        let code = self.fields.next()?;
-        Ok(need!(Ordering::from_code(code), "memory ordering {code} does not exist"))
+        // As in DXC's reader, an unknown ordering is the strongest.
+        Ok(Ordering::from_code(self.fields.next()?).unwrap_or(Ordering::SequentiallyConsistent))
     }
 
     #[inline(always)]

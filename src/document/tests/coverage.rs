@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{FIXTURES, unvalidated};
-use crate::dxil::{DxOp, dx_call};
+use crate::dxil::{DxOp, Family, dx_call};
 use crate::passes::standing_refusal;
 use crate::{Class, Severity, Site, Status};
 
@@ -33,6 +33,7 @@ fn every_op_is_translated_or_refused_with_a_reason() {
     }
     let open: Vec<_> = DxOp::ALL
         .iter()
+        .filter(|op| op.family() != Family::Preview)
         .filter(|&&op| !settled.contains(&op) && standing_refusal(op).is_none())
         .collect();
     assert!(open.is_empty(), "no fixture translates or refuses {open:?}");

@@ -8,6 +8,7 @@ mod debug;
 mod explaining;
 mod inputs;
 mod leftovers;
+mod lenience;
 mod links;
 mod odd_names;
 mod readable;

@@ -9,7 +9,7 @@ pub enum DxCallError {
     #[error("the call's opcode is not a constant")]
     NoOpcode,
     /// Reserved opcodes are among these: previews gave them meanings that were then withdrawn.
-    #[error("opcode {0} is not an operation of Shader Model 6.0 to 6.9")]
+    #[error("opcode {0} is not an operation of Shader Model 6.0 to 6.10")]
     UnknownOpcode(u64),
     #[error("{op} takes {} operands, but the call has {found}", op.operands().len())]
     WrongArity { op: DxOp, found: usize },

@@ -55,6 +55,8 @@ pub enum Family {
     RayQuery,
     HitObject,
     WorkGraph,
+    /// The preview of Shader Model 6.10, whose operations may yet change.
+    Preview,
     Reserved,
 }
 
@@ -96,6 +98,7 @@ impl Overload {
 }
 
 struct OpInfo {
+    code: u32,
     name: &'static str,
     operands: &'static [&'static str],
     overloads: &'static [Overload],
@@ -106,11 +109,13 @@ struct OpInfo {
 
 impl DxOp {
     pub fn from_code(code: u32) -> Option<Self> {
-        Self::ALL.get(code as usize).copied()
+        // A released operation's code is its position.
+        let released = Self::ALL.get(code as usize).filter(|op| op.code() == code);
+        released.or_else(|| Self::ALL.iter().rfind(|op| op.code() == code)).copied()
     }
 
     pub fn code(self) -> u32 {
-        self as u32
+        self.info().code
     }
 
     pub fn name(self) -> &'static str {
@@ -156,10 +161,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_opcode_is_its_position_in_the_table() {
-        for (position, op) in (0..).zip(DxOp::ALL) {
-            assert_eq!(op.code(), position, "{op}");
+    fn an_opcode_finds_its_operation() {
+        for &op in DxOp::ALL {
+            assert_eq!(DxOp::from_code(op.code()), Some(op));
         }
+        assert_eq!(DxOp::from_code(0x8000_0001), Some(DxOp::GetGroupWaveIndex));
         assert_eq!(DxOp::from_code(59), Some(DxOp::CBufferLoadLegacy));
         assert_eq!(DxOp::from_code(312), None);
     }

@@ -1,4 +1,4 @@
-//! Every DXIL operation through Shader Model 6.9, one row each, in opcode order.
+//! Every DXIL operation through Shader Model 6.9 and the preview of 6.10, one row each, in opcode order.
 
 use super::{Effect, Family, OpInfo, Overload};
 
@@ -10,15 +10,16 @@ macro_rules! dx_ops {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u16)]
         pub enum DxOp {
-            $(#[doc = $explanation] $name = $code,)*
+            $(#[doc = $explanation] $name,)*
         }
 
         impl DxOp {
-            /// Every operation; an opcode is its position here.
+            /// Sorted by opcode.
             pub const ALL: &'static [DxOp] = &[$(DxOp::$name),*];
         }
 
         pub(super) static INFO: &[OpInfo] = &[$(OpInfo {
+            code: $code,
             name: stringify!($name),
             operands: &[$(stringify!($operand)),*],
             overloads: &[$(Overload::$overload),*],
@@ -343,4 +344,40 @@ dx_ops! {
     309 VectorReduceAnd (a) [I1 I8 I16 I32 I64 Vector] Pure Arithmetic "bitwise and of all the components of a vector";
     310 VectorReduceOr (a) [I1 I8 I16 I32 I64 Vector] Pure Arithmetic "bitwise or of all the components of a vector";
     311 FDot (a b) [H F Vector] Pure Arithmetic "dot product of two float vectors of any length";
+
+    // The preview of Shader Model 6.10 numbers its operations in a table of their own.
+    0x8000_0000 ExperimentalNop () [] Pure Preview "does nothing";
+    0x8000_0001 GetGroupWaveIndex () [] Pure Preview "the position of this wave among those of its thread group";
+    0x8000_0002 GetGroupWaveCount () [] Pure Preview "how many waves the thread group has";
+    0x8000_0003 ClusterID () [] Pure Preview "the number that the application gave to the cluster that was hit";
+    0x8000_0004 RayQuery_CandidateClusterID (ray_query_handle) [I32] Read Preview "the number of the cluster of a query's candidate";
+    0x8000_0005 RayQuery_CommittedClusterID (ray_query_handle) [I32] Read Preview "the number of the cluster of a query's committed hit";
+    0x8000_0006 HitObject_ClusterID (hit_object) [I32] Pure Preview "the number of the cluster of a hit object";
+    0x8000_0007 TriangleObjectPosition () [F] Pure Preview "the corners of the triangle that was hit, in instance space";
+    0x8000_0008 RayQuery_CandidateTriangleObjectPosition (ray_query_handle) [F] Read Preview "the corners of a query's candidate triangle, in instance space";
+    0x8000_0009 RayQuery_CommittedTriangleObjectPosition (ray_query_handle) [F] Read Preview "the corners of a query's committed triangle, in instance space";
+    0x8000_000A HitObject_TriangleObjectPosition (hit_object) [F] Pure Preview "the corners of a hit object's triangle, in instance space";
+    0x8000_000B LinAlgMatrixMultiplyAccumulate (matrix_a matrix_b matrix_c) [Object] Convergent Preview "the product of two matrices, plus a third";
+    0x8000_000C LinAlgFillMatrix (value) [Object] Convergent Preview "a matrix with one value in every element";
+    0x8000_000D LinAlgCopyConvertMatrix (src_matrix transpose) [Object] Convergent Preview "a matrix with another element type or use, transposed on request";
+    0x8000_000E LinAlgMatrixLoadFromDescriptor (handle offset stride layout align) [Object] Read Preview "reads a matrix from a raw buffer";
+    0x8000_000F LinAlgMatrixLoadFromMemory (memory offset stride layout) [Object] Read Preview "reads a matrix from groupshared memory";
+    0x8000_0010 LinAlgMatrixLength (matrix) [Object] Pure Preview "how many elements of a matrix this thread holds";
+    0x8000_0011 LinAlgMatrixGetCoordinate (matrix thread_local_index) [Object] Pure Preview "where in a matrix one of this thread's elements lies";
+    0x8000_0012 LinAlgMatrixGetElement (matrix thread_local_index) [Object] Pure Preview "one of this thread's elements of a matrix";
+    0x8000_0013 LinAlgMatrixSetElement (matrix thread_local_index value) [Object] Pure Preview "a matrix with one of this thread's elements replaced";
+    0x8000_0014 LinAlgMatrixStoreToDescriptor (matrix handle offset stride layout align) [Object] Write Preview "writes a matrix to a raw buffer";
+    0x8000_0015 LinAlgMatrixStoreToMemory (matrix memory offset stride layout) [Object] Write Preview "writes a matrix to groupshared memory";
+    0x8000_0016 LinAlgMatrixQueryAccumulatorLayout () [] Pure Preview "whether the device lays accumulators out like a left or a right operand";
+    0x8000_0017 LinAlgMatrixMultiply (matrix_a matrix_b) [Object] Convergent Preview "the product of two matrices";
+    0x8000_0018 LinAlgMatrixAccumulate (matrix_lhs matrix_rhs) [Object] Convergent Preview "the sum of an accumulator and a matrix";
+    0x8000_0019 LinAlgMatVecMul (matrix is_output_signed input_vector interpretation) [Object Vector] Pure Preview "the product of a matrix and a vector";
+    0x8000_001A LinAlgMatVecMulAdd (matrix is_output_signed input_vector input_interpretation bias_vector) [Object Vector] Pure Preview "the product of a matrix and a vector, plus a bias";
+    0x8000_001B LinAlgMatrixAccumulateToDescriptor (matrix handle offset stride layout align) [Object] Write Preview "adds a matrix to one in a raw buffer";
+    0x8000_001C LinAlgMatrixAccumulateToMemory (matrix memory target_type offset stride layout) [Object] Write Preview "adds a matrix to one in groupshared memory";
+    0x8000_001D LinAlgMatrixOuterProduct (vector_a vector_b) [Object Vector] Pure Preview "the outer product of two vectors";
+    0x8000_001E LinAlgConvert (input_vector input_interpretation output_interpretation) [Vector] Pure Preview "a vector in another number format";
+    0x8000_001F LinAlgVectorAccumulateToDescriptor (handle offset align vector) [Vector] Write Preview "adds a vector to one in a raw buffer";
+    0x8000_0021 DebugBreak () [] Write Preview "stops in a debugger, if one is attached";
+    0x8000_0022 IsDebuggingEnabled () [] Read Preview "whether a debugger is attached";
 }
