@@ -9,7 +9,10 @@ readonly WINDOW_PACKAGES=(
     libvulkan1 mesa-vulkan-drivers libwayland-client0 libx11-6 libx11-xcb1 libxcursor1 libxi6
     libxkbcommon0 libxkbcommon-x11-0 libxrandr2
 )
-readonly TEST_PACKAGES=(glslang-tools spirv-tools xauth xdotool xvfb)
+# EGL and Mesa's OpenGL drivers run the GLSL target.
+readonly TEST_PACKAGES=(
+    glslang-tools libegl-mesa0 libegl1 libgl1-mesa-dri libopengl0 spirv-tools xauth xdotool xvfb
+)
 
 fail() {
     echo "error: $*" >&2
@@ -52,6 +55,11 @@ need_file_dialog() {
 need_node() {
     has_command node || need_packages nodejs
     has_command npm || need_packages npm
+}
+
+# The judges are written in Python, and pip fetches DXC for them.
+need_python() {
+    python3 -m pip --version &>/dev/null || need_packages python3 python3-pip
 }
 
 # rust_is_at_least VERSION

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::{Document, Status, Translation, on_large_stack};
-use crate::finding::{Code, Finding, InstructionId};
-use crate::targets::{self, Input, Target, Written};
+use crate::finding::{Class, Code, Finding, InstructionId, Severity};
+use crate::targets::{self, Input, Refusal, Target, Written};
 
 /// A [`Translation`] as one [`Target`] has it, with that target's own verdict.
 #[derive(Clone, Debug)]
@@ -31,18 +31,39 @@ impl Document {
         if status != Status::Ok {
             return output;
         }
-        let input =
-            Input { wgsl: &translation.naga_text(), map, interface: translation.interface() };
-        let (status, code, span, message) = match on_large_stack(|| targets::write(input, target)) {
-            Ok(Ok(written)) => return Output { written, ..output },
-            Ok(Err(refusal)) => (Status::Refused, Code::NotInTarget, refusal.span, refusal.reason),
+        let write = || {
+            let entry = self.program().entry_points.get(translation.entry_index);
+            let input = Input {
+                wgsl: &translation.naga_text(),
+                map,
+                interface: translation.interface(),
+                entry: entry
+                    .ok_or_else(|| Refusal::new("the translation is of another document"))?,
+                has_16_bit_types: self.program().flags.native_low_precision(),
+            };
+            targets::write(input, target)
+        };
+        let (code, span, message) = match on_large_stack(write) {
+            Ok(Ok(mut written)) => {
+                let loss = written.loss.take();
+                output.written = written;
+                let Some((code, message)) = loss else { return output };
+                (code, None, message)
+            }
+            Ok(Err(refusal)) => (Code::NotInTarget, refusal.span, refusal.reason),
             Err(panic) => {
                 let message = format!("naga failed while writing {}: {panic}", target.title());
-                (Status::Bug, Code::BackEndFailed, None, message)
+                (Code::BackEndFailed, None, message)
             }
         };
-        let findings = vec![self.finding_in_wgsl(translation, code, span, message)];
-        Output { status, findings, ..output }
+        let mut finding = self.finding_in_wgsl(translation, code, span, message);
+        finding.is_allowed = translation.allowed.contains(code);
+        if finding.severity() == Severity::Error {
+            output.status =
+                if finding.class() == Class::Bug { Status::Bug } else { Status::Refused };
+            output.written = Written::default();
+        }
+        Output { findings: vec![finding], ..output }
     }
 }
 

@@ -51,7 +51,14 @@ impl Document {
                 finding.related.iter().map(|it| self.bit_of_site(&it.0)).collect();
         }
 
-        let mut translation = Translation { wgsl, interface, findings, dialect: options.dialect() };
+        let mut translation = Translation {
+            wgsl,
+            interface,
+            findings,
+            dialect: options.dialect(),
+            entry_index: entry.index,
+            allowed: options.allow.clone(),
+        };
         // Stand-ins for refused instructions need not be valid, so naga has no say on them.
         if options.validate
             && translation.status() == Status::Ok

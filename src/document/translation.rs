@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::validate;
 use crate::dxil::Register;
 use crate::emit::{SourceMap, Wgsl};
-use crate::finding::{Class, Finding, Severity};
+use crate::finding::{Allowed, Class, Finding, Severity};
 use crate::interface::{Interface, Source};
 use crate::profile::Dialect;
 
@@ -54,6 +54,10 @@ pub struct Translation {
     pub(super) interface: Interface,
     pub(super) findings: Vec<Finding>,
     pub(super) dialect: Dialect,
+    /// Among the entry points of the document.
+    pub(super) entry_index: usize,
+    /// For the findings that a target adds.
+    pub(super) allowed: Allowed,
 }
 
 impl Translation {

@@ -42,6 +42,7 @@ codes! {
     Internal "internal-error" Error Bug "The translator broke one of its own rules." "report this with the shader attached";
     InvalidOutput "invalid-output" Error Bug "naga rejects WGSL that the preflight accepted." "report this with the shader attached";
     NotInTarget "not-in-target" Error TargetLimit "The WGSL is complete, but SPIR-V, MSL, HLSL or GLSL, as naga writes it, lacks something that the shader needs." "try --profile browser, which does without number types and binding arrays that a target may lack";
+    ProvokingVertex "provoking-vertex" Error Approximated "Direct3D takes a flat input from a primitive's first vertex. OpenGL takes the last, unless the host says otherwise." "call glProvokingVertex(GL_FIRST_VERTEX_CONVENTION) before drawing, and pass --allow provoking-vertex";
     BackEndFailed "back-end-failed" Error Bug "naga panicked while writing SPIR-V, MSL, HLSL or GLSL. The other targets are not affected." "report this with the shader attached";
     Unreadable "unreadable" Error Malformed "The file is missing, cut short, damaged, or not a DXIL shader. The message gives the offset and the cause." "";
     MalformedInstruction "malformed-instruction" Error Malformed "An instruction has operands or types that DXIL does not allow." "recompile the shader with validation on";

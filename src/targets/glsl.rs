@@ -1,13 +1,17 @@
 //! GLSL for desktop OpenGL.
 
-use naga::Expression;
 use naga::back::glsl::{self, WriterFlags};
 use naga::proc::BoundsCheckPolicies;
 use naga::valid::Capabilities;
+use naga::{Expression, Module};
 
 use super::marks::TextMarks;
+use super::mend::hazards::{self, Hazard};
+use super::mend::overrides::{self, Override};
+use super::mend::{draw_start, padding, storage_textures, whole_stores};
 use super::slots::{self, Table, Wish};
-use super::{Input, Refusal, Target, Written, entry_point, repair, specialise, support};
+use super::{Input, Refusal, Target, Written, edit, entry_point, repair, support};
+use crate::finding::Code;
 use crate::interface::{Binding, BindingKind};
 
 /// naga claims these, but has no spelling for them, or one that no OpenGL has.
@@ -16,12 +20,33 @@ const NOT_WRITTEN: Capabilities = Capabilities::SHADER_FLOAT16
     .union(Capabilities::SHADER_INT64);
 
 const SHADOW_LOD: &str = "#extension GL_EXT_texture_shadow_lod : require\n";
+const FIRST_VERTEX: &str = "// Draw with glProvokingVertex(GL_FIRST_VERTEX_CONVENTION).\n";
 const SUBGROUPS: &str = "#extension GL_KHR_shader_subgroup_basic : require\n";
 
-pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refusal> {
+const HAZARDS: &[Hazard] =
+    &[Hazard::SignedRemainder, Hazard::FloatToInteger, Hazard::LongShift, Hazard::StrayIndex];
+
+pub fn write(
+    mut module: Module,
+    overrides: &[Override],
+    input: Input<'_>,
+) -> Result<Written, Refusal> {
     let capabilities = glsl::supported_capabilities() - NOT_WRITTEN;
     support::check(&module, Target::Glsl, capabilities)?;
-    specialise::fix_storage_textures(&mut module, Target::Glsl)?;
+    support::mend(
+        &mut module,
+        Target::Glsl,
+        &[
+            &whole_stores::split,
+            &|module, info| {
+                padding::spell_out(module, info, |it| edit::is_uniform(it) || edit::is_storage(it))
+            },
+            &|module, info| hazards::mend(module, info, HAZARDS),
+            // `gl_InstanceID` counts from the draw's start as it is.
+            &|module, info| draw_start::subtract(module, info, &[draw_start::VERTICES]),
+        ],
+    )?;
+    storage_textures::specialise(&mut module, Target::Glsl)?;
     spell_out_offsets(&mut module);
     let marks = TextMarks::new(&mut module, input.wgsl);
     let info = support::check(&module, Target::Glsl, capabilities)?;
@@ -30,7 +55,7 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
         version: glsl::Version::Desktop(460),
         writer_flags: WriterFlags::ADJUST_COORDINATE_SPACE | WriterFlags::DRAW_PARAMETERS,
         binding_map: placed.iter().map(|placed| (placed.key(), placed.number as u8)).collect(),
-        zero_initialize_workgroup_memory: true,
+        zero_initialize_workgroup_memory: false,
     };
     let entry = entry_point(&module)?;
     let pipeline = glsl::PipelineOptions {
@@ -52,6 +77,7 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
         return Err(Refusal::new("GLSL 4.60 cannot compare in a cube array at a chosen mip level"));
     }
     let code = repair::glsl(&code.replacen(SHADOW_LOD, "", 1));
+    let code = overrides::define_macros(&code, overrides, "uint(gl_NumSamples)");
 
     let legend =
         slots::legend(&placed, |placed| format!("{} {}", placed.table.name, placed.number));
@@ -64,12 +90,32 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
     // naga asks for it for wave operations, but not for the built-ins alone.
     let has_lanes = ["gl_Subgroup", "gl_NumSubgroups"].iter().any(|name| rest.contains(name));
     let extension = if has_lanes && !rest.contains(SUBGROUPS) { SUBGROUPS } else { "" };
-    let code = format!("{version}\n// glslangValidator -S {stage}\n{legend}{extension}{rest}");
-    Ok(marks.finish(&code, "GLSL 4.60".to_owned(), input))
+    let flat = flat_input(entry);
+    let state = if flat.is_some() { FIRST_VERTEX } else { "" };
+    let code =
+        format!("{version}\n// glslangValidator -S {stage}\n{state}{legend}{extension}{rest}");
+    let loss = flat.map(|name| {
+        let message = format!("OpenGL takes the flat input `{name}` from a primitive's last vertex, and GLSL cannot ask for the first");
+        (Code::ProvokingVertex, message)
+    });
+    Ok(Written { loss, ..marks.finish(&code, "GLSL 4.60".to_owned(), input) })
+}
+
+/// The name of an input that a pixel shader takes from one vertex.
+pub fn flat_input(entry: &naga::EntryPoint) -> Option<&str> {
+    let is_flat = |argument: &&naga::FunctionArgument| {
+        matches!(
+            argument.binding,
+            Some(naga::Binding::Location { interpolation: Some(naga::Interpolation::Flat), .. })
+        )
+    };
+    let mut arguments =
+        entry.function.arguments.iter().filter(|_| entry.stage == naga::ShaderStage::Fragment);
+    arguments.find(is_flat).map(|argument| argument.name.as_deref().unwrap_or_default())
 }
 
 /// naga panics on a texel offset like `vec2i(1)`, but not on `vec2i(1, 1)`.
-fn spell_out_offsets(module: &mut naga::Module) {
+fn spell_out_offsets(module: &mut Module) {
     let helpers = module.functions.iter_mut().map(|(_, function)| function);
     for function in helpers.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function)) {
         let offsets = function.expressions.iter().filter_map(|(_, expression)| match *expression {

@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use naga::{Expression, Literal, LocalVariable, Module, Span, Statement};
 
+use super::edit::blocks;
 use super::lines::{Extent, LineMap};
-use super::{Input, Written, blocks};
+use super::{Input, Written};
 
 pub struct Marks {
     /// The bytes of the WGSL that each mark stands for.
@@ -99,7 +100,7 @@ impl TextMarks {
             }
         }
         let lines = LineMap::new(&sources, input.map, Extent::Whole);
-        Written { text, words: Vec::new(), version, lines }
+        Written { text, words: Vec::new(), version, lines, loss: None }
     }
 
     /// `None` for the variable's declaration.

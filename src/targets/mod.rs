@@ -2,17 +2,18 @@
 //!
 //! naga recurses and may panic: the caller gives it a large stack and contains it.
 
-mod blocks;
+mod edit;
+#[cfg_attr(not(test), expect(dead_code, reason = "for the runs on wgpu's text back ends"))]
+pub mod faults;
 mod fxc;
 mod glsl;
 mod hlsl;
 mod lines;
 mod marks;
+mod mend;
 mod msl;
-mod names;
 mod repair;
 mod slots;
-mod specialise;
 mod spirv;
 mod support;
 mod target;
@@ -21,7 +22,9 @@ use std::ops::Range;
 
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 
+use crate::dxil::EntryPoint;
 use crate::emit::SourceMap;
+use crate::finding::Code;
 use crate::interface::Interface;
 
 pub use lines::LineMap;
@@ -34,6 +37,10 @@ pub struct Input<'a> {
     pub wgsl: &'a str,
     pub map: &'a SourceMap,
     pub interface: &'a Interface,
+    /// The entry point that was translated.
+    pub entry: &'a EntryPoint,
+    /// Or else the 16-bit types in its signatures are of minimum precision.
+    pub has_16_bit_types: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -44,6 +51,8 @@ pub struct Written {
     /// For example `SPIR-V 1.3`.
     pub version: String,
     pub lines: LineMap,
+    /// Where it differs from Direct3D unless the user allows that, and the host does its part.
+    pub loss: Option<(Code, String)>,
 }
 
 /// Why a target cannot have this shader.
@@ -55,7 +64,7 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    fn new(reason: impl Into<String>) -> Self {
+    pub fn new(reason: impl Into<String>) -> Self {
         Self { reason: reason.into(), span: None }
     }
 
@@ -82,25 +91,22 @@ pub fn write(input: Input<'_>, target: Target) -> Result<Written, Refusal> {
     };
     let mut module = naga::front::wgsl::parse_str(input.wgsl)
         .map_err(|error| Refusal::new(format!("naga rejects the WGSL: {}", error.message())))?;
-    if !module.overrides.is_empty() {
-        module = with_default_overrides(&module, target)?;
-    }
-    names::avoid_reserved(&mut module);
-    back_end(module, input)
-}
-
-/// Only WGSL keeps its `override` declarations; elsewhere they have their default values.
-fn with_default_overrides(module: &naga::Module, target: Target) -> Result<naga::Module, Refusal> {
-    let info = support::check(module, target, naga::valid::Capabilities::all())?;
-    naga::back::pipeline_constants::process_overrides(module, &info, None, &Default::default())
-        .map(|(module, _)| module.into_owned())
-        .map_err(|error| Refusal::by_back_end(target, error))
+    mend::names::avoid_reserved(&mut module);
+    mend::mesh_counts::start_at_zero(&mut module);
+    let overrides = mend::overrides::to_constants(&mut module)?;
+    back_end(module, &overrides, input)
 }
 
 /// The WGSL itself, so that every target can be shown alike.
 pub fn wgsl(text: &str, map: &SourceMap) -> Written {
     let lines = LineMap::of_wgsl(text, map);
-    Written { text: text.to_owned(), words: Vec::new(), version: "WGSL".to_owned(), lines }
+    Written {
+        text: text.to_owned(),
+        words: Vec::new(),
+        version: "WGSL".to_owned(),
+        lines,
+        loss: None,
+    }
 }
 
 fn entry_point(module: &naga::Module) -> Result<&naga::EntryPoint, Refusal> {

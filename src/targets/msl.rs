@@ -3,18 +3,48 @@
 use naga::back::msl;
 use naga::valid::Capabilities;
 
+use super::edit::Typed;
 use super::marks::TextMarks;
+use super::mend::hazards::{self, Hazard};
+use super::mend::overrides::{self, Override};
+use super::mend::{draw_start, padding, storage_textures, whole_stores};
 use super::slots::{self, Table, Wish};
-use super::{CLAMPED, Input, Refusal, Target, Written, entry_point, specialise, support};
+use super::{CLAMPED, Input, Refusal, Target, Written, edit, entry_point, repair, support};
 use crate::interface::{Binding, BindingKind};
+
+/// Metal's fast math would drop the tests for NaN, and reorder `precise` arithmetic.
+const COMMAND: &str = "// metal -fno-fast-math -fpreserve-invariance\n";
 
 /// Metal has 31. The last is for the lengths of the storage buffers.
 const BUFFERS: Table = Table { name: "buffer", space: 0, length: 30 };
 const TEXTURES: Table = Table { name: "texture", space: 0, length: 128 };
 const SAMPLERS: Table = Table { name: "sampler", space: 0, length: 16 };
 
-pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refusal> {
-    specialise::fix_storage_textures(&mut module, Target::Msl)?;
+pub const HAZARDS: &[Hazard] = &[Hazard::NarrowShift, Hazard::NarrowArithmetic];
+
+pub fn write(
+    mut module: naga::Module,
+    overrides: &[Override],
+    input: Input<'_>,
+) -> Result<Written, Refusal> {
+    let info = support::check(&module, Target::Msl, msl::supported_capabilities())?;
+    if let Some(span) = Typed::all(&module, &info).find_map(hit_group_offset) {
+        let reason = "Metal's ray queries do not show an instance's hit-group offset".to_owned();
+        return Err(Refusal { reason, span: span.to_range() });
+    }
+    support::mend(
+        &mut module,
+        Target::Msl,
+        &[
+            &whole_stores::split,
+            &|module, info| padding::spell_out(module, info, edit::is_storage),
+            &|module, info| hazards::mend(module, info, HAZARDS),
+            &|module, info| {
+                draw_start::subtract(module, info, &[draw_start::VERTICES, draw_start::INSTANCES])
+            },
+        ],
+    )?;
+    storage_textures::specialise(&mut module, Target::Msl)?;
     let marks = TextMarks::new(&mut module, input.wgsl);
     let info = support::check(&module, Target::Msl, msl::supported_capabilities())?;
     let placed = slots::assign(&input.interface.bindings, |b| Some(wish(b)), |table| table)?;
@@ -30,6 +60,7 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
         fake_missing_bindings: false,
         bounds_check_policies: CLAMPED,
         force_loop_bounding: false,
+        zero_initialize_workgroup_memory: false,
         ..msl::Options::default()
     };
     let lengths = placed.iter().filter_map(|placed| Some((placed.key(), placed.binding.count?)));
@@ -42,7 +73,22 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
     }
     let legend =
         slots::legend(&placed, |placed| format!("{}({})", placed.table.name, placed.number));
-    Ok(marks.finish(&(legend + &code), format!("MSL {major}.{minor}"), input))
+    let code = overrides::define_macros(&repair::msl(&code), overrides, "metal::get_num_samples()");
+    Ok(marks.finish(&format!("{COMMAND}{legend}{code}"), format!("MSL {major}.{minor}"), input))
+}
+
+/// Where a function reads the field of a hit that naga's MSL leaves at zero.
+pub fn hit_group_offset(function: Typed<'_>) -> Option<naga::Span> {
+    let hit = function.module.special_types.ray_intersection?;
+    let naga::TypeInner::Struct { members, .. } = &function.module.types[hit].inner else {
+        return None;
+    };
+    let field = members.iter().position(|it| it.name.as_deref() == Some("sbt_record_offset"))?;
+    let (read, _) = function.values().find(|&(_, expression)| {
+        matches!(*expression, naga::Expression::AccessIndex { base, index }
+            if index as usize == field && function.referent(base) == Some(hit))
+    })?;
+    Some(function.function.expressions.get_span(read))
 }
 
 fn version(module: &naga::Module, input: Input<'_>) -> (u8, u8) {

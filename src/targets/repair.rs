@@ -1,4 +1,4 @@
-//! Mends spellings in naga's text that the language's own compiler rejects.
+//! Mends spellings in naga's text that no change to the module can reach.
 
 use std::ops::Range;
 
@@ -36,10 +36,19 @@ fn parenthesised(text: &str) -> Option<&str> {
     Some(&inner[..end])
 }
 
-/// naga casts every texel offset to `int2`, a 3D texture's too. It also gives per-primitive outputs
-/// a second semantic, the same for all.
+/// The arguments in a list of them.
+fn split_arguments(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    let is_separator = move |c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        c == ',' && depth == 0
+    };
+    list.split(is_separator).map(str::trim_start)
+}
+
+/// naga casts every texel offset to `int2`, a 3D texture's too.
 pub fn hlsl(code: &str) -> String {
-    rewrite_calls(&code.replace(" : primitive;", ";"), "int2", |value| {
+    rewrite_calls(code, "int2", |value| {
         let built = value.strip_prefix("int3").and_then(parenthesised);
         let is_built = built.is_some_and(|parts| parts.len() + "int3()".len() == value.len());
         (is_built || value == "(int3)0" || value.ends_with(".xxx"))
@@ -47,10 +56,54 @@ pub fn hlsl(code: &str) -> String {
     })
 }
 
+/// Goes before the statement that builds a query's ray.
+const RAY_CULLING: [&str; 4] = [
+    "if (desc.flags & 0x10) params.set_triangle_cull_mode(metal::raytracing::triangle_cull_mode::back);",
+    "if (desc.flags & 0x20) params.set_triangle_cull_mode(metal::raytracing::triangle_cull_mode::front);",
+    "if (desc.flags & 0x100) params.set_geometry_cull_mode(metal::raytracing::geometry_cull_mode::triangle);",
+    "if (desc.flags & 0x200) params.set_geometry_cull_mode(metal::raytracing::geometry_cull_mode::bounding_box);",
+];
+
+/// naga drops a ballot's lanes from 32 on, a ray's flags that cull faces or kinds of geometry, and
+/// the layer of a texture atomic.
+pub fn msl(code: &str) -> String {
+    let code = rewrite_calls(code, "uint4", |arguments| {
+        let ballot =
+            arguments.strip_suffix(", 0, 0, 0").filter(|it| it.starts_with("(uint64_t)"))?;
+        Some(format!("uint4(as_type<metal::uint2>({ballot}), 0, 0)"))
+    });
+    let (mut text, mut lines) = (String::with_capacity(code.len()), code.lines().peekable());
+    while let Some(line) = lines.next() {
+        if let Some((indent, _)) = line.split_once("params.accept_any_intersection(") {
+            text.extend(RAY_CULLING.iter().flat_map(|statement| [indent, statement, "\n"]));
+        }
+        match lines.peek().and_then(|next| layered_texel(next)) {
+            Some((texel, layer)) => {
+                text += &line.replacen(&format!("({texel}, "), &format!("({texel}, {layer}, "), 1)
+            }
+            None => text += line,
+        }
+        text += "\n";
+    }
+    text
+}
+
+/// After a texture atomic comes a write that never runs, and that one does have the layer.
+fn layered_texel(line: &str) -> Option<(&str, &str)> {
+    let (_, call) = line.split_once(" == -99999) { ")?.1.split_once(".write")?;
+    let mut arguments = split_arguments(parenthesised(call)?).skip(1);
+    arguments.next().zip(arguments.next())
+}
+
 /// Coverage masks are arrays of `int`, an image has no mip level to ask about, and a gather takes
-/// no gradients.
+/// no gradients. An atomic needs its layer, and `gl_InstanceID` is Direct3D's as it is.
 pub fn glsl(code: &str) -> String {
-    let mut code = rewrite_calls(code, "imageSize", |arguments| {
+    let layered =
+        code.lines().filter_map(|line| line.split_once("image2DArray ")?.1.strip_suffix(';'));
+    let layered: Vec<_> = layered.collect();
+    let code =
+        code.replace("(uint(gl_InstanceID) + uint(gl_BaseInstanceARB))", "uint(gl_InstanceID)");
+    let mut code = rewrite_calls(&code, "imageSize", |arguments| {
         Some(format!("imageSize({})", arguments.strip_suffix(", 0")?))
     });
     for gather in ["textureGather", "textureGatherOffset"] {
@@ -69,6 +122,9 @@ pub fn glsl(code: &str) -> String {
             return format!("{indent}gl_SampleMask[0] = int({});\n", mask.trim_end_matches(';'));
         }
         let mut line = line.to_owned();
+        for image in layered.iter().filter(|_| statement.starts_with("imageAtomic")) {
+            line = line.replacen(&format!("({image}, ivec2("), &format!("({image}, ivec3("), 1);
+        }
         let found = whole_words(&line, "gl_SampleMaskIn").next();
         if let Some(mask) = found {
             line.replace_range(mask, "uint(gl_SampleMaskIn[0])");
@@ -93,8 +149,11 @@ mod tests {
     }
 
     #[test]
-    fn a_per_primitive_output_keeps_its_own_semantic() {
-        assert_eq!(hlsl("uint a : LOC3 : primitive;"), "uint a : LOC3;");
+    fn a_ballot_keeps_its_upper_lanes() {
+        assert_eq!(
+            msl("b = metal::uint4((uint64_t)metal::simd_ballot(f(a)), 0, 0, 0);"),
+            "b = metal::uint4(as_type<metal::uint2>((uint64_t)metal::simd_ballot(f(a))), 0, 0);\n"
+        );
     }
 
     #[test]

@@ -28,10 +28,28 @@ const IN_WORDS: &[(Capabilities, &str)] = &[
     (Capabilities::PER_VERTEX, "per-vertex inputs"),
 ];
 
-type Invalid = Box<WithSpan<naga::valid::ValidationError>>;
+pub type Invalid = Box<WithSpan<naga::valid::ValidationError>>;
 
 fn validate(module: &Module, capabilities: Capabilities) -> Result<ModuleInfo, Invalid> {
     Validator::new(ValidationFlags::all(), capabilities).validate(module).map_err(Into::into)
+}
+
+/// A change to a module, which is given the types of its expressions.
+pub type Mend<'a> = &'a dyn Fn(&mut Module, &ModuleInfo);
+
+pub fn mend(module: &mut Module, target: Target, mends: &[Mend<'_>]) -> Result<(), Refusal> {
+    for mend in mends {
+        let info = types(module).map_err(|error| Refusal::by_back_end(target, error))?;
+        mend(module, &info);
+    }
+    Ok(())
+}
+
+/// The types of the expressions, without the checks.
+pub fn types(module: &Module) -> Result<ModuleInfo, Invalid> {
+    Validator::new(ValidationFlags::empty(), Capabilities::all())
+        .validate(module)
+        .map_err(Into::into)
 }
 
 /// Whether a valid module uses any of `capabilities`.

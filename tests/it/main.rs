@@ -13,6 +13,7 @@ mod comparing;
 mod fixtures;
 mod harnesses;
 mod interpreter;
+mod judges;
 mod layering;
 mod library;
 mod linking;

@@ -1,46 +1,96 @@
-//! SPIR-V, MSL, HLSL and GLSL: their compilers' verdicts, their bindings and their line maps.
+//! SPIR-V, MSL, HLSL and GLSL: their bindings, their line maps, and what `judges` cannot run.
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
-use dxlens::{Document, Options, Output, Status, Target};
+use dxlens::{Allowed, Document, Options, Output, Status, Target};
 
-use crate::support::{dxlens_with, files_under, fixture, root};
+use crate::support::{dxlens_with, fixture};
 
 fn output(path: &Path, target: Target) -> Output {
     let document = Document::from_bytes(fs::read(path).unwrap()).unwrap();
-    document.output(&document.translate(&document.entries()[0], &Options::default()), target)
+    let mut options = Options::default();
+    options.allow = Allowed::all();
+    document.output(&document.translate(&document.entries()[0], &options), target)
 }
 
+/// Asserts that a fixture's output has each part, and lacks each one that starts with `!`.
 #[track_caller]
-fn accepts(command: &mut Command) {
-    let ran = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    let said = [ran.stdout, ran.stderr].concat();
-    assert!(ran.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&said));
+fn check(name: &str, target: Target, parts: &[&str]) {
+    let output = output(&fixture(&format!("{name}.dxil")), target);
+    assert_eq!(output.reason(), None);
+    for part in parts {
+        let (text, is_wanted) = part.strip_prefix('!').map_or((*part, true), |text| (text, false));
+        assert_eq!(output.text().contains(text), is_wanted, "`{part}` in:\n{}", output.text());
+    }
 }
 
 #[test]
-fn the_validators_accept_spirv_and_glsl() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut shaders = files_under(&root().join("assets/examples"), "dxil");
-    shaders.push(fixture("targets/awkward.dxil"));
-    for target in ["spirv", "glsl", "msl", "hlsl"] {
-        let paths: Vec<_> =
-            [folder.path()].into_iter().chain(shaders.iter().map(|p| &**p)).collect();
-        dxlens_with(&format!("check --target {target} --emit"), &paths).exits(0);
+fn hlsl_keeps_the_wave_size() {
+    check("targets/wave-size", Target::Hlsl, &["-T cs_6_6", "[WaveSize(64)]\n[numthreads("]);
+}
+
+#[test]
+fn no_target_clears_groupshared_memory() {
+    for (target, barrier) in [
+        (Target::Spirv, "OpControlBarrier"),
+        (Target::Msl, "threadgroup_barrier("),
+        (Target::Hlsl, "WithGroupSync("),
+        (Target::Glsl, " barrier("),
+    ] {
+        // Clearing would need a barrier of its own.
+        let output = output(&fixture("targets/uncleared-groupshared.dxil"), target);
+        assert_eq!(output.text().matches(barrier).count(), 1, "{}", output.text());
     }
-    for extension in ["spv", "glsl", "metal", "hlsl"] {
-        assert_eq!(files_under(folder.path(), extension).len(), shaders.len());
+    check("mesh/lines", Target::Msl, &["vertex_count = 0u;", "primitive_count = 0u;"]);
+}
+
+#[test]
+fn vertices_and_instances_count_from_the_start_of_the_draw() {
+    let name = "targets/instance-id";
+    check(name, Target::Glsl, &["= uint(gl_InstanceID);", "- base_vertex", "!gl_BaseInstance"]);
+    check(name, Target::Msl, &["[[base_vertex]]", "- base_vertex", "- base_instance"]);
+    check(
+        name,
+        Target::Spirv,
+        &["BuiltIn BaseVertex", "BuiltIn BaseInstance", "BuiltIn PointSize"],
+    );
+    check(name, Target::Hlsl, &[": SV_VertexID", ": SV_InstanceID", "!base_"]);
+}
+
+#[test]
+fn the_sample_count_is_not_baked_in() {
+    let name = "targets/sample-count";
+    for (target, count) in [
+        (Target::Hlsl, "GetRenderTargetSampleCount()"),
+        (Target::Glsl, "uint(gl_NumSamples)"),
+        (Target::Msl, "metal::get_num_samples()"),
+    ] {
+        let defined = format!("#define render_target_samples {count}");
+        check(name, target, &[&defined, "return render_target_samples;"]);
     }
-    for path in files_under(folder.path(), "spv") {
-        accepts(Command::new("spirv-val").args(["--target-env", "vulkan1.1"]).arg(path));
-    }
-    for path in files_under(folder.path(), "glsl") {
-        let text = fs::read_to_string(&path).unwrap();
-        let flags = text.lines().find_map(|line| line.strip_prefix("// glslangValidator "));
-        accepts(Command::new("glslangValidator").args(flags.unwrap().split(' ')).arg(path));
-    }
+    check(name, Target::Spirv, &["SpecId 0", "= OpSpecConstant ", "\"render_target_samples\""]);
+}
+
+#[test]
+fn glsl_refuses_a_flat_input_until_the_host_takes_the_first_vertex() {
+    let shader = fixture("targets/flat-takes-first-vertex.ps_6_0.dxil");
+    let refused = dxlens_with("translate --target glsl", &[&shader]).exits(1);
+    assert_eq!(refused.says("error[provoking-vertex]").says("glProvokingVertex").stdout, "");
+    dxlens_with("translate --target glsl --allow provoking-vertex", &[&shader])
+        .exits(0)
+        .says("warning[provoking-vertex]")
+        .prints("// Draw with glProvokingVertex(GL_FIRST_VERTEX_CONVENTION).");
+    check("targets/flat-takes-first-vertex.vs_6_0", Target::Glsl, &["flat out"]);
+}
+
+/// No compiler judges MSL, so its mends are read in the text.
+#[test]
+fn msl_is_mended() {
+    check("targets/layered-atomic", Target::Msl, &["fetch_add(metal::uint2(texel), layer, value)"]);
+    check("targets/narrow-shifts", Target::Msl, &["ushort narrow"]);
+    check("targets/gaps-in-buffers", Target::Msl, &["].a = ", "].b = ", "!] = "]);
+    check("targets/reused-ray-query", Target::Msl, &["set_triangle_cull_mode("]);
 }
 
 #[test]
@@ -55,10 +105,7 @@ fn bindings_keep_their_registers_where_they_can() {
         ["[[texture(4)]]", "[[sampler(3)]]", "[[buffer(3)]]", "[[buffer(0)]]", "[[buffer(1)]]"];
     let glsl = ["layout(binding = 4) uniform sampler3D", "// image unit 2: ", "the counter of u3"];
     for (target, parts) in [(Target::Hlsl, &hlsl[..]), (Target::Msl, &msl), (Target::Glsl, &glsl)] {
-        let output = output(&fixture("targets/awkward.dxil"), target);
-        for part in parts {
-            assert!(output.text().contains(part), "no `{part}` in:\n{}", output.text());
-        }
+        check("targets/awkward", target, parts);
     }
 }
 
@@ -124,8 +171,6 @@ fn spirv_is_binary_in_a_file_unless_the_name_asks_for_text() {
 
 #[test]
 fn hlsl_keeps_the_bits_of_wide_and_narrow_casts() {
-    let output = output(&fixture("targets/bits.dxil"), Target::Hlsl);
-    for part in ["-enable-16bit-types", "return asuint16(dxlens_bits", ", low, high);"] {
-        assert!(output.text().contains(part), "no `{part}` in:\n{}", output.text());
-    }
+    let parts = ["-enable-16bit-types", "return asuint16(dxlens_bits", ", low, high);"];
+    check("targets/bits", Target::Hlsl, &parts);
 }

@@ -106,7 +106,8 @@ fn renamed(mut module: Module, name_for: impl Fn(usize) -> String) -> Document {
 }
 
 fn outputs(document: &Document) -> impl Iterator<Item = crate::Output> {
-    let options = Options { profile: Profile::Browser, ..Options::default() };
+    let options =
+        Options { profile: Profile::Browser, allow: crate::Allowed::all(), ..Options::default() };
     let translation = document.translate(&document.entries()[0], &options);
     assert_eq!(translation.status(), Status::Ok, "{:#?}", translation.findings());
     Target::ALL.iter().map(move |&target| document.output(&translation, target))

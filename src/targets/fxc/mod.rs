@@ -12,7 +12,7 @@ use naga::{
 };
 use rustc_hash::FxHashMap;
 
-use super::blocks;
+use super::edit::blocks;
 
 pub fn localise_struct_arrays(module: &mut Module) {
     let helpers = module.functions.iter_mut().map(|(_, function)| function);
@@ -168,8 +168,6 @@ impl Localiser<'_> {
         span: Span,
         block: &mut Block,
     ) -> Handle<Expression> {
-        let handle = self.expressions.append(expression, span);
-        block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), span);
-        handle
+        blocks::compute(self.expressions, expression, span, block)
     }
 }

@@ -10,7 +10,7 @@ use naga::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::targets::blocks;
+use crate::targets::edit::blocks;
 
 /// No name from a file starts like this; see `names`.
 const STUB: &str = "dxlens_bitcast";
@@ -107,9 +107,7 @@ fn stub(cast: Cast, types: &mut UniqueArena<Type>) -> Function {
     let value = function
         .expressions
         .append(Expression::As { expr, kind: cast.to, convert: None }, Span::UNDEFINED);
-    function
-        .body
-        .push(Statement::Emit(naga::Range::new_from_bounds(value, value)), Span::UNDEFINED);
+    function.body.push(blocks::emit(value), Span::UNDEFINED);
     function.body.push(Statement::Return { value: Some(value) }, Span::UNDEFINED);
     function
 }

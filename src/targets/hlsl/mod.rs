@@ -1,15 +1,26 @@
 //! HLSL for DXC and, where Shader Model 5.1 suffices, FXC.
 
+pub mod atomics;
 mod bitcasts;
-mod meshes;
+mod command;
+mod entry;
+mod images;
+mod literals;
+pub mod loop_exits;
 
 use naga::back::hlsl::{self, BindTarget, ShaderModel};
 use naga::valid::Capabilities;
+use naga::{Module, TypeInner};
 
 use super::marks::TextMarks;
+use super::mend::hazards::{self, Hazard};
+use super::mend::overrides::{self, Override};
+use super::mend::{padding, whole_stores};
 use super::slots::{self, Placed, Table, Wish};
-use super::{Input, Refusal, Target, Written, entry_point, fxc, repair, support};
+use super::{Input, Refusal, Target, Written, edit, fxc, repair, support};
+use crate::dxil::WaveSize;
 use crate::interface::{Binding, BindingKind};
+use command::Command;
 
 /// For bindings that cannot keep their registers. naga's spaces end at 255.
 const SPARE_SPACE: u8 = 250;
@@ -17,65 +28,73 @@ const SPARE_SPACE: u8 = 250;
 const HEAP_SPACE: u8 = 251;
 const COMPARISON_HEAP_SPACE: u8 = 252;
 
-const NARROW_TYPES: Capabilities = Capabilities::SHADER_FLOAT16.union(Capabilities::SHADER_INT16);
+/// naga lacks these only in an entry point, and `entry` writes that.
+const IN_OWN_ENTRY_POINT: Capabilities = Capabilities::CLIP_DISTANCES
+    .union(Capabilities::EARLY_DEPTH_TEST)
+    .union(Capabilities::SUBGROUP_VERTEX_STAGE);
 
-pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refusal> {
-    let info = support::check(&module, Target::Hlsl, hlsl::supported_capabilities())?;
-    bitcasts::route_through_stubs(&mut module, &info);
+pub fn write(
+    mut module: Module,
+    overrides: &[Override],
+    input: Input<'_>,
+) -> Result<Written, Refusal> {
+    let capabilities = hlsl::supported_capabilities() | IN_OWN_ENTRY_POINT;
+    let check = |module: &Module| support::check(module, Target::Hlsl, capabilities);
+    let info = check(&module)?;
+    let command = Command::new(&module, input)?;
+    let detached = entry::detach(&mut module, &info);
+    support::mend(
+        &mut module,
+        Target::Hlsl,
+        &[
+            &whole_stores::split,
+            &|module, info| padding::spell_out(module, info, edit::is_uniform),
+            &|module, info| hazards::mend(module, info, &[Hazard::LowestSnorm]),
+            &atomics::spell_out_wide_accesses,
+            &bitcasts::route_through_stubs,
+        ],
+    )?;
+    images::unify_formats(&mut module);
+    loop_exits::guard(&mut module);
     fxc::localise_struct_arrays(&mut module);
     let marks = TextMarks::new(&mut module, input.wgsl);
-    let info = support::check(&module, Target::Hlsl, hlsl::supported_capabilities())?;
+    let info = check(&module)?;
+
     let spill = |table| Table { space: SPARE_SPACE.into(), ..table };
     let placed = slots::assign(&input.interface.bindings, |b| Some(wish(b)), spill)?;
-    let model = shader_model(&module);
-    let (options, pipeline) = (options(model, &placed), hlsl::PipelineOptions::default());
+    let (options, pipeline) = (options(command.model, &placed), hlsl::PipelineOptions::default());
     let mut code = String::new();
     let written = hlsl::Writer::new(&mut code, &options, &pipeline)
         .write(&module, &info, None)
         .map_err(|error| Refusal::by_back_end(Target::Hlsl, error))?;
     let name = written.entry_point_names.into_iter().next().transpose();
     let name = name.map_err(|error| Refusal::by_back_end(Target::Hlsl, error))?.unwrap_or_default();
-    if matches!(entry_point(&module)?.stage, naga::ShaderStage::Mesh | naga::ShaderStage::Task) {
-        code = meshes::mend_wrapper(&code, &name).ok_or_else(|| {
-            Refusal::by_back_end(Target::Hlsl, "its wrapper of the shader has an unknown form")
-        })?;
-    }
 
-    let mut text = commands(&module, model, &name)?;
-    text += &slots::legend(&placed, register);
-    text += "\n";
-    text += &bind_samplers_directly(&repair::hlsl(&bitcasts::fill_stubs(&code)), &placed);
-    Ok(marks.finish(&text, format!("Shader Model {}", model.to_str().replace('_', ".")), input))
+    let code = literals::add_suffixes(&repair::hlsl(&bitcasts::fill_stubs(&code)));
+    let code = overrides::define_macros(&code, overrides, "GetRenderTargetSampleCount()");
+    let code = bind_samplers_directly(&loop_exits::make_opaque(&code), &placed);
+    let code = match (detached, input.entry.wave_size) {
+        (Some(detached), _) => detached.attach(&code, &name, &module, input).ok_or_else(|| {
+            Refusal::by_back_end(Target::Hlsl, "its inputs and outputs do not fit the signature")
+        })?,
+        (None, Some(size)) => code.replacen("[numthreads(", &(wave_size(size) + "[numthreads("), 1),
+        (None, None) => code,
+    };
+    // DXC transposes an array of matrices when it copies one between the two orders.
+    let has_matrices =
+        module.types.iter().any(|(_, ty)| matches!(ty.inner, TypeInner::Matrix { .. }));
+    let order = if has_matrices { "#pragma pack_matrix(row_major)\n" } else { "" };
+    let text =
+        format!("{}{}{order}\n{code}", command.comments(&name), slots::legend(&placed, register));
+    Ok(marks.finish(&text, command.version(), input))
 }
 
-fn shader_model(module: &naga::Module) -> ShaderModel {
-    use Capabilities as C;
-    let first_with = [
-        (
-            C::SHADER_INT64_ATOMIC_ALL_OPS
-                | C::SHADER_INT64_ATOMIC_MIN_MAX
-                | C::TEXTURE_INT64_ATOMIC,
-            ShaderModel::V6_6,
-        ),
-        (C::RAY_QUERY | C::MESH_SHADER, ShaderModel::V6_5),
-        (NARROW_TYPES, ShaderModel::V6_2),
-        (C::MULTIVIEW | C::SHADER_BARYCENTRICS | C::PER_VERTEX, ShaderModel::V6_1),
-        (C::SUBGROUP | C::SHADER_INT64, ShaderModel::V6_0),
-    ];
-    let needed = first_with.into_iter().find(|&(wanted, _)| support::needs(module, wanted));
-    needed.map_or(ShaderModel::V5_1, |(_, model)| model)
-}
-
-/// Comments that say how to compile the text.
-fn commands(module: &naga::Module, model: ShaderModel, entry: &str) -> Result<String, Refusal> {
-    let stage = hlsl::shader_stage_to_hlsl_str(entry_point(module)?.stage);
-    let for_dxc = if model < ShaderModel::V6_0 { ShaderModel::V6_0 } else { model }.to_str();
-    let narrow = if support::needs(module, NARROW_TYPES) { " -enable-16bit-types" } else { "" };
-    let mut text = format!("// dxc -T {stage}_{for_dxc} -E {entry} -HV 2018{narrow}\n");
-    if model == ShaderModel::V5_1 {
-        text += &format!("// fxc /T {stage}_5_1 /E {entry}\n");
+fn wave_size(WaveSize { min, max, preferred }: WaveSize) -> String {
+    match preferred {
+        _ if min == max => format!("[WaveSize({min})]\n"),
+        Some(preferred) => format!("[WaveSize({min}, {max}, {preferred})]\n"),
+        None => format!("[WaveSize({min}, {max})]\n"),
     }
-    Ok(text)
 }
 
 fn wish(binding: &Binding) -> Wish {
@@ -127,6 +146,9 @@ fn options(shader_model: ShaderModel, placed: &[Placed<'_>]) -> hlsl::Options {
         },
         sampler_buffer_binding_map: index_buffers.collect(),
         force_loop_bounding: false,
+        zero_initialize_workgroup_memory: false,
+        // The tracker stays "finished" when a query traces its next ray.
+        ray_query_initialization_tracking: false,
         ..hlsl::Options::default()
     }
 }

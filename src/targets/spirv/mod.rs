@@ -14,13 +14,27 @@ use rustc_hash::FxHashSet;
 
 use super::lines::{Extent, LineMap};
 use super::marks::Marks;
+use super::mend::draw_start;
+use super::mend::hazards::{self, Hazard};
+use super::mend::overrides::Override;
 use super::{CLAMPED, Input, Refusal, Target, Written, support};
 
 const HEADER_WORDS: usize = 5;
 
-pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refusal> {
+pub fn write(
+    mut module: naga::Module,
+    overrides: &[Override],
+    input: Input<'_>,
+) -> Result<Written, Refusal> {
     let is_recent = support::needs(&module, Capabilities::RAY_QUERY | Capabilities::MESH_SHADER);
     let minor = if is_recent { 4 } else { 3 };
+    support::mend(
+        &mut module,
+        Target::Spirv,
+        &[&|module, info| hazards::mend(module, info, &[Hazard::LongShift]), &|module, info| {
+            draw_start::subtract(module, info, &[draw_start::VERTICES, draw_start::INSTANCES])
+        }],
+    )?;
     let marks = Marks::as_spans(&mut module, input.wgsl);
     let info = support::check(&module, Target::Spirv, spv::supported_capabilities())?;
     let one_line = " ".repeat(marks.count() + 1);
@@ -29,6 +43,7 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
         flags: WriterFlags::DEBUG
             | WriterFlags::LABEL_VARYINGS
             | WriterFlags::ADJUST_COORDINATE_SPACE
+            | WriterFlags::FORCE_POINT_SIZE
             | WriterFlags::CLAMP_FRAG_DEPTH,
         // That is: the descriptor set is the group, and the binding stays.
         fake_missing_bindings: true,
@@ -38,6 +53,7 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
             ..CLAMPED
         },
         force_loop_bounding: false,
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
         debug_info: Some(spv::DebugInfo {
             source_code: &one_line,
             file_name: "",
@@ -48,12 +64,13 @@ pub fn write(mut module: naga::Module, input: Input<'_>) -> Result<Written, Refu
     let marked = spv::write_vec(&module, &info, &options, None)
         .map_err(|error| Refusal::by_back_end(Target::Spirv, error))?;
     let marked = vulkan::query_sizes_without_levels(&vulkan::make_sample_masks_arrays(&marked));
+    let marked = vulkan::specialise(&vulkan::declare_draw_parameters(marked), overrides);
     let (words, sources) = take_out_lines(&marked, &marks);
     let text = disassemble(&words)?;
     let comments = text.lines().take_while(|line| line.starts_with(';')).map(|_| None);
     let sources: Vec<_> = comments.chain(sources).collect();
     let lines = LineMap::new(&sources, input.map, Extent::Operation);
-    Ok(Written { text, words, version: format!("SPIR-V 1.{minor}"), lines })
+    Ok(Written { text, words, version: format!("SPIR-V 1.{minor}"), lines, loss: None })
 }
 
 /// Each instruction's opcode, and all its words.

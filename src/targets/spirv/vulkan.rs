@@ -1,9 +1,10 @@
 //! Rules of Vulkan that naga's SPIR-V would break.
 
-use rspirv::spirv::{BuiltIn, Decoration, Op};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{HEADER_WORDS, instructions};
+use crate::targets::mend::overrides::Override;
 
 const BOUND_WORD: usize = 3;
 
@@ -87,6 +88,62 @@ pub fn query_sizes_without_levels(words: &[u32]) -> Vec<u32> {
         }
         out.extend(instruction);
     }
+    out
+}
+
+/// naga declares the built-ins for a draw's start without their capability.
+pub fn declare_draw_parameters(mut words: Vec<u32>) -> Vec<u32> {
+    let starts = [BuiltIn::BaseVertex, BuiltIn::BaseInstance]
+        .map(|it| [Decoration::BuiltIn as u32, it as u32]);
+    let is_start = |(op, instruction): (_, &[u32])| {
+        op == Some(Op::Decorate) && starts.iter().any(|start| instruction.get(2..) == Some(start))
+    };
+    if instructions(&words).any(is_start) {
+        let mut capability = Vec::new();
+        push(&mut capability, Op::Capability, &[Capability::DrawParameters as u32]);
+        words.splice(HEADER_WORDS..HEADER_WORDS, capability);
+    }
+    words
+}
+
+/// Makes each override a specialisation constant, whose id is its position among them.
+pub fn specialise(words: &[u32], overrides: &[Override]) -> Vec<u32> {
+    let mut out: Vec<_> = words.iter().copied().take(HEADER_WORDS).collect();
+    let (mut decorations, mut first_type) = (Vec::new(), None);
+    let (mut unsigned, mut open) = (None, FxHashSet::default());
+    for (op, instruction) in instructions(words) {
+        if op.is_some_and(Op::is_type) {
+            first_type.get_or_insert(out.len());
+        }
+        match (op, &instruction[1..]) {
+            (Some(Op::TypeInt), &[id, 32, 0]) => unsigned = Some(id),
+            (Some(Op::Constant), &[ty, id, value])
+                if unsigned == Some(ty)
+                    && let Some(position) =
+                        overrides.iter().position(|it| it.stand_in == value) =>
+            {
+                open.insert(id);
+                push(
+                    &mut decorations,
+                    Op::Decorate,
+                    &[id, Decoration::SpecId as u32, position as u32],
+                );
+                push(&mut out, Op::SpecConstant, &[ty, id, overrides[position].default]);
+                continue;
+            }
+            (Some(Op::ConstantComposite), operands @ [_, id, parts @ ..])
+                if parts.iter().any(|part| open.contains(part)) =>
+            {
+                open.insert(*id);
+                push(&mut out, Op::SpecConstantComposite, operands);
+                continue;
+            }
+            _ => {}
+        }
+        out.extend(instruction);
+    }
+    let at = first_type.unwrap_or(out.len());
+    out.splice(at..at, decorations);
     out
 }
 

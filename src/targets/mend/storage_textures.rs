@@ -8,12 +8,13 @@ use naga::{
     TypeInner,
 };
 
-use super::{Refusal, Target, blocks};
+use crate::targets::edit::blocks;
+use crate::targets::{Refusal, Target};
 
 /// A function, and for each of its parameters the texture that is fixed in it, if any.
 type Instance = (Handle<Function>, Vec<Option<Handle<GlobalVariable>>>);
 
-pub fn fix_storage_textures(module: &mut Module, target: Target) -> Result<(), Refusal> {
+pub fn specialise(module: &mut Module, target: Target) -> Result<(), Refusal> {
     if !takes_storage_texture(module) {
         return Ok(());
     }

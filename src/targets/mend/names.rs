@@ -3,7 +3,7 @@
 use naga::{Module, TypeInner};
 use rustc_hash::FxHashSet;
 
-use super::blocks;
+use crate::targets::edit::blocks;
 
 /// Families that a language or one of its extensions defines, and generated names.
 const RESERVED_PREFIXES: &[&str] = &[
@@ -39,7 +39,9 @@ const RESERVED: &str = "\
 
 pub fn avoid_reserved(module: &mut Module) {
     let types: Vec<_> = module.types.iter().map(|(handle, ty)| (handle, ty.clone())).collect();
-    let type_names: FxHashSet<_> = types.iter().filter_map(|(_, ty)| ty.name.clone()).collect();
+    let type_names = types.iter().filter_map(|(_, ty)| ty.name.clone());
+    let overrides = module.overrides.iter().filter_map(|(_, it)| it.name.clone());
+    let hiding: FxHashSet<_> = type_names.chain(overrides).collect();
     // naga's predeclared result structs are known by their names.
     let own =
         types.into_iter().filter(|(_, ty)| !ty.name.as_ref().is_some_and(|n| n.starts_with("__")));
@@ -51,7 +53,8 @@ pub fn avoid_reserved(module: &mut Module) {
         if let TypeInner::Struct { members, .. } = &mut ty.inner {
             for name in members.iter_mut().filter_map(|member| member.name.as_mut()) {
                 // In HLSL and MSL, a member hides the type of its name from those after it.
-                if type_names.contains(name) {
+                // An override becomes a macro, which would replace the member's name.
+                if hiding.contains(name) {
                     name.push_str("_member");
                 }
                 rename(name);

@@ -1,0 +1,131 @@
+//! A wave operation just before a `break` sees only the lanes that leave in that iteration. In a
+//! control-flow graph its block lies after the loop, where all lanes meet, and DXC holds it back
+//! only where its result is used in the very block that breaks. So each exit after a wave
+//! operation gets a condition that is always true, and that DXC cannot fold.
+
+use naga::{Block, Constant, Expression, Function, Handle, Literal, Module, Span, Statement};
+use rustc_hash::FxHashSet;
+
+use crate::targets::edit::{self, Value, blocks};
+
+/// No name from a file starts like this; see `names`.
+const ALWAYS: &str = "dxlens_always";
+
+/// The functions that hold a wave operation, or call one that does.
+#[derive(Default)]
+pub struct WaveUsers(FxHashSet<Handle<Function>>);
+
+/// What surrounds a statement.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    is_in_loop: bool,
+    /// Or else a `break` ends a `switch`.
+    breaks_loop: bool,
+}
+
+/// Where a wave operation has been passed.
+#[derive(Default)]
+struct Passed {
+    in_this_loop: bool,
+    in_any_loop: bool,
+}
+
+impl WaveUsers {
+    pub fn new(module: &Module) -> Self {
+        let mut users = Self::default();
+        for (handle, function) in module.functions.iter() {
+            if blocks::statements(&function.body).any(|(statement, _)| users.includes(statement)) {
+                users.0.insert(handle);
+            }
+        }
+        users
+    }
+
+    pub fn includes(&self, statement: &Statement) -> bool {
+        match statement {
+            Statement::SubgroupBallot { .. }
+            | Statement::SubgroupGather { .. }
+            | Statement::SubgroupCollectiveOperation { .. } => true,
+            Statement::Call { function, .. } => self.0.contains(function),
+            _ => false,
+        }
+    }
+
+    /// Shows `visit` each statement that leaves a loop after a wave operation in it.
+    fn for_each_exit(
+        &self,
+        block: &mut Block,
+        nesting: Nesting,
+        passed: &mut Passed,
+        visit: &mut impl FnMut(&mut Statement),
+    ) {
+        for statement in block.iter_mut() {
+            let mut inner = nesting;
+            match statement {
+                Statement::Break if nesting.breaks_loop && passed.in_this_loop => visit(statement),
+                Statement::Return { .. } if nesting.is_in_loop && passed.in_any_loop => {
+                    visit(statement)
+                }
+                Statement::Loop { body, .. } => {
+                    let mut within =
+                        Passed { in_this_loop: false, in_any_loop: passed.in_any_loop };
+                    inner = Nesting { is_in_loop: true, breaks_loop: true };
+                    self.for_each_exit(body, inner, &mut within, visit);
+                    passed.note(within.in_this_loop && nesting.is_in_loop);
+                }
+                _ => {
+                    passed.note(self.includes(statement) && nesting.is_in_loop);
+                    inner.breaks_loop &= !matches!(statement, Statement::Switch { .. });
+                    for child in blocks::children_mut(statement) {
+                        self.for_each_exit(child, inner, passed, visit);
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Passed {
+    fn note(&mut self, has_passed: bool) {
+        self.in_this_loop |= has_passed;
+        self.in_any_loop |= has_passed;
+    }
+}
+
+pub fn guard(module: &mut Module) {
+    let users = WaveUsers::new(module);
+    if !blocks::functions_mut(module)
+        .any(|it| blocks::statements(&it.body).any(|it| users.includes(it.0)))
+    {
+        return;
+    }
+    let ty = edit::unnamed(&mut module.types, naga::TypeInner::Scalar(naga::Scalar::BOOL));
+    let mut always = None;
+    let helpers = module.functions.iter_mut().map(|(_, function)| function);
+    for function in helpers.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function)) {
+        let mut condition = || -> Value {
+            let constant = *always.get_or_insert_with(|| {
+                let truth = Expression::Literal(Literal::Bool(true));
+                let init = module.global_expressions.append(truth, Span::UNDEFINED);
+                module
+                    .constants
+                    .append(Constant { name: Some(ALWAYS.to_owned()), ty, init }, Span::UNDEFINED)
+            });
+            function.expressions.append(Expression::Constant(constant), Span::UNDEFINED)
+        };
+        users.for_each_exit(
+            &mut function.body,
+            Nesting::default(),
+            &mut Passed::default(),
+            &mut |exit| {
+                let accept = Block::from_vec(vec![exit.clone()]);
+                *exit = Statement::If { condition: condition(), accept, reject: Block::new() };
+            },
+        );
+    }
+}
+
+/// Hides the condition's value from the compiler.
+pub fn make_opaque(code: &str) -> String {
+    code.replacen(&format!("{ALWAYS} = true;"), &format!("{ALWAYS} = WaveGetLaneCount() != 0;"), 1)
+}
