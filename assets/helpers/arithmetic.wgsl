@@ -55,6 +55,22 @@ fn round_to_half(x: f32) -> f32 {
     return bitcast<f32>(size | (bitcast<u32>(x) & 0x80000000));
 }
 
+// Long division of the significands. `%` rounds the quotient, and so can even leave the range.
+fn remainder_f32(a: f32, b: f32) -> f32 {
+    let x = bitcast<u32>(a) & 0x7fffffff;
+    let y = bitcast<u32>(b) & 0x7fffffff;
+    if x >= 0x7f800000 || y > 0x7f800000 || y < 0x800000 { return bitcast<f32>(x | 0x7fc00000); }
+    if x < y { return a; }
+    let divisor = (y & 0x7fffff) | 0x800000;
+    var rest = ((x & 0x7fffff) | 0x800000) % divisor;
+    for (var places = (x >> 23) - (y >> 23); places > 0; places -= min(places, 8)) {
+        rest = (rest << min(places, 8)) % divisor;
+    }
+    let scaled = bitcast<i32>(f32(rest)) + (i32(y >> 23) - 150) * 0x800000;
+    let size = select(u32(scaled), 0u, rest == 0 || scaled < 0x800000);
+    return bitcast<f32>(size | (bitcast<u32>(a) & 0x80000000));
+}
+
 fn flush_denormal(x: f32) -> f32 {
     let bits = bitcast<u32>(x);
     return bitcast<f32>(select(bits, bits & 0x80000000, (bits & 0x7f800000) == 0));

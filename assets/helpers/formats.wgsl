@@ -23,6 +23,22 @@ fn sample_position(count: u32, index: u32) -> vec2f {
     return vec2f(extractBits(vec2i(vec2u(x[at / 8], y[at / 8])), at % 8 * 4, 4u)) / 16;
 }
 
+// The centre of a pixel that is wholly covered, and else its first covered sample.
+fn centroid_position(count: u32, coverage: u32) -> vec2f {
+    let is_partial = coverage != 0 && countOneBits(coverage) < count;
+    return select(vec2f(), sample_position(count, firstTrailingBit(coverage)), is_partial);
+}
+
+// A device that has moved `position` off the centre has moved it to the sample.
+fn own_sample_position(position: vec4f, standard: vec2f) -> vec2f {
+    let given = fract(position.xy) - 0.5;
+    return select(standard, given, any(given != vec2f()));
+}
+
+fn step_in_pixel(position: vec4f, offset: vec2f) -> vec2f {
+    return offset + 0.5 - fract(position.xy);
+}
+
 fn texel_index(at: vec4u, size: vec4u, first: u32) -> u32 {
     let index = ((at.z * size.y + at.y) * size.x + at.x) * size.w + at.w;
     return select(~0u, first + index, all(at < size));

@@ -21,6 +21,15 @@ fn wave_lanes_below(lane: u32) -> vec4u {
 
 fn wave_count(mask: vec4u) -> u32 { return dot(countOneBits(mask), vec4u(1)); }
 
+// A vertex shader has no built-in for it, but knows its rank among the active lanes.
+fn wave_lane_index() -> u32 {
+    var lanes = subgroupBallot(true);
+    for (var rank = subgroupExclusiveAdd(1u); rank > 0; rank--) {
+        lanes = wave_without(lanes, wave_lowest(lanes));
+    }
+    return wave_lowest(lanes);
+}
+
 // The first lane that is no helper. Once only helpers are left, the first of them, so loops end.
 fn wave_leader(is_helper: bool) -> u32 {
     let real = subgroupBallot(!is_helper);

@@ -125,7 +125,8 @@ math! {
     FSub 2 Any Operand Infix("-");
     FMul 2 Any Operand Infix("*");
     FDiv 2 Any Operand Infix("/");
-    FRem 2 Any Operand Infix("%");
+    /// Exact, with the dividend's sign. WGSL's `%` rounds the quotient.
+    FRem 2 Any Operand Guarded;
     FNeg 1 Any Operand Prefix("-");
     FAbs 1 Any Operand Function("abs");
     /// Fused, on doubles.
@@ -148,9 +149,10 @@ math! {
     Rsqrt 1 Any Operand Function("inverseSqrt");
     Exp2 1 Any Operand Function("exp2");
     Log2 1 Any Operand Function("log2");
-    Sin 1 Any Operand Function("sin");
-    Cos 1 Any Operand Function("cos");
-    Tan 1 Any Operand Function("tan");
+    /// These three are accurate over ±100π, and WGSL's only over ±π.
+    Sin 1 Any Operand Guarded;
+    Cos 1 Any Operand Guarded;
+    Tan 1 Any Operand Guarded;
     Asin 1 Any Operand Function("asin");
     Acos 1 Any Operand Function("acos");
     Atan 1 Any Operand Function("atan");

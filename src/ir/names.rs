@@ -31,6 +31,7 @@ pub const HELPER_LOCALS: &[&str] = &[
     "layer",
     "level",
     "inside",
+    "wrapped",
 ];
 
 /// Predeclared in a browser or by an extension, but missing from naga's list.
@@ -79,6 +80,11 @@ static RESERVED_WORDS: LazyLock<FxHashMap<&str, Scope>> = LazyLock::new(|| {
     words.extend(RESERVED.iter().map(|&it| (it, Scope::Struct)));
     words
 });
+
+/// Whether WGSL predeclares the name. Nothing that a module declares can have such a name.
+pub fn is_built_in(name: &str) -> bool {
+    RESERVED_WORDS.get(name) == Some(&Scope::Function) && library::find(name).is_none()
+}
 
 /// Each allows more names than the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -184,7 +184,7 @@ impl Type {
         let scalar = match rest.strip_prefix('<') {
             Some(inner) => named(inner.strip_suffix('>')?),
             None => {
-                Scalar::ALL.into_iter().find(|s| s.alias().is_some_and(|c| rest.starts_with(c)))
+                Scalar::ALL.into_iter().find(|s| s.alias().is_some_and(|c| rest.chars().eq([c])))
             }
         };
         Some(Self::Vector(scalar?, lanes.parse().ok()?))

@@ -17,15 +17,21 @@ pub fn is_in_word(byte: u8) -> bool {
     IS_IN_WORD[usize::from(byte)]
 }
 
-/// Each identifier and number of some WGSL outside its comments, and the text after it.
+/// Each identifier and number of some WGSL outside its comments, and the text after it. A member's
+/// name declares nothing, and is left out.
 pub fn words(mut source: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {
         loop {
-            source = &source[source.bytes().position(|it| is_in_word(it) || it == b'/')?..];
+            let before;
+            (before, source) =
+                source.split_at(source.bytes().position(|it| is_in_word(it) || it == b'/')?);
             let length = source.bytes().position(|it| !is_in_word(it)).unwrap_or(source.len());
             if length > 0 {
                 let word;
                 (word, source) = source.split_at(length);
+                if before.ends_with('.') {
+                    continue;
+                }
                 return Some((word, source));
             }
             source = &source[if source.starts_with("//") { source.find('\n')? } else { 1 }..];
@@ -98,5 +104,11 @@ mod tests {
         assert_eq!((function.name, function.result), ("pick", Some("array<u32, 2>")));
         assert_eq!(function.wants[..], [Want::Signed, Want::Any, Want::Unsigned]);
         assert_eq!(called_names(function.body).collect::<Vec<_>>(), ["first", "second_2"]);
+    }
+
+    #[test]
+    fn a_member_is_no_word() {
+        let found: Vec<_> = words("return scene.count + count;").map(|(word, _)| word).collect();
+        assert_eq!(found, ["return", "scene", "count"]);
     }
 }

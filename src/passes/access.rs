@@ -75,9 +75,17 @@ impl Linear {
     }
 
     pub fn is_below(&self, function: &Function, bounds: &Bounds, limit: u32) -> bool {
-        let terms =
-            self.terms.iter().map(|&(value, scale)| bounds.of(function, value) * u64::from(scale));
-        terms.fold(u64::from(self.constant), u64::saturating_add) < limit.into()
+        self.most(|value| bounds.of(function, value)) < limit.into()
+    }
+
+    /// The most that the sum comes to before it wraps; see [`Bounds::reach`].
+    pub fn reach(&self, function: &Function, bounds: &Bounds) -> u64 {
+        self.most(|value| bounds.reach(function, value))
+    }
+
+    fn most(&self, bound_of: impl Fn(Value) -> u64) -> u64 {
+        let terms = self.terms.iter().map(|&(value, scale)| bound_of(value) * u64::from(scale));
+        terms.fold(u64::from(self.constant), u64::saturating_add)
     }
 }
 

@@ -1,10 +1,11 @@
 //! Replaces each barrier with those of WGSL's three that the module's memory needs.
 //!
-//! Needs: the stage set, and resources bound. Each of WGSL's barriers also waits for the group, so
-//! a fence that Direct3D lets threads pass alone is kept only where they all arrive together.
+//! Each of WGSL's barriers also waits for the group, so a fence that Direct3D lets threads pass
+//! alone is kept wherever they all arrive together, and refused elsewhere.
+//!
+//! Needs: all that [`divergence::uniform_blocks`] needs.
 
-use super::Context;
-use super::dead_code::incoming_edges;
+use super::{Context, divergence};
 use crate::dxil::{DxOp, Family};
 use crate::finding::Code;
 use crate::interface::PipelineStage;
@@ -12,22 +13,25 @@ use crate::ir::*;
 
 /// What one barrier asks for.
 #[derive(Clone, Copy)]
-struct Barrier {
-    waits: bool,
+pub struct Barrier {
+    pub waits: bool,
     orders_shared: bool,
     orders_views: bool,
+    /// It orders views for other groups too.
+    pub reaches_device: bool,
 }
 
 impl Barrier {
-    fn read(function: &Function, inst: &Inst) -> Option<Self> {
-        let flags = |at| function.const_bits(inst.arg(at));
-        let (waits, shared, views) = match inst.op {
-            Op::Dx(DxOp::Barrier) => (flags(0)? & 1, flags(0)? & 8, flags(0)? & 6),
-            Op::Dx(DxOp::BarrierByMemoryType) => (flags(1)? & 1, flags(0)? & 2, flags(0)? & 1),
-            Op::Dx(DxOp::BarrierByMemoryHandle) => (flags(1)? & 1, 0, 1),
+    pub fn read(function: &Function, inst: &Inst) -> Option<Self> {
+        let has = |at, bits: u64| Some(function.const_bits(inst.arg(at))? & bits != 0);
+        let (waits, orders_shared, orders_views, is_device_wide) = match inst.op {
+            Op::Dx(DxOp::Barrier) => (has(0, 1)?, has(0, 8)?, has(0, 6)?, has(0, 2)?),
+            Op::Dx(DxOp::BarrierByMemoryType) => (has(1, 1)?, has(0, 2)?, has(0, 1)?, has(1, 4)?),
+            Op::Dx(DxOp::BarrierByMemoryHandle) => (has(1, 1)?, false, true, has(1, 4)?),
             _ => return None,
         };
-        Some(Self { waits: waits != 0, orders_shared: shared != 0, orders_views: views != 0 })
+        let reaches_device = orders_views && is_device_wide;
+        Some(Self { waits, orders_shared, orders_views, reaches_device })
     }
 }
 
@@ -72,12 +76,16 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     let memory = Memory::of(module);
     let has_groups = cx.entry.thread_group.is_some()
         && !matches!(cx.interface.stage, PipelineStage::Vertex | PipelineStage::Fragment);
+    let is_fence =
+        |(function, inst)| Barrier::read(function, inst).is_some_and(|barrier| !barrier.waits);
+    let has_fences = has_groups && module.insts().any(is_fence);
+    let uniform_blocks = has_fences.then(|| divergence::uniform_blocks(module, cx));
+    let mut uniform_blocks = uniform_blocks.into_iter().flatten();
     module.for_each_function(|module, function| {
+        let is_uniform = uniform_blocks.next();
         if !function.insts().any(is_barrier) {
             return;
         }
-        let is_fence = |inst| Barrier::read(function, inst).is_some_and(|barrier| !barrier.waits);
-        let is_uniform = function.insts().any(is_fence).then(|| uniform_blocks(function));
         function.rewrite_if(module, is_barrier, |b, inst| {
             let Some(barrier) =
                 Barrier::read(b.function, inst).filter(|it| has_groups || !it.waits)
@@ -86,56 +94,18 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
                 return Some(cx.refuse(b, inst, Code::MalformedInstruction, message));
             };
             let mut calls = memory.calls_for(barrier);
-            if barrier.waits
-                || has_groups && is_uniform.as_ref().is_some_and(|it| it[b.block.index()])
-            {
+            if barrier.waits || is_uniform.as_ref().is_some_and(|it| it[b.block.index()]) {
                 for name in calls {
                     b.built_in(name, Effect::Barrier, Type::Void, &[]);
                 }
             } else if calls.next().is_some() {
                 let message = match has_groups {
-                    true => "the fence is left out, since not every thread may reach it together",
-                    false => "the fence is left out, since WGSL has none in this stage",
+                    true => "WGSL has no fence that only some threads of the group may reach",
+                    false => "WGSL has no fence in this stage",
                 };
                 cx.report(b, Code::DroppedFence, message);
             }
             Some(Value::ABSENT)
         });
     });
-}
-
-/// By block, whether the whole group surely runs it together: it waits for the group anyway, or it
-/// lies on every path and in no loop.
-fn uniform_blocks(function: &Function) -> Vec<bool> {
-    let dominators = function.dominators();
-    let order = dominators.reverse_postorder();
-    let incoming = incoming_edges(function);
-    let mut is_seen = vec![false; function.blocks.len()];
-    let mut is_in_loop = is_seen.clone();
-    for &header in order {
-        let sources = |block: BlockId| incoming[block.index()].iter().map(|&(from, _)| from);
-        let mut pending: Vec<_> = sources(header).filter(|from| !is_seen[from.index()]).collect();
-        is_seen[header.index()] = true;
-        is_in_loop[header.index()] |= !pending.is_empty();
-        while let Some(block) = pending.pop() {
-            if !std::mem::replace(&mut is_in_loop[block.index()], true) {
-                pending.extend(sources(block));
-            }
-        }
-    }
-    let mut exits =
-        order.iter().copied().filter(|&it| function[it].terminator.edges().count() == 0);
-    let mut on_every_path = exits.next();
-    for exit in exits {
-        while let Some(block) = on_every_path.filter(|&block| !dominators.dominates(block, exit)) {
-            on_every_path = dominators.immediate_dominator(block);
-        }
-    }
-    let waits = |&value: &Value| Barrier::read(function, &function[value]).is_some_and(|b| b.waits);
-    let uniform = function.block_ids().map(|block| {
-        let is_passed_once = !is_in_loop[block.index()]
-            && on_every_path.is_some_and(|last| dominators.dominates(block, last));
-        is_passed_once || function[block].insts.iter().any(waits)
-    });
-    uniform.collect()
 }

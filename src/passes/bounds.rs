@@ -9,15 +9,22 @@ use crate::ir::{BlockId, Function, Math, Op, Terminator, Type, Value};
 const UNKNOWN: u64 = u32::MAX as u64;
 /// The instructions that one question may look at.
 const BUDGET: u32 = 48;
+/// No thread turns a loop this often within the time that a device allows it.
+const MAX_TURNS: u64 = 1 << 24;
+/// Direct3D's limit on each dimension of a dispatch.
+const MAX_GROUPS: u64 = 65535;
 
 pub struct Bounds {
     thread_group: Option<[u32; 3]>,
     params: FxHashMap<Value, u64>,
+    /// How far each loop counter gets in `MAX_TURNS`.
+    counters: FxHashMap<Value, u64>,
 }
 
 impl Bounds {
     pub fn new(function: &Function, entry: &EntryPoint) -> Self {
-        let mut bounds = Self { thread_group: entry.thread_group, params: FxHashMap::default() };
+        let (params, counters) = Default::default();
+        let mut bounds = Self { thread_group: entry.thread_group, params, counters };
         if function.blocks.iter().skip(1).all(|block| block.params.is_empty()) {
             return bounds;
         }
@@ -28,6 +35,9 @@ impl Bounds {
                     let bound =
                         bounds.of_param(function, param, position, &incoming[block.index()]);
                     bounds.params.insert(param, bound);
+                    let reach =
+                        bounds.of_counter(function, param, position, &incoming[block.index()]);
+                    bounds.counters.insert(param, reach.min(bound));
                 }
             }
         }
@@ -42,6 +52,12 @@ impl Bounds {
     /// The most that `value` can be.
     pub fn of(&self, function: &Function, value: Value) -> u64 {
         self.within(function, value, &mut { BUDGET })
+    }
+
+    /// As [`Self::of`], where a loop's counter only gets as far as it has time to count. This tells
+    /// an index that may be too large from one that may wrap around, as a negative one does.
+    pub fn reach(&self, function: &Function, value: Value) -> u64 {
+        self.counters.get(&value).copied().unwrap_or_else(|| self.of(function, value))
     }
 
     fn within(&self, function: &Function, value: Value, budget: &mut u32) -> u64 {
@@ -78,6 +94,20 @@ impl Bounds {
                 constant(1).and_then(|divisor| divisor.checked_sub(1))
             }
             Op::Math(Math::UResize) => Some(arg(0)),
+            Op::Math(Math::SMax) => {
+                let both = [arg(0), arg(1)];
+                let is_natural = both.iter().any(|&most| most <= i32::MAX as u64);
+                is_natural.then(|| both[0].max(both[1]).min(i32::MAX as u64))
+            }
+            Op::Math(Math::SMin) => {
+                let both = [arg(0), arg(1)];
+                both.iter().all(|&most| most <= i32::MAX as u64).then(|| both[0].min(both[1]))
+            }
+            Op::Dx(DxOp::GroupId) => Some(MAX_GROUPS),
+            Op::Dx(DxOp::ThreadId) => {
+                let longest = self.thread_group.and_then(|sizes| sizes.into_iter().max());
+                longest.map(|size| u64::from(size) * MAX_GROUPS)
+            }
             Op::Dx(DxOp::ThreadIdInGroup) => {
                 let size = self
                     .thread_group
@@ -94,6 +124,27 @@ impl Bounds {
             _ => None,
         };
         bound.map_or(UNKNOWN, |bound| bound.min(UNKNOWN))
+    }
+
+    /// Its highest start, and its largest step for each turn.
+    fn of_counter(
+        &self,
+        function: &Function,
+        param: Value,
+        position: usize,
+        edges: &[(BlockId, usize)],
+    ) -> u64 {
+        let (mut start, mut step) = (0, 0);
+        for &(from, slot) in edges {
+            let edge = function[from].terminator.edge(slot);
+            let passed = edge.map_or(Value::ABSENT, |edge| edge.args[position]);
+            let next = &function[passed];
+            match next.op == Op::Math(Math::IAdd) && next.arg(0) == param {
+                true => step = step.max(self.of(function, next.arg(1))),
+                false => start = start.max(self.reach(function, passed)),
+            }
+        }
+        start + step * MAX_TURNS
     }
 
     /// A loop's counter is bounded by the test on its back edge.

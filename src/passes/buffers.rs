@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::access::{Linear, Path, follow};
-use super::bindings::{Role, bound_place, site_of};
+use super::bindings::{Role, bound_place};
 use super::bounds::Bounds;
 use super::layout::{Converter, Shape};
 use super::storage::{
@@ -45,24 +45,31 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
 
 fn lower_accesses(module: &mut Module, cx: &mut Context<'_>) {
     let mut buffers: FxHashMap<ResourceId, Buffer> = FxHashMap::default();
-    for function in module.functions.iter().filter(|function| function.insts().any(is_access)) {
-        let bounds = Bounds::new(function, cx.entry);
+    let mut all_bounds = Vec::new();
+    for function in &module.functions {
+        let has_accesses = function.insts().any(is_access);
+        all_bounds.push(has_accesses.then(|| Bounds::new(function, cx.entry)));
+        let Some(Some(bounds)) = all_bounds.last() else { continue };
         for inst in function.insts().filter(|inst| is_access(inst)) {
             let Op::Handle(resource) = function[inst.arg(0)].op else { continue };
             let buffer =
                 buffers.entry(resource).or_insert_with(|| Buffer::new(cx, &module[resource]));
-            buffer.observe(cx, function, &bounds, inst);
+            buffer.observe(cx, function, bounds, inst);
         }
     }
-    module.rewrite_if(is_access, |b, inst| {
-        let (resource, slot) = b.handle(inst.arg(0))?;
-        let buffer = buffers.get_mut(&resource)?;
-        let storage = buffer.storage.unwrap_or_else(|| buffer.bind(cx, b, resource));
-        let access = Access { storage, stride: buffer.stride, slot, inst };
-        match &buffer.shape {
-            Some(shape) => access.typed(b, shape),
-            None => access.untyped(cx, b),
-        }
+    let mut all_bounds = all_bounds.into_iter();
+    module.for_each_function(|module, function| {
+        let Some(bounds) = &all_bounds.next().flatten() else { return };
+        function.rewrite_if(module, is_access, |b, inst| {
+            let (resource, slot) = b.handle(inst.arg(0))?;
+            let buffer = buffers.get_mut(&resource)?;
+            let storage = buffer.storage.unwrap_or_else(|| buffer.bind(cx, b, resource));
+            let access = Access { storage, stride: buffer.stride, slot, inst, bounds };
+            match &buffer.shape {
+                Some(shape) => access.typed(b, shape),
+                None => access.untyped(cx, b),
+            }
+        });
     });
 }
 
@@ -112,13 +119,6 @@ impl Buffer {
         let resource = &b.module[id];
         let is_writable = resource.class == ResourceClass::Uav;
         let is_coherent = is_writable && resource.shape.globally_coherent;
-        if is_coherent {
-            cx.findings.report(
-                Code::LostCoherence,
-                site_of(resource),
-                "accesses from different groups are not ordered",
-            );
-        }
         let contents = self.stride.map_or(Contents::Raw, |stride| Contents::Structured { stride });
         let decl = match &self.shape {
             Some(shape) => {
@@ -178,6 +178,7 @@ struct Access<'a> {
     stride: Option<u32>,
     slot: Value,
     inst: &'a Inst,
+    bounds: &'a Bounds,
 }
 
 impl Access<'_> {
@@ -274,7 +275,9 @@ impl Access<'_> {
                 }
                 let bytes = b.math_with(Math::IMul, length, word.bytes().into());
                 let Some(stride) = self.ragged_stride() else { return Some(bytes) };
-                cx.report(b, Code::PaddedSize, "the count may include an element of padding");
+                if stride < word.bytes() {
+                    cx.report(b, Code::PaddedSize, "the count may include an element of padding");
+                }
                 Some(b.math_with(Math::UDiv, bytes, stride.into()))
             }
         }
@@ -344,7 +347,9 @@ impl Access<'_> {
         }
         let offset = self.offset(b, step);
         let is_in_element = self.stride.is_some() && self.ragged_stride().is_none();
-        let word = match offset.divided(word_bytes).filter(|_| is_in_element) {
+        // A sum that wraps, as `i - 1` does, must do so before it is divided.
+        let may_divide = is_in_element && offset.reach(b.function, self.bounds) <= u32::MAX.into();
+        let word = match offset.divided(word_bytes).filter(|_| may_divide) {
             Some(words) => words.build(b),
             None => {
                 let bytes = offset.build(b);

@@ -1,15 +1,16 @@
 //! Constant buffers: a named struct where reflection allows, else an array of rows.
 //!
-//! Needs: resolved handles. In Direct3D an index past an array reads whatever follows it, and 0 past
-//! the buffer. So a struct is used only if each index stays in its array, or that array comes last.
+//! Needs: resolved handles. In Direct3D an index outside an array reads the members around it, and 0
+//! outside the buffer. So a struct is used only if each index stays in its array, or so little lies
+//! around that array that a helper can spell it out.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::{Linear, Path, Step, follow};
 use super::bindings::{Role, bound_place, site_of};
 use super::bounds::Bounds;
 use super::layout::{Converter, Shape, find_scalars_in_use};
-use super::overrun::Overrun;
+use super::overrun::{Overrun, fill_gaps};
 use super::storage::{guarded, wrap_in_struct, zero_text};
 use super::{Context, words};
 use crate::finding::Code;
@@ -26,6 +27,8 @@ struct Buffer {
     rows: u32,
     declared_bytes: u32,
     is_bound_larger: bool,
+    /// The offsets of the arrays whose index may wrap around, as a negative one does.
+    wrapping: FxHashSet<u32>,
     global: Option<GlobalId>,
 }
 
@@ -45,9 +48,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
             let Op::Handle(resource) = function[inst.arg(0)].op else { continue };
             let buffer =
                 buffers.entry(resource).or_insert_with(|| Buffer::new(cx, &module[resource]));
-            if buffer.shape.is_some() && buffer.exact_path(function, bounds, inst).is_none() {
-                buffer.shape = None;
-            }
+            buffer.observe(function, bounds, inst);
         }
         all_bounds.push(bounds);
     }
@@ -82,7 +83,8 @@ impl Buffer {
             .and_then(|layout| converter.shape(layout, rows * ROW_BYTES, 2 * ROW_BYTES));
         let shape = shape.filter(|shape| matches!(shape, Shape::Struct { .. }));
         let is_bound_larger = rows > declared.div_ceil(ROW_BYTES);
-        Self { shape, rows, declared_bytes: declared, is_bound_larger, global: None }
+        let wrapping = FxHashSet::default();
+        Self { shape, rows, declared_bytes: declared, is_bound_larger, wrapping, global: None }
     }
 
     fn path(&self, function: &Function, inst: &Inst) -> Option<Path> {
@@ -94,33 +96,42 @@ impl Buffer {
             .filter(|path| !is_far && inst.ty.scalar().is_some_and(|s| path.can_hold(s)))
     }
 
-    /// The path, if following it gives Direct3D's answer for every index.
-    fn exact_path(&self, function: &Function, bounds: &Bounds, inst: &Inst) -> Option<Path> {
-        let (path, Some(Shape::Struct { fields, .. })) = (self.path(function, inst)?, &self.shape)
-        else {
-            return None;
-        };
-        let last = fields.last()?;
-        let ends_the_buffer = !self.is_bound_larger
-            && path.steps[0] == Step::Member(fields.len() as u32 - 1)
-            && (last.offset + last.shape.size()).div_ceil(ROW_BYTES) == self.rows;
-        let is_exact = match path.first_unproven(function, bounds, 0) {
-            None => true,
-            Some(1) if ends_the_buffer || self.overrun(&path).is_some() => {
-                path.first_unproven(function, bounds, 2).is_none()
+    /// Gives up the struct unless the load can follow it and get Direct3D's answer for every index.
+    fn observe(&mut self, function: &Function, bounds: &Bounds, inst: &Inst) {
+        while self.shape.is_some() && self.admit(function, bounds, inst).is_none() {
+            let Some(Shape::Struct { fields, .. }) = &mut self.shape else { break };
+            if !fill_gaps(fields) {
+                self.shape = None;
             }
-            Some(_) => false,
-        };
-        is_exact.then_some(path)
+        }
     }
 
-    fn overrun(&self, path: &Path) -> Option<Overrun<'_>> {
-        let (Some(Shape::Struct { fields, .. }), [Step::Member(member), ..]) =
-            (&self.shape, &path.steps[..])
-        else {
-            return None;
-        };
-        Overrun::of(fields, *member as usize, self.declared_bytes).filter(|_| !self.is_bound_larger)
+    fn admit(&mut self, function: &Function, bounds: &Bounds, inst: &Inst) -> Option<()> {
+        let path = self.path(function, inst)?;
+        match (path.first_unproven(function, bounds, 0), &path.steps[..], &self.shape) {
+            (None, ..) => Some(()),
+            (
+                Some(1),
+                [Step::Member(member), Step::Element(index, count), ..],
+                Some(Shape::Struct { fields, .. }),
+            ) if path.first_unproven(function, bounds, 2).is_none() => {
+                let array = fields.get(*member as usize)?;
+                let rows = u64::from((array.shape.size() / count).div_ceil(ROW_BYTES));
+                let last_row = index.reach(function, bounds).saturating_add(1).saturating_mul(rows);
+                if last_row > (u32::MAX - self.rows).into() {
+                    self.wrapping.insert(array.offset);
+                }
+                self.overrun(*member).map(drop)
+            }
+            _ => None,
+        }
+    }
+
+    fn overrun(&self, member: u32) -> Option<Overrun<'_>> {
+        let Some(Shape::Struct { fields, .. }) = &self.shape else { return None };
+        let may_wrap = self.wrapping.contains(&fields.get(member as usize)?.offset);
+        Overrun::of(fields, member as usize, self.declared_bytes, may_wrap)
+            .filter(|_| !self.is_bound_larger)
     }
 
     fn bind(
@@ -179,7 +190,7 @@ impl Buffer {
                     let array = Array {
                         member: Some(*member),
                         count: *count,
-                        overrun: self.overrun(&path),
+                        overrun: self.overrun(*member),
                     };
                     (guarded_element(b, (global, slot), array, index), rest)
                 }
@@ -247,11 +258,15 @@ fn guarded_element(
     }
     let args: &[Value] = if slot == Value::ABSENT { &[index] } else { &[slot, index] };
     b.call_helper(&wish, Effect::Pure, args, |module, name| {
-        let later = overrun.map(|overrun| overrun.text(module, &buffer)).unwrap_or_default();
+        let (first, index) = match overrun.as_ref().and_then(|overrun| overrun.index_mask) {
+            Some(mask) => (format!("    let wrapped = index & {mask:#x};\n"), "wrapped"),
+            None => (String::new(), "index"),
+        };
+        let later = overrun.map(|it| it.text(module, &buffer, index)).unwrap_or_default();
         let element = module.part_type(ty, 0);
-        let body = guarded(&format!("index < {count}"), &format!("return {array}[index];"));
+        let body = guarded(&format!("{index} < {count}"), &format!("return {array}[{index}];"));
         format!(
-            "fn {name}({params}) -> {} {{\n{body}\n{later}    return {};\n}}",
+            "fn {name}({params}) -> {} {{\n{first}{body}\n{later}    return {};\n}}",
             module.type_name(element),
             zero_text(module, element)
         )

@@ -5,15 +5,25 @@
 use super::Context;
 use super::guards::lane_by_lane;
 use crate::dxil::DenormalMode;
-use crate::finding::{Code, Site};
-use crate::ir::{Args, Builder, Inst, Math, Module, Op, Scalar, Value};
+use crate::finding::Code;
+use crate::ir::{Args, Builder, Inst, Math, Module, Op, Scalar, Type, Value};
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     match cx.entry.denormals {
         DenormalMode::Any => {}
         DenormalMode::Preserve => {
-            let message = "32-bit denormals are preserved only if the adapter preserves them";
-            cx.findings.report(Code::UnkeptDenormals, Site::Module, message);
+            let is_single = |ty: Type| ty.scalar() == Some(Scalar::F32);
+            let first = module.insts().find(|(function, inst)| {
+                is_arithmetic(inst) && inst.args.iter().any(|&arg| is_single(function[arg].ty))
+            });
+            if let Some((_, inst)) = first {
+                let message = "the shader preserves 32-bit denormals, and WGSL may flush them";
+                cx.findings.report(
+                    Code::UnkeptDenormals,
+                    module.origins.site(inst.origin),
+                    message,
+                );
+            }
         }
         DenormalMode::Flush => module.rewrite_if(is_arithmetic, |b, inst| {
             let args: Args = inst.args.iter().map(|&arg| flush(b, arg)).collect();

@@ -39,7 +39,7 @@ pub fn is_helper_lane(b: &mut Builder<'_>, cx: &mut Context<'_>) -> Value {
         return b.bool(false);
     }
     let message = "helper lanes are recognised by their empty coverage";
-    cx.findings.report(Code::HelperLanes, Site::Module, message);
+    cx.findings.report(Code::AssumedHelperLanes, Site::Module, message);
     let coverage = BuiltIn::SampleMask.read(b, cx);
     let is_uncovered = b.math_with(Math::IEq, coverage, 0);
     let Some(flag) = cx.discard_flag else { return is_uncovered };
@@ -198,7 +198,9 @@ fn writes_resource(b: &Builder<'_>, value: Value) -> bool {
         }
         // A ray query's state is the invocation's own.
         Op::Call(id) => {
-            b.module[id].effect == Effect::Write && !b.module[id].name.starts_with("rayQuery")
+            let Callee { name, effect, body, .. } = &b.module[id];
+            let is_query = matches!(body, CalleeBody::BuiltIn) && name.starts_with("rayQuery");
+            *effect == Effect::Write && !is_query
         }
         _ => false,
     }

@@ -6,6 +6,7 @@ mod bindings;
 mod bounds;
 mod branches;
 mod buffers;
+mod coherence;
 mod compact;
 mod constant_buffers;
 mod context;
@@ -26,7 +27,6 @@ mod linking;
 mod locals;
 mod names;
 mod overrun;
-mod precision;
 mod ray_queries;
 mod requirements;
 mod signs;
@@ -74,6 +74,7 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("handles", Needed, handles::resolve),
         ("dead code", Needed, dead_code::remove),
         ("ordered views", Needed, requirements::refuse_ordered_views),
+        ("coherence", Needed, coherence::check),
         ("mesh dispatch", Needed, stage::lower_dispatch),
         ("constant buffers", Needed, constant_buffers::lower),
         ("store runs", Readability, store_runs::join),
@@ -84,17 +85,16 @@ const PASSES: &[(&str, Purpose, Pass)] = {
         ("compact", Needed, compact::run),
         ("ray queries", Needed, ray_queries::lower),
         ("stage", Needed, stage::lower),
-        ("barriers", Needed, barriers::lower),
         ("derivatives", Needed, derivatives::lower),
         ("discard", Needed, discard::lower),
         ("waves", Needed, waves::lower),
         ("built-ins", Needed, stage::forward_built_ins),
         ("locals to values", Needed, locals::promote),
         ("variables", Needed, variables::lower),
+        ("barriers", Needed, barriers::lower),
         ("leftovers", Needed, leftovers::refuse),
         ("denormals", Needed, denormals::lower),
         ("dead code", Needed, dead_code::remove),
-        ("precision", Needed, precision::warn),
         ("divergence", Needed, divergence::check),
         ("number types", Needed, emulate::lower),
         ("intrinsics", Readability, idioms::raise),

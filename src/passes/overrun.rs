@@ -1,64 +1,90 @@
-//! What an index past a constant buffer's array reads: the members that follow it.
+//! What an index outside a constant buffer's array reads: the members around it.
 
 use super::layout::{Field, Shape};
-use crate::ir::{Module, Scalar};
+use crate::ir::{Module, Names, Scalar};
 
-/// With more after the array, spelling it out would read worse than plain rows do.
+/// With more on one side of the array, spelling it out would read worse than plain rows do.
 const MAX_ELEMENTS: u32 = 4;
 const MAX_WORDS: u32 = 48;
 const WORD_BYTES: u32 = 4;
+const ROW_BYTES: u32 = 16;
 /// An element wider than this takes a line for each of its parts.
 const MAX_COLUMNS: usize = 70;
 
-/// The elements past the end of one array, up to the end of its buffer.
+/// The elements outside one array, as far as its buffer goes.
 pub struct Overrun<'a> {
     fields: &'a [Field],
-    element: &'a Shape,
-    /// Each one's index and offset.
+    element: Shape,
+    /// Each one's index and offset. An offset before the buffer wraps around.
     places: Vec<(u32, u32)>,
+    /// The bits of an index that its row depends on, where it may have others.
+    pub index_mask: Option<u32>,
     /// Direct3D does not say what lies beyond the last member.
     declared_bytes: u32,
 }
 
 impl<'a> Overrun<'a> {
-    /// `None` unless those elements are few, and every word of them belongs to a member.
-    pub fn of(fields: &'a [Field], member: usize, declared_bytes: u32) -> Option<Self> {
+    /// `None` unless those elements are few, and every word of them belongs to a member. Those
+    /// before the array count only if the index `may_wrap`.
+    pub fn of(
+        fields: &'a [Field],
+        member: usize,
+        declared_bytes: u32,
+        may_wrap: bool,
+    ) -> Option<Self> {
         let array = fields.get(member)?;
-        let Shape::Array { element, count } = &array.shape else { return None };
-        let start = array.offset.checked_add(array.shape.size())?;
-        let rest = declared_bytes.saturating_sub(start);
-        let extra = rest.div_ceil(element.stride().max(1));
-        let words = extra.saturating_mul(element.stride() / WORD_BYTES);
-        (extra <= MAX_ELEMENTS && (extra == 0 || words <= MAX_WORDS)).then_some(())?;
-        let places = (0..extra).map(|at| (count + at, start + at * element.stride())).collect();
-        let overrun = Self { fields, element, places, declared_bytes };
-        overrun.statements(&mut |_| String::new(), "").map(|_| overrun)
+        let (element, count) = match &array.shape {
+            Shape::Array { element, count } => (Shape::clone(element), *count),
+            &Shape::Matrix { columns, rows } => (Shape::Number(Scalar::F32, rows), columns),
+            _ => return None,
+        };
+        let stride = element.stride().max(ROW_BYTES);
+        let elements_in = |bytes: u32| {
+            let extra = bytes.div_ceil(stride);
+            let words = extra.saturating_mul(stride / WORD_BYTES);
+            (extra <= MAX_ELEMENTS && (extra == 0 || words <= MAX_WORDS)).then_some(extra)
+        };
+        let end = array.offset.checked_add(array.shape.size())?;
+        let before = elements_in(if may_wrap { array.offset } else { 0 })?;
+        let after = elements_in(declared_bytes.saturating_sub(end))?;
+        let mask =
+            if may_wrap { u32::MAX >> (stride / ROW_BYTES).trailing_zeros() } else { u32::MAX };
+        let indices = (1..=before).rev().map(u32::wrapping_neg).chain(count..count + after);
+        let place =
+            |index: u32| (index & mask, array.offset.wrapping_add(index.wrapping_mul(stride)));
+        let (places, index_mask) =
+            (indices.map(place).collect(), (mask != u32::MAX).then_some(mask));
+        let overrun = Self { fields, element, places, index_mask, declared_bytes };
+        overrun.statements(&mut |_| String::new(), "", "").map(|_| overrun)
     }
 
-    /// One `if` for each element, which reads from the buffer named `buffer`.
-    pub fn text(&self, module: &mut Module, buffer: &str) -> String {
+    /// One `if` for each element, which tests `index` and reads from the buffer named `buffer`.
+    pub fn text(&self, module: &mut Module, buffer: &str, index: &str) -> String {
         let mut type_name = |shape: &Shape| {
             let ty = shape.declare(module);
             module.type_name(ty).to_string()
         };
-        self.statements(&mut type_name, buffer).unwrap_or_default()
+        self.statements(&mut type_name, buffer, index).unwrap_or_default()
     }
 
     fn statements(
         &self,
         name_of: &mut dyn FnMut(&Shape) -> String,
         buffer: &str,
+        tested: &str,
     ) -> Option<String> {
         let mut text = String::new();
         for &(index, offset) in &self.places {
-            let parts = self.parts(self.element, offset, name_of, buffer)?;
-            let name = name_of(self.element);
+            let parts = self.parts(&self.element, offset, name_of, buffer)?;
+            let name = name_of(&self.element);
             let mut value = format!("{name}({})", parts.join(", "));
             if value.len() > MAX_COLUMNS {
                 value =
                     format!("{name}(\n            {},\n        )", parts.join(",\n            "));
             }
-            text += &format!("    if index == {index} {{\n        return {value};\n    }}\n");
+            let index =
+                if index > u16::MAX.into() { format!("{index:#x}") } else { index.to_string() };
+            text += &format!("    if {tested} == {index} {{\n        return {value};\n    }}\n");
         }
         Some(text)
     }
@@ -83,9 +109,9 @@ impl<'a> Overrun<'a> {
             }
         };
         let spell = |(part, start): (Shape, u32)| match part {
-            Shape::Number(scalar, 1) => self.word(scalar, offset + start, buffer),
+            Shape::Number(scalar, 1) => self.word(scalar, offset.wrapping_add(start), buffer),
             _ => {
-                let inner = self.parts(&part, offset + start, name_of, buffer)?;
+                let inner = self.parts(&part, offset.wrapping_add(start), name_of, buffer)?;
                 Some(format!("{}({})", name_of(&part), inner.join(", ")))
             }
         };
@@ -105,6 +131,28 @@ impl<'a> Overrun<'a> {
             _ => Some(format!("bitcast<{}>({buffer}{path})", wanted.name())),
         }
     }
+}
+
+/// Gives a member to each word that the packing leaves between two others, since an index can reach
+/// it. Tells whether there was any.
+pub fn fill_gaps(fields: &mut Vec<Field>) -> bool {
+    let mut names = Names::for_struct();
+    fields.iter().for_each(|field| drop(names.claim(&field.name)));
+    let mut gaps = Vec::new();
+    for [field, next] in fields.array_windows() {
+        // WGSL lets nothing share the last row of a struct or an array.
+        let align = if matches!(field.shape, Shape::Number(..)) { WORD_BYTES } else { ROW_BYTES };
+        let start = (field.offset + field.shape.size()).next_multiple_of(align);
+        let end = (next.offset - next.offset % WORD_BYTES).min(start.next_multiple_of(ROW_BYTES));
+        for offset in (start..end).step_by(WORD_BYTES as usize) {
+            let shape = Shape::Number(Scalar::U32, 1);
+            gaps.push(Field { name: names.claim("padding"), offset, shape });
+        }
+    }
+    let has_gaps = !gaps.is_empty();
+    fields.extend(gaps);
+    fields.sort_by_key(|field| field.offset);
+    has_gaps
 }
 
 /// The way to the scalar that starts at `offset`, such as `.lights[2].x`, and its type.

@@ -50,7 +50,7 @@ fn splat_operand(function: &Function, inst: &Inst) -> Option<usize> {
     let Type::Vector(..) = inst.ty else { return None };
     let positions: &[usize] = match inst.op {
         Op::Math(
-            FAdd | FSub | FMul | FDiv | FRem | IAdd | ISub | IMul | SDiv | SRem | UDivNonzero
+            FAdd | FSub | FMul | FDiv | IAdd | ISub | IMul | SDiv | SRem | UDivNonzero
             | URemNonzero,
         ) => &[1, 0],
         Op::Select => &[0],

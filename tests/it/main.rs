@@ -5,6 +5,7 @@
 
 mod support;
 
+mod approximations;
 #[cfg(feature = "gpu")]
 mod arithmetic;
 mod cli;

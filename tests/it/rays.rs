@@ -11,8 +11,8 @@ fn errors(record: &Value) -> Vec<&Value> {
 
 #[test]
 fn queries_validate_natively_and_each_is_refused_for_browsers() {
-    dxlens_with("check fixtures/rays", &[]).exits(0);
-    dxlens_with("check fixtures/rays --plain", &[]).exits(0);
+    dxlens_with("check fixtures/rays --allow approximate-query", &[]).exits(0);
+    dxlens_with("check fixtures/rays --allow approximate-query --plain", &[]).exits(0);
     let line = "check fixtures/rays/query-flags.dxil --profile browser --feature all --json";
     let records = dxlens_with(line, &[]).exits(1).json();
     let codes: Vec<_> = errors(&records[0]).iter().map(|it| &it["code"]).collect();

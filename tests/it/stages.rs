@@ -32,7 +32,7 @@ fn outputs_that_wgsl_lacks_are_each_reported_but_a_viewport_of_zero_is_not() {
 
 #[test]
 fn extensions_are_used_natively_and_named_in_a_browser() {
-    translate("stages/extensions", "")
+    translate("stages/extensions", "--allow approximate-input")
         .exits(0)
         .prints("@early_depth_test(force)")
         .prints("@interpolate(per_vertex) corner: array<vec2f, 3>")
@@ -49,10 +49,14 @@ fn extensions_are_used_natively_and_named_in_a_browser() {
 
 #[test]
 fn a_fence_is_kept_only_where_the_whole_group_arrives() {
-    let text = wgsl("stages/fences", "");
+    let text = wgsl("stages/fences", "--allow dropped-fence");
     assert_eq!(text.matches("Barrier()").count(), 1, "{text}");
     assert!(text.contains("\n    storageBarrier();"), "{text}");
     assert_eq!(codes("stages/fences", ""), ["dropped-fence"]);
+    for (name, barriers) in [("fences-in-a-uniform-loop", 2), ("fences-under-agreed-branches", 3)] {
+        let text = wgsl(&format!("stages/{name}"), "--no-emulation");
+        assert_eq!(text.matches("workgroupBarrier()").count(), barriers, "{text}");
+    }
 }
 
 #[test]

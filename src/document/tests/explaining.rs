@@ -55,8 +55,7 @@ fn precise_code_is_annotated_but_not_rewritten() {
     for (file, is_rewritten) in [("fast", true), ("precise", false)] {
         let document = fixture(&format!("intrinsics/{file}"));
         let translation = document.translate(&document.entries()[0], &Options::default());
-        let is_warned = translation.findings().iter().any(|it| it.code.name() == "unkept-precise");
-        assert_eq!(is_warned, !is_rewritten, "{file}");
+        assert_eq!(translation.text().contains("precise_vec3f("), !is_rewritten, "{file}");
         for call in ["normalize(", "lerp_vec3f(", "cross(", "reflect(", "length("] {
             assert_eq!(translation.text().contains(call), is_rewritten, "{file}: {call}");
         }

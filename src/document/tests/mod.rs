@@ -40,5 +40,5 @@ static FIXTURES: LazyLock<Vec<(String, Document)>> = LazyLock::new(|| {
 });
 
 fn unvalidated() -> crate::Options {
-    crate::Options { validate: false, ..crate::Options::default() }
+    crate::Options { validate: false, allow: crate::Allowed::all(), ..crate::Options::default() }
 }

@@ -142,7 +142,9 @@ fn assert_no_member_hides_a_type(text: &str) {
     let structs = text.split("\nstruct ").skip(1).filter_map(|rest| rest.split_once(" {\n"));
     for (_, rest) in structs {
         let members = rest.lines().take_while(|line| *line != "};");
-        for name in members.filter_map(|line| line.strip_suffix(';')?.rsplit(' ').next()) {
+        for name in members
+            .filter_map(|line| line.strip_suffix(';')?.split(" : ").next()?.rsplit(' ').next())
+        {
             assert!(!text.contains(&format!("struct {name} {{")), "{name} in:\n{text}");
         }
     }

@@ -198,7 +198,7 @@ fn a_long_chain_is_cut_and_wrapped_and_keeps_its_spans() {
         let mut sum = x;
         for index in 0..1000 {
             b.origin = b.module.origins.of(instruction(2 * index));
-            let term = b.math(Math::Sin, &[x]);
+            let term = b.math(Math::Exp, &[x]);
             b.origin = b.module.origins.of(instruction(2 * index + 1));
             sum = b.math(Math::FAdd, &[sum, term]);
         }
@@ -207,7 +207,7 @@ fn a_long_chain_is_cut_and_wrapped_and_keeps_its_spans() {
     assert!(wgsl.text.lines().all(|line| line.len() <= 100));
     for index in (0..2000).step_by(38).map(instruction) {
         let span = wgsl.map.spans_of(&[index]).remove(0);
-        assert_eq!(wgsl.text[span.clone()], format!("sin({long_name})"));
+        assert_eq!(wgsl.text[span.clone()], format!("exp({long_name})"));
         assert_eq!(wgsl.map.at(span.start), Some((span, vec![index])));
     }
     assert!(wgsl.map.spans().all(|(span, _)| wgsl.text[span.clone()].trim() == &wgsl.text[span]));

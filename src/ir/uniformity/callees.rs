@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::ir::names::is_built_in;
 use crate::ir::{CalleeBody, CalleeId, GlobalId, Module, Op, words};
 
 /// A kind of call that WGSL allows only in uniform control flow.
@@ -17,6 +18,8 @@ impl Rule {
 
     fn of_built_in(name: &str) -> Option<Self> {
         match name {
+            // A helper's text also calls other helpers and constructors, which have users' names.
+            _ if !is_built_in(name) => None,
             "workgroupUniformLoad" => Some(Self::Barrier),
             "textureSample" | "textureSampleBias" | "textureSampleCompare" => {
                 Some(Self::Derivative)
@@ -109,8 +112,7 @@ impl Traits {
             has_branch |= matches!(word, "if" | "switch" | "for" | "while");
             if !rest.starts_with('(') {
                 traits.globals.extend(globals.get(word));
-            } else if !word.contains('_') {
-                // A helper's own name may start like a built-in's, but has no capital.
+            } else if is_built_in(word) {
                 traits.add_built_in(word);
             }
         }
@@ -127,6 +129,12 @@ pub fn traits_of_callees(module: &Module, rules: &[Rule]) -> Option<Vec<Traits>>
     if !module.callees.iter().any(|callee| rules.iter().any(|&rule| callee.rules.has(rule))) {
         return None;
     }
+    let all = traits_of_all_callees(module);
+    all.iter().any(|traits| rules.iter().any(|&rule| traits.is_under(rule))).then_some(all)
+}
+
+/// By callee.
+pub fn traits_of_all_callees(module: &Module) -> Vec<Traits> {
     let names = module.globals.iter().map(|global| global.name.as_str());
     let globals = names.zip((0..).map(GlobalId)).collect();
     let mut all: Vec<Traits> = Vec::with_capacity(module.callees.len());
@@ -140,11 +148,8 @@ pub fn traits_of_callees(module: &Module, rules: &[Rule]) -> Option<Vec<Traits>>
             CalleeBody::Function(_) => Traits::default(),
         });
     }
-    if !all.iter().any(|traits| rules.iter().any(|&rule| traits.is_under(rule))) {
-        return None;
-    }
     hand_rules_to_callers(module, &mut all);
-    Some(all)
+    all
 }
 
 fn hand_rules_to_callers(module: &Module, all: &mut [Traits]) {

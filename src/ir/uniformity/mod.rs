@@ -4,7 +4,7 @@ mod callees;
 mod control;
 mod taint;
 
-pub use callees::{Rule, Rules, Traits, traits_of_callees};
+pub use callees::{Rule, Rules, Traits, traits_of_all_callees, traits_of_callees};
 pub use control::PostDominators;
 pub use taint::{Node, Taint};
 

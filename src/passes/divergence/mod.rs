@@ -1,9 +1,8 @@
-//! Reports each barrier that only some threads of a group may reach.
+//! Finds the barriers and fences that only some threads of a group may reach.
 //!
-//! This asks what is so in fact, whatever WGSL can prove: memory that the group shares holds one
-//! value for all, and threads meet again where their paths do.
+//! This asks what is so in fact, whatever WGSL can prove: threads meet again where their paths do.
 //!
-//! Needs: barriers, waves and variables lowered, and scalars not yet gathered into vectors.
+//! Needs: waves and variables lowered, and scalars not yet gathered into vectors.
 
 mod reloads;
 mod split;
@@ -12,8 +11,11 @@ mod trunk;
 use rustc_hash::FxHashMap;
 
 use super::Context;
+use super::barriers::Barrier;
 use crate::finding::{Code, Finding};
-use crate::ir::uniformity::{Node, Rule, Taint, Traits, traits_of_callees};
+use crate::ir::uniformity::{
+    Node, PostDominators, Rule, Taint, Traits, traits_of_all_callees, traits_of_callees,
+};
 use crate::ir::*;
 use crate::profile::Dialect;
 use split::Split;
@@ -35,8 +37,19 @@ impl Nodes {
     }
 }
 
+/// How far the shader is trusted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Question {
+    /// Direct3D demands that the group agrees before a barrier. So shared memory holds one value for
+    /// all, and waves agree with each other.
+    Barrier,
+    /// Before a fence threads may race, and agree only on the branches that decide a barrier.
+    Fence,
+}
+
 struct Graph<'a> {
     module: &'a Module,
+    question: Question,
     traits: &'a [Traits],
     group: [u32; 3],
     taint: Taint,
@@ -45,6 +58,7 @@ struct Graph<'a> {
     barriers: Vec<(Node, Origin)>,
 }
 
+/// Needs: barriers lowered.
 pub fn check(module: &mut Module, cx: &mut Context<'_>) {
     let module = &*module;
     let Some(group) = cx.interface.workgroup_size.filter(|&size| size != [1; 3]) else { return };
@@ -59,28 +73,7 @@ pub fn check(module: &mut Module, cx: &mut Context<'_>) {
     if !doubtful.iter().any(|id| traits[id.index()].is_under(Rule::Barrier)) {
         return;
     }
-    let mut taint = Taint::default();
-    let globals = taint.add(module.globals.len());
-    let functions = module.functions.iter().map(|function| Nodes {
-        values: taint.add(function.values.len()),
-        blocks: taint.add(function.blocks.len()),
-        exits: taint.add(function.blocks.len()),
-        result: taint.add(1),
-    });
-    let functions: Vec<_> = functions.collect();
-    let mut splits: Vec<_> = module.functions.iter().zip(&functions).map(Split::new).collect();
-    let mut graph =
-        Graph { module, traits, group, taint, globals, functions, barriers: Vec::new() };
-    for (id, split) in (0..).map(FunctionId).zip(&mut splits) {
-        split.reads = graph.function(id);
-    }
-    graph.taint.spread(|node, next| {
-        let at = splits.partition_point(|split| node.after(split.nodes.exits).is_some());
-        if let Some(split) = splits[..at].last_mut() {
-            split.follow(node, next);
-        }
-    });
-
+    let graph = Graph::spread(module, traits, group, Question::Barrier);
     let code = match cx.options.dialect() {
         Dialect::Standard => Code::DivergentBarrier,
         Dialect::Naga => Code::UndefinedBarrier,
@@ -96,12 +89,72 @@ pub fn check(module: &mut Module, cx: &mut Context<'_>) {
     }
 }
 
-impl Graph<'_> {
+/// By function and block, whether the whole group surely runs it together. Needs: barriers not yet
+/// lowered.
+pub fn uniform_blocks(module: &Module, cx: &Context<'_>) -> Vec<Vec<bool>> {
+    let (traits, group) = (traits_of_all_callees(module), cx.interface.workgroup_size);
+    let graph = Graph::spread(module, &traits, group.unwrap_or_default(), Question::Fence);
+    let of_function = |(function, nodes): (&Function, &Nodes)| {
+        let is_split = |at| graph.taint.blame(nodes.blocks.plus(at)).is_some();
+        (0..function.blocks.len()).map(|at| group == Some([1; 3]) || !is_split(at)).collect()
+    };
+    module.functions.iter().zip(&graph.functions).map(of_function).collect()
+}
+
+/// By block, whether its branch decides a barrier that waits and is not yet lowered.
+fn deciding_a_wait(function: &Function) -> Vec<bool> {
+    let waits = |&value: &Value| Barrier::read(function, &function[value]).is_some_and(|b| b.waits);
+    let waiting = function.block_ids().filter(|&block| function[block].insts.iter().any(waits));
+    PostDominators::of(function).deciding(waiting)
+}
+
+impl<'a> Graph<'a> {
+    fn spread(
+        module: &'a Module,
+        traits: &'a [Traits],
+        group: [u32; 3],
+        question: Question,
+    ) -> Self {
+        let mut taint = Taint::default();
+        let globals = taint.add(module.globals.len());
+        let functions = module.functions.iter().map(|function| Nodes {
+            values: taint.add(function.values.len()),
+            blocks: taint.add(function.blocks.len()),
+            exits: taint.add(function.blocks.len()),
+            result: taint.add(1),
+        });
+        let functions: Vec<_> = functions.collect();
+        let mut splits: Vec<_> = module.functions.iter().zip(&functions).map(Split::new).collect();
+        let mut graph = Self {
+            module,
+            question,
+            traits,
+            group,
+            taint,
+            globals,
+            functions,
+            barriers: Vec::new(),
+        };
+        for (id, split) in (0..).map(FunctionId).zip(&mut splits) {
+            split.reads = graph.function(id);
+        }
+        graph.taint.spread(|node, next| {
+            let at = splits.partition_point(|split| node.after(split.nodes.exits).is_some());
+            if let Some(split) = splits[..at].last_mut() {
+                split.follow(node, next);
+            }
+        });
+        graph
+    }
+
     /// Gives the parameters whose value does not depend on the edge that was taken.
     fn function(&mut self, id: FunctionId) -> FxHashMap<Value, Value> {
         let (function, nodes) = (&self.module[id], self.functions[id.index()]);
         let called = nodes.blocks;
-        let reads = reloads::merged_reads(self.module, function);
+        let (reads, is_agreed) = match self.question {
+            Question::Barrier => (reloads::merged_reads(self.module, function), Vec::new()),
+            Question::Fence => (FxHashMap::default(), deciding_a_wait(function)),
+        };
         for (&param, &index) in &reads {
             self.taint.link(nodes.value(index), nodes.value(param));
         }
@@ -118,7 +171,9 @@ impl Graph<'_> {
             let operand = nodes.value(terminator.operand());
             let decision = self.taint.branch(operand, *origin);
             self.taint.link(runs, exit);
-            self.taint.link(decision, exit);
+            if is_agreed.get(block.index()) != Some(&true) {
+                self.taint.link(decision, exit);
+            }
             if let Terminator::Return(_) = terminator {
                 self.taint.link(exit, nodes.result);
             }
@@ -141,6 +196,12 @@ impl Graph<'_> {
         inst.args.iter().for_each(|&arg| self.taint.link(nodes.value(arg), node));
         if self.module.effect(inst.op) != Effect::Pure {
             self.taint.link(runs, node);
+            let global = function
+                .root_global(inst.arg(0))
+                .filter(|_| matches!(inst.op, Op::Load | Op::Store));
+            if self.question == Question::Fence && !global.is_some_and(|id| self.is_own(id)) {
+                self.taint.link(Taint::SOURCE, node);
+            }
         }
         match inst.op {
             Op::Load | Op::Store => self.access(function.root_global(inst.arg(0)), inst.op, node),
@@ -173,12 +234,15 @@ impl Graph<'_> {
         }
     }
 
+    fn is_own(&self, id: GlobalId) -> bool {
+        matches!(self.module[id].space, AddressSpace::Function | AddressSpace::Private)
+    }
+
     /// A thread's own variable differs once anything that differs is stored in it.
     fn access(&mut self, global: Option<GlobalId>, op: Op, node: Node) {
-        let is_own = |&id: &GlobalId| {
-            matches!(self.module[id].space, AddressSpace::Function | AddressSpace::Private)
-        };
-        let Some(contents) = global.filter(is_own).map(|id| self.globals.plus(id.index())) else {
+        let Some(contents) =
+            global.filter(|&id| self.is_own(id)).map(|id| self.globals.plus(id.index()))
+        else {
             return;
         };
         match op {

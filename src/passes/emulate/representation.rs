@@ -78,6 +78,8 @@ impl Emulated {
 
     /// Builds `inst` on held values. `types` are those that its operands had.
     pub fn rebuild(&self, b: &mut Builder<'_>, inst: &Inst, types: &[Type]) -> Value {
+        // Each result is rounded with integer arithmetic, which keeps it from being fused.
+        b.is_precise = false;
         let args: Args = inst.args.iter().map(|&arg| self.operand(b, arg)).collect();
         let ty = self.retype(b.module, inst.ty);
         let is_array = inst.ty.lanes() > 1 && matches!(ty, Type::Declared(_));

@@ -21,6 +21,12 @@ pub enum Helper {
     Smoothstep,
     Fract,
     Tanh,
+    WrapAngle,
+    Precise,
+    /// A constant, and any value of its type that is known only at run time.
+    PreciseConstant,
+    /// Of an unsigned integer.
+    HiddenZero,
     IsNan,
     IsInf,
     IsFinite,
@@ -52,8 +58,10 @@ impl Helper {
                 module[callee].name.clone()
             });
             let mut text = String::with_capacity(LINE_WIDTH + body.len());
+            text.push_str(self.comment());
+            let start = text.len();
             self.write_header(name, ty, &mut text);
-            let [before, after] = match text.len() + body.len() + " { return ; }".len() {
+            let [before, after] = match text.len() - start + body.len() + " { return ; }".len() {
                 ..=LINE_WIDTH => [" { return ", "; }"],
                 _ => [" {\n    return ", ";\n}"],
             };
@@ -62,12 +70,30 @@ impl Helper {
         })
     }
 
+    fn comment(self) -> &'static str {
+        match self {
+            Self::WrapAngle => {
+                "// WGSL's trigonometry is accurate up to pi, and Direct3D's up to 100 pi.\n"
+            }
+            Self::HiddenZero => {
+                "// No square is 5 modulo 8. A driver does not know that, so it cannot optimise past this.\n"
+            }
+            _ => "",
+        }
+    }
+
     fn write_header(self, name: &str, ty: Type, text: &mut String) {
         let (params, result): (&[(&str, Type)], _) = match self {
             Self::Divide | Self::Remainder | Self::Min | Self::Max | Self::Modulo => {
                 (&[("a", ty), ("b", ty)], ty)
             }
-            Self::Saturate | Self::Fract | Self::Tanh => (&[("x", ty)], ty),
+            Self::Saturate
+            | Self::Fract
+            | Self::Tanh
+            | Self::WrapAngle
+            | Self::Precise
+            | Self::HiddenZero => (&[("x", ty)], ty),
+            Self::PreciseConstant => (&[("x", ty), ("seed", ty)], ty),
             Self::Clamp => (&[("x", ty), ("low", ty), ("high", ty)], ty),
             Self::Lerp => {
                 (&[("a", ty), ("b", ty), ("t", ty.scalar().map_or(ty, Type::Scalar))], ty)
@@ -103,6 +129,10 @@ impl Helper {
             Self::Smoothstep => "smoothstep",
             Self::Fract => "fract",
             Self::Tanh => "tanh",
+            Self::WrapAngle => "wrap_angle",
+            Self::Precise => "precise",
+            Self::PreciseConstant => "precise_constant",
+            Self::HiddenZero => "hidden_zero",
             Self::IsNan => "is_nan",
             Self::IsInf => "is_inf",
             Self::IsFinite => "is_finite",
@@ -168,6 +198,31 @@ impl Helper {
                 // The result rounds to 1 from here on, before `exp(2 * x)` overflows.
                 let limit = literal(ty, if scalar == Scalar::F16 { "5.0" } else { "20.0" });
                 format!("select(tanh(x), sign(x), abs(x) > {limit})")
+            }
+            Self::WrapAngle => {
+                // The first part of 2 pi has few digits, so that its multiples are exact.
+                let turns = "round(x * 0.15915494)";
+                let wrapped = format!("x - {turns} * 6.28125 - {turns} * 0.0019353072");
+                format!(
+                    "select(\n        {wrapped},\n        x,\n        abs(x) > {},\n    )",
+                    literal(ty, "315.0")
+                )
+            }
+            Self::HiddenZero => {
+                let (mask, residue) = (literal(ty, "7"), literal(ty, "5"));
+                format!("{}(((x * x) & {mask}) == {residue})", spelled(ty))
+            }
+            Self::Precise | Self::PreciseConstant => {
+                let is_own_seed = matches!(self, Self::Precise);
+                if scalar == Scalar::F16 {
+                    let wide = ty.with_scalar(Scalar::F32);
+                    let seed = if is_own_seed { String::new() } else { format!(", {wide}(seed)") };
+                    return format!("{ty}({}({wide}(x){seed}))", name_of(self, wide));
+                }
+                let bits = ty.with_scalar(scalar.as_bits());
+                let (zero, seed) =
+                    (name_of(Self::HiddenZero, bits), if is_own_seed { "x" } else { "seed" });
+                format!("bitcast<{ty}>(bitcast<{bits}>(x) ^ {zero}(bitcast<{bits}>({seed})))")
             }
             Self::ToInteger(to) => {
                 let (result, is_nan) = (ty.with_scalar(to), name_of(Self::IsNan, ty));
@@ -254,7 +309,9 @@ mod tests {
     fn every_guard_is_valid_for_every_type() {
         use Scalar::*;
         let of_floats = [Min, Max, Saturate, Clamp, Fract, Tanh, IsNan, IsInf, IsFinite, IsNormal];
-        let groups: [(&[Helper], &[Scalar]); 3] = [
+        let groups: [(&[Helper], &[Scalar]); 5] = [
+            (&[Precise, PreciseConstant], &[F16, F32, F64]),
+            (&[WrapAngle], &[F32]),
             (&[Divide, Remainder], &[U16, U32, U64]),
             (&of_floats, &[F16, F32, F64]),
             (&[U32, I32, U64, I64].map(ToInteger), &[F32, F64]),

@@ -4,6 +4,7 @@
 //! Needs: no emulated number type. Leaves: no `Spelling::Guarded` operation.
 
 mod helpers;
+mod precise;
 mod ranges;
 
 use super::{Context, splats};
@@ -13,7 +14,16 @@ use crate::ir::{
 use helpers::Helper;
 use ranges::Ranges;
 
-pub fn lower(module: &mut Module, _: &mut Context<'_>) {
+pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    let keeps_precise = cx.options.emulation;
+    if !keeps_precise {
+        precise::report(module, cx);
+    }
+    let guarded = |inst: &Inst| match inst.op {
+        Op::Math(math) if math.spelling() == Spelling::Guarded => Some(math),
+        Op::Math(math) if keeps_precise && precise::is_at_risk(inst) => Some(math),
+        _ => None,
+    };
     module.for_each_function(|module, function| {
         if !function.insts().any(|inst| guarded(inst).is_some()) {
             return;
@@ -40,19 +50,14 @@ pub fn lower(module: &mut Module, _: &mut Context<'_>) {
     });
 }
 
-fn guarded(inst: &Inst) -> Option<Math> {
-    match inst.op {
-        Op::Math(math) if math.spelling() == Spelling::Guarded => Some(math),
-        _ => None,
-    }
-}
-
 fn replace(b: &mut Builder<'_>, ranges: &mut Ranges, math: Math, inst: &Inst) -> Value {
     use Math::*;
     let (args, x) = (&inst.args[..], inst.arg(0));
     let to = inst.ty.scalar().unwrap_or(Scalar::U32);
     let range = match math {
-        FMin | FMax | Saturate | FClamp | Fract | IsNan | FToU | FToS => ranges.of(b.function, x),
+        FMin | FMax | Saturate | FClamp | Fract | IsNan | FToU | FToS | Sin | Cos | Tan => {
+            ranges.of(b.function, x)
+        }
         _ => None,
     };
     let second = match math {
@@ -62,6 +67,7 @@ fn replace(b: &mut Builder<'_>, ranges: &mut Ranges, math: Math, inst: &Inst) ->
     let is_nonzero = second.is_some_and(|divisor| divisor.low > 0.0);
     let are_numbers = range.is_some() && second.is_some();
     match math {
+        _ if precise::is_at_risk(inst) => precise::keep(b, math, inst),
         UDiv if is_nonzero => b.emit(Op::Math(UDivNonzero), inst.ty, args),
         URem if is_nonzero => b.emit(Op::Math(URemNonzero), inst.ty, args),
         UDiv => Helper::Divide.call(b, inst.ty, args),
@@ -97,6 +103,25 @@ fn replace(b: &mut Builder<'_>, ranges: &mut Ranges, math: Math, inst: &Inst) ->
         Smoothstep => Helper::Smoothstep.call(b, inst.ty, args),
         Fract if range.is_some_and(|range| range.low >= 0.0) => built_in(b, "fract", inst),
         Fract => Helper::Fract.call(b, inst.ty, args),
+        FRem => in_single_precision(b, args, |b, args| {
+            lane_by_lane(b, inst.ty.lanes(), args, |b, lane| b.call_library("remainder_f32", lane))
+        }),
+        Sin | Cos | Tan => {
+            let name = if math == Sin {
+                "sin"
+            } else if math == Cos {
+                "cos"
+            } else {
+                "tan"
+            };
+            if range.is_some_and(|range| range.magnitude() <= std::f64::consts::PI) {
+                return built_in(b, name, inst);
+            }
+            in_single_precision(b, args, |b, args| {
+                let angle = Helper::WrapAngle.call(b, b.ty(args[0]), args);
+                b.built_in(name, Effect::Pure, b.ty(angle), &[(angle, Want::Any)])
+            })
+        }
         Tanh => Helper::Tanh.call(b, inst.ty, args),
         Fma => built_in(b, "fma", inst),
         IsNan if range.is_some() => b.splat_constant(inst.ty, 0),
@@ -117,6 +142,18 @@ fn replace(b: &mut Builder<'_>, ranges: &mut Ranges, math: Math, inst: &Inst) ->
         }
         _ => lane_by_lane(b, inst.ty.lanes(), args, |b, args| on_words(b, math, args)),
     }
+}
+
+/// Runs `build` on `f32` operands, and gives its result the type that the operands had.
+fn in_single_precision(
+    b: &mut Builder<'_>,
+    args: &[Value],
+    build: impl FnOnce(&mut Builder<'_>, &[Value]) -> Value,
+) -> Value {
+    let scalar = b.ty(args[0]).scalar().unwrap_or(Scalar::F32);
+    let singles: Args = args.iter().map(|&it| b.convert(Math::FResize, Scalar::F32, it)).collect();
+    let result = build(b, &singles);
+    b.convert(Math::FResize, scalar, result)
 }
 
 fn lerp(b: &mut Builder<'_>, ranges: &mut Ranges, inst: &Inst) -> Value {

@@ -30,7 +30,7 @@ impl Range {
         (!value.is_nan()).then(|| Self::new(self.low.min(value), self.high.max(value)))
     }
 
-    fn magnitude(self) -> f64 {
+    pub fn magnitude(self) -> f64 {
         self.low.abs().max(self.high.abs())
     }
 

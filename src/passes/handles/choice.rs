@@ -91,7 +91,7 @@ pub fn resolve(
             }
             operands[position] = Operand::Chosen(options, inst.args[position]);
         }
-        Some(dispatcher.apply(cx, b, inst.op, inst.ty, operands))
+        Some(dispatcher.apply(b, inst.op, inst.ty, operands))
     });
 }
 

@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::dxil::{DxOp, Family, ResourceKind, Stage};
+use crate::dxil::{DxOp, Family, ResourceKind};
 use crate::ir::*;
-use crate::passes::Context;
 
 /// A resource, with an element if it is an array.
 pub type Arm = (ResourceId, Option<u32>);
@@ -52,7 +51,6 @@ pub struct Dispatcher {
 impl Dispatcher {
     pub fn apply(
         &mut self,
-        cx: &mut Context<'_>,
         b: &mut Builder<'_>,
         mut op: Op,
         ty: Type,
@@ -60,9 +58,7 @@ impl Dispatcher {
     ) -> Value {
         // These are refused, whichever the resource.
         let is_unread = matches!(op, Op::Dx(op) if matches!(op.family(), Family::HitObject | Family::WorkGraph));
-        let ignores_sampler = loads_instead_of_sampling(b, op, &operands);
-        for (position, operand) in operands.iter_mut().enumerate() {
-            let is_unread = is_unread || ignores_sampler && position == 1;
+        for operand in &mut operands {
             if let Operand::Chosen(Options::OneOf(arms), number) = operand
                 && let Some(number) = b.const_bits(*number).or(is_unread.then_some(0))
                 && let Some(&arm) = arms.get(number as usize).or(arms.last())
@@ -78,9 +74,7 @@ impl Dispatcher {
             let args = with_arms_appended(b, &operands);
             return b.emit(op, ty, &args);
         }
-        if matches!(cx.entry.stage, Stage::Pixel | Stage::Compute) {
-            take_derivatives_outside(b, &mut op, &mut operands);
-        }
+        take_derivatives_outside(b, &mut op, &mut operands);
         let (mut patterns, mut args) = (Vec::new(), Vec::new());
         for operand in operands {
             let (pattern, passed) = match operand {
@@ -105,7 +99,7 @@ impl Dispatcher {
         let callee = match self.functions.get(&key) {
             Some(&known) => known,
             None => {
-                let callee = self.write_function(cx, b, op, ty, &key.2);
+                let callee = self.write_function(b, op, ty, &key.2);
                 *self.functions.entry(key).or_insert(callee)
             }
         };
@@ -114,7 +108,6 @@ impl Dispatcher {
 
     fn write_function(
         &mut self,
-        cx: &mut Context<'_>,
         caller: &mut Builder<'_>,
         op: Op,
         ty: Type,
@@ -162,7 +155,7 @@ impl Dispatcher {
                 cases.push((number, Edge { target: b.block, args: Args::new() }));
                 let mut operands = operands.clone();
                 operands[position] = Operand::Chosen(Options::OneOf([arm].into()), Value::ABSENT);
-                let result = self.apply(cx, &mut b, op, ty, operands);
+                let result = self.apply(&mut b, op, ty, operands);
                 b.terminate(Terminator::Return(if ty == Type::Void {
                     Value::ABSENT
                 } else {
@@ -179,17 +172,6 @@ impl Dispatcher {
         let (effect, id) = (caller.module.effect(op), caller.module.add_function(function));
         caller.module.callee_for(id, effect)
     }
-}
-
-/// WGSL cannot sample an integer texture, so there is no need to switch on its sampler.
-fn loads_instead_of_sampling(b: &Builder<'_>, op: Op, operands: &[Operand]) -> bool {
-    use DxOp::{Sample, SampleBias, SampleGrad, SampleLevel};
-    let (Op::Dx(Sample | SampleBias | SampleGrad | SampleLevel), Some(Operand::Chosen(options, _))) =
-        (op, operands.first())
-    else {
-        return false;
-    };
-    b.module[options.first()].shape.element.is_some_and(|it| !it.component.is_float())
 }
 
 fn switched_arms(operand: &Operand) -> Option<(Rc<[Arm]>, Value)> {

@@ -193,7 +193,7 @@ impl Query {
         let (Some(Caution::MidSearch), Some(own)) = (caution, self.own_hit) else { return hit };
         if !self.sure_flags.has_any(RayFlags::NONE_OPAQUE | RayFlags::SKIP_TRIANGLES) {
             let message = "until the search ends, this does not show hits on opaque triangles";
-            cx.report(b, Code::ApproximateQuery, message);
+            cx.report(b, Code::LateOpaqueHits, message);
         }
         let own = b.global(own);
         let args = [hit, b.read(own)];

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::built_ins::add_parameter;
-use super::varyings::{Component, Varyings, row_type};
+use super::varyings::{Varyings, variable_type};
 use crate::dxil::SignatureElement;
 use crate::interface::{Interpolation, Varying};
-use crate::ir::{BlockId, Builder, Function, Module, Names, TypeDecl, Value};
+use crate::ir::{BlockId, Builder, Function, Module, Names, Type, TypeDecl, Value};
 
 pub struct Inputs {
     varyings: Varyings,
     is_interpolated: bool,
-    /// By element and row.
-    declared: BTreeMap<(u32, u32), Value>,
+    /// By variable.
+    declared: BTreeMap<usize, Value>,
     names: Names,
 }
 
@@ -23,42 +23,44 @@ impl Inputs {
     }
 
     pub fn has(&self, element: &SignatureElement) -> bool {
-        !self.varyings[element.id as usize].is_empty()
+        !self.varyings.rows_of(element).is_empty()
     }
 
-    pub fn is_per_vertex(&self, element: &SignatureElement) -> bool {
-        let first = self.varyings[element.id as usize].first();
-        first.is_some_and(|row| row.interpolation == Interpolation::PerVertex)
-    }
-
-    /// Makes each row of an element an array with the values at the triangle's three vertices.
-    pub fn make_per_vertex(&mut self, id: u64) {
-        for row in self.varyings.get_mut(id as usize).into_iter().flatten() {
-            (row.interpolation, row.sampling) = (Interpolation::PerVertex, Default::default());
+    /// Makes each variable that holds the element an array of its values at the three vertices.
+    pub fn make_per_vertex(&mut self, element: &SignatureElement) {
+        for row in self.varyings.rows_of(element).to_vec() {
+            let variable = &mut self.varyings.variables[row.variable];
+            (variable.interpolation, variable.sampling) =
+                (Interpolation::PerVertex, Default::default());
         }
     }
 
-    /// The parameter, which is added on first use, for a row of an element that it has.
-    pub fn row(&mut self, b: &mut Builder<'_>, element: &SignatureElement, row: u32) -> Value {
-        *self.declared.entry((element.id, row)).or_insert_with(|| {
-            let varying = &mut self.varyings[element.id as usize][row as usize];
-            varying.name = self.names.claim(&varying.name);
-            let mut ty = row_type(element);
-            if varying.interpolation == Interpolation::PerVertex {
+    /// A row of an element that it has. `vertex` picks from a variable that is an array; where it is
+    /// absent, that is read as a flat one.
+    pub fn row(
+        &mut self,
+        b: &mut Builder<'_>,
+        element: &SignatureElement,
+        row: u32,
+        vertex: Value,
+    ) -> Value {
+        let row = self.varyings.rows_of(element)[row as usize];
+        let variable = &mut self.varyings.variables[row.variable];
+        let is_per_vertex = variable.interpolation == Interpolation::PerVertex;
+        let mut value = *self.declared.entry(row.variable).or_insert_with(|| {
+            variable.name = self.names.claim(&variable.name);
+            let mut ty = variable_type(variable);
+            if is_per_vertex {
                 ty = b.module.declare(TypeDecl::Array { element: ty, count: Some(3) });
             }
-            add_parameter(
-                b,
-                varying.wgsl_attributes(self.is_interpolated),
-                varying.name.clone(),
-                ty,
-            )
-        })
-    }
-
-    /// The whole row that holds `component`.
-    pub fn row_of(&mut self, b: &mut Builder<'_>, component: Component<'_>) -> Value {
-        component.pick_row(b, |b, row| self.row(b, component.element, row))
+            let attributes = variable.wgsl_attributes(self.is_interpolated);
+            add_parameter(b, attributes, variable.name.clone(), ty)
+        });
+        if is_per_vertex {
+            let vertex = b.or_zero(vertex, Type::U32);
+            value = b.index(value, vertex);
+        }
+        b.swizzle(value, &[0, 1, 2, 3][row.column..][..element.columns as usize])
     }
 
     /// Puts the parameters in the signature's order, after the built-ins, and lists them.
@@ -67,7 +69,6 @@ impl Inputs {
         let params = &mut function[BlockId::ENTRY].params;
         params.retain(|param| !declared.contains(param));
         params.extend(declared);
-        let varying = |&(id, row): &(u32, u32)| self.varyings[id as usize][row as usize].clone();
-        self.declared.keys().map(varying).collect()
+        self.declared.keys().map(|&at| self.varyings.variables[at].clone()).collect()
     }
 }

@@ -3,7 +3,7 @@
 use super::amplification::{declare_payload, enable_meshes, payload_words};
 use super::built_ins::VEC4F;
 use super::compute::lower_thread_ids;
-use super::varyings::{self, Component, fit, row_type};
+use super::varyings::{Component, Row, Varyings, fit, variable_type};
 use crate::dxil::{DxOp, MeshState, MeshTopology, SignatureElement, SystemValue};
 use crate::finding::{Code, Site};
 use crate::interface::{MeshOutputs, PipelineStage, Varying};
@@ -20,8 +20,8 @@ const PRIMITIVE_COUNT: u32 = 3;
 /// Where a signature element lies in a vertex or a primitive.
 #[derive(Clone, Copy)]
 enum Home {
-    /// In a member for each row, from this one on.
-    Rows(u32),
+    /// One of its rows, from a component of a member on.
+    Row { row: u32, member: u32, first: u32 },
     /// In an array, row by row, from a cell on.
     Cells { member: u32, first: u32 },
 }
@@ -30,7 +30,7 @@ enum Home {
 struct Record {
     members: Vec<Member>,
     names: Names,
-    /// By element. A clip distance has two, and what WGSL lacks has none.
+    /// By element. A clip distance is both a varying and a built-in, and what WGSL lacks has none.
     homes: Vec<Vec<Home>>,
 }
 
@@ -90,19 +90,29 @@ impl Record {
         self.members.len() as u32 - 1
     }
 
-    fn add_varyings(&mut self, element: &SignatureElement, rows: &mut [Varying], prefix: &str) {
-        if !rows.is_empty() {
-            self.homes[element.id as usize].push(Home::Rows(self.members.len() as u32));
+    /// Lists them with their final names.
+    fn add_varyings(
+        &mut self,
+        elements: &[SignatureElement],
+        mut varyings: Varyings,
+        prefix: &str,
+    ) -> Vec<Varying> {
+        let first = self.members.len();
+        for element in elements {
+            let home = |(row, place): (u32, &Row)| Home::Row {
+                row,
+                member: (first + place.variable) as u32,
+                first: place.column as u32,
+            };
+            self.homes[element.id as usize].extend((0..).zip(varyings.rows_of(element)).map(home));
         }
-        for varying in rows {
+        for varying in &mut varyings.variables {
             varying.name = self.names.claim(&varying.name);
             let attributes = format!("{prefix}{}", varying.wgsl_attributes(true));
-            self.members.push(Member {
-                name: varying.name.clone(),
-                ty: row_type(element),
-                attributes,
-            });
+            let (name, ty) = (varying.name.clone(), variable_type(varying));
+            self.members.push(Member { name, ty, attributes });
         }
+        varyings.variables
     }
 
     fn vertex(module: &mut Module, cx: &mut Context<'_>) -> Self {
@@ -119,10 +129,8 @@ impl Record {
                 cx.findings.report(Code::AssumedPosition, Site::Module, message);
             }
         }
-        for (element, mut rows) in elements.iter().zip(varyings::between_stages(elements)) {
-            record.add_varyings(element, &mut rows, "");
-            cx.interface.outputs.extend(rows);
-        }
+        cx.interface.outputs =
+            record.add_varyings(elements, Varyings::between_stages(elements), "");
         let mut planes = 0;
         for element in all(SystemValue::ClipDistance) {
             let member = record.members.len() as u32;
@@ -147,9 +155,8 @@ impl Record {
         record.add_built_in(indices, Type::of(Scalar::U32, corners));
         let mut outputs =
             MeshOutputs { makes_lines, per_primitive: Vec::new(), has_primitive_id: false };
-        let placed = varyings::per_primitive(elements, &cx.interface.outputs);
         let mut has_cull = false;
-        for (element, mut rows) in elements.iter().zip(placed) {
+        for element in elements {
             let member = match element.system_value {
                 Some(SystemValue::CullPrimitive) if !has_cull => {
                     has_cull = true;
@@ -159,13 +166,15 @@ impl Record {
                     outputs.has_primitive_id = true;
                     record.add_built_in("primitive_index", Type::U32)
                 }
-                _ => {
-                    record.add_varyings(element, &mut rows, "@per_primitive ");
-                    outputs.per_primitive.extend(rows);
-                    continue;
-                }
+                _ => continue,
             };
             record.homes[element.id as usize].push(Home::Cells { member, first: 0 });
+        }
+        let varyings = Varyings::per_primitive(elements, &cx.interface.outputs);
+        outputs.per_primitive = record.add_varyings(elements, varyings, "@per_primitive ");
+        if !cx.interface.outputs.is_empty() {
+            let message = "the pixel shader is taken to declare these outputs in the same order";
+            cx.findings.report(Code::AssumedMeshLink, Site::Module, message);
         }
         cx.interface.mesh = Some(outputs);
         record
@@ -236,12 +245,12 @@ impl MeshStage {
         let (element, value) = (component.element, inst.arg(3));
         let homes = &record.homes[element.id as usize];
         match element.system_value {
-            Some(RenderTargetArrayIndex | ViewportArrayIndex) if b.const_bits(value) == Some(0) => {
-            }
+            Some(RenderTargetArrayIndex | ViewportArrayIndex | ShadingRate)
+                if b.const_bits(value) == Some(0) => {}
             Some(ShadingRate) => cx.report(
                 b,
                 Code::DroppedOutput,
-                "WGSL has no SV_ShadingRate, so every pixel is shaded",
+                "WGSL has no SV_ShadingRate, and can only shade every pixel",
             ),
             Some(other) if homes.is_empty() || other == CullDistance => {
                 let message = format!("WGSL has no output like {other}");
@@ -265,12 +274,10 @@ impl MeshStage {
                     let cell = b.math_with(Math::IAdd, cell, first.into());
                     write(b, member, cell, Value::ABSENT);
                 }
-                Home::Rows(first) => {
-                    for row in 0..element.rows {
-                        let is_meant = b.math_with(Math::IEq, component.row, row.into());
-                        let column = b.u32(component.column as u32);
-                        write(b, first + row, column, is_meant);
-                    }
+                Home::Row { row, member, first } => {
+                    let is_meant = b.math_with(Math::IEq, component.row, row.into());
+                    let column = b.u32(first + component.column as u32);
+                    write(b, member, column, is_meant);
                 }
             }
         }

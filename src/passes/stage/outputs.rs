@@ -1,6 +1,6 @@
 //! The entry point's result. Outputs may be stored anywhere, so each waits in a local variable.
 
-use super::varyings::{Component, fit, scalar_of};
+use super::varyings::{Component, Varyings, fit, scalar_of, variable_type};
 use crate::dxil::SignatureElement;
 use crate::interface::Varying;
 use crate::ir::*;
@@ -8,8 +8,8 @@ use crate::ir::*;
 /// One value of the result.
 pub struct Field {
     member: Member,
-    /// Its scalars; with none it is zero.
-    cells: Vec<(VariableId, u32)>,
+    /// Its scalars; those that it lacks are zero.
+    cells: Vec<Option<(VariableId, u32)>>,
 }
 
 pub struct Outputs {
@@ -65,41 +65,42 @@ impl Outputs {
     ) {
         let cells = elements.iter().flat_map(|element| {
             let variable = self.variables[element.id as usize];
-            (0..element.rows * element.columns).map(move |cell| (variable, cell))
+            (0..element.rows * element.columns).map(move |cell| Some((variable, cell)))
         });
         let member = Member { name: self.names.claim(name), ty, attributes: attributes.to_owned() };
         self.fields.push(Field { member, cells: cells.collect() });
     }
 
-    /// Adds the rows of `element`, and gives them their final names.
+    /// Adds each of `varyings` that `declare` keeps, cut or padded with zeros to the components that
+    /// it gives. Lists them with their final names.
     pub fn add_varyings(
         &mut self,
-        element: &SignatureElement,
-        rows: &mut [Varying],
+        elements: &[SignatureElement],
+        varyings: &Varyings,
         is_interpolated: bool,
-    ) {
-        for (row, varying) in (0..).zip(rows) {
-            self.add_varying(element, row, varying, is_interpolated);
+        mut declare: impl FnMut(&Varying) -> Option<Varying>,
+    ) -> Vec<Varying> {
+        let mut cells = vec![vec![None; 4]; varyings.variables.len()];
+        for (element, &variable) in elements.iter().zip(&self.variables) {
+            for (at, row) in (0..).zip(varyings.rows_of(element)) {
+                let components = cells[row.variable].iter_mut().skip(row.column);
+                for (column, cell) in (0..element.columns).zip(components) {
+                    *cell = Some((variable, at * element.columns + column));
+                }
+            }
         }
-    }
-
-    /// Adds one row, cut or padded with zeros to the varying's components.
-    pub fn add_varying(
-        &mut self,
-        element: &SignatureElement,
-        row: u32,
-        varying: &mut Varying,
-        is_interpolated: bool,
-    ) {
-        let variable = self.variables[element.id as usize];
-        varying.name = self.names.claim(&varying.name);
-        let member = Member {
-            name: varying.name.clone(),
-            ty: Type::of(scalar_of(element), varying.components.into()),
-            attributes: varying.wgsl_attributes(is_interpolated),
+        let add = |(varying, cells)| {
+            let mut varying = declare(varying)?;
+            varying.name = self.names.claim(&varying.name);
+            let member = Member {
+                name: varying.name.clone(),
+                ty: variable_type(&varying),
+                attributes: varying.wgsl_attributes(is_interpolated),
+            };
+            self.fields.push(Field { member, cells });
+            Some(varying)
         };
-        let cells = (0..element.columns).map(|at| (variable, row * element.columns + at));
-        self.fields.push(Field { member, cells: cells.collect() });
+        varyings.variables.iter().zip(cells).filter_map(add).collect()
     }
 
     /// Gives `function` its result: a lone value as it is, and several as a struct.
@@ -136,7 +137,9 @@ impl Field {
         let scalar = ty.scalar().unwrap_or(Scalar::F32);
         let count = if ty.scalar().is_some() { ty.lanes() } else { self.cells.len() };
         let scalar_at = |at: usize| {
-            let Some(&(variable, cell)) = self.cells.get(at) else { return b.constant(scalar, 0) };
+            let Some(&Some((variable, cell))) = self.cells.get(at) else {
+                return b.constant(scalar, 0);
+            };
             let (cell, cell_type) = (b.u32(cell), Type::Scalar(b.module[variable].cell));
             let value = b.emit(Op::VariableLoad(variable), cell_type, &[cell]);
             fit(b, value, scalar)

@@ -1,12 +1,13 @@
 //! The pixel stage.
 
+use super::evaluation::{Frequency, Point};
 use super::inputs::Inputs;
 use super::outputs::Outputs;
-use super::varyings::{self, Component, fit};
-use super::{BuiltIn, evaluation};
-use crate::dxil::{DxOp, SystemValue};
+use super::varyings::{self, Component, Varyings, fit};
+use super::{BuiltIn, evaluation, in_entry_block};
+use crate::dxil::{DxOp, SignatureElement, SystemValue};
 use crate::finding::{Code, Site};
-use crate::interface::{Interpolation, PipelineStage, Sampling};
+use crate::interface::{Interpolation, PipelineStage, Sampling, Varying};
 use crate::ir::{BlockId, Builder, Effect, Function, Inst, Math, Module, Op, Scalar, Type, Value};
 use crate::passes::Context;
 use crate::profile::Feature;
@@ -14,33 +15,34 @@ use crate::profile::Feature;
 struct PixelStage {
     inputs: Inputs,
     outputs: Outputs,
-    /// Where SV_Coverage is read.
-    coverage_reads: Vec<Site>,
+    frequency: Frequency,
 }
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     let signatures = &cx.entry.signatures;
     let mut stage = PixelStage {
-        inputs: Inputs::new(module, varyings::between_stages(&signatures.input), true),
+        inputs: Inputs::new(module, Varyings::between_stages(&signatures.input), true),
         outputs: Outputs::new(module, &signatures.output),
-        coverage_reads: Vec::new(),
+        frequency: frequency(module, &signatures.input),
     };
     cx.interface.stage = PipelineStage::Fragment;
     module.with_function(Module::ENTRY, |module, function| {
         function.attributes = format!("@fragment{}", early_depth_test(module, function, cx));
         for inst in function.insts().filter(|inst| inst.op == Op::Dx(DxOp::AttributeAtVertex)) {
-            function
-                .const_bits(inst.arg(0))
-                .into_iter()
-                .for_each(|id| stage.inputs.make_per_vertex(id));
+            let id = function.const_bits(inst.arg(0));
+            if let Some(element) = id.and_then(|id| signatures.input.get(id as usize)) {
+                stage.inputs.make_per_vertex(element);
+            }
         }
         function.rewrite_if(module, Inst::is_dx, |b, inst| {
             Some(stage.replace(b, cx, inst)?.unwrap_or_else(|v| v))
         });
+        if stage.frequency == Frequency::Sample {
+            BuiltIn::SampleIndex.read(&mut Builder::new(module, function, BlockId::ENTRY), cx);
+        }
         stage.declare_outputs(cx);
         cx.interface.inputs = stage.inputs.finish(function);
         stage.outputs.finish(module, function, "PixelOutput");
-        check_inputs(&Builder::new(module, function, BlockId::ENTRY), cx, stage.coverage_reads);
     });
 }
 
@@ -66,14 +68,17 @@ fn early_depth_test(module: &Module, function: &Function, cx: &mut Context<'_>) 
     ""
 }
 
-fn check_inputs(b: &Builder<'_>, cx: &mut Context<'_>, coverage_reads: Vec<Site>) {
-    let inputs = &cx.interface.inputs;
-    let is_per_sample = BuiltIn::SampleIndex.find(b).is_some()
-        || inputs.iter().any(|input| input.sampling == Sampling::Sample);
-    cx.interface.uses_samples |= is_per_sample || !coverage_reads.is_empty();
-    for site in coverage_reads.into_iter().filter(|_| is_per_sample) {
-        let message = "when shading each sample, SV_Coverage may hold only that sample's bit";
-        cx.findings.report(Code::ApproximateInput, site, message);
+/// Direct3D shades each sample if the signature asks for it, whatever the code reads.
+fn frequency(module: &Module, inputs: &[SignatureElement]) -> Frequency {
+    let is_per_sample = |input: &SignatureElement| {
+        input.system_value == Some(SystemValue::SampleIndex)
+            || varyings::interpolation(input).1 == Sampling::Sample
+    };
+    let reads_index = || module.insts().any(|(_, inst)| inst.op == Op::Dx(DxOp::SampleIndex));
+    if inputs.iter().any(is_per_sample) || reads_index() {
+        Frequency::Sample
+    } else {
+        Frequency::Pixel
     }
 }
 
@@ -122,7 +127,12 @@ impl PixelStage {
             PrimitiveId => BuiltIn::PrimitiveIndex.read(b, cx),
             ViewId => BuiltIn::ViewIndex.read(b, cx),
             Coverage => {
-                self.coverage_reads.push(b.site());
+                cx.interface.uses_samples = true;
+                if self.frequency == Frequency::Sample {
+                    let message =
+                        "when each sample is shaded, WGSL's coverage may hold only its bit";
+                    cx.report(b, Code::ApproximateInput, message);
+                }
                 BuiltIn::SampleMask.read(b, cx)
             }
             IsFrontFace => {
@@ -130,12 +140,11 @@ impl PixelStage {
                 let [all_ones, zero] = [u32::MAX, 0].map(|bits| b.u32(bits));
                 b.select(is_front, all_ones, zero)
             }
-            InnerCoverage
-            | ShadingRate
-            | RenderTargetArrayIndex
-            | ViewportArrayIndex
-            | CullPrimitive => {
-                cx.report(b, Code::ApproximateInput, format!("WGSL has no {value}, so it reads 0"));
+            // Every pixel is shaded, and a primitive that is culled is not.
+            ShadingRate | CullPrimitive => b.u32(0),
+            RenderTargetArrayIndex | ViewportArrayIndex => layer_or_viewport(b, cx, value),
+            InnerCoverage => {
+                cx.report(b, Code::ApproximateInput, format!("WGSL has no {value}"));
                 b.u32(0)
             }
             _ => return None,
@@ -152,30 +161,35 @@ impl PixelStage {
         let component = Component::of(b, cx, &cx.entry.signatures.input, inst)?;
         let element = component.element;
         let (interpolation, sampling) = varyings::interpolation(element);
+        let (frequency, is_flat) = (self.frequency, interpolation == Interpolation::Flat);
+        let point = |b: &mut Builder<'_>, cx: &mut Context<'_>| {
+            Point::wanted(b, cx, inst, (sampling, frequency))
+        };
         let row = match element.system_value {
-            _ if self.inputs.is_per_vertex(element) => {
+            _ if self.inputs.has(element) && op == DxOp::AttributeAtVertex => {
                 cx.require(Feature::PerVertex, b.site(), "GetAttributeAtVertex");
                 b.module.add_directive("enable wgpu_per_vertex;");
-                // Any other read of it is flat, and takes the first vertex.
-                let vertex =
-                    if op == DxOp::AttributeAtVertex { inst.arg(3) } else { Value::ABSENT };
-                let vertex = fit(b, vertex, Scalar::U32);
-                let vertices = self.inputs.row_of(b, component);
-                b.index(vertices, vertex)
+                let vertex = fit(b, inst.arg(3), Scalar::U32);
+                component.pick_row(b, |b, row| self.inputs.row(b, element, row, vertex))
             }
             Some(value) if op == DxOp::AttributeAtVertex => {
                 let message = format!("WGSL cannot read {value} at a vertex");
                 return Err(cx.refuse(b, inst, Code::NoSystemValue, message));
             }
-            _ if self.inputs.has(element) => component.pick_row(b, |b, row| {
-                let value = self.inputs.row(b, element, row);
-                evaluation::evaluate(b, cx, inst, value, (interpolation, sampling))
-            }),
+            _ if self.inputs.has(element) && (is_flat || op == DxOp::LoadInput) => {
+                component.pick_row(b, |b, row| self.inputs.row(b, element, row, Value::ABSENT))
+            }
+            _ if self.inputs.has(element) => {
+                let points = [Point::declared(sampling, frequency), point(b, cx)];
+                component.pick_row(b, |b, row| {
+                    let value =
+                        in_entry_block(b, |b| self.inputs.row(b, element, row, Value::ABSENT));
+                    evaluation::evaluate(b, cx, value, (interpolation, frequency), points)
+                })
+            }
             Some(SystemValue::Position) => {
-                sample_built_in(b, cx, "SV_Position", sampling);
-                let position = BuiltIn::Position.read(b, cx);
-                let position =
-                    evaluation::evaluate(b, cx, inst, position, (Interpolation::Linear, sampling));
+                let point = point(b, cx);
+                let position = evaluation::position(b, cx, point, frequency);
                 let value = b.lane(position, component.column);
                 let one = b.f32(1.0);
                 // WGSL's `w` is the reciprocal of Direct3D's.
@@ -192,9 +206,8 @@ impl PixelStage {
                         "naga allows SV_Barycentrics with or without perspective, not both";
                     return Err(cx.refuse(b, inst, Code::NoSystemValue, message));
                 }
-                sample_built_in(b, cx, "SV_Barycentrics", sampling);
-                let weights = wanted.read(b, cx);
-                evaluation::evaluate(b, cx, inst, weights, (interpolation, sampling))
+                let (weights, points) = (wanted.read(b, cx), [Point::Centre, point(b, cx)]);
+                evaluation::evaluate(b, cx, weights, (interpolation, frequency), points)
             }
             other => {
                 let value = other.and_then(|value| self.system_value(b, cx, value));
@@ -218,7 +231,8 @@ impl PixelStage {
         match component.element.system_value {
             Some(Target | Depth | DepthLessEqual | DepthGreaterEqual | Coverage) => {}
             Some(StencilRef) => {
-                let message = "WGSL has no SV_StencilRef, so the render pass's reference is used";
+                let message =
+                    "WGSL has no SV_StencilRef, and can only use the render pass's reference";
                 cx.report(b, Code::DroppedOutput, message);
             }
             _ => {
@@ -233,45 +247,37 @@ impl PixelStage {
     fn declare_outputs(&mut self, cx: &mut Context<'_>) {
         use SystemValue::*;
         let elements = &cx.entry.signatures.output;
-        for (element, mut rows) in elements.iter().zip(varyings::targets(elements)) {
+        let targets = Varyings::targets(elements);
+        cx.interface.outputs = self.outputs.add_varyings(elements, &targets, false, |target| {
+            // WebGPU wants a component for each channel, and most targets have four.
+            let components = if target.components == 3 { 4 } else { target.components };
+            Some(Varying { components, ..target.clone() })
+        });
+        for element in elements {
             match element.system_value {
                 Some(Depth | DepthLessEqual | DepthGreaterEqual) => {
                     cx.interface.writes_depth = true;
-                    self.outputs.add_built_in(
-                        "depth",
-                        "@builtin(frag_depth)",
-                        Type::F32,
-                        &[element],
-                    );
+                    let attribute = "@builtin(frag_depth)";
+                    self.outputs.add_built_in("depth", attribute, Type::F32, &[element]);
                 }
                 Some(Coverage) => {
                     cx.interface.uses_samples = true;
                     let attribute = "@builtin(sample_mask)";
                     self.outputs.add_built_in("coverage", attribute, Type::U32, &[element]);
                 }
-                _ => {
-                    // WebGPU wants a component for each channel, and most targets have four.
-                    rows.iter_mut()
-                        .filter(|it| it.components == 3)
-                        .for_each(|it| it.components = 4);
-                    self.outputs.add_varyings(element, &mut rows, false);
-                }
+                _ => {}
             }
-            cx.interface.outputs.extend(rows);
         }
     }
 }
 
-/// WGSL's built-ins take no interpolation attribute.
-fn sample_built_in(b: &mut Builder<'_>, cx: &mut Context<'_>, semantic: &str, sampling: Sampling) {
-    let place = match sampling {
-        Sampling::Center => return,
-        Sampling::Centroid => "the centroid",
-        Sampling::Sample => {
-            BuiltIn::SampleIndex.read(b, cx);
-            "each sample"
-        }
+/// A pass of WebGPU draws to one layer and one viewport, and only the host knows what they stand for.
+fn layer_or_viewport(b: &mut Builder<'_>, cx: &mut Context<'_>, value: SystemValue) -> Value {
+    let (getter, constant) = match value {
+        SystemValue::RenderTargetArrayIndex => ("get_layer", "render_target_layer"),
+        _ => ("get_viewport", "viewport_index"),
     };
-    let message = format!("WGSL cannot ask for {semantic} at {place}, and may give the centre's");
-    cx.findings.report(Code::ApproximateInput, Site::Signature(semantic.to_owned()), message);
+    let message = format!("{value} is the pipeline constant `{constant}`, which is 0 by default");
+    cx.report(b, Code::AssumedLayer, message);
+    evaluation::pipeline_constant(b, getter, constant, 0)
 }

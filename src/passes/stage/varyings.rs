@@ -1,4 +1,6 @@
-//! Signature elements as WGSL's varyings: one for each row, always 32 bits wide.
+//! Signature elements as WGSL's variables with a location, whose components are always 32 bits wide.
+
+use rustc_hash::FxHashSet;
 
 use crate::dxil::{self, SignatureElement, SystemValue};
 use crate::finding::Code;
@@ -6,62 +8,90 @@ use crate::interface::{Interpolation, NumberKind, Sampling, Varying};
 use crate::ir::{Builder, Inst, Math, Op, Scalar, Type, TypeDecl, Value};
 use crate::passes::Context;
 
-/// Of WebGPU's default 16 locations, clip distances can use up the two above it.
+/// Clip distances can use up the two locations above it.
 const LAST_SAFE_LOCATION: u32 = 13;
 
-/// For each element, the varying of each row; none for an element that has no location.
-pub type Varyings = Vec<Vec<Varying>>;
-
-/// Vertex attributes are numbered in order.
-pub fn vertex_attributes(elements: &[SignatureElement]) -> Varyings {
-    let mut locations = 0..;
-    place(elements, |element, _| element.system_value.is_none().then(|| locations.next())?)
+/// Where one row of an element lies.
+#[derive(Clone, Copy)]
+pub struct Row {
+    /// Among [`Varyings::variables`].
+    pub variable: usize,
+    /// The variable's component that holds the row's first.
+    pub column: usize,
 }
 
-pub fn targets(elements: &[SignatureElement]) -> Varyings {
-    place(elements, |element, row| {
-        let index = element.semantic_indices.get(row as usize).copied();
-        index.filter(|_| element.system_value == Some(SystemValue::Target))
-    })
+/// The variables of one signature.
+#[derive(Default)]
+pub struct Varyings {
+    pub variables: Vec<Varying>,
+    /// By element; none for one that has no location.
+    rows: Vec<Vec<Row>>,
 }
 
-/// What passes from the last geometry stage to the pixel stage.
-///
-/// Direct3D links stages by register, so a location follows from the register wherever it can, and
-/// otherwise from the elements before it, never from those after it.
-pub fn between_stages(elements: &[SignatureElement]) -> Varyings {
-    let mut taken = rustc_hash::FxHashSet::default();
-    place(elements, |element, row| {
-        use SystemValue::{ClipDistance, CullDistance};
-        if !matches!(element.system_value, None | Some(ClipDistance | CullDistance)) {
-            return None;
-        }
-        let register = element.start_row.unwrap_or(0) + row;
-        let wish = match element.start_column {
-            Some(1..) => LAST_SAFE_LOCATION.checked_sub(register),
-            _ => Some(register).filter(|&register| register <= LAST_SAFE_LOCATION),
-        };
-        let mut choices = wish.into_iter().chain((0..=LAST_SAFE_LOCATION).rev()).chain(0..);
-        choices.find(|&location| taken.insert(location))
-    })
+impl Varyings {
+    /// Vertex attributes are numbered in order.
+    pub fn vertex_attributes(elements: &[SignatureElement]) -> Self {
+        let mut locations = 0..;
+        Self::by_row(elements, |element, _| {
+            element.system_value.is_none().then(|| locations.next())?
+        })
+    }
+
+    pub fn targets(elements: &[SignatureElement]) -> Self {
+        Self::by_row(elements, |element, row| {
+            let index = element.semantic_indices.get(row as usize).copied();
+            index.filter(|_| element.system_value == Some(SystemValue::Target))
+        })
+    }
+
+    /// A mesh shader's per-primitive outputs take the lowest locations that its vertices leave.
+    pub fn per_primitive(elements: &[SignatureElement], per_vertex: &[Varying]) -> Self {
+        let taken: FxHashSet<_> = per_vertex.iter().map(|it| it.location).collect();
+        let mut free = (0..).filter(|location| !taken.contains(location));
+        Self::by_row(elements, |element, _| element.system_value.is_none().then(|| free.next())?)
+    }
+
+    /// What passes from the last geometry stage to the pixel stage. A row has its register's location
+    /// if it starts the register and that is free.
+    pub fn between_stages(elements: &[SignatureElement]) -> Self {
+        let mut taken = FxHashSet::default();
+        Self::by_row(elements, |element, row| {
+            is_interpolated(element).then_some(())?;
+            let register = element.start_row.unwrap_or(0) + row;
+            let preferred = match element.start_column {
+                Some(1..) => LAST_SAFE_LOCATION.checked_sub(register),
+                _ => Some(register).filter(|&register| register <= LAST_SAFE_LOCATION),
+            };
+            let others = (0..=LAST_SAFE_LOCATION).rev().chain(0..);
+            preferred.into_iter().chain(others).find(|&location| taken.insert(location))
+        })
+    }
+
+    /// One variable for each row that has a location.
+    fn by_row(
+        elements: &[SignatureElement],
+        mut locate: impl FnMut(&SignatureElement, u32) -> Option<u32>,
+    ) -> Self {
+        let mut variables = Vec::new();
+        let rows = elements.iter().map(|element| {
+            let place = |row| {
+                variables.push(varying(element, row, locate(element, row)?));
+                Some(Row { variable: variables.len() - 1, column: 0 })
+            };
+            (0..element.rows).filter_map(place).collect()
+        });
+        let rows = rows.collect();
+        Self { variables, rows }
+    }
+
+    pub fn rows_of(&self, element: &SignatureElement) -> &[Row] {
+        &self.rows[element.id as usize]
+    }
 }
 
-/// A mesh shader's per-primitive outputs take the lowest locations that its vertices leave.
-pub fn per_primitive(elements: &[SignatureElement], per_vertex: &[Varying]) -> Varyings {
-    let taken: rustc_hash::FxHashSet<_> = per_vertex.iter().map(|it| it.location).collect();
-    let mut free = (0..).filter(|location| !taken.contains(location));
-    place(elements, |element, _| element.system_value.is_none().then(|| free.next())?)
-}
-
-fn place(
-    elements: &[SignatureElement],
-    mut locate: impl FnMut(&SignatureElement, u32) -> Option<u32>,
-) -> Varyings {
-    let rows = |element: &SignatureElement| {
-        let row = |row| Some(varying(element, row, locate(element, row)?));
-        (0..element.rows).filter_map(row).collect()
-    };
-    elements.iter().map(rows).collect()
+fn is_interpolated(element: &SignatureElement) -> bool {
+    use SystemValue::{ClipDistance, CullDistance};
+    matches!(element.system_value, None | Some(ClipDistance | CullDistance))
 }
 
 fn varying(element: &SignatureElement, row: u32, location: u32) -> Varying {
@@ -116,8 +146,13 @@ pub fn kind_of(element: &SignatureElement) -> NumberKind {
     }
 }
 
-pub fn row_type(element: &SignatureElement) -> Type {
-    Type::of(scalar_of(element), element.columns as usize)
+pub fn variable_type(variable: &Varying) -> Type {
+    let scalar = match variable.kind {
+        NumberKind::Float => Scalar::F32,
+        NumberKind::Sint => Scalar::I32,
+        NumberKind::Uint => Scalar::U32,
+    };
+    Type::of(scalar, variable.components.into())
 }
 
 /// Widens or narrows one component. A float and an integer exchange their bits.
@@ -203,13 +238,13 @@ impl<'a> Component<'a> {
 mod tests {
     use super::*;
 
-    /// Each element is (register, first column).
-    fn locations(places: &[(u32, u32)]) -> Vec<u32> {
-        let element = |&(row, column): &(u32, u32)| SignatureElement {
-            id: 0,
+    /// Each is (register, first column); the first is the position.
+    fn signature(places: &[(u32, u32)]) -> Vec<SignatureElement> {
+        let element = |(id, &(row, column)): (u32, &(u32, u32))| SignatureElement {
+            id,
             semantic: "A".into(),
-            semantic_indices: vec![0],
-            system_value: None,
+            semantic_indices: vec![id],
+            system_value: (id == 0).then_some(SystemValue::Position),
             component: dxil::ComponentType::F32,
             interpolation: dxil::Interpolation::Linear,
             rows: 1,
@@ -218,24 +253,22 @@ mod tests {
             start_column: Some(column),
             stream: 0,
         };
-        let elements: Vec<_> = places.iter().map(element).collect();
-        between_stages(&elements).iter().flatten().map(|varying| varying.location).collect()
+        (0..).zip(places).map(element).collect()
+    }
+
+    fn locations(varyings: &Varyings) -> Vec<u32> {
+        let mut all: Vec<_> = varyings.variables.iter().map(|it| it.location).collect();
+        all.sort_unstable();
+        all
     }
 
     #[test]
-    fn a_stage_that_leaves_elements_out_reaches_the_same_locations() {
-        assert_eq!(locations(&[(1, 0), (1, 2), (2, 0), (2, 3), (3, 0)]), [1, 12, 2, 11, 3]);
-        assert_eq!(locations(&[(1, 0), (2, 0), (2, 3)]), [1, 2, 11]);
-    }
-
-    #[test]
-    fn sixteen_varyings_fit_sixteen_locations_however_they_are_packed() {
+    fn sixteen_linked_varyings_fit_sixteen_locations_however_they_are_packed() {
         for per_row in 1..=4 {
-            let places: Vec<_> = (0..16).map(|at| (1 + at / per_row, at % per_row)).collect();
-            let mut all = locations(&places);
-            assert_eq!(locations(&places[..9]), all[..9]);
-            all.sort_unstable();
-            assert_eq!(all, (0..16).collect::<Vec<_>>());
+            let places = (0..16).map(|at| (1 + at / per_row, at % per_row));
+            let places: Vec<_> = [(0, 0)].into_iter().chain(places).collect();
+            let varyings = Varyings::between_stages(&signature(&places));
+            assert_eq!(locations(&varyings), Vec::from_iter(0..16));
         }
     }
 }

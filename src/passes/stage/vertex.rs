@@ -4,7 +4,7 @@ use super::BuiltIn;
 use super::built_ins::VEC4F;
 use super::inputs::Inputs;
 use super::outputs::Outputs;
-use super::varyings::{self, Component, fit};
+use super::varyings::{Component, Varyings, fit};
 use crate::dxil::{DxOp, SystemValue};
 use crate::finding::{Code, Site};
 use crate::interface::PipelineStage;
@@ -21,7 +21,7 @@ struct VertexStage {
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     let signatures = &cx.entry.signatures;
     let mut stage = VertexStage {
-        inputs: Inputs::new(module, varyings::vertex_attributes(&signatures.input), false),
+        inputs: Inputs::new(module, Varyings::vertex_attributes(&signatures.input), false),
         outputs: Outputs::new(module, &signatures.output),
         has_precise_position: false,
     };
@@ -31,7 +31,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         let mut b = Builder::new(module, function, BlockId::ENTRY);
         for element in &signatures.input {
             for row in 0..if stage.inputs.has(element) { element.rows } else { 0 } {
-                stage.inputs.row(&mut b, element, row);
+                stage.inputs.row(&mut b, element, row, Value::ABSENT);
             }
         }
         function.rewrite_if(module, Inst::is_dx, |b, inst| {
@@ -77,7 +77,9 @@ impl VertexStage {
         let component = Component::of(b, cx, &cx.entry.signatures.input, inst)?;
         let (built_in, start) = match component.element.system_value {
             None => {
-                let row = self.inputs.row_of(b, component);
+                let row = component.pick_row(b, |b, row| {
+                    self.inputs.row(b, component.element, row, Value::ABSENT)
+                });
                 return Ok(b.lane(row, component.column));
             }
             Some(SystemValue::VertexId) => (BuiltIn::VertexIndex, "first vertex and base vertex"),
@@ -107,10 +109,13 @@ impl VertexStage {
             Some(SystemValue::ClipDistance) => {
                 cx.require(Feature::ClipDistances, b.site(), "SV_ClipDistance");
             }
-            Some(SystemValue::RenderTargetArrayIndex | SystemValue::ViewportArrayIndex)
-                if b.const_bits(value) == Some(0) => {}
+            Some(
+                SystemValue::RenderTargetArrayIndex
+                | SystemValue::ViewportArrayIndex
+                | SystemValue::ShadingRate,
+            ) if b.const_bits(value) == Some(0) => {}
             Some(SystemValue::ShadingRate) => {
-                let message = "WGSL has no SV_ShadingRate, so every pixel is shaded";
+                let message = "WGSL has no SV_ShadingRate, and can only shade every pixel";
                 cx.report(b, Code::DroppedOutput, message);
             }
             Some(other) => {
@@ -135,20 +140,13 @@ impl VertexStage {
         let attributes = format!("@builtin(position){invariant}");
         self.outputs.add_built_in("position", &attributes, VEC4F, &position);
 
-        for (element, mut rows) in elements.iter().zip(varyings::between_stages(elements)) {
-            match cx.next_stage {
-                None => self.outputs.add_varyings(element, &mut rows, true),
-                Some(next) => {
-                    let fitted = (0..).zip(&rows).filter_map(|(row, output)| {
-                        let mut varying = next.fit(cx, output)?;
-                        self.outputs.add_varying(element, row, &mut varying, true);
-                        Some(varying)
-                    });
-                    rows = fitted.collect();
-                }
-            }
-            cx.interface.outputs.extend(rows);
-        }
+        let varyings = Varyings::between_stages(elements);
+        let outputs =
+            self.outputs.add_varyings(elements, &varyings, true, |output| match cx.next_stage {
+                Some(next) => next.fit(cx, output),
+                None => Some(output.clone()),
+            });
+        cx.interface.outputs = outputs;
         let clipping = all(SystemValue::ClipDistance);
         let planes: u32 = clipping.iter().map(|element| element.rows * element.columns).sum();
         if planes > 0 {

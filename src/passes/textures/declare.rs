@@ -69,8 +69,12 @@ impl Textures<'_, '_> {
             Scalar::I32 => (Class::Sampled, Scalar::I32, SampleType::Sint),
             _ => (Class::Sampled, Scalar::U32, SampleType::Uint),
         };
-        let channels =
-            self.named_format(b.module, id).ok().flatten().map_or(4, Format::channel_count);
+        let format = self.named_format(b.module, id).ok().flatten();
+        if format.is_none() && usage.loads_alpha && !is_depth {
+            let message = "its format is taken to have alpha, so that reads 0 out of bounds, not 1";
+            self.cx.findings.report(Code::AssumedFormat, site_of(resource), message);
+        }
+        let channels = format.map_or(4, Format::channel_count);
         let role = self.role(resource, is_depth && usage.is_read, "depth");
         let kind = BindingKind::Texture { shape, sample };
         Ok(self.bind_texture(b, id, role, kind, Form { shape, class, scalar }, channels))
@@ -91,8 +95,10 @@ impl Textures<'_, '_> {
             (false, _) => Access::Write,
         };
         let options = self.cx.options;
+        // naga applies a texture atomic to a whole `binding_array`, whichever element it names.
+        let is_atomic_array = access == Access::Atomic && resource.count != Some(1);
         let needs = |format: Format| match access {
-            _ if shape.is_multisampled || usage.needs_buffer_atomics => None,
+            _ if shape.is_multisampled || usage.needs_buffer_atomics || is_atomic_array => None,
             Access::Atomic => (matches!(format, Format::R32Uint | Format::R32Sint)
                 && formats::scalar_of(format) == formats::declared_scalar(resource.shape))
             .then_some(Some(Feature::TextureAtomics)),
@@ -111,6 +117,9 @@ impl Textures<'_, '_> {
                 None if shape.is_multisampled => {
                     "WGSL has no writable multisampled textures".to_owned()
                 }
+                None if is_atomic_array => {
+                    "wgpu's texture atomics cannot choose from an array of textures".to_owned()
+                }
                 None if access == Access::Atomic => {
                     "wgpu's texture atomics are 32 bits wide, give no old value and cannot exchange"
                         .to_owned()
@@ -126,9 +135,15 @@ impl Textures<'_, '_> {
                 &format!("the {} texture {}", format.name(), resource.name),
             );
         }
-        if resource.shape.globally_coherent {
+        let writes_coherently = |(&id, usage): (&ResourceId, &Usage)| {
+            b.module[id].shape.globally_coherent && (usage.is_written || usage.atomic.is_some())
+        };
+        if resource.shape.globally_coherent
+            && usage.is_read
+            && self.usage.iter().any(writes_coherently)
+        {
             let message =
-                "writes to a storage texture need not reach other workgroups during a dispatch";
+                "a load from a storage texture need not see what other workgroups have written";
             self.cx.findings.report(Code::IncoherentTexture, site_of(resource), message);
         }
         let form = Form {

@@ -21,6 +21,17 @@ enum Mip {
     Level(Value),
 }
 
+impl Mip {
+    /// Whether it surely chooses level 0.
+    fn is_first(self, b: &Builder<'_>) -> bool {
+        match self {
+            Self::Automatic { .. } => false,
+            Self::Gradients(both) => both.iter().all(|&it| b.function.splat_bits(it) == Some(0)),
+            Self::Level(level) => is_at_most_zero(b, level),
+        }
+    }
+}
+
 /// The operands that all sampling built-ins share. The layer and the offset may be absent.
 #[derive(Clone, Copy)]
 struct Lookup {
@@ -87,7 +98,9 @@ impl Textures<'_, '_> {
             // The offset may differ within a quad, so it must stay out of the derivatives.
             mip = unmoved.explicit(b, mip);
             lookup = lookup.moved(b, level);
-            self.report_moved_offset(b);
+            if !matches!(mip, Mip::Level(level) if is_whole(b, level)) {
+                self.report_moved_offset(b);
+            }
         } else if self.cx.entry.stage != Stage::Pixel {
             mip = lookup.explicit(b, mip);
         }
@@ -96,7 +109,7 @@ impl Textures<'_, '_> {
         self.cx.report(
             b,
             Code::EstimatedMipLevel,
-            "the clamp is compared with a mip level worked out from gradients",
+            "WGSL has no level clamp, and the level worked out for it ignores the sampler",
         );
         let level = unmoved.level(b, mip);
         let is_clamped = b.math(Math::FLt, &[level, clamp]);
@@ -130,8 +143,7 @@ impl Textures<'_, '_> {
         let is_exact = level_clamp(b, call)?.is_none()
             && match mip {
                 Mip::Automatic { bias } => is_automatic && bias == Value::ABSENT,
-                Mip::Level(level) => is_at_most_zero(b, level),
-                Mip::Gradients(_) => false,
+                _ => mip.is_first(b),
             };
         if !is_exact {
             let level = if is_automatic {
@@ -139,7 +151,11 @@ impl Textures<'_, '_> {
             } else {
                 "mip level 0"
             };
-            self.cx.report(b, Code::ComparisonMipLevel, format!("{} compares at {level}", call.op));
+            self.cx.report(
+                b,
+                Code::ComparisonMipLevel,
+                format!("WGSL can only do this {} at {level}", call.op),
+            );
         }
         if !lookup.has_native_offset(b) {
             lookup = lookup.moved(b, Value::ABSENT);
@@ -155,39 +171,38 @@ impl Textures<'_, '_> {
         Ok(b.compose(&[outcome; 4]))
     }
 
-    /// Integer textures are only ever point-sampled, and WGSL can only load from them.
+    /// Integer textures are only ever point-sampled. WGSL lets them meet a sampler, and so its address
+    /// modes, only in a gather, which reads level 0 of a flat texture.
     fn nearest_texel(
         &mut self,
         b: &mut Builder<'_>,
-        lookup: Lookup,
+        mut lookup: Lookup,
         call: Operands<'_>,
     ) -> Outcome {
-        let Lookup { texture, mut layer, .. } = lookup;
-        if texture.form.shape.is_cube() {
+        let shape = lookup.texture.form.shape;
+        if shape.is_cube() {
             let reason = "WGSL can neither sample nor load an integer cube texture";
             return Err(Refusal(Code::UnsupportedSampling, reason.to_owned()));
         }
-        self.cx.report(
-            b,
-            Code::IntegerSampling,
-            "the nearest texel is loaded, with coordinates clamped to the edge",
-        );
-        let mip = mip(b, lookup, call)?;
-        let level = lookup.level(b, mip);
-        let level = level_clamp(b, call)?
-            .map_or(level, |clamp| b.math(Math::MaxOfNumbers, &[level, clamp]));
-        let level = lookup.existing_level(b, level);
-        let coordinates = lookup.moved(b, level).coordinates;
-        let size = texture.size(b, level);
-        let scale = b.convert(Math::UToF, Scalar::F32, size);
-        let position = b.math(Math::FMul, &[coordinates, scale]);
-        let texel = b.convert(Math::FToUInRange, Scalar::U32, position);
-        let texel = below(b, texel, size);
-        if layer != Value::ABSENT {
-            let layers = texture.count(b, "textureNumLayers");
-            layer = below(b, layer, layers);
+        let (mip, clamp) = (mip(b, lookup, call)?, level_clamp(b, call)?);
+        let mut gathered = None;
+        if shape.size_count() == 2 {
+            lookup.sampler = self.sampler(b, call.handle(b, 1)?, lookup.texture)?;
+            gathered = Some(lookup.gather_nearest(b));
         }
-        Ok(texels::load(b, texture, Address { texel, layer, level }))
+        let message = match gathered {
+            Some(texel) if mip.is_first(b) && clamp.is_none() => return Ok(texel),
+            Some(_) => {
+                "WGSL cannot apply a sampler to an integer texture beyond its first mip level"
+            }
+            None => "WGSL cannot apply a sampler to a 3D integer texture",
+        };
+        self.cx.report(b, Code::IntegerSampling, message);
+        let level = lookup.level(b, mip);
+        let level = clamp.map_or(level, |clamp| b.math(Math::MaxOfNumbers, &[level, clamp]));
+        let level = lookup.existing_level(b, level);
+        let (loaded, is_first) = (lookup.load_nearest(b, level), b.math_with(Math::IEq, level, 0));
+        Ok(gathered.map_or(loaded, |gathered| b.select(is_first, gathered, loaded)))
     }
 
     fn calculate_level(
@@ -196,7 +211,11 @@ impl Textures<'_, '_> {
         lookup: Lookup,
         call: Operands<'_>,
     ) -> Outcome {
-        self.cx.report(b, Code::EstimatedMipLevel, "the mip level is worked out from derivatives");
+        self.cx.report(
+            b,
+            Code::EstimatedMipLevel,
+            "WGSL cannot ask for the mip level, and the one worked out ignores the sampler",
+        );
         let mut level = lookup.level(b, Mip::Automatic { bias: Value::ABSENT });
         if call.immediate(b, "clamped")? != 0 {
             let levels = lookup.texture.count(b, "textureNumLevels");
@@ -210,7 +229,7 @@ impl Textures<'_, '_> {
 
     fn report_moved_offset(&mut self, b: &Builder<'_>) {
         let message =
-            "the offset is not constant, so it moves the coordinates by texels of one mip level";
+            "the offset is not constant, so it can count the texels of only one mip level";
         self.cx.report(b, Code::DynamicOffset, message);
     }
 }
@@ -263,6 +282,45 @@ impl Lookup {
         let args = shared.iter().chain(rest).map(|&arg| (arg, Want::Any));
         let args: Vec<_> = args.chain([(self.offset, Want::Signed)]).collect();
         b.built_in(name, effect, ty, &args)
+    }
+
+    /// The nearest texel of level 0. A gather at its far corner has it as the fourth.
+    fn gather_nearest(self, b: &mut Builder<'_>) -> Value {
+        let size = self.texture.size(b, Value::ABSENT);
+        let size = b.convert(Math::UToF, Scalar::F32, size);
+        let position = b.math(Math::FMul, &[self.coordinates, size]);
+        let (texel, offset) = (
+            b.math(Math::Floor, &[position]),
+            b.or_zero(self.offset, Type::Vector(Scalar::U32, 2)),
+        );
+        let step = b.math_with(Math::IAdd, offset, 1);
+        let step = b.convert(Math::SToF, Scalar::F32, step);
+        let corner = b.math(Math::FAdd, &[texel, step]);
+        let coordinates = b.math(Math::FDiv, &[corner, size]);
+        let (lookup, ty) =
+            (Self { coordinates, offset: Value::ABSENT, ..self }, self.texture.form.texel_type());
+        let channels = [0, 1, 2, 3].map(|channel| {
+            let channel = b.u32(channel);
+            let texels = lookup.call(b, "textureGather", Effect::Pure, ty, channel, &[]);
+            b.lane(texels, 3)
+        });
+        b.compose(&channels)
+    }
+
+    /// The nearest texel of a level that exists, with the coordinates clamped to its edge.
+    fn load_nearest(self, b: &mut Builder<'_>, level: Value) -> Value {
+        let Self { texture, mut layer, .. } = self;
+        let coordinates = self.moved(b, level).coordinates;
+        let size = texture.size(b, level);
+        let scale = b.convert(Math::UToF, Scalar::F32, size);
+        let position = b.math(Math::FMul, &[coordinates, scale]);
+        let texel = b.convert(Math::FToUInRange, Scalar::U32, position);
+        let texel = below(b, texel, size);
+        if layer != Value::ABSENT {
+            let layers = texture.count(b, "textureNumLayers");
+            layer = below(b, layer, layers);
+        }
+        texels::load(b, texture, Address { texel, layer, level })
     }
 
     /// WGSL takes only constant offsets from -8 to 7.
@@ -373,6 +431,15 @@ fn level_clamp(b: &mut Builder<'_>, call: Operands<'_>) -> Outcome<Option<Value>
 
 fn is_at_most_zero(b: &Builder<'_>, value: Value) -> bool {
     b.const_bits(value).is_some_and(|bits| f32::from_bits(bits as u32) <= 0.0)
+}
+
+/// Whether a level never blends two.
+fn is_whole(b: &Builder<'_>, level: Value) -> bool {
+    use Math::*;
+    match b[level].op {
+        Op::Const(bits) => f32::from_bits(bits as u32).max(0.0).fract() == 0.0,
+        op => matches!(op, Op::Math(UToF | SToF | Floor | Ceil | Trunc | Round)),
+    }
 }
 
 /// A float layer or level as an index: ties go to even, and negative ones to 0.

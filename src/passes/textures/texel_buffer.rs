@@ -8,7 +8,7 @@ use crate::finding::Code;
 use crate::interface::{Contents, TEXTURE_HEADER_BYTES, TextureShape};
 use crate::ir::{Builder, Effect, Math, ResourceId, Scalar, Type, Value};
 use crate::passes::Context;
-use crate::passes::bindings::{Role, site_of};
+use crate::passes::bindings::Role;
 use crate::passes::storage::{Address, Storage, StorageDecl, require_64_bit_atomics};
 use crate::profile::{Feature, Format};
 
@@ -58,10 +58,6 @@ impl TexelBuffer {
         let words = format.bytes().div_ceil(WORD_BYTES);
         let is_writable = resource.class == ResourceClass::Uav;
         let is_coherent = is_writable && resource.shape.globally_coherent;
-        if is_coherent {
-            let message = "accesses from different groups are not ordered";
-            cx.findings.report(Code::LostCoherence, site_of(resource), message);
-        }
         let is_atomic =
             atomic.is_some() || is_coherent || usage.is_written && format.bytes() < WORD_BYTES;
         // WGSL pads three lanes to four, and has no atomic vectors.

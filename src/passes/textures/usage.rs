@@ -22,6 +22,8 @@ pub struct Usage {
     pub is_read: bool,
     pub is_compared: bool,
     pub is_written: bool,
+    /// Whether the fourth channel of a load is used.
+    pub loads_alpha: bool,
     /// Whether it is accessed as a true 16-bit type, rather than a minimum-precision one.
     pub is_16_bit: bool,
     /// The type of its widest atomic.
@@ -81,6 +83,9 @@ pub fn survey(module: &Module) -> FxHashMap<ResourceId, Usage> {
         let mut use_counts = None;
         for &value in function.blocks.iter().flat_map(|block| &block.insts) {
             let inst = &function[value];
+            if let Some(resource) = alpha_loaded_from(function, inst) {
+                usages.entry(resource).or_default().loads_alpha = true;
+            }
             let Some(action) = action(inst.op) else { continue };
             for &arg in inst.args.iter().take(2) {
                 let Op::Handle(resource) = function[arg].op else { continue };
@@ -112,6 +117,19 @@ pub fn survey(module: &Module) -> FxHashMap<ResourceId, Usage> {
         }
     }
     usages
+}
+
+fn alpha_loaded_from(function: &Function, inst: &Inst) -> Option<ResourceId> {
+    // A function that switches between textures returns the whole texel.
+    let load = match inst.op {
+        Op::Swizzle(lanes) if lanes.as_slice().contains(&3) => &function[inst.arg(0)],
+        _ if function.result.is_some() => inst,
+        _ => return None,
+    };
+    match (load.op, function[load.arg(0)].op) {
+        (Op::Dx(DxOp::TextureLoad), Op::Handle(resource)) => Some(resource),
+        _ => None,
+    }
 }
 
 fn is_texture_atomic(function: &Function, inst: &Inst, shape: ResourceShape) -> bool {

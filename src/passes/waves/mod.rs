@@ -9,7 +9,7 @@ use super::Context;
 use super::discard::is_helper_lane;
 use super::stage::{BuiltIn, in_entry_block};
 use crate::dxil::{DxOp, Family, Stage};
-use crate::finding::{Code, Site};
+use crate::finding::Code;
 use crate::interface::PipelineStage;
 use crate::ir::*;
 use crate::profile::{Dialect, Feature};
@@ -36,7 +36,13 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
                 return Some(cx.refuse(b, inst, Code::NoSystemValue, message));
             }
         }
-        let is_helper = excludes_helpers(cx, op).then(|| is_helper_lane(b, cx));
+        let counts_helpers = cx.entry.waves_include_helper_lanes;
+        if counts_helpers && meets_helpers(cx, op) {
+            let message = "WGSL cannot ask that helper lanes take part in this wave operation";
+            cx.report(b, Code::HelperLanes, message);
+        }
+        let is_masked = !counts_helpers && meets_helpers(cx, op) && op != DxOp::WaveReadLaneAt;
+        let is_helper = is_masked.then(|| is_helper_lane(b, cx));
         let built = Wave { b, cx, is_helper, folds: &mut folds }.build(op, inst);
         Some(built.filter(|&value| b.ty(value).matches(inst.ty)).unwrap_or_else(|| {
             let message = format!("{op} does not take these operands");
@@ -45,10 +51,6 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     });
     if cx.options.dialect() == Dialect::Standard {
         module.add_directive("enable subgroups;");
-    }
-    if cx.entry.stage == Stage::Pixel && cx.entry.waves_include_helper_lanes {
-        let message = "the device decides whether helper lanes take part in wave operations";
-        cx.findings.report(Code::HelperLanes, Site::Module, message);
     }
 }
 
@@ -61,12 +63,11 @@ pub fn needs_lane_index(cx: &Context<'_>, op: DxOp, ty: Type) -> bool {
     }
 }
 
-fn excludes_helpers(cx: &Context<'_>, op: DxOp) -> bool {
+/// Whether the result depends on whether helper lanes take part.
+fn meets_helpers(cx: &Context<'_>, op: DxOp) -> bool {
     cx.entry.stage == Stage::Pixel
-        && !cx.entry.waves_include_helper_lanes
         && op.family() == Family::Wave
         && op.effect() == Effect::Convergent
-        && op != DxOp::WaveReadLaneAt
 }
 
 /// Builds one op.
@@ -165,12 +166,7 @@ impl Wave<'_, '_, '_> {
         if self.cx.interface.stage != PipelineStage::Vertex {
             return BuiltIn::LaneIndex.read(self.b, self.cx);
         }
-        let message = "a vertex shader's lane index is the count of the active lanes below it";
-        self.cx.report(self.b, Code::ApproximateInput, message);
-        in_entry_block(self.b, |b| {
-            let one = [(b.u32(1), Want::Unsigned)];
-            b.built_in("subgroupExclusiveAdd", Effect::Convergent, Type::U32, &one)
-        })
+        in_entry_block(self.b, |b| b.call_library("wave_lane_index", &[]))
     }
 
     /// `condition`, but `neutral` in a helper lane.
