@@ -45,8 +45,23 @@ mod implementation {
 
     impl Pipelines {
         pub fn open(time_limit: Option<Duration>) -> Result<Self, Failure> {
-            let gpu = Gpu::default().time_limit(time_limit.unwrap_or(Gpu::DEFAULT_TIME_LIMIT));
-            let adapter = gpu.adapter().map_err(Failure::new)?.clone();
+            Self::start(Gpu::default(), time_limit).map_err(Failure::new)
+        }
+
+        /// `DXLENS_DAWN` has the browser's WGSL run on Dawn.
+        pub fn open_for_run(
+            profile: Profile,
+            time_limit: Option<Duration>,
+        ) -> Result<Self, Failure> {
+            let script = std::env::var_os("DXLENS_DAWN")
+                .filter(|script| profile == Profile::Browser && !script.is_empty());
+            Self::start(script.map_or_else(Gpu::default, Gpu::on_dawn), time_limit)
+                .map_err(Failure::new)
+        }
+
+        fn start(gpu: Gpu, time_limit: Option<Duration>) -> Result<Self, gpu::GpuError> {
+            let gpu = gpu.time_limit(time_limit.unwrap_or(Gpu::DEFAULT_TIME_LIMIT));
+            let adapter = gpu.adapter()?.clone();
             Ok(Self { gpu, adapter })
         }
 
@@ -137,6 +152,10 @@ mod implementation {
     impl Pipelines {
         pub fn open(_: Option<Duration>) -> Result<Self, Failure> {
             Err(Failure::new("this build has no adapter: it lacks the `gpu` feature"))
+        }
+
+        pub fn open_for_run(_: Profile, time_limit: Option<Duration>) -> Result<Self, Failure> {
+            Self::open(time_limit)
         }
 
         pub fn adapter(&self) -> String {

@@ -44,7 +44,7 @@ pub(crate) use survey::{generate, survey};
 pub(crate) use trace::{Detail, Fate, Trace};
 pub use translation::{BoundResource, Status, Translation};
 #[cfg(feature = "gpu")]
-pub(crate) use validate::validate;
+pub(crate) use validate::{text_for_naga, validate};
 
 /// Changes whenever some input may translate to different text, so that a cache can be keyed on it,
 /// the container and the [options](crate::Options).

@@ -97,7 +97,7 @@ fn shaders<'a>(
             description.sets_line.error(format!("the shader's root signature is damaged: {error}"))
         })?;
         Ok(Shader {
-            stage: entry.stage(),
+            entry: document.entry_point(entry),
             resources: &document.program().resources,
             root_signature,
         })

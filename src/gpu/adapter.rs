@@ -5,9 +5,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Problem;
+use super::{Failure, Problem, Verdict};
 use crate::interface::{Interface, Need};
-use crate::profile::Features;
+use crate::profile::{Features, Format};
 
 /// The graphics device and driver that pipelines are created on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,11 +21,37 @@ pub struct Adapter {
     pub limits: BTreeMap<String, u64>,
     pub min_wave_size: u32,
     pub max_wave_size: u32,
+    /// Of textures.
+    pub lacking_formats: Vec<Format>,
+    pub unfilterable_formats: Vec<Format>,
+    pub has_border_colours: bool,
 }
 
 impl Adapter {
+    pub(super) fn check_requirements(&self, interface: &Interface) -> Result<(), Failure> {
+        let problems = self.shortfalls(interface);
+        if problems.is_empty() {
+            return Ok(());
+        }
+        Err(Failure { verdict: Verdict::Unsupported, problems })
+    }
+
+    pub(super) fn check_limit(&self, user: &str, name: &str, value: u64) -> Result<(), Failure> {
+        match self.lacks_limit(name, value) {
+            Some(lack) => Err(Failure::unsupported(format!("{user} needs {lack}"))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn check_format(&self, format: Format) -> Result<(), Failure> {
+        if format.exists_for_textures() && !self.lacking_formats.contains(&format) {
+            return Ok(());
+        }
+        Err(Failure::unsupported(format!("the adapter lacks {} textures", format.name())))
+    }
+
     /// Each requirement of a shader that this adapter does not meet.
-    pub fn shortfalls(&self, interface: &Interface) -> Vec<Problem> {
+    fn shortfalls(&self, interface: &Interface) -> Vec<Problem> {
         let unmet = interface.requirements.iter().filter_map(|requirement| {
             let lack = self.lack(&requirement.need)?;
             let problem = Problem::new(format!("{} needs {lack}", requirement.needed_by));
@@ -48,7 +74,7 @@ impl Adapter {
         }
     }
 
-    pub(super) fn lacks_limit(&self, name: &str, value: u64) -> Option<String> {
+    fn lacks_limit(&self, name: &str, value: u64) -> Option<String> {
         let offered = *self.limits.get(name)?;
         (offered < value).then(|| format!("{name} of {value}, and the adapter's is {offered}"))
     }
@@ -82,6 +108,9 @@ mod tests {
             limits: [("maxBindGroups".into(), 4)].into(),
             min_wave_size: 8,
             max_wave_size: 16,
+            lacking_formats: Vec::new(),
+            unfilterable_formats: Vec::new(),
+            has_border_colours: false,
         };
         let requirement = Requirement { need, needed_by: "it".into(), instruction: None };
         let interface = Interface { requirements: vec![requirement], ..Interface::default() };

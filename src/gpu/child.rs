@@ -1,38 +1,76 @@
 //! The parent's end of one GPU process.
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::{self, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::protocol::{self, Reply, Request};
-use super::{Adapter, GpuError, WORKER_COMMAND};
+use super::protocol::{self, Reply};
+use super::submission::{Readback, Submission};
+use super::{Adapter, Failure, GpuError, WORKER_COMMAND};
 
 /// Opening a device does not count towards a request's time limit.
 const START_LIMIT: Duration = Duration::from_secs(60);
 const EXIT_LIMIT: Duration = Duration::from_secs(2);
 const KEPT_LINES: usize = 4;
 
+/// A program that executes submissions.
+pub enum Worker {
+    /// A `dxlens` executable, which uses wgpu.
+    Wgpu(PathBuf),
+    /// `scripts/dawn-worker`.
+    Dawn(PathBuf),
+}
+
+/// When a piece of GPU work must be over.
+#[derive(Clone, Copy)]
+pub struct Deadline {
+    start: Instant,
+    limit: Duration,
+}
+
+impl Deadline {
+    pub fn after(limit: Duration) -> Self {
+        Self { start: Instant::now(), limit }
+    }
+
+    /// The time that is left.
+    pub fn check(self) -> Result<Duration, String> {
+        self.limit.checked_sub(self.start.elapsed()).ok_or_else(|| self.missed())
+    }
+
+    fn missed(self) -> String {
+        format!("the GPU did not finish within the time limit of {} s", self.limit.as_secs_f64())
+    }
+}
+
 pub struct Child {
     process: process::Child,
-    requests: Sender<Request>,
+    requests: Sender<Submission>,
     replies: Receiver<Reply>,
     /// The end of its standard error, sent when that closes.
     last_words: Receiver<String>,
 }
 
 impl Child {
-    pub fn start(executable: &Path) -> Result<(Self, Adapter), GpuError> {
-        let mut process = Command::new(executable)
-            .arg(WORKER_COMMAND)
+    pub fn start(worker: &Worker) -> Result<(Self, Adapter), GpuError> {
+        let (program, argument) = match worker {
+            Worker::Wgpu(executable) => (executable.as_os_str(), WORKER_COMMAND.as_ref()),
+            Worker::Dawn(script) if script.is_file() => ("node".as_ref(), script.as_os_str()),
+            Worker::Dawn(script) => {
+                return Err(GpuError::Start(format!("{} is no file", script.display())));
+            }
+        };
+        let mut process = Command::new(program)
+            .arg(argument)
             .env("RUST_BACKTRACE", "0")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
-            .map_err(|error| GpuError::Start(format!("{}: {error}", executable.display())))?;
+            .map_err(|error| GpuError::Start(format!("{}: {error}", program.display())))?;
 
         // A thread for each pipe, so that a stuck child can block none of the caller's.
         let (requests, outgoing) = mpsc::channel();
@@ -51,8 +89,8 @@ impl Child {
         }
 
         let mut child = Self { process, requests, replies, last_words };
-        match child.reply(START_LIMIT).map_err(GpuError::Start)? {
-            Reply::Opened(opened) => Ok((child, opened.map_err(GpuError::NoAdapter)?)),
+        match child.reply(Deadline::after(START_LIMIT)).map_err(GpuError::Start)? {
+            Reply::Opened(opened) => Ok((child, opened?)),
             _ => Err(GpuError::Start("it spoke out of turn".into())),
         }
     }
@@ -61,18 +99,19 @@ impl Child {
         matches!(self.process.try_wait(), Ok(None))
     }
 
-    /// After an error the child is of no more use.
-    pub fn ask(&mut self, request: Request, limit: Duration) -> Result<Reply, String> {
+    /// After a verdict of `failed`, the child is of no more use.
+    pub fn execute(&mut self, work: Submission, deadline: Deadline) -> Result<Readback, Failure> {
         // A closed pipe shows as a missing reply, which says more.
-        self.requests.send(request).ok();
-        self.reply(limit)
+        self.requests.send(work).ok();
+        match self.reply(deadline).map_err(Failure::failed)? {
+            Reply::Executed(result) => result,
+            Reply::Opened(_) => Err(Failure::failed("the GPU process spoke out of turn")),
+        }
     }
 
-    fn reply(&mut self, limit: Duration) -> Result<Reply, String> {
-        self.replies.recv_timeout(limit).map_err(|error| match error {
-            RecvTimeoutError::Timeout => {
-                format!("the GPU did not finish within the time limit of {} s", limit.as_secs_f64())
-            }
+    fn reply(&mut self, deadline: Deadline) -> Result<Reply, String> {
+        self.replies.recv_timeout(deadline.check()?).map_err(|error| match error {
+            RecvTimeoutError::Timeout => deadline.missed(),
             RecvTimeoutError::Disconnected => self.cause_of_death(),
         })
     }

@@ -2,9 +2,9 @@
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use super::Gpu;
 use super::device::Device;
-use super::protocol::{Reply, Request};
+use super::submission::{Readback, Submission};
+use super::{Failure, Gpu};
 
 /// Changes the WGSL of each run, as a fault of the translator would.
 pub type Tamper = fn(&str) -> String;
@@ -19,9 +19,6 @@ impl Gpu {
     }
 }
 
-pub fn ask(mut request: Request, tamper: Tamper) -> Reply {
-    if let Request::Run(job) = &mut request {
-        job.shaders.iter_mut().for_each(|shader| shader.wgsl = tamper(&shader.wgsl));
-    }
-    super::worker::reply(&DEVICE.lock().unwrap_or_else(PoisonError::into_inner), request)
+pub fn execute(submission: &Submission) -> Result<Readback, Failure> {
+    DEVICE.lock().unwrap_or_else(PoisonError::into_inner).execute(submission)
 }

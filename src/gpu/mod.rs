@@ -1,15 +1,19 @@
 //! Pipelines and execution on the local adapter.
 //!
-//! A shader can hang or crash a driver, so all that touches wgpu (`device`) runs in a child
-//! process (`worker`), and [`Gpu`] is the parent's handle to it.
+//! The `host` resolves each piece of work to a `submission`, which is plain WebGPU data. A shader
+//! can hang or crash a driver, so a `child` process executes that: this program as a `worker`,
+//! whose `device` is all that touches wgpu, or a script that drives Dawn.
 
 mod adapter;
 mod child;
 mod device;
+mod host;
 #[cfg(test)]
 mod local;
 mod protocol;
+mod queue;
 mod report;
+mod submission;
 mod worker;
 
 use std::path::PathBuf;
@@ -17,8 +21,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use child::Child;
-use protocol::{Job, Reply, Request, Shader};
+use child::{Child, Worker};
+use host::Shader;
+use queue::Queue;
 
 use crate::document::{Linked, Prepared, Translation};
 use crate::inputs::Outputs;
@@ -37,11 +42,13 @@ const MAX_CHILDREN: usize = 4;
 /// The local adapter. Its process starts at the first request, serves the following ones, and is
 /// replaced after a failure. Every method blocks.
 pub struct Gpu {
-    executable: Option<PathBuf>,
+    worker: Option<Worker>,
     time_limit: Duration,
     children: [Mutex<Option<Child>>; MAX_CHILDREN],
     next_child: AtomicUsize,
     adapter: OnceLock<Result<Adapter, GpuError>>,
+    /// Whether the driver ends long loops early.
+    cuts_loops: OnceLock<bool>,
     #[cfg(test)]
     tamper: Option<local::Tamper>,
 }
@@ -50,11 +57,12 @@ impl Default for Gpu {
     /// Works through a second copy of the running executable.
     fn default() -> Self {
         Self {
-            executable: std::env::current_exe().ok(),
+            worker: std::env::current_exe().ok().map(Worker::Wgpu),
             time_limit: Self::DEFAULT_TIME_LIMIT,
             children: Default::default(),
             next_child: AtomicUsize::new(0),
             adapter: OnceLock::new(),
+            cuts_loops: OnceLock::new(),
             #[cfg(test)]
             tamper: None,
         }
@@ -67,10 +75,15 @@ impl Gpu {
     /// Works through another executable, since a test's or a benchmark's own is no `dxlens`.
     #[cfg(feature = "gui")]
     pub fn with_executable(path: impl Into<PathBuf>) -> Self {
-        Self { executable: Some(path.into()), ..Self::default() }
+        Self { worker: Some(Worker::Wgpu(path.into())), ..Self::default() }
     }
 
-    /// Sets how long one request may take.
+    /// Runs on Dawn, through `scripts/dawn-worker` at this path.
+    pub fn on_dawn(script: impl Into<PathBuf>) -> Self {
+        Self { worker: Some(Worker::Dawn(script.into())), ..Self::default() }
+    }
+
+    /// Sets how long one pipeline or run may take.
     #[must_use]
     pub fn time_limit(self, time_limit: Duration) -> Self {
         Self { time_limit, ..self }
@@ -87,13 +100,9 @@ impl Gpu {
 
     /// Creates a pipeline from a translation's text, making up all that the shader leaves open.
     pub fn create_pipeline(&self, translation: &Translation) -> Result<PipelineReport, GpuError> {
-        let shader = match Shader::new(translation) {
-            Ok(shader) => shader,
-            Err(failure) => return Ok(PipelineReport::new(Err(failure), Vec::new())),
-        };
-        let mut report = match self.ask(Request::Pipeline(shader))? {
-            Ok(Reply::Pipeline(report)) => report,
-            other => PipelineReport::new(Err(unanswered(other)), Vec::new()),
+        let mut report = match Shader::new(translation) {
+            Ok(shader) => host::try_pipeline(&self.queue()?, &shader, None),
+            Err(failure) => PipelineReport::new(Err(failure), Vec::new()),
         };
         locate(&mut report.problems, translation);
         Ok(report)
@@ -101,15 +110,9 @@ impl Gpu {
 
     /// Creates one pipeline from both stages. Its problems have no place in either text.
     pub fn create_linked_pipeline(&self, linked: &Linked) -> Result<PipelineReport, GpuError> {
-        let request = match (Shader::new(&linked.vertex), Shader::new(&linked.pixel)) {
-            (Ok(vertex), Ok(pixel)) => Request::Linked { vertex, pixel },
-            (Err(failure), _) | (_, Err(failure)) => {
-                return Ok(PipelineReport::new(Err(failure), Vec::new()));
-            }
-        };
-        let mut report = match self.ask(request)? {
-            Ok(Reply::Pipeline(report)) => report,
-            other => PipelineReport::new(Err(unanswered(other)), Vec::new()),
+        let mut report = match (Shader::new(&linked.vertex), Shader::new(&linked.pixel)) {
+            (Ok(vertex), Ok(pixel)) => host::try_pipeline(&self.queue()?, &vertex, Some(&pixel)),
+            (Err(failure), _) | (_, Err(failure)) => PipelineReport::new(Err(failure), Vec::new()),
         };
         for problem in &mut report.problems {
             (problem.wgsl, problem.instruction) = (None, None);
@@ -123,19 +126,12 @@ impl Gpu {
         prepared: &Prepared,
         profile: Profile,
     ) -> Result<Result<Outputs, Failure>, GpuError> {
-        let job = match prepared.translations.iter().map(Shader::new).collect() {
-            Ok(shaders) => Job { shaders, setup: prepared.setup.clone(), profile },
-            Err(failure) => return Ok(Err(failure)),
-        };
-        Ok(match self.ask(Request::Run(Box::new(job)))? {
-            Ok(Reply::Run(result)) => result,
-            other => Err(unanswered(other)),
-        })
+        Ok(host::run(&self.queue()?, prepared, profile))
     }
 
     fn start(&self) -> Result<(Child, Adapter), GpuError> {
         let unknown = || GpuError::Start("the path of this program is unknown".into());
-        Child::start(self.executable.as_deref().ok_or_else(unknown)?)
+        Child::start(self.worker.as_ref().ok_or_else(unknown)?)
     }
 
     fn free_child(&self) -> MutexGuard<'_, Option<Child>> {
@@ -145,29 +141,17 @@ impl Gpu {
         })
     }
 
-    /// The inner error is a crash or the time limit, which costs this request alone.
-    fn ask(&self, request: Request) -> Result<Result<Reply, String>, GpuError> {
+    fn queue(&self) -> Result<Queue<'_>, GpuError> {
+        let (adapter, mut child) = (self.adapter()?, self.free_child());
         #[cfg(test)]
-        if let Some(tamper) = self.tamper {
-            return Ok(Ok(local::ask(request, tamper)));
+        if self.tamper.is_some() {
+            return Ok(Queue::new(self, adapter, child));
         }
-        self.adapter()?;
-        let mut slot = self.free_child();
-        let mut child = match slot.take().and_then(|mut it| it.is_alive().then_some(it)) {
-            Some(child) => child,
-            None => self.start()?.0,
-        };
-        let reply = child.ask(request, self.time_limit);
-        // A failure may have cost the child its device.
-        if reply.as_ref().is_ok_and(|reply| !reply.is_failure()) {
-            *slot = Some(child);
+        if !child.as_mut().is_some_and(Child::is_alive) {
+            *child = Some(self.start()?.0);
         }
-        Ok(reply)
+        Ok(Queue::new(self, adapter, child))
     }
-}
-
-fn unanswered(reply: Result<Reply, String>) -> Failure {
-    Failure::failed(reply.err().unwrap_or_else(|| "the GPU process spoke out of turn".into()))
 }
 
 /// Adds the DXIL instruction to each problem that has a place in the WGSL.

@@ -1,67 +1,22 @@
-//! The messages between dxlens and its GPU process: one line of JSON each.
+//! The messages between dxlens and a GPU process: one line of JSON each.
 
 use std::io::{self, BufRead, Write};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Adapter, Failure, PipelineReport, Verdict};
-use crate::document::Translation;
-use crate::inputs::{Outputs, Setup};
-use crate::interface::Interface;
-use crate::profile::Profile;
+use super::submission::Readback;
+use super::{Adapter, Failure, GpuError};
 
 /// Starts each message, to tell it from what a driver prints.
 const MARK: &str = "\u{1}dxlens ";
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Shader {
-    pub wgsl: String,
-    pub interface: Interface,
-}
-
-impl Shader {
-    pub fn new(translation: &Translation) -> Result<Self, Failure> {
-        translation.wgsl().ok_or_else(|| Failure::failed("the translation is incomplete"))?;
-        Ok(Self {
-            wgsl: translation.naga_text().into(),
-            interface: translation.interface().clone(),
-        })
-    }
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Job {
-    pub shaders: Vec<Shader>,
-    pub setup: Setup,
-    /// A run for a browser uses none of wgpu's extensions on the host's side either.
-    pub profile: Profile,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-#[expect(clippy::large_enum_variant, reason = "one is made at a time, and sent at once")]
-pub enum Request {
-    Pipeline(Shader),
-    Linked { vertex: Shader, pixel: Shader },
-    Run(Box<Job>),
-}
-
+/// Each request is a [`Submission`](super::submission::Submission).
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
-    /// Sent once, unasked: the adapter, or why there is none.
-    Opened(Result<Adapter, String>),
-    Pipeline(PipelineReport),
-    Run(Result<Outputs, Failure>),
-}
-
-impl Reply {
-    pub fn is_failure(&self) -> bool {
-        match self {
-            Self::Opened(opened) => opened.is_err(),
-            Self::Pipeline(report) => report.verdict == Verdict::Failed,
-            Self::Run(result) => result.as_ref().is_err_and(|it| it.verdict == Verdict::Failed),
-        }
-    }
+    /// Sent once, unasked.
+    Opened(Result<Adapter, GpuError>),
+    Executed(Result<Readback, Failure>),
 }
 
 pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

@@ -7,13 +7,18 @@ use serde::{Deserialize, Serialize};
 use crate::finding::InstructionId;
 
 /// Why there is no adapter to work on.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum GpuError {
     #[error(
         "no graphics adapter was found ({0}); install a driver for Vulkan, Metal or Direct3D 12 \
          (on Debian, mesa-vulkan-drivers has one that needs no GPU)"
     )]
     NoAdapter(String),
+    #[error(
+        "no graphics adapter was found but OpenGL's, whose results can be wrong without an error; \
+         install a driver for Vulkan, Metal or Direct3D 12, or set WGPU_BACKEND=gl to accept that"
+    )]
+    OnlyOpenGl,
     #[error("the GPU process did not start: {0}")]
     Start(String),
 }
@@ -55,7 +60,7 @@ impl Problem {
 }
 
 /// The outcome of creating a pipeline for one shader.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PipelineReport {
     pub verdict: Verdict,
     /// What the shader does not say and was made up, one phrase each.

@@ -7,7 +7,8 @@ use std::thread;
 use std::time::Duration;
 
 use super::device::Device;
-use super::protocol::{self, Reply, Request};
+use super::protocol::{self, Reply};
+use super::submission::Submission;
 
 /// naga recurses on the nesting of its input.
 const STACK_BYTES: usize = 256 << 20;
@@ -33,21 +34,13 @@ pub fn serve_gpu() -> ExitCode {
     }
 }
 
-fn answer(requests: Receiver<Request>) -> io::Result<()> {
+fn answer(requests: Receiver<Submission>) -> io::Result<()> {
     let device = Device::open();
-    let opened = device.as_ref().map(|device| device.description.clone()).map_err(String::clone);
+    let opened = device.as_ref().map(|device| device.description.clone()).map_err(Clone::clone);
     protocol::send(&mut io::stdout(), &Reply::Opened(opened))?;
-    let Ok(device) = device else { return Ok(()) };
+    let Ok(mut device) = device else { return Ok(()) };
     for request in requests {
-        protocol::send(&mut io::stdout(), &reply(&device, request))?;
+        protocol::send(&mut io::stdout(), &Reply::Executed(device.execute(&request)))?;
     }
     Ok(())
-}
-
-pub(super) fn reply(device: &Device, request: Request) -> Reply {
-    match request {
-        Request::Pipeline(shader) => Reply::Pipeline(device.try_pipeline(&shader)),
-        Request::Linked { vertex, pixel } => Reply::Pipeline(device.try_linked(&vertex, &pixel)),
-        Request::Run(job) => Reply::Run(device.run(*job)),
-    }
 }

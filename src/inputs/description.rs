@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::compare::Check;
 use super::{Buffer, BufferId, DataFormat, Sampler, Scenes, ShaderTable};
 use crate::dxil::{Register, ResourceClass, Stage};
 
 /// A line of the description, from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Line(pub usize);
 
 impl Line {
@@ -74,7 +72,7 @@ pub enum Target {
 }
 
 /// How a view reads its buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
     Constants,
     Raw,
@@ -103,7 +101,7 @@ pub enum RootParameter {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Work {
     /// Thread groups of a compute shader.
     Dispatch([u32; 3]),
@@ -122,7 +120,7 @@ pub enum Work {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Draw {
     pub line: Line,
     pub topology: Topology,
@@ -137,7 +135,7 @@ pub struct Draw {
 }
 
 /// What a draw leaves in a buffer, beside its first render target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Capture {
     /// `SV_Target1` to `SV_Target7`.
     Target(u32),
@@ -170,15 +168,31 @@ impl Draw {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topology {
     Points,
     Lines,
     Triangles,
+    LinesWithAdjacency,
+    TrianglesWithAdjacency,
     Patches { control_points: u32 },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+impl Topology {
+    /// The vertices of one primitive.
+    pub fn corners(self) -> u32 {
+        match self {
+            Self::Points => 1,
+            Self::Lines => 2,
+            Self::Triangles => 3,
+            Self::LinesWithAdjacency => 4,
+            Self::TrianglesWithAdjacency => 6,
+            Self::Patches { control_points } => control_points.max(1),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Attribute {
     pub name: String,
     pub format: DataFormat,

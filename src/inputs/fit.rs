@@ -13,13 +13,12 @@ use crate::profile::{Encoding, Format};
 impl Setup {
     /// What one element of a binding is bound to. A heap has a binding for each type that the
     /// shader reads it as, so a view that does not fit counts as none.
-    pub fn bound_to(&self, binding: &Binding, element: u32) -> Option<(ViewId, &View)> {
+    pub fn bound_to(&self, binding: &Binding, element: u32) -> Option<ViewId> {
         if let BindingKind::Storage { contents: Contents::Records(wanted), .. } = binding.kind {
-            let &(_, id) = self.records.iter().find(|(records, _)| *records == wanted)?;
-            return Some((id, &self.views[id.0]));
+            return self.records.iter().find(|(records, _)| *records == wanted).map(|it| it.1);
         }
-        self.view(binding.source.offset(element)?)
-            .filter(|(_, view)| self.misfit(binding.kind, view).is_none())
+        let (id, view) = self.view(binding.source.offset(element)?)?;
+        self.misfit(binding.kind, view).is_none().then_some(id)
     }
 
     /// Parts of an array and of a heap may stay unbound; nothing else.

@@ -1,17 +1,16 @@
 //! A description joined with its shaders: what each register and heap slot holds.
 
 use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
+use std::ops::Index;
 
 use super::description::{Layout, Line, Place, Resource, Target};
 use super::read::quoted;
 use super::{
     Buffer, BufferId, Bytes, Capture, Description, Draw, Extent, InputError, Sampler, SceneId,
-    Scenes, Work,
+    Scenes, Topology, Work,
 };
 use crate::container::RootSignature;
-use crate::dxil::{self, Register, ResourceClass, Stage};
+use crate::dxil::{self, EntryPoint, InputPrimitive, Register, ResourceClass, StageState};
 use crate::interface::{Records, Source};
 use crate::profile::{Format, Options};
 
@@ -26,16 +25,28 @@ const MAX_CONSTANT_BYTES: usize = 65536;
 
 /// What a setup needs to know of one stage.
 pub struct Shader<'a> {
-    pub stage: Stage,
+    pub entry: &'a EntryPoint,
     pub resources: &'a dxil::Resources,
     pub root_signature: Option<RootSignature>,
 }
 
+impl Shader<'_> {
+    /// A description has no topologies with adjacency, so a geometry shader decides.
+    fn adjacency(&self) -> Option<Topology> {
+        let StageState::Geometry(state) = self.entry.state else { return None };
+        match state.input {
+            InputPrimitive::LineWithAdjacency => Some(Topology::LinesWithAdjacency),
+            InputPrimitive::TriangleWithAdjacency => Some(Topology::TrianglesWithAdjacency),
+            _ => None,
+        }
+    }
+}
+
 /// A place in a setup's views.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ViewId(pub(super) usize);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum View {
     Buffer(BufferView),
     Sampler(Sampler),
@@ -44,7 +55,7 @@ pub enum View {
 }
 
 /// A buffer or texture. As in the suite, two views of one buffer share no memory.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct BufferView {
     pub line: Line,
     pub buffer: BufferId,
@@ -69,7 +80,7 @@ impl BufferView {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Setup {
     pub buffers: Vec<Buffer>,
     pub scenes: Scenes,
@@ -77,13 +88,12 @@ pub struct Setup {
     pub(super) views: Vec<View>,
     /// The buffers of a harness.
     pub(super) records: Vec<(Records, ViewId)>,
-    #[serde(with = "pairs")]
     pub(super) sources: BTreeMap<Source, ViewId>,
     pub(super) sets_line: Line,
 }
 
 /// What an engine's run changed.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Outputs {
     /// The final bytes of each writable view.
     pub views: Vec<(ViewId, Bytes)>,
@@ -96,6 +106,22 @@ pub struct Outputs {
 }
 
 impl Outputs {
+    /// Adds what an `earlier` part of the same run left, unless this one has replaced it.
+    #[must_use]
+    pub fn after(self, earlier: &Self) -> Self {
+        fn merged<T: Clone>(old: &[(ViewId, T)], new: Vec<(ViewId, T)>) -> Vec<(ViewId, T)> {
+            let kept = old.iter().filter(|(id, _)| new.iter().all(|(other, _)| other != id));
+            kept.cloned().collect::<Vec<_>>().into_iter().chain(new).collect()
+        }
+        let notes = self.notes.into_iter().filter(|note| !earlier.notes.contains(note));
+        Self {
+            views: merged(&earlier.views, self.views),
+            counters: merged(&earlier.counters, self.counters),
+            notes: earlier.notes.iter().cloned().chain(notes).collect(),
+            ..self
+        }
+    }
+
     /// Adds the final bytes of a draw's render target and captures.
     #[must_use]
     pub fn with_drawn(mut self, setup: &Setup, drawn: Vec<(BufferId, Bytes)>) -> Self {
@@ -118,6 +144,14 @@ pub(super) struct Heaps {
     pub set_starts: Vec<[usize; 2]>,
 }
 
+impl Index<ViewId> for Setup {
+    type Output = View;
+
+    fn index(&self, id: ViewId) -> &View {
+        &self.views[id.0]
+    }
+}
+
 impl Setup {
     pub fn new(description: &Description, shaders: &[Shader]) -> Result<Self, InputError> {
         let mut setup = Self {
@@ -129,6 +163,9 @@ impl Setup {
             sources: BTreeMap::new(),
             sets_line: description.sets_line,
         };
+        if let Work::Draw(draw) = &mut setup.work {
+            draw.topology = shaders.iter().find_map(Shader::adjacency).unwrap_or(draw.topology);
+        }
         let root_signature = shaders.iter().find_map(|shader| shader.root_signature.as_ref());
         let heaps = setup.add_sets(description, root_signature.is_some())?;
         match (root_signature, description.root_parameters.first()) {
@@ -139,7 +176,10 @@ impl Setup {
             (None, None) => {}
         }
         for &(stage, block) in &description.push_constants {
-            setup.add_push_constants(block, shaders.iter().find(|shader| shader.stage == stage))?;
+            setup.add_push_constants(
+                block,
+                shaders.iter().find(|shader| shader.entry.stage == stage),
+            )?;
         }
         Ok(setup)
     }
@@ -397,22 +437,5 @@ impl Setup {
         let id = self.add(View::Buffer(view));
         self.sources.insert(Source::Register(register), id);
         Ok(())
-    }
-}
-
-/// JSON has only strings for keys, so a map goes as a list of pairs.
-mod pairs {
-    use serde::{Deserializer, Serializer};
-
-    use super::*;
-
-    type Map = BTreeMap<Source, ViewId>;
-
-    pub fn serialize<S: Serializer>(map: &Map, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(map)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Map, D::Error> {
-        Ok(Vec::<(Source, ViewId)>::deserialize(deserializer)?.into_iter().collect())
     }
 }

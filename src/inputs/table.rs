@@ -1,12 +1,10 @@
 //! The shader table of a ray-tracing pipeline.
 
-use serde::{Deserialize, Serialize};
-
 /// A place among a description's shaders.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct StageIndex(pub usize);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ShaderTable {
     pub ray_generation: StageIndex,
     pub misses: Vec<StageIndex>,
@@ -18,7 +16,7 @@ pub struct ShaderTable {
     pub flags: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HitGroup {
     pub closest_hit: Option<StageIndex>,
     pub any_hit: Option<StageIndex>,

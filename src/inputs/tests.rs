@@ -62,10 +62,6 @@ fn an_array_takes_consecutive_registers() {
     assert_eq!(view(register("t4,space1")), Some((0, 1, Some(Format::Rg16Sint))));
     assert_eq!(view(register("t5,space1")), None);
     assert_eq!(view(Source::ResourceHeap(7)), Some((1, 0, None)));
-    assert_eq!(
-        serde_json::from_str::<Setup>(&serde_json::to_string(&setup).unwrap()).unwrap(),
-        setup
-    );
 }
 
 #[test]

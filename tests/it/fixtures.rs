@@ -2,14 +2,24 @@
 //!
 //! Each runs under both profiles, with and without `--plain`. A comment line in the description
 //! changes that: `# profiles: native` or `# flags: --feature all`. `# adapter: recent` leaves it to
-//! the ignored test. `DXLENS_FIXTURES` narrows the tests to the paths that hold its text.
+//! an ignored test. Another has Dawn execute the browser's runs.
+//! `DXLENS_FIXTURES` narrows the tests to the paths that hold its text.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::support::{Ran, command, files_under, fixture, stages_of};
+use crate::support::{Ran, command, files_under, fixture, root, stages_of};
+
+/// What executes the WGSL.
+#[derive(Clone, Copy, PartialEq)]
+enum Engine {
+    Wgpu,
+    /// On a driver with ray queries and mesh shaders.
+    RecentWgpu,
+    Dawn,
+}
 
 struct Run {
     description: PathBuf,
@@ -44,48 +54,66 @@ fn runs_of(description: &Path, all_shaders: &[PathBuf]) -> Vec<Run> {
 }
 
 impl Run {
-    fn under(&self, profile: &str) -> Ran {
+    fn under(&self, profile: &str, engine: Engine) -> Ran {
         let mut command = command();
+        if engine == Engine::Dawn {
+            command.env("DXLENS_DAWN", root().join("scripts/dawn-worker"));
+        }
         command.arg("run").args(&self.shaders).arg("--inputs").arg(&self.description);
         command.args(["--profile", profile]).args(&self.flags).output().unwrap().into()
     }
 
-    fn failure(&self) -> Option<String> {
+    fn failure(&self, engine: Engine) -> Option<String> {
         let mut profile = self.profile.as_str();
-        let mut ran = self.under(profile);
+        let mut ran = self.under(profile, engine);
         // `native` uses extensions whether or not this adapter has them. It must pass without.
         if profile == "native" && ran.stdout.contains("not run: unsupported") {
             profile = "adapter";
-            ran = self.under(profile);
+            ran = self.under(profile, engine);
         }
         let (path, flags) = (self.description.display(), self.flags.join(" "));
-        (ran.status != Some(0))
+        // This warning admits a guess, which is wrong on Mesa 26 under wgpu too.
+        if engine == Engine::Dawn && ran.stderr.contains("warning[helper-lanes]") {
+            return None;
+        }
+        let is_on_engine = engine != Engine::Dawn || ran.stdout.contains("(Dawn on ");
+        (ran.status != Some(0) || !is_on_engine)
             .then(|| format!("{path} --profile {profile} {flags}\n{}{}", ran.stderr, ran.stdout))
     }
 }
 
 #[test]
 fn every_fixture_gives_its_results() {
-    run_all(false);
+    run_all(Engine::Wgpu);
 }
 
 #[test]
 #[ignore = "needs an adapter with ray queries: run under scripts/with-lavapipe"]
 fn every_fixture_for_a_recent_adapter_gives_its_results() {
-    run_all(true);
+    run_all(Engine::RecentWgpu);
 }
 
-fn run_all(is_recent: bool) {
+#[test]
+#[ignore = "needs Node, and a driver that Dawn accepts: run under scripts/with-lavapipe"]
+fn every_fixture_for_a_browser_gives_its_results_on_dawn() {
+    run_all(Engine::Dawn);
+}
+
+fn run_all(engine: Engine) {
     let only = std::env::var("DXLENS_FIXTURES").unwrap_or_default();
     let shaders = files_under(&fixture(""), "dxil");
     let descriptions = files_under(&fixture(""), "yaml");
     let chosen = descriptions.iter().filter(|path| path.to_string_lossy().contains(&only));
     let chosen = chosen.filter(|path| {
-        directive(&fs::read_to_string(path).unwrap(), "adapter").is_some() == is_recent
+        let is_recent = directive(&fs::read_to_string(path).unwrap(), "adapter").is_some();
+        engine == Engine::Dawn || is_recent == (engine == Engine::RecentWgpu)
     });
-    let runs: Vec<_> = chosen.flat_map(|path| runs_of(path, &shaders)).collect();
+    let mut runs: Vec<_> = chosen.flat_map(|path| runs_of(path, &shaders)).collect();
+    if engine == Engine::Dawn {
+        runs.retain(|run| run.profile == "browser" && !run.flags.contains(&"--plain".into()));
+    }
     assert!(!runs.is_empty(), "no fixture was found");
-    let failures: Vec<_> = runs.par_iter().filter_map(Run::failure).collect();
+    let failures: Vec<_> = runs.par_iter().filter_map(|run| run.failure(engine)).collect();
     assert!(
         failures.is_empty(),
         "{}\n{} of {} runs failed",

@@ -85,7 +85,7 @@ fn execute(
     prepared: &Prepared,
     record: &mut Record,
 ) -> Result<Vec<Report>, Failure> {
-    let pipelines = Pipelines::open(arguments.time_limit)?;
+    let pipelines = Pipelines::open_for_run(options.profile, arguments.time_limit)?;
     record.adapter = Some(pipelines.adapter());
     match pipelines.run(prepared, options.profile)? {
         Ok(outputs) => {

@@ -2,12 +2,17 @@
 
 use wgpu::Features as F;
 
+use super::formats::{features_of, texture_format};
 use crate::gpu::Adapter;
-use crate::profile::Feature;
+use crate::profile::{Feature, Format};
 
 pub fn describe(adapter: &wgpu::Adapter) -> Adapter {
     let (info, offered) = (adapter.get_info(), adapter.features());
     let features = Feature::ALL.iter().copied().filter(|&it| offered.contains(wgpu_features(it)));
+    let formats_without = |has: &dyn Fn(wgpu::TextureFormat) -> bool| {
+        Format::ALL.iter().copied().filter(|&it| !texture_format(it).is_ok_and(has)).collect()
+    };
+    let filterable = wgpu::TextureFormatFeatureFlags::FILTERABLE;
     Adapter {
         name: info.name,
         backend: info.backend.to_string(),
@@ -16,6 +21,11 @@ pub fn describe(adapter: &wgpu::Adapter) -> Adapter {
         limits: limits(&adapter.limits()).map(|(name, value)| (name.to_owned(), value)).collect(),
         min_wave_size: info.subgroup_min_size,
         max_wave_size: info.subgroup_max_size,
+        lacking_formats: formats_without(&|it| offered.contains(it.required_features())),
+        unfilterable_formats: formats_without(&|it| {
+            features_of(adapter, it).flags.contains(filterable)
+        }),
+        has_border_colours: offered.contains(F::ADDRESS_MODE_CLAMP_TO_BORDER),
     }
 }
 

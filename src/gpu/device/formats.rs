@@ -1,9 +1,10 @@
-//! wgpu's names for formats and shapes.
+//! wgpu's names for formats, shapes and comparisons.
 
-use wgpu::{TextureFormat, TextureViewDimension, VertexFormat};
+use wgpu::{CompareFunction, TextureFormat, TextureViewDimension, VertexFormat};
 
-use super::Device;
 use crate::gpu::Failure;
+use crate::gpu::submission::{self, VertexAttribute};
+use crate::inputs::Comparison;
 use crate::interface::{Dimension, NumberKind};
 use crate::profile::Format;
 
@@ -28,8 +29,11 @@ pub fn texture_format(format: Format) -> Result<TextureFormat, Failure> {
     }
 }
 
-pub fn format_name(format: TextureFormat) -> String {
-    format!("{format:?}").to_lowercase()
+pub fn any_texture_format(format: submission::TextureFormat) -> Result<TextureFormat, Failure> {
+    match format {
+        submission::TextureFormat::Depth => Ok(TextureFormat::Depth32Float),
+        submission::TextureFormat::Colour(format) => texture_format(format),
+    }
 }
 
 pub fn view_dimension(dimension: Dimension) -> TextureViewDimension {
@@ -42,30 +46,45 @@ pub fn view_dimension(dimension: Dimension) -> TextureViewDimension {
     }
 }
 
-/// The format of four 32-bit components.
-pub fn wide_vertex_format(kind: NumberKind) -> VertexFormat {
-    match kind {
-        NumberKind::Float => VertexFormat::Float32x4,
-        NumberKind::Sint => VertexFormat::Sint32x4,
-        NumberKind::Uint => VertexFormat::Uint32x4,
+pub fn vertex_format(
+    &VertexAttribute { kind, bits, channels, .. }: &VertexAttribute,
+) -> VertexFormat {
+    use VertexFormat::*;
+    let [one, two, three, four] = match (kind, bits) {
+        (NumberKind::Float, 16) => [Float16, Float16x2, Float16x4, Float16x4],
+        (NumberKind::Sint, 16) => [Sint16, Sint16x2, Sint16x4, Sint16x4],
+        (NumberKind::Uint, 16) => [Uint16, Uint16x2, Uint16x4, Uint16x4],
+        (NumberKind::Float, _) => [Float32, Float32x2, Float32x3, Float32x4],
+        (NumberKind::Sint, _) => [Sint32, Sint32x2, Sint32x3, Sint32x4],
+        (NumberKind::Uint, _) => [Uint32, Uint32x2, Uint32x3, Uint32x4],
+    };
+    match channels {
+        1 => one,
+        2 => two,
+        3 => three,
+        _ => four,
     }
 }
 
-impl Device {
-    /// What this device can do with a format.
-    pub(super) fn format_features(
-        &self,
-        format: TextureFormat,
-    ) -> Result<wgpu::TextureFormatFeatures, Failure> {
-        let offered = self.device.features();
-        if !offered.contains(format.required_features()) {
-            let name = format_name(format);
-            return Err(Failure::unsupported(format!("the adapter lacks {name} textures")));
-        }
-        Ok(if offered.contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES) {
-            self.adapter.get_texture_format_features(format)
-        } else {
-            format.guaranteed_format_features(offered)
-        })
+pub fn compare_function(comparison: Comparison) -> CompareFunction {
+    match comparison {
+        Comparison::Never => CompareFunction::Never,
+        Comparison::Less => CompareFunction::Less,
+        Comparison::Equal => CompareFunction::Equal,
+        Comparison::LessEqual => CompareFunction::LessEqual,
+        Comparison::Greater => CompareFunction::Greater,
+        Comparison::NotEqual => CompareFunction::NotEqual,
+        Comparison::GreaterEqual => CompareFunction::GreaterEqual,
+        Comparison::Always => CompareFunction::Always,
+    }
+}
+
+/// What an adapter can do with a format.
+pub fn features_of(adapter: &wgpu::Adapter, format: TextureFormat) -> wgpu::TextureFormatFeatures {
+    let offered = adapter.features();
+    if offered.contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES) {
+        adapter.get_texture_format_features(format)
+    } else {
+        format.guaranteed_format_features(offered)
     }
 }

@@ -1,23 +1,23 @@
-//! All that touches wgpu. It runs in the GPU process only.
+//! Executes submissions on wgpu. It runs in the GPU process only.
 
-mod bind;
 mod capabilities;
 mod formats;
-mod layout;
-mod made_up;
-mod run;
-#[cfg(test)]
-mod tests;
-mod trial;
+mod objects;
+mod pass;
+mod pipeline;
+mod scene;
 
+use std::collections::VecDeque;
 use std::error::Error;
 use std::sync::{Arc, OnceLock};
 
 use pollster::block_on;
 
-use super::protocol::Shader;
-use super::{Adapter, Failure, Problem, Verdict};
-use crate::document::validate;
+use super::submission::{Pipeline, Readback, Submission};
+use super::{Adapter, Failure, GpuError};
+
+/// The rounds of a ray-tracing run use the same pipelines again and again.
+const KEPT_PIPELINES: usize = 16;
 
 pub struct Device {
     adapter: wgpu::Adapter,
@@ -25,30 +25,55 @@ pub struct Device {
     queue: wgpu::Queue,
     /// Why the device was lost. From then on, wgpu raises no errors.
     loss: Arc<OnceLock<String>>,
+    /// The most recent last.
+    pipelines: VecDeque<(Pipeline, pipeline::Compiled)>,
     pub description: Adapter,
 }
 
 impl Device {
     /// Opens the default adapter with all its features and limits. wgpu's environment variables
     /// choose another.
-    pub fn open() -> Result<Self, String> {
-        let mut settings = wgpu::InstanceDescriptor::new_without_display_handle();
-        // The same flags in debug and release builds, so that verdicts are the same.
-        settings.flags = wgpu::InstanceFlags::empty();
-        let instance = wgpu::Instance::new(settings.with_env());
-        let adapter = choose_adapter(&instance)?;
+    pub fn open() -> Result<Self, GpuError> {
+        let adapter = choose_adapter()?;
         let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features() - wgpu::Features::MAPPABLE_PRIMARY_BUFFERS,
             required_limits: adapter.limits(),
             experimental_features: experimental_features(),
             ..Default::default()
         }))
-        .map_err(|error| error.to_string())?;
+        .map_err(|error| GpuError::NoAdapter(error.to_string()))?;
         let description = capabilities::describe(&adapter);
         let loss = Arc::new(OnceLock::new());
         let noted = Arc::clone(&loss);
         device.set_device_lost_callback(move |_, reason| drop(noted.set(reason)));
-        Ok(Self { adapter, device, queue, loss, description })
+        Ok(Self { adapter, device, queue, loss, pipelines: VecDeque::new(), description })
+    }
+
+    pub fn execute(&mut self, submission: &Submission) -> Result<Readback, Failure> {
+        let pipelines = submission.pipelines.iter().map(|it| self.kept_pipeline(it));
+        let pipelines = pipelines.collect::<Result<Vec<_>, _>>()?;
+        let objects = self.checked(|| self.create_objects(submission))?;
+        self.checked(|| {
+            let mut encoder = self.encoder();
+            for pass in &submission.passes {
+                let (at, compiled) = (pass.pipeline.0, &pipelines[pass.pipeline.0]);
+                let layout = &submission.pipelines[at].layout;
+                self.checked(|| self.encode(&mut encoder, pass, (layout, compiled), &objects))?;
+            }
+            self.read_back(encoder, submission, &objects)
+        })
+    }
+
+    fn kept_pipeline(&mut self, wanted: &Pipeline) -> Result<pipeline::Compiled, Failure> {
+        if let Some((_, compiled)) = self.pipelines.iter().find(|(it, _)| it == wanted) {
+            return Ok(compiled.clone());
+        }
+        let compiled = self.checked(|| self.create_pipeline(wanted))?;
+        if self.pipelines.len() == KEPT_PIPELINES {
+            self.pipelines.pop_front();
+        }
+        self.pipelines.push_back((wanted.clone(), compiled.clone()));
+        Ok(compiled)
     }
 
     /// Runs `work`, and turns an error that wgpu raises meanwhile into a failure.
@@ -61,37 +86,6 @@ impl Device {
             return Err(Failure::failed(format!("the driver lost the device: {reason}")));
         }
         errors.first().map_or(result, |error| Err(Failure::failed(one_line(error))))
-    }
-
-    fn check_requirements(&self, shader: &Shader) -> Result<(), Failure> {
-        let problems = self.description.shortfalls(&shader.interface);
-        if problems.is_empty() {
-            return Ok(());
-        }
-        Err(Failure { verdict: Verdict::Unsupported, problems })
-    }
-
-    fn check_limit(&self, needed_by: &str, name: &str, value: u64) -> Result<(), Failure> {
-        match self.description.lacks_limit(name, value) {
-            Some(lack) => Err(Failure::unsupported(format!("{needed_by} needs {lack}"))),
-            None => Ok(()),
-        }
-    }
-
-    fn compile(&self, wgsl: &str, entry: &str) -> Result<wgpu::ShaderModule, Failure> {
-        let descriptor = wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl(wgsl.into()),
-        };
-        self.checked(|| Ok(self.device.create_shader_module(descriptor))).map_err(|failure| {
-            // wgpu points at the whole function, naga itself at the expression.
-            let Err(rejection) = validate(wgsl, entry, self.description.features.capabilities())
-            else {
-                return failure;
-            };
-            let problem = Problem { wgsl: rejection.span, ..Problem::new(rejection.message) };
-            Failure { problems: vec![problem], ..failure }
-        })
     }
 
     fn encoder(&self) -> wgpu::CommandEncoder {
@@ -107,42 +101,39 @@ impl Device {
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         waited.map(drop).map_err(|error| Failure::failed(error.to_string()))
     }
-
-    fn compute_pipeline(
-        &self,
-        shader: &Shader,
-        layout: &layout::Layout,
-    ) -> Result<wgpu::ComputePipeline, Failure> {
-        let module = self.compile(&shader.wgsl, &shader.interface.entry)?;
-        self.checked(|| {
-            Ok(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: None,
-                layout: Some(&layout.pipeline),
-                module: &module,
-                entry_point: Some(&shader.interface.entry),
-                compilation_options: Default::default(),
-                cache: None,
-            }))
-        })
-    }
 }
 
-fn choose_adapter(instance: &wgpu::Instance) -> Result<wgpu::Adapter, String> {
-    if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
+/// OpenGL gives wrong results without an error, so only `WGPU_BACKEND` chooses it.
+fn choose_adapter() -> Result<wgpu::Adapter, GpuError> {
+    use wgpu::Backends;
+    let named = Backends::from_env();
+    let name = std::env::var("WGPU_ADAPTER_NAME").ok();
+    let find = |backends| find_adapter(backends, name.as_deref());
+    find(named.unwrap_or(Backends::PRIMARY)).ok_or_else(|| match &name {
+        Some(name) => GpuError::NoAdapter(format!("none matches WGPU_ADAPTER_NAME={name}")),
+        None if named.is_none() && find(Backends::GL).is_some() => GpuError::OnlyOpenGl,
+        None => GpuError::NoAdapter("no driver offers one".into()),
+    })
+}
+
+fn find_adapter(backends: wgpu::Backends, name: Option<&str>) -> Option<wgpu::Adapter> {
+    let mut settings = wgpu::InstanceDescriptor::new_without_display_handle();
+    // The same flags in debug and release builds, so that verdicts are the same.
+    settings.flags = wgpu::InstanceFlags::empty();
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..settings.with_env() });
+    if let Some(name) = name {
         let is_wanted = |adapter: &wgpu::Adapter| {
-            adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase())
+            adapter.get_info().name.to_lowercase().contains(&name.to_lowercase())
         };
-        let found = block_on(instance.enumerate_adapters(wgpu::Backends::all()))
-            .into_iter()
-            .find(is_wanted);
-        return found.ok_or_else(|| format!("none matches WGPU_ADAPTER_NAME={wanted}"));
+        return block_on(instance.enumerate_adapters(backends)).into_iter().find(is_wanted);
     }
     let options = wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::from_env()
             .unwrap_or(wgpu::PowerPreference::HighPerformance),
         ..Default::default()
     };
-    block_on(instance.request_adapter(&options)).map_err(|_| "no driver offers one".into())
+    block_on(instance.request_adapter(&options)).ok()
 }
 
 #[expect(unsafe_code, reason = "ray queries and mesh shaders are experimental in wgpu")]

@@ -3,9 +3,7 @@
 use super::raster::{Corners, Mesh};
 use super::records::Table;
 use super::runner::{Batched, Runner, not_run};
-use crate::dxil::{
-    DxOp, GeometryState, InputPrimitive, SignatureElement, StageState, StreamTopology, SystemValue,
-};
+use crate::dxil::{DxOp, GeometryState, SignatureElement, StageState, StreamTopology, SystemValue};
 use crate::interface::Records;
 use crate::interp::Report;
 use crate::interp::code::Code;
@@ -99,13 +97,6 @@ fn vertex_elements(code: &Code) -> Vec<SignatureElement> {
     let ids = elements.iter_mut().filter(|it| it.system_value == Some(SystemValue::PrimitiveId));
     ids.for_each(|element| element.rows = 0);
     elements
-}
-
-/// A description has no topologies with adjacency, so the shader decides.
-pub fn corners_with_adjacency(code: &Code) -> Option<usize> {
-    let input = state_of(code).ok()?.input;
-    matches!(input, InputPrimitive::LineWithAdjacency | InputPrimitive::TriangleWithAdjacency)
-        .then(|| input.vertex_count() as usize)
 }
 
 impl<'a> Runner<'a> {

@@ -17,7 +17,7 @@ use super::code::Code;
 use super::{Report, Run, Settings, Shader};
 use crate::dxil::Stage;
 use crate::finding::Code as FindingCode;
-use crate::inputs::{Draw, Setup, Topology, Work};
+use crate::inputs::{Draw, Setup, Work};
 
 pub struct Pipeline<'a> {
     /// There is at least one.
@@ -83,19 +83,11 @@ impl<'a> Pipeline<'a> {
 impl<'a> Runner<'a> {
     fn draw(&mut self, codes: &[Code<'a>], draw: &Draw) -> Result<(), Report> {
         let find = |stage| codes.iter().find(|code| code.stage() == stage);
-        let adjacent = find(Stage::Geometry).and_then(geometry::corners_with_adjacency);
-        let corners = match draw.topology {
-            _ if let Some(corners) = adjacent => corners,
-            Topology::Points => 1,
-            Topology::Lines => 2,
-            Topology::Triangles => 3,
-            Topology::Patches { control_points } => control_points.max(1) as usize,
-        };
         let vertices = match find(Stage::Vertex) {
             Some(vertex) => self.shade_vertices(vertex, draw)?,
             None => vertex::pass_through(self.setup, &codes[0], draw)?,
         };
-        let mut mesh = raster::Mesh::listed(vertices, corners);
+        let mut mesh = raster::Mesh::listed(vertices, draw.topology.corners() as usize);
         if let Some((hull, domain)) = find(Stage::Hull).zip(find(Stage::Domain)) {
             mesh = self.tessellate(hull, domain, &mesh)?;
         }

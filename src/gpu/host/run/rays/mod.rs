@@ -8,15 +8,14 @@ mod record;
 mod stage;
 mod trace;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use record::Record;
-use stage::Stage;
 
+use super::Job;
+use super::resources::bound_views;
 use crate::gpu::Failure;
-use crate::gpu::device::Device;
-use crate::gpu::protocol::Job;
-use crate::inputs::{Outputs, ShaderTable, StageIndex, ViewId};
+use crate::inputs::{Outputs, ShaderTable, StageIndex, View};
 use crate::interface::RayOutcome;
 
 /// The rays that run together.
@@ -40,26 +39,22 @@ struct Nesting {
 }
 
 struct Pipeline<'a> {
-    device: &'a Device,
-    job: &'a Job,
+    job: &'a Job<'a>,
     table: &'a ShaderTable,
-    stages: BTreeMap<StageIndex, Stage<'a>>,
     /// What the finished invocations have written.
     written: Outputs,
     /// The shaders whose calls are being answered.
     callers: Vec<StageIndex>,
-    notes: BTreeSet<String>,
 }
 
-impl Device {
+impl Job<'_> {
     pub(super) fn trace_rays(
         &self,
-        job: &Job,
         size @ [width, height, depth]: [u32; 3],
         table: &ShaderTable,
     ) -> Result<Outputs, Failure> {
-        let (stages, written, callers, notes) = Default::default();
-        let mut pipeline = Pipeline { device: self, job, table, stages, written, callers, notes };
+        let (written, callers) = Default::default();
+        let mut pipeline = Pipeline { job: self, table, written, callers };
         let rows = (0..depth).flat_map(|z| (0..height).map(move |y| (y, z)));
         let mut rays = rows.flat_map(|(y, z)| (0..width).map(move |x| [x, y, z])).map(|index| {
             let input = Record::default().with("dispatch_index", &index);
@@ -68,8 +63,7 @@ impl Device {
         loop {
             let batch: Vec<_> = rays.by_ref().take(BATCH).collect();
             if batch.is_empty() {
-                let notes = pipeline.notes.into_iter().collect();
-                return Ok(Outputs { notes, ..pipeline.written });
+                return Ok(pipeline.written);
             }
             pipeline.run(&batch, Nesting::default())?;
         }
@@ -144,14 +138,11 @@ impl<'a> Pipeline<'a> {
         inputs: &[&Record<'a>],
         answerer: &mut Answerer<'a, '_>,
     ) -> Result<Vec<Record<'a>>, Failure> {
-        if !self.stages.contains_key(&shader) {
-            self.stages.insert(shader, Stage::new(self.device, self.job, shader)?);
-        }
         self.note_shared_views(shader);
         let mut calls = vec![Vec::new(); inputs.len()];
         let mut answers = calls.clone();
         loop {
-            let round = self.stages[&shader].dispatch(inputs, &answers, &self.written)?;
+            let round = stage::dispatch(self.job, shader, inputs, &answers, &self.written)?;
             if round.calls.iter().zip(&calls).any(|(now, before)| !now.starts_with(before)) {
                 return Err(Failure::unsupported(format!(
                     "the calls of {} depend on writes or on the order of threads, so a run cannot replay them",
@@ -162,7 +153,7 @@ impl<'a> Pipeline<'a> {
             let places: Vec<usize> =
                 (0..inputs.len()).filter(|&at| calls[at].len() > answers[at].len()).collect();
             if places.is_empty() {
-                self.keep(round.written);
+                self.written = round.written;
                 return Ok(round.outputs);
             }
             let waiting = places.iter().map(|&at| (at, calls[at][answers[at].len()].clone()));
@@ -173,23 +164,20 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    fn keep(&mut self, new: Outputs) {
-        fn merge<T>(kept: &mut Vec<(ViewId, T)>, new: Vec<(ViewId, T)>) {
-            kept.retain(|(id, _)| new.iter().all(|(other, _)| other != id));
-            kept.extend(new);
-        }
-        merge(&mut self.written.views, new.views);
-        merge(&mut self.written.counters, new.counters);
-        self.notes.extend(new.notes);
-    }
-
     fn note_shared_views(&mut self, callee: StageIndex) {
-        let views = &self.stages[&callee].writable_views;
-        for caller in &self.callers {
-            for (_, name) in views.intersection(&self.stages[caller].writable_views) {
-                self.notes.insert(format!(
-                    "a shader and its caller share {name}, and all of a caller's accesses come after those of the shaders that it calls"
-                ));
+        let Job { shaders, setup, .. } = self.job;
+        let views = |stage: StageIndex| -> BTreeSet<_> {
+            bound_views(&shaders[stage.0]).map(|(_, id)| id).collect()
+        };
+        let of_callers = self.callers.iter().flat_map(|&it| views(it)).collect();
+        for &id in views(callee).intersection(&of_callers) {
+            let View::Buffer(view) = &setup[id] else { continue };
+            let note = format!(
+                "a shader and its caller share {}, and all of a caller's accesses come after those of the shaders that it calls",
+                setup.buffers[view.buffer.0].name
+            );
+            if view.is_writable && !self.written.notes.contains(&note) {
+                self.written.notes.push(note);
             }
         }
     }

@@ -1,19 +1,15 @@
 //! Pipelines from WGSL that is written here, so that they test no part of the translator.
 
-use std::sync::LazyLock;
-
 use super::*;
-use crate::gpu::PipelineReport;
+use crate::gpu::{Gpu, PipelineReport, Verdict};
 use crate::interface::*;
 use crate::profile::{Feature, Format};
-
-static DEVICE: LazyLock<Device> =
-    LazyLock::new(|| Device::open().expect("these tests need an adapter"));
 
 fn trial(wgsl: &str, stage: PipelineStage, fill: impl FnOnce(&mut Interface)) -> PipelineReport {
     let mut interface = Interface { stage, entry: "main".into(), ..Interface::default() };
     fill(&mut interface);
-    DEVICE.try_pipeline(&Shader { wgsl: wgsl.into(), interface })
+    let shader = Shader { wgsl: wgsl.into(), interface, ..Shader::default() };
+    try_pipeline(&Gpu::in_this_process(str::to_owned).queue().unwrap(), &shader, None)
 }
 
 fn assert_created(report: &PipelineReport, assumed: &[&str]) {

@@ -2,19 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::draw::{Drawn, Output};
+use super::Job;
 use super::records::{Table, fetch_vertices, strips_to_list};
-use super::resources::Resources;
+use super::resources::{Resources, bytes_of};
 use crate::gpu::Failure;
-use crate::gpu::device::bind::Bound;
-use crate::gpu::device::layout::Layout;
-use crate::gpu::device::trial::dispatch;
-use crate::gpu::device::{Device, made_up};
-use crate::gpu::protocol::Shader;
-use crate::inputs::{Attribute, DataFormat, Draw, Notation, Setup, Topology};
-use crate::interface::{
-    BindingKind, Contents, Harness, Interface, NumberKind, PipelineStage, Records, Varying,
-};
+use crate::gpu::host::{Shader, made_up};
+use crate::inputs::{Attribute, DataFormat, Draw, Notation, Outputs, Topology};
+use crate::interface::{Harness, Interface, NumberKind, PipelineStage, Records, Varying};
 use crate::profile::Feature;
 
 pub type Words = BTreeMap<Records, Vec<u32>>;
@@ -69,23 +63,23 @@ impl Assembled<'_> {
     }
 }
 
-impl Device {
+impl Job<'_> {
     pub(super) fn draw_chain(
         &self,
         draw: &Draw,
         chain: Chain<'_>,
-        output: Output<'_>,
-        resources: &mut Resources<'_>,
-    ) -> Result<Drawn, Failure> {
-        let mut made = self.shade_vertices(output.setup, draw, chain.vertex, resources)?;
+        pixel: Option<&Shader>,
+    ) -> Result<Outputs, Failure> {
+        let outputs = &mut Outputs::default();
+        let mut made = self.assemble(draw, chain.vertex, outputs)?;
         if let Some(stages) = chain.patches {
-            made = self.tessellate(&made, stages, resources)?;
+            made = self.tessellate(&made, stages, outputs)?;
         }
         if let Some(stage @ (_, harness)) = chain.geometry {
             let count = made.ids.len() as u32;
             self.check_sizes(harness, count)?;
             let written =
-                self.dispatch_harness(stage, count, made.inputs_for(harness)?, resources)?;
+                self.dispatch_harness(stage, count, made.inputs_for(harness)?, outputs)?;
             let (corners, records) = (harness.corners, Records::Stream(0));
             let emitted = written.get(&Records::Emitted).map_or(&[][..], Vec::as_slice);
             let indices = strips_to_list(emitted, corners);
@@ -93,9 +87,8 @@ impl Device {
         }
 
         let table = made.vertices();
-        let reads_id = output
-            .pixel
-            .is_some_and(|it| it.interface.features().any(|it| it == Feature::PrimitiveIndex));
+        let reads_id =
+            pixel.is_some_and(|it| it.interface.features().any(|it| it == Feature::PrimitiveIndex));
         let has_own_id = chain.geometry.is_none() || table.has("SV_PrimitiveID");
         let undrawn = UNDRAWN_OUTPUTS.into_iter().find(|semantic| table.has(semantic));
         if let Some(semantic) = undrawn.or((reads_id && has_own_id).then_some("SV_PrimitiveID")) {
@@ -103,7 +96,7 @@ impl Device {
                 "a run cannot draw with the {semantic} of a harnessed stage"
             )));
         }
-        let varyings = output.pixel.map_or(&[][..], |it| &it.interface.inputs);
+        let varyings = pixel.map_or(&[][..], |it| &it.interface.inputs);
         let rows = varyings
             .iter()
             .map(|it| (it.semantic.as_str(), it.semantic_index, it.components.into()));
@@ -121,109 +114,80 @@ impl Device {
             attributes,
             ..draw.clone()
         };
-        let (layout, groups) =
-            self.bind_stage(output.pixel.unwrap_or(&feeder), &BTreeMap::new(), resources)?;
-        self.draw(&list, &bytes_of(&vertices), &feeder, output, &layout, &groups)
+        self.draw(&list, &bytes_of(&vertices), &feeder, pixel, outputs)
     }
 
-    fn shade_vertices<'a>(
+    /// The draw's whole primitives, after the vertex shader.
+    fn assemble<'a>(
         &self,
-        setup: &Setup,
         draw: &Draw,
         stage @ (_, harness): Harnessed<'a>,
-        resources: &mut Resources<'_>,
+        outputs: &mut Outputs,
     ) -> Result<Assembled<'a>, Failure> {
-        let corners = match draw.topology {
-            Topology::Points => 1,
-            Topology::Lines => 2,
-            Topology::Triangles => 3,
-            Topology::Patches { control_points } => control_points,
-        };
+        let corners = draw.topology.corners();
         let primitives = draw.vertex_count / corners;
-        let count = primitives * corners;
-        self.check_sizes(harness, count)?;
-        let fetched =
-            harness.buffer(Records::InputVertices).map(|it| fetch_vertices(setup, draw, it, count));
         Ok(Assembled {
             harness,
-            written: self.run_harness(stage, count, fetched.transpose()?, resources)?,
+            written: self.shade_vertices(draw, stage, primitives * corners, outputs)?,
             records: Records::OutputVertices,
-            indices: (0..count as usize).collect(),
+            indices: (0..(primitives * corners) as usize).collect(),
             corners,
             ids: (0..primitives).collect(),
         })
     }
 
+    /// Gives what the harness wrote for the first `count` vertices.
+    pub(super) fn shade_vertices(
+        &self,
+        draw: &Draw,
+        stage @ (_, harness): Harnessed<'_>,
+        count: u32,
+        outputs: &mut Outputs,
+    ) -> Result<Words, Failure> {
+        self.check_sizes(harness, count)?;
+        let mut given =
+            Words::from([(Records::Primitives, (0..count).flat_map(|id| [id, 0]).collect())]);
+        if let Some(layout) = harness.buffer(Records::InputVertices) {
+            given.insert(layout.records, fetch_vertices(self.setup, draw, layout, count)?);
+        }
+        self.dispatch_harness(stage, count, given, outputs)
+    }
+
     pub(super) fn check_sizes(&self, harness: &Harness, units: u32) -> Result<(), Failure> {
         harness.buffers.iter().try_for_each(|buffer| {
             let size = u64::from(units) * u64::from(buffer.count) * u64::from(buffer.stride());
-            self.check_limit(&buffer.records.name(), "maxStorageBufferBindingSize", size)
+            self.queue.adapter.check_limit(
+                &buffer.records.name(),
+                "maxStorageBufferBindingSize",
+                size,
+            )
         })
     }
 
-    /// Gives what the harness wrote for `units` vertices or primitives, numbered in order.
-    pub(super) fn run_harness(
-        &self,
-        stage: Harnessed<'_>,
-        units: u32,
-        inputs: Option<Vec<u32>>,
-        resources: &mut Resources<'_>,
-    ) -> Result<Words, Failure> {
-        let mut given = Words::from([(Records::InputVertices, inputs.unwrap_or_default())]);
-        given.insert(Records::Primitives, (0..units).flat_map(|id| [id, 0]).collect());
-        self.dispatch_harness(stage, units, given, resources)
-    }
-
-    /// Runs a harness on the `given` input buffers, and gives its output buffers.
+    /// Runs a harness on the `given` input buffers, and gives its output buffers. `outputs` has
+    /// what the views hold, before and after.
     pub(super) fn dispatch_harness(
         &self,
         (shader, harness): Harnessed<'_>,
         units: u32,
         given: Words,
-        resources: &mut Resources<'_>,
+        outputs: &mut Outputs,
     ) -> Result<Words, Failure> {
         if units == 0 {
             return Ok(Words::new());
         }
-        let buffers = harness.buffers.iter().map(|buffer| {
-            let words = given.get(&buffer.records).map_or(&[][..], Vec::as_slice);
-            let units = if buffer.is_output { units as usize } else { 1 };
-            let size = units * buffer.count as usize * buffer.stride() as usize;
-            let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-            (buffer.records, self.upload(&bytes_of(words), size, usage))
-        });
-        let buffers: BTreeMap<_, _> = buffers.collect();
-        let (layout, groups) = self.bind_stage(shader, &buffers, resources)?;
-        let (pipeline, mut encoder) = (self.compute_pipeline(shader, &layout)?, self.encoder());
-        dispatch(&mut encoder, &pipeline, &groups, shader.interface.harness_groups(units));
-        self.submit(encoder)?;
-        let written = harness.buffers.iter().filter(|it| it.is_output).map(|it| {
-            let buffer = &buffers[&it.records];
-            let bytes = self.download(buffer, buffer.size() as usize)?;
-            Ok((it.records, bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()))
-        });
-        written.collect()
+        let (mut resources, mut written) = (Resources::new(self, outputs), Vec::new());
+        for layout in &harness.buffers {
+            let words = given.get(&layout.records).map_or(&[][..], Vec::as_slice);
+            let units = if layout.is_output { units as usize } else { 1 };
+            let buffer = resources.add_records(layout, words, units * layout.count as usize)?;
+            written.extend(layout.is_output.then_some((layout.records, buffer)));
+        }
+        resources.dispatch(shader, shader.interface.harness_groups(units))?;
+        let readback;
+        (*outputs, readback) = resources.submit()?;
+        Ok(written.into_iter().map(|(records, it)| (records, readback.words(it))).collect())
     }
-
-    fn bind_stage(
-        &self,
-        shader: &Shader,
-        buffers: &BTreeMap<Records, wgpu::Buffer>,
-        resources: &mut Resources<'_>,
-    ) -> Result<(Layout, Vec<wgpu::BindGroup>), Failure> {
-        let layout = self.layout(&[&shader.interface], &resources.unfilterable()?)?;
-        let groups = self.bind_groups(&layout, |binding, element| match binding.kind {
-            BindingKind::Storage { contents: Contents::Records(records), .. } => {
-                Ok(buffers.get(&records).cloned().map(Bound::Buffer))
-            }
-            _ => resources.get(binding, element, layout.entries[&binding.slot].filters),
-        })?;
-        Ok((layout, groups))
-    }
-}
-
-pub fn bytes_of(words: &[u32]) -> Vec<u8> {
-    words.iter().copied().flat_map(u32::to_le_bytes).collect()
 }
 
 /// A vertex stage that hands on a position and then `varyings`, with the attributes that it reads.
@@ -259,5 +223,5 @@ pub fn feeder(varyings: &[Varying]) -> (Shader, Vec<Attribute>) {
         inputs,
         ..Interface::default()
     };
-    (Shader { wgsl, interface }, attributes)
+    (Shader { wgsl, interface, views: Vec::new() }, attributes)
 }

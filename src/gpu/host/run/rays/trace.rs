@@ -61,7 +61,8 @@ impl<'a> Pipeline<'a> {
     }
 
     fn begin(&self, call: Record<'a>) -> Result<Search<'a>, Failure> {
-        let (setup, index) = (&self.job.setup, call.word("scene_register"));
+        self.job.queue.check_time()?;
+        let (setup, index) = (self.job.setup, call.word("scene_register"));
         let source = match call.word("scene_space") {
             HEAP_SPACE => Source::ResourceHeap(index),
             space => Source::Register(Register { class: ResourceClass::Srv, space, index }),

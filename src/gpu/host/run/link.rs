@@ -3,18 +3,21 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::gpu::Failure;
-use crate::gpu::protocol::Shader;
+use crate::gpu::host::Shader;
 use crate::interface::{Binding, Slot};
 
-/// Two stages may want one slot for different things. The later one moves.
+/// Two stages of one pipeline may want one slot for different things. The later one moves.
 pub fn separate_bindings(shaders: &mut [Shader]) -> Result<(), Failure> {
     let all = shaders.iter().flat_map(|shader| &shader.interface.bindings);
     let mut taken: FxHashSet<Slot> = all.map(|binding| binding.slot).collect();
     let mut earlier = FxHashMap::default();
     let attributes = |slot: Slot| format!("@group({}) @binding({})", slot.group, slot.binding);
-    for Shader { wgsl, interface } in shaders {
-        for Binding { slot, source, kind, count, name } in &mut interface.bindings {
-            let (old, meaning) = (*slot, (*source, *kind, *count));
+    // A harness is a pipeline of its own.
+    let drawn = shaders.iter_mut().filter(|it| it.interface.harness.is_none());
+    for Shader { wgsl, interface, views } in drawn {
+        for (Binding { slot, kind, name, .. }, views) in interface.bindings.iter_mut().zip(&*views)
+        {
+            let (old, meaning) = (*slot, (*kind, views));
             if *earlier.entry(old).or_insert(meaning) == meaning {
                 continue;
             }

@@ -8,9 +8,9 @@ use wgpu::{
     AccelerationStructureUpdateMode, BlasGeometries, BlasGeometrySizeDescriptors as Sizes,
 };
 
+use super::Device;
 use crate::gpu::Failure;
-use crate::gpu::device::Device;
-use crate::inputs::{Bottom, Geometry, Instance, Primitive, SceneId, Scenes};
+use crate::inputs::{Bottom, Geometry, Instance, Primitive};
 
 const POINT_BYTES: u64 = Geometry::POINT_BYTES as u64;
 
@@ -31,11 +31,10 @@ fn beyond_wgpu(instance: &Instance) -> Option<&'static str> {
 impl Device {
     pub(super) fn scene(
         &self,
-        scenes: &Scenes,
-        id: SceneId,
+        instances: &[Instance],
+        described: &[Bottom],
         bottoms: &mut Bottoms,
     ) -> Result<wgpu::Tlas, Failure> {
-        let instances = &scenes.tops[id.0];
         if let Some(key) = instances.iter().find_map(beyond_wgpu) {
             return Err(Failure::unsupported(format!("wgpu's instances have no {key}")));
         }
@@ -50,7 +49,7 @@ impl Device {
         {
             let bottom = match bottoms.0.entry((bottom, is_opaque)) {
                 Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(it) => it.insert(self.bottom(&scenes.bottoms[bottom], is_opaque)?),
+                Entry::Vacant(it) => it.insert(self.bottom(&described[bottom], is_opaque)?),
             };
             if let Some(slot) = scene.get_mut_single(index) {
                 *slot = Some(wgpu::TlasInstance::new(bottom, transform, id, mask));
@@ -68,7 +67,7 @@ impl Device {
             let points = geometry.points.0.len() as u32 / Geometry::POINT_BYTES;
             let mut flags = GeometryFlags::NO_DUPLICATE_ANY_HIT_INVOCATION;
             flags.set(GeometryFlags::OPAQUE, is_opaque.unwrap_or(geometry.is_opaque));
-            buffers.push(self.upload(&geometry.points.0, 0, wgpu::BufferUsages::BLAS_INPUT));
+            buffers.push(self.upload(&geometry.points.0, 4, wgpu::BufferUsages::BLAS_INPUT));
             match bottom.primitive {
                 Primitive::Triangle => triangles.push(wgpu::BlasTriangleGeometrySizeDescriptor {
                     vertex_format: wgpu::VertexFormat::Float32x3,

@@ -1,67 +1,38 @@
 //! A draw of a mesh shader, with its amplification and pixel stages.
 
-use super::draw::{Colours, Drawn, Output, colour_targets};
+use super::Job;
+use super::draw::Primitives;
+use super::resources::Resources;
 use crate::gpu::Failure;
-use crate::gpu::device::layout::Layout;
-use crate::gpu::device::trial::{depth_state, mesh_primitives};
-use crate::gpu::device::{Device, made_up};
-use crate::gpu::protocol::Shader;
+use crate::gpu::host::trial::mesh_topology;
+use crate::gpu::host::{Shader, made_up};
+use crate::gpu::submission::{Geometry, Work};
+use crate::inputs::Outputs;
 use crate::interface::Varying;
 use crate::profile::Feature;
 
-impl Device {
+impl Job<'_> {
     pub(super) fn draw_meshes(
         &self,
-        [x, y, z]: [u32; 3],
-        (task, mesh): (Option<&Shader>, &Shader),
-        output: Output<'_>,
-        layout: &Layout,
-        groups: &[wgpu::BindGroup],
-    ) -> Result<Drawn, Failure> {
-        let (mut mesh, mut pixel) = (mesh.clone(), output.pixel.cloned());
+        groups: [u32; 3],
+        task: Option<&Shader>,
+        mesh: &Shader,
+        pixel: Option<&Shader>,
+    ) -> Result<Outputs, Failure> {
+        let (mut mesh, mut pixel) = (mesh.clone(), pixel.cloned());
         if let Some(task) = task {
             share_payload(task, &mut mesh);
         }
         if let Some(pixel) = &mut pixel {
             link(&mut mesh, pixel)?;
         }
-        let compile = |it: &Shader| self.compile(&it.wgsl, &it.interface.entry);
-        let (task_module, mesh_module) = (task.map(compile).transpose()?, compile(&mesh)?);
-        let pixel_module = pixel.as_ref().map(compile).transpose()?;
-        let pipeline = |colours: Colours| {
-            let targets = colour_targets(output.pixel, colours);
-            Ok(self.device.create_mesh_pipeline(&wgpu::MeshPipelineDescriptor {
-                label: None,
-                layout: Some(&layout.pipeline),
-                task: task.zip(task_module.as_ref()).map(|(shader, module)| wgpu::TaskState {
-                    module,
-                    entry_point: Some(&shader.interface.entry),
-                    compilation_options: Default::default(),
-                }),
-                mesh: wgpu::MeshState {
-                    module: &mesh_module,
-                    entry_point: Some(&mesh.interface.entry),
-                    compilation_options: Default::default(),
-                },
-                primitive: mesh_primitives(&mesh.interface),
-                depth_stencil: Some(depth_state()),
-                multisample: Default::default(),
-                fragment: output.pixel.zip(pixel_module.as_ref()).map(|(shader, module)| {
-                    wgpu::FragmentState {
-                        module,
-                        entry_point: Some(&shader.interface.entry),
-                        compilation_options: Default::default(),
-                        targets: &targets,
-                    }
-                }),
-                multiview: None,
-                cache: None,
-            }))
+        let primitives = Primitives {
+            stages: &[task.as_slice(), &[&mesh]].concat(),
+            geometry: Geometry::Mesh { task: task.map(Shader::module), module: mesh.module() },
+            topology: mesh_topology(&mesh.interface),
+            work: Work::DrawMeshes(groups),
         };
-        self.render(output, groups, pipeline, |pass| {
-            pass.draw_mesh_tasks(x, y, z);
-            Ok(())
-        })
+        self.render(Resources::new(self, &Outputs::default()), primitives, pixel.as_ref())
     }
 }
 

@@ -3,9 +3,8 @@
 //! A driver removes code whose results nobody reads and folds inputs that are constant, so each
 //! made-up stage feeds or consumes every value.
 
-use wgpu::TextureFormat as F;
-
 use crate::interface::{Interface, Interpolation, NumberKind, Varying};
+use crate::profile::Format as F;
 
 pub const ENTRY: &str = "made_up_stage";
 
@@ -135,14 +134,14 @@ fn target_format(output: &Varying, is_narrow: bool) -> F {
 }
 
 /// A format for each location up to the last that is written, within `max_bytes` a sample.
-pub fn target_formats(outputs: &[Varying], max_bytes: u32) -> Vec<Option<F>> {
+pub fn target_formats(outputs: &[Varying], max_bytes: u64) -> Vec<Option<F>> {
     let count = outputs.iter().map(|output| output.location + 1).max().unwrap_or(0);
     let formats = |is_narrow| -> Vec<_> {
         let at = |location| outputs.iter().find(|output| output.location == location);
         (0..count).map(|location| at(location).map(|it| target_format(it, is_narrow))).collect()
     };
     let wide = formats(false);
-    let bytes: u32 = wide.iter().flatten().filter_map(F::target_pixel_byte_cost).sum();
+    let bytes: u64 = wide.iter().flatten().map(|format| u64::from(format.bytes())).sum();
     if bytes <= max_bytes { wide } else { formats(true) }
 }
 

@@ -1,30 +1,30 @@
 //! The hull shader, the tessellator and the domain shader of a draw.
 
+use super::Job;
 use super::geometry::{Assembled, Harnessed, Words};
 use super::records::Table;
-use super::resources::Resources;
 use crate::dxil::TessellatorDomain;
 use crate::gpu::Failure;
-use crate::gpu::device::Device;
+use crate::inputs::Outputs;
 use crate::inputs::tessellator::{self, ONE};
 use crate::interface::{Records, Tessellation};
 
 /// Of all patches together.
 const MAX_POINTS: usize = 1 << 21;
 
-impl Device {
+impl Job<'_> {
     pub(super) fn tessellate<'a>(
         &self,
         patches: &Assembled<'_>,
         [first @ (_, hull), second @ (_, domain)]: [Harnessed<'a>; 2],
-        resources: &mut Resources<'_>,
+        outputs: &mut Outputs,
     ) -> Result<Assembled<'a>, Failure> {
         let settings =
             hull.tessellation.ok_or_else(|| Failure::failed("the hull shader names no domain"))?;
         let count = patches.ids.len();
         self.check_sizes(hull, count as u32)?;
         let made =
-            self.dispatch_harness(first, count as u32, patches.inputs_for(hull)?, resources)?;
+            self.dispatch_harness(first, count as u32, patches.inputs_for(hull)?, outputs)?;
         let constants = Table::of(hull, &made, Records::PatchData);
 
         let (mut locations, mut owners) = (Vec::new(), Vec::new());
@@ -45,14 +45,14 @@ impl Device {
                 owners.push(patch);
             }
         }
-        resources.note(
-            "the tessellator joins Direct3D's points in its own order, with its own diagonals",
-        );
+        let note =
+            "the tessellator joins Direct3D's points in its own order, with its own diagonals";
+        outputs.notes.push(note.into());
 
         let points = owners.len() as u32;
-        let outputs = domain.buffer(Records::OutputVertices).map_or(0, |it| it.stride());
-        let size = u64::from(points) * u64::from(outputs);
-        self.check_limit("output_vertices", "maxStorageBufferBindingSize", size)?;
+        let stride = domain.buffer(Records::OutputVertices).map_or(0, |it| it.stride());
+        let size = u64::from(points) * u64::from(stride);
+        self.queue.adapter.check_limit("output_vertices", "maxStorageBufferBindingSize", size)?;
         let patch_data =
             domain.buffer(Records::PatchData).map(|it| constants.pick(it.rows(), 0..count));
         let mut given = Words::from([
@@ -71,7 +71,7 @@ impl Device {
             ids: patches.ids.clone(),
         };
         given.extend(control_points.inputs_for(domain)?);
-        let written = self.dispatch_harness(second, points, given, resources)?;
+        let written = self.dispatch_harness(second, points, given, outputs)?;
         Ok(Assembled { harness: domain, written, records, indices, corners, ids })
     }
 }

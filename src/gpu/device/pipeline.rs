@@ -1,0 +1,251 @@
+//! Shader modules, layouts and pipelines.
+
+use std::num::{NonZeroU32, NonZeroU64};
+
+use wgpu::{BindingType, ShaderStages};
+
+use super::Device;
+use super::formats::{
+    compare_function, features_of, texture_format, vertex_format, view_dimension,
+};
+use crate::document::{text_for_naga, validate};
+use crate::gpu::submission::*;
+use crate::gpu::{Failure, Problem};
+use crate::interface::PipelineStage;
+use crate::profile::{Dialect, Format};
+
+#[derive(Clone)]
+pub struct Compiled {
+    pub groups: Vec<wgpu::BindGroupLayout>,
+    pub kind: CompiledKind,
+}
+
+#[derive(Clone)]
+pub enum CompiledKind {
+    Compute(wgpu::ComputePipeline),
+    Render(wgpu::RenderPipeline),
+}
+
+impl Device {
+    pub(super) fn create_pipeline(&self, pipeline: &Pipeline) -> Result<Compiled, Failure> {
+        let group = |entries: &Vec<LayoutEntry>| {
+            let entries = entries.iter().map(|it| self.layout_entry(it));
+            let entries = &entries.collect::<Result<Vec<_>, _>>()?;
+            let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries };
+            Ok(self.device.create_bind_group_layout(&descriptor))
+        };
+        let groups =
+            self.checked(|| pipeline.layout.iter().map(group).collect::<Result<Vec<_>, _>>())?;
+        let layout = self.checked(|| {
+            Ok(self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: None,
+                bind_group_layouts: &groups.iter().map(Some).collect::<Vec<_>>(),
+                immediate_size: 0,
+            }))
+        })?;
+        let kind = match &pipeline.kind {
+            PipelineKind::Render(state) => {
+                CompiledKind::Render(self.render_pipeline(state, &layout)?)
+            }
+            PipelineKind::Compute(module) => CompiledKind::Compute(
+                self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label: None,
+                    layout: Some(&layout),
+                    module: &self.compile(module)?,
+                    entry_point: Some(&module.entry_point),
+                    compilation_options: Default::default(),
+                    cache: None,
+                }),
+            ),
+        };
+        Ok(Compiled { groups, kind })
+    }
+
+    fn compile(&self, module: &Module) -> Result<wgpu::ShaderModule, Failure> {
+        let wgsl = text_for_naga(&module.code, Dialect::Standard);
+        let source = wgpu::ShaderSource::Wgsl(wgsl.as_ref().into());
+        let descriptor = wgpu::ShaderModuleDescriptor { label: None, source };
+        self.checked(|| Ok(self.device.create_shader_module(descriptor))).map_err(|failure| {
+            // wgpu points at the whole function, naga itself at the expression.
+            let capabilities = self.description.features.capabilities();
+            let Err(rejection) = validate(&wgsl, &module.entry_point, capabilities) else {
+                return failure;
+            };
+            let wgsl = rejection.span.filter(|_| !module.is_made_up);
+            Failure {
+                problems: vec![Problem { wgsl, ..Problem::new(rejection.message) }],
+                ..failure
+            }
+        })
+    }
+
+    fn render_pipeline(
+        &self,
+        state: &RenderState,
+        layout: &wgpu::PipelineLayout,
+    ) -> Result<wgpu::RenderPipeline, Failure> {
+        let (Geometry::Vertex { module: first, .. } | Geometry::Mesh { module: first, .. }) =
+            &state.geometry;
+        let (module, entry_point) = (&self.compile(first)?, Some(&*first.entry_point));
+        let fragment_module = state.fragment.as_ref().map(|it| self.compile(it)).transpose()?;
+        let targets = state.targets.iter().map(|it| it.map(colour_target).transpose());
+        let targets = &targets.collect::<Result<Vec<_>, _>>()?;
+        let fragment = state.fragment.as_ref().zip(fragment_module.as_ref()).map(|(it, module)| {
+            wgpu::FragmentState {
+                module,
+                entry_point: Some(&it.entry_point),
+                compilation_options: Default::default(),
+                targets,
+            }
+        });
+        let topology = match state.topology {
+            Topology::Points => wgpu::PrimitiveTopology::PointList,
+            Topology::Lines => wgpu::PrimitiveTopology::LineList,
+            Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+        };
+        let primitive = wgpu::PrimitiveState { topology, ..Default::default() };
+        let depth_stencil = state.depth_compare.map(|comparison| wgpu::DepthStencilState {
+            format: wgpu::TextureFormat::Depth32Float,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(compare_function(comparison)),
+            stencil: Default::default(),
+            bias: Default::default(),
+        });
+        let multisample =
+            wgpu::MultisampleState { count: state.sample_count, ..Default::default() };
+        let compilation_options = Default::default();
+        Ok(match &state.geometry {
+            Geometry::Mesh { task, .. } => {
+                let task_module = task.as_ref().map(|it| self.compile(it)).transpose()?;
+                let task = task.as_ref().zip(task_module.as_ref());
+                self.device.create_mesh_pipeline(&wgpu::MeshPipelineDescriptor {
+                    label: None,
+                    layout: Some(layout),
+                    task: task.map(|(it, module)| wgpu::TaskState {
+                        module,
+                        entry_point: Some(&it.entry_point),
+                        compilation_options: Default::default(),
+                    }),
+                    mesh: wgpu::MeshState { module, entry_point, compilation_options },
+                    primitive,
+                    depth_stencil,
+                    multisample,
+                    fragment,
+                    multiview: None,
+                    cache: None,
+                })
+            }
+            Geometry::Vertex { buffer, .. } => {
+                let attributes = buffer.iter().flat_map(|it| &it.attributes);
+                let attributes: &Vec<_> = &attributes.map(vertex_attribute).collect();
+                let buffers = &[buffer.as_ref().map(|it| wgpu::VertexBufferLayout {
+                    array_stride: it.array_stride.into(),
+                    step_mode: wgpu::VertexStepMode::Vertex,
+                    attributes,
+                })];
+                self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                    label: None,
+                    layout: Some(layout),
+                    vertex: wgpu::VertexState { module, entry_point, compilation_options, buffers },
+                    primitive,
+                    depth_stencil,
+                    multisample,
+                    fragment,
+                    multiview_mask: None,
+                    cache: None,
+                })
+            }
+        })
+    }
+
+    fn layout_entry(&self, entry: &LayoutEntry) -> Result<wgpu::BindGroupLayoutEntry, Failure> {
+        let visibility = entry.visibility.iter().map(|stage| match stage {
+            PipelineStage::Vertex => ShaderStages::VERTEX,
+            PipelineStage::Fragment => ShaderStages::FRAGMENT,
+            PipelineStage::Compute => ShaderStages::COMPUTE,
+            PipelineStage::Mesh => ShaderStages::MESH,
+            PipelineStage::Task => ShaderStages::TASK,
+        });
+        Ok(wgpu::BindGroupLayoutEntry {
+            binding: entry.binding,
+            visibility: visibility.collect(),
+            ty: self.binding_type(entry)?,
+            count: entry.count.and_then(NonZeroU32::new),
+        })
+    }
+
+    fn binding_type(&self, entry: &LayoutEntry) -> Result<BindingType, Failure> {
+        use wgpu::{BufferBindingType, SamplerBindingType, TextureSampleType};
+        Ok(match entry.layout {
+            BindingLayout::Buffer { r#type, min_binding_size } => BindingType::Buffer {
+                ty: match r#type {
+                    BufferType::Uniform => BufferBindingType::Uniform,
+                    BufferType::Storage => BufferBindingType::Storage { read_only: false },
+                    BufferType::ReadOnlyStorage => BufferBindingType::Storage { read_only: true },
+                },
+                has_dynamic_offset: false,
+                min_binding_size: NonZeroU64::new(min_binding_size.into()),
+            },
+            BindingLayout::Sampler { r#type } => BindingType::Sampler(match r#type {
+                SamplerType::Filtering => SamplerBindingType::Filtering,
+                SamplerType::NonFiltering => SamplerBindingType::NonFiltering,
+                SamplerType::Comparison => SamplerBindingType::Comparison,
+            }),
+            BindingLayout::Texture { sample_type, view_dimension: dimension, multisampled } => {
+                let sample_type = match sample_type {
+                    SampleType::Float => TextureSampleType::Float { filterable: true },
+                    SampleType::UnfilterableFloat => TextureSampleType::Float { filterable: false },
+                    SampleType::Depth => TextureSampleType::Depth,
+                    SampleType::Sint => TextureSampleType::Sint,
+                    SampleType::Uint => TextureSampleType::Uint,
+                };
+                let view_dimension = view_dimension(dimension);
+                BindingType::Texture { sample_type, view_dimension, multisampled }
+            }
+            BindingLayout::StorageTexture { access, format, view_dimension: dimension } => {
+                BindingType::StorageTexture {
+                    access: self.storage_access(&entry.label, format, access)?,
+                    format: texture_format(format)?,
+                    view_dimension: view_dimension(dimension),
+                }
+            }
+            BindingLayout::AccelerationStructure {} => {
+                BindingType::AccelerationStructure { vertex_return: false }
+            }
+        })
+    }
+
+    fn storage_access(
+        &self,
+        user: &str,
+        format: Format,
+        access: StorageAccess,
+    ) -> Result<wgpu::StorageTextureAccess, Failure> {
+        use wgpu::{StorageTextureAccess as Mode, TextureFormatFeatureFlags as Flags};
+        let (mode, flag, name) = match access {
+            StorageAccess::ReadOnly => (Mode::ReadOnly, Flags::STORAGE_READ_ONLY, "read"),
+            StorageAccess::WriteOnly => (Mode::WriteOnly, Flags::STORAGE_WRITE_ONLY, "write"),
+            StorageAccess::ReadWrite => (Mode::ReadWrite, Flags::STORAGE_READ_WRITE, "read-write"),
+            StorageAccess::Atomic => (Mode::Atomic, Flags::STORAGE_ATOMIC, "atomic"),
+        };
+        if features_of(&self.adapter, texture_format(format)?).flags.contains(flag) {
+            return Ok(mode);
+        }
+        Err(Failure::unsupported(format!(
+            "{user} needs {name} access to {} storage textures, which the adapter lacks",
+            format.name()
+        )))
+    }
+}
+
+fn colour_target(target: Target) -> Result<wgpu::ColorTargetState, Failure> {
+    let color = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::Src1, ..Default::default() };
+    let blend = wgpu::BlendState { color, alpha: wgpu::BlendComponent::REPLACE };
+    let blend = target.has_two_sources.then_some(blend);
+    Ok(wgpu::ColorTargetState { blend, ..texture_format(target.format)?.into() })
+}
+
+fn vertex_attribute(it: &VertexAttribute) -> wgpu::VertexAttribute {
+    let (offset, shader_location) = (it.offset.into(), it.shader_location);
+    wgpu::VertexAttribute { format: vertex_format(it), offset, shader_location }
+}

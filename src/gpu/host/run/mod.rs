@@ -1,0 +1,101 @@
+//! Runs a pipeline once on a setup's resources, and reads back what it wrote.
+
+mod draw;
+mod geometry;
+mod link;
+mod lone;
+mod meshes;
+mod patches;
+mod rays;
+mod records;
+mod resources;
+mod sampler;
+
+use resources::Resources;
+
+use super::Shader;
+use crate::document::{Prepared, Translation};
+use crate::gpu::Failure;
+use crate::gpu::queue::Queue;
+use crate::inputs::{Outputs, Setup, Work};
+use crate::interface::{Binding, HarnessedStage, PipelineStage};
+use crate::profile::Profile;
+
+/// What stays the same for all the submissions of a run.
+struct Job<'a> {
+    queue: &'a Queue<'a>,
+    shaders: Vec<Shader>,
+    setup: &'a Setup,
+    /// A run for a browser uses none of wgpu's extensions on the host's side either.
+    profile: Profile,
+}
+
+pub fn run(queue: &Queue, prepared: &Prepared, profile: Profile) -> Result<Outputs, Failure> {
+    let setup = &prepared.setup;
+    let shader = |translation: &Translation| {
+        let mut shader = Shader::new(translation)?;
+        queue.adapter.check_requirements(&shader.interface)?;
+        #[cfg(test)]
+        if let Some(tamper) = queue.gpu.tamper {
+            shader.wgsl = tamper(&shader.wgsl);
+        }
+        let views = |binding: &Binding| {
+            (0..binding.count.unwrap_or(1)).map(|at| setup.bound_to(binding, at)).collect()
+        };
+        shader.views = shader.interface.bindings.iter().map(views).collect();
+        Ok(shader)
+    };
+    let mut shaders = prepared.translations.iter().map(shader).collect::<Result<Vec<_>, _>>()?;
+    link::separate_bindings(&mut shaders)?;
+    Job { queue, shaders, setup, profile }.run()
+}
+
+impl Job<'_> {
+    fn run(&self) -> Result<Outputs, Failure> {
+        let Self { setup, shaders, .. } = self;
+        let stage = |stage| shaders.iter().find(|shader| shader.interface.stage == stage);
+        let pixel = stage(PipelineStage::Fragment);
+        let harnessed = |stage| {
+            shaders.iter().find_map(|it| {
+                Some((it, it.interface.harness.as_ref().filter(|it| it.stage == stage)?))
+            })
+        };
+        if let Work::Draw(draw) = &setup.work {
+            let patches = match [HarnessedStage::Hull, HarnessedStage::Domain].map(harnessed) {
+                [Some(hull), Some(domain)] => Some([hull, domain]),
+                [None, None] => None,
+                _ => return Err(Failure::failed("a hull and a domain shader go together")),
+            };
+            let geometry = harnessed(HarnessedStage::Geometry);
+            if let Some(vertex) = harnessed(HarnessedStage::Vertex)
+                && (patches.is_some() || geometry.is_some())
+            {
+                return self.draw_chain(draw, geometry::Chain { vertex, patches, geometry }, pixel);
+            }
+            if let (Some(vertex), 1) = (harnessed(HarnessedStage::Vertex), shaders.len()) {
+                return self.capture_vertices(draw, vertex);
+            }
+        }
+        let stages =
+            [PipelineStage::Compute, PipelineStage::Vertex, PipelineStage::Mesh].map(stage);
+        let nothing = Outputs::default();
+        match (&setup.work, stages, pixel, shaders.len()) {
+            (Work::Rays { size, table }, ..) => self.trace_rays(*size, table),
+            (&Work::Dispatch(counts), [Some(compute), ..], _, 1) => {
+                let mut resources = Resources::new(self, &nothing);
+                resources.dispatch(compute, counts)?;
+                Ok(resources.submit()?.0)
+            }
+            (Work::Draw(draw), [None, Some(vertex), _], ..) => {
+                self.draw(draw, setup.vertex_bytes(draw), vertex, pixel, &nothing)
+            }
+            (Work::Draw(draw), [None, None, None], Some(pixel), 1) => {
+                self.draw_lone_pixel(draw, pixel)
+            }
+            (&Work::DrawMeshes { groups, .. }, [.., Some(mesh)], ..) => {
+                self.draw_meshes(groups, stage(PipelineStage::Task), mesh, pixel)
+            }
+            _ => Err(Failure::unsupported("these stages cannot be run together")),
+        }
+    }
+}
