@@ -175,9 +175,9 @@ pub struct Run {
     /// Write the inputs to a file that --inputs reads
     #[arg(long, value_name = "YAML")]
     pub save_inputs: Option<PathBuf>,
-    /// What runs the shaders
-    #[arg(long, value_enum, default_value_t = Engine::Gpu)]
-    pub engine: Engine,
+    /// What runs the shaders [default: gpu, or cpu if the only adapter is OpenGL's]
+    #[arg(long, value_enum)]
+    pub engine: Option<Engine>,
     /// With `--engine both`, the share of their size by which two floats may differ
     #[arg(long, value_name = "SHARE", default_value_t = Tolerance::default().0, value_parser = parse_share)]
     pub tolerance: f64,

@@ -48,15 +48,18 @@ mod implementation {
             Self::start(Gpu::default(), time_limit).map_err(Failure::new)
         }
 
-        /// `DXLENS_DAWN` has the browser's WGSL run on Dawn.
+        /// `DXLENS_DAWN` has the browser's WGSL run on Dawn. The inner error says that the only
+        /// adapter is OpenGL's.
         pub fn open_for_run(
             profile: Profile,
             time_limit: Option<Duration>,
-        ) -> Result<Self, Failure> {
+        ) -> Result<Result<Self, String>, Failure> {
             let script = std::env::var_os("DXLENS_DAWN")
                 .filter(|script| profile == Profile::Browser && !script.is_empty());
-            Self::start(script.map_or_else(Gpu::default, Gpu::on_dawn), time_limit)
-                .map_err(Failure::new)
+            match Self::start(script.map_or_else(Gpu::default, Gpu::on_dawn), time_limit) {
+                Err(error @ gpu::GpuError::OnlyOpenGl) => Ok(Err(error.to_string())),
+                other => other.map(Ok).map_err(Failure::new),
+            }
         }
 
         fn start(gpu: Gpu, time_limit: Option<Duration>) -> Result<Self, gpu::GpuError> {
@@ -154,8 +157,11 @@ mod implementation {
             Err(Failure::new("this build has no adapter: it lacks the `gpu` feature"))
         }
 
-        pub fn open_for_run(_: Profile, time_limit: Option<Duration>) -> Result<Self, Failure> {
-            Self::open(time_limit)
+        pub fn open_for_run(
+            _: Profile,
+            time_limit: Option<Duration>,
+        ) -> Result<Result<Self, String>, Failure> {
+            Self::open(time_limit).map(Ok)
         }
 
         pub fn adapter(&self) -> String {

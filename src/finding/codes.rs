@@ -69,6 +69,7 @@ codes! {
     AdapterLacks "adapter-lacks" Error TargetLimit "The local adapter, or wgpu itself, lacks a feature, a limit or a state that the pipeline needs." "";
     PipelineFailed "pipeline-failed" Error TargetLimit "wgpu or the driver rejected the pipeline, crashed, or passed the time limit." "";
     AssumedPipeline "assumed-pipeline" Note Assumed "A shader does not say all that a pipeline needs, so the rest was made up." "";
+    InterpreterStoodIn "interpreter-stood-in" Warning Emulated "The only adapter is OpenGL's, which can be wrong without an error, so `run` executed the DXIL in the interpreter and not the WGSL." "install a driver for Vulkan, Metal or Direct3D 12; --engine gpu makes this an error";
     UndefinedValue "undefined-value" Warning Malformed "In the interpreter, a value that Direct3D leaves undefined decides a branch or an address, or is written out. Another device may compute something else." "give the value on every path, or read only from lanes that are active";
     OutOfBounds "out-of-bounds" Warning Malformed "In the interpreter, an access falls outside its resource or variable. It reads 0 or writes nothing, which Direct3D promises for most resources, but not for local arrays." "";
     StepBudget "step-budget" Error TargetLimit "The interpreter gave up on a shader that ran for too long." "look for a loop that never ends, or raise --max-steps or --time-limit";

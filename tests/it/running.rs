@@ -124,6 +124,57 @@ fn a_shader_that_hangs_costs_one_verdict() {
     ran.says("time limit of 0.5 s").prints("the run failed");
 }
 
+/// Whichever driver this is, the results are right, or the run says why it has none.
+fn is_right_or_refused(ran: Ran, cause: &str) {
+    if ran.status != Some(0) {
+        ran.exits(1).prints("not run: unsupported").says(cause);
+    }
+}
+
+#[test]
+fn a_loop_that_the_driver_cuts_short_is_no_success() {
+    let ran = run_on("fixtures/running/long-loop.dxil", &edited("long-loop", "", ""));
+    is_right_or_refused(ran, "ends a shader's loops");
+    let stages =
+        "fixtures/running/loop-shapes.vs_6_0.dxil fixtures/running/loop-shapes.ps_6_0.dxil";
+    let run = |turns| run_on(stages, &edited("loop-shapes", "5, 6, 7, 8", turns));
+    for turns in ["70000, 6, 7, 8", "5, 300, 7, 8", "5, 6, 70000, 8", "5, 6, 7, 70000"] {
+        is_right_or_refused(run(turns), "ends a shader's loops");
+    }
+    run("65000, 200, 10000, 10000").exits(0);
+}
+
+#[test]
+fn a_branch_that_the_driver_loses_track_of_is_no_success() {
+    for (case, sum) in [(0, 1000), (20, 1020), (99, 1099), (200, 7)] {
+        let description = edited("many-cases", "[50, 0]", &format!("[{case}, 0]"));
+        let description = description.replace("[50, 1050]", &format!("[{case}, {sum}]"));
+        is_right_or_refused(
+            run_on("fixtures/running/many-cases.dxil", &description),
+            "nest about 80",
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn opengl_runs_only_when_it_is_named() {
+    let without_vulkan = |flags: &str, backend: Option<&str>| -> Ran {
+        let line = format!("run {BUFFERS} --inputs fixtures/running/awkward-buffers.yaml {flags}");
+        let mut command = command();
+        command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, "no-such-driver")));
+        command.envs(backend.map(|name| ("WGPU_BACKEND", name)));
+        command.args(line.split_whitespace()).output().unwrap().into()
+    };
+    without_vulkan("--engine gpu", None).exits(2).says("no graphics adapter");
+    let (unasked, asked) = (without_vulkan("", None), without_vulkan("", Some("gl")));
+    if asked.stdout.contains(" on gl") {
+        unasked.exits(0).says("the WGSL was not run").prints("2 results passed (interpreter");
+    } else {
+        unasked.exits(2).says("no graphics adapter");
+    }
+}
+
 #[test]
 fn a_batch_goes_on_after_the_time_limit() {
     let line = format!("check {DRAW} --pipeline --time-limit 0.000001 --jobs 1 --json");

@@ -6,7 +6,6 @@ use super::inputs::Inputs;
 use super::record::{Record, Standing};
 use super::{cpu, stages};
 use crate::cli::arguments::Run;
-use crate::cli::check::FindingRecord;
 use crate::cli::terminal::counted;
 use crate::document::{self, Comparison};
 use crate::inputs::{Agreement, Outputs, Setup, Sheet, Tolerance, Verdict};
@@ -62,7 +61,6 @@ pub fn compare(
             vec![report]
         }
     };
-    record.findings.extend(reports.iter().map(|it| FindingRecord::new(&it.finding)));
     reports
 }
 

@@ -7,7 +7,7 @@ use crate::cli::Failure;
 use crate::cli::arguments::Run;
 use crate::document::{self, Document};
 use crate::files;
-use crate::inputs::{Description, InputError, Recipe, Sheet};
+use crate::inputs::{Description, InputError, Recipe, Setup, Sheet};
 
 pub struct Inputs<'a> {
     pub description: Description,
@@ -47,7 +47,9 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    pub fn save(&self, path: &Path, sheets: &[Sheet]) -> Result<(), Failure> {
+    pub fn save(&self, path: &Path, setup: &Setup) -> Result<(), Failure> {
+        let shaders: Vec<_> = self.stages.iter().map(Stage::shader).collect();
+        let sheets = &Sheet::all(setup, &document::survey(&shaders));
         let original = self.file.as_ref().map(|(_, text)| text.as_str());
         let text = self.description.to_yaml(original, sheets).map_err(Failure::new)?;
         files::write_atomically(path, text.as_bytes())

@@ -15,9 +15,9 @@ use super::diagnostics::Messages;
 use super::locate::Locator;
 use super::pipeline::Pipelines;
 use super::{Exit, Failure, input, registers, terminal};
-use crate::document::{self, Prepared, Status};
-use crate::finding::{Class, Finding, Severity};
-use crate::inputs::Sheet;
+use crate::document::{Prepared, Status, Translation};
+use crate::finding::{Class, Code, Finding, Severity, Site};
+use crate::inputs::{Outputs, Setup};
 use crate::interp::Report;
 use crate::profile::Options;
 
@@ -31,80 +31,116 @@ pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Ex
     let used = documents.iter().flat_map(|document| registers::used(document, options));
     registers::warn_for_batch(&used.collect(), options);
     let inputs = Inputs::new(arguments, &documents, entry)?;
-    if let Engine::Cpu = arguments.engine {
-        return cpu::run(arguments, options, &inputs);
-    }
-    let Inputs { description, stages, .. } = &inputs;
-    let shaders: Vec<_> = stages.iter().map(stages::Stage::shader).collect();
-    let prepared =
-        Prepared::new(description, &shaders, options).map_err(|it| inputs.locate(&it))?;
+    let shaders: Vec<_> = inputs.stages.iter().map(stages::Stage::shader).collect();
+    let prepared = match arguments.engine {
+        Some(Engine::Cpu) => Prepared::untranslated(&inputs.description, &shaders, options)
+            .map(|setup| Prepared { setup, translations: Vec::new() }),
+        _ => Prepared::new(&inputs.description, &shaders, options),
+    };
+    let prepared = prepared.map_err(|it| inputs.locate(&it))?;
+    let mut record = Record::new(&prepared.translations);
     if let Some(path) = &arguments.save_inputs {
-        inputs.save(path, &Sheet::all(&prepared.setup, &document::survey(&shaders)))?;
+        inputs.save(path, &prepared.setup)?;
     }
 
-    let mut record = Record::new(&prepared);
-    let reports = match prepared.status() {
-        Status::Ok => execute(arguments, options, &inputs, &prepared, &mut record)?,
-        _ => Vec::new(),
-    };
-    if arguments.json {
-        terminal::print(&terminal::json_line(&record)?)?;
-        return Ok(record.exit());
-    }
-
-    // What may explain a wrong value is shown beside it, and only then.
-    let is_shown = |finding: &&Finding| match finding.class() {
-        _ if finding.severity() == Severity::Error => true,
-        Class::Approximated | Class::Assumed => {
-            matches!(record.status, Standing::Mismatch | Standing::Differ)
+    let mut remarks = Remarks::default();
+    match arguments.engine {
+        Some(Engine::Cpu) => {
+            remarks.reports = cpu::run(arguments, &inputs, &prepared.setup, &mut record)?
         }
-        _ => finding.severity() == Severity::Warning,
-    };
-    let mut messages = Messages::new();
-    for (stage, translation) in stages.iter().zip(&prepared.translations) {
-        let findings: Vec<_> = translation.findings().iter().filter(is_shown).cloned().collect();
-        Locator::new(stage.path, stage.document).render(
-            &findings,
-            translation.text(),
-            &mut messages,
-        );
+        _ if prepared.status() != Status::Ok => {}
+        _ => remarks = on_gpu(arguments, options, &inputs, &prepared, &mut record)?,
     }
-    cpu::render(&inputs, &reports, &mut messages);
-    record.problems().for_each(|finding| messages.error(&finding.message, finding.remedy));
-    record.notes.iter().for_each(|note| messages.note(note));
-    messages.show();
-    terminal::print(&record.text())?;
+    if arguments.json {
+        let of_stages = prepared.translations.iter().flat_map(Translation::findings);
+        let all = remarks.general.iter().chain(of_stages);
+        let all = all.chain(remarks.reports.iter().map(|it| &*it.finding));
+        record.findings = all.map(FindingRecord::new).collect();
+        terminal::print(&terminal::json_line(&record)?)?;
+    } else {
+        explain(&inputs, &prepared, &remarks, &record).show();
+        terminal::print(&record.text())?;
+    }
     Ok(record.exit())
 }
 
-/// Gives the interpreter's reports, if it ran too.
-fn execute(
+/// What the engines have to say.
+#[derive(Default)]
+struct Remarks {
+    /// Of the adapter, and so of no one stage.
+    general: Vec<Finding>,
+    /// Of the interpreter.
+    reports: Vec<Report>,
+}
+
+fn on_gpu(
     arguments: &Run,
     options: &Options,
     inputs: &Inputs,
     prepared: &Prepared,
     record: &mut Record,
-) -> Result<Vec<Report>, Failure> {
-    let pipelines = Pipelines::open_for_run(options.profile, arguments.time_limit)?;
+) -> Result<Remarks, Failure> {
+    let (setup, mut remarks) = (&prepared.setup, Remarks::default());
+    let pipelines = match Pipelines::open_for_run(options.profile, arguments.time_limit)? {
+        Ok(pipelines) => pipelines,
+        Err(lack) if arguments.engine.is_some() => return Err(Failure::new(lack)),
+        Err(_) => {
+            let message = "the only adapter is OpenGL's, so the interpreter ran the DXIL, and the WGSL was not run";
+            remarks.general.push(Finding::new(Code::InterpreterStoodIn, Site::Module, message));
+            remarks.reports = cpu::run(arguments, inputs, setup, record)?;
+            return Ok(remarks);
+        }
+    };
     record.adapter = Some(pipelines.adapter());
     match pipelines.run(prepared, options.profile)? {
         Ok(outputs) => {
-            let buffers = prepared.setup.final_buffers(&outputs);
-            let counters = prepared.setup.final_counters(&outputs);
-            record.judge(&inputs.description, &buffers, &counters);
-            record.notes.clone_from(&outputs.notes);
-            if let Some(folder) = &arguments.save {
-                save::write(folder, &buffers, &counters)?;
-            }
-            if let Engine::Both = arguments.engine {
+            conclude(arguments, inputs, setup, &outputs, record)?;
+            if let Some(Engine::Both) = arguments.engine {
                 let results = (&outputs, pipelines.wave_size());
-                return Ok(both::compare(arguments, (inputs, &prepared.setup), results, record));
+                remarks.reports = both::compare(arguments, (inputs, setup), results, record);
             }
         }
         Err(outcome) => {
-            record.status = outcome.verdict.into();
-            record.findings.splice(..0, outcome.findings.iter().map(FindingRecord::new));
+            (record.status, remarks.general) = (outcome.verdict.into(), outcome.findings)
         }
     }
-    Ok(Vec::new())
+    Ok(remarks)
+}
+
+/// Judges what an engine made, and saves it.
+fn conclude(
+    arguments: &Run,
+    inputs: &Inputs,
+    setup: &Setup,
+    outputs: &Outputs,
+    record: &mut Record,
+) -> Result<(), Failure> {
+    let (buffers, counters) = (setup.final_buffers(outputs), setup.final_counters(outputs));
+    record.judge(&inputs.description, &buffers, &counters);
+    record.notes.extend_from_slice(&outputs.notes);
+    arguments.save.as_ref().map_or(Ok(()), |folder| save::write(folder, &buffers, &counters))
+}
+
+/// Every error and warning. An assumption is shown only beside a wrong value, which it may explain.
+fn explain(inputs: &Inputs, prepared: &Prepared, remarks: &Remarks, record: &Record) -> Messages {
+    let is_wrong = matches!(record.status, Standing::Mismatch | Standing::Differ);
+    let is_shown = |finding: &&Finding| {
+        finding.severity() != Severity::Note
+            || is_wrong && matches!(finding.class(), Class::Approximated | Class::Assumed)
+    };
+    let mut messages = Messages::new();
+    for (stage, translation) in inputs.stages.iter().zip(&prepared.translations) {
+        let findings: Vec<_> = translation.findings().iter().filter(is_shown).cloned().collect();
+        let locator = Locator::new(stage.path, stage.document);
+        locator.render(&findings, translation.text(), &mut messages);
+    }
+    cpu::render(inputs, &remarks.reports, &mut messages);
+    for finding in &remarks.general {
+        match finding.severity() {
+            Severity::Error => messages.error(&finding.message, finding.remedy()),
+            _ => messages.warning(&finding.message, finding.remedy()),
+        }
+    }
+    record.notes.iter().for_each(|note| messages.note(note));
+    messages
 }

@@ -9,8 +9,7 @@ use crate::cli::Exit;
 use crate::cli::check::FindingRecord;
 use crate::cli::pipeline::Verdict;
 use crate::cli::terminal::{counted, printable};
-use crate::document::{Prepared, Status};
-use crate::finding::Severity;
+use crate::document::{Status, Translation};
 use crate::inputs::{Buffer, BufferId, Description, Mismatch};
 
 /// Of each result.
@@ -62,19 +61,13 @@ struct ResultRecord {
 
 impl Record {
     /// A run that has not started.
-    pub fn new(prepared: &Prepared) -> Self {
-        let findings = prepared.translations.iter().flat_map(|translation| translation.findings());
-        let status = match prepared.status() {
-            Status::Ok => Standing::Failed,
-            Status::Refused => Standing::Refused,
-            Status::Bug => Standing::Bug,
-        };
-        Self { findings: findings.map(FindingRecord::new).collect(), ..Self::with_status(status) }
-    }
-
-    pub fn with_status(status: Standing) -> Self {
+    pub fn new(translations: &[Translation]) -> Self {
         Self {
-            status,
+            status: match translations.iter().map(Translation::status).max() {
+                None | Some(Status::Ok) => Standing::Failed,
+                Some(Status::Refused) => Standing::Refused,
+                Some(Status::Bug) => Standing::Bug,
+            },
             adapter: None,
             results: Vec::new(),
             counters: BTreeMap::new(),
@@ -102,14 +95,6 @@ impl Record {
             .collect();
         let is_right = self.results.iter().all(|result| result.differing == 0);
         self.status = if is_right { Standing::Passed } else { Standing::Mismatch };
-    }
-
-    /// Why the adapter did not finish the run.
-    pub fn problems(&self) -> impl Iterator<Item = &FindingRecord> {
-        let is_adapters = matches!(self.status, Standing::Unsupported | Standing::Failed);
-        self.findings
-            .iter()
-            .filter(move |finding| is_adapters && finding.severity == Severity::Error)
     }
 
     pub fn exit(&self) -> Exit {

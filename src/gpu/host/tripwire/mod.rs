@@ -2,13 +2,13 @@
 //!
 //! - Mesa 22 gives all the loops of a shader 65,535 turns together, and after that each runs once.
 //!   So the shader is followed by one more loop, which tells if it was cut short too.
-//! - It keeps 80 levels of branches, and deeper ones run for every thread. A `switch` nests once
-//!   for each case, and the code after a jump nests as well. So blocks that may be that deep get a
-//!   branch that no thread should take.
+//! - Mesa 22 and 26 keep 80 levels of branches. Deeper arms run for threads that did not take them,
+//!   and not for those that did. A `switch` may nest once for each case, and so may the code after a
+//!   jump. So each branch that may be that deep counts the threads that reach its arms.
 
 mod text;
 
-use text::{MAX_NESTING, Outline};
+use text::{BUFFER_BYTES, MAX_NESTING, Outline};
 
 use super::encoder::{Bindings, Encoder};
 use crate::gpu::Failure;
@@ -27,7 +27,7 @@ pub fn submit(queue: &Queue, mut encoder: Encoder) -> Result<Readback, Failure> 
     if !adapter.name.contains("llvmpipe") && !adapter.driver.contains("llvmpipe") {
         return queue.submit(encoder.submission);
     }
-    let flags = encoder.buffer(&[], 12, BufferUsage::Storage);
+    let flags = encoder.buffer(&[], BUFFER_BYTES, BufferUsage::Storage);
     encoder.read_back(flags);
     let mut submission = encoder.submission;
     for (at, pipeline) in submission.pipelines.iter_mut().enumerate() {
@@ -40,13 +40,13 @@ pub fn submit(queue: &Queue, mut encoder: Encoder) -> Result<Readback, Failure> 
     }
     let readback = queue.submit(submission)?;
     match readback.words(flags)[..] {
-        [_, 0, 0] => Ok(readback),
-        [_, _, 0] => Err(Failure::unsupported(format!(
+        [_, _, 0, 0] => Ok(readback),
+        [_, _, _, 0] => Err(Failure::unsupported(format!(
             "this driver ends a shader's loops after {MAX_TURNS} turns in all, so the results \
              would be wrong; use a newer Mesa, or the interpreter"
         ))),
         _ => Err(Failure::unsupported(format!(
-            "this driver loses track of branches, or cases of a switch, that nest over \
+            "this driver loses track of branches, or cases of a switch, that nest about \
              {MAX_NESTING} deep, so the results may be wrong; use a GPU, or the interpreter"
         ))),
     }

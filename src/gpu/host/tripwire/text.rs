@@ -1,25 +1,36 @@
 //! Puts the tripwires into a WGSL text.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-pub const MAX_NESTING: u32 = 80;
+pub const MAX_NESTING: usize = 80;
 /// For the branches that WGSL's compilers add.
-const NESTING_MARGIN: u32 = 8;
+const NESTING_MARGIN: usize = 8;
 
-/// The words are a zero, whether a loop was cut short, and whether branches nested too deep.
+pub const BUFFER_BYTES: u64 = 16;
+
+/// The words are a zero, a count of threads, whether a loop was cut short, and the weight of the
+/// threads that entered a branch less that of those that entered its arms.
 /// The zero comes from an atomic, so that no compiler knows it, or knows it to be uniform.
 const DECLARATIONS: &str = "
-var<storage, read_write> tripwire: array<atomic<u32>, 3>;
+var<storage, read_write> tripwire: array<atomic<u32>, 4>;
 var<private> tripwire_zero: u32;
+var<private> tripwire_weight: u32;
 fn tripwire_check_loops() {
     var turns = 0u;
     loop { turns++; if turns >= tripwire_zero + 4 { break; } }
-    if turns != tripwire_zero + 4 { atomicStore(&tripwire[1], 1u); }
+    if turns != tripwire_zero + 4 { atomicStore(&tripwire[2], 1u); }
 }
 ";
-const START: &str = "tripwire_zero = atomicOr(&tripwire[0], 0u);";
+/// Threads weigh differently, so that a lost one and a stray one do not cancel out.
+const START: &str = "tripwire_zero = atomicOr(&tripwire[0], 0u); \
+    tripwire_weight = reverseBits(atomicAdd(&tripwire[1], 1u) * 0x9e3779b9u) | 1u;";
 const CHECK_LOOPS: &str = "tripwire_check_loops();";
-const CHECK_NESTING: &str = " if tripwire_zero != 0 { atomicStore(&tripwire[2], 1u); }";
+const ENTER_BRANCH: &str = "atomicAdd(&tripwire[3], tripwire_weight); ";
+const ENTER_ARM: &str = " atomicSub(&tripwire[3], tripwire_weight);";
+/// A function that nests no deeper than this gets no tripwire: it may be called hundreds of times,
+/// and the driver would take minutes to compile them all.
+const SHALLOW: usize = 4;
 
 /// The places in a WGSL text where a tripwire may go.
 #[derive(Default)]
@@ -27,49 +38,81 @@ pub struct Outline<'a> {
     code: &'a str,
     pub has_loops: bool,
     discards: Vec<usize>,
-    /// For each function, where each of its branches starts, and the most that it may nest.
-    branches: Vec<Vec<(usize, u32)>>,
+    branches: Vec<Branch>,
     /// The entry point's parameters and result, and the brace after them.
     signature: Option<Range<usize>>,
 }
 
-/// A block that is open.
+/// A `switch`, or an `if` with all its `else` arms.
+struct Branch {
+    function: usize,
+    /// The branch in one of whose arms it stands.
+    parent: Option<usize>,
+    /// How many blocks that jump come before it there.
+    jumps: usize,
+    start: usize,
+    /// Where the inside of each starts.
+    arms: Vec<usize>,
+    /// Where an `else` would go, if it has none.
+    open_end: Option<usize>,
+}
+
+/// A pair of braces that is open.
 #[derive(Clone, Copy, Default)]
-struct Block {
-    nesting: u32,
-    /// The `else` arms or the cases that have gone before in it.
-    arms: u32,
-    jumps: bool,
+struct Block<'a> {
+    /// For an arm, its keyword.
+    keyword: Option<&'a str>,
+    /// As for a branch that would start here.
+    parent: Option<usize>,
+    jumps: usize,
+    /// The branch that an arm which starts here belongs to.
+    branch: Option<usize>,
+    has_jump: bool,
 }
 
 impl<'a> Outline<'a> {
     pub fn new(code: &'a str, entry: &str) -> Self {
         let mut outline = Self { code, ..Self::default() };
         let (mut block, mut outer) = (Block::default(), Vec::new());
-        let (mut previous, mut is_branch, mut start) = ("", false, None);
+        let (mut previous, mut keyword, mut function, mut signature) = ("", None, 0, None);
         for (at, token) in tokens(code) {
             match token {
-                "fn" => outline.branches.push(Vec::new()),
-                _ if previous == "fn" && token == entry => start = Some(at + token.len()),
+                "fn" => function += 1,
+                _ if previous == "fn" && token == entry => signature = Some(at + token.len()),
                 "loop" | "for" | "while" => outline.has_loops = true,
-                "if" if previous != "else" => (is_branch, block.arms) = (previous != "break", 1),
-                "else" | "case" | "default" => (is_branch, block.arms) = (true, block.arms + 1),
-                "return" | "break" | "continue" => block.jumps = true,
                 "discard" => outline.discards.push(at),
+                "return" | "break" | "continue" => block.has_jump = true,
+                "if" if previous == "break" => {}
+                "if" | "switch" if previous != "else" => {
+                    let (Block { parent, jumps, .. }, arms) = (block, Vec::new());
+                    block.branch = Some(outline.branches.len());
+                    outline.branches.push(Branch {
+                        function,
+                        parent,
+                        jumps,
+                        start: at,
+                        arms,
+                        open_end: None,
+                    });
+                    keyword = Some(token).filter(|&it| it == "if");
+                }
+                "if" | "else" | "case" | "default" => keyword = Some(token),
                 "{" => {
-                    outline.signature = start.take().map(|it| it..at + 1).or(outline.signature);
-                    let nesting = block.nesting + if is_branch { block.arms } else { 0 };
-                    if let Some(own) = outline.branches.last_mut().filter(|_| is_branch) {
-                        own.push((at + 1, nesting));
+                    outline.signature = signature.take().map(|it| it..at + 1).or(outline.signature);
+                    outer.push(block);
+                    block = Block { keyword: keyword.take(), has_jump: false, ..block };
+                    if let Some(branch) = block.branch.filter(|_| block.keyword.is_some()) {
+                        outline.branches[branch].arms.push(at + 1);
+                        (block.parent, block.jumps) = (Some(branch), 0);
                     }
-                    outer
-                        .push(std::mem::replace(&mut block, Block { nesting, ..Block::default() }));
-                    is_branch = false;
                 }
                 "}" => {
                     let inner = std::mem::replace(&mut block, outer.pop().unwrap_or_default());
-                    if inner.jumps && !outer.is_empty() {
-                        (block.nesting, block.jumps) = (block.nesting + 1, true);
+                    if let Some((branch, keyword)) = block.branch.zip(inner.keyword) {
+                        outline.branches[branch].open_end = (keyword == "if").then_some(at + 1);
+                    }
+                    if inner.has_jump && !outer.is_empty() {
+                        (block.jumps, block.has_jump) = (block.jumps + 1, true);
                     }
                 }
                 _ => {}
@@ -79,30 +122,38 @@ impl<'a> Outline<'a> {
         outline
     }
 
-    /// The branches that may nest too deep, if each other function calls theirs at its deepest.
-    fn deep_branches(&self) -> Vec<usize> {
-        let deepest = |own: &Vec<(usize, u32)>| own.iter().map(|it| it.1).max().unwrap_or(0);
-        let depths: Vec<_> = self.branches.iter().map(deepest).collect();
-        let deep = self.branches.iter().enumerate().flat_map(|(function, own)| {
-            let others = depths.iter().enumerate().filter(|&(other, _)| other != function);
-            let around = others.map(|(_, &depth)| depth).max().unwrap_or(0) + NESTING_MARGIN;
-            own.iter().filter(move |it| it.1 + around > MAX_NESTING).map(|it| it.0)
-        });
-        deep.collect()
+    /// Those that may nest too deep, if another function calls theirs at its own deepest.
+    fn deep_branches(&self) -> impl Iterator<Item = &Branch> {
+        let (mut depths, mut deepest) = (Vec::<usize>::new(), BTreeMap::new());
+        for branch in &self.branches {
+            let depth = branch.parent.map_or(0, |it| depths[it]) + branch.jumps + branch.arms.len();
+            depths.push(depth);
+            deepest.entry(branch.function).and_modify(|it| *it = depth.max(*it)).or_insert(depth);
+        }
+        let is_deep = move |(branch, depth): &(&Branch, usize)| {
+            let callers = deepest.iter().filter(|&(&function, _)| function != branch.function);
+            let around = callers.map(|it| *it.1).max().unwrap_or(0) + NESTING_MARGIN;
+            deepest[&branch.function] > SHALLOW && depth + around > MAX_NESTING
+        };
+        self.branches.iter().zip(depths).filter(is_deep).map(|it| it.0)
     }
 
     /// The text with its tripwires; `None` if it needs none.
     pub fn armed(&self, binding: u32, checks_loops: bool) -> Option<String> {
-        let mut insertions: Vec<_> =
-            self.deep_branches().into_iter().map(|at| (at, CHECK_NESTING)).collect();
+        let (mut insertions, last_arm) = (Vec::new(), format!(" else {{{ENTER_ARM} }}"));
+        for branch in self.deep_branches() {
+            insertions.push((branch.start, ENTER_BRANCH));
+            insertions.extend(branch.arms.iter().map(|&at| (at, ENTER_ARM)));
+            insertions.extend(branch.open_end.map(|at| (at, &*last_arm)));
+        }
         if insertions.is_empty() && !checks_loops {
             return None;
         }
-        let (signature, check) =
-            (self.signature.clone()?, if checks_loops { CHECK_LOOPS } else { "" });
+        let signature = self.signature.clone()?;
+        let check = if checks_loops { CHECK_LOOPS } else { "" };
         let wrapper = wrapper(&self.code[signature.clone()], check);
         insertions.extend(self.discards.iter().map(|&at| (at, check)));
-        insertions.push((signature.end, &wrapper));
+        insertions.insert(0, (signature.end, &wrapper));
         insertions.sort_by_key(|it| it.0);
         let (mut code, mut copied) = (String::new(), 0);
         for (at, text) in insertions {
