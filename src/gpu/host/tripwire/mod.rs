@@ -1,7 +1,7 @@
 //! Catches llvmpipe, the software driver, where it goes wrong without a word.
 //!
 //! - Mesa 22 gives all the loops of a shader 65,535 turns together, and after that each runs once.
-//!   So the shader is followed by one more loop, which tells if it was cut short too.
+//!   So each loop counts the threads that enter it, and those that take one of its exits.
 //! - Mesa 22 and 26 keep 80 levels of branches. Deeper arms run for threads that did not take them,
 //!   and not for those that did. A `switch` may nest once for each case, and so may the code after a
 //!   jump. So each branch that may be that deep counts the threads that reach its arms.
@@ -40,8 +40,8 @@ pub fn submit(queue: &Queue, mut encoder: Encoder) -> Result<Readback, Failure> 
     }
     let readback = queue.submit(submission)?;
     match readback.words(flags)[..] {
-        [_, _, 0, 0] => Ok(readback),
-        [_, _, _, 0] => Err(Failure::unsupported(format!(
+        [_, 0, 0] => Ok(readback),
+        [_, _, 0] => Err(Failure::unsupported(format!(
             "this driver ends a shader's loops after {MAX_TURNS} turns in all, so the results \
              would be wrong; use a newer Mesa, or the interpreter"
         ))),
@@ -59,7 +59,7 @@ fn arm(queue: &Queue, Pipeline { layout, kind }: &mut Pipeline) -> Result<bool, 
     let mut visibility = Vec::new();
     for (stage, module) in kind.modules().filter(|(_, module)| !module.is_made_up) {
         let outline = Outline::new(&module.code, &module.entry_point);
-        let checks_loops = outline.has_loops && cuts_loops(queue)?;
+        let checks_loops = outline.has_loops() && cuts_loops(queue)?;
         if let Some(code) = outline.armed(binding, checks_loops) {
             check_room(queue, layout, stage)?;
             module.code = code;

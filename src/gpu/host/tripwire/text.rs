@@ -1,46 +1,51 @@
 //! Puts the tripwires into a WGSL text.
+//!
+//! They are atomics, since a compiler sees through variables that always cancel out.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 pub const MAX_NESTING: usize = 80;
 /// For the branches that WGSL's compilers add.
 const NESTING_MARGIN: usize = 8;
+/// A function that nests no deeper than this has no tripwire in its branches: it may be called
+/// hundreds of times, and the driver would take minutes to compile them all.
+const SHALLOW: usize = 4;
 
-pub const BUFFER_BYTES: u64 = 16;
+pub const BUFFER_BYTES: u64 = 12;
 
-/// The words are a zero, a count of threads, whether a loop was cut short, and the weight of the
-/// threads that entered a branch less that of those that entered its arms.
-/// The zero comes from an atomic, so that no compiler knows it, or knows it to be uniform.
+/// The words count the threads that started, those that entered a loop and took none of its exits,
+/// and the weight of those that entered a branch and none of its arms, or several.
 const DECLARATIONS: &str = "
-var<storage, read_write> tripwire: array<atomic<u32>, 4>;
-var<private> tripwire_zero: u32;
+var<storage, read_write> tripwire: array<atomic<u32>, 3>;
 var<private> tripwire_weight: u32;
-fn tripwire_check_loops() {
-    var turns = 0u;
-    loop { turns++; if turns >= tripwire_zero + 4 { break; } }
-    if turns != tripwire_zero + 4 { atomicStore(&tripwire[2], 1u); }
+fn tripwire_loop_goes_on(goes_on: bool) -> bool {
+    if !goes_on { atomicSub(&tripwire[1], 1u); }
+    return goes_on;
 }
 ";
+const ENTER_LOOP: &str = "atomicAdd(&tripwire[1], 1u); ";
+const LEAVE_LOOP: &str = "atomicSub(&tripwire[1], 1u); ";
+const CONDITION: [&str; 2] = [" tripwire_loop_goes_on(", ")"];
+const EXIT_CONDITION: [&str; 2] = [" !tripwire_loop_goes_on(!(", "))"];
 /// Threads weigh differently, so that a lost one and a stray one do not cancel out.
-const START: &str = "tripwire_zero = atomicOr(&tripwire[0], 0u); \
-    tripwire_weight = reverseBits(atomicAdd(&tripwire[1], 1u) * 0x9e3779b9u) | 1u;";
-const CHECK_LOOPS: &str = "tripwire_check_loops();";
-const ENTER_BRANCH: &str = "atomicAdd(&tripwire[3], tripwire_weight); ";
-const ENTER_ARM: &str = " atomicSub(&tripwire[3], tripwire_weight);";
-/// A function that nests no deeper than this gets no tripwire: it may be called hundreds of times,
-/// and the driver would take minutes to compile them all.
-const SHALLOW: usize = 4;
+const WEIGH: &str =
+    " tripwire_weight = reverseBits(atomicAdd(&tripwire[0], 1u) * 0x9e3779b9u) | 1u;";
+const ENTER_BRANCH: &str = "atomicAdd(&tripwire[2], tripwire_weight); ";
+const ENTER_ARM: &str = " atomicSub(&tripwire[2], tripwire_weight);";
+
+/// A text, and where it goes.
+type Insertion<'a> = (usize, &'a str);
+/// A word or a single mark, and where it is.
+type Token<'a> = (usize, &'a str);
 
 /// The places in a WGSL text where a tripwire may go.
 #[derive(Default)]
 pub struct Outline<'a> {
     code: &'a str,
-    pub has_loops: bool,
-    discards: Vec<usize>,
+    /// Where the inside of the entry point starts.
+    entry: usize,
+    in_loops: Vec<Insertion<'static>>,
     branches: Vec<Branch>,
-    /// The entry point's parameters and result, and the brace after them.
-    signature: Option<Range<usize>>,
 }
 
 /// A `switch`, or an `if` with all its `else` arms.
@@ -60,8 +65,13 @@ struct Branch {
 /// A pair of braces that is open.
 #[derive(Clone, Copy, Default)]
 struct Block<'a> {
-    /// For an arm, its keyword.
-    keyword: Option<&'a str>,
+    /// That of its statement or arm.
+    keyword: &'a str,
+    /// The function's first token.
+    function: usize,
+    /// How many are around it.
+    loops: usize,
+    breaks_loop: bool,
     /// As for a branch that would start here.
     parent: Option<usize>,
     jumps: usize,
@@ -70,46 +80,50 @@ struct Block<'a> {
     has_jump: bool,
 }
 
+impl Block<'_> {
+    fn is_arm(&self) -> bool {
+        matches!(self.keyword, "if" | "else" | "case" | "default")
+    }
+}
+
 impl<'a> Outline<'a> {
     pub fn new(code: &'a str, entry: &str) -> Self {
-        let mut outline = Self { code, ..Self::default() };
+        let (mut outline, tokens) = (Self { code, ..Self::default() }, tokens(code));
         let (mut block, mut outer) = (Block::default(), Vec::new());
-        let (mut previous, mut keyword, mut function, mut signature) = ("", None, 0, None);
-        for (at, token) in tokens(code) {
+        let (mut previous, mut keyword) = ("", "");
+        for (index, &(at, token)) in tokens.iter().enumerate() {
+            let rest = &tokens[index..];
+            outline.watch_loop(rest, &block);
             match token {
-                "fn" => function += 1,
-                _ if previous == "fn" && token == entry => signature = Some(at + token.len()),
-                "loop" | "for" | "while" => outline.has_loops = true,
-                "discard" => outline.discards.push(at),
+                "fn" => block.function = at,
+                _ if previous == "fn" && token == entry => {
+                    outline.entry = find(rest, "{").first().map_or(0, |it| it.0 + 1);
+                }
                 "return" | "break" | "continue" => block.has_jump = true,
                 "if" if previous == "break" => {}
                 "if" | "switch" if previous != "else" => {
-                    let (Block { parent, jumps, .. }, arms) = (block, Vec::new());
-                    block.branch = Some(outline.branches.len());
+                    let Block { function, parent, jumps, .. } = block;
+                    (block.branch, keyword) = (Some(outline.branches.len()), token);
+                    let (start, arms, open_end) = (at, Vec::new(), None);
                     outline.branches.push(Branch {
                         function,
                         parent,
                         jumps,
-                        start: at,
+                        start,
                         arms,
-                        open_end: None,
+                        open_end,
                     });
-                    keyword = Some(token).filter(|&it| it == "if");
                 }
-                "if" | "else" | "case" | "default" => keyword = Some(token),
+                "if" | "else" | "case" | "default" | "loop" | "for" | "while" => keyword = token,
                 "{" => {
-                    outline.signature = signature.take().map(|it| it..at + 1).or(outline.signature);
                     outer.push(block);
-                    block = Block { keyword: keyword.take(), has_jump: false, ..block };
-                    if let Some(branch) = block.branch.filter(|_| block.keyword.is_some()) {
-                        outline.branches[branch].arms.push(at + 1);
-                        (block.parent, block.jumps) = (Some(branch), 0);
-                    }
+                    block = outline.open(block, std::mem::take(&mut keyword), at + 1);
                 }
                 "}" => {
                     let inner = std::mem::replace(&mut block, outer.pop().unwrap_or_default());
-                    if let Some((branch, keyword)) = block.branch.zip(inner.keyword) {
-                        outline.branches[branch].open_end = (keyword == "if").then_some(at + 1);
+                    if let Some(branch) = block.branch.filter(|_| inner.is_arm()) {
+                        outline.branches[branch].open_end =
+                            (inner.keyword == "if").then_some(at + 1);
                     }
                     if inner.has_jump && !outer.is_empty() {
                         (block.jumps, block.has_jump) = (block.jumps + 1, true);
@@ -120,6 +134,51 @@ impl<'a> Outline<'a> {
             previous = token;
         }
         outline
+    }
+
+    fn open(&mut self, outer: Block<'a>, keyword: &'a str, inside: usize) -> Block<'a> {
+        let block = Block { keyword, has_jump: false, ..outer };
+        match (keyword, block.branch) {
+            ("loop" | "for" | "while", _) => {
+                Block { loops: block.loops + 1, breaks_loop: true, ..block }
+            }
+            ("switch", _) => Block { breaks_loop: false, ..block },
+            (_, Some(branch)) if block.is_arm() => {
+                self.branches[branch].arms.push(inside);
+                Block { parent: Some(branch), jumps: 0, ..block }
+            }
+            _ => block,
+        }
+    }
+
+    /// Notes how the statement at the start of `tokens` enters or leaves loops.
+    fn watch_loop(&mut self, tokens: &[Token], block: &Block) {
+        let mut wrap = |tokens: &[Token], end: &str, [open, close]: [&'static str; 2]| {
+            if let (&[(start, _), ..], &[(end, _), ..]) = (tokens, find(tokens, end))
+                && start < end
+            {
+                self.in_loops.extend([(start, open), (end, close)]);
+            }
+        };
+        match tokens {
+            [(_, "while"), condition @ ..] => wrap(condition, "{", CONDITION),
+            [(_, "for"), ..] => {
+                wrap(find(tokens, ";").get(1..).unwrap_or_default(), ";", CONDITION)
+            }
+            [(_, "break"), (_, "if"), condition @ ..] => wrap(condition, ";", EXIT_CONDITION),
+            _ => {}
+        }
+        let (at, text, count) = match *tokens {
+            [(at, "loop" | "for" | "while"), ..] => (at, ENTER_LOOP, 1),
+            [(at, "break"), (_, ";"), ..] => (at, LEAVE_LOOP, block.breaks_loop.into()),
+            [(at, "return" | "discard"), ..] => (at, LEAVE_LOOP, block.loops),
+            _ => return,
+        };
+        self.in_loops.extend(std::iter::repeat_n((at, text), count));
+    }
+
+    pub fn has_loops(&self) -> bool {
+        !self.in_loops.is_empty()
     }
 
     /// Those that may nest too deep, if another function calls theirs at its own deepest.
@@ -142,68 +201,65 @@ impl<'a> Outline<'a> {
     pub fn armed(&self, binding: u32, checks_loops: bool) -> Option<String> {
         let (mut insertions, last_arm) = (Vec::new(), format!(" else {{{ENTER_ARM} }}"));
         for branch in self.deep_branches() {
+            insertions.extend(insertions.is_empty().then_some((self.entry, WEIGH)));
             insertions.push((branch.start, ENTER_BRANCH));
             insertions.extend(branch.arms.iter().map(|&at| (at, ENTER_ARM)));
             insertions.extend(branch.open_end.map(|at| (at, &*last_arm)));
         }
-        if insertions.is_empty() && !checks_loops {
-            return None;
-        }
-        let signature = self.signature.clone()?;
-        let check = if checks_loops { CHECK_LOOPS } else { "" };
-        let wrapper = wrapper(&self.code[signature.clone()], check);
-        insertions.extend(self.discards.iter().map(|&at| (at, check)));
-        insertions.insert(0, (signature.end, &wrapper));
+        insertions.extend(self.in_loops.iter().filter(|_| checks_loops));
         insertions.sort_by_key(|it| it.0);
         let (mut code, mut copied) = (String::new(), 0);
-        for (at, text) in insertions {
+        for &(at, text) in &insertions {
             code.extend([&self.code[copied..at], text]);
             copied = at;
         }
-        Some(format!("{code}{}\n@group(0) @binding({binding}){DECLARATIONS}", &self.code[copied..]))
+        let rest = &self.code[copied..];
+        (copied > 0).then(|| format!("{code}{rest}\n@group(0) @binding({binding}){DECLARATIONS}"))
     }
 }
 
-/// A new body for the entry point, and the head of a function that takes over the old one. A check
-/// before each `return` would miss the threads that fall out of a loop which only returns.
-fn wrapper(signature: &str, check: &str) -> String {
-    let (mut plain, mut names, mut previous) = (String::new(), String::new(), "");
-    let mut tokens = tokens(signature).map(|it| it.1).peekable();
-    while let Some(token) = tokens.next() {
-        if token == "@" {
-            if tokens.next().and(tokens.next_if_eq(&"(")).is_some() {
-                tokens.find(|&it| it == ")");
-            }
-            continue;
-        } else if token == ":" {
-            names.extend([previous, ", "]);
-        }
-        plain += token;
-        previous = token;
-    }
-    let (keep, give) = if plain.contains("->") {
-        ("let tripwire_result = ", "return tripwire_result;")
-    } else {
-        ("", "")
-    };
-    format!(" {START} {keep}tripwire_body({names}); {check} {give} }} fn tripwire_body{plain}")
+/// The tokens from the first that is `wanted`.
+fn find<'t, 'a>(tokens: &'t [Token<'a>], wanted: &str) -> &'t [Token<'a>] {
+    &tokens[tokens.iter().position(|it| it.1 == wanted).unwrap_or(tokens.len())..]
 }
 
-/// Words and single marks, each with its place. Comments are left out.
-fn tokens(code: &str) -> impl Iterator<Item = (usize, &str)> {
+/// Comments are left out.
+fn tokens(code: &str) -> Vec<Token<'_>> {
     let is_word = |it: char| it.is_alphanumeric() || it == '_';
-    let mut rest = code;
-    std::iter::from_fn(move || {
-        rest = rest.trim_start();
-        while rest.starts_with("//") {
-            rest = rest.split_once('\n')?.1.trim_start();
-        }
-        let length = match rest.chars().next()? {
-            first if is_word(first) => rest.find(|it| !is_word(it)).unwrap_or(rest.len()),
-            mark => mark.len_utf8(),
+    let (mut tokens, mut rest) = (Vec::new(), code.trim_start());
+    while let Some(first) = rest.chars().next() {
+        let length = match first {
+            _ if rest.starts_with("//") => rest.find('\n'),
+            _ if is_word(first) => rest.find(|it| !is_word(it)),
+            _ => Some(first.len_utf8()),
         };
-        let (at, token) = (code.len() - rest.len(), &rest[..length]);
-        rest = &rest[length..];
-        Some((at, token))
-    })
+        let (token, after) = rest.split_at(length.unwrap_or(rest.len()));
+        tokens.extend((!token.starts_with("//")).then_some((code.len() - rest.len(), token)));
+        rest = after.trim_start();
+    }
+    tokens
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_exit_of_a_loop_is_counted_and_no_other_jump() {
+        let code = "fn f() { // loop {
+            while a { switch b { case 0: { break; } default: { continue; } } if c { break; } }
+            for (var i = 0; i < d; i++) { loop { if e { return; } continuing { break if g; } } }
+            for (;;) { discard; }
+            return; }";
+        let armed = Outline::new(code, "f").armed(0, true).unwrap();
+        let short = armed.replace(ENTER_LOOP, "+").replace(LEAVE_LOOP, "-");
+        let expected = "fn f() { // loop {
+            +while ?(a ){ switch b { case 0: { break; } default: { continue; } } if c { -break; } }
+            +for (var i = 0; ?(i < d); i++) { +loop { if e { --return; } continuing { break if !?(!(g)); } } }
+            +for (;;) { -discard; }
+            return; }";
+        let short = short.replace("tripwire_loop_goes_on", "?").replace(' ', "");
+        assert!(short.starts_with(&expected.replace(' ', "")), "{armed}");
+        assert_eq!(Outline::new(code, "f").armed(0, false), None);
+    }
 }
