@@ -72,8 +72,8 @@ impl Run {
             ran = self.under(profile, engine);
         }
         let (path, flags) = (self.description.display(), self.flags.join(" "));
-        // This warning admits a guess, which is wrong on Mesa 26 under wgpu too.
-        if engine == Engine::Dawn && ran.stderr.contains("warning[helper-lanes]") {
+        // Mesa 26 gives helper lanes coverage, under wgpu too, so this assumption fails there.
+        if engine == Engine::Dawn && ran.stderr.contains("[assumed-helper-lanes]") {
             return None;
         }
         let is_on_engine = engine != Engine::Dawn || ran.stdout.contains("(Dawn on ");
