@@ -7,12 +7,13 @@ use crate::profile::Options;
 pub struct Linked {
     /// Fitted to the pixel shader. Its findings explain each mismatch between the two.
     pub vertex: Translation,
-    /// As it is when translated alone.
+    /// The same whichever vertex shader it follows.
     pub pixel: Translation,
 }
 
 impl Linked {
     pub fn new(vertex: (&Document, &Entry), pixel: (&Document, &Entry), options: &Options) -> Self {
+        let options = &Options { is_linked: true, ..options.clone() };
         let translation = pixel.0.translate(pixel.1, options);
         let vertex = vertex.0.translate_before(vertex.1, options, pixel, &translation);
         Self { vertex, pixel: translation }

@@ -39,6 +39,7 @@ impl Prepared {
             matches!(&setup.work, Work::Draw(draw) if draw.capture(Capture::Vertices).is_some());
         let mut translate = |at: usize, next: Option<(usize, &Translation)>| {
             let ((document, entry), mut options) = (stages[at], options.clone());
+            options.is_linked = true;
             options.harness_vertices =
                 captures_vertices || position(Stage::Geometry).or(position(Stage::Hull)).is_some();
             setup.settle_options(&shaders[at], &mut options);

@@ -5,6 +5,8 @@
 //! whose `device` is all that touches wgpu, or a script that drives Dawn.
 
 mod adapter;
+#[cfg(test)]
+mod apart;
 mod child;
 mod device;
 mod host;

@@ -46,6 +46,8 @@ pub struct Interface {
     pub inputs: Vec<Varying>,
     /// Interpolated outputs or colour targets; built-ins are left out.
     pub outputs: Vec<Varying>,
+    /// Whether each interpolated input or output holds a whole register, rather than one row.
+    pub packs_registers: bool,
     /// For a hull, domain, geometry or ray-tracing shader.
     pub harness: Option<Harness>,
     pub mesh: Option<MeshOutputs>,

@@ -29,11 +29,13 @@ pub enum Sampling {
     Sample,
 }
 
-/// One row of a signature element. Its components are always 32 bits wide.
+/// A WGSL variable with a location, whose components are always 32 bits wide. It holds one row of a
+/// signature element; between stages that are translated apart, all the rows in one register.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Varying {
     /// Its name in the WGSL.
     pub name: String,
+    /// That of the first row that it holds.
     pub semantic: String,
     pub semantic_index: u32,
     pub location: u32,

@@ -100,6 +100,9 @@ pub struct Options {
     /// Gives a vertex shader a compute harness, so that a run can feed a geometry shader.
     #[serde(skip)]
     pub(crate) harness_vertices: bool,
+    /// The stages of a pipeline are translated together, so their varyings need not be packed.
+    #[serde(skip)]
+    pub(crate) is_linked: bool,
 }
 
 impl Default for Options {
@@ -115,6 +118,7 @@ impl Default for Options {
             formats: BTreeMap::new(),
             array_length: 16,
             harness_vertices: false,
+            is_linked: false,
         }
     }
 }

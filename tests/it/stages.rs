@@ -19,7 +19,10 @@ fn codes(name: &str, flags: &str) -> Vec<String> {
 #[test]
 fn a_simple_pixel_shader_gets_a_bare_signature_and_a_plain_discard() {
     let text = wgsl("stages/plain-discard", "");
-    assert!(text.contains("fn main(@location(0) texcoord: vec2f) -> @location(0) vec4f"), "{text}");
+    assert!(
+        text.contains("fn main(@location(0) texcoord_texcoord1: vec4f) -> @location(0) vec4f"),
+        "{text}"
+    );
     assert!(text.find("discard;").unwrap() < text.find("return").unwrap(), "{text}");
     assert!(!text.contains("var ") && !text.contains("diagnostic"), "{text}");
 }
@@ -35,7 +38,7 @@ fn extensions_are_used_natively_and_named_in_a_browser() {
     translate("stages/extensions", "--allow approximate-input")
         .exits(0)
         .prints("@early_depth_test(force)")
-        .prints("@interpolate(per_vertex) corner: array<vec2f, 3>")
+        .prints("@interpolate(per_vertex) corner: array<vec4u, 3>")
         .prints("corner[2].y")
         .prints("@builtin(barycentric)")
         .prints("@builtin(view_index)")

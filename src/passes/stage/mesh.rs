@@ -130,7 +130,7 @@ impl Record {
             }
         }
         cx.interface.outputs =
-            record.add_varyings(elements, Varyings::between_stages(elements), "");
+            record.add_varyings(elements, Varyings::between_stages(elements, cx), "");
         let mut planes = 0;
         for element in all(SystemValue::ClipDistance) {
             let member = record.members.len() as u32;
@@ -172,7 +172,7 @@ impl Record {
         }
         let varyings = Varyings::per_primitive(elements, &cx.interface.outputs);
         outputs.per_primitive = record.add_varyings(elements, varyings, "@per_primitive ");
-        if !cx.interface.outputs.is_empty() {
+        if !cx.options.is_linked && !cx.interface.outputs.is_empty() {
             let message = "the pixel shader is taken to declare these outputs in the same order";
             cx.findings.report(Code::AssumedMeshLink, Site::Module, message);
         }

@@ -21,7 +21,7 @@ struct PixelStage {
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     let signatures = &cx.entry.signatures;
     let mut stage = PixelStage {
-        inputs: Inputs::new(module, Varyings::between_stages(&signatures.input), true),
+        inputs: Inputs::new(module, Varyings::between_stages(&signatures.input, cx), true),
         outputs: Outputs::new(module, &signatures.output),
         frequency: frequency(module, &signatures.input),
     };

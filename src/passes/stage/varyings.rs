@@ -8,6 +8,8 @@ use crate::interface::{Interpolation, NumberKind, Sampling, Varying};
 use crate::ir::{Builder, Inst, Math, Op, Scalar, Type, TypeDecl, Value};
 use crate::passes::Context;
 
+/// WebGPU's default `maxInterStageShaderVariables`.
+const LOCATIONS: u32 = 16;
 /// Clip distances can use up the two locations above it.
 const LAST_SAFE_LOCATION: u32 = 13;
 
@@ -44,6 +46,12 @@ impl Varyings {
         })
     }
 
+    /// What passes from the last geometry stage to the pixel stage.
+    pub fn between_stages(elements: &[SignatureElement], cx: &mut Context<'_>) -> Self {
+        cx.interface.packs_registers = !cx.options.is_linked;
+        if cx.options.is_linked { Self::for_linking(elements) } else { Self::by_register(elements) }
+    }
+
     /// A mesh shader's per-primitive outputs take the lowest locations that its vertices leave.
     pub fn per_primitive(elements: &[SignatureElement], per_vertex: &[Varying]) -> Self {
         let taken: FxHashSet<_> = per_vertex.iter().map(|it| it.location).collect();
@@ -51,9 +59,42 @@ impl Varyings {
         Self::by_row(elements, |element, _| element.system_value.is_none().then(|| free.next())?)
     }
 
-    /// What passes from the last geometry stage to the pixel stage. A row has its register's location
-    /// if it starts the register and that is free.
-    pub fn between_stages(elements: &[SignatureElement]) -> Self {
+    /// Direct3D links stages by register and component, and a pixel shader may declare less of a
+    /// register than is written. So each register is one variable, whose location and type do not
+    /// depend on what is packed into it: `vec4u` if it is flat, and `vec4f` otherwise.
+    fn by_register(elements: &[SignatureElement]) -> Self {
+        // The position needs no location, which leaves one for a seventeenth register.
+        let position = elements.iter().find(|it| it.system_value == Some(SystemValue::Position));
+        let spare = position.and_then(|it| it.start_row).filter(|&it| it < LOCATIONS);
+        let mut all = Self::default();
+        for element in elements {
+            let rows = (0..element.rows).filter(|_| is_interpolated(element)).map(|row| {
+                let register = element.start_row.unwrap_or(0) + row;
+                let location = spare.filter(|_| register == LOCATIONS).unwrap_or(register);
+                let variable = all.add_to_register(varying(element, row, location));
+                Row { variable, column: element.start_column.unwrap_or(0) as usize }
+            });
+            let rows = rows.collect();
+            all.rows.push(rows);
+        }
+        all
+    }
+
+    /// The register's variable has the semantic of its first row, and the names of all.
+    fn add_to_register(&mut self, row: Varying) -> usize {
+        if let Some(at) = self.variables.iter().position(|it| it.location == row.location) {
+            self.variables[at].name += &format!("_{}", row.name);
+            return at;
+        }
+        let is_flat = row.interpolation == Interpolation::Flat;
+        let kind = if is_flat { NumberKind::Uint } else { NumberKind::Float };
+        self.variables.push(Varying { kind, components: 4, ..row });
+        self.variables.len() - 1
+    }
+
+    /// Stages that are translated together are matched by semantic, so each row can keep its own
+    /// type. It has its register's location if it starts the register and that is free.
+    fn for_linking(elements: &[SignatureElement]) -> Self {
         let mut taken = FxHashSet::default();
         Self::by_row(elements, |element, row| {
             is_interpolated(element).then_some(())?;
@@ -263,11 +304,22 @@ mod tests {
     }
 
     #[test]
+    fn sixteen_registers_fit_sixteen_locations_wherever_the_position_is() {
+        for position in 0..=16 {
+            let others = (0..=16).filter(|&row| row != position);
+            let places = others.flat_map(|row| (0..4).map(move |column| (row, column)));
+            let places: Vec<_> = [(position, 0)].into_iter().chain(places).collect();
+            let varyings = Varyings::by_register(&signature(&places));
+            assert_eq!(locations(&varyings), Vec::from_iter(0..16));
+        }
+    }
+
+    #[test]
     fn sixteen_linked_varyings_fit_sixteen_locations_however_they_are_packed() {
         for per_row in 1..=4 {
             let places = (0..16).map(|at| (1 + at / per_row, at % per_row));
             let places: Vec<_> = [(0, 0)].into_iter().chain(places).collect();
-            let varyings = Varyings::between_stages(&signature(&places));
+            let varyings = Varyings::for_linking(&signature(&places));
             assert_eq!(locations(&varyings), Vec::from_iter(0..16));
         }
     }

@@ -140,7 +140,7 @@ impl VertexStage {
         let attributes = format!("@builtin(position){invariant}");
         self.outputs.add_built_in("position", &attributes, VEC4F, &position);
 
-        let varyings = Varyings::between_stages(elements);
+        let varyings = Varyings::between_stages(elements, cx);
         let outputs =
             self.outputs.add_varyings(elements, &varyings, true, |output| match cx.next_stage {
                 Some(next) => next.fit(cx, output),

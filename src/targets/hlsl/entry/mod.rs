@@ -4,6 +4,7 @@
 //! neither right, and gives a pixel shader w where WGSL has 1/w. So naga writes the shader as a
 //! plain function, and an entry point with the original's signature calls it.
 
+mod registers;
 mod signature;
 
 use std::fmt::Write;
@@ -89,7 +90,8 @@ impl Detached {
     ) -> Option<String> {
         let (code, _) = code.rsplit_once("[numthreads(")?;
         let (signatures, interface) = (&input.entry.signatures, input.interface);
-        let mut inputs = Signature::new("input", &signatures.input, &interface.inputs);
+        let mut inputs = Signature::new("input", &signatures.input, &interface.inputs)
+            .packed(interface.packs_registers && self.entry.stage == ShaderStage::Fragment);
         let (mut arguments, mut body) = (Vec::new(), String::new());
         for (position, argument) in self.entry.function.arguments.iter().enumerate() {
             let (binding, ty) = (argument.binding.as_ref()?, &module.types[argument.ty].inner);
@@ -99,8 +101,13 @@ impl Detached {
                 continue;
             };
             let (ty, input) = (type_name(&module.types[base].inner)?, inputs.input(binding)?.text);
-            let corners =
-                [0, 1, 2].map(|corner| format!("GetAttributeAtVertex({input}, {corner})"));
+            let corners = [0, 1, 2].map(|corner| {
+                let at_corner = |input: &str| format!("GetAttributeAtVertex({input}, {corner})");
+                match inputs.register(binding) {
+                    Some(rows) => registers::gather(&rows, true, at_corner),
+                    None => at_corner(&input),
+                }
+            });
             let _ = writeln!(body, "    {ty} corners{position}[3] = {{ {} }};", corners.join(", "));
             arguments.push(format!("corners{position}"));
         }
@@ -153,6 +160,10 @@ impl<'a> Writer<'a> {
             "output",
             &self.input.entry.signatures.output,
             &self.input.interface.outputs,
+        )
+        .packed(
+            self.input.interface.packs_registers
+                && self.detached.entry.stage == ShaderStage::Vertex,
         );
         let Some(result) = &self.detached.entry.function.result else {
             let _ = writeln!(self.body, "    {};", self.call);
@@ -227,7 +238,8 @@ impl<'a> Writer<'a> {
         let first = inputs.input(&Binding::BuiltIn(BuiltIn::LocalInvocationIndex))?.text;
 
         let vertices =
-            Signature::new("vertex_list[i]", &signatures.output, &self.input.interface.outputs);
+            Signature::new("vertex_list[i]", &signatures.output, &self.input.interface.outputs)
+                .packed(self.input.interface.packs_registers);
         let primitives =
             Signature::new("primitive_list[i]", &signatures.patch_constant, &outputs.per_primitive);
         let lists = [
@@ -317,6 +329,9 @@ fn read(inputs: &mut Signature<'_>, binding: &Binding, ty: &TypeInner) -> Option
         }
         _ => {}
     }
+    if let Some(rows) = inputs.register(binding) {
+        return Some(registers::gather(&rows, is_flat(binding), str::to_owned));
+    }
     let Place { text, columns, .. } = inputs.input(binding)?;
     Some(match binding {
         Binding::BuiltIn(BuiltIn::Position { .. }) if columns == 4 => {
@@ -332,6 +347,14 @@ fn read(inputs: &mut Signature<'_>, binding: &Binding, ty: &TypeInner) -> Option
 /// A statement for each place that one of `made` goes to.
 fn stores(outputs: &Signature<'_>, made: &[Made]) -> Vec<(Place, String)> {
     let places = |made: &Made| match made.binding {
+        _ if let Some(rows) = outputs.register(&made.binding) => {
+            let part = |row: signature::Packed| {
+                let (value, lanes) =
+                    (registers::pick(&made.text, &row, is_flat(&made.binding)), row.place.columns);
+                (row.place, value, lanes)
+            };
+            rows.into_iter().map(part).collect()
+        }
         Binding::BuiltIn(BuiltIn::ClipDistances) => {
             let cells = outputs.clip_distances().into_iter().enumerate();
             cells.map(|(cell, place)| (place, format!("{}[{cell}]", made.text), 1)).collect()
@@ -351,6 +374,10 @@ fn stores(outputs: &Signature<'_>, made: &[Made]) -> Vec<(Place, String)> {
         (place, format!("{to} = {from};"))
     };
     made.iter().flat_map(places).map(store).collect()
+}
+
+fn is_flat(binding: &Binding) -> bool {
+    matches!(binding, Binding::Location { interpolation: Some(naga::Interpolation::Flat), .. })
 }
 
 /// At most `wanted` of the `lanes` of a vector.

@@ -15,6 +15,15 @@ pub struct Signature<'a> {
     variable: &'static str,
     elements: Vec<SignatureElement>,
     varyings: &'a [Varying],
+    packs_registers: bool,
+}
+
+/// One of the rows in a varying that holds a whole register.
+pub struct Packed {
+    pub place: Place,
+    /// The varying's component that holds its first.
+    pub first: u32,
+    pub component: ComponentType,
 }
 
 /// One row of an element, or one of its components, as an expression.
@@ -30,7 +39,12 @@ impl<'a> Signature<'a> {
         elements: &[SignatureElement],
         varyings: &'a [Varying],
     ) -> Self {
-        Self { variable, elements: elements.to_vec(), varyings }
+        Self { variable, elements: elements.to_vec(), varyings, packs_registers: false }
+    }
+
+    /// For the values that pass between stages; see `Interface::packs_registers`.
+    pub fn packed(self, packs_registers: bool) -> Self {
+        Self { packs_registers, ..self }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -42,15 +56,35 @@ impl<'a> Signature<'a> {
     }
 
     pub fn varying(&self, location: u32) -> Option<Place> {
+        self.first_row(location).map(|(element, row)| self.row(element, row))
+    }
+
+    /// The rows of a varying that holds a whole register, from its first component on.
+    pub fn register(&self, binding: &Binding) -> Option<Vec<Packed>> {
+        use SystemValue::{ClipDistance, CullDistance};
+        let (&Binding::Location { location, .. }, true) = (binding, self.packs_registers) else {
+            return None;
+        };
+        let (element, row) = self.first_row(location)?;
+        let register = element.start_row? + row;
+        let pack = |element: &SignatureElement| {
+            matches!(element.system_value, None | Some(ClipDistance | CullDistance))
+                .then_some(())?;
+            let row = register.checked_sub(element.start_row?).filter(|&row| row < element.rows)?;
+            let (place, first) = (self.row(element, row), element.start_column?);
+            Some(Packed { place, first, component: element.component })
+        };
+        let mut rows: Vec<_> = self.elements.iter().filter_map(pack).collect();
+        rows.sort_by_key(|row| row.first);
+        Some(rows)
+    }
+
+    fn first_row(&self, location: u32) -> Option<(&SignatureElement, u32)> {
         let varying = self.varyings.iter().find(|it| it.location == location)?;
         let alike =
             self.elements.iter().filter(|it| it.semantic.eq_ignore_ascii_case(&varying.semantic));
-        alike.flat_map(|element| (0..element.rows).map(move |row| (element, row))).find_map(
-            |(element, row)| {
-                (semantic_index(element, row) == varying.semantic_index)
-                    .then(|| self.row(element, row))
-            },
-        )
+        let mut rows = alike.flat_map(|element| (0..element.rows).map(move |row| (element, row)));
+        rows.find(|&(element, row)| semantic_index(element, row) == varying.semantic_index)
     }
 
     pub fn built_in(&self, built_in: BuiltIn) -> Option<Place> {
