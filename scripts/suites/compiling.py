@@ -1,6 +1,7 @@
 """The `targets` table: each target's output, given to that language's own compiler."""
 
 import re
+import shutil
 import subprocess
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -93,9 +94,20 @@ def real_dxc(session: Session, outputs: Sequence[Output]) -> Verdict:
 
 def real_fxc(session: Session, outputs: Sequence[Output]) -> Verdict:
     files = [(it.path, flags) for it in outputs if (flags := it.stated_flags("fxc"))]
-    fxc.home()
     found = session.map(lambda batch: fxc.complaints(dict(batch)), batches(files, FILES_PER_COMPILER))
     return {path: said for complaints in found for path, said in complaints.items()}, len(files)
+
+
+def check_localised_stores(session: Session) -> bool:
+    """Return whether FXC needs the mend of stores into a struct's array, and accepts what it makes."""
+    direct, localised = (
+        Path(shutil.copy(ROOT / f"fixtures/targets/{name}-stores.hlsli", session.folder("targets")))
+        for name in ("direct", "localised")
+    )
+    said = fxc.complaints(dict.fromkeys([direct, localised], ["/T", "cs_5_1", "/E", "main"]))
+    verdicts = [f"{it.name}: {first_complaint(said.get(it, 'accepted'))}" for it in (direct, localised)]
+    print_list("FXC on stores into a struct's array, which only the second may pass", verdicts)
+    return list(said) == [direct]
 
 
 COMPILERS: dict[str, dict[str, Callable[[Session, Sequence[Output]], Verdict]]] = {
@@ -144,9 +156,9 @@ def sweep(
 
 def table(session: Session, files: Sequence[Path], targets: Sequence[str], has_fxc: bool) -> bool:
     """Return whether no back end panics, and no compiler rejects what dxlens called good."""
-    if has_fxc and "hlsl" in targets:
-        fxc.need_tools()
+    has_fxc &= "hlsl" in targets
+    are_stores_well = not has_fxc or check_localised_stores(session)
     swept = [sweep(session, files, it, profile, has_fxc) for it in targets for profile in session.profiles]
     header = ["Target", "Profile", "Complete WGSL", "Called good", "Refused", "Panicked"]
     print_table([*header, "Compiler", "Given", "Rejected"], [row for rows, _ in swept for row in rows])
-    return all(is_well for _, is_well in swept)
+    return are_stores_well and all(is_well for _, is_well in swept)

@@ -59,4 +59,6 @@ def signature(container: bytes, part: bytes) -> set[Element]:
     data = next((container[at + 8 :] for at in offsets if container[at : at + 4] == part), bytes(8))
     rows, first = struct.unpack_from("<2I", data)
     fields = struct.iter_unpack("<4x2I4xIiB7x", data[first : first + 32 * rows])
-    return {Element(data[name : data.index(0, name)].decode().upper(), *rest) for name, *rest in fields}
+    found = [Element(data[name : data.index(0, name)].decode().upper(), *rest) for name, *rest in fields]
+    # For a mesh shader's array of bare vectors, DXC lists one register again for each vertex.
+    return set({it._replace(semantic_index=0): it for it in reversed(found)}.values())

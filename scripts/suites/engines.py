@@ -118,6 +118,8 @@ def through_glsl(session: Session, test: Test, inputs: Node, folder: Path) -> li
     (output,) = translate(session, test, inputs, folder, "--target", "glsl", "--profile", "browser", *plain)
     if re.search(r"^#extension GL_KHR_shader_subgroup", output, flags=re.M):
         raise NotHosted("wave operations")
+    if "# adapter: recent" in test.description.read_text():
+        raise NotHosted("a recent OpenGL driver")
     hosts.run_glsl(inputs, output)
     inputs["DescriptorSets"] = []
     (folder / "idle.dxil").write_bytes(idle_shader())
@@ -149,7 +151,7 @@ def hosted(
 
 
 ENGINES: dict[str, Callable[[Session, Test], Result]] = {
-    "interpreter": interpreter,
+    "cpu": interpreter,
     "native": partial(wgpu, "native"),
     "browser": partial(wgpu, "browser"),
     "dawn": dawn,

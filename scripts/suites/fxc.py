@@ -27,6 +27,7 @@ def need_tools() -> None:
 @cache
 def home() -> Path:
     """A folder with the host program and the compiler."""
+    need_tools()
     folder, package = CACHE / f"fxc-{PACKAGE_VERSION}", CACHE / f"dawn-{PACKAGE_VERSION}"
     library = package / "node_modules/webgpu/dist/win32-x64/d3dcompiler_47.dll"
     if not library.exists():

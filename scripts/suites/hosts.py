@@ -29,6 +29,8 @@ def rebind_for_hlsl(description: Node, outputs: Sequence[str]) -> None:
     """Give each resource the kind and the register that the HLSL declares for it."""
     if "RuntimeSettings" in description:
         raise NotHosted("a root signature")
+    if any("Visibility" in resource for resource, _, _ in resources(description)):
+        raise NotHosted("a resource for each stage")
     bound: dict[Source, Node] = {}
     for output in outputs:
         for slot in slots_of(output):

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::{Document, Status, Translation, on_large_stack};
-use crate::finding::{Class, Code, Finding, InstructionId, Severity};
+use crate::bitcode::InstKind;
+use crate::dxil::{DxOp, dx_call};
+use crate::finding::{Class, Code, Finding, InstructionId, Severity, Site};
 use crate::targets::{self, Input, Refusal, Target, Written};
 
 /// A [`Translation`] as one [`Target`] has it, with that target's own verdict.
@@ -43,27 +45,49 @@ impl Document {
             };
             targets::write(input, target)
         };
-        let (code, span, message) = match on_large_stack(write) {
+        let finding = |code, span, message| self.finding_in_wgsl(translation, code, span, message);
+        match on_large_stack(write) {
             Ok(Ok(mut written)) => {
-                let loss = written.loss.take();
+                output
+                    .findings
+                    .extend(written.loss.take().map(|(code, it)| finding(code, None, it)));
+                output.findings.extend(self.residency_check(target));
                 output.written = written;
-                let Some((code, message)) = loss else { return output };
-                (code, None, message)
             }
-            Ok(Err(refusal)) => (Code::NotInTarget, refusal.span, refusal.reason),
+            Ok(Err(it)) => output.findings.push(finding(Code::NotInTarget, it.span, it.reason)),
             Err(panic) => {
                 let message = format!("naga failed while writing {}: {panic}", target.title());
-                (Code::BackEndFailed, None, message)
+                output.findings.push(finding(Code::BackEndFailed, None, message));
             }
-        };
-        let mut finding = self.finding_in_wgsl(translation, code, span, message);
-        finding.is_allowed = translation.allowed.contains(code);
-        if finding.severity() == Severity::Error {
-            output.status =
-                if finding.class() == Class::Bug { Status::Bug } else { Status::Refused };
+        }
+        output
+            .findings
+            .iter_mut()
+            .for_each(|it| it.is_allowed = translation.allowed.contains(it.code));
+        output.findings.sort_by_key(|it| it.is_allowed);
+        if let Some(error) = output.findings.first().filter(|it| it.severity() == Severity::Error) {
+            output.status = if error.class() == Class::Bug { Status::Bug } else { Status::Refused };
             output.written = Written::default();
         }
-        Output { findings: vec![finding], ..output }
+        output
+    }
+
+    /// The WGSL takes every tile to be mapped, which is true of WebGPU but of no other target's API.
+    fn residency_check(&self, target: Target) -> Option<Finding> {
+        let is_check = |kind: &InstKind| {
+            matches!(dx_call(self.module(), kind), Some(Ok((DxOp::CheckAccessFullyMapped, _))))
+        };
+        let id = (0..).zip(&self.module().functions).find_map(|(function, declared)| {
+            let index =
+                declared.body.as_ref()?.insts.iter().position(|it| is_check(&it.kind))? as u32;
+            Some(InstructionId { function, index })
+        })?;
+        let message =
+            format!("the {} cannot tell an unmapped tile, since WGSL has none", target.title());
+        Some(Finding {
+            bit: self.bit_of(id),
+            ..Finding::new(Code::AssumedMapped, Site::Instruction(id), message)
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 //! naga recurses and may panic: the caller gives it a large stack and contains it.
 
 mod edit;
-#[cfg_attr(not(test), expect(dead_code, reason = "for the runs on wgpu's text back ends"))]
+#[cfg(feature = "gpu")]
 pub mod faults;
 mod fxc;
 mod glsl;

@@ -175,6 +175,16 @@ fn opengl_runs_only_when_it_is_named() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_known_fault_of_the_back_end_fails_the_run() {
+    let name = "fixtures/targets/signed-remainder";
+    let mut command = command();
+    command.args(["run", &format!("{name}.dxil"), "--inputs", &format!("{name}.yaml")]);
+    let ran: Ran = command.env("WGPU_BACKEND", "gl").output().unwrap().into();
+    ran.exits(1).prints("not run: unsupported").says("on OpenGL, wgpu leaves `%`");
+}
+
 #[test]
 fn a_batch_goes_on_after_the_time_limit() {
     let line = format!("check {DRAW} --pipeline --time-limit 0.000001 --jobs 1 --json");

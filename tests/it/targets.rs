@@ -84,6 +84,35 @@ fn glsl_refuses_a_flat_input_until_the_host_takes_the_first_vertex() {
     check("targets/flat-takes-first-vertex.vs_6_0", Target::Glsl, &["flat out"]);
 }
 
+#[test]
+fn only_wgsl_takes_every_tile_to_be_mapped() {
+    let shader = fixture("targets/residency.dxil");
+    dxlens_with("translate", &[&shader]).exits(0);
+    for target in ["spirv", "msl", "hlsl", "glsl"] {
+        let line = format!("translate --target {target}");
+        dxlens_with(&line, &[&shader]).exits(1).says("error[assumed-mapped]");
+        dxlens_with(&format!("{line} --allow assumed-mapped"), &[&shader]).exits(0);
+    }
+}
+
+#[test]
+fn hlsl_does_not_guess_the_index_of_a_wave() {
+    let shader = fixture("waves/group-wave-index.dxil");
+    dxlens_with("translate --target hlsl", &[&shader]).exits(1).says("a wave's index");
+}
+
+#[test]
+fn fxc_is_named_only_where_it_is_sure_to_compile() {
+    for name in ["targets/pair.ps_6_0", "targets/signed-remainder", "targets/uncleared-groupshared"]
+    {
+        check(name, Target::Hlsl, &["// fxc /T "]);
+    }
+    for name in ["uniformity/conditions-from-memory", "running/spin", "stages/pixel-outputs.ps_6_0"]
+    {
+        check(name, Target::Hlsl, &["// dxc -T ", "!// fxc"]);
+    }
+}
+
 /// No compiler judges MSL, so its mends are read in the text.
 #[test]
 fn msl_is_mended() {

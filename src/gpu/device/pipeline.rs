@@ -10,9 +10,10 @@ use super::formats::{
 };
 use crate::document::{text_for_naga, validate};
 use crate::gpu::submission::*;
-use crate::gpu::{Failure, Problem};
+use crate::gpu::{Failure, Problem, Verdict};
 use crate::interface::PipelineStage;
 use crate::profile::{Dialect, Format};
+use crate::targets::faults::{Backend, known_fault};
 
 #[derive(Clone)]
 pub struct Compiled {
@@ -63,6 +64,7 @@ impl Device {
 
     fn compile(&self, module: &Module) -> Result<wgpu::ShaderModule, Failure> {
         let wgsl = text_for_naga(&module.code, Dialect::Standard);
+        self.check_back_end(&wgsl, module)?;
         let source = wgpu::ShaderSource::Wgsl(wgsl.as_ref().into());
         let descriptor = wgpu::ShaderModuleDescriptor { label: None, source };
         self.checked(|| Ok(self.device.create_shader_module(descriptor))).map_err(|failure| {
@@ -77,6 +79,22 @@ impl Device {
                 ..failure
             }
         })
+    }
+
+    /// Refuses a shader that wgpu's back end would turn into wrong code without an error.
+    fn check_back_end(&self, wgsl: &str, module: &Module) -> Result<(), Failure> {
+        let backend = match self.adapter.get_info().backend {
+            wgpu::Backend::Dx12 => Backend::Direct3D12,
+            wgpu::Backend::Metal => Backend::Metal,
+            wgpu::Backend::Gl => Backend::OpenGl,
+            _ => return Ok(()),
+        };
+        // wgpu reports text that does not parse.
+        let parsed = naga::front::wgsl::parse_str(wgsl).ok();
+        let Some(fault) = parsed.and_then(|it| known_fault(&it, backend)) else { return Ok(()) };
+        let wgsl = fault.span.filter(|_| !module.is_made_up);
+        let problems = vec![Problem { wgsl, ..Problem::new(fault.reason) }];
+        Err(Failure { verdict: Verdict::Unsupported, problems })
     }
 
     fn render_pipeline(

@@ -1,8 +1,42 @@
 //! Walks over the functions and statements of a naga module.
 
-use naga::{Arena, Block, Expression, Function, Module, Span, Statement};
+use naga::{Arena, Block, Expression, Function, Handle, Module, Span, Statement};
+use rustc_hash::FxHashSet;
 
 use super::Value;
+
+/// Tells the statements of one kind, and the calls that lead to one.
+pub struct Callees<F> {
+    is_of_kind: F,
+    functions: FxHashSet<Handle<Function>>,
+}
+
+impl<F: Fn(&Function, &Statement) -> bool> Callees<F> {
+    pub fn new(module: &Module, is_of_kind: F) -> Self {
+        let mut found = Self { is_of_kind, functions: FxHashSet::default() };
+        // A callee comes before its callers.
+        for (handle, function) in module.functions.iter() {
+            if statements(&function.body).any(|(statement, _)| found.includes(function, statement))
+            {
+                found.functions.insert(handle);
+            }
+        }
+        found
+    }
+
+    pub fn includes(&self, function: &Function, statement: &Statement) -> bool {
+        self.is_call(statement) || (self.is_of_kind)(function, statement)
+    }
+
+    pub fn is_call(&self, statement: &Statement) -> bool {
+        matches!(statement, Statement::Call { function, .. } if self.functions.contains(function))
+    }
+}
+
+pub fn functions(module: &Module) -> impl Iterator<Item = &Function> {
+    let helpers = module.functions.iter().map(|(_, function)| function);
+    helpers.chain(module.entry_points.iter().map(|entry| &entry.function))
+}
 
 pub fn functions_mut(module: &mut Module) -> impl Iterator<Item = &mut Function> {
     let helpers = module.functions.iter_mut().map(|(_, function)| function);
@@ -54,6 +88,12 @@ pub fn all(body: &Block) -> impl Iterator<Item = &Block> {
 /// Every statement in `body`, however deep.
 pub fn statements(body: &Block) -> impl Iterator<Item = (&Statement, Span)> {
     all(body).flat_map(Block::span_iter).map(|(statement, &span)| (statement, span))
+}
+
+/// The body and the `continuing` block of every loop in `body`.
+pub fn loop_bodies(body: &Block) -> impl Iterator<Item = &Block> {
+    let loops = statements(body).filter(|(it, _)| matches!(it, Statement::Loop { .. }));
+    loops.flat_map(|(statement, _)| children(statement))
 }
 
 pub fn emit(value: Value) -> Statement {

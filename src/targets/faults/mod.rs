@@ -8,13 +8,14 @@ mod tests;
 
 use naga::{
     BinaryOperator, Binding, Block, BuiltIn, Expression as E, Literal, Module, RayFlag,
-    RayQueryFunction, Span, Statement, SwizzleComponent, TypeInner,
+    RayQueryFunction, ScalarKind, Span, Statement, SwizzleComponent, TypeInner,
 };
 use rustc_hash::FxHashSet;
 
 use super::edit::{self, Typed, Value, blocks};
 use super::hlsl::atomics::wide_atomic_at;
 use super::hlsl::loop_exits::WaveUsers;
+use super::hlsl::reads_wave_index;
 use super::mend::hazards::Hazard;
 use super::mend::{padding, whole_stores};
 use super::{Refusal, glsl, msl, support};
@@ -32,11 +33,15 @@ type Fault = (&'static str, fn(Typed<'_>) -> Option<Span>);
 
 const OF_DIRECT3D: &[Fault] = &[
     ("cuts 64-bit literals to 32 bits", wide_literal),
+    ("converts the value for a `bitcast` of 16 or 64 bits", odd_bitcast),
     ("loads and stores half of a 64-bit atomic", wide_atomic_access),
     ("transposes an array of matrices when it copies one", copied_matrices),
     ("misplaces a constant after a gap that is no whole number of words", half_word_gap),
     ("finds nothing with a ray query's second ray", reused_query),
     ("moves a wave operation before `break` out of its loop", wave_before_exit),
+    ("guesses a wave's index from the thread's", |it| {
+        reads_wave_index(it.function).then_some(Span::UNDEFINED)
+    }),
     ("does not invert the w of a pixel's position", position_w),
     ("reads the lowest `snorm` code as less than -1", |it| hazard(it, &[Hazard::LowestSnorm])),
 ];
@@ -97,9 +102,7 @@ fn hazard(function: Typed<'_>, hazards: &[Hazard]) -> Option<Span> {
 fn wide_literal(function: Typed<'_>) -> Option<Span> {
     let expressions = &function.function.expressions;
     let is_wide = |value| {
-        function
-            .number(value)
-            .is_some_and(|(_, it)| it.width == 8 && it.kind != naga::ScalarKind::Float)
+        function.number(value).is_some_and(|(_, it)| it.width == 8 && it.kind != ScalarKind::Float)
     };
     let is_literal = |value| {
         let lane = if let E::Splat { value, .. } = expressions[value] { value } else { value };
@@ -125,6 +128,16 @@ fn wide_literal(function: Typed<'_>) -> Option<Span> {
                     && function.ty(pointer).pointer_space().is_some_and(edit::is_storage)
             }
             _ => false,
+        })
+    })
+}
+
+fn odd_bitcast(function: Typed<'_>) -> Option<Span> {
+    first_value(function, |_, expression| {
+        let &E::As { expr, kind, convert: None } = expression else { return false };
+        function.ty(expr).scalar().is_some_and(|from| match from.width {
+            2 => (from.kind == ScalarKind::Float) != (kind == ScalarKind::Float),
+            width => width == 8,
         })
     })
 }
@@ -194,17 +207,13 @@ fn started_query(statement: &Statement) -> Option<(Value, Value)> {
     }
 }
 
-fn loop_bodies(body: &Block) -> impl Iterator<Item = &Block> {
-    let loops = blocks::statements(body).filter(|(it, _)| matches!(it, Statement::Loop { .. }));
-    loops.flat_map(|(statement, _)| blocks::children(statement))
-}
-
 fn reused_query(function: Typed<'_>) -> Option<Span> {
     let (body, mut started) = (&function.function.body, FxHashSet::default());
     let again = blocks::statements(body)
         .find(|(it, _)| started_query(it).is_some_and(|(query, _)| !started.insert(query)));
     let in_loop = || {
-        loop_bodies(body).find_map(|body| first_statement(body, |it| started_query(it).is_some()))
+        blocks::loop_bodies(body)
+            .find_map(|body| first_statement(body, |it| started_query(it).is_some()))
     };
     again.map(|(_, span)| span).or_else(in_loop)
 }
@@ -229,7 +238,8 @@ fn wave_before_exit(function: Typed<'_>) -> Option<Span> {
     let users = WaveUsers::new(function.module);
     let leaves =
         |block: &&Block| matches!(block.last(), Some(Statement::Break | Statement::Return { .. }));
-    let mut exits = loop_bodies(&function.function.body).flat_map(blocks::all).filter(leaves);
+    let mut exits =
+        blocks::loop_bodies(&function.function.body).flat_map(blocks::all).filter(leaves);
     exits.find_map(|block| first_statement(block, |statement| users.includes(statement)))
 }
 

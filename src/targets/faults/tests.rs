@@ -38,6 +38,7 @@ fn a_fault_is_found_in_its_shape_and_not_in_a_harmless_one() {
             "atomicMax(&atomics[0], wide[0]);",
         ),
         (Direct3D12, "64-bit atomic", "atomicStore(&atomics[0], wide[0]);", ""),
+        (Direct3D12, "bitcast", "let s = bitcast<i64>(wide[0]);", "let s = bitcast<i16>(u16(i));"),
         (Direct3D12, "matrices", "let b = bones;", "let m = bones.m[i];"),
         (Direct3D12, "second ray", &twice, trace),
         (Direct3D12, "second ray", &looped, trace),

@@ -5,7 +5,7 @@ use naga::valid::Capabilities;
 use naga::{AddressSpace, ArraySize, Handle, Module, ShaderStage, Type, TypeInner};
 
 use crate::dxil::SystemValue;
-use crate::targets::{Input, Refusal, entry_point, support};
+use crate::targets::{Input, Refusal, entry_point, fxc, support};
 
 const NARROW_TYPES: Capabilities = Capabilities::SHADER_FLOAT16.union(Capabilities::SHADER_INT16);
 const MOST_GROUPSHARED_BYTES: u64 = 32 << 10;
@@ -50,11 +50,12 @@ impl Command {
         let needed = first_with.into_iter().find(|&(capabilities, is_needed, _)| {
             is_needed || !capabilities.is_empty() && support::needs(module, capabilities)
         });
-        Ok(Self {
-            model: needed.map_or(ShaderModel::V5_1, |(.., model)| model),
-            stage,
-            has_16_bit_types,
-        })
+        let model = match needed {
+            Some((.., model)) => model,
+            None if fxc::is_sure_to_compile(module, signatures) => ShaderModel::V5_1,
+            None => ShaderModel::V6_0,
+        };
+        Ok(Self { model, stage, has_16_bit_types })
     }
 
     pub fn version(&self) -> String {

@@ -18,7 +18,7 @@ pub fn unify_formats(module: &mut Module) {
     });
 }
 
-pub fn representative(format: F) -> F {
+fn representative(format: F) -> F {
     match format {
         F::R16Float | F::R32Float => F::R32Float,
         F::R8Unorm | F::R16Unorm => F::R8Unorm,

@@ -3,17 +3,16 @@
 //! only where its result is used in the very block that breaks. So each exit after a wave
 //! operation gets a condition that is always true, and that DXC cannot fold.
 
-use naga::{Block, Constant, Expression, Function, Handle, Literal, Module, Span, Statement};
-use rustc_hash::FxHashSet;
+use naga::{Block, Constant, Expression, Function, Literal, Module, Span, Statement};
 
-use crate::targets::edit::{self, Value, blocks};
+use crate::targets::edit::blocks::{self, Callees};
+use crate::targets::edit::{self, Value};
 
 /// No name from a file starts like this; see `names`.
 const ALWAYS: &str = "dxlens_always";
 
 /// The functions that hold a wave operation, or call one that does.
-#[derive(Default)]
-pub struct WaveUsers(FxHashSet<Handle<Function>>);
+pub struct WaveUsers(Callees<fn(&Function, &Statement) -> bool>);
 
 /// What surrounds a statement.
 #[derive(Clone, Copy, Default)]
@@ -32,23 +31,11 @@ struct Passed {
 
 impl WaveUsers {
     pub fn new(module: &Module) -> Self {
-        let mut users = Self::default();
-        for (handle, function) in module.functions.iter() {
-            if blocks::statements(&function.body).any(|(statement, _)| users.includes(statement)) {
-                users.0.insert(handle);
-            }
-        }
-        users
+        Self(Callees::new(module, |_, statement| is_wave_operation(statement)))
     }
 
     pub fn includes(&self, statement: &Statement) -> bool {
-        match statement {
-            Statement::SubgroupBallot { .. }
-            | Statement::SubgroupGather { .. }
-            | Statement::SubgroupCollectiveOperation { .. } => true,
-            Statement::Call { function, .. } => self.0.contains(function),
-            _ => false,
-        }
+        is_wave_operation(statement) || self.0.is_call(statement)
     }
 
     /// Shows `visit` each statement that leaves a loop after a wave operation in it.
@@ -85,6 +72,15 @@ impl WaveUsers {
     }
 }
 
+fn is_wave_operation(statement: &Statement) -> bool {
+    matches!(
+        statement,
+        Statement::SubgroupBallot { .. }
+            | Statement::SubgroupGather { .. }
+            | Statement::SubgroupCollectiveOperation { .. }
+    )
+}
+
 impl Passed {
     fn note(&mut self, has_passed: bool) {
         self.in_this_loop |= has_passed;
@@ -94,11 +90,6 @@ impl Passed {
 
 pub fn guard(module: &mut Module) {
     let users = WaveUsers::new(module);
-    if !blocks::functions_mut(module)
-        .any(|it| blocks::statements(&it.body).any(|it| users.includes(it.0)))
-    {
-        return;
-    }
     let ty = edit::unnamed(&mut module.types, naga::TypeInner::Scalar(naga::Scalar::BOOL));
     let mut always = None;
     let helpers = module.functions.iter_mut().map(|(_, function)| function);

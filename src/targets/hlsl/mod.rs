@@ -7,6 +7,7 @@ mod entry;
 mod images;
 mod literals;
 pub mod loop_exits;
+mod matrices;
 
 use naga::back::hlsl::{self, BindTarget, ShaderModel};
 use naga::valid::Capabilities;
@@ -41,8 +42,11 @@ pub fn write(
     let capabilities = hlsl::supported_capabilities() | IN_OWN_ENTRY_POINT;
     let check = |module: &Module| support::check(module, Target::Hlsl, capabilities);
     let info = check(&module)?;
+    if module.entry_points.iter().any(|it| reads_wave_index(&it.function)) {
+        let reason = "HLSL before Shader Model 6.10 cannot ask for a wave's index in its group";
+        return Err(Refusal { reason: reason.into(), span: None });
+    }
     let command = Command::new(&module, input)?;
-    let detached = entry::detach(&mut module, &info);
     support::mend(
         &mut module,
         Target::Hlsl,
@@ -50,11 +54,13 @@ pub fn write(
             &whole_stores::split,
             &|module, info| padding::spell_out(module, info, edit::is_uniform),
             &|module, info| hazards::mend(module, info, &[Hazard::LowestSnorm]),
+            &matrices::rebuild_from_columns,
             &atomics::spell_out_wide_accesses,
             &bitcasts::route_through_stubs,
         ],
     )?;
     images::unify_formats(&mut module);
+    let detached = entry::detach(&mut module, &info);
     loop_exits::guard(&mut module);
     fxc::localise_struct_arrays(&mut module);
     let marks = TextMarks::new(&mut module, input.wgsl);
@@ -87,6 +93,12 @@ pub fn write(
     let text =
         format!("{}{}{order}\n{code}", command.comments(&name), slots::legend(&placed, register));
     Ok(marks.finish(&text, command.version(), input))
+}
+
+/// naga derives it from the thread's index, though Direct3D may put any thread in any wave.
+pub(super) fn reads_wave_index(function: &naga::Function) -> bool {
+    let wave_index = Some(naga::Binding::BuiltIn(naga::BuiltIn::SubgroupId));
+    function.arguments.iter().any(|argument| argument.binding == wave_index)
 }
 
 fn wave_size(WaveSize { min, max, preferred }: WaveSize) -> String {

@@ -42,6 +42,7 @@ struct Made {
 }
 
 /// Leaves an empty entry point, so that naga keeps its name free. A compute shader stays as it is.
+/// The module's types must not be made anew after this.
 pub fn detach(module: &mut Module, info: &ModuleInfo) -> Option<Detached> {
     let placeholder =
         module.entry_points.first_mut().filter(|it| it.stage != ShaderStage::Compute)?;

@@ -12,6 +12,18 @@ const DECLARATIONS: &str = "
     fn through(p: ptr<function, Outer>, i: u32) { (*p).a[i] = 9; }
 ";
 
+const EVERY_STORE: &str = "
+    s.a[i] = 10 + i;
+    for (var n = 0u; n < 3; n++) { s.a[(i + n) & 3] += n + 1; }
+    s.grid[j][k] = s.a[i];
+    s.inner[j].b[k] = 20 + i;
+    s.inner[k].c = s.inner[j].b[k] + 1;
+    s.a[s.inner[k].c & 3] *= 2;
+    kept.inner[k].b[j] = 30 + i;
+    s.v.x = kept.inner[k].b[j];
+    through(&s, (i + 3) & 3);
+    results[i] = s;";
+
 fn parse(body: &str) -> Module {
     let main = "@compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32)";
     let locals = "let j = i & 1; let k = i >> 1; var s: Outer; var many: array<Outer, 2>;";
@@ -28,14 +40,19 @@ fn validate(module: &Module) -> ModuleInfo {
     Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(module).unwrap()
 }
 
-/// What the HLSL's stores to array elements and whole arrays assign to, from `start` on.
-fn stores(module: &Module, start: &str) -> Vec<String> {
+fn hlsl(module: &Module) -> String {
     let options = hlsl::Options { restrict_indexing: false, ..Default::default() };
     let mut text = String::new();
     let pipeline = hlsl::PipelineOptions::default();
     hlsl::Writer::new(&mut text, &options, &pipeline)
         .write(module, &validate(module), None)
         .unwrap();
+    text
+}
+
+/// What the HLSL's stores to array elements and whole arrays assign to, from `start` on.
+fn stores(module: &Module, start: &str) -> Vec<String> {
+    let text = hlsl(module);
     let lines = text.split_once(start).unwrap().1.lines().take_while(|&line| line != "}");
     let places = lines.filter_map(|line| Some(line.trim().split_once(" = ")?.0));
     let places = places.filter(|place| !place.contains(' ') && *place != "common_to_all");
@@ -76,23 +93,25 @@ fn other_stores_are_left_alone() {
     assert_eq!(stores(&localised(body), "void main("), before);
 }
 
+/// `scripts/run-suites` has FXC reject the first and accept the second. `DXLENS_BLESS=1` rewrites them.
+#[test]
+fn the_samples_for_fxc_are_current() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/targets");
+    for (name, module) in [("direct", parse(EVERY_STORE)), ("localised", localised(EVERY_STORE))] {
+        let (path, text) = (folder.join(format!("{name}-stores.hlsli")), hlsl(&module));
+        if std::env::var_os("DXLENS_BLESS").is_some_and(|value| value == "1") {
+            std::fs::write(&path, &text).unwrap();
+        }
+        assert_eq!(std::fs::read_to_string(path).unwrap().replace("\r\n", "\n"), text);
+    }
+}
+
 #[cfg(feature = "gpu")]
 #[test]
 fn results_are_unchanged() {
-    let body = "
-        s.a[i] = 10 + i;
-        for (var n = 0u; n < 3; n++) { s.a[(i + n) & 3] += n + 1; }
-        s.grid[j][k] = s.a[i];
-        s.inner[j].b[k] = 20 + i;
-        s.inner[k].c = s.inner[j].b[k] + 1;
-        s.a[s.inner[k].c & 3] *= 2;
-        kept.inner[k].b[j] = 30 + i;
-        s.v.x = kept.inner[k].b[j];
-        through(&s, (i + 3) & 3);
-        results[i] = s;";
-    let before = run(&parse(body));
+    let before = run(&parse(EVERY_STORE));
     assert_eq!(before[..20], [11, 4, 3, 9, 11, 0, 0, 0, 20, 0, 21, 0, 0, 0, 0, 0, 30, 0, 0, 0]);
-    assert_eq!(run(&localised(body)), before);
+    assert_eq!(run(&localised(EVERY_STORE)), before);
 }
 
 /// wgpu is built without a way in for a naga module, so the adapter gets it as SPIR-V.
