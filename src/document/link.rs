@@ -34,10 +34,15 @@ impl Document {
         next: (&Document, &Entry),
         translation: &Translation,
     ) -> Translation {
-        let next = next.0.entries().contains(next.1).then(|| NextStage {
+        if !self.entries().contains(entry) || !next.0.entries().contains(next.1) {
+            return self.translate(entry, options);
+        }
+        let (own, pixel) = (self.declarations(entry), next.0.declarations(next.1));
+        let next = NextStage {
             interface: translation.interface(),
-            signature: &next.0.entry_point(next.1).signatures.input,
-        });
-        self.translate_stage(entry, options, next)
+            signature: &pixel.entry.signatures.input,
+            shares: &|source| own.shares_with(&pixel, source),
+        };
+        self.translate_stage(entry, options, Some(next))
     }
 }

@@ -39,7 +39,7 @@ pub(crate) use intrinsics::Intrinsics;
 pub(crate) use link::Linked;
 pub use output::Output;
 pub(crate) use stages::Prepared;
-pub(crate) use survey::{generate, survey};
+pub(crate) use survey::{Saved, generate, survey};
 #[cfg(feature = "gui")]
 pub(crate) use trace::{Detail, Fate, Trace};
 pub use translation::{BoundResource, Status, Translation};
@@ -48,7 +48,7 @@ pub(crate) use validate::{text_for_naga, validate};
 
 /// Changes whenever some input may translate to different text, so that a cache can be keyed on it,
 /// the container and the [options](crate::Options).
-pub const TRANSLATOR_VERSION: u32 = 3;
+pub const TRANSLATOR_VERSION: u32 = 4;
 
 /// One parsed DXIL container. It can be shared between threads.
 pub struct Document {

@@ -1,9 +1,11 @@
 //! The shaders of one pipeline, translated for a description of their inputs.
 
+use super::survey::{declarations, survey};
 use super::{Document, Entry, Status, Translation};
 use crate::container::{FourCc, ReadError, RootSignature};
 use crate::dxil::Stage;
-use crate::inputs::{Capture, Description, InputError, Setup, Shader, Work};
+use crate::inputs::{Capture, Description, InputError, Setup, Work};
+use crate::interface::Declarations;
 use crate::interp;
 use crate::profile::Options;
 
@@ -20,7 +22,17 @@ impl Document {
         interp::Shader { module: self.module(), program: self.program(), entry }
     }
 
-    pub(super) fn root_signature(&self) -> Result<Option<RootSignature>, ReadError> {
+    /// A damaged root signature counts as none. It is reported when a description meets the shader.
+    pub(super) fn declarations(&self, entry: &Entry) -> Declarations<'_> {
+        Declarations {
+            entry: self.entry_point(entry),
+            resources: &self.program().resources,
+            reflection: self.reflection(),
+            root_signature: self.root_signature().ok().flatten(),
+        }
+    }
+
+    fn root_signature(&self) -> Result<Option<RootSignature>, ReadError> {
         self.container().part(FourCc(*b"RTS0")).map(RootSignature::parse).transpose()
     }
 }
@@ -32,8 +44,7 @@ impl Prepared {
         stages: &[(&Document, &Entry)],
         options: &Options,
     ) -> Result<Self, InputError> {
-        let shaders = shaders(description, stages)?;
-        let mut setup = Setup::new(description, &shaders)?;
+        let (mut setup, shaders) = join(description, stages)?;
         let position = |stage| stages.iter().position(|(_, entry)| entry.stage() == stage);
         let captures_vertices =
             matches!(&setup.work, Work::Draw(draw) if draw.capture(Capture::Vertices).is_some());
@@ -59,7 +70,7 @@ impl Prepared {
         for (shader, translation) in shaders.iter().zip(&translations) {
             if translation.status() == Status::Ok {
                 setup.add_harness(translation.interface())?;
-                setup.check_fit(translation.interface(), shader.resources)?;
+                setup.check_fit(translation.interface(), shader)?;
             }
         }
         Ok(Self { setup, translations })
@@ -71,8 +82,7 @@ impl Prepared {
         stages: &[(&Document, &Entry)],
         options: &Options,
     ) -> Result<Setup, InputError> {
-        let shaders = shaders(description, stages)?;
-        let mut setup = Setup::new(description, &shaders)?;
+        let (mut setup, shaders) = join(description, stages)?;
         for (shader, (document, entry)) in shaders.iter().zip(stages) {
             let mut options = options.clone();
             setup.settle_options(shader, &mut options);
@@ -89,19 +99,17 @@ impl Prepared {
     }
 }
 
-fn shaders<'a>(
+fn join<'a>(
     description: &Description,
     stages: &[(&'a Document, &Entry)],
-) -> Result<Vec<Shader<'a>>, InputError> {
-    let shaders = stages.iter().map(|&(document, entry)| {
-        let root_signature = document.root_signature().map_err(|error| {
-            description.sets_line.error(format!("the shader's root signature is damaged: {error}"))
-        })?;
-        Ok(Shader {
-            entry: document.entry_point(entry),
-            resources: &document.program().resources,
-            root_signature,
-        })
-    });
-    shaders.collect()
+) -> Result<(Setup, Vec<Declarations<'a>>), InputError> {
+    if let Some(error) = stages.iter().find_map(|(document, _)| document.root_signature().err()) {
+        let message = format!("the shader's root signature is damaged: {error}");
+        return Err(description.sets_line.error(message));
+    }
+    let shaders = declarations(stages);
+    let mut setup = Setup::new(description, &shaders)?;
+    let surveys = if description.fills_a_heap() { survey(stages) } else { Vec::new() };
+    setup.check_kinds(&shaders, &surveys)?;
+    Ok((setup, shaders))
 }

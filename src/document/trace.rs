@@ -160,7 +160,7 @@ impl Document {
             |name: &'static str, module: &mut Module| trace.record(name, module, detail);
         // The translation reports the same panic, and the steps up to it help to find its cause.
         drop(contained(|| {
-            let findings = &mut Findings::default();
+            let findings = &mut Findings::allowing(&options.allow);
             let (mut module, _) = self.lower(entry, options, None, findings, &mut observe);
             emit::enforce_uniformity(&mut module, options, findings);
             observe("uniformity", &mut module);

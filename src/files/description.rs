@@ -1,6 +1,6 @@
 //! Reads a pipeline description.
 
-use std::fs::File;
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -17,10 +17,10 @@ pub enum DescriptionError {
 /// Gives its text too. It reads no more than shows a description to be too long.
 pub fn read_description(path: &Path) -> Result<(Description, String), DescriptionError> {
     let mut bytes = Vec::new();
-    File::open(path)
+    super::open_input(path)
         .and_then(|file| file.take(Description::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| DescriptionError::Unreadable(path.to_owned(), error))?;
-    let description = Description::parse(&bytes)
-        .map_err(|error| DescriptionError::Malformed(path.to_owned(), error))?;
-    Ok((description, String::from_utf8_lossy(&bytes).into_owned()))
+    let parse = |text: Cow<str>| Ok((Description::parse(text.as_bytes())?, text.into_owned()));
+    let parsed = Description::decode(&bytes).and_then(parse);
+    parsed.map_err(|error| DescriptionError::Malformed(path.to_owned(), error))
 }

@@ -19,3 +19,5 @@ pub use open::{
 };
 pub use protected::open_input;
 pub use write::write_atomically;
+#[cfg(feature = "gui")]
+pub use write::write_back;

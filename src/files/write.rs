@@ -14,6 +14,16 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, bytes)
 }
 
+/// Saves an edited document, which may replace `origin`, the file that it was loaded from, but no
+/// other input.
+#[cfg(feature = "gui")]
+pub fn write_back(path: &Path, origin: &Path, bytes: &[u8]) -> io::Result<()> {
+    match (fs::canonicalize(path), fs::canonicalize(origin)) {
+        (Ok(path), Ok(origin)) if path == origin => replace(&path, bytes),
+        _ => write_atomically(path, bytes),
+    }
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {

@@ -42,6 +42,7 @@ codes! {
     Internal "internal-error" Error Bug "The translator broke one of its own rules." "report this with the shader attached";
     InvalidOutput "invalid-output" Error Bug "naga rejects WGSL that the preflight accepted." "report this with the shader attached";
     NotInTarget "not-in-target" Error TargetLimit "The WGSL is complete, but SPIR-V, MSL, HLSL or GLSL, as naga writes it, lacks something that the shader needs." "try --profile browser, which does without number types and binding arrays that a target may lack";
+    AssumedMapped "assumed-mapped" Error Approximated "The shader calls `CheckAccessFullyMapped`. In SPIR-V, MSL, HLSL and GLSL it is always true, as in WGSL, though their APIs have tiled resources." "bind only resources that are fully mapped, and pass --allow assumed-mapped";
     ProvokingVertex "provoking-vertex" Error Approximated "Direct3D takes a flat input from a primitive's first vertex. OpenGL takes the last, unless the host says otherwise." "call glProvokingVertex(GL_FIRST_VERTEX_CONVENTION) before drawing, and pass --allow provoking-vertex";
     BackEndFailed "back-end-failed" Error Bug "naga panicked while writing SPIR-V, MSL, HLSL or GLSL. The other targets are not affected." "report this with the shader attached";
     Unreadable "unreadable" Error Malformed "The file is missing, cut short, damaged, or not a DXIL shader. The message gives the offset and the cause." "";
@@ -61,7 +62,7 @@ codes! {
     LinkType "link-type" Error Malformed "The two stages give a varying different kinds of number." "declare it with one type in both";
     LinkComponents "link-components" Warning Malformed "The pixel shader declares more components of a varying than the vertex shader writes. The others read 0." "declare it with one type in both";
     LinkRegister "link-register" Warning Malformed "The two stages keep a varying in different registers. dxlens matches them by semantic, but Direct3D would not link them." "declare the varyings in the same order in both";
-    LinkBinding "link-binding" Note Assumed "The two stages declare or use one register differently, so each has its own binding." "bind each stage's view to its binding";
+    LinkBinding "link-binding" Note Assumed "Each stage has its own binding for one register, since the two do not share it, or use it in different ways." "bind each stage's view to its binding";
     EmulatedType "emulated-type" Note Emulated "A number type or operation that the profile lacks is computed exactly with 32-bit values." "";
     UnfusedFma "unfused-fma" Error Approximated "WGSL's fma may round twice where Direct3D's rounds once." "leave out --no-emulation";
     UnkeptPrecise "unkept-precise" Error Approximated "WGSL has no `precise`, so with emulation off a driver may fuse or reorder such arithmetic." "leave out --no-emulation";

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::compare::Check;
 use super::{Buffer, BufferId, DataFormat, Sampler, Scenes, ShaderTable};
-use crate::dxil::{Register, ResourceClass, Stage};
+use crate::dxil::{Register, ResourceClass, ResourceKind, Stage};
+use crate::interface::Visibility;
 
 /// A line of the description, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +43,12 @@ pub struct Description {
     pub checks: Vec<Check>,
 }
 
+impl Description {
+    pub fn fills_a_heap(&self) -> bool {
+        self.sets.iter().flatten().any(|it| matches!(it.place, Place::Heap(_)))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct NamedShader {
     pub stage: Stage,
@@ -55,13 +62,14 @@ pub struct Resource {
     pub class: ResourceClass,
     pub target: Target,
     pub place: Place,
+    pub visibility: Visibility,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
     Buffer {
         buffer: BufferId,
-        layout: Layout,
+        kind: ResourceKind,
         has_counter: bool,
         mapped_tiles: Option<u32>,
     },
@@ -71,16 +79,10 @@ pub enum Target {
     Scene(Range<usize>),
 }
 
-/// How a view reads its buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    Constants,
-    Raw,
-    Structured,
-    Typed,
-    /// A texture of any shape but 3D.
-    Layers,
-    Volume,
+/// The `Kind` of a buffer or texture.
+pub fn kind_name(kind: ResourceKind, is_writable: bool) -> String {
+    let name = if kind == ResourceKind::CBuffer { "ConstantBuffer" } else { kind.name() };
+    format!("{}{name}", if is_writable { "RW" } else { "" })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +99,7 @@ pub enum RootParameter {
     Descriptor {
         buffer: BufferId,
         class: ResourceClass,
-        layout: Layout,
+        kind: ResourceKind,
     },
 }
 

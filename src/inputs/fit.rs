@@ -1,23 +1,22 @@
 //! Whether a setup gives a translated shader all that it binds and reads.
 
-use super::description::Layout;
 use super::read::quoted;
-use super::{BufferView, InputError, Setup, View, ViewId, Work};
-use crate::dxil;
+use super::{BufferView, Capture, InputError, Setup, View, ViewId, Work};
+use crate::dxil::{ResourceKind, Stage};
 use crate::interface::{
-    Binding, BindingKind, Contents, Dimension, Interface, NumberKind, PipelineStage, SampleType,
-    Source, TextureShape,
+    Binding, BindingKind, Contents, Declarations, Dimension, Interface, NumberKind, PipelineStage,
+    SampleType, Source, TextureShape,
 };
 use crate::profile::{Encoding, Format};
 
 impl Setup {
     /// What one element of a binding is bound to. A heap has a binding for each type that the
     /// shader reads it as, so a view that does not fit counts as none.
-    pub fn bound_to(&self, binding: &Binding, element: u32) -> Option<ViewId> {
+    pub fn bound_to(&self, binding: &Binding, element: u32, stage: Stage) -> Option<ViewId> {
         if let BindingKind::Storage { contents: Contents::Records(wanted), .. } = binding.kind {
             return self.records.iter().find(|(records, _)| *records == wanted).map(|it| it.1);
         }
-        let (id, view) = self.view(binding.source.offset(element)?)?;
+        let (id, view) = self.view(binding.source.offset(element)?, stage)?;
         self.misfit(binding.kind, view).is_none().then_some(id)
     }
 
@@ -25,30 +24,25 @@ impl Setup {
     pub fn check_fit(
         &self,
         interface: &Interface,
-        declared: &dxil::Resources,
+        shader: &Declarations,
     ) -> Result<(), InputError> {
+        let (stage, declared) = (shader.entry.stage, shader.resources);
         for binding in &interface.bindings {
             let Source::Register(register) = binding.source else { continue };
             let resource = declared.by_register(register).map(|id| &declared[id]);
-            let first = resource.and_then(dxil::Resource::register).unwrap_or(register);
-            let last =
-                first
-                    .index
-                    .saturating_add(resource.map_or(0, |it| {
-                        it.count.map_or(u32::MAX, |count| count.saturating_sub(1))
-                    }));
-            let span =
-                Source::Register(first)..=Source::Register(dxil::Register { index: last, ..first });
-            if self.sources.range(span).next().is_none() {
+            let first = resource.and_then(|it| it.register()).unwrap_or(register);
+            if self.view(binding.source, stage).is_none()
+                && resource.is_none_or(|it| self.sources.of(it, stage).next().is_none())
+            {
                 let name = quoted(&binding.name);
                 return Err(self.sets_line.error(format!(
-                    "DescriptorSets: {first} is missing, which the shader uses as {name}"
+                    "DescriptorSets: {first} is missing, which the {stage} shader uses as {name}"
                 )));
             }
             for source in
                 (0..binding.count.unwrap_or(1)).filter_map(|step| binding.source.offset(step))
             {
-                let Some((_, view)) = self.view(source) else { continue };
+                let Some((_, view)) = self.view(source, stage) else { continue };
                 if let Some(need) = self.misfit(binding.kind, view) {
                     let line =
                         if let View::Buffer(view) = view { view.line } else { self.sets_line };
@@ -70,21 +64,19 @@ impl Setup {
                 )));
             }
         }
-        let output = interface
-            .outputs
-            .iter()
-            .find(|it| interface.stage == PipelineStage::Fragment && it.location == 0);
-        let (Some(output), Some(target)) = (output, draw.target.map(|id| &self.buffers[id.0]))
-        else {
-            return Ok(());
-        };
-        if target.format.view_format(target.channels).map(number_kind) != Some(output.kind) {
-            let message = format!(
-                "the shader writes {} to {}, whose Format is of another kind",
-                output.wgsl_type(),
-                quoted(&target.name)
-            );
-            return Err(target.line.error(message));
+        let outputs =
+            interface.outputs.iter().filter(|_| interface.stage == PipelineStage::Fragment);
+        for output in outputs {
+            let found = draw.attachments().find(|it| it.0 == Capture::Target(output.location));
+            let Some(target) = found.map(|(_, id)| &self.buffers[id.0]) else { continue };
+            if target.format.view_format(target.channels).map(number_kind) != Some(output.kind) {
+                let message = format!(
+                    "the shader writes {} to {}, whose Format is of another kind",
+                    output.wgsl_type(),
+                    quoted(&target.name)
+                );
+                return Err(target.line.error(message));
+            }
         }
         Ok(())
     }
@@ -117,11 +109,13 @@ impl Setup {
                 }
             }
             BindingKind::Storage { is_writable, .. } => {
-                unless(buffer.is_some_and(|it| it.is_writable || !is_writable), "a buffer")
+                let fits = |it: &BufferView| !it.is_texture() && (it.is_writable || !is_writable);
+                unless(buffer.is_some_and(fits), "a buffer")
             }
-            BindingKind::Uniform { .. } => {
-                unless(buffer.is_some_and(|it| it.layout == Layout::Constants), "a ConstantBuffer")
-            }
+            BindingKind::Uniform { .. } => unless(
+                buffer.is_some_and(|it| it.kind == ResourceKind::CBuffer),
+                "a ConstantBuffer",
+            ),
             BindingKind::Texture { shape, sample } => match buffer.filter(|it| it.is_texture()) {
                 Some(view) => {
                     self.texture_misfit(view, shape, self.sampled_format(view, sample), sample)

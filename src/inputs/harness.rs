@@ -1,9 +1,9 @@
 //! The buffers of a harnessed stage, which a description gives by name.
 
-use super::description::{Layout, Line};
+use super::description::Line;
 use super::read::quoted;
 use super::{Buffer, BufferId, Bytes, DataFormat, InputError, Notation, Setup, View, Work};
-use crate::dxil::ResourceClass;
+use crate::dxil::{ResourceClass, ResourceKind};
 use crate::interface::{Harness, Interface, RecordBuffer, Records, Unit};
 
 /// The most that is made up for a buffer that the description leaves out.
@@ -47,7 +47,7 @@ impl Setup {
                 }
             }
             let class = if buffer.is_output { ResourceClass::Uav } else { ResourceClass::Srv };
-            let view = self.plain_view(given.line, id, class, Layout::Structured);
+            let view = self.plain_view(given.line, id, class, ResourceKind::StructuredBuffer);
             let view = self.add(View::Buffer(view));
             self.records.push((buffer.records, view));
         }

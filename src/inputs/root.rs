@@ -1,15 +1,16 @@
 //! Binds registers as the shader's own root signature says.
 
-use super::description::{Layout, Line, RootParameter};
+use super::description::{Line, RootParameter};
 use super::sampler::{ADDRESSES, COMPARISONS, finite};
 use super::setup::Heaps;
+use super::sources::Sources;
 use super::{
     Address, Border, Comparison, Description, Filter, InputError, Sampler, Setup, View, ViewId,
 };
 use crate::container::root_signature::{ParameterKind, Range, StaticSampler};
 use crate::container::{Registers, RootSignature};
-use crate::dxil::{Register, ResourceClass};
-use crate::interface::Source;
+use crate::dxil::{Register, ResourceClass, ResourceKind};
+use crate::interface::{Source, Visibility};
 
 /// Ranges may overlap in a heap, so their number alone does not bound this.
 const MAX_REGISTERS: usize = 1 << 20;
@@ -28,12 +29,13 @@ impl Setup {
                 "the root signature has {wanted} parameters, but RootParameters has {found}"
             )));
         }
-        let mut bound = Vec::new();
+        let (mut bound, mut lent) = (Vec::new(), Vec::new());
         let mut sets = heaps.set_starts.iter();
         let mut next_table = [0; 2];
         for (index, parameter) in signature.parameters.iter().enumerate() {
             let line = given.get(index).map_or(self.sets_line, |&(line, _)| line);
-            let (register, buffer, layout) =
+            let visibility = Visibility::from_code(parameter.visibility);
+            let (register, buffer, kind) =
                 match (&parameter.kind, given.get(index).map(|&(_, it)| it)) {
                     (ParameterKind::Table(_), _) if description.binds_by_register => continue,
                     (ParameterKind::Table(ranges), given @ (None | Some(RootParameter::Table))) => {
@@ -42,7 +44,7 @@ impl Setup {
                                 line.error("no descriptor set is left for this table")
                             })?;
                         }
-                        bind_table(ranges, heaps, &mut next_table, &mut bound, line)?;
+                        bind_table(ranges, visibility, heaps, &mut next_table, &mut bound, line)?;
                         continue;
                     }
                     // Without RootParameters, the register may still have a DirectXBinding.
@@ -50,36 +52,39 @@ impl Setup {
                     (
                         ParameterKind::Constants { register, .. },
                         Some(RootParameter::Constants(buffer)),
-                    ) => (first(register), buffer, Layout::Constants),
+                    ) => (first(register), buffer, ResourceKind::CBuffer),
                     (
                         ParameterKind::Descriptor { register, .. },
-                        Some(RootParameter::Descriptor { buffer, class, layout }),
-                    ) if class == first(register).class => (first(register), buffer, layout),
+                        Some(RootParameter::Descriptor { buffer, class, kind }),
+                    ) if class == first(register).class => (first(register), buffer, kind),
                     _ => {
                         return Err(line.error(format!(
                             "parameter {index} of the root signature is of another kind"
                         )));
                     }
                 };
-            let view = self.plain_view(line, buffer, register.class, layout);
-            bound.push((register, self.add(View::Buffer(view))));
+            let view = self.plain_view(line, buffer, register.class, kind);
+            bound.push((register, visibility, self.add(View::Buffer(view))));
         }
-        for (register, sampler) in static_samplers(signature) {
-            if !description.binds_by_register || self.view(Source::Register(register)).is_none() {
-                bound.push((register, self.add(View::Sampler(sampler))));
+        for (register, visibility, sampler) in static_samplers(signature) {
+            let (source, id) = (Source::Register(register), self.add(View::Sampler(sampler)));
+            if description.binds_by_register {
+                self.sources.fall_back(source, visibility, id);
+                lent.push((source, id));
+            } else {
+                bound.push((register, visibility, id));
             }
         }
-        bound.sort_unstable();
-        bound.dedup();
-        if let Some(pair) = bound.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            let message = format!(
-                "the root signature binds {} differently for each stage, which a run cannot",
-                pair[0].0
-            );
-            return Err(self.sets_line.error(message));
+        // By register, a stage that has no sampler of its own takes another's.
+        lent.into_iter().for_each(|(it, id)| self.sources.fall_back(it, Visibility::All, id));
+        let mut own = Sources::default();
+        for (register, visibility, id) in bound {
+            if own.bind(Source::Register(register), visibility, id) {
+                let message = format!("the root signature binds {register} twice for one stage");
+                return Err(self.sets_line.error(message));
+            }
+            self.sources.bind(Source::Register(register), visibility, id);
         }
-        self.sources
-            .extend(bound.into_iter().map(|(register, id)| (Source::Register(register), id)));
         Ok(())
     }
 }
@@ -87,9 +92,10 @@ impl Setup {
 /// Binds the table that starts at `starts` in its heap, and moves that to its end.
 fn bind_table(
     ranges: &[Range],
+    visibility: Visibility,
     heaps: &Heaps,
     starts: &mut [usize; 2],
-    bound: &mut Vec<(Register, ViewId)>,
+    bound: &mut Vec<(Register, Visibility, ViewId)>,
     line: Line,
 ) -> Result<(), InputError> {
     let (heap, start) = match ranges.first().map(|range| first(&range.registers).class) {
@@ -105,7 +111,7 @@ fn bind_table(
         for (index, &(class, id)) in (registers.first..=registers.last).zip(descriptors) {
             // A range may span descriptors that the shader never reads.
             if class == register.class {
-                bound.push((Register { index, ..register }, id));
+                bound.push((Register { index, ..register }, visibility, id));
             }
             next += 1;
         }
@@ -120,7 +126,7 @@ fn bind_table(
     Ok(())
 }
 
-fn first(registers: &Registers) -> Register {
+pub(super) fn first(registers: &Registers) -> Register {
     let mut classes = (0..).map_while(ResourceClass::from_code);
     let class =
         classes.find(|class| class.letter() == registers.letter).unwrap_or(ResourceClass::Srv);
@@ -129,8 +135,11 @@ fn first(registers: &Registers) -> Register {
 
 pub(super) fn static_samplers(
     signature: &RootSignature,
-) -> impl Iterator<Item = (Register, Sampler)> {
-    signature.samplers.iter().map(|it| (first(&it.register), static_sampler(it)))
+) -> impl Iterator<Item = (Register, Visibility, Sampler)> {
+    signature
+        .samplers
+        .iter()
+        .map(|it| (first(&it.register), Visibility::from_code(it.visibility), static_sampler(it)))
 }
 
 fn static_sampler(sampler: &StaticSampler) -> Sampler {

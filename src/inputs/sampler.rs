@@ -21,6 +21,25 @@ pub struct Sampler {
     pub is_min_max: bool,
 }
 
+impl Sampler {
+    /// As a description has it when it gives only a name.
+    pub fn plain(name: String) -> Self {
+        Self {
+            name,
+            min_filter: Filter::Linear,
+            mag_filter: Filter::Linear,
+            mip_filter: Filter::Nearest,
+            address: [Address::Clamp; 3],
+            border: Border::Transparent,
+            lod_range: [0.0, f32::MAX],
+            lod_bias: 0.0,
+            anisotropy: 1,
+            comparison: None,
+            is_min_max: false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Filter {

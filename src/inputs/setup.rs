@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::ops::Index;
 
-use super::description::{Layout, Line, Place, Resource, Target};
+use super::description::{Line, Place, Resource, Target};
 use super::read::quoted;
+use super::sources::Sources;
 use super::{
     Buffer, BufferId, Bytes, Capture, Description, Draw, Extent, InputError, Sampler, SceneId,
     Scenes, Topology, Work,
 };
-use crate::container::RootSignature;
-use crate::dxil::{self, EntryPoint, InputPrimitive, Register, ResourceClass, StageState};
-use crate::interface::{Records, Source};
+use crate::dxil::{InputPrimitive, Register, ResourceClass, ResourceKind, Stage, StageState};
+use crate::interface::{Declarations, Records, Source, Visibility};
 use crate::profile::{Format, Options};
 
 /// Each view has its own copy of its buffer.
@@ -22,25 +22,6 @@ const MAX_OPEN_ARRAY_LENGTH: u32 = 256;
 const TILE_BYTES: u64 = 65536;
 const ROW_BYTES: u32 = 16;
 const MAX_CONSTANT_BYTES: usize = 65536;
-
-/// What a setup needs to know of one stage.
-pub struct Shader<'a> {
-    pub entry: &'a EntryPoint,
-    pub resources: &'a dxil::Resources,
-    pub root_signature: Option<RootSignature>,
-}
-
-impl Shader<'_> {
-    /// A description has no topologies with adjacency, so a geometry shader decides.
-    fn adjacency(&self) -> Option<Topology> {
-        let StageState::Geometry(state) = self.entry.state else { return None };
-        match state.input {
-            InputPrimitive::LineWithAdjacency => Some(Topology::LinesWithAdjacency),
-            InputPrimitive::TriangleWithAdjacency => Some(Topology::TrianglesWithAdjacency),
-            _ => None,
-        }
-    }
-}
 
 /// A place in a setup's views.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,7 +42,7 @@ pub struct BufferView {
     pub buffer: BufferId,
     /// Which of the buffer's arrays of data.
     pub array_index: usize,
-    pub layout: Layout,
+    pub kind: ResourceKind,
     pub is_writable: bool,
     /// Of a typed buffer or a texture; `None` leaves it to the shader.
     pub format: Option<Format>,
@@ -72,11 +53,11 @@ pub struct BufferView {
 
 impl BufferView {
     pub fn is_texture(&self) -> bool {
-        matches!(self.layout, Layout::Layers | Layout::Volume)
+        self.kind.is_texture()
     }
 
     pub fn is_volume(&self) -> bool {
-        self.layout == Layout::Volume
+        self.kind == ResourceKind::Texture3D
     }
 }
 
@@ -85,10 +66,14 @@ pub struct Setup {
     pub buffers: Vec<Buffer>,
     pub scenes: Scenes,
     pub work: Work,
+    /// Of the shaders, in their order.
+    pub stages: Vec<Stage>,
+    /// Where the description does not quite fit them.
+    pub notes: Vec<String>,
     pub(super) views: Vec<View>,
     /// The buffers of a harness.
     pub(super) records: Vec<(Records, ViewId)>,
-    pub(super) sources: BTreeMap<Source, ViewId>,
+    pub(super) sources: Sources,
     pub(super) sets_line: Line,
 }
 
@@ -153,20 +138,22 @@ impl Index<ViewId> for Setup {
 }
 
 impl Setup {
-    pub fn new(description: &Description, shaders: &[Shader]) -> Result<Self, InputError> {
+    pub fn new(description: &Description, shaders: &[Declarations]) -> Result<Self, InputError> {
         let mut setup = Self {
             buffers: description.buffers.clone(),
             scenes: description.scenes.clone(),
             work: description.work.clone(),
+            stages: shaders.iter().map(|it| it.entry.stage).collect(),
+            notes: Vec::new(),
             views: Vec::new(),
             records: Vec::new(),
-            sources: BTreeMap::new(),
+            sources: Sources::default(),
             sets_line: description.sets_line,
         };
         if let Work::Draw(draw) = &mut setup.work {
-            draw.topology = shaders.iter().find_map(Shader::adjacency).unwrap_or(draw.topology);
+            draw.topology = shaders.iter().find_map(adjacency).unwrap_or(draw.topology);
         }
-        let root_signature = shaders.iter().find_map(|shader| shader.root_signature.as_ref());
+        let root_signature = Declarations::root_signature_of(shaders);
         let heaps = setup.add_sets(description, root_signature.is_some())?;
         match (root_signature, description.root_parameters.first()) {
             (Some(signature), _) => setup.apply_root_signature(signature, description, &heaps)?,
@@ -175,17 +162,12 @@ impl Setup {
             }
             (None, None) => {}
         }
-        for &(stage, block) in &description.push_constants {
-            setup.add_push_constants(
-                block,
-                shaders.iter().find(|shader| shader.entry.stage == stage),
-            )?;
-        }
+        setup.add_push_constants(&description.push_constants, shaders)?;
         Ok(setup)
     }
 
-    pub fn view(&self, source: Source) -> Option<(ViewId, &View)> {
-        self.sources.get(&source).map(|&id| (id, &self.views[id.0]))
+    pub fn view(&self, source: Source, stage: Stage) -> Option<(ViewId, &View)> {
+        self.sources.get(source, stage).map(|id| (id, &self[id]))
     }
 
     /// One of a harness's buffers, with its bytes before the run.
@@ -201,12 +183,12 @@ impl Setup {
 
     /// Tells a translation what the shader cannot: formats, array lengths, and constant buffers that
     /// are larger than declared. What `options` already says wins, and changes the views.
-    pub fn settle_options(&mut self, shader: &Shader, options: &mut Options) {
+    pub fn settle_options(&mut self, shader: &Declarations, options: &mut Options) {
         if options.array_length == Options::default().array_length {
             options.array_length = options.array_length.max(self.open_array_length(shader));
         }
-        for (source, id) in &self.sources {
-            let (&Source::Register(register), View::Buffer(view)) = (source, &mut self.views[id.0])
+        for (source, id) in self.sources.within(.., shader.entry.stage) {
+            let (Source::Register(register), View::Buffer(view)) = (source, &mut self.views[id.0])
             else {
                 continue;
             };
@@ -215,7 +197,7 @@ impl Setup {
             else {
                 continue;
             };
-            if view.layout == Layout::Constants {
+            if view.kind == ResourceKind::CBuffer {
                 let size = self.buffers[view.buffer.0].size().min(MAX_CONSTANT_BYTES) as u32;
                 if declared
                     .shape
@@ -224,7 +206,7 @@ impl Setup {
                 {
                     options.bound.entry(register).or_insert(size.next_multiple_of(ROW_BYTES));
                 }
-            } else if view.layout == Layout::Typed || view.is_texture() {
+            } else if view.kind.is_typed() {
                 if declared.has_64_bit_atomics && view.format == Some(Format::Rg32Uint) {
                     view.format = Some(Format::R64Uint);
                 }
@@ -237,15 +219,16 @@ impl Setup {
     }
 
     /// The length that holds all that is bound to the heaps and to the shader's unbounded arrays.
-    fn open_array_length(&self, shader: &Shader) -> u32 {
-        let last_indices = self.sources.keys().filter_map(|&source| match source {
-            Source::ResourceHeap(index) | Source::SamplerHeap(index) => Some(index),
-            Source::Register(register) => {
-                let array = &shader.resources[shader.resources.by_register(register)?];
-                Some(register.index - array.lower_bound.filter(|_| array.count.is_none())?)
-            }
-            Source::Host => None,
-        });
+    fn open_array_length(&self, shader: &Declarations) -> u32 {
+        let last_indices =
+            self.sources.within(.., shader.entry.stage).filter_map(|(source, _)| match source {
+                Source::ResourceHeap(index) | Source::SamplerHeap(index) => Some(index),
+                Source::Register(register) => {
+                    let array = &shader.resources[shader.resources.by_register(register)?];
+                    Some(register.index - array.lower_bound.filter(|_| array.count.is_none())?)
+                }
+                Source::Host => None,
+            });
         last_indices.max().map_or(0, |last| last.min(MAX_OPEN_ARRAY_LENGTH - 1) + 1)
     }
 
@@ -325,17 +308,16 @@ impl Setup {
         line: Line,
         buffer: BufferId,
         class: ResourceClass,
-        layout: Layout,
+        kind: ResourceKind,
     ) -> BufferView {
         let Buffer { format, channels, .. } = self.buffers[buffer.0];
-        let is_typed = matches!(layout, Layout::Typed | Layout::Layers | Layout::Volume);
         BufferView {
             line,
             buffer,
             array_index: 0,
-            layout,
+            kind,
             is_writable: class == ResourceClass::Uav,
-            format: format.view_format(channels).filter(|_| is_typed),
+            format: format.view_format(channels).filter(|_| kind.is_typed()),
             has_counter: false,
             mapped_bytes: None,
         }
@@ -368,8 +350,12 @@ impl Setup {
                         resource.line.error("the resources are too many or too large")
                     })?;
                     let id = self.add(view);
-                    if self.sources.insert(source, id).is_some() && !may_clash {
-                        return Err(resource.line.error(format!("{source} is bound twice")));
+                    if self.sources.bind(source, resource.visibility, id) && !may_clash {
+                        let mut message = format!("{source} is bound twice");
+                        if self.stages.len() > 1 && matches!(source, Source::Register(_)) {
+                            message += "; a `Visibility` gives each stage its own";
+                        }
+                        return Err(resource.line.error(message));
                     }
                     if let Place::Register(_) = resource.place {
                         let heap =
@@ -385,7 +371,7 @@ impl Setup {
             (&heaps.samplers, Source::SamplerHeap),
         ] {
             for (&(_, id), index) in heap.iter().zip(0..) {
-                self.sources.entry(source(index)).or_insert(id);
+                self.sources.fall_back(source(index), Visibility::All, id);
             }
         }
         Ok(heaps)
@@ -395,12 +381,12 @@ impl Setup {
         match resource.target {
             Target::Sampler(index) => vec![View::Sampler(description.samplers[index].clone())],
             Target::Scene(ref tops) => tops.clone().map(SceneId).map(View::Scene).collect(),
-            Target::Buffer { buffer, layout, has_counter, mapped_tiles } => {
+            Target::Buffer { buffer, kind, has_counter, mapped_tiles } => {
                 let contents = &self.buffers[buffer.0];
                 let mapped_bytes = mapped_tiles
                     .map(|tiles| u64::from(tiles) * TILE_BYTES)
                     .filter(|&mapped| mapped < contents.size() as u64);
-                let plain = self.plain_view(resource.line, buffer, resource.class, layout);
+                let plain = self.plain_view(resource.line, buffer, resource.class, kind);
                 let view = |array_index| BufferView {
                     array_index,
                     has_counter,
@@ -412,30 +398,48 @@ impl Setup {
         }
     }
 
-    /// DXIL has no push constants: the compiler makes their block one more constant buffer.
+    /// DXIL has no push constants: the compiler makes their block one more constant buffer. A stage
+    /// without a block sees that of another.
     fn add_push_constants(
         &mut self,
-        block: BufferId,
-        shader: Option<&Shader>,
+        blocks: &[(Stage, BufferId)],
+        shaders: &[Declarations],
     ) -> Result<(), InputError> {
-        let Buffer { line, ref name, .. } = self.buffers[block.0];
-        let declared = shader.into_iter().flat_map(|shader| shader.resources.iter());
-        let unbound: Vec<Register> = declared
-            .filter_map(|(_, resource)| resource.register())
-            .filter(|&it| {
-                it.class == ResourceClass::Cbv && self.view(Source::Register(it)).is_none()
-            })
-            .collect();
-        let [register] = unbound[..] else {
-            return Err(line.error(format!(
-                "{} go to the one constant buffer of their stage that has no binding, but {} have none",
-                quoted(name),
-                unbound.len()
-            )));
-        };
-        let view = self.plain_view(line, block, ResourceClass::Cbv, Layout::Constants);
-        let id = self.add(View::Buffer(view));
-        self.sources.insert(Source::Register(register), id);
+        let mut bound = Vec::new();
+        for &(stage, block) in blocks {
+            let Buffer { line, ref name, .. } = self.buffers[block.0];
+            let own = shaders.iter().find(|shader| shader.entry.stage == stage);
+            let declared = own.into_iter().flat_map(|shader| shader.resources.iter());
+            let unbound: Vec<Register> = declared
+                .filter_map(|(_, resource)| resource.register())
+                .filter(|&it| {
+                    it.class == ResourceClass::Cbv
+                        && self.view(Source::Register(it), stage).is_none()
+                })
+                .collect();
+            let [register] = unbound[..] else {
+                return Err(line.error(format!(
+                    "{} go to the one constant buffer of their stage that has no binding, but {} have none",
+                    quoted(name),
+                    unbound.len()
+                )));
+            };
+            let view = self.plain_view(line, block, ResourceClass::Cbv, ResourceKind::CBuffer);
+            let (source, id) = (Source::Register(register), self.add(View::Buffer(view)));
+            self.sources.bind(source, Visibility::Only(stage), id);
+            bound.push((source, id));
+        }
+        bound.into_iter().for_each(|(it, id)| self.sources.fall_back(it, Visibility::All, id));
         Ok(())
+    }
+}
+
+/// A description has no topologies with adjacency, so a geometry shader decides.
+fn adjacency(shader: &Declarations) -> Option<Topology> {
+    let StageState::Geometry(state) = shader.entry.state else { return None };
+    match state.input {
+        InputPrimitive::LineWithAdjacency => Some(Topology::LinesWithAdjacency),
+        InputPrimitive::TriangleWithAdjacency => Some(Topology::TrianglesWithAdjacency),
+        _ => None,
     }
 }

@@ -1,12 +1,11 @@
 //! Each buffer of a setup as a table of records, with the names and types that its shaders give it.
 
-use super::description::Layout;
 use super::survey::{Survey, Surveyed};
 use super::{
     Buffer, BufferId, BufferView, Capture, DataFormat, Extent, Field, Notation, Setup, View, Work,
     signature_fields,
 };
-use crate::dxil::Stage;
+use crate::dxil::{ResourceKind, Stage};
 use crate::interface::Source;
 use crate::profile::{Encoding, Format};
 
@@ -30,6 +29,8 @@ pub struct Sheet {
     pub name: String,
     /// Where the shader finds it.
     pub source: Option<Source>,
+    /// Whose it is, if another stage has another view there.
+    pub stage: Option<Stage>,
     pub purpose: Purpose,
     /// The bytes of one record: a structure, a texel or a vertex. Never 0.
     pub stride: usize,
@@ -49,20 +50,26 @@ impl Sheet {
     pub fn all(setup: &Setup, surveys: &[Survey]) -> Vec<Self> {
         let mut sheets: Vec<Self> = Vec::new();
         let mut seen = rustc_hash::FxHashSet::default();
-        let mut views: Vec<_> =
-            setup.sources.iter().map(|(&source, id)| (source, &setup.views[id.0])).collect();
+        let of_stage =
+            |stage| setup.sources.within(.., stage).map(move |(source, id)| (source, stage, id));
+        let mut views: Vec<_> = surveys.iter().flat_map(|it| of_stage(it.stage)).collect();
         // Of two views of one buffer, the writable one shows the results.
-        views.sort_by_key(|(_, view)| !matches!(view, View::Buffer(it) if it.is_writable));
-        for (source, view) in views {
-            if let View::Buffer(view) = view
+        let is_writable = |id| matches!(&setup[id], View::Buffer(it) if it.is_writable);
+        views.sort_by_key(|&(source, _, id)| (!is_writable(id), source));
+        for (source, stage, id) in views {
+            if let View::Buffer(view) = &setup[id]
                 && seen.insert((view.buffer, view.array_index))
             {
-                let users = surveys.iter().filter_map(|it| it.resource_at(source));
-                let surveyed = users.max_by_key(|it| it.record_size());
-                sheets.push(Self::of_view(setup, source, view, surveyed));
+                let found = |it: &Survey| setup.sources.get(source, it.stage);
+                let users = surveys.iter().filter(|it| found(it) == Some(id));
+                let surveyed =
+                    users.filter_map(|it| it.resource_at(source)).max_by_key(|it| it.record_size());
+                let is_own = surveys.iter().filter_map(found).any(|other| other != id);
+                let stage = is_own.then_some(stage);
+                sheets.push(Self { stage, ..Self::of_view(setup, source, view, surveyed) });
             }
         }
-        sheets.sort_by_key(|it| (it.purpose != Purpose::Constants, it.source));
+        sheets.sort_by_key(|it| (it.purpose != Purpose::Constants, it.source, it.stage));
         let plain = |id, purpose| Self::plain(&setup.buffers, id, purpose);
         if let Work::Draw(draw) = &setup.work {
             let fields = draw.attributes.iter();
@@ -104,6 +111,7 @@ impl Sheet {
             array_index: 0,
             name: buffer.name.clone(),
             source: None,
+            stage: None,
             purpose,
             stride: (columns * bytes) as usize,
             fields: vec![Field::vector(String::new(), buffer.format, 0, columns)],
@@ -122,8 +130,8 @@ impl Sheet {
         view: &BufferView,
         surveyed: Option<&Surveyed>,
     ) -> Self {
-        let purpose = match view.layout {
-            Layout::Constants => Purpose::Constants,
+        let purpose = match view.kind {
+            ResourceKind::CBuffer => Purpose::Constants,
             _ if view.is_writable => Purpose::Writable,
             _ => Purpose::ReadOnly,
         };

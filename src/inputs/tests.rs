@@ -1,6 +1,7 @@
 //! Descriptions that are read, and the errors of those that are not.
 
 use super::*;
+use crate::dxil::Stage;
 use crate::interface::Source;
 use crate::profile::Format;
 
@@ -44,6 +45,17 @@ fn a_description_is_read_with_any_line_ending() {
 }
 
 #[test]
+fn utf_16_is_read_if_it_has_its_mark() {
+    let marked = format!("\u{feff}{TEXT}");
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = marked.encode_utf16().flat_map(order).collect();
+        assert_eq!(Description::parse(&bytes), parse(TEXT));
+        assert!(Description::parse(&bytes[2..]).unwrap_err().message.contains("byte-order mark"));
+    }
+    assert_eq!(Description::parse(b"Shaders:\n# caf\xe9").unwrap_err().line, 2);
+}
+
+#[test]
 fn a_mismatch_names_the_buffer_the_element_and_both_values() {
     let description = parse(TEXT).unwrap();
     let found: Vec<_> =
@@ -54,7 +66,7 @@ fn a_mismatch_names_the_buffer_the_element_and_both_values() {
 #[test]
 fn an_array_takes_consecutive_registers() {
     let setup = Setup::new(&parse(TEXT).unwrap(), &[]).unwrap();
-    let view = |source| match setup.view(source) {
+    let view = |source| match setup.view(source, Stage::Compute) {
         Some((_, View::Buffer(view))) => Some((view.buffer.0, view.array_index, view.format)),
         _ => None,
     };
@@ -91,6 +103,8 @@ fn an_error_names_its_line_and_what_is_missing() {
             18,
             "t4,space1 is bound twice",
         ),
+        ("Kind: Buffer", "Kind: Buffer, Visibility: Pixel", 17, "expected one of All, found"),
+        ("HeapIndex: 7", "HeapIndex: 7, Visibility: All", 18, "all stages share the heaps"),
         ("[2, 3, 4]", "[2, 3]", 20, "three numbers"),
         ("[2, 3, 4]", "[2, 3", 20, "not YAML"),
         ("Compute", "Miss", 1, "stage is missing"),

@@ -1,6 +1,6 @@
 //! Writes a description as the pipeline YAML that `read` takes.
 
-use super::description::{Layout, Place, Resource, Target};
+use super::description::{Place, Resource, RootParameter, Target, kind_name};
 use super::read::{FORMATS, STAGES, replace_section};
 use super::sampler::{ADDRESSES, COMPARISONS};
 use super::scene::Geometry;
@@ -8,6 +8,7 @@ use super::{
     Buffer, Capture, DataFormat, Description, Draw, Filter, Notation, Purpose, Sampler, Sheet, Work,
 };
 use crate::dxil::ResourceClass;
+use crate::interface::Visibility;
 
 const NUMBERS_PER_LINE: usize = 16;
 const ROW_BYTES: usize = 16;
@@ -58,6 +59,9 @@ impl Description {
         text += &list("DescriptorSets:", 2, self.sets.iter().map(set));
         if self.binds_by_register {
             text += "RuntimeSettings:\n  DirectX: { BindByRegister: true }\n";
+        } else if !self.root_parameters.is_empty() {
+            let parameters = self.root_parameters.iter().map(|it| self.root_parameter(it.1));
+            text += &list("RuntimeSettings:\n  DirectX:\n    RootParameters:", 6, parameters);
         }
         match &self.work {
             Work::Dispatch(groups) => {
@@ -101,26 +105,32 @@ impl Description {
         list("PushConstants:", 2, blocks)
     }
 
+    fn root_parameter(&self, parameter: RootParameter) -> String {
+        let named = |id: super::BufferId| name(&self.buffers[id.0].name);
+        match parameter {
+            RootParameter::Constants(id) => format!("{{ Kind: Constant, Name: {} }}", named(id)),
+            RootParameter::Table => "{ Kind: DescriptorTable }".into(),
+            RootParameter::Descriptor { buffer, class, kind } => format!(
+                "{{ Kind: RootDescriptor, Resource: {{ Name: {}, Kind: {} }} }}",
+                named(buffer),
+                kind_name(kind, class == ResourceClass::Uav)
+            ),
+        }
+    }
+
     fn resource(&self, resource: &Resource) -> String {
-        let access = if resource.class == ResourceClass::Uav { "RW" } else { "" };
         let (named, kind, counter) = match resource.target {
-            Target::Buffer { buffer, layout, has_counter, .. } => {
-                let buffer = &self.buffers[buffer.0];
-                let kind = match layout {
-                    Layout::Constants => "ConstantBuffer",
-                    Layout::Raw => "ByteAddressBuffer",
-                    Layout::Structured => "StructuredBuffer",
-                    Layout::Typed => "Buffer",
-                    Layout::Volume => "Texture3D",
-                    Layout::Layers if buffer.extent.is_some_and(|it| it.depth > 1) => {
-                        "Texture2DArray"
-                    }
-                    Layout::Layers => "Texture2D",
-                };
-                (buffer.name.as_str(), kind, if has_counter { ", HasCounter: true" } else { "" })
-            }
-            Target::Sampler(index) => (self.samplers[index].name.as_str(), "Sampler", ""),
-            Target::Scene(_) => ("scene", "AccelerationStructure", ""),
+            Target::Buffer { buffer, kind, has_counter, .. } => (
+                self.buffers[buffer.0].name.as_str(),
+                kind_name(kind, resource.class == ResourceClass::Uav),
+                if has_counter { ", HasCounter: true" } else { "" },
+            ),
+            Target::Sampler(index) => (self.samplers[index].name.as_str(), "Sampler".into(), ""),
+            Target::Scene(_) => ("scene", "AccelerationStructure".into(), ""),
+        };
+        let visibility = match resource.visibility {
+            Visibility::All => String::new(),
+            Visibility::Only(stage) => format!(", Visibility: {}", name_in(&STAGES, stage)),
         };
         let place = match resource.place {
             Place::Register(it) => {
@@ -128,7 +138,7 @@ impl Description {
             }
             Place::Heap(index) => format!("HeapIndex: {index}"),
         };
-        format!("{{ Name: {}, Kind: {access}{kind}, {place}{counter} }}", name(named))
+        format!("{{ Name: {}, Kind: {kind}, {place}{visibility}{counter} }}", name(named))
     }
 
     fn draw(&self, draw: &Draw) -> String {

@@ -4,6 +4,7 @@
 mod binding;
 mod describe;
 mod harness;
+mod sharing;
 mod varying;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,7 @@ pub use harness::{
     Field, HEAP_SPACE, Harness, HarnessedStage, MeshOutputs, RayOutcome, RecordBuffer, Records,
     Tessellation, Unit,
 };
+pub use sharing::{Declarations, Visibility};
 pub use varying::{Interpolation, NumberKind, Sampling, Varying};
 
 /// The WGSL stage of the emitted entry point.

@@ -58,8 +58,10 @@ impl Context<'_> {
         };
         let (source, count) = (resource.source, resource.count.filter(|&count| count > 1));
         let preferred = preferred_slot(resource, role, kind, self.options.profile);
-        let shared = self.slots.share(source, kind, count);
-        let slot = shared.unwrap_or_else(|| self.take_slot(preferred, resource));
+        let may_share = self.next_stage.is_some_and(|next| (next.shares)(source));
+        let shared = may_share.then(|| self.slots.share(source, kind, count)).flatten();
+        let slot =
+            shared.unwrap_or_else(|| self.take_slot(preferred, resource, &b.module.resources));
         let ty = count
             .map_or(ty, |count| b.module.declare(TypeDecl::BindingArray { element: ty, count }));
         if count.is_some() {
@@ -78,7 +80,7 @@ impl Context<'_> {
         kind: BindingKind,
         ty: Type,
     ) -> GlobalId {
-        let slot = self.slots.take(slot).unwrap_or(slot);
+        let slot = self.slots.take(slot, |_| false).unwrap_or(slot);
         let name = b.module.names.claim(wish);
         self.declare(b, Binding { name, slot, source: Source::Host, kind, count: None }, ty)
     }
@@ -95,9 +97,15 @@ impl Context<'_> {
         id
     }
 
-    fn take_slot(&mut self, preferred: Slot, resource: &Resource) -> Slot {
-        let slot = self.slots.take(preferred);
-        // The linking pass explains a view that the stages declare differently.
+    fn take_slot(&mut self, preferred: Slot, resource: &Resource, all: &[Resource]) -> Slot {
+        // One that makes way for the next stage must not push the other registers of its own along.
+        let is_spared = |slot: Slot| {
+            let mut others = all.iter().filter(|other| other.class == resource.class);
+            let is_own = |other: &Resource| preferred_binding(other, false) == slot.binding;
+            self.next_stage.is_some() && slot != preferred && others.any(is_own)
+        };
+        let slot = self.slots.take(preferred, is_spared);
+        // The linking pass explains a register that has a binding in each stage.
         let mut of_next_stage = self.slots.reserved.get(&resource.source).into_iter().flatten();
         let is_explained = of_next_stage.any(|binding| binding.slot == preferred);
         let (code, message) = match slot {
@@ -117,7 +125,7 @@ impl Context<'_> {
 }
 
 impl Slots {
-    /// Keeps the slots of another stage's `bindings` for the same views, declared the same way.
+    /// Keeps the slots of another stage's `bindings` for the views that both use in the same way.
     pub fn reserve(&mut self, bindings: &[Binding]) {
         for binding in bindings {
             self.taken.insert(binding.slot);
@@ -131,11 +139,13 @@ impl Slots {
         Some(reserved.remove(at).slot)
     }
 
-    /// The first free binding from `preferred` on, wrapping around.
-    fn take(&mut self, preferred: Slot) -> Option<Slot> {
+    /// The first binding from `preferred` on, wrapping around, that is free and not spared.
+    fn take(&mut self, preferred: Slot, is_spared: impl Fn(Slot) -> bool) -> Option<Slot> {
         let bindings =
             (0..BINDINGS_PER_GROUP).map(|step| (preferred.binding + step) % BINDINGS_PER_GROUP);
-        bindings.map(|binding| Slot { binding, ..preferred }).find(|&slot| self.taken.insert(slot))
+        bindings
+            .map(|binding| Slot { binding, ..preferred })
+            .find(|&slot| !is_spared(slot) && self.taken.insert(slot))
     }
 }
 
@@ -163,7 +173,19 @@ fn preferred_slot(resource: &Resource, role: Role, kind: BindingKind, profile: P
     };
     let is_guest =
         matches!(role, Role::Extra(_)) || group == 1 && resource.class == ResourceClass::Cbv;
-    let binding = match resource.source {
+    let binding = preferred_binding(resource, is_guest);
+    match (role, profile) {
+        (Role::Counter, Profile::Native) => Slot { group: COUNTER_GROUP, binding },
+        (Role::Counter, _) => {
+            Slot { group: SAMPLER_GROUP, binding: BINDINGS_PER_GROUP - 1 - binding }
+        }
+        _ => Slot { group, binding },
+    }
+}
+
+/// A guest is a binding beside the resource's own, or in another class's group.
+fn preferred_binding(resource: &Resource, is_guest: bool) -> u32 {
+    match resource.source {
         Source::Register(register) if is_guest => scattered([register.space, register.index, 1], 0),
         Source::Register(register) => match (register.space, register.index) {
             (0, index) if index < BINDINGS_PER_GROUP => index,
@@ -179,13 +201,6 @@ fn preferred_slot(resource: &Resource, role: Role, kind: BindingKind, profile: P
             scattered([shape.kind as u32, shape.stride.unwrap_or(component), variant], index)
         }
         Source::Host => FIRST_SCATTERED,
-    };
-    match (role, profile) {
-        (Role::Counter, Profile::Native) => Slot { group: COUNTER_GROUP, binding },
-        (Role::Counter, _) => {
-            Slot { group: SAMPLER_GROUP, binding: BINDINGS_PER_GROUP - 1 - binding }
-        }
-        _ => Slot { group, binding },
     }
 }
 

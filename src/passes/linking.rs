@@ -13,6 +13,8 @@ use crate::ir::Module;
 pub struct NextStage<'a> {
     pub interface: &'a Interface,
     pub signature: &'a [SignatureElement],
+    /// Whether both stages mean the same view by this.
+    pub shares: &'a dyn Fn(Source) -> bool,
 }
 
 fn is_same_semantic(a: &Varying, b: &Varying) -> bool {
@@ -74,7 +76,7 @@ impl NextStage<'_> {
 
 /// Reports the inputs that nothing writes, and the views that have a binding in each stage.
 pub fn explain(_: &mut Module, cx: &mut Context<'_>) {
-    let Some(NextStage { interface: next, .. }) = cx.next_stage else { return };
+    let Some(NextStage { interface: next, shares, .. }) = cx.next_stage else { return };
     for input in &next.inputs {
         if !cx.interface.outputs.iter().any(|output| is_same_semantic(input, output)) {
             let name = semantic(input);
@@ -97,8 +99,13 @@ pub fn explain(_: &mut Module, cx: &mut Context<'_>) {
                 let array = count.map(|count| format!("{count} of: ")).unwrap_or_default();
                 format!("binding {} of group {} ({array}{kind})", slot.binding, slot.group)
             });
-            let message =
-                format!("the vertex shader has it at {vertex}, and the pixel shader at {pixel}");
+            let cause = match shares(binding.source) {
+                true => "the stages use one view in two ways",
+                false => "each stage has a view of its own",
+            };
+            let message = format!(
+                "{cause}: the vertex shader has it at {vertex}, and the pixel shader at {pixel}"
+            );
             cx.findings.report(
                 Code::LinkBinding,
                 Site::Resource(binding.source.to_string()),

@@ -6,7 +6,7 @@ use dxlens::{
     Allowed, Class, Code, Document, Features, Options, Profile, Severity, Status, Translation,
 };
 
-use crate::support::fixture;
+use crate::support::{dxlens_with, fixture};
 
 fn open(name: &str) -> Document {
     Document::from_bytes(fs::read(fixture(&format!("{name}.dxil"))).unwrap()).unwrap()
@@ -67,6 +67,17 @@ fn the_native_profile_refuses_them_too() {
     ] {
         assert_refused_until_allowed(&open(name), 0, Options::default(), code);
     }
+}
+
+#[test]
+fn the_command_line_allows_approximations_and_nothing_else() {
+    let check = |flags| {
+        dxlens_with(&format!("check {flags}"), &[&fixture("approximated/stencil-ref.dxil")])
+    };
+    check("").exits(1).says("error[dropped-output]").says("--allow dropped-output");
+    check("--allow dropped-fence").exits(1);
+    check("--allow dropped-output").exits(0).says("warning[dropped-output]");
+    check("--allow no-work-graphs").exits(2).says("no-work-graphs");
 }
 
 #[test]

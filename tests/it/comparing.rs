@@ -22,6 +22,7 @@ fn the_engines_agree_on_each_kind_of_pipeline() {
         ("assets/examples/skinned-vertex.dxil assets/examples/lit-pixel.dxil", "Target0"),
         ("fixtures/generated/roles.dxil", "u0 (1024 numbers written)"),
         ("fixtures/generated/heaps.dxil", "result (8 numbers written)"),
+        ("fixtures/operations/sampler-from-resource-heap.dxil", ""),
     ] {
         let ran = both(&format!("--size 16 {files}")).exits(0);
         assert!(!ran.stderr.contains("out-of-bounds"), "{files}: {}", ran.stderr);

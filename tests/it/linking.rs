@@ -30,6 +30,16 @@ fn what_can_be_fitted_is_explained_and_not_refused() {
 }
 
 #[test]
+fn a_register_is_shared_only_by_the_root_signature_or_the_same_declaration() {
+    for (name, own) in [("per-stage-registers", &["b0"][..]), ("own-registers", &["b0", "t0"])] {
+        let files = ["vs", "ps"].map(|stage| format!("fixtures/linking/{name}.{stage}_6_0.dxil"));
+        let records = link(&files.join(" ")).exits(0).json();
+        let expected: Vec<_> = own.iter().map(|it| format!("link-binding {it}")).collect();
+        assert_eq!(mismatches(&records[0]), expected);
+    }
+}
+
+#[test]
 fn a_missing_output_and_another_type_are_both_refused() {
     let records = link(&format!("{VERTEX} fixtures/linking/stranger.dxil")).exits(1).json();
     assert_eq!([&records[0]["status"], &records[1]["status"]], ["refused", "ok"]);

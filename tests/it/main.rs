@@ -11,6 +11,7 @@ mod arithmetic;
 mod cli;
 #[cfg(feature = "gpu")]
 mod comparing;
+mod descriptions;
 mod fixtures;
 mod harnesses;
 mod interpreter;

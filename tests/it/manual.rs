@@ -13,7 +13,8 @@ const FINDINGS_INTRODUCTION: &str = "\
 <!-- Generated from src/finding/codes.rs: DXLENS_BLESS=1 cargo test --test it manual -->
 
 A finding says what dxlens refused, changed or guessed, and where. Its code is stable. Only errors
-refuse a shader, and one run reports them all.
+refuse a shader, and one run reports them all. `--allow CODE`, or a tick under **Allow** in the window,
+accepts an error of class `approximated` and makes it a warning.
 
 | Class | Meaning |
 |---|---|

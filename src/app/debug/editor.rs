@@ -173,7 +173,8 @@ impl Choices {
             (None, _) => format!("{count} × {} bytes", sheet.stride),
         };
         let place = sheet.source.map(|it| it.to_string()).filter(|it| *it != sheet.name);
-        let detail = format!("{}  {shape}", place.unwrap_or_default());
+        let stage = sheet.stage.map(|it| format!("{it} ")).unwrap_or_default();
+        let detail = format!("{stage}{}  {shape}", place.unwrap_or_default());
         paint_elided(
             ui,
             area.with_min_x(end + 8.0),

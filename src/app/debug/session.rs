@@ -35,7 +35,8 @@ pub struct Inputs {
 enum Change {
     Inputs(Inputs),
     Texture(Sheet, Buffer),
-    Saved(PathBuf),
+    /// With what the offload suite lacks for the file.
+    Saved(PathBuf, Option<String>),
 }
 
 type Comparing = Live<Same<Bound>, Compared>;
@@ -147,9 +148,11 @@ impl Session {
                     self.edit_description().and_then(|it| it.buffers.get_mut(sheet.buffer.0));
                 place.into_iter().for_each(|it| *it = buffer.clone());
             }
-            Ok(Change::Saved(path)) => {
+            Ok(Change::Saved(path, caveat)) => {
+                let icon = if caveat.is_some() { Icon::Note } else { Icon::Good };
+                let caveat = caveat.map(|it| format!(", but {it}")).unwrap_or_default();
                 self.message =
-                    Some(Message { icon: Icon::Good, text: format!("Saved {}", path.display()) });
+                    Some(Message { icon, text: format!("Saved {}{caveat}", path.display()) });
             }
             Err(text) => self.message = Some(Message { icon: Icon::Error, text }),
         }
@@ -229,16 +232,24 @@ impl Session {
         let (Some(inputs), bound) = (self.inputs.clone(), self.bound.value().cloned()) else {
             return;
         };
+        let stages = self.stages.clone();
         self.change(workers, move || {
             let original = match &inputs.origin {
                 Origin::File { text, .. } => Some(&**text),
                 Origin::Generated(_) => None,
             };
             let sheets = bound.as_ref().map_or(&[][..], |it| &it.sheets);
-            let text = inputs.description.to_yaml(original, sheets).map_err(|it| it.to_string())?;
-            let written = files::write_atomically(&path, text.as_bytes());
+            let saved =
+                document::Saved::new(&inputs.description, original, &stages.borrowed(), sheets);
+            let document::Saved { text, caveat } = saved.map_err(|it| it.to_string())?;
+            let written = match &inputs.origin {
+                Origin::File { path: origin, .. } => {
+                    files::write_back(&path, origin, text.as_bytes())
+                }
+                Origin::Generated(_) => files::write_atomically(&path, text.as_bytes()),
+            };
             written.map_err(|error| format!("Cannot write {}: {error}", path.display()))?;
-            Ok(Change::Saved(path))
+            Ok(Change::Saved(path, caveat))
         });
     }
 
@@ -257,7 +268,7 @@ impl Session {
 fn read_image(path: &Path) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     use std::io::Read;
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(MAX_IMAGE_BYTES).read_to_end(&mut bytes)?;
+    files::open_input(path)?.take(MAX_IMAGE_BYTES).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -97,6 +97,12 @@ fn a_buffer_is_a_table_whose_inputs_can_be_saved_and_loaded() {
     window.choose_file("Load…", &path);
     window.expect("halves[0]: 3.5");
 
+    window.type_number("numbers", "5");
+    window.choose_file("Save…", &path);
+    let saved = Description::parse(&std::fs::read(&path).unwrap()).unwrap();
+    assert_eq!(saved.buffers[0].data[0].0[..4], 5f32.to_le_bytes());
+    window.type_number("numbers", "7");
+
     std::fs::write(&broken, "Shaders: [").unwrap();
     window.choose_file("Load…", &broken);
     window.expect("broken.yaml:1: this is not YAML");

@@ -34,6 +34,15 @@ fn a_finding_selects_its_instruction() {
 }
 
 #[test]
+fn a_tick_accepts_an_approximation() {
+    let mut window = Window::open(&["fixtures/approximated/stencil-ref.dxil"]);
+    assert!(window.shows("translation refused") && window.shows("error[dropped-output]"));
+    window.click("Allow");
+    window.click("dropped-output");
+    assert!(window.shows("translation ok") && window.shows("warning[dropped-output]"));
+}
+
+#[test]
 fn a_format_and_a_bound_size_change_the_translation() {
     let mut window = Window::open(&[SCALE]);
     let assumed =

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::stages::{self, Stage};
 use crate::cli::Failure;
 use crate::cli::arguments::Run;
-use crate::document::{self, Document};
+use crate::document::{self, Document, Saved};
 use crate::files;
 use crate::inputs::{Description, InputError, Recipe, Setup, Sheet};
 
@@ -47,13 +47,16 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    pub fn save(&self, path: &Path, setup: &Setup) -> Result<(), Failure> {
+    /// Gives what is to be said of the file.
+    pub fn save(&self, path: &Path, setup: &Setup) -> Result<Option<String>, Failure> {
         let shaders: Vec<_> = self.stages.iter().map(Stage::shader).collect();
-        let sheets = &Sheet::all(setup, &document::survey(&shaders));
+        let sheets = Sheet::all(setup, &document::survey(&shaders));
         let original = self.file.as_ref().map(|(_, text)| text.as_str());
-        let text = self.description.to_yaml(original, sheets).map_err(Failure::new)?;
-        files::write_atomically(path, text.as_bytes())
-            .map_err(|error| Failure::writing(path.display(), &error))
+        let saved =
+            Saved::new(&self.description, original, &shaders, &sheets).map_err(Failure::new)?;
+        files::write_atomically(path, saved.text.as_bytes())
+            .map_err(|error| Failure::writing(path.display(), &error))?;
+        Ok(saved.caveat.map(|caveat| format!("{} is saved, but {caveat}", path.display())))
     }
 }
 

@@ -39,8 +39,9 @@ pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Ex
     };
     let prepared = prepared.map_err(|it| inputs.locate(&it))?;
     let mut record = Record::new(&prepared.translations);
+    record.notes.clone_from(&prepared.setup.notes);
     if let Some(path) = &arguments.save_inputs {
-        inputs.save(path, &prepared.setup)?;
+        record.notes.extend(inputs.save(path, &prepared.setup)?);
     }
 
     let mut remarks = Remarks::default();

@@ -39,7 +39,7 @@ pub struct RootSignature {
 
 #[derive(Clone, Debug)]
 pub struct Parameter {
-    visibility: u32,
+    pub visibility: u32,
     pub kind: ParameterKind,
 }
 
@@ -68,7 +68,7 @@ pub struct StaticSampler {
     pub border: u32,
     pub lod_range: [f32; 2],
     pub register: Registers,
-    visibility: u32,
+    pub visibility: u32,
     flags: u32,
 }
 

@@ -172,7 +172,8 @@ mod tests {
 
     #[test]
     fn operations_that_look_at_other_lanes_are_convergent() {
-        let uniform = [DxOp::WaveGetLaneIndex, DxOp::WaveGetLaneCount];
+        use DxOp::*;
+        let uniform = [WaveGetLaneIndex, WaveGetLaneCount, GetGroupWaveIndex, GetGroupWaveCount];
         for op in DxOp::ALL.iter().filter(|op| !uniform.contains(op)) {
             if matches!(op.family(), Family::Wave | Family::Quad | Family::Derivative) {
                 assert_eq!(op.effect(), Effect::Convergent, "{op}");

@@ -347,8 +347,8 @@ dx_ops! {
 
     // The preview of Shader Model 6.10 numbers its operations in a table of their own.
     0x8000_0000 ExperimentalNop () [] Pure Preview "does nothing";
-    0x8000_0001 GetGroupWaveIndex () [] Pure Preview "the position of this wave among those of its thread group";
-    0x8000_0002 GetGroupWaveCount () [] Pure Preview "how many waves the thread group has";
+    0x8000_0001 GetGroupWaveIndex () [] Read Wave "the position of this wave among those of its thread group";
+    0x8000_0002 GetGroupWaveCount () [] Read Wave "how many waves the thread group has";
     0x8000_0003 ClusterID () [] Pure Preview "the number that the application gave to the cluster that was hit";
     0x8000_0004 RayQuery_CandidateClusterID (ray_query_handle) [I32] Read Preview "the number of the cluster of a query's candidate";
     0x8000_0005 RayQuery_CommittedClusterID (ray_query_handle) [I32] Read Preview "the number of the cluster of a query's committed hit";

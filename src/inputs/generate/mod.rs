@@ -2,13 +2,14 @@
 
 mod geometry;
 mod names;
+mod needs;
 mod random;
 mod resources;
 mod values;
 
-use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use needs::{Need, needs};
 use random::Random;
 use resources::{Contents, unnamed};
 use values::{Values, common_format};
@@ -17,12 +18,11 @@ use super::description::{Line, NamedShader, Place, Resource, Target};
 use super::root::static_samplers;
 use super::survey::{Survey, Surveyed};
 use super::{
-    Address, Attribute, Border, Buffer, BufferId, Capture, Comparison, DataFormat, Description,
-    Draw, Extent, Filter, Sampler, Scenes, Topology, Work, signature_fields,
+    Address, Attribute, Buffer, BufferId, Capture, Comparison, DataFormat, Description, Draw,
+    Extent, Filter, Sampler, Scenes, Topology, Work, signature_fields,
 };
-use crate::container::RootSignature;
-use crate::dxil::{ResourceClass, ResourceKind, Stage, SystemValue};
-use crate::interface::Source;
+use crate::dxil::{ResourceKind, Stage, SystemValue};
+use crate::interface::{Declarations, Source, Visibility};
 
 /// Generated text has no lines yet.
 const LINE: Line = Line(1);
@@ -62,7 +62,7 @@ const MAX_BYTES: usize = 128 << 20;
 impl Description {
     pub fn generate(
         surveys: &[Survey],
-        root_signature: Option<&RootSignature>,
+        shaders: &[Declarations],
         recipe: Recipe,
     ) -> Result<Self, GenerateError> {
         let mut stages: Vec<_> = surveys.iter().collect();
@@ -80,7 +80,7 @@ impl Description {
             sets: Vec::new(),
             sets_line: LINE,
             root_parameters: Vec::new(),
-            binds_by_register: root_signature.is_some(),
+            binds_by_register: Declarations::root_signature_of(shaders).is_some(),
             push_constants: Vec::new(),
             work: Work::Dispatch([1; 3]),
             checks: Vec::new(),
@@ -108,48 +108,32 @@ impl Description {
                 return Err(GenerateError::Stages(names.join(" + ")));
             }
         };
-        description.add_resources(
-            &stages,
-            root_signature,
-            &Contents { values, elements },
-            random,
-        )?;
+        description.add_resources(&stages, shaders, &Contents { values, elements }, random)?;
         Ok(description)
     }
 
-    /// A register that two stages share gets what the one that declares more of it needs.
     fn add_resources(
         &mut self,
         stages: &[&Survey],
-        root_signature: Option<&RootSignature>,
+        shaders: &[Declarations],
         contents: &Contents,
         random: Random,
     ) -> Result<(), GenerateError> {
-        let static_samplers: Vec<_> =
-            root_signature.into_iter().flat_map(static_samplers).collect();
-        let (mut bound, mut set) = (BTreeSet::new(), Vec::new());
+        let static_samplers: Vec<_> = Declarations::root_signature_of(shaders)
+            .into_iter()
+            .flat_map(static_samplers)
+            .collect();
+        let mut set = Vec::new();
         let mut sampled =
             stages.iter().flat_map(|it| &it.resources).filter(|it| it.usage.is_sampled);
         let may_filter = sampled.all(|it| it.element.is_none_or(|it| it.component.is_float()));
-        let mut all: Vec<_> = stages.iter().flat_map(|it| &it.resources).collect();
-        all.sort_by_key(|it| it.shape.class != ResourceClass::Cbv);
-        for &(source, element) in all.iter().flat_map(|it| &it.places) {
-            let users = stages.iter().rev().filter_map(|stage| stage.resource_at(source));
-            let Some(it) = users.max_by_key(|it| it.record_size()).filter(|_| bound.insert(source))
-            else {
-                continue;
-            };
-            let name = match (&it.name, element, source) {
-                (Some(name), Some(index), _) => format!("{name}_{index}"),
-                (Some(name), None, _) => name.clone(),
-                (None, _, Source::ResourceHeap(slot)) => format!("heap{slot}"),
-                (None, _, Source::SamplerHeap(slot)) => format!("sampler{slot}"),
-                (None, ..) => source.to_string().replace(',', "_"),
-            };
+        for Need { source, visibility, stage, name, ref it } in needs(stages, shaders) {
             let target = if it.shape.kind == ResourceKind::Sampler {
-                let fixed = static_samplers.iter().find(|it| Source::Register(it.0) == source);
+                let fixed = static_samplers
+                    .iter()
+                    .find(|it| Source::Register(it.0) == source && it.1.includes(stage));
                 let Some(made) =
-                    sampler(self.free_name(&name), it, fixed.map(|it| &it.1), may_filter)
+                    sampler(self.free_name(&name), it, fixed.map(|it| &it.2), may_filter)
                 else {
                     continue;
                 };
@@ -167,11 +151,15 @@ impl Description {
                 }
                 Target::Scene(0..1)
             } else {
-                let made = contents.buffer(name.clone(), it, random.named(&source.to_string()));
-                let (buffer, layout) =
+                let random = match visibility {
+                    Visibility::All => random.named(&source.to_string()),
+                    Visibility::Only(stage) => random.named(&format!("{stage} {source}")),
+                };
+                let made = contents.buffer(name.clone(), it, random);
+                let (buffer, kind) =
                     made.ok_or_else(|| GenerateError::Resource(format!("{name}, a {}", it.shape)))?;
                 let has_counter = it.shape.has_counter || it.usage.has_counter;
-                Target::Buffer { buffer: self.add(buffer), layout, has_counter, mapped_tiles: None }
+                Target::Buffer { buffer: self.add(buffer), kind, has_counter, mapped_tiles: None }
             };
             if self.buffers.iter().map(Buffer::size).sum::<usize>() > MAX_BYTES {
                 return Err(GenerateError::TooLarge);
@@ -181,7 +169,7 @@ impl Description {
                 Source::ResourceHeap(slot) | Source::SamplerHeap(slot) => Place::Heap(slot),
                 Source::Host => continue,
             };
-            set.push(Resource { line: LINE, class: it.shape.class, target, place });
+            set.push(Resource { line: LINE, class: it.shape.class, target, place, visibility });
         }
         self.sets.extend((!set.is_empty()).then_some(set));
         Ok(())
@@ -313,14 +301,8 @@ fn sampler(
     Some(Sampler {
         min_filter: filter,
         mag_filter: filter,
-        mip_filter: Filter::Nearest,
         address: [fixed.map_or(address, |it| it.address[0]); 3],
-        border: Border::Transparent,
-        lod_range: [0.0, f32::MAX],
-        lod_bias: 0.0,
-        anisotropy: 1,
         comparison: it.shape.comparison.then_some(Comparison::LessEqual),
-        is_min_max: false,
-        name,
+        ..Sampler::plain(name)
     })
 }

@@ -4,7 +4,7 @@ use super::names::words;
 use super::random::{Random, rounded};
 use super::values::{Values, common_format, hints};
 use crate::dxil::{ComponentType, ResourceClass, ResourceKind};
-use crate::inputs::description::{Layout, Line};
+use crate::inputs::description::Line;
 use crate::inputs::survey::{Number, Role, Surveyed};
 use crate::inputs::{Buffer, Bytes, DataFormat, Extent, Notation};
 use crate::interface::Source;
@@ -24,28 +24,38 @@ pub struct Contents {
 
 impl Contents {
     /// `None` for a resource that is no buffer or texture.
-    pub fn buffer(&self, name: String, it: &Surveyed, random: Random) -> Option<(Buffer, Layout)> {
+    pub fn buffer(
+        &self,
+        name: String,
+        it: &Surveyed,
+        random: Random,
+    ) -> Option<(Buffer, ResourceKind)> {
         use ResourceKind::*;
-        let (mut buffer, layout) = match it.shape.kind {
-            CBuffer => (self.records(it, 1, random), Layout::Constants),
+        let (mut buffer, kind) = match it.shape.kind {
+            CBuffer => (self.records(it, 1, random), CBuffer),
             TBuffer => {
                 let (format, rows) =
                     (DataFormat::new(Notation::Unsigned, 4), self.records(it, 1, random));
-                (Buffer { format, channels: 4, ..rows }, Layout::Typed)
+                (Buffer { format, channels: 4, ..rows }, TypedBuffer)
             }
-            StructuredBuffer => (self.records(it, self.elements, random), Layout::Structured),
-            RawBuffer => (self.raw(it, random), Layout::Raw),
-            TypedBuffer => (self.texels(it, None, random), Layout::Typed),
+            StructuredBuffer => (self.records(it, self.elements, random), StructuredBuffer),
+            RawBuffer => (self.raw(it, random), RawBuffer),
+            TypedBuffer => (self.texels(it, None, random), TypedBuffer),
             Sampler | AccelerationStructure | FeedbackTexture2D | FeedbackTexture2DArray => {
                 return None;
             }
             kind => {
-                let layout = if kind == Texture3D { Layout::Volume } else { Layout::Layers };
-                (self.texels(it, Some(self.extent(it)), random), layout)
+                // A description has no samples.
+                let kind = match kind {
+                    Texture2DMs => Texture2D,
+                    Texture2DMsArray => Texture2DArray,
+                    _ => kind,
+                };
+                (self.texels(it, Some(self.extent(it)), random), kind)
             }
         };
         buffer.name = name;
-        Some((buffer, layout))
+        Some((buffer, kind))
     }
 
     fn records(&self, it: &Surveyed, count: u32, random: Random) -> Buffer {

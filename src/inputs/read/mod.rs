@@ -8,6 +8,8 @@ mod table;
 mod work;
 mod yaml;
 
+use std::borrow::Cow;
+
 use buffers::Buffers;
 use scenes::NamedScenes;
 use yaml::{Node, Result};
@@ -25,16 +27,22 @@ impl Description {
     /// The longest text that is read.
     pub const MAX_BYTES: usize = 16 << 20;
 
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
+    /// The text of a file: UTF-8, or what its byte-order mark says.
+    pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
         if bytes.len() > Self::MAX_BYTES {
             return Err(Line(1)
                 .error(format!("the description is over {} MiB long", Self::MAX_BYTES >> 20)));
         }
-        let text = str::from_utf8(bytes).map_err(|error| {
-            let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-            Line(line).error("this is not UTF-8 text")
-        })?;
-        let text = yaml::normalise(text)?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        match text.find(|it| it == '\0' || is_malformed && it == char::REPLACEMENT_CHARACTER) {
+            Some(at) => Err(Line(text[..at].split('\n').count())
+                .error("this is neither UTF-8 text nor UTF-16 with a byte-order mark")),
+            None => Ok(text),
+        }
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let text = yaml::normalise(&Self::decode(bytes)?)?;
         let document = yaml::load(&text)?;
         description(Node::new(&document, "the description"))
     }
@@ -61,7 +69,7 @@ fn description(node: Node) -> Result<Description> {
     let sets_node = top.required("DescriptorSets")?;
     let sets = sets_node.each(|set| {
         let list = set.fields("Resources")?.required("Resources")?;
-        list.each(|node| resources::resource(node, &buffers, &by_name, &scenes))
+        list.each(|node| resources::resource(node, &buffers, &by_name, &scenes, &shaders))
     })?;
     let (mut root_parameters, mut binds_by_register) = (Vec::new(), false);
     if let Some(direct_x) = top.get("RuntimeSettings").map_or(Ok(None), resources::direct_x)? {

@@ -4,43 +4,49 @@ use rustc_hash::FxHashMap;
 
 use super::buffers::{Buffers, check_texture};
 use super::scenes::NamedScenes;
+use super::work::STAGES;
 use super::yaml::{Fields, Node, Result};
 use crate::dxil::Register;
 use crate::dxil::ResourceClass::{self, Cbv, Srv, Uav};
-use crate::inputs::description::{Layout, Line, Place, Resource, RootParameter, Target};
+use crate::dxil::ResourceKind::{
+    self, CBuffer, RawBuffer, StructuredBuffer, Texture1D, Texture1DArray, Texture2D,
+    Texture2DArray, Texture3D, TextureCube, TextureCubeArray, TypedBuffer,
+};
+use crate::inputs::description::{Line, NamedShader, Place, Resource, RootParameter, Target};
 use crate::inputs::sampler::{ADDRESSES, COMPARISONS, finite};
-use crate::inputs::{Address, Border, Filter, Sampler};
+use crate::inputs::{Address, Filter, Sampler};
+use crate::interface::Visibility;
 
 #[derive(Clone, Copy)]
 enum Kind {
-    Buffer(ResourceClass, Layout),
+    Buffer(ResourceClass, ResourceKind),
     Sampler,
     Scene,
 }
 
 const KINDS: [(&str, Kind); 21] = [
-    ("ConstantBuffer", Kind::Buffer(Cbv, Layout::Constants)),
-    ("StructuredBuffer", Kind::Buffer(Srv, Layout::Structured)),
-    ("RWStructuredBuffer", Kind::Buffer(Uav, Layout::Structured)),
-    ("ByteAddressBuffer", Kind::Buffer(Srv, Layout::Raw)),
-    ("RWByteAddressBuffer", Kind::Buffer(Uav, Layout::Raw)),
-    ("Buffer", Kind::Buffer(Srv, Layout::Typed)),
-    ("RWBuffer", Kind::Buffer(Uav, Layout::Typed)),
-    ("Texture2D", Kind::Buffer(Srv, Layout::Layers)),
-    ("RWTexture2D", Kind::Buffer(Uav, Layout::Layers)),
+    ("ConstantBuffer", Kind::Buffer(Cbv, CBuffer)),
+    ("StructuredBuffer", Kind::Buffer(Srv, StructuredBuffer)),
+    ("RWStructuredBuffer", Kind::Buffer(Uav, StructuredBuffer)),
+    ("ByteAddressBuffer", Kind::Buffer(Srv, RawBuffer)),
+    ("RWByteAddressBuffer", Kind::Buffer(Uav, RawBuffer)),
+    ("Buffer", Kind::Buffer(Srv, TypedBuffer)),
+    ("RWBuffer", Kind::Buffer(Uav, TypedBuffer)),
+    ("Texture2D", Kind::Buffer(Srv, Texture2D)),
+    ("RWTexture2D", Kind::Buffer(Uav, Texture2D)),
     ("Sampler", Kind::Sampler),
     ("AccelerationStructure", Kind::Scene),
     // The suite itself has none of the following.
-    ("Texture1D", Kind::Buffer(Srv, Layout::Layers)),
-    ("Texture1DArray", Kind::Buffer(Srv, Layout::Layers)),
-    ("Texture2DArray", Kind::Buffer(Srv, Layout::Layers)),
-    ("Texture3D", Kind::Buffer(Srv, Layout::Volume)),
-    ("TextureCube", Kind::Buffer(Srv, Layout::Layers)),
-    ("TextureCubeArray", Kind::Buffer(Srv, Layout::Layers)),
-    ("RWTexture1D", Kind::Buffer(Uav, Layout::Layers)),
-    ("RWTexture1DArray", Kind::Buffer(Uav, Layout::Layers)),
-    ("RWTexture2DArray", Kind::Buffer(Uav, Layout::Layers)),
-    ("RWTexture3D", Kind::Buffer(Uav, Layout::Volume)),
+    ("Texture1D", Kind::Buffer(Srv, Texture1D)),
+    ("Texture1DArray", Kind::Buffer(Srv, Texture1DArray)),
+    ("Texture2DArray", Kind::Buffer(Srv, Texture2DArray)),
+    ("Texture3D", Kind::Buffer(Srv, Texture3D)),
+    ("TextureCube", Kind::Buffer(Srv, TextureCube)),
+    ("TextureCubeArray", Kind::Buffer(Srv, TextureCubeArray)),
+    ("RWTexture1D", Kind::Buffer(Uav, Texture1D)),
+    ("RWTexture1DArray", Kind::Buffer(Uav, Texture1DArray)),
+    ("RWTexture2DArray", Kind::Buffer(Uav, Texture2DArray)),
+    ("RWTexture3D", Kind::Buffer(Uav, Texture3D)),
 ];
 
 pub fn sampler(node: Node) -> Result<Sampler> {
@@ -62,18 +68,14 @@ pub fn sampler(node: Node) -> Result<Sampler> {
         None
     };
     Ok(Sampler {
-        name: fields.required("Name")?.text()?.into(),
         min_filter: filter("MinFilter")?,
         mag_filter: filter("MagFilter")?,
-        mip_filter: Filter::Nearest,
         address: [fields.optional("Address", |it| it.choice(&ADDRESSES))?.unwrap_or(Address::Clamp);
             3],
-        border: Border::Transparent,
         lod_range: [lod("MinLOD", 0.0)?, lod("MaxLOD", f32::MAX)?],
         lod_bias: lod("MipLODBias", 0.0)?,
-        anisotropy: 1,
         comparison,
-        is_min_max: false,
+        ..Sampler::plain(fields.required("Name")?.text()?.into())
     })
 }
 
@@ -82,20 +84,21 @@ pub fn resource(
     buffers: &Buffers,
     samplers: &FxHashMap<&str, usize>,
     scenes: &NamedScenes,
+    shaders: &[NamedShader],
 ) -> Result<Resource> {
     let fields = node.fields(
-        "Name Kind DirectXBinding HeapIndex HasCounter VulkanBinding IsReserved TilesMapped",
+        "Name Kind DirectXBinding HeapIndex Visibility HasCounter VulkanBinding IsReserved TilesMapped",
     )?;
     let name = fields.required("Name")?;
     let (class, target) = match fields.required("Kind")?.choice(&KINDS)? {
-        Kind::Buffer(class, layout) => {
+        Kind::Buffer(class, kind) => {
             let (buffer, contents) = buffers.named(name)?;
-            if matches!(layout, Layout::Layers | Layout::Volume) {
-                check_texture(contents, layout == Layout::Volume)?;
+            if kind.is_texture() {
+                check_texture(contents, kind == Texture3D)?;
             }
             let has_counter = fields.optional("HasCounter", Node::flag)?.unwrap_or(false);
             let mapped_tiles = fields.optional("TilesMapped", Node::count)?;
-            (class, Target::Buffer { buffer, layout, has_counter, mapped_tiles })
+            (class, Target::Buffer { buffer, kind, has_counter, mapped_tiles })
         }
         Kind::Sampler => {
             let index = samplers.get(name.text()?);
@@ -118,7 +121,27 @@ pub fn resource(
                 .error("a resource has a DirectXBinding or a HeapIndex, not both"));
         }
     };
-    Ok(Resource { line: node.line, class, target, place })
+    let visibility = fields.optional("Visibility", |it| visibility(it, place, shaders))?;
+    Ok(Resource {
+        line: node.line,
+        class,
+        target,
+        place,
+        visibility: visibility.unwrap_or(Visibility::All),
+    })
+}
+
+fn visibility(node: Node, place: Place, shaders: &[NamedShader]) -> Result<Visibility> {
+    if let Place::Heap(_) = place {
+        return Err(node
+            .line
+            .error("all stages share the heaps, so a HeapIndex has no Visibility"));
+    }
+    let is_drawn =
+        |stage| Visibility::STAGES.contains(&stage) && shaders.iter().any(|it| it.stage == stage);
+    let stages =
+        STAGES.iter().filter(|it| is_drawn(it.1)).map(|&(name, it)| (name, Visibility::Only(it)));
+    node.choice(&[("All", Visibility::All)].into_iter().chain(stages).collect::<Vec<_>>())
 }
 
 /// The `DirectX` part of `RuntimeSettings`.
@@ -143,11 +166,11 @@ pub fn root_parameters(direct_x: &Fields, buffers: &Buffers) -> Result<Vec<(Line
 
 fn root_descriptor(node: Node, buffers: &Buffers) -> Result<RootParameter> {
     let fields = node.fields("Name Kind")?;
-    let (buffer, kind) = (buffers.named(fields.required("Name")?)?.0, fields.required("Kind")?);
-    match kind.choice(&KINDS)? {
-        Kind::Buffer(class, layout @ (Layout::Constants | Layout::Structured | Layout::Raw)) => {
-            Ok(RootParameter::Descriptor { buffer, class, layout })
+    let (buffer, named) = (buffers.named(fields.required("Name")?)?.0, fields.required("Kind")?);
+    match named.choice(&KINDS)? {
+        Kind::Buffer(class, kind @ (CBuffer | StructuredBuffer | RawBuffer)) => {
+            Ok(RootParameter::Descriptor { buffer, class, kind })
         }
-        _ => Err(kind.expected("a constant, structured or byte-address buffer")),
+        _ => Err(named.expected("a constant, structured or byte-address buffer")),
     }
 }

@@ -12,12 +12,12 @@ const MAX_DEPTH: usize = 32;
 
 pub type Result<T> = std::result::Result<T, InputError>;
 
-/// Makes YAML of what LLVM's reader also takes, keeping each line in its place: a byte-order mark,
-/// and within `[...]` or `{...}` any indentation and doubled commas.
+/// Makes YAML of what LLVM's reader also takes, keeping each line in its place:
+/// within `[...]` or `{...}` any indentation and doubled commas.
 pub fn normalise(text: &str) -> Result<String> {
     let mut normal = String::with_capacity(text.len());
     let (mut depth, mut indent, mut is_after_comma) = (0usize, 0, false);
-    for (number, mut line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    for (number, mut line) in (1..).zip(text.lines()) {
         if depth == 0 {
             indent = (line.len() - line.trim_start_matches([' ', '-']).len()).min(4 * MAX_DEPTH);
         } else {

@@ -157,7 +157,11 @@ impl Recorder<'_> {
             None if self.survey.resources[at].usage.indexed > 0 => Vec::new(),
             None => {
                 let fixed = self.fixed_heap_slots();
-                let free = (0..).filter(|it| !fixed.contains(it) && is_free(self.survey, *it));
+                let free = (0..).filter(|&it| {
+                    !fixed.contains(&it)
+                        && is_free(self.survey, it)
+                        && !self.survey.taken.contains(&source(it))
+                });
                 let slots: Vec<_> = free.take(INDEXED_ELEMENTS as usize).collect();
                 let usage = &mut self.survey.resources[at].usage;
                 (usage.indexed, usage.fixed_places) = (INDEXED_ELEMENTS, slots.clone());

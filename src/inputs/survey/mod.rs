@@ -128,6 +128,24 @@ pub struct Surveyed {
     pub usage: Usage,
 }
 
+impl Surveyed {
+    /// One resource for several stages: that which declares the most, with what the others do to it.
+    pub fn merged<'a>(users: impl Iterator<Item = &'a Self> + Clone) -> Option<Self> {
+        let mut merged = users.clone().max_by_key(|it| it.record_size())?.clone();
+        let (kind, usage) = (merged.shape.kind, &mut merged.usage);
+        for Self { usage: other, .. } in users.filter(|it| it.shape.kind == kind) {
+            for (&cell, &number) in &other.cells.0 {
+                let known = usage.cells.0.entry(cell).or_insert(number);
+                known.role = known.role.max(number.role);
+            }
+            usage.is_read |= other.is_read;
+            usage.is_compared |= other.is_compared;
+            usage.has_counter |= other.has_counter;
+        }
+        Some(merged)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Survey {
     pub stage: Stage,
@@ -139,6 +157,8 @@ pub struct Survey {
     pub resources: Vec<Surveyed>,
     /// By input element, with 16 bytes to a row.
     pub inputs: Vec<Cells>,
+    /// The heap slots that earlier stages of the pipeline fill.
+    taken: Vec<Source>,
 }
 
 impl Survey {
@@ -147,7 +167,9 @@ impl Survey {
         program: &Program,
         reflection: &Reflection,
         entry: &EntryPoint,
+        earlier: &[Self],
     ) -> Self {
+        let taken = earlier.iter().flat_map(|it| &it.resources).flat_map(|it| &it.places);
         let declared = program.resources.iter().map(|(id, resource)| Surveyed {
             name: reflection[id].name.clone(),
             places: Vec::new(),
@@ -164,6 +186,7 @@ impl Survey {
             uses_axis: [false; 3],
             resources: declared.collect(),
             inputs: vec![Cells::default(); entry.signatures.input.len()],
+            taken: taken.map(|place| place.0).collect(),
         };
         for body in code::reachable_bodies(module, entry) {
             let code = code::Code { module, body };
@@ -175,6 +198,16 @@ impl Survey {
             surveyed.places = places(resource, &surveyed.usage);
         }
         survey
+    }
+
+    /// The heap slots that the code names by a constant, each with the type that it reads there.
+    pub fn fixed_heap_places(&self) -> impl Iterator<Item = (Source, ResourceShape)> {
+        self.resources.iter().flat_map(|it| {
+            let is_fixed = |source: &Source| {
+                matches!(source, Source::ResourceHeap(slot) if !it.usage.fixed_places.contains(slot))
+            };
+            it.places.iter().map(|place| place.0).filter(is_fixed).map(|source| (source, it.shape))
+        })
     }
 
     /// The resource that the shader sees at this place.

@@ -34,12 +34,13 @@ impl Machine<'_, '_> {
     }
 
     fn new_handle(&self, op: &Op, dx: DxOp, lane: usize) -> Option<Handle> {
-        let declared = &self.code.shader.program.resources;
+        let (declared, stage) = (&self.code.shader.program.resources, self.code.stage());
         let field = |arg, index| self.bits(op.span(arg).slot(index), lane) as u32;
         let at_register = |id: ResourceId, index: u32| {
             let (resource, first) = (&declared[id], declared.linked_register(id));
             Handle {
                 source: Source::Register(Register { index, ..first }),
+                stage,
                 shape: Some(resource.shape),
                 is_required: !resource.is_array() && index == first.index,
             }
@@ -60,7 +61,12 @@ impl Machine<'_, '_> {
             DxOp::CreateHandleFromHeap => {
                 let is_sampler = self.word(op, 1, lane) != 0;
                 let heap = if is_sampler { Source::SamplerHeap } else { Source::ResourceHeap };
-                Handle { source: heap(self.word(op, 0, lane)), shape: None, is_required: false }
+                Handle {
+                    source: heap(self.word(op, 0, lane)),
+                    stage,
+                    shape: None,
+                    is_required: false,
+                }
             }
             DxOp::CreateHandleForLib => {
                 let pointer = self.bits(op.arg(0), lane);
@@ -72,7 +78,18 @@ impl Machine<'_, '_> {
             _ => {
                 let handle = self.world.resources.bound(self.bits(op.arg(0), lane))?.handle;
                 let annotated = || ResourceShape::from_properties([field(1, 0), field(1, 1)]);
-                Handle { shape: handle.shape.or_else(annotated), ..handle }
+                let shape = handle.shape.or_else(annotated);
+                // The type decides between the heaps, whichever of them was indexed.
+                let source = match (handle.source, shape.map(|it| it.class)) {
+                    (Source::ResourceHeap(at), Some(ResourceClass::Sampler)) => {
+                        Source::SamplerHeap(at)
+                    }
+                    (Source::SamplerHeap(at), Some(class)) if class != ResourceClass::Sampler => {
+                        Source::ResourceHeap(at)
+                    }
+                    (source, _) => source,
+                };
+                Handle { source, shape, ..handle }
             }
         })
     }

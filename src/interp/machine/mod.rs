@@ -122,6 +122,9 @@ impl Machine<'_, '_> {
             Family::Resource => return self.resource_op(op, dx),
             Family::Sampling => return self.sample(op, dx),
             Family::RayQuery => return self.ray_query(op, dx),
+            Family::Wave if matches!(dx, DxOp::GetGroupWaveIndex | DxOp::GetGroupWaveCount) => {
+                return self.port_op(op, dx);
+            }
             Family::Wave => self.wave_op(op, dx),
             Family::Quad | Family::Derivative => self.quad_op(op, dx),
             Family::Register => self.register_op(op, dx),

@@ -44,7 +44,8 @@ impl Image {
     pub fn new(buffer: &Buffer, view: &BufferView, shape: ResourceShape) -> Option<Self> {
         let (topology, element) = (Topology::of(shape.kind), shape.element?);
         let (format, sizes) = if shape.kind == ResourceKind::TypedBuffer {
-            let format = view.format.or_else(|| declared_format(element))?;
+            let format =
+                view.format.or_else(|| declared_format(element)).filter(|_| !view.is_texture())?;
             (format, vec![[(buffer.size() / format.bytes() as usize) as u32, 1, 1]])
         } else {
             let extent = buffer.extent.filter(|_| view.is_texture())?;

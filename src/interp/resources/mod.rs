@@ -13,7 +13,7 @@ pub use filter::{Lookup, Sampling};
 pub use format::{Texel, decode, encode};
 pub use image::{Image, Topology};
 
-use crate::dxil::{ResourceClass, ResourceKind, ResourceShape};
+use crate::dxil::{ResourceClass, ResourceKind, ResourceShape, Stage};
 use crate::inputs::{BufferView, Bytes, Outputs, Setup, View, ViewId};
 use crate::interface::Source;
 
@@ -21,6 +21,7 @@ use crate::interface::Source;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Handle {
     pub source: Source,
+    pub stage: Stage,
     /// `None` for a heap's element before it is annotated.
     pub shape: Option<ResourceShape>,
     /// Only parts of arrays and heaps may stay unbound.
@@ -79,7 +80,9 @@ impl<'a> Resources<'a> {
             return value;
         }
         let mut bound = Bound { handle, view: None, image: None };
-        if let Some(((id, view), shape)) = self.setup.view(handle.source).zip(handle.shape) {
+        if let Some(((id, view), shape)) =
+            self.setup.view(handle.source, handle.stage).zip(handle.shape)
+        {
             let fits = match (view, shape.kind) {
                 (View::Sampler(_), kind) => kind == ResourceKind::Sampler,
                 (View::Scene(_), kind) => kind == ResourceKind::AccelerationStructure,
@@ -93,7 +96,7 @@ impl<'a> Resources<'a> {
                     self.images.extend(image);
                     bound.image.is_some()
                 }
-                (View::Buffer(_), _) => true,
+                (View::Buffer(view), _) => !view.is_texture(),
             };
             bound.view = fits.then(|| self.open(id, view));
         }

@@ -13,6 +13,9 @@ struct Threads<'t> {
     group: [u32; 3],
     /// `SV_GroupThreadID` of each lane.
     lanes: &'t [[u32; 3]],
+    /// Which of the group's waves these lanes are.
+    wave: u32,
+    wave_count: u32,
 }
 
 impl Threads<'_> {
@@ -30,6 +33,8 @@ impl Ports for Threads<'_> {
             DxOp::GroupId => self.group.get(component).copied(),
             DxOp::ThreadIdInGroup => self.lanes[lane].get(component).copied(),
             DxOp::FlattenedThreadIdInGroup => Some((z * self.size[1] + y) * self.size[0] + x),
+            DxOp::GetGroupWaveIndex => Some(self.wave),
+            DxOp::GetGroupWaveCount => Some(self.wave_count),
             _ => None,
         }
     }
@@ -64,7 +69,8 @@ impl<'a> Runner<'a> {
         let extent = [0, 1, 2].map(|axis| size[axis].saturating_mul(groups[axis]));
         let mut waves = self.waves(code, threads.len(), extent)?;
         for index in self.world.in_order(volume(groups) as usize) {
-            let whole = Threads { size, group: unflatten(index, groups), lanes: &threads };
+            let (group, wave_count) = (unflatten(index, groups), waves.len() as u32);
+            let whole = Threads { size, group, lanes: &threads, wave: 0, wave_count };
             let outcome = self.run_group(code, &whole, &mut waves);
             waves.iter_mut().for_each(|wave| self.collect(wave, Mask::NONE, Mask::ALL));
             if outcome.is_err() || self.has_trace() {
@@ -81,7 +87,8 @@ impl<'a> Runner<'a> {
         waves: &mut [Wave],
     ) -> Result<(), Report> {
         let parts = whole.lanes.chunks(self.world.run.wave_size as usize);
-        let mut parts: Vec<_> = parts.map(|lanes| Threads { lanes, ..*whole }).collect();
+        let mut parts: Vec<_> =
+            parts.zip(0..).map(|(lanes, wave)| Threads { lanes, wave, ..*whole }).collect();
         for (wave, part) in waves.iter_mut().zip(&parts) {
             wave.start(
                 code,

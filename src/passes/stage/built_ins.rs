@@ -39,6 +39,8 @@ built_ins! {
     WorkgroupId "workgroup_id" "group_id" VEC3U;
     LaneIndex "subgroup_invocation_id" "lane_index" Type::U32;
     LaneCount "subgroup_size" "lane_count" Type::U32;
+    WaveIndex "subgroup_id" "wave_index" Type::U32;
+    WaveCount "num_subgroups" "wave_count" Type::U32;
 }
 
 impl BuiltIn {

@@ -80,6 +80,11 @@ struct Wave<'w, 'b, 'c> {
 }
 
 impl Wave<'_, '_, '_> {
+    /// `None` in a stage without thread groups.
+    fn in_group(&mut self, built_in: BuiltIn) -> Option<Value> {
+        self.cx.interface.workgroup_size.map(|_| built_in.read(self.b, self.cx))
+    }
+
     /// `None` for operands that DXIL does not allow.
     fn build(&mut self, op: DxOp, inst: &Inst) -> Option<Value> {
         let is_typed_by_operand = matches!(op, DxOp::WaveActiveAllEqual | DxOp::WaveMatch);
@@ -89,6 +94,8 @@ impl Wave<'_, '_, '_> {
         Some(match op {
             DxOp::WaveGetLaneIndex => self.lane_index(),
             DxOp::WaveGetLaneCount => BuiltIn::LaneCount.read(self.b, self.cx),
+            DxOp::GetGroupWaveIndex => self.in_group(BuiltIn::WaveIndex)?,
+            DxOp::GetGroupWaveCount => self.in_group(BuiltIn::WaveCount)?,
             DxOp::WaveIsFirstLane => self.is_first_lane(),
             DxOp::WaveAnyTrue => {
                 let condition = self.vote(inst.arg(0), false)?;

@@ -46,6 +46,18 @@ fn a_shader_is_kept_by_any_spelling_and_through_links() {
 }
 
 #[test]
+fn a_description_is_kept() {
+    let folder = folder_with(&[
+        ("a.dxil", "fixtures/running/awkward-buffers.dxil"),
+        ("Short.bin", "fixtures/running/awkward-buffers.yaml"),
+    ]);
+    for output in ["--save-inputs ./Short.bin", "--save ."] {
+        let line = format!("run a.dxil --engine cpu --inputs Short.bin {output}");
+        keeps(folder.path(), "Short.bin", &line);
+    }
+}
+
+#[test]
 fn emitting_keeps_a_later_input_but_replaces_an_earlier_output() {
     let folder = folder_with(&[("a.dxil", SCALE), ("a.main.wgsl", SCALE)]);
     for inputs in [".", "a.dxil a.main.wgsl"] {

@@ -14,7 +14,7 @@ mod sampler;
 use resources::Resources;
 
 use super::Shader;
-use crate::document::{Prepared, Translation};
+use crate::document::Prepared;
 use crate::gpu::Failure;
 use crate::gpu::queue::Queue;
 use crate::inputs::{Outputs, Setup, Work};
@@ -32,7 +32,7 @@ struct Job<'a> {
 
 pub fn run(queue: &Queue, prepared: &Prepared, profile: Profile) -> Result<Outputs, Failure> {
     let setup = &prepared.setup;
-    let shader = |translation: &Translation| {
+    let shader = |(translation, &stage)| {
         let mut shader = Shader::new(translation)?;
         queue.adapter.check_requirements(&shader.interface)?;
         #[cfg(test)]
@@ -40,12 +40,17 @@ pub fn run(queue: &Queue, prepared: &Prepared, profile: Profile) -> Result<Outpu
             shader.wgsl = tamper(&shader.wgsl);
         }
         let views = |binding: &Binding| {
-            (0..binding.count.unwrap_or(1)).map(|at| setup.bound_to(binding, at)).collect()
+            (0..binding.count.unwrap_or(1)).map(|at| setup.bound_to(binding, at, stage)).collect()
         };
         shader.views = shader.interface.bindings.iter().map(views).collect();
         Ok(shader)
     };
-    let mut shaders = prepared.translations.iter().map(shader).collect::<Result<Vec<_>, _>>()?;
+    let mut shaders = prepared
+        .translations
+        .iter()
+        .zip(&setup.stages)
+        .map(shader)
+        .collect::<Result<Vec<_>, _>>()?;
     link::separate_bindings(&mut shaders)?;
     Job { queue, shaders, setup, profile }.run()
 }

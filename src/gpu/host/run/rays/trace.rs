@@ -2,7 +2,7 @@
 
 use super::record::Record;
 use super::{Invocation, Nesting, Pipeline, entry};
-use crate::dxil::{Register, ResourceClass};
+use crate::dxil::{Register, ResourceClass, Stage};
 use crate::gpu::Failure;
 use crate::inputs::{Candidate, HitGroup, Ray, ShaderTable, StageIndex, View};
 use crate::interface::{HEAP_SPACE, RayOutcome, Source};
@@ -67,7 +67,7 @@ impl<'a> Pipeline<'a> {
             HEAP_SPACE => Source::ResourceHeap(index),
             space => Source::Register(Register { class: ResourceClass::Srv, space, index }),
         };
-        let Some((_, &View::Scene(scene))) = setup.view(source) else {
+        let Some((_, &View::Scene(scene))) = setup.view(source, Stage::RayGeneration) else {
             let message = format!("a shader traces {source}, which is no AccelerationStructure");
             return Err(Failure::failed(message));
         };
