@@ -2,7 +2,10 @@
 //!
 //! A [`Document`] is one parsed container. [`Document::translate`] makes a [`Translation`] of one
 //! of its entry points: the WGSL, its bindings, and [`Finding`]s on whatever was refused,
-//! approximated or assumed. Nothing here does I/O or needs a GPU.
+//! approximated or assumed. None of that does I/O or needs a GPU.
+//!
+//! [`interface`] has what a pipeline needs, and [`reflection`] what the shader declares. [`workflow`]
+//! links stages, and runs them in the interpreter or on wgpu.
 //!
 //! ```
 //! use dxlens::{Document, Options, Profile, Stage};
@@ -22,8 +25,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The default features `gui` and `gpu` serve the `dxlens` program. Turn them off to leave out
-//! eframe and wgpu.
+//! The default feature `gui` serves the `dxlens` program, and `gpu` adds wgpu. Turn them off to leave
+//! out eframe and wgpu.
 
 // Some of the lower folders serve the window alone. The default build finds what nothing uses.
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
@@ -41,9 +44,11 @@ mod structure;
 
 mod profile;
 
-mod interface;
+pub mod interface;
 
-mod inputs;
+mod run;
+
+mod pipeline;
 
 mod interp;
 
@@ -51,13 +56,17 @@ mod ir;
 
 mod lift;
 
-mod passes;
+mod opt;
 
-mod emit;
+mod plan;
+
+mod wgsl;
 
 mod targets;
 
 mod document;
+
+pub mod reflection;
 
 mod files;
 
@@ -67,6 +76,8 @@ pub mod fuzzing;
 
 #[cfg(feature = "gpu")]
 mod gpu;
+
+pub mod workflow;
 
 #[cfg(feature = "gui")]
 mod app;
@@ -81,9 +92,12 @@ pub mod cli;
 pub use app::Headless;
 pub use container::ReadError;
 pub use document::{
-    BoundResource, Document, Entry, Output, Status, TRANSLATOR_VERSION, Translation,
+    BoundResource, Document, Entry, Output, SourceLocation, Status, TRANSLATOR_VERSION, Translation,
 };
 pub use dxil::{ParseRegisterError, Register, ResourceClass, Stage};
 pub use finding::{Allowed, Class, Code, Finding, InstructionId, NotAllowable, Severity, Site};
 pub use profile::{Feature, Features, Format, Options, Profile, UnknownName};
 pub use targets::Target;
+/// The version of wgpu that the layouts are for.
+#[cfg(feature = "gpu")]
+pub use wgpu;

@@ -1,4 +1,4 @@
-//! What the user can ask for. One table gives the keys, the tooltips and the help sheet.
+//! What the user can ask for. One table gives the keys, the tooltips and the help schema.
 
 use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 

@@ -16,9 +16,11 @@ mod job;
 mod look;
 mod memory;
 mod model;
+mod pane;
 mod panes;
 mod selection;
 mod settings;
+mod stepping;
 #[cfg(test)]
 mod tests;
 mod watch;

@@ -58,7 +58,7 @@ pub fn run(
     };
     let create: eframe::AppCreator = Box::new(|creation| {
         let mut inspector =
-            Inspector::new(&creation.egui_ctx, options, Gpu::default(), system_picker, settings);
+            Inspector::new(&creation.egui_ctx, options, Gpu::apart(), system_picker, settings);
         let examples = if paths.is_empty() { EXAMPLES } else { &[] };
         let sources =
             examples.iter().map(Source::Example).chain(paths.into_iter().map(Source::Path));

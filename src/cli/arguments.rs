@@ -8,14 +8,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::Failure;
-use super::pipeline::Pipelines;
 use super::reading::Reading;
 use crate::dxil::{Register, ResourceClass};
 use crate::finding::Allowed;
-use crate::inputs::{Recipe, Tolerance};
 use crate::interp::Settings;
 use crate::profile::{Feature, Features, Format, Options, Profile};
+use crate::run::{Recipe, Tolerance};
 use crate::targets::Target;
+use crate::workflow::Gpu;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -270,7 +270,12 @@ impl Shared {
             if self.profile == Profile::Browser { Features::webgpu() } else { Features::all() };
         let mut chosen = Vec::new();
         if self.profile == Profile::Adapter {
-            chosen.extend(Pipelines::open(None)?.features().iter());
+            chosen.extend(
+                Gpu::open_apart(None, None)
+                    .and_then(|gpu| gpu.features())
+                    .map_err(Failure::new)?
+                    .iter(),
+            );
         }
         for &choice in &self.feature {
             match choice {

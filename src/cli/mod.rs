@@ -7,7 +7,6 @@ mod dis;
 mod info;
 mod input;
 mod locate;
-mod pipeline;
 mod reading;
 mod registers;
 mod run;

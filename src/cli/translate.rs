@@ -11,6 +11,7 @@ use crate::files;
 use crate::finding::Severity;
 use crate::profile::Options;
 use crate::targets::Target;
+use crate::workflow::Checked;
 
 pub fn run(arguments: &Translate, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
     let output = arguments.output.as_deref().filter(|&path| path != Path::new("-"));
@@ -19,10 +20,10 @@ pub fn run(arguments: &Translate, options: &Options, entry: Option<&str>) -> Res
     registers::warn_for_file(&document, options);
 
     let translation = document.translate(entry, options);
-    let code = document.output(&translation, arguments.target);
-    let (findings, status) = ([translation.findings(), code.findings()].concat(), code.status());
+    let code = Checked::new(&document, &translation, arguments.target);
+    let (findings, status) = (&code.findings, code.status);
     let mut messages = Messages::new();
-    Locator::new(&arguments.file, &document).render(&findings, translation.text(), &mut messages);
+    Locator::new(&arguments.file, &document).render(findings, translation.text(), &mut messages);
     messages.show();
 
     if status != Status::Ok {

@@ -8,7 +8,8 @@ use super::{Document, Entry, contained};
 use crate::bitcode::InstKind;
 use crate::dxil::{Family, dx_call, spelled};
 use crate::finding::{Findings, InstructionId};
-use crate::profile::Options;
+use crate::ir::Names;
+use crate::opt;
 
 pub type Intrinsics = FxHashMap<InstructionId, &'static str>;
 
@@ -34,8 +35,8 @@ impl Document {
 
     /// What the passes recognise, rewritten or not, the longest match first.
     fn matched_idioms(&self, entry: &Entry) -> Vec<(&'static str, Vec<InstructionId>)> {
-        let (options, findings) = (Options::default(), &mut Findings::default());
-        let (module, _) = self.lower(entry, &options, None, findings, &mut |_, _| ());
+        let mut module = self.lift(entry, &Names::default(), false, &mut Findings::default());
+        opt::TO_SOURCE.iter().for_each(|pass| (pass.run)(&mut module));
         let matches = module.intrinsics.iter();
         let mut matches: Vec<_> =
             matches.map(|&(name, origin)| (name, module.origins.instructions(origin))).collect();

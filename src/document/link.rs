@@ -1,9 +1,13 @@
 //! A vertex and a pixel shader, translated as the stages of one pipeline.
 
 use super::{Document, Entry, Status, Translation};
-use crate::passes::NextStage;
 use crate::profile::Options;
+use crate::wgsl::NextStage;
 
+/// A vertex and a pixel shader whose varyings are matched by semantic, and whose bindings fit one
+/// pipeline layout.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Linked {
     /// Fitted to the pixel shader. Its findings explain each mismatch between the two.
     pub vertex: Translation,
@@ -12,6 +16,7 @@ pub struct Linked {
 }
 
 impl Linked {
+    /// Translates both stages. Where they do not fit together, the vertex stage is refused.
     pub fn new(vertex: (&Document, &Entry), pixel: (&Document, &Entry), options: &Options) -> Self {
         let options = &Options { is_linked: true, ..options.clone() };
         let translation = pixel.0.translate(pixel.1, options);

@@ -1,11 +1,11 @@
 //! The public face of the library: a parsed container, and its translations.
 
-mod compare;
 mod contain;
 mod debug;
 #[cfg(feature = "gui")]
 mod intrinsics;
 mod link;
+mod locate;
 mod numbers;
 mod output;
 mod read;
@@ -30,16 +30,16 @@ use crate::dxil::listing::Listing;
 use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
 
-pub(crate) use compare::{Cause, Comparison};
 #[cfg(any(fuzzing, test))]
 pub(crate) use contain::uncontained;
 pub(crate) use contain::{LARGE_STACK_BYTES, contained, declare_large_stack, on_large_stack};
 #[cfg(feature = "gui")]
 pub(crate) use intrinsics::Intrinsics;
-pub(crate) use link::Linked;
+pub use link::Linked;
+pub use locate::SourceLocation;
 pub use output::Output;
 pub(crate) use stages::Prepared;
-pub(crate) use survey::{Saved, generate, survey};
+pub(crate) use survey::{Stages, declarations, survey};
 #[cfg(feature = "gui")]
 pub(crate) use trace::{Detail, Fate, Trace};
 pub use translation::{BoundResource, Status, Translation};

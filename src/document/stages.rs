@@ -4,14 +4,15 @@ use super::survey::{declarations, survey};
 use super::{Document, Entry, Status, Translation};
 use crate::container::{FourCc, ReadError, RootSignature};
 use crate::dxil::Stage;
-use crate::inputs::{Capture, Description, InputError, Setup, Work};
 use crate::interface::Declarations;
-use crate::interp;
 use crate::profile::Options;
+use crate::run::{Capture, Description, InputError, Setup, Work};
+use crate::{interp, pipeline};
 
 /// All that an engine needs for a run.
 pub struct Prepared {
     pub setup: Setup,
+    pub stages: pipeline::Stages,
     /// One for each stage, in the order given.
     pub translations: Vec<Translation>,
 }
@@ -73,7 +74,10 @@ impl Prepared {
                 setup.check_fit(translation.interface(), shader)?;
             }
         }
-        Ok(Self { setup, translations })
+        let stages = pipeline::Stages::new(
+            stages.iter().map(|(it, entry)| (it.module(), it.entry_point(entry))),
+        );
+        Ok(Self { setup, stages, translations })
     }
 
     /// The setup alone, for the interpreter. Only a harness is translated, to lay out its buffers.

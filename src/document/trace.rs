@@ -5,10 +5,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Document, Entry, contained};
-use crate::emit;
 use crate::finding::{Findings, InstructionId};
 use crate::ir::{BlockId, Function, Module, Op, Origin, Origins, Value};
 use crate::profile::Options;
+use crate::wgsl;
 
 /// Of all steps together. Later steps go without.
 const MAX_TEXT_BYTES: usize = 256 << 20;
@@ -162,7 +162,7 @@ impl Document {
         drop(contained(|| {
             let findings = &mut Findings::allowing(&options.allow);
             let (mut module, _) = self.lower(entry, options, None, findings, &mut observe);
-            emit::enforce_uniformity(&mut module, options, findings);
+            wgsl::enforce_uniformity(&mut module, options, findings);
             observe("uniformity", &mut module);
         }));
         trace

@@ -5,13 +5,12 @@ use std::ops::Range;
 use super::numbers::ValueNumbers;
 use super::validate::validate;
 use super::{Document, Entry, Status, Translation, contained, on_large_stack};
-use crate::emit::{self, Wgsl};
 use crate::finding::{Code, Finding, Findings, InstructionId, Site};
 use crate::interface::Interface;
 use crate::ir;
 use crate::lift::{self, Shader};
-use crate::passes::{self, NextStage};
 use crate::profile::Options;
+use crate::wgsl::{self, NextStage, Wgsl};
 
 const INCOMPLETE_MARK: &str = "// Incomplete: this translation has errors, and must not be run.\n";
 
@@ -97,18 +96,29 @@ impl Document {
         findings: &mut Findings,
         observe: &mut dyn FnMut(&'static str, &mut ir::Module),
     ) -> (ir::Module, Interface) {
-        let entry = self.entry_point(entry);
+        let mut module = self.lift(entry, &wgsl::names::of_module(), options.plain, findings);
+        observe("lift", &mut module);
+        let interface =
+            wgsl::lower(&mut module, self.entry_point(entry), options, next, findings, observe);
+        (module, interface)
+    }
+
+    /// `names` is the empty scope of a module in the language that it will be printed in.
+    pub(super) fn lift(
+        &self,
+        entry: &Entry,
+        names: &ir::Names,
+        is_plain: bool,
+        findings: &mut Findings,
+    ) -> ir::Module {
         let shader = Shader {
             module: self.module(),
             program: self.program(),
             reflection: self.reflection(),
             debug: self.debug_info(),
-            entry,
+            entry: self.entry_point(entry),
         };
-        let mut module = lift::lift(shader, options.plain, findings);
-        observe("lift", &mut module);
-        let interface = passes::lower(&mut module, entry, options, next, findings, observe);
-        (module, interface)
+        lift::lift(shader, names, is_plain, findings)
     }
 
     fn print(
@@ -120,10 +130,10 @@ impl Document {
     ) -> (Wgsl, Interface) {
         let (mut module, mut interface) =
             self.lower(entry, options, next, findings, &mut |_, _| ());
-        let plans = emit::enforce_uniformity(&mut module, options, findings);
-        passes::list_workgroup_storage(&module, &mut interface);
+        let plans = wgsl::enforce_uniformity(&mut module, options, findings);
+        wgsl::list_workgroup_storage(&module, &mut interface);
         let numbers = ValueNumbers::new(self.module());
-        (emit::print(module, plans, &|id| numbers.of(id), findings), interface)
+        (wgsl::print(module, plans, &|id| numbers.of(id), findings), interface)
     }
 
     pub(crate) fn ask_naga(&self, translation: &Translation, options: &Options) -> Option<Finding> {

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use super::validate;
 use crate::dxil::Register;
-use crate::emit::{SourceMap, Wgsl};
 use crate::finding::{Allowed, Class, Finding, Severity};
 use crate::interface::{Interface, Source};
 use crate::profile::Dialect;
+use crate::wgsl::{SourceMap, Wgsl};
 
 /// How a translation ended, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -109,12 +109,14 @@ impl Translation {
         &self.wgsl.map
     }
 
-    pub(crate) fn interface(&self) -> &Interface {
+    /// All that a pipeline needs: bindings with their kinds and formats, varyings, the workgroup
+    /// size, and the features and limits.
+    pub fn interface(&self) -> &Interface {
         &self.interface
     }
 
     /// The text as naga and wgpu must be given it. Byte offsets are those of [`Self::text`].
-    pub(crate) fn naga_text(&self) -> Cow<'_, str> {
+    pub fn naga_text(&self) -> Cow<'_, str> {
         validate::text_for_naga(self.text(), self.dialect)
     }
 }

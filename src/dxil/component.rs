@@ -5,6 +5,7 @@ use super::coded::coded_enum;
 coded_enum! {
     /// A scalar with the signedness that LLVM's types lack. The 16-bit ones are minimum-precision
     /// types unless [`ShaderFlags::native_low_precision`](super::ShaderFlags) is set.
+    #[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
     ComponentType {
         1 Bool "bool",
         2 I16 "int16_t",

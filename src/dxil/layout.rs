@@ -4,6 +4,7 @@ use super::ComponentType;
 
 /// A scalar in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub struct Scalar {
     pub component: ComponentType,
     /// The bytes that it takes: 4 for a `bool` and for the minimum-precision types.
@@ -14,6 +15,7 @@ pub struct Scalar {
 ///
 /// Trees are at most [`Layout::MAX_DEPTH`] deep, so walking one may recurse.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub enum Layout {
     Scalar(Scalar),
     /// Components lie side by side.
@@ -42,6 +44,7 @@ pub enum Layout {
 
 /// A member of a struct or constant buffer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub struct Member {
     /// A base class is a member named after it. Empty for the word that holds a run of bit fields.
     pub name: String,

@@ -8,6 +8,7 @@ use super::coded::coded_enum;
 coded_enum! {
     /// One of Direct3D's four register files.
     #[non_exhaustive]
+    #[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
     ResourceClass {
         /// Read-only textures and buffers: `t` registers.
         0 Srv "shader resource view",

@@ -7,6 +7,7 @@ use super::{ComponentType, ResourceClass};
 
 coded_enum! {
     /// The sort of object behind a handle.
+    #[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
     ResourceKind {
         1 Texture1D "Texture1D",
         2 Texture2D "Texture2D",
@@ -48,6 +49,7 @@ impl ResourceKind {
 
 /// What a texture or typed buffer is declared to hold, such as `unorm float2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub struct ElementType {
     /// Booleans and 64-bit types are recorded as `uint`, which is how they are loaded and stored.
     pub component: ComponentType,
@@ -67,6 +69,7 @@ impl fmt::Display for ElementType {
 
 /// A resource's type, from its declaration or from an `AnnotateHandle`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub struct ResourceShape {
     pub class: ResourceClass,
     pub kind: ResourceKind,

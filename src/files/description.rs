@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::inputs::{Description, InputError};
+use crate::run::{Description, InputError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DescriptionError {

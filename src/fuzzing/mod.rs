@@ -11,8 +11,8 @@ use std::sync::LazyLock;
 use crate::container::bare_bitcode;
 use crate::document::{self, Document, Prepared, uncontained};
 use crate::files::{self, Facts};
-use crate::inputs::{Description, Recipe};
 use crate::profile::{Options, Profile};
+use crate::run::{Description, Recipe};
 
 pub use mutate::mutate_in_place;
 
@@ -84,7 +84,9 @@ pub fn translator(shader: &[u8]) {
             if choice >> 5 == 0 {
                 let stages = [(&document, entry)];
                 let recipe = Recipe { size: *Recipe::SIZES.start(), ..Recipe::default() };
-                black_box(document::generate(&stages, &document::survey(&stages), recipe).is_ok());
+                let (surveys, shaders) =
+                    (document::survey(&stages), document::declarations(&stages));
+                black_box(Description::generate(&surveys, &shaders, recipe).is_ok());
             }
         }
     });

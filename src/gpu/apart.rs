@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::Gpu;
 use crate::document::{Document, Prepared};
-use crate::inputs::Description;
 use crate::profile::{Options, Profile};
+use crate::run::Description;
 
 #[test]
 fn stages_that_direct3d_links_agree_without_seeing_each_other() {

@@ -10,7 +10,7 @@ mod apart;
 mod child;
 mod device;
 mod host;
-#[cfg(test)]
+mod layouts;
 mod local;
 mod protocol;
 mod queue;
@@ -18,7 +18,6 @@ mod report;
 mod submission;
 mod worker;
 
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
@@ -28,8 +27,8 @@ use host::Shader;
 use queue::Queue;
 
 use crate::document::{Linked, Prepared, Translation};
-use crate::inputs::Outputs;
 use crate::profile::Profile;
+use crate::run::Outputs;
 
 pub use adapter::Adapter;
 pub use report::{Failure, GpuError, PipelineReport, Problem, Verdict};
@@ -41,10 +40,11 @@ pub const WORKER_COMMAND: &str = "gpu-worker";
 /// Requests from several threads run side by side in at most this many processes.
 const MAX_CHILDREN: usize = 4;
 
-/// The local adapter. Its process starts at the first request, serves the following ones, and is
-/// replaced after a failure. Every method blocks.
+/// The local adapter. Every method blocks.
 pub struct Gpu {
     worker: Option<Worker>,
+    /// The device is in this process, and there are no others.
+    is_local: bool,
     time_limit: Duration,
     children: [Mutex<Option<Child>>; MAX_CHILDREN],
     next_child: AtomicUsize,
@@ -55,11 +55,13 @@ pub struct Gpu {
     tamper: Option<local::Tamper>,
 }
 
-impl Default for Gpu {
-    /// Works through a second copy of the running executable.
-    fn default() -> Self {
+impl Gpu {
+    const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
+
+    fn with_worker(worker: Option<Worker>) -> Self {
         Self {
-            worker: std::env::current_exe().ok().map(Worker::Wgpu),
+            worker,
+            is_local: false,
             time_limit: Self::DEFAULT_TIME_LIMIT,
             children: Default::default(),
             next_child: AtomicUsize::new(0),
@@ -69,29 +71,34 @@ impl Default for Gpu {
             tamper: None,
         }
     }
-}
 
-impl Gpu {
-    pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
+    /// Works through a second copy of the running executable, which starts at the first request.
+    pub(crate) fn apart() -> Self {
+        Self::with_worker(std::env::current_exe().ok().map(Worker::Wgpu))
+    }
 
     /// Works through another executable, since a test's or a benchmark's own is no `dxlens`.
     #[cfg(feature = "gui")]
-    pub fn with_executable(path: impl Into<PathBuf>) -> Self {
-        Self { worker: Some(Worker::Wgpu(path.into())), ..Self::default() }
+    pub(crate) fn with_executable(path: impl Into<std::path::PathBuf>) -> Self {
+        Self::with_worker(Some(Worker::Wgpu(path.into())))
     }
 
-    /// Runs on Dawn, through `scripts/dawn-worker` at this path.
-    pub fn on_dawn(script: impl Into<PathBuf>) -> Self {
-        Self { worker: Some(Worker::Dawn(script.into())), ..Self::default() }
+    /// Starts the GPU process now. For a run under the browser's profile, `DXLENS_DAWN` may name
+    /// `scripts/dawn-worker`, which then takes its place.
+    pub(crate) fn open_apart(
+        run: Option<Profile>,
+        time_limit: Option<Duration>,
+    ) -> Result<Self, GpuError> {
+        let script = std::env::var_os("DXLENS_DAWN")
+            .filter(|it| run == Some(Profile::Browser) && !it.is_empty());
+        let gpu =
+            script.map_or_else(Self::apart, |it| Self::with_worker(Some(Worker::Dawn(it.into()))));
+        let gpu = Self { time_limit: time_limit.unwrap_or(Self::DEFAULT_TIME_LIMIT), ..gpu };
+        gpu.adapter()?;
+        Ok(gpu)
     }
 
-    /// Sets how long one pipeline or run may take.
-    #[must_use]
-    pub fn time_limit(self, time_limit: Duration) -> Self {
-        Self { time_limit, ..self }
-    }
-
-    pub fn adapter(&self) -> Result<&Adapter, GpuError> {
+    pub(crate) fn adapter(&self) -> Result<&Adapter, GpuError> {
         let opened = self.adapter.get_or_init(|| {
             let (child, adapter) = self.start()?;
             *self.free_child() = Some(child);
@@ -101,7 +108,10 @@ impl Gpu {
     }
 
     /// Creates a pipeline from a translation's text, making up all that the shader leaves open.
-    pub fn create_pipeline(&self, translation: &Translation) -> Result<PipelineReport, GpuError> {
+    pub(crate) fn create_pipeline(
+        &self,
+        translation: &Translation,
+    ) -> Result<PipelineReport, GpuError> {
         let mut report = match Shader::new(translation) {
             Ok(shader) => host::try_pipeline(&self.queue()?, &shader, None),
             Err(failure) => PipelineReport::new(Err(failure), Vec::new()),
@@ -111,7 +121,10 @@ impl Gpu {
     }
 
     /// Creates one pipeline from both stages. Its problems have no place in either text.
-    pub fn create_linked_pipeline(&self, linked: &Linked) -> Result<PipelineReport, GpuError> {
+    pub(crate) fn create_linked_pipeline(
+        &self,
+        linked: &Linked,
+    ) -> Result<PipelineReport, GpuError> {
         let mut report = match (Shader::new(&linked.vertex), Shader::new(&linked.pixel)) {
             (Ok(vertex), Ok(pixel)) => host::try_pipeline(&self.queue()?, &vertex, Some(&pixel)),
             (Err(failure), _) | (_, Err(failure)) => PipelineReport::new(Err(failure), Vec::new()),
@@ -123,7 +136,7 @@ impl Gpu {
     }
 
     /// Runs the stages of one pipeline, once.
-    pub fn run(
+    pub(crate) fn run(
         &self,
         prepared: &Prepared,
         profile: Profile,
@@ -145,11 +158,7 @@ impl Gpu {
 
     fn queue(&self) -> Result<Queue<'_>, GpuError> {
         let (adapter, mut child) = (self.adapter()?, self.free_child());
-        #[cfg(test)]
-        if self.tamper.is_some() {
-            return Ok(Queue::new(self, adapter, child));
-        }
-        if !child.as_mut().is_some_and(Child::is_alive) {
+        if !self.is_local && !child.as_mut().is_some_and(Child::is_alive) {
             *child = Some(self.start()?.0);
         }
         Ok(Queue::new(self, adapter, child))

@@ -32,8 +32,7 @@ impl<'a> Queue<'a> {
     }
 
     pub fn submit(&self, submission: Submission) -> Result<Readback, Failure> {
-        #[cfg(test)]
-        if self.gpu.tamper.is_some() {
+        if self.gpu.is_local {
             return super::local::execute(&submission);
         }
         let mut slot = self.child.borrow_mut();

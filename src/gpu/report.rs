@@ -5,9 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::finding::InstructionId;
+use crate::pipeline::{Fault, FaultKind};
 
 /// Why there is no adapter to work on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[non_exhaustive]
 pub enum GpuError {
     #[error(
         "no graphics adapter was found ({0}); install a driver for Vulkan, Metal or Direct3D 12 \
@@ -21,6 +23,12 @@ pub enum GpuError {
     OnlyOpenGl,
     #[error("the GPU process did not start: {0}")]
     Start(String),
+}
+
+impl GpuError {
+    pub(crate) fn is_only_opengl(&self) -> bool {
+        *self == Self::OnlyOpenGl
+    }
 }
 
 /// Whether a pipeline came to be.
@@ -83,6 +91,12 @@ impl Failure {
 
     pub fn unsupported(message: impl Into<String>) -> Self {
         Self { verdict: Verdict::Unsupported, problems: vec![Problem::new(message)] }
+    }
+}
+
+impl From<Fault> for Failure {
+    fn from(Fault { kind, message, .. }: Fault) -> Self {
+        if kind == FaultKind::TooLarge { Self::unsupported(message) } else { Self::failed(message) }
     }
 }
 

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::inputs::{Border, Bytes, Comparison, Filter, SceneId, Scenes};
 use crate::interface::{Dimension, NumberKind, PipelineStage};
 use crate::profile::Format;
+use crate::run::{Border, Bytes, Comparison, Filter, SceneId, Scenes};
 
 /// Objects that are made afresh, and the commands that use them.
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -13,6 +13,7 @@ pub struct Slot {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Binding {
     /// Its name in the WGSL.
     pub name: String,
@@ -26,6 +27,7 @@ pub struct Binding {
 /// The Direct3D view that a binding stands for. One view may have several bindings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Source {
     Register(Register),
     /// An index into `ResourceDescriptorHeap`.
@@ -52,6 +54,7 @@ impl Source {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum BindingKind {
     Uniform { size: u32, contents: Contents },
     Storage { is_writable: bool, min_size: u32, contents: Contents },
@@ -67,6 +70,7 @@ pub const TEXTURE_HEADER_BYTES: u32 = 16;
 /// What a buffer binding holds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Contents {
     Constants,
     Raw,

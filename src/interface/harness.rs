@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{NumberKind, Varying};
-use crate::dxil::{Partitioning, TessellatorDomain, TessellatorOutput};
+use crate::dxil::{DxOp, Partitioning, Stage, TessellatorDomain, TessellatorOutput};
 
 /// What a harness keeps in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Records {
     Primitives,
     DomainLocations,
@@ -148,6 +149,7 @@ pub const HEAP_SPACE: u32 = u32::MAX;
 
 /// How a stage that WGSL lacks runs as a compute shader.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Harness {
     pub stage: HarnessedStage,
     /// The first has one record for each unit of work, and its length ends the dispatch.
@@ -175,9 +177,42 @@ impl Harness {
 
 /// What a mesh shader makes beside its vertices' varyings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct MeshOutputs {
     /// Or else triangles.
     pub makes_lines: bool,
     pub per_primitive: Vec<Varying>,
     pub has_primitive_id: bool,
+}
+
+/// The op that reads it, its name, and its numbers.
+pub type RayValue = (DxOp, &'static str, NumberKind, u32);
+
+/// The system values that start a ray-tracing harness's input record. A stage has the first few.
+pub const RAY_VALUES: [RayValue; 16] = [
+    (DxOp::DispatchRaysIndex, "dispatch_index", NumberKind::Uint, 3),
+    (DxOp::DispatchRaysDimensions, "dispatch_size", NumberKind::Uint, 3),
+    (DxOp::RayFlags, "flags", NumberKind::Uint, 1),
+    (DxOp::WorldRayOrigin, "world_origin", NumberKind::Float, 3),
+    (DxOp::RayTMin, "t_min", NumberKind::Float, 1),
+    (DxOp::WorldRayDirection, "world_direction", NumberKind::Float, 3),
+    (DxOp::RayTCurrent, "t_current", NumberKind::Float, 1),
+    (DxOp::InstanceIndex, "instance_index", NumberKind::Uint, 1),
+    (DxOp::InstanceID, "instance_id", NumberKind::Uint, 1),
+    (DxOp::GeometryIndex, "geometry_index", NumberKind::Uint, 1),
+    (DxOp::PrimitiveIndex, "primitive_index", NumberKind::Uint, 1),
+    (DxOp::ObjectRayOrigin, "object_origin", NumberKind::Float, 3),
+    (DxOp::ObjectRayDirection, "object_direction", NumberKind::Float, 3),
+    (DxOp::ObjectToWorld, "object_to_world", NumberKind::Float, 12),
+    (DxOp::WorldToObject, "world_to_object", NumberKind::Float, 12),
+    (DxOp::HitKind, "hit_kind", NumberKind::Uint, 1),
+];
+
+pub fn ray_values(stage: Stage) -> &'static [RayValue] {
+    let count = match stage {
+        Stage::RayGeneration | Stage::Callable => 2,
+        Stage::Miss => 7,
+        _ => RAY_VALUES.len(),
+    };
+    &RAY_VALUES[..count]
 }

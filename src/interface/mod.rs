@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::finding::InstructionId;
 use crate::profile::Feature;
 
+pub use crate::dxil::{Partitioning, TessellatorDomain, TessellatorOutput};
 pub use binding::{
     Access, Binding, BindingKind, Contents, Dimension, SampleType, Slot, Source,
     TEXTURE_HEADER_BYTES, TextureShape,
@@ -20,12 +21,15 @@ pub use harness::{
     Field, HEAP_SPACE, Harness, HarnessedStage, MeshOutputs, RayOutcome, RecordBuffer, Records,
     Tessellation, Unit,
 };
-pub use sharing::{Declarations, Visibility};
+pub(crate) use harness::{RAY_VALUES, ray_values};
+pub(crate) use sharing::{Declarations, Visibility};
+pub(crate) use varying::location_attributes;
 pub use varying::{Interpolation, NumberKind, Sampling, Varying};
 
 /// The WGSL stage of the emitted entry point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum PipelineStage {
     Vertex,
     Fragment,
@@ -36,6 +40,7 @@ pub enum PipelineStage {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Interface {
     pub stage: PipelineStage,
     /// The entry point's name in the WGSL.
@@ -76,6 +81,7 @@ impl Interface {
 
 /// Something beyond core WebGPU's defaults, with the first thing that needs it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Requirement {
     pub need: Need,
     /// For example "the double value" or "resource t3".
@@ -85,6 +91,7 @@ pub struct Requirement {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Need {
     Feature(Feature),
     /// A limit, under its WebGPU name, that must be raised above its default.

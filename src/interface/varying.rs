@@ -10,7 +10,7 @@ pub enum NumberKind {
     Uint,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Interpolation {
     #[default]
@@ -20,7 +20,7 @@ pub enum Interpolation {
     PerVertex,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Sampling {
     #[default]
@@ -32,6 +32,7 @@ pub enum Sampling {
 /// A WGSL variable with a location, whose components are always 32 bits wide. It holds one row of a
 /// signature element; between stages that are translated apart, all the rows in one register.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Varying {
     /// Its name in the WGSL.
     pub name: String,
@@ -60,22 +61,32 @@ impl Varying {
 
     /// Its attributes, for a value that passes between stages or one that does not.
     pub fn wgsl_attributes(&self, is_interpolated: bool) -> String {
-        let mode = match self.interpolation {
-            Interpolation::Perspective => "perspective",
-            Interpolation::Linear => "linear",
-            Interpolation::Flat => "flat",
-            Interpolation::PerVertex => "per_vertex",
-        };
-        let sampling = match self.sampling {
-            Sampling::Center => "",
-            Sampling::Centroid => ", centroid",
-            Sampling::Sample => ", sample",
-        };
-        let is_default = self.interpolation == Interpolation::Perspective && sampling.is_empty();
-        if is_default || !is_interpolated {
-            format!("@location({})", self.location)
-        } else {
-            format!("@location({}) @interpolate({mode}{sampling})", self.location)
+        match is_interpolated {
+            true => location_attributes(self.location, self.interpolation, self.sampling),
+            false => location_attributes(self.location, Default::default(), Default::default()),
         }
+    }
+}
+
+pub fn location_attributes(
+    location: u32,
+    interpolation: Interpolation,
+    sampling: Sampling,
+) -> String {
+    let mode = match interpolation {
+        Interpolation::Perspective => "perspective",
+        Interpolation::Linear => "linear",
+        Interpolation::Flat => "flat",
+        Interpolation::PerVertex => "per_vertex",
+    };
+    let sampling = match sampling {
+        Sampling::Center => "",
+        Sampling::Centroid => ", centroid",
+        Sampling::Sample => ", sample",
+    };
+    if interpolation == Interpolation::Perspective && sampling.is_empty() {
+        format!("@location({location})")
+    } else {
+        format!("@location({location}) @interpolate({mode}{sampling})")
     }
 }

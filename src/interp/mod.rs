@@ -22,7 +22,7 @@ use std::time::Instant;
 use crate::bitcode::Module;
 use crate::dxil::{EntryPoint, Program, Stage};
 use crate::finding::{Code, InstructionId};
-use crate::inputs::{Outputs, Setup};
+use crate::run::{Outputs, Setup};
 
 pub use mask::Mask;
 pub use probe::Probe;

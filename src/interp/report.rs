@@ -3,6 +3,7 @@
 use super::Shader;
 use crate::dxil::Stage;
 use crate::finding::{Code, Finding, InstructionId, Site};
+use crate::pipeline::{self, FaultKind};
 
 /// A finding about one stage of a pipeline.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,3 +53,10 @@ impl Fault {
 }
 
 pub(super) type Outcome<T = ()> = Result<T, Fault>;
+
+impl From<pipeline::Fault> for Report {
+    fn from(pipeline::Fault { stage, kind, message }: pipeline::Fault) -> Self {
+        let code = if kind == FaultKind::MissingInput { Code::MissingInput } else { Code::NotRun };
+        Self::general(stage, code, message)
+    }
+}

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::available::Available;
 use super::function::Progress;
 use super::*;
+use crate::dxil::ResourceClass;
 use crate::finding::Site;
 use crate::structure::Dominators;
 
@@ -319,12 +320,14 @@ impl<'a> Builder<'a> {
         while matches!(self[root].op, Op::Member(_) | Op::Index) {
             root = self[root].arg(0);
         }
-        match self[root].op {
-            Op::Global(id) if self.module[id].space.is_mutable() => {
-                self.emit(Op::Load, self.ty(place), &[place])
-            }
-            _ => place,
-        }
+        let is_mutable = match self[root].op {
+            Op::Global(id) => self.module[id].space.is_mutable(),
+            Op::Contents => self
+                .handle(self[root].arg(0))
+                .is_some_and(|(id, _)| self.module[id].class == ResourceClass::Uav),
+            _ => false,
+        };
+        if is_mutable { self.emit(Op::Load, self.ty(place), &[place]) } else { place }
     }
 
     /// `only_if` may be absent.
@@ -336,52 +339,50 @@ impl<'a> Builder<'a> {
         self.emit(Op::AddressOf, Type::Handle, &[place])
     }
 
-    /// Calls a WGSL built-in, leaving out absent arguments.
-    pub fn built_in(
-        &mut self,
-        name: &'static str,
-        effect: Effect,
-        ty: Type,
-        args: &[(Value, Want)],
-    ) -> Value {
+    /// `args` has a value for each operand in the built-in's row. Absent ones are left out.
+    pub fn built_in(&mut self, built_in: BuiltIn, ty: Type, args: &[Value]) -> Value {
         let (mut values, mut wants) = (Args::new(), SmallVec::<[Want; 8]>::new());
-        for &(value, want) in args.iter().filter(|arg| arg.0 != Value::ABSENT) {
+        for (&value, sign) in args.iter().zip(built_in.signs()).filter(|it| *it.0 != Value::ABSENT)
+        {
             values.push(value);
-            wants.push(want);
+            wants.push(match sign {
+                OperandSign::Any => Want::Any,
+                OperandSign::Signed => Want::Signed,
+                OperandSign::Unsigned => Want::Unsigned,
+                OperandSign::Result => Want::Result,
+                OperandSign::Held => Want::of(self.held_type(args[0])),
+            });
         }
-        let callee = self.module.built_in(name, effect, &wants);
+        let callee = self.module.built_in(built_in, &wants);
         self.emit(Op::Call(callee), ty, &values)
+    }
+
+    /// The scalar in a texture, or in the atomic that a pointer leads to.
+    fn held_type(&self, holder: Value) -> Type {
+        let place = if self[holder].op == Op::AddressOf { self[holder].arg(0) } else { holder };
+        let Type::Declared(id) = self.ty(place) else { return Type::Void };
+        match self.module[id] {
+            TypeDecl::Atomic(scalar) | TypeDecl::Texture(TextureType { scalar, .. }) => {
+                Type::Scalar(scalar)
+            }
+            _ => Type::Void,
+        }
     }
 
     /// Calls a helper or a function of the module.
     pub fn call(&mut self, callee: CalleeId, args: &[Value]) -> Value {
-        let ty = match &self.module[callee].body {
-            CalleeBody::Text { result, .. } => *result,
-            CalleeBody::Function(id) => {
-                self.module[*id].result.as_ref().map_or(Type::Void, |r| r.0)
-            }
-            CalleeBody::BuiltIn => Type::Void,
-        };
-        self.emit(Op::Call(callee), ty, args)
-    }
-
-    /// Calls a function of `assets/helpers`.
-    pub fn call_library(&mut self, name: &str, args: &[Value]) -> Value {
-        match self.module.library_helper(name) {
-            Some(callee) => self.call(callee, args),
-            None => unreachable!("no helper is named {name}"),
-        }
+        self.emit(Op::Call(callee), self.module.result_of(callee).unwrap_or(Type::Void), args)
     }
 
     /// Calls a helper that is written on first use; see [`Module::helper`].
     pub fn call_helper(
         &mut self,
-        wish: &str,
+        name_hint: &str,
         effect: Effect,
         args: &[Value],
-        write: impl FnOnce(&mut Module, &str) -> String,
+        write: impl FnOnce(&mut HelperWriter<'_>) -> String,
     ) -> Value {
-        let callee = self.module.helper(wish, effect, self.origin, write);
+        let callee = self.module.helper(name_hint, effect, self.origin, write);
         self.call(callee, args)
     }
 

@@ -1,16 +1,14 @@
-//! What `Op::Call` calls: WGSL's built-ins, helpers written in WGSL, and functions of the module.
+//! What `Op::Call` calls: built-ins, helpers in the target's language, and functions of the module.
 
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use super::uniformity::Rules;
-use super::wgsl_scan::{FunctionText, called_names};
-use super::{CalleeId, Effect, FunctionId, Module, Origin, Type, library};
+use super::{BuiltIn, CalleeId, Effect, Flow, FunctionId, Helper, Module, Type};
 
-/// The sign that an integer operand must have in WGSL.
+/// The sign that an integer operand must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub enum Want {
     Any,
     Signed,
@@ -30,123 +28,89 @@ impl Want {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub struct Callee {
     pub name: String,
     pub effect: Effect,
-    pub wants: SmallVec<[Want; 8]>,
+    /// One for each argument.
+    pub wants: Vec<Want>,
     pub body: CalleeBody,
-    /// Those of a built-in, or of the built-ins that a helper's own text calls.
-    pub rules: Rules,
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub enum CalleeBody {
     /// The call's type is its result's. Literal arguments are not converted to a parameter's type.
-    BuiltIn,
-    /// A whole WGSL function, printed when something calls it.
-    Text {
-        /// Borrowed from the library, whose helpers name nothing of the module.
-        source: Cow<'static, str>,
-        result: Type,
-        calls: Vec<CalleeId>,
-        origin: Origin,
-    },
+    BuiltIn(BuiltIn),
+    Helper(Box<Helper>),
     Function(FunctionId),
+}
+
+impl Callee {
+    pub fn helper(&self) -> Option<&Helper> {
+        match &self.body {
+            CalleeBody::Helper(helper) => Some(helper),
+            _ => None,
+        }
+    }
+
+    pub fn is_broadcast(&self) -> bool {
+        self.helper().is_some_and(|helper| helper.uses.flow == Flow::Broadcasts)
+    }
+
+    /// The built-ins that it is, or that it calls itself.
+    pub fn built_ins(&self) -> &[BuiltIn] {
+        match &self.body {
+            CalleeBody::BuiltIn(built_in) => std::slice::from_ref(built_in),
+            CalleeBody::Helper(helper) => &helper.uses.built_ins,
+            CalleeBody::Function(_) => &[],
+        }
+    }
 }
 
 /// Finds the callees that a module has already.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Known {
-    /// A list will do, since WGSL has only so many.
-    built_ins: Vec<(&'static str, CalleeId)>,
-    /// By the name in the WGSL.
+    /// A list will do, since a shader calls few different ones.
+    built_ins: Vec<(BuiltIn, CalleeId)>,
+    /// Keyed by the name that was asked for.
     helpers: FxHashMap<Cow<'static, str>, CalleeId>,
-    /// Those written on demand, by the name that was asked for.
-    wishes: FxHashMap<String, CalleeId>,
 }
 
 impl Module {
-    pub(super) fn built_in(
-        &mut self,
-        name: &'static str,
-        effect: Effect,
-        wants: &[Want],
-    ) -> CalleeId {
+    pub(super) fn built_in(&mut self, built_in: BuiltIn, wants: &[Want]) -> CalleeId {
         let is_same =
-            |&&(known, id): &&(&str, CalleeId)| known == name && *self[id].wants == *wants;
+            |&&(known, id): &&(BuiltIn, CalleeId)| known == built_in && *self[id].wants == *wants;
         if let Some(&(_, known)) = self.known_callees.built_ins.iter().find(is_same) {
             return known;
         }
-        let (wants, rules) = (SmallVec::from_slice(wants), Rules::of_call(name));
-        let body = CalleeBody::BuiltIn;
-        let id = self.add_callee(Callee { name: name.to_owned(), effect, wants, body, rules });
-        self.known_callees.built_ins.push((name, id));
+        let id = self.add_callee(Callee {
+            name: built_in.name().to_owned(),
+            effect: built_in.effect(),
+            wants: wants.to_vec(),
+            body: CalleeBody::BuiltIn(built_in),
+        });
+        self.known_callees.built_ins.push((built_in, id));
         id
     }
 
-    /// A function of `assets/helpers`.
-    pub fn library_helper(&mut self, name: &str) -> Option<CalleeId> {
-        if let Some(&known) = self.known_callees.helpers.get(name) {
-            return Some(known);
-        }
-        let &library::Helper { source, ref text, result, effect, ref called } =
-            library::find(name)?;
-        let (calls, rules) = self.link_calls(called.iter().copied());
-        let body = CalleeBody::Text { source: source.into(), result, calls, origin: Origin::NONE };
-        let wants = text.wants.clone();
-        let id = self.add_callee(Callee { name: name.to_owned(), effect, wants, body, rules });
-        self.known_callees.helpers.insert(text.name.into(), id);
-        Some(id)
+    pub fn find_helper(&self, key: &str) -> Option<CalleeId> {
+        self.known_callees.helpers.get(key).copied()
     }
 
-    /// The helper known as `wish`, written on first use by `write`, which is given the name to use.
-    ///
-    /// Its signature must stand on one line. It may call the library and earlier helpers. If it
-    /// mentions a global, its own variables must take their names from `names::HELPER_LOCALS`.
-    pub fn helper(
+    /// [`Self::find_helper`] finds it by `key` from now on.
+    pub fn add_helper(
         &mut self,
-        wish: &str,
-        effect: Effect,
-        origin: Origin,
-        write: impl FnOnce(&mut Self, &str) -> String,
-    ) -> CalleeId {
-        if let Some(&known) = self.known_callees.wishes.get(wish) {
-            return known;
-        }
-        let name = self.names.claim(wish);
-        let source = write(self, &name);
-        let id = self.add_helper(name, effect, origin, source);
-        self.known_callees.wishes.insert(wish.to_owned(), id);
-        id
-    }
-
-    fn add_helper(
-        &mut self,
+        key: Cow<'static, str>,
         name: String,
         effect: Effect,
-        origin: Origin,
-        source: String,
+        helper: Helper,
     ) -> CalleeId {
-        let FunctionText { wants, result, body, .. } =
-            FunctionText::read(&source).unwrap_or_default();
-        let result = result.map_or(Type::Void, |name| self.type_named(name));
-        let (calls, rules) = self.link_calls(called_names(body));
-        let body = CalleeBody::Text { source: source.into(), result, calls, origin };
-        let id = self.add_callee(Callee { name: name.clone(), effect, wants, body, rules });
-        self.known_callees.helpers.insert(name.into(), id);
+        let wants = helper.params.iter().map(|&ty| Want::of(ty)).collect();
+        let body = CalleeBody::Helper(Box::new(helper));
+        let id = self.add_callee(Callee { name, effect, wants, body });
+        self.known_callees.helpers.insert(key, id);
         id
-    }
-
-    /// The helpers among `called`, and the rules that the built-ins among them are under.
-    fn link_calls<'a>(&mut self, called: impl Iterator<Item = &'a str>) -> (Vec<CalleeId>, Rules) {
-        let (mut calls, mut rules) = (Vec::new(), Rules::default());
-        for name in called {
-            match self.library_helper(name) {
-                Some(helper) => calls.push(helper),
-                None => rules.include(Rules::of_call(name)),
-            }
-        }
-        (calls, rules)
     }
 
     /// Makes a function of the module callable.
@@ -155,8 +119,16 @@ impl Module {
         let params = function.blocks.iter().take(1).flat_map(|entry| &entry.params);
         let wants = params.map(|&param| Want::of(function[param].ty)).collect();
         let name = function.name.clone();
-        let body = CalleeBody::Function(id);
-        self.add_callee(Callee { name, effect, wants, body, rules: Rules::default() })
+        self.add_callee(Callee { name, effect, wants, body: CalleeBody::Function(id) })
+    }
+
+    /// `None` for a built-in, whose result follows from its operands.
+    pub fn result_of(&self, callee: CalleeId) -> Option<Type> {
+        match &self[callee].body {
+            CalleeBody::Helper(helper) => Some(helper.result),
+            CalleeBody::Function(id) => Some(self[*id].result.unwrap_or(Type::Void)),
+            CalleeBody::BuiltIn(_) => None,
+        }
     }
 
     fn add_callee(&mut self, callee: Callee) -> CalleeId {

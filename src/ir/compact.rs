@@ -6,7 +6,7 @@ use super::{Function, Inst, Replacements, Value};
 
 const DROPPED: Value = Value(u32::MAX);
 
-/// By old value: its new one.
+/// Indexed by old value: its new one.
 pub(super) struct Renumbering(Vec<Value>);
 
 impl Renumbering {
@@ -22,8 +22,8 @@ impl Renumbering {
         new
     }
 
-    fn change_keys(&self, map: &mut FxHashMap<Value, String>) {
-        *map = map.drain().filter_map(|(old, text)| Some((self.kept(old)?, text))).collect();
+    fn change_keys<T>(&self, map: &mut FxHashMap<Value, T>) {
+        *map = map.drain().filter_map(|(old, held)| Some((self.kept(old)?, held))).collect();
     }
 }
 
@@ -37,9 +37,9 @@ impl Function {
             block.params.iter_mut().chain(&mut block.insts).for_each(|it| *it = new.of(*it));
             block.terminator.map_values(|value| new.of(value));
         }
-        for map in [&mut self.param_attributes, &mut self.names, &mut self.spare_names] {
-            new.change_keys(map);
-        }
+        new.change_keys(&mut self.ports);
+        new.change_keys(&mut self.names);
+        new.change_keys(&mut self.spare_names);
         self.labels.retain_mut(|label| {
             new.kept(label.holder.value).inspect(|&value| label.holder.value = value).is_some()
         });
@@ -86,7 +86,7 @@ mod tests {
         function[BlockId::ENTRY].terminator = Terminator::Return(second);
         function.names.extend([(dead, "dead".to_owned()), (second, "sum".to_owned())]);
         function.spare_names.insert(first, "spare".to_owned());
-        function.param_attributes.insert(param, "@location(0)".to_owned());
+        function.ports.insert(param, Port::InvariantPosition);
 
         function.compact();
 
@@ -100,6 +100,6 @@ mod tests {
         assert_eq!(block.terminator.operand(), second);
         assert_eq!(Vec::from_iter(function.names), [(second, "sum".to_owned())]);
         assert_eq!(function.spare_names[&first], "spare");
-        assert_eq!(function.param_attributes[&param], "@location(0)");
+        assert_eq!(function.ports[&param], Port::InvariantPosition);
     }
 }

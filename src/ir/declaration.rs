@@ -1,11 +1,13 @@
 //! What a module declares beside its functions.
 
-use super::{Origin, Scalar, Type};
+use super::{Origin, Port, Scalar, Type};
 use crate::dxil::{Layout, ResourceClass, ResourceShape};
-use crate::interface::{Slot, Source};
+use crate::interface::{Access, Dimension, Slot, Source};
+use crate::profile::Format;
 
 /// A Direct3D resource, or an array of them.
 #[derive(Clone, Debug)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub struct Resource {
     /// As the file gives it, or made from the register.
     pub name: String,
@@ -21,6 +23,7 @@ pub struct Resource {
 
 /// Local, static or groupshared memory, as cells of one scalar type.
 #[derive(Clone, Debug)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub struct Variable {
     pub name: String,
     pub kind: VariableKind,
@@ -28,10 +31,12 @@ pub struct Variable {
     pub cells: u32,
     /// The bits of each cell.
     pub initializer: Option<Vec<u64>>,
+    #[cfg_attr(test, serde(skip))]
     pub origin: Origin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub enum VariableKind {
     Local,
     Table,
@@ -40,28 +45,29 @@ pub enum VariableKind {
     Argument(u32),
 }
 
-/// A WGSL variable or constant.
+/// A variable or constant as the target declares it.
 #[derive(Clone, Debug)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub struct Global {
     /// Claimed from the module's names.
     pub name: String,
     pub ty: Type,
     pub space: AddressSpace,
     pub slot: Option<Slot>,
-    /// Such as `@coherent`.
-    pub attributes: &'static str,
     /// The bits of each scalar in it, in order.
     pub initializer: Option<Vec<u64>>,
+    #[cfg_attr(test, serde(skip))]
     pub origin: Origin,
 }
 
 impl Global {
     pub fn new(name: String, ty: Type, space: AddressSpace, origin: Origin) -> Self {
-        Self { name, ty, space, slot: None, attributes: "", initializer: None, origin }
+        Self { name, ty, space, slot: None, initializer: None, origin }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub enum AddressSpace {
     /// Declared at the top of the one function that uses it.
     Function,
@@ -88,6 +94,7 @@ impl AddressSpace {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub enum TypeDecl {
     /// Its name is claimed from the module's names. A predeclared one is not printed.
     Struct {
@@ -104,15 +111,56 @@ pub enum TypeDecl {
         count: u32,
     },
     Atomic(Scalar),
-    /// A texture, a sampler or the like, as WGSL spells it.
-    Opaque(String),
+    Texture(TextureType),
+    Sampler {
+        is_comparison: bool,
+    },
+    AccelerationStructure,
+    RayQuery,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
+pub struct TextureType {
+    pub dimension: Dimension,
+    pub is_multisampled: bool,
+    pub class: TextureClass,
+    /// The type of a texel's channels.
+    pub scalar: Scalar,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
+pub enum TextureClass {
+    Sampled,
+    Depth,
+    Storage(Format, Access),
+}
+
+impl TextureType {
+    /// Whether a shader can read texels that it, or another thread, has written.
+    pub fn is_read_and_written(self) -> bool {
+        matches!(self.class, TextureClass::Storage(_, Access::ReadWrite | Access::Atomic))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub struct Member {
     /// A valid identifier, unique in its struct.
     pub name: String,
     pub ty: Type,
-    /// Such as `@size(32)` or `@location(0)`.
-    pub attributes: String,
+    /// The bytes up to the next member, where padding follows this one.
+    pub size: Option<u32>,
+    pub port: Option<Port>,
+}
+
+impl Member {
+    pub fn new(name: impl Into<String>, ty: Type) -> Self {
+        Self { name: name.into(), ty, size: None, port: None }
+    }
+
+    pub fn with_port(name: String, ty: Type, port: Port) -> Self {
+        Self { port: Some(port), ..Self::new(name, ty) }
+    }
 }

@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::compact::Renumbering;
 use super::kinds::Kinds;
-use super::{Args, BlockId, Effect, GlobalId, Kind, Op, Origin, Scalar, Type, Value};
+use super::{
+    Args, BlockId, Effect, EntryAttributes, GlobalId, Kind, Op, Origin, Port, Scalar, Type, Value,
+};
 use crate::structure::Dominators;
 
 /// Offsets, lanes and shift counts are mostly below this.
@@ -173,8 +175,10 @@ pub struct Block {
     pub params: Vec<Value>,
     pub insts: Vec<Value>,
     pub terminator: Terminator,
-    /// The terminator's.
+    /// The origin of the terminator.
     pub origin: Origin,
+    /// It was proved that a whole thread group leaves it by the same edge.
+    pub is_uniform_branch: bool,
 }
 
 /// Block 0 is the entry, and no edge leads to it.
@@ -183,11 +187,13 @@ pub struct Function {
     pub name: String,
     /// One line to print above it.
     pub comment: String,
-    /// Such as `@fragment`.
-    pub attributes: String,
-    /// The result's type and attributes.
-    pub result: Option<(Type, String)>,
-    pub param_attributes: FxHashMap<Value, String>,
+    /// Present once it is the target's entry point.
+    pub entry: Option<EntryAttributes>,
+    pub result: Option<Type>,
+    /// For an entry point whose result is no struct.
+    pub result_port: Option<Port>,
+    /// Those of an entry point's parameters.
+    pub ports: FxHashMap<Value, Port>,
     /// Names that the printer should prefer; any text will do.
     pub names: FxHashMap<Value, String>,
     /// Names for values that need one anyway; unlike those above, they force no `let`.

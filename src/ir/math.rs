@@ -2,20 +2,6 @@
 
 use super::{Scalar, Type, Want};
 
-/// How WGSL writes an operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spelling {
-    Infix(&'static str),
-    Prefix(&'static str),
-    Function(&'static str),
-    /// `T(x)`, where `T` is the result's type.
-    Construct,
-    /// `bitcast<T>(x)`.
-    Bitcast,
-    /// WGSL has nothing with this meaning; a pass must replace it.
-    Guarded,
-}
-
 /// How the result's type follows from the first operand's.
 #[derive(Clone, Copy)]
 enum Yields {
@@ -27,18 +13,20 @@ enum Yields {
 }
 
 macro_rules! math {
-    ($($(#[$doc:meta])* $name:ident $arity:literal $want:ident $yields:ident $spelling:expr;)*) => {
+    ($($(#[$doc:meta])* $name:ident $arity:literal $want:ident $yields:ident;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Math { $($(#[$doc])* $name,)* }
 
         impl Math {
+            #[cfg(test)]
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
             const RESULT_SIGNS: &[Option<bool>] = &[$(Self::$name.work_out_result_sign(),)*];
 
             pub fn arity(self) -> usize {
                 match self { $(Self::$name => $arity,)* }
             }
 
-            /// The sign that its integer operands must have in WGSL.
+            /// The sign that its integer operands must have.
             const fn operand_sign(self) -> Want {
                 match self { $(Self::$name => Want::$want,)* }
             }
@@ -46,174 +34,167 @@ macro_rules! math {
             const fn yields(self) -> Yields {
                 match self { $(Self::$name => Yields::$yields,)* }
             }
-
-            #[inline]
-            pub fn spelling(self) -> Spelling {
-                use Spelling::*;
-                const SPELLINGS: &[Spelling] = &[$($spelling,)*];
-                SPELLINGS[self as usize]
-            }
         }
     };
 }
 
-// name, operands, their sign, result, spelling
+// name, operands, their sign, result
 math! {
-    IAdd 2 Result Operand Infix("+");
-    ISub 2 Result Operand Infix("-");
-    IMul 2 Result Operand Infix("*");
-    INeg 1 Signed Operand Prefix("-");
-    IAbs 1 Signed Operand Function("abs");
+    IAdd 2 Result Operand;
+    ISub 2 Result Operand;
+    IMul 2 Result Operand;
+    INeg 1 Signed Operand;
+    IAbs 1 Signed Operand;
     /// Also on booleans, as are `Or`, `Xor` and `Not`.
-    And 2 Result Operand Infix("&");
-    Or 2 Result Operand Infix("|");
-    Xor 2 Result Operand Infix("^");
-    Not 1 Result Operand Prefix("~");
+    And 2 Result Operand;
+    Or 2 Result Operand;
+    Xor 2 Result Operand;
+    Not 1 Result Operand;
     /// A shift's count is 32 bits wide, and counts modulo the value's width.
-    Shl 2 Result Operand Infix("<<");
-    LShr 2 Unsigned Operand Infix(">>");
-    AShr 2 Signed Operand Infix(">>");
-    SDiv 2 Signed Operand Infix("/");
-    SRem 2 Signed Operand Infix("%");
+    Shl 2 Result Operand;
+    LShr 2 Unsigned Operand;
+    AShr 2 Signed Operand;
+    SDiv 2 Signed Operand;
+    SRem 2 Signed Operand;
     /// All ones for a divisor of zero, as is `URem`.
-    UDiv 2 Unsigned Operand Guarded;
-    URem 2 Unsigned Operand Guarded;
-    UDivNonzero 2 Unsigned Operand Infix("/");
-    URemNonzero 2 Unsigned Operand Infix("%");
-    SMin 2 Signed Operand Function("min");
-    SMax 2 Signed Operand Function("max");
-    UMin 2 Unsigned Operand Function("min");
-    UMax 2 Unsigned Operand Function("max");
+    UDiv 2 Unsigned Operand;
+    URem 2 Unsigned Operand;
+    UDivNonzero 2 Unsigned Operand;
+    URemNonzero 2 Unsigned Operand;
+    SMin 2 Signed Operand;
+    SMax 2 Signed Operand;
+    UMin 2 Unsigned Operand;
+    UMax 2 Unsigned Operand;
     /// The high word of the full product.
-    UMulHigh 2 Unsigned Operand Guarded;
-    SMulHigh 2 Signed Operand Guarded;
+    UMulHigh 2 Unsigned Operand;
+    SMulHigh 2 Signed Operand;
 
     /// The two operands must be given one sign, whichever.
-    IEq 2 Any Bool Infix("==");
-    INe 2 Any Bool Infix("!=");
-    SLt 2 Signed Bool Infix("<");
-    SLe 2 Signed Bool Infix("<=");
-    SGt 2 Signed Bool Infix(">");
-    SGe 2 Signed Bool Infix(">=");
-    ULt 2 Unsigned Bool Infix("<");
-    ULe 2 Unsigned Bool Infix("<=");
-    UGt 2 Unsigned Bool Infix(">");
-    UGe 2 Unsigned Bool Infix(">=");
-    All 1 Any Lane Function("all");
-    Any 1 Any Lane Function("any");
+    IEq 2 Any Bool;
+    INe 2 Any Bool;
+    SLt 2 Signed Bool;
+    SLe 2 Signed Bool;
+    SGt 2 Signed Bool;
+    SGe 2 Signed Bool;
+    ULt 2 Unsigned Bool;
+    ULe 2 Unsigned Bool;
+    UGt 2 Unsigned Bool;
+    UGe 2 Unsigned Bool;
+    All 1 Any Lane;
+    Any 1 Any Lane;
 
     /// These and the bit searches take and give 32 bits; the lifter splits other widths.
-    ReverseBits 1 Result Operand Function("reverseBits");
-    CountBits 1 Result Operand Function("countOneBits");
-    FirstTrailingBit 1 Result Operand Function("firstTrailingBit");
-    UFirstLeadingBit 1 Unsigned Operand Function("firstLeadingBit");
-    SFirstLeadingBit 1 Signed Operand Function("firstLeadingBit");
+    ReverseBits 1 Result Operand;
+    CountBits 1 Result Operand;
+    FirstTrailingBit 1 Result Operand;
+    UFirstLeadingBit 1 Unsigned Operand;
+    SFirstLeadingBit 1 Signed Operand;
     /// Counts down from the top bit; all ones where there is no match.
-    UFirstBitHigh 1 Unsigned Operand Guarded;
-    SFirstBitHigh 1 Signed Operand Guarded;
+    UFirstBitHigh 1 Unsigned Operand;
+    SFirstBitHigh 1 Signed Operand;
     /// (width, offset, value), as in DXIL.
-    Ubfe 3 Unsigned Operand Guarded;
-    Ibfe 3 Signed Operand Guarded;
+    Ubfe 3 Unsigned Operand;
+    Ibfe 3 Signed Operand;
     /// (width, offset, value, replaced), as in DXIL.
-    Bfi 4 Unsigned Operand Guarded;
+    Bfi 4 Unsigned Operand;
     /// (reference, source, accumulator).
-    Msad 3 Unsigned Operand Guarded;
-    Dot4U8 2 Unsigned Operand Guarded;
-    Dot4I8 2 Unsigned Operand Guarded;
+    Msad 3 Unsigned Operand;
+    Dot4U8 2 Unsigned Operand;
+    Dot4I8 2 Unsigned Operand;
 
-    FAdd 2 Any Operand Infix("+");
-    FSub 2 Any Operand Infix("-");
-    FMul 2 Any Operand Infix("*");
-    FDiv 2 Any Operand Infix("/");
+    FAdd 2 Any Operand;
+    FSub 2 Any Operand;
+    FMul 2 Any Operand;
+    FDiv 2 Any Operand;
     /// Exact, with the dividend's sign. WGSL's `%` rounds the quotient.
-    FRem 2 Any Operand Guarded;
-    FNeg 1 Any Operand Prefix("-");
-    FAbs 1 Any Operand Function("abs");
+    FRem 2 Any Operand;
+    FNeg 1 Any Operand;
+    FAbs 1 Any Operand;
     /// Fused, on doubles.
-    Fma 3 Any Operand Guarded;
+    Fma 3 Any Operand;
     /// One NaN operand yields the other.
-    FMin 2 Any Operand Guarded;
-    FMax 2 Any Operand Guarded;
+    FMin 2 Any Operand;
+    FMax 2 Any Operand;
     /// NaN yields 0.
-    Saturate 1 Any Operand Guarded;
-    MinOfNumbers 2 Any Operand Function("min");
-    MaxOfNumbers 2 Any Operand Function("max");
-    SaturateNumber 1 Any Operand Function("saturate");
+    Saturate 1 Any Operand;
+    MinOfNumbers 2 Any Operand;
+    MaxOfNumbers 2 Any Operand;
+    SaturateNumber 1 Any Operand;
     /// Stays below 1.
-    Fract 1 Any Operand Guarded;
-    Floor 1 Any Operand Function("floor");
-    Ceil 1 Any Operand Function("ceil");
-    Trunc 1 Any Operand Function("trunc");
-    Round 1 Any Operand Function("round");
-    Sqrt 1 Any Operand Function("sqrt");
-    Rsqrt 1 Any Operand Function("inverseSqrt");
-    Exp2 1 Any Operand Function("exp2");
-    Log2 1 Any Operand Function("log2");
+    Fract 1 Any Operand;
+    Floor 1 Any Operand;
+    Ceil 1 Any Operand;
+    Trunc 1 Any Operand;
+    Round 1 Any Operand;
+    Sqrt 1 Any Operand;
+    Rsqrt 1 Any Operand;
+    Exp2 1 Any Operand;
+    Log2 1 Any Operand;
     /// These three are accurate over ±100π, and WGSL's only over ±π.
-    Sin 1 Any Operand Guarded;
-    Cos 1 Any Operand Guarded;
-    Tan 1 Any Operand Guarded;
-    Asin 1 Any Operand Function("asin");
-    Acos 1 Any Operand Function("acos");
-    Atan 1 Any Operand Function("atan");
-    Sinh 1 Any Operand Function("sinh");
-    Cosh 1 Any Operand Function("cosh");
-    Tanh 1 Any Operand Guarded;
-    Exp 1 Any Operand Function("exp");
-    Log 1 Any Operand Function("log");
+    Sin 1 Any Operand;
+    Cos 1 Any Operand;
+    Tan 1 Any Operand;
+    Asin 1 Any Operand;
+    Acos 1 Any Operand;
+    Atan 1 Any Operand;
+    Sinh 1 Any Operand;
+    Cosh 1 Any Operand;
+    Tanh 1 Any Operand;
+    Exp 1 Any Operand;
+    Log 1 Any Operand;
     /// `exp2(y * log2(x))`.
-    Pow 2 Any Operand Function("pow");
+    Pow 2 Any Operand;
     /// `x + z * (y - x)`. WGSL's `mix` weighs both ends, and cancels badly far outside them.
-    Lerp 3 Any Operand Guarded;
+    Lerp 3 Any Operand;
     /// HLSL's `fmod`, from the fraction of the quotient. Unlike `%`, it never leaves its range.
-    FMod 2 Any Operand Guarded;
+    FMod 2 Any Operand;
     /// (low, high, x), where the edges may be equal or crossed.
-    Smoothstep 3 Any Operand Guarded;
+    Smoothstep 3 Any Operand;
     /// (x, low, high): the `FMin` of an `FMax`. Constant bounds of any clamp are in order.
-    FClamp 3 Any Operand Guarded;
-    SClamp 3 Signed Operand Function("clamp");
-    UClamp 3 Unsigned Operand Function("clamp");
+    FClamp 3 Any Operand;
+    SClamp 3 Signed Operand;
+    UClamp 3 Unsigned Operand;
     /// Of two float vectors.
-    Dot 2 Any Lane Function("dot");
+    Dot 2 Any Lane;
 
     /// All five are false for a NaN. There is no `!=`, since targets disagree on it.
-    FEq 2 Any Bool Infix("==");
-    FLt 2 Any Bool Infix("<");
-    FLe 2 Any Bool Infix("<=");
-    FGt 2 Any Bool Infix(">");
-    FGe 2 Any Bool Infix(">=");
-    IsNan 1 Any Bool Guarded;
-    IsInf 1 Any Bool Guarded;
-    IsFinite 1 Any Bool Guarded;
-    IsNormal 1 Any Bool Guarded;
+    FEq 2 Any Bool;
+    FLt 2 Any Bool;
+    FLe 2 Any Bool;
+    FGt 2 Any Bool;
+    FGe 2 Any Bool;
+    IsNan 1 Any Bool;
+    IsInf 1 Any Bool;
+    IsFinite 1 Any Bool;
+    IsNormal 1 Any Bool;
 
     /// From a boolean or an integer to an integer of another width, cutting or filling with zeros.
-    UResize 1 Unsigned Given Construct;
+    UResize 1 Unsigned Given;
     /// From an integer to a wider one.
-    SResize 1 Signed Given Construct;
+    SResize 1 Signed Given;
     /// A 64-bit integer's halves, and the integer from (low, high).
-    LowWord 1 Unsigned Given Guarded;
-    HighWord 1 Unsigned Given Guarded;
-    JoinWords 2 Unsigned Given Guarded;
+    LowWord 1 Unsigned Given;
+    HighWord 1 Unsigned Given;
+    JoinWords 2 Unsigned Given;
     /// Also from a boolean.
-    UToF 1 Unsigned Given Construct;
-    SToF 1 Signed Given Construct;
-    FResize 1 Any Given Construct;
+    UToF 1 Unsigned Given;
+    SToF 1 Signed Given;
+    FResize 1 Any Given;
     /// Truncates and saturates; NaN gives 0.
-    FToU 1 Any Given Guarded;
-    FToS 1 Any Given Guarded;
+    FToU 1 Any Given;
+    FToS 1 Any Given;
     /// The result's sign is part of their meaning.
-    FToUInRange 1 Any Given Construct;
-    FToSInRange 1 Any Given Construct;
+    FToUInRange 1 Any Given;
+    FToSInRange 1 Any Given;
     /// Between a float and an integer of one width.
-    Bitcast 1 Any Given Bitcast;
+    Bitcast 1 Any Given;
     /// An `f32` to the bits of a half in a `u32`, rounding toward zero.
-    F32ToF16 1 Any Given Guarded;
-    F16ToF32 1 Unsigned Given Guarded;
+    F32ToF16 1 Any Given;
+    F16ToF32 1 Unsigned Given;
 }
 
 impl Math {
-    /// The sign that the operand at `position` must have in WGSL.
+    /// The sign that the operand at `position` must have.
     pub fn want(self, position: usize) -> Want {
         match (self, position) {
             (Self::Shl | Self::LShr | Self::AShr, 1) => Want::Unsigned,
@@ -221,7 +202,7 @@ impl Math {
         }
     }
 
-    /// The sign of the result in WGSL, where it is not free to choose.
+    /// The sign of the result, where it is not free to choose.
     pub fn result_is_signed(self) -> Option<bool> {
         Self::RESULT_SIGNS[self as usize]
     }

@@ -17,8 +17,7 @@ pub struct Module {
     pub globals: Vec<Global>,
     pub types: Vec<TypeDecl>,
     pub callees: Vec<Callee>,
-    /// Such as `enable f16;`.
-    pub directives: Vec<String>,
+    pub directives: Vec<Directive>,
     pub names: Names,
     pub origins: Origins,
     /// The HLSL intrinsics that groups of DXIL instructions spell.
@@ -27,9 +26,9 @@ pub struct Module {
     pub cell_labels: FxHashMap<VariableId, Vec<crate::dxil::debug::VariablePart>>,
     /// The helpers that guard the accesses to a global, by what they do.
     pub(super) accessors: FxHashMap<(GlobalId, &'static str), CalleeId>,
-    /// Limits the builder to the folding that valid WGSL needs.
+    /// Limits the builder to the folding that valid output needs.
     pub is_plain: bool,
-    /// By the name that was wished for, and a hash of the members.
+    /// Indexed by the name that was asked for, and a hash of the members.
     structs: FxHashMap<(String, u64), SmallVec<[TypeId; 1]>>,
     type_ids: FxHashMap<TypeDecl, TypeId>,
     pub(super) known_callees: callee::Known,
@@ -58,9 +57,9 @@ impl Module {
         GlobalId(self.globals.len() as u32 - 1)
     }
 
-    pub fn add_directive(&mut self, directive: &str) {
-        if !self.directives.iter().any(|known| known == directive) {
-            self.directives.push(directive.to_owned());
+    pub fn enable(&mut self, extension: Extension) {
+        if !self.directives.contains(&Directive::Enable(extension)) {
+            self.directives.push(Directive::Enable(extension));
         }
     }
 
@@ -74,8 +73,8 @@ impl Module {
     }
 
     /// A struct that is asked for twice under one name is declared once.
-    pub fn declare_struct(&mut self, wish: &str, members: Vec<Member>) -> Type {
-        let key = (wish.to_owned(), FxBuildHasher.hash_one(&members));
+    pub fn declare_struct(&mut self, name_hint: &str, members: Vec<Member>) -> Type {
+        let key = (name_hint.to_owned(), FxBuildHasher.hash_one(&members));
         let alike = self.structs.entry(key).or_default();
         let is_same = |id: &&TypeId| match &self.types[id.index()] {
             TypeDecl::Struct { members: known, .. } => *known == members,
@@ -84,7 +83,7 @@ impl Module {
         if let Some(&known) = alike.iter().find(is_same) {
             return Type::Declared(known);
         }
-        let (id, name) = (TypeId(self.types.len() as u32), self.names.claim(wish));
+        let (id, name) = (TypeId(self.types.len() as u32), self.names.claim(name_hint));
         alike.push(id);
         self.types.push(TypeDecl::Struct { name, members, is_predeclared: false });
         Type::Declared(id)
@@ -102,9 +101,27 @@ impl Module {
                 TypeDecl::Array { element, .. } | TypeDecl::BindingArray { element, .. } => {
                     *element
                 }
-                TypeDecl::Atomic(_) | TypeDecl::Opaque(_) => Type::Void,
+                _ => Type::Void,
             },
             Type::Void | Type::Scalar(_) | Type::Handle => Type::Void,
+        }
+    }
+
+    /// The texture type that `ty` is, or is an array of.
+    pub fn texture_type(&self, ty: Type) -> Option<TextureType> {
+        let Type::Declared(id) = ty else { return None };
+        match self[id] {
+            TypeDecl::Texture(texture) => Some(texture),
+            TypeDecl::BindingArray { element, .. } => self.texture_type(element),
+            _ => None,
+        }
+    }
+
+    /// The built-in that `op` calls, if it calls one.
+    pub fn built_in_of(&self, op: Op) -> Option<BuiltIn> {
+        match op {
+            Op::Call(id) if let CalleeBody::BuiltIn(built_in) = self[id].body => Some(built_in),
+            _ => None,
         }
     }
 

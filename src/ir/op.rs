@@ -26,7 +26,7 @@ pub enum Op {
     /// True, but unknown until control flow is structured: it holds a block inside its loop.
     KeepInLoop,
 
-    // Direct3D's side. No printer sees these.
+    // Direct3D's side, which the lowering to WGSL replaces.
     /// (element): counted from the start of the resource's range, and absent where it has only one.
     Handle(ResourceId),
     /// (handle, row, byte in the row): a scalar, 0 past the bound size.
@@ -40,6 +40,8 @@ pub enum Op {
     BufferAtomic(Atomic),
     /// (handle): the bytes of a raw buffer, or the elements of a structured one.
     BufferSize,
+    /// (handle): all that a constant buffer or a structured buffer holds, as a place.
+    Contents,
     /// (cell)
     VariableLoad(VariableId),
     /// (cell, value)
@@ -52,7 +54,7 @@ pub enum Op {
     /// spread out, and a struct result is a vector of its first four members.
     Dx(DxOp),
 
-    // WGSL's side. A global, or a chain of members and indices from one, is a place.
+    // Typed memory. A global, or a chain of members and indices from one, is a place.
     /// Belongs to no block.
     Global(GlobalId),
     /// (struct)
@@ -98,6 +100,12 @@ pub enum Atomic {
 }
 
 impl Atomic {
+    #[cfg(test)]
+    pub const ALL: [Self; 11] = {
+        use Atomic::*;
+        [Add, Sub, And, Or, Xor, SMin, SMax, UMin, UMax, Exchange, CompareExchange]
+    };
+
     /// From the operand of DXIL's `AtomicBinOp`.
     pub fn from_code(code: u64) -> Option<Self> {
         use Atomic::*;

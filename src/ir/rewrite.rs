@@ -179,7 +179,7 @@ struct Walk<'a> {
     b: Builder<'a>,
     dominators: Arc<Dominators>,
     replacements: Replacements,
-    /// By value: it was replaced or got other operands, so its users may now fold.
+    /// Indexed by value: it was replaced or got other operands, so its users may now fold.
     has_changed: Vec<bool>,
 }
 

@@ -1,6 +1,7 @@
-//! Types as WGSL spells them.
+//! The names of types in the IR's text, which are also WGSL's.
 
-use super::{Module, Type, TypeDecl, TypeId};
+use super::{Module, TextureClass, TextureType, Type, TypeDecl};
+use crate::interface::{Access, Dimension};
 
 macro_rules! of_each_size {
     ($before:literal, $($after:literal),*) => {
@@ -11,7 +12,7 @@ macro_rules! of_each_size {
 /// In the order of `Scalar`, then by lanes.
 const VECTORS: [[&str; 3]; 10] =
     of_each_size!("vec", "<bool>", "<u16>", "<i16>", "u", "i", "<u64>", "<i64>", "h", "f", "<f64>");
-/// By rows, then by columns.
+/// Indexed by rows, then by columns.
 const MATRICES: [[&str; 3]; 3] = of_each_size!("mat", "x2f", "x3f", "x4f");
 
 impl Type {
@@ -43,9 +44,12 @@ impl Module {
             };
         };
         let (opening, element, count) = match self[id] {
-            TypeDecl::Struct { ref name, .. } | TypeDecl::Opaque(ref name) => {
-                return out.push_str(name);
-            }
+            TypeDecl::Struct { ref name, .. } => return out.push_str(name),
+            TypeDecl::Texture(texture) => return texture.write_name(out),
+            TypeDecl::Sampler { is_comparison: false } => return out.push_str("sampler"),
+            TypeDecl::Sampler { is_comparison: true } => return out.push_str("sampler_comparison"),
+            TypeDecl::AccelerationStructure => return out.push_str("acceleration_structure"),
+            TypeDecl::RayQuery => return out.push_str("ray_query"),
             TypeDecl::Array { element, count } => ("array<", element, count),
             TypeDecl::BindingArray { element, count } => ("binding_array<", element, Some(count)),
             TypeDecl::Atomic(scalar) => ("atomic<", Type::Scalar(scalar), None),
@@ -58,22 +62,36 @@ impl Module {
         }
         out.push('>');
     }
+}
 
-    /// The inverse of [`Self::type_name`]; void for a type that is not declared.
-    pub(super) fn type_named(&self, name: &str) -> Type {
-        if let Some(ty) = Type::parse(name) {
-            return ty;
+impl TextureType {
+    pub fn dimension_name(self) -> &'static str {
+        match self.dimension {
+            _ if self.is_multisampled => "multisampled_2d",
+            Dimension::D2 => "2d",
+            Dimension::D2Array => "2d_array",
+            Dimension::D3 => "3d",
+            Dimension::Cube => "cube",
+            Dimension::CubeArray => "cube_array",
         }
-        let declared = (0..self.types.len() as u32).map(|id| Type::Declared(TypeId(id)));
-        let matrices =
-            (2..=4).flat_map(|columns| (2..=4).map(move |rows| Type::Matrix { columns, rows }));
-        let mut spelled = String::new();
-        let has_name = |&ty: &Type| {
-            spelled.clear();
-            self.write_type_name(ty, &mut spelled);
-            spelled == name
-        };
-        // A helper mostly returns what was declared just before it.
-        matrices.chain(declared.rev()).find(has_name).unwrap_or(Type::Void)
+    }
+
+    fn write_name(self, out: &mut String) {
+        let dimension = self.dimension_name();
+        match self.class {
+            TextureClass::Sampled => {
+                out.extend(["texture_", dimension, "<", self.scalar.name(), ">"])
+            }
+            TextureClass::Depth => out.extend(["texture_depth_", dimension]),
+            TextureClass::Storage(format, access) => {
+                let access = match access {
+                    Access::Read => "read",
+                    Access::Write => "write",
+                    Access::ReadWrite => "read_write",
+                    Access::Atomic => "atomic",
+                };
+                out.extend(["texture_storage_", dimension, "<", format.name(), ", ", access, ">"]);
+            }
+        }
     }
 }

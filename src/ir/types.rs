@@ -5,6 +5,7 @@ use std::fmt::{self, Write as _};
 use super::TypeId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub enum Scalar {
     Bool,
     U16,
@@ -19,7 +20,8 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    const ALL: [Self; 10] = {
+    #[cfg(test)]
+    pub const ALL: [Self; 10] = {
         use Scalar::*;
         [Bool, U16, I16, U32, I32, U64, I64, F16, F32, F64]
     };
@@ -100,6 +102,7 @@ impl Scalar {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub enum Type {
     Void,
     Scalar(Scalar),
@@ -174,20 +177,6 @@ impl Type {
             (Self::Vector(a, n), Self::Vector(b, m)) => n == m && a.matches(b),
             _ => self == other,
         }
-    }
-
-    /// Reads a scalar or vector type as WGSL spells it.
-    pub fn parse(text: &str) -> Option<Self> {
-        let named = |name: &str| Scalar::ALL.into_iter().find(|scalar| scalar.name() == name);
-        let Some(rest) = text.strip_prefix("vec") else { return named(text).map(Self::Scalar) };
-        let (lanes, rest) = rest.split_at_checked(1)?;
-        let scalar = match rest.strip_prefix('<') {
-            Some(inner) => named(inner.strip_suffix('>')?),
-            None => {
-                Scalar::ALL.into_iter().find(|s| s.alias().is_some_and(|c| rest.chars().eq([c])))
-            }
-        };
-        Some(Self::Vector(scalar?, lanes.parse().ok()?))
     }
 }
 

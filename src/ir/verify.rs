@@ -1,13 +1,13 @@
-//! Checks the IR's rules: definitions dominate their uses, and types agree.
+//! Checks the IR's rules: definitions dominate their uses, types agree, and calls fit their callees.
 
 use super::*;
 
 /// The first broken rule, and the node that breaks it.
 pub fn verify(module: &Module) -> Result<(), (Origin, String)> {
-    module.functions.iter().try_for_each(verify_function)
+    module.functions.iter().try_for_each(|function| verify_function(module, function))
 }
 
-fn verify_function(function: &Function) -> Result<(), (Origin, String)> {
+fn verify_function(module: &Module, function: &Function) -> Result<(), (Origin, String)> {
     let dominators = function.dominators();
     let mut homes = vec![None; function.values.len()];
     for &id in dominators.reverse_postorder() {
@@ -23,6 +23,17 @@ fn verify_function(function: &Function) -> Result<(), (Origin, String)> {
                 return Err((
                     inst.origin,
                     format!("{:?} uses a value before its definition", inst.op),
+                ));
+            }
+            if let Op::Call(callee) = inst.op
+                && !call_fits(module, function, callee, inst)
+            {
+                let types = inst.args.iter().map(|&arg| module.type_name(function[arg].ty));
+                let (name, types) = (&module[callee].name, types.collect::<Vec<_>>().join(", "));
+                let result = module.type_name(inst.ty);
+                return Err((
+                    inst.origin,
+                    format!("`{name}` cannot take ({types}) and give {result}"),
                 ));
             }
             if !types_agree(function, inst) {
@@ -53,6 +64,28 @@ fn verify_function(function: &Function) -> Result<(), (Origin, String)> {
         }
     }
     Ok(())
+}
+
+fn call_fits(module: &Module, function: &Function, callee: CalleeId, inst: &Inst) -> bool {
+    let takes = |params: &[Type]| {
+        params.len() == inst.args.len()
+            && params.iter().zip(&inst.args).all(|(ty, &arg)| ty.matches(function[arg].ty))
+    };
+    module.result_of(callee).is_none_or(|result| result.matches(inst.ty))
+        && match &module[callee].body {
+            CalleeBody::BuiltIn(built_in) => {
+                inst.args.len() == module[callee].wants.len()
+                    && built_in.is(Property::NoResult) == (inst.ty == Type::Void)
+            }
+            CalleeBody::Helper(helper) => takes(&helper.params),
+            CalleeBody::Function(id) => {
+                // A parameter that still has a port gets its argument once built-ins are forwarded.
+                let called = &module[*id];
+                let params = called[BlockId::ENTRY].params.iter();
+                let passed = params.filter(|param| !called.ports.contains_key(param));
+                takes(&passed.map(|&param| called[param].ty).collect::<Vec<_>>())
+            }
+        }
 }
 
 fn types_agree(function: &Function, inst: &Inst) -> bool {

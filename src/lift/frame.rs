@@ -30,11 +30,11 @@ pub struct Frame<'a> {
     pub function: FunctionId,
     pub call_depth: u32,
     arguments: Vec<Lifted>,
-    /// By instruction.
+    /// Indexed by instruction.
     pub values: Vec<Option<Definition>>,
     pub current: bitcode::BlockId,
     pub dominators: Arc<Dominators>,
-    /// By block: where it starts in the IR, once an edge leads there.
+    /// Indexed by block: where it starts in the IR, once an edge leads there.
     pub starts: Vec<Option<BlockId>>,
     incoming: FxHashMap<(InstId, bitcode::BlockId), Operand>,
     /// Where a call goes on, and its result.

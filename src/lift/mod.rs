@@ -39,24 +39,36 @@ pub struct Shader<'a> {
     pub entry: &'a dxil::EntryPoint,
 }
 
-pub fn lift(shader: Shader<'_>, is_plain: bool, findings: &mut Findings) -> ir::Module {
+/// `names` is the empty scope of a module in the language that it will be printed in.
+pub fn lift(
+    shader: Shader<'_>,
+    names: &ir::Names,
+    is_plain: bool,
+    findings: &mut Findings,
+) -> ir::Module {
     let mut shared = Shared::default();
-    let mut module = lift_roots(shader, is_plain, findings, &mut shared);
+    let mut module = lift_roots(shader, names, is_plain, findings, &mut shared);
     if let Some(aliases) = shared.aliases.for_second_lift(&module) {
-        module =
-            lift_roots(shader, is_plain, findings, &mut Shared { aliases, ..Shared::default() });
+        module = lift_roots(
+            shader,
+            names,
+            is_plain,
+            findings,
+            &mut Shared { aliases, ..Shared::default() },
+        );
     }
     module
 }
 
 fn lift_roots(
     shader: Shader<'_>,
+    names: &ir::Names,
     is_plain: bool,
     findings: &mut Findings,
     shared: &mut Shared,
 ) -> ir::Module {
     let mut module = ir::Module::default();
-    module.is_plain = is_plain;
+    (module.names, module.is_plain) = (names.clone(), is_plain);
     let mut roots = vec![(shader.entry.name.as_str(), shader.entry.function)];
     if let dxil::StageState::Hull(hull) = &shader.entry.state {
         roots.push(("patch_constants", Some(hull.patch_constant_function)));
@@ -140,10 +152,10 @@ struct Lifter<'a> {
     shared: &'a mut Shared,
     frame: Frame<'a>,
     whole_types: Vec<Option<ir::Scalar>>,
-    /// By constant of the source, where it is a scalar or a pointer that has been lifted.
+    /// Indexed by constant of the source, where it is a scalar or a pointer that has been lifted.
     constants: Vec<Option<Lifted>>,
     globals: FxHashMap<bitcode::GlobalId, Lifted>,
-    /// By their position among the [`Aliases`].
+    /// Indexed by their position among the [`Aliases`].
     merged_variables: FxHashMap<usize, VariableId>,
     /// The registers of a shader that was converted from DXBC.
     registers: FxHashMap<u64, VariableId>,

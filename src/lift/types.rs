@@ -20,7 +20,7 @@ fn too_large() -> Refusal {
     Refusal::New(Code::TooLarge, message)
 }
 
-/// By type, for [`Lifter::whole_type`].
+/// Indexed by type, for [`Lifter::whole_type`].
 pub fn whole_types(module: &Module) -> Vec<Option<Scalar>> {
     let whole = |ty: &Type| match ty {
         Type::Int(1) => Some(Scalar::Bool),

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use crate::emit::SourceMap;
 use crate::finding::InstructionId;
+use crate::wgsl::SourceMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct LineMap {

@@ -23,9 +23,9 @@ use std::ops::Range;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 
 use crate::dxil::EntryPoint;
-use crate::emit::SourceMap;
 use crate::finding::Code;
 use crate::interface::Interface;
+use crate::wgsl::SourceMap;
 
 pub use lines::LineMap;
 pub use target::Target;

@@ -69,3 +69,12 @@ fn folders_import_only_from_those_above() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
+
+#[test]
+fn the_debugger_knows_no_other_pane() {
+    for folder in ["debug", "stepping"] {
+        for path in files_under(&root().join("src/app").join(folder), "rs") {
+            assert!(!fs::read_to_string(&path).unwrap().contains("panes::"), "{}", path.display());
+        }
+    }
+}

@@ -12,6 +12,7 @@ mod cli;
 #[cfg(feature = "gpu")]
 mod comparing;
 mod descriptions;
+mod examples;
 mod fixtures;
 mod harnesses;
 mod interpreter;
@@ -20,6 +21,8 @@ mod layering;
 mod library;
 mod linking;
 mod manual;
+#[cfg(feature = "gpu")]
+mod pipeline;
 mod rays;
 #[cfg(feature = "gpu")]
 mod running;

@@ -1,4 +1,4 @@
-//! The sheet of keyboard shortcuts.
+//! The schema of keyboard shortcuts.
 
 use eframe::egui::{Context, Grid, Id, Key, KeyboardShortcut, Modal, Modifiers, RichText, Ui};
 
@@ -30,7 +30,7 @@ pub fn show(context: &Context) -> bool {
         ("↑ ↓", "Previous or next block"),
     ];
     let in_table = [("Enter", "Open the row"), ("F5", "Refresh")];
-    let sheet = Modal::new(Id::unique("help")).show(context, |ui| {
+    let schema = Modal::new(Id::unique("help")).show(context, |ui| {
         eframe::egui::Frame::new().inner_margin(14).show(ui, |ui| {
             ui.heading(format!("dxlens {}", env!("CARGO_PKG_VERSION")));
             ui.horizontal_top(|ui| {
@@ -53,7 +53,7 @@ pub fn show(context: &Context) -> bool {
             ui.button("Close").clicked()
         })
     });
-    !sheet.inner.inner && !sheet.should_close()
+    !schema.inner.inner && !schema.should_close()
 }
 
 fn table<'a>(

@@ -1,4 +1,4 @@
-//! The bars and sheets around the panes.
+//! The bars and schemas around the panes.
 
 pub mod compile;
 pub mod details;

@@ -7,7 +7,7 @@ use super::session::Session;
 use super::strip;
 use crate::app::look::{Icon, Palette, icon, icon_button, list_row, paint_elided, right_aligned};
 use crate::dxil::Stage;
-use crate::inputs::{Purpose, Verdict};
+use crate::run::{Purpose, Verdict};
 
 const ROW_HEIGHT: f32 = 18.0;
 const SHOWN_ROWS: f32 = 3.5;
@@ -64,10 +64,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, preview: &mut Preview) {
                         FontId::monospace(12.0),
                         Palette::of(ui).text,
                     );
-                    if let Some(sheet) =
-                        compared.bound.sheets.get(buffer.sheet).filter(|_| response.clicked())
+                    if let Some(schema) =
+                        compared.bound.schemas.get(buffer.schema).filter(|_| response.clicked())
                     {
-                        preview.reveal(sheet, difference.record);
+                        preview.reveal(schema, difference.record);
                         let stage = session
                             .stages
                             .0
@@ -75,9 +75,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, preview: &mut Preview) {
                             .map(|it| it.1.stage())
                             .max()
                             .unwrap_or(Stage::Compute);
-                        let is_own = stage == Stage::Compute || sheet.purpose != Purpose::Writable;
+                        let is_own = stage == Stage::Compute || schema.purpose != Purpose::Writable;
                         let position =
-                            difference.record.filter(|_| is_own).map(|it| position_of(sheet, it));
+                            difference.record.filter(|_| is_own).map(|it| position_of(schema, it));
                         session.picked =
                             position.map(|it| invocation_at(stage, it)).or(session.picked);
                     }

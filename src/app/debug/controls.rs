@@ -9,10 +9,10 @@ use super::preview::invocation_at;
 use super::session::{Origin, Session};
 use super::work::Engine;
 use crate::app::look::{Icon, icon, icon_button, tabs};
-use crate::app::panes::Scene;
+use crate::app::pane::Scene;
 use crate::dxil::Stage;
-use crate::inputs::Work;
 use crate::interp::Invocation;
+use crate::run::Work;
 
 const SIZES: [u32; 6] = [16, 32, 64, 128, 256, 512];
 

@@ -14,7 +14,7 @@ use super::picture::{Look, Picture, Tone, brief};
 use super::session::Session;
 use super::work::Bound;
 use crate::app::look::{Icon, Palette, describe, paint_elided, right_aligned};
-use crate::inputs::{DataFormat, Field, Notation, Purpose, Sheet};
+use crate::run::{DataFormat, Field, Notation, Purpose, Schema};
 
 const ROW_HEIGHT: f32 = 22.0;
 const COLUMNS: u32 = 4;
@@ -24,7 +24,7 @@ const PREVIEW_SIDE: f32 = 192.0;
 
 #[derive(Default)]
 pub struct Editor {
-    /// By the sheet's name, so that they outlast new inputs.
+    /// By the schema's name, so that they outlast new inputs.
     choices: BTreeMap<String, Choices>,
 }
 
@@ -51,7 +51,7 @@ enum Row<'a> {
 
 impl Editor {
     /// Gives the texture for which the user wants to choose an image.
-    pub fn ui(&mut self, ui: &mut Ui, session: &mut Session, bound: &Bound) -> Option<Sheet> {
+    pub fn ui(&mut self, ui: &mut Ui, session: &mut Session, bound: &Bound) -> Option<Schema> {
         let rows = self.rows(bound);
         if rows.is_empty() {
             ui.add_space(8.0);
@@ -62,26 +62,26 @@ impl Editor {
         let list = ScrollArea::vertical().id_salt("inputs").auto_shrink(false);
         list.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
             for (at, &(index, row)) in range.clone().zip(&rows[range]) {
-                let (sheet, rect) = (
-                    &bound.sheets[index],
+                let (schema, rect) = (
+                    &bound.schemas[index],
                     ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT)).1,
                 );
-                let choices = self.choices.entry(sheet.name.clone()).or_default();
+                let choices = self.choices.entry(schema.name.clone()).or_default();
                 let builder =
                     UiBuilder::new().scope_id(ui.scope_id().with(("input", at))).max_rect(rect);
                 let ui = &mut ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
                 ui.spacing_mut().button_padding = vec2(4.0, 1.0);
-                let count = sheet.record_count(&bound.setup.buffers);
+                let count = schema.record_count(&bound.setup.buffers);
                 choices.record = choices.record.min(count.saturating_sub(1));
                 match row {
                     Row::Title => {
-                        if choices.title(ui, sheet, count, bound.pictures[index].as_ref()) {
-                            wanted = Some(sheet.clone());
+                        if choices.title(ui, schema, count, bound.pictures[index].as_ref()) {
+                            wanted = Some(schema.clone());
                         }
                     }
-                    Row::Chooser => choices.chooser(ui, sheet, count),
+                    Row::Chooser => choices.chooser(ui, schema, count),
                     Row::Numbers { field, row, first } => {
-                        choices.numbers(ui, session, sheet, (field, row, first))
+                        choices.numbers(ui, session, schema, (field, row, first))
                     }
                 }
             }
@@ -91,19 +91,22 @@ impl Editor {
 
     fn rows<'a>(&self, bound: &'a Bound) -> Vec<(usize, Row<'a>)> {
         let mut rows = Vec::new();
-        for (index, sheet) in bound.sheets.iter().enumerate() {
-            if matches!(sheet.purpose, Purpose::Drawn(_)) {
+        for (index, schema) in bound.schemas.iter().enumerate() {
+            if matches!(schema.purpose, Purpose::Drawn(_)) {
                 continue;
             }
             rows.push((index, Row::Title));
-            if !self.choices.get(&sheet.name).map_or(opens_at_first(sheet), |it| it.is_open(sheet))
+            if !self
+                .choices
+                .get(&schema.name)
+                .map_or(opens_at_first(schema), |it| it.is_open(schema))
             {
                 continue;
             }
             rows.extend(
-                (sheet.record_count(&bound.setup.buffers) > 1).then_some((index, Row::Chooser)),
+                (schema.record_count(&bound.setup.buffers) > 1).then_some((index, Row::Chooser)),
             );
-            for field in &sheet.fields {
+            for field in &schema.fields {
                 for row in 0..field.rows {
                     let firsts = (0..field.columns).step_by(COLUMNS as usize);
                     rows.extend(firsts.map(|first| (index, Row::Numbers { field, row, first })));
@@ -114,26 +117,26 @@ impl Editor {
     }
 }
 
-fn opens_at_first(sheet: &Sheet) -> bool {
-    sheet.purpose == Purpose::Constants && sheet.fields.len() <= 48
+fn opens_at_first(schema: &Schema) -> bool {
+    schema.purpose == Purpose::Constants && schema.fields.len() <= 48
 }
 
 impl Choices {
-    fn is_open(&self, sheet: &Sheet) -> bool {
-        opens_at_first(sheet) != self.is_toggled
+    fn is_open(&self, schema: &Schema) -> bool {
+        opens_at_first(schema) != self.is_toggled
     }
 
     /// Gives whether an image was asked for.
     fn title(
         &mut self,
         ui: &mut Ui,
-        sheet: &Sheet,
+        schema: &Schema,
         count: usize,
         picture: Option<&Arc<Picture>>,
     ) -> bool {
         let (palette, rect) = (Palette::of(ui), ui.max_rect());
         let response = ui.interact(rect, ui.scope_id().with("fold"), Sense::click());
-        describe(&response, Role::Button, &format!("Input {}", sheet.name));
+        describe(&response, Role::Button, &format!("Input {}", schema.name));
         let is_lit = response.hovered() || response.has_focus();
         ui.painter().rect_filled(
             rect.shrink2(vec2(0.0, 0.5)),
@@ -141,7 +144,7 @@ impl Choices {
             if is_lit { palette.raised } else { palette.panel },
         );
         self.is_toggled ^= response.clicked();
-        let arrow = if self.is_open(sheet) { Icon::Down } else { Icon::Right };
+        let arrow = if self.is_open(schema) { Icon::Down } else { Icon::Right };
         arrow.paint(ui.painter(), rect.left_center() + vec2(12.0, 0.0), palette.weak);
         let (wants_image, right) = right_aligned(ui, |ui| {
             ui.add_space(4.0);
@@ -160,20 +163,20 @@ impl Choices {
                 ui.painter().image(texture, large, whole, Color32::WHITE);
             });
             let button = ui.add(Button::new(RichText::new("Image…").small()));
-            describe(&button, Role::Button, &format!("Load an image into {}", sheet.name));
+            describe(&button, Role::Button, &format!("Load an image into {}", schema.name));
             (button.on_hover_text("Load a PNG or JPEG file").clicked(), ui.min_rect().left())
         });
         let area = Rect::from_x_y_ranges(rect.left() + 24.0..=right - 4.0, rect.y_range());
-        let end = paint_elided(ui, area, &sheet.name, FontId::proportional(13.5), palette.strong);
-        let shape = match (sheet.extent, sheet.purpose) {
+        let end = paint_elided(ui, area, &schema.name, FontId::proportional(13.5), palette.strong);
+        let shape = match (schema.extent, schema.purpose) {
             (Some(it), _) if it.depth > 1 => format!("{}×{}×{}", it.width, it.height, it.depth),
             (Some(it), _) => format!("{}×{}", it.width, it.height),
             (None, Purpose::Constants) => String::new(),
             (None, Purpose::Attributes) => format!("{count} vertices"),
-            (None, _) => format!("{count} × {} bytes", sheet.stride),
+            (None, _) => format!("{count} × {} bytes", schema.stride),
         };
-        let place = sheet.source.map(|it| it.to_string()).filter(|it| *it != sheet.name);
-        let stage = sheet.stage.map(|it| format!("{it} ")).unwrap_or_default();
+        let place = schema.source.map(|it| it.to_string()).filter(|it| *it != schema.name);
+        let stage = schema.stage.map(|it| format!("{it} ")).unwrap_or_default();
         let detail = format!("{stage}{}  {shape}", place.unwrap_or_default());
         paint_elided(
             ui,
@@ -185,18 +188,18 @@ impl Choices {
         wants_image
     }
 
-    fn chooser(&mut self, ui: &mut Ui, sheet: &Sheet, count: usize) {
-        let noun = match sheet.purpose {
+    fn chooser(&mut self, ui: &mut Ui, schema: &Schema, count: usize) {
+        let noun = match schema.purpose {
             Purpose::Attributes => "vertex",
-            _ if sheet.extent.is_some() => "texel",
+            _ if schema.extent.is_some() => "texel",
             _ => "element",
         };
         ui.add_space(24.0);
         let label = ui.label(RichText::new(noun).small().weak());
         ui.add(DragValue::new(&mut self.record).range(0..=count - 1).speed(0.1))
             .labelled_by(label.id);
-        if sheet.extent.is_some() {
-            ui.label(RichText::new(sheet.record_name(self.record)).small().weak());
+        if schema.extent.is_some() {
+            ui.label(RichText::new(schema.record_name(self.record)).small().weak());
         }
         ui.checkbox(&mut self.edits_all, RichText::new("edit all").small())
             .on_hover_text(format!("An edit sets that number of every {noun}"));
@@ -206,7 +209,7 @@ impl Choices {
         &self,
         ui: &mut Ui,
         session: &mut Session,
-        sheet: &Sheet,
+        schema: &Schema,
         (field, row, first): (&Field, u32, u32),
     ) {
         let rect = ui.max_rect();
@@ -231,21 +234,24 @@ impl Choices {
             .on_hover_text(format!("{}\nat byte {}", field.name, field.offset));
         for column in first..field.columns.min(first + COLUMNS) {
             let within = field.offset_of(row, column) as usize;
-            let offset = self.record * sheet.stride + within;
-            let bytes = session.inputs.as_ref().map(|it| sheet.bytes(&it.description.buffers));
+            let offset = self.record * schema.stride + within;
+            let bytes = session.inputs.as_ref().map(|it| schema.bytes(&it.description.buffers));
             let Some(old) = bytes.and_then(|it| field.format.read(it, offset)) else { continue };
             let corner = cells.min + vec2((column - first) as f32 * cell_width, 1.0);
             let cell = Rect::from_min_size(corner, vec2(cell_width - 2.0, ROW_HEIGHT - 2.0));
             let (response, new) = number_box(ui, cell, field.format, old);
             let name = field.name_of(row, column);
-            let label =
-                if name.is_empty() { sheet.name.clone() } else { format!("{}.{name}", sheet.name) };
+            let label = if name.is_empty() {
+                schema.name.clone()
+            } else {
+                format!("{}.{name}", schema.name)
+            };
             ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
-            let Some(bytes) = (new != old).then(|| session.edit(sheet, offset)).flatten() else {
+            let Some(bytes) = (new != old).then(|| session.edit(schema, offset)).flatten() else {
                 continue;
             };
             let offsets = if self.edits_all { within..bytes.len() } else { offset..offset + 1 };
-            offsets.step_by(sheet.stride).for_each(|at| field.format.write(bytes, at, new));
+            offsets.step_by(schema.stride).for_each(|at| field.format.write(bytes, at, new));
             ui.ctx().request_repaint();
         }
     }

@@ -8,7 +8,7 @@ use super::image::{Marks, crosshair, ring};
 use super::picture::brief_list;
 use super::{above_footer, footer};
 use crate::app::look::{Palette, describe};
-use crate::inputs::{Sheet, Topology};
+use crate::run::{Schema, Topology};
 
 const MAX_VERTICES: usize = 30_000;
 /// Of more triangles, the edges would hide the faces.
@@ -24,13 +24,13 @@ pub struct MeshView {
 }
 
 /// The clip-space position of each vertex, if the shader writes one.
-pub fn positions(sheet: &Sheet, bytes: &[u8]) -> Option<Vec<[f64; 4]>> {
-    let field = sheet.fields.iter().find(|it| it.name.eq_ignore_ascii_case("SV_Position"))?;
+pub fn positions(schema: &Schema, bytes: &[u8]) -> Option<Vec<[f64; 4]>> {
+    let field = schema.fields.iter().find(|it| it.name.eq_ignore_ascii_case("SV_Position"))?;
     let number = |record, column| field.format.read(record, field.offset_of(0, column) as usize);
     let position = |record| {
         [0, 1, 2, 3].map(|column| number(record, column).map_or(0.0, |it| field.format.number(it)))
     };
-    Some(bytes.chunks_exact(sheet.stride).take(MAX_VERTICES).map(position).collect())
+    Some(bytes.chunks_exact(schema.stride).take(MAX_VERTICES).map(position).collect())
 }
 
 impl MeshView {

@@ -33,9 +33,9 @@ use super::dialog::FileRequest;
 use super::job::Same;
 use super::look::{Icon, Palette, describe, icon, icon_button, paint_elided, placeholder};
 use super::model::Source;
-use super::panes::{Contents, Pane, Scene};
+use super::pane::{Contents, Pane, Scene};
 use crate::dxil::Stage;
-use crate::inputs::Sheet;
+use crate::run::Schema;
 
 const STRIP_HEIGHT: f32 = 26.0;
 const FOOTER_HEIGHT: f32 = 20.0;
@@ -46,7 +46,7 @@ const MAX_SHADERS: usize = 32;
 enum Wish {
     Load,
     Save(PathBuf),
-    Image(Sheet),
+    Image(Schema),
 }
 
 /// All that belongs to one entry point, alone or with its partner.
@@ -101,7 +101,7 @@ impl Debugger {
             match shown.awaited.take()?.0 {
                 Wish::Load => shown.session.load(scene, path),
                 Wish::Save(_) => shown.session.save(scene.workers, path),
-                Wish::Image(sheet) => shown.session.load_image(scene.workers, sheet, path),
+                Wish::Image(schema) => shown.session.load_image(scene.workers, schema, path),
             }
         }
         shown.session.update(scene, stages, self.engine);

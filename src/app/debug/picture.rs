@@ -3,9 +3,9 @@
 use eframe::egui::ecolor::gamma_u8_from_linear_f32;
 use eframe::egui::{Color32, ColorImage};
 
-use crate::inputs::{Buffer, Notation, Sheet};
 use crate::interp::Probe;
 use crate::profile::Encoding;
+use crate::run::{Buffer, Notation, Schema};
 
 pub const NAN_COLOUR: Color32 = Color32::from_rgb(255, 0, 255);
 pub const INFINITY_COLOUR: Color32 = Color32::from_rgb(0, 255, 255);
@@ -74,35 +74,35 @@ impl Picture {
         picture
     }
 
-    pub fn of_sheet(sheet: &Sheet, buffers: &[Buffer]) -> Option<Self> {
+    pub fn of_schema(schema: &Schema, buffers: &[Buffer]) -> Option<Self> {
         let size =
-            sheet.extent.map(|it| [it.width, it.height, it.depth]).filter(|&it| is_small(it))?;
-        Some(Self::sampled(sheet, buffers, size))
+            schema.extent.map(|it| [it.width, it.height, it.depth]).filter(|&it| is_small(it))?;
+        Some(Self::sampled(schema, buffers, size))
     }
 
-    pub fn thumbnail(sheet: &Sheet, buffers: &[Buffer]) -> Option<Self> {
-        let extent = sheet.extent?;
+    pub fn thumbnail(schema: &Schema, buffers: &[Buffer]) -> Option<Self> {
+        let extent = schema.extent?;
         let step = extent.width.max(extent.height).div_ceil(THUMBNAIL_SIDE);
         Some(Self::sampled(
-            sheet,
+            schema,
             buffers,
             [extent.width.div_ceil(step), extent.height.div_ceil(step), 1],
         ))
     }
 
-    fn sampled(sheet: &Sheet, buffers: &[Buffer], size: [u32; 3]) -> Self {
-        let bytes = sheet.bytes(buffers);
+    fn sampled(schema: &Schema, buffers: &[Buffer], size: [u32; 3]) -> Self {
+        let bytes = schema.bytes(buffers);
         let [width, height] =
-            sheet.extent.map_or([1; 2], |it| [it.width as usize, it.height as usize]);
-        let is_integer = match sheet.format {
+            schema.extent.map_or([1; 2], |it| [it.width as usize, it.height as usize]);
+        let is_integer = match schema.format {
             Some(format) => matches!(format.encoding(), Encoding::Uint | Encoding::Sint),
-            None => sheet.fields.iter().any(|it| it.format.notation != Notation::Float),
+            None => schema.fields.iter().any(|it| it.format.notation != Notation::Float),
         };
-        let channels = sheet.texel(bytes, 0).map_or(0, |it| it.len());
+        let channels = schema.texel(bytes, 0).map_or(0, |it| it.len());
         Self::new(size, channels, is_integer, |position| {
             let [x, y, z] = position.map(|it| it as usize);
             let (x, y) = (x * width / size[0] as usize, y * height / size[1] as usize);
-            let texel = sheet.texel(bytes, (z * height + y) * width + x)?;
+            let texel = schema.texel(bytes, (z * height + y) * width + x)?;
             Some([0, 1, 2, 3].map(|at| texel.get(at).copied().unwrap_or(0.0)))
         })
     }

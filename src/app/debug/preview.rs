@@ -12,10 +12,10 @@ use super::table::Table;
 use super::work::{Painted, Results};
 use super::{bar, column, plot};
 use crate::app::look::{Icon, Palette, placeholder, tabs};
-use crate::app::panes::Scene;
+use crate::app::pane::Scene;
 use crate::dxil::Stage;
-use crate::inputs::{Capture, Purpose, Sheet, Work};
 use crate::interp::{Invocation, Kind};
+use crate::run::{Capture, Purpose, Schema, Work};
 
 #[derive(Default)]
 pub struct Preview {
@@ -30,8 +30,8 @@ pub struct Preview {
 }
 
 /// Where a record lies: in its texture, or else along x.
-pub fn position_of(sheet: &Sheet, record: usize) -> Position {
-    let (record, extent) = (record as u32, sheet.extent);
+pub fn position_of(schema: &Schema, record: usize) -> Position {
+    let (record, extent) = (record as u32, schema.extent);
     extent.map_or([record, 0, 0], |it| {
         [record % it.width, record / it.width % it.height, record / it.width / it.height]
     })
@@ -47,8 +47,8 @@ pub fn invocation_at(stage: Stage, position @ [x, y, _]: Position) -> Invocation
 }
 
 impl Preview {
-    pub fn reveal(&mut self, sheet: &Sheet, record: Option<usize>) {
-        (self.output, self.scroll_to) = (sheet.name.clone(), record);
+    pub fn reveal(&mut self, schema: &Schema, record: Option<usize>) {
+        (self.output, self.scroll_to) = (schema.name.clone(), record);
     }
 
     pub fn ui(&mut self, ui: &mut Ui, scene: &Scene, session: &mut Session) {
@@ -71,27 +71,27 @@ impl Preview {
     }
 
     fn output(&mut self, ui: &mut Ui, session: &mut Session, results: &Results) {
-        let (sheets, setup) = (&results.bound.sheets, &results.bound.setup);
+        let (schemas, setup) = (&results.bound.schemas, &results.bound.setup);
         let mut outputs: Vec<_> =
-            sheets.iter().enumerate().filter(|(_, it)| it.is_output()).collect();
+            schemas.iter().enumerate().filter(|(_, it)| it.is_output()).collect();
         outputs.sort_by_key(|(_, it)| (it.purpose == Purpose::Writable, it.extent.is_none()));
-        let Some(&(index, sheet)) =
+        let Some(&(index, schema)) =
             outputs.iter().find(|(_, it)| it.name == self.output).or(outputs.first())
         else {
             return placeholder(ui, None, "This shader has no outputs", "");
         };
-        let after = sheet.bytes(&results.buffers);
-        let is_vertices = sheet.purpose == Purpose::Drawn(Capture::Vertices);
-        let positions = is_vertices.then(|| mesh::positions(sheet, after)).flatten();
+        let after = schema.bytes(&results.buffers);
+        let is_vertices = schema.purpose == Purpose::Drawn(Capture::Vertices);
+        let positions = is_vertices.then(|| mesh::positions(schema, after)).flatten();
         let bar = &mut bar(ui);
-        let picker = ComboBox::from_id_salt("output").selected_text(format!("{:.32}", sheet.name));
+        let picker = ComboBox::from_id_salt("output").selected_text(format!("{:.32}", schema.name));
         let list = |ui: &mut Ui| {
             for (_, it) in &outputs {
                 ui.selectable_value(&mut self.output, it.name.clone(), &it.name);
             }
         };
         match outputs.len() {
-            1 => drop(bar.label(RichText::new(format!("{:.32}", sheet.name)).strong())),
+            1 => drop(bar.label(RichText::new(format!("{:.32}", schema.name)).strong())),
             _ => drop(picker.show_ui(bar, list)),
         }
         if positions.is_some() {
@@ -107,10 +107,10 @@ impl Preview {
 
         let compared = session.compared.as_ref().and_then(|(_, it)| it.value()).cloned();
         let compared =
-            compared.iter().flat_map(|it| &it.comparison.agreement.0).find(|it| it.sheet == index);
+            compared.iter().flat_map(|it| &it.comparison.agreement.0).find(|it| it.schema == index);
         let offsets = compared.map_or(&[][..], |it| &it.offsets);
         let mut differing: Vec<_> =
-            offsets.iter().map(|offset| position_of(sheet, offset / sheet.stride)).collect();
+            offsets.iter().map(|offset| position_of(schema, offset / schema.stride)).collect();
         differing.dedup();
         // A draw's outputs belong to its last stage, whichever is on show.
         let stage = match setup.work {
@@ -121,7 +121,7 @@ impl Preview {
             _ => Stage::Compute,
         };
         let marks = Marks { picked: picked_in(session, stage), differing: &differing };
-        let is_colour = matches!(sheet.purpose, Purpose::Drawn(Capture::Target(_)));
+        let is_colour = matches!(schema.purpose, Purpose::Drawn(Capture::Target(_)));
         let clicked = match (
             &results.pictures[index],
             positions.filter(|_| !self.shows_vertex_table),
@@ -143,8 +143,8 @@ impl Preview {
             _ => {
                 let has_threads = stage != Stage::Pixel;
                 let table = Table {
-                    sheet,
-                    before: sheet.bytes(&setup.buffers),
+                    schema,
+                    before: schema.bytes(&setup.buffers),
                     after,
                     differing: offsets,
                     picked: marks
@@ -156,7 +156,7 @@ impl Preview {
                 table.ui(ui).filter(|_| has_threads).map(|row| [row as u32, 0, 0])
             }
         };
-        if after == sheet.bytes(&setup.buffers) {
+        if after == schema.bytes(&setup.buffers) {
             bar.add(
                 Label::new(RichText::new("The run left it unchanged").small().weak()).truncate(),
             );

@@ -8,12 +8,12 @@ use super::work::{Bound, Compared, Engine, Painted, Question, Results, Stages};
 use crate::app::chrome::status::Message;
 use crate::app::job::{Same, Task, Workers};
 use crate::app::look::Icon;
-use crate::app::panes::Scene;
+use crate::app::pane::Scene;
 use crate::dxil::Stage;
 use crate::finding::InstructionId;
-use crate::inputs::{Buffer, Description, Recipe, Sheet};
 use crate::interp::Invocation;
-use crate::{document, files};
+use crate::run::{Buffer, Description, Recipe, Schema};
+use crate::{document, files, workflow};
 
 const MAX_UNDO: usize = 32;
 const MAX_IMAGE_BYTES: u64 = 256 << 20;
@@ -34,7 +34,7 @@ pub struct Inputs {
 /// What background work on the inputs ends with.
 enum Change {
     Inputs(Inputs),
-    Texture(Sheet, Buffer),
+    Texture(Schema, Buffer),
     /// With what the offload suite lacks for the file.
     Saved(PathBuf, Option<String>),
 }
@@ -90,9 +90,9 @@ impl Session {
             let (stages, recipe) = (self.stages.clone(), self.recipe);
             self.change(scene.workers, move || {
                 let stages = stages.borrowed();
-                let description = document::generate(&stages, &document::survey(&stages), recipe);
+                let inputs = workflow::Inputs::generate(&stages, recipe.seed, recipe.size);
                 Ok(Inputs::change(
-                    description.map_err(|it| it.to_string())?,
+                    Arc::unwrap_or_clone(inputs.map_err(|it| it.to_string())?.0),
                     Origin::Generated(recipe),
                 ))
             });
@@ -142,10 +142,10 @@ impl Session {
                 }
                 self.inputs = Some(inputs);
             }
-            Ok(Change::Texture(sheet, buffer)) => {
+            Ok(Change::Texture(schema, buffer)) => {
                 self.remember();
                 let place =
-                    self.edit_description().and_then(|it| it.buffers.get_mut(sheet.buffer.0));
+                    self.edit_description().and_then(|it| it.buffers.get_mut(schema.buffer.0));
                 place.into_iter().for_each(|it| *it = buffer.clone());
             }
             Ok(Change::Saved(path, caveat)) => {
@@ -186,14 +186,14 @@ impl Session {
         Some(Arc::make_mut(&mut inputs.description))
     }
 
-    /// The bytes of a sheet, for a change to the number at `offset`.
-    pub fn edit(&mut self, sheet: &Sheet, offset: usize) -> Option<&mut [u8]> {
-        if self.edited != Some((sheet.buffer.0, offset)) {
+    /// The bytes of a schema, for a change to the number at `offset`.
+    pub fn edit(&mut self, schema: &Schema, offset: usize) -> Option<&mut [u8]> {
+        if self.edited != Some((schema.buffer.0, offset)) {
             self.remember();
-            self.edited = Some((sheet.buffer.0, offset));
+            self.edited = Some((schema.buffer.0, offset));
         }
-        let buffer = self.edit_description()?.buffers.get_mut(sheet.buffer.0)?;
-        Some(&mut buffer.data.get_mut(sheet.array_index)?.0)
+        let buffer = self.edit_description()?.buffers.get_mut(schema.buffer.0)?;
+        Some(&mut buffer.data.get_mut(schema.array_index)?.0)
     }
 
     pub fn generate(&mut self) {
@@ -238,10 +238,10 @@ impl Session {
                 Origin::File { text, .. } => Some(&**text),
                 Origin::Generated(_) => None,
             };
-            let sheets = bound.as_ref().map_or(&[][..], |it| &it.sheets);
+            let schemas = bound.as_ref().map_or(&[][..], |it| &it.schemas);
             let saved =
-                document::Saved::new(&inputs.description, original, &stages.borrowed(), sheets);
-            let document::Saved { text, caveat } = saved.map_err(|it| it.to_string())?;
+                workflow::Saved::new(&inputs.description, original, &stages.borrowed(), schemas);
+            let workflow::Saved { text, caveat } = saved.map_err(|it| it.to_string())?;
             let written = match &inputs.origin {
                 Origin::File { path: origin, .. } => {
                     files::write_back(&path, origin, text.as_bytes())
@@ -253,14 +253,14 @@ impl Session {
         });
     }
 
-    pub fn load_image(&mut self, workers: &Workers, sheet: Sheet, path: PathBuf) {
+    pub fn load_image(&mut self, workers: &Workers, schema: Schema, path: PathBuf) {
         let buffers = self.inputs.as_ref().map(|it| &it.description.buffers);
-        let Some(old) = buffers.and_then(|it| it.get(sheet.buffer.0)).cloned() else { return };
+        let Some(old) = buffers.and_then(|it| it.get(schema.buffer.0)).cloned() else { return };
         self.change(workers, move || {
-            let texture = read_image(&path).and_then(|file| Ok(old.with_image(&sheet, &file)?));
+            let texture = read_image(&path).and_then(|file| Ok(old.with_image(&schema, &file)?));
             let texture =
                 texture.map_err(|error| format!("Cannot read {}: {error}", path.display()))?;
-            Ok(Change::Texture(sheet, texture))
+            Ok(Change::Texture(schema, texture))
         });
     }
 }

@@ -5,7 +5,7 @@ use eframe::egui::{Align2, FontId, Id, Rect, Role, ScrollArea, Sense, StrokeKind
 use super::picture::{INFINITY_COLOUR, NAN_COLOUR, brief};
 use super::{above_footer, footer};
 use crate::app::look::{Palette, describe, paint_elided};
-use crate::inputs::{Notation, Sheet};
+use crate::run::{Notation, Schema};
 
 const ROW_HEIGHT: f32 = 18.0;
 const INDEX_WIDTH: f32 = 52.0;
@@ -13,7 +13,7 @@ const CELL_WIDTH: f32 = 96.0;
 const MAX_COLUMNS: usize = 256;
 
 pub struct Table<'a> {
-    pub sheet: &'a Sheet,
+    pub schema: &'a Schema,
     pub before: &'a [u8],
     pub after: &'a [u8],
     /// The bytes at which the engines differ, in order.
@@ -25,13 +25,13 @@ pub struct Table<'a> {
 impl Table<'_> {
     /// Gives the row that was clicked.
     pub fn ui(&self, ui: &mut Ui) -> Option<usize> {
-        let Self { sheet, before, after, .. } = *self;
+        let Self { schema, before, after, .. } = *self;
         let (palette, font) = (Palette::of(ui), FontId::monospace(12.0));
-        let columns: Vec<_> = sheet.numbers().take(MAX_COLUMNS).collect();
-        let count = after.len().div_ceil(sheet.stride);
+        let columns: Vec<_> = schema.numbers().take(MAX_COLUMNS).collect();
+        let count = after.len().div_ceil(schema.stride);
         let (area, bottom) = above_footer(ui);
         let mut scroll = ScrollArea::both()
-            .id_salt(("table", &sheet.name))
+            .id_salt(("table", &schema.name))
             .auto_shrink(false)
             .max_height(area.height());
         if let Some(row) = self.scroll_to {
@@ -59,7 +59,7 @@ impl Table<'_> {
             for row in first..count.min((viewport.bottom() / ROW_HEIGHT) as usize + 1) {
                 let rect = line((row + 1) as f32 * ROW_HEIGHT);
                 let response =
-                    ui.interact(rect, Id::unique(("record", &sheet.name, row)), Sense::click());
+                    ui.interact(rect, Id::unique(("record", &schema.name, row)), Sense::click());
                 clicked = clicked.or(response.clicked().then_some(row));
                 if self.picked == Some(row) || response.hovered() {
                     ui.painter().rect_filled(
@@ -78,10 +78,10 @@ impl Table<'_> {
                     )
                 };
                 right(rect.left() + INDEX_WIDTH, &row.to_string(), palette.weak);
-                let mut label = format!("{}[{row}]:", sheet.name);
+                let mut label = format!("{}[{row}]:", schema.name);
                 for (at, &(within, field, _)) in shown() {
                     let (offset, format, cell) =
-                        (row * sheet.stride + within, field.format, cell(rect, at));
+                        (row * schema.stride + within, field.format, cell(rect, at));
                     let Some(bits) = format.read(after, offset) else { continue };
                     let (value, is_changed) =
                         (format.number(bits), format.read(before, offset) != Some(bits));
@@ -110,7 +110,7 @@ impl Table<'_> {
                     right(cell.right(), &format!("{text:.12}"), colour);
                     label += &format!(" {text}");
                     if response.hover_pos().is_some_and(|pointer| cell.contains(pointer)) {
-                        reading = format!("{}: {}", sheet.number_name(offset), format.show(bits));
+                        reading = format!("{}: {}", schema.number_name(offset), format.show(bits));
                     }
                 }
                 describe(&response, Role::Row, &label);
@@ -136,7 +136,7 @@ impl Table<'_> {
                 );
             }
         });
-        footer(ui, bottom, &sheet.name, &reading);
+        footer(ui, bottom, &schema.name, &reading);
         clicked
     }
 }

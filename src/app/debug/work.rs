@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 use super::picture::Picture;
 use crate::app::job::Same;
 use crate::app::model::Shader;
-use crate::document::{self, Comparison, Document, Entry, Prepared, Status};
-use crate::finding::{InstructionId, Severity};
+use crate::document::{Document, Entry};
+use crate::finding::InstructionId;
 use crate::gpu::Gpu;
-use crate::inputs::{Buffer, Description, Outputs, Setup, Sheet, Tolerance};
 use crate::interp::{self, Invocation, Probe, Report, Settings, Trace};
 use crate::profile::Options;
+use crate::run::{Buffer, Description, Schema, Setup, Tolerance};
+use crate::workflow::{Comparison, Inputs, Run, RunError};
 
 /// An edit may make a loop endless, and the next edit has to wait for it.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -23,10 +24,6 @@ pub struct Stages(pub Vec<(Same<Shader>, Entry)>);
 impl Stages {
     pub fn borrowed(&self) -> Vec<(&Document, &Entry)> {
         self.0.iter().map(|(Same(shader), entry)| (&shader.document, entry)).collect()
-    }
-
-    fn for_interpreter(&self) -> Vec<interp::Shader<'_>> {
-        self.0.iter().map(|(Same(shader), entry)| shader.document.for_interpreter(entry)).collect()
     }
 }
 
@@ -41,20 +38,20 @@ pub struct Question {
 pub struct Bound {
     pub question: Question,
     pub setup: Arc<Setup>,
-    pub sheets: Vec<Sheet>,
-    /// For each sheet that is a texture, its first mip level.
+    pub schemas: Vec<Schema>,
+    /// For each schema that is a texture, its first mip level.
     pub pictures: Vec<Option<Arc<Picture>>>,
 }
 
 impl Question {
     pub fn bind(self) -> Result<Bound, String> {
         let stages = self.stages.borrowed();
-        let setup = Prepared::untranslated(&self.description.0, &stages, &self.options)
+        let run = Run::new(&stages, &Inputs(self.description.0.clone()), &self.options)
             .map_err(|it| it.to_string())?;
-        let sheets = Sheet::all(&setup, &document::survey(&stages));
-        let picture = |sheet: &Sheet| Picture::thumbnail(sheet, &setup.buffers).map(Arc::new);
-        let pictures = sheets.iter().map(picture).collect();
-        Ok(Bound { question: self, setup: Arc::new(setup), sheets, pictures })
+        let (schemas, setup) = (run.schemas(), run.setup);
+        let picture = |schema: &Schema| Picture::thumbnail(schema, &setup.buffers).map(Arc::new);
+        let pictures = schemas.iter().map(picture).collect();
+        Ok(Bound { question: self, setup, schemas, pictures })
     }
 }
 
@@ -72,7 +69,7 @@ pub struct Results {
     /// Why the GPU was asked for and did not run it.
     pub fallback: Option<String>,
     pub buffers: Vec<Buffer>,
-    /// For each sheet, its counter and, if it is an image that the run writes, that image.
+    /// For each schema, its counter and, if it is an image that the run writes, that image.
     pub counters: Vec<Option<u32>>,
     pub pictures: Vec<Option<Arc<Picture>>>,
 }
@@ -98,53 +95,41 @@ fn stopped(report: Report) -> String {
 }
 
 impl Bound {
-    fn on_gpu(&self, gpu: &Gpu) -> Result<Outputs, String> {
+    fn job(&self) -> Run<'_> {
         let Question { stages, description, options } = &self.question;
-        gpu.adapter().map_err(|error| error.to_string())?;
-        let prepared = Prepared::new(&description.0, &stages.borrowed(), options)
-            .map_err(|it| it.to_string())?;
-        if prepared.status() != Status::Ok {
-            let mut findings = prepared.translations.iter().flat_map(|it| it.findings());
-            let reason =
-                findings.find(|it| it.severity() == Severity::Error).map(|it| &*it.message);
-            return Err(format!(
-                "the {} profile refuses it: {}",
-                options.profile.name(),
-                reason.unwrap_or_default()
-            ));
-        }
-        let outcome = gpu.run(&prepared, options.profile).map_err(|error| error.to_string())?;
-        outcome.map_err(|failure| {
-            failure.problems.into_iter().map(|it| it.message).collect::<Vec<_>>().join("; ")
-        })
+        let (description, setup) = (description.0.clone(), self.setup.clone());
+        Run { stages: stages.borrowed(), description, options, setup, settings: settings() }
     }
 
     pub fn run(self: Arc<Self>, gpu: &Gpu, wanted: Engine) -> Result<Results, String> {
-        let (outputs, engine, fallback) = match (wanted == Engine::Gpu).then(|| self.on_gpu(gpu)) {
-            Some(Ok(outputs)) => (outputs, Engine::Gpu, None),
-            other => {
-                let shaders = self.question.stages.for_interpreter();
-                let run = interp::run(&shaders, &self.setup, &settings()).map_err(stopped)?;
-                (run.outputs, Engine::Cpu, other.and_then(Result::err))
-            }
-        };
-        let (buffers, counters) =
-            (self.setup.final_buffers(&outputs), self.setup.final_counters(&outputs));
-        let counter = |it: &Sheet| counters.get(&it.buffer)?.get(it.array_index).copied();
+        let (results, engine, fallback) =
+            match (wanted == Engine::Gpu).then(|| self.job().on_gpu(gpu)) {
+                Some(Ok(results)) => (results, Engine::Gpu, None),
+                other => {
+                    let results = self.job().interpret().map_err(|error| match error {
+                        RunError::Stopped(stage, finding) => stopped(Report { stage, finding }),
+                        other => other.to_string(),
+                    })?;
+                    (results, Engine::Cpu, other.and_then(Result::err).map(|it| it.to_string()))
+                }
+            };
+        let (buffers, counters) = (results.buffers, results.counters);
+        let counter = |it: &Schema| counters.get(&it.buffer)?.get(it.array_index).copied();
         let picture =
-            |it: &Sheet| it.is_output().then(|| Picture::of_sheet(it, &buffers))?.map(Arc::new);
-        let (counters, pictures) =
-            (self.sheets.iter().map(counter).collect(), self.sheets.iter().map(picture).collect());
+            |it: &Schema| it.is_output().then(|| Picture::of_schema(it, &buffers))?.map(Arc::new);
+        let (counters, pictures) = (
+            self.schemas.iter().map(counter).collect(),
+            self.schemas.iter().map(picture).collect(),
+        );
         Ok(Results { bound: self, engine, fallback, buffers, counters, pictures })
     }
 
     pub fn trace(&self, invocation: Invocation) -> Result<Trace, String> {
-        let shaders = self.question.stages.for_interpreter();
-        interp::trace(&shaders, &self.setup, &settings(), invocation).map_err(stopped)
+        interp::trace(&self.job().shaders(), &self.setup, &settings(), invocation).map_err(stopped)
     }
 
     pub fn paint(&self, instruction: InstructionId) -> Result<Painted, String> {
-        let shaders = self.question.stages.for_interpreter();
+        let shaders = self.job().shaders();
         let stage = shaders.first().ok_or("there is no shader")?.entry.stage;
         let probe = interp::probe(&shaders, &self.setup, &settings(), stage, instruction)
             .map_err(stopped)?;
@@ -153,19 +138,9 @@ impl Bound {
     }
 
     pub fn compare(self: Arc<Self>, gpu: &Gpu) -> Result<Compared, String> {
-        let outputs =
-            self.on_gpu(gpu).map_err(|reason| format!("The GPU cannot run it: {reason}"))?;
-        let shaders = self.question.stages.for_interpreter();
-        let wave_size =
-            gpu.adapter().ok().and_then(|it| Comparison::wave_size(&shaders, it.max_wave_size));
-        let settings = Settings { wave_size, ..settings() };
-        let comparison = Comparison::new(
-            &shaders,
-            (&self.setup, &self.sheets),
-            &outputs,
-            &settings,
-            Tolerance::default(),
-        );
+        let results =
+            self.job().on_gpu(gpu).map_err(|reason| format!("The GPU cannot run it: {reason}"))?;
+        let comparison = self.job().compare(gpu, &results, Tolerance::default());
         Ok(Compared { comparison: comparison.map_err(stopped)?, bound: self })
     }
 }

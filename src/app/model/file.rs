@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::carry::Carried;
 use super::{Build, LoadError, Peer, Shader, Source, Step};
-use crate::app::debug::step::Stepping;
 use crate::app::job::{Task, Workers};
 use crate::app::selection::Selection;
+use crate::app::stepping::Stepping;
 use crate::app::watch::Watch;
 use crate::document::Entry;
 use crate::dxil::Register;

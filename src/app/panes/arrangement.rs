@@ -3,8 +3,8 @@
 use eframe::egui::{Id, Ui};
 use serde::{Deserialize, Serialize};
 
+use super::TargetChoice;
 use super::kinds::{KINDS, Kind, Place, TARGET};
-use super::target::TargetChoice;
 use super::{Pane, Scene};
 use crate::app::command::Command;
 use crate::app::dialog::{Export, FileRequest};

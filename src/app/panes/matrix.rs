@@ -7,7 +7,7 @@ use eframe::egui::{
     Align2, FontId, Rect, Response, RichText, Role, ScrollArea, Sense, Stroke, Ui, Vec2, vec2,
 };
 
-use super::target::TargetChoice;
+use super::TargetChoice;
 use super::{Contents, Pane, Scene};
 use crate::app::command::Command;
 use crate::app::job::Job;

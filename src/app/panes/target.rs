@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use eframe::egui::{RichText, Ui};
-use serde::{Deserialize, Serialize};
 
+use super::TargetChoice;
 use super::lines::LineView;
 use super::pickers::{profile_picker, small_picker};
 use super::wgsl::WgslPane;
@@ -19,19 +19,6 @@ use crate::targets::Target;
 
 /// A refused pane lists this many reasons.
 const REASONS_SHOWN: usize = 3;
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct TargetChoice {
-    pub target: Target,
-    /// `None` follows the toolbar.
-    pub profile: Option<Preset>,
-}
-
-impl TargetChoice {
-    pub(super) fn saved(self) -> String {
-        serde_json::to_string(&self).unwrap_or_default()
-    }
-}
 
 #[derive(Default)]
 pub struct TargetPane {

@@ -5,7 +5,7 @@ use egui_kittest::kittest::{By, Queryable};
 
 use super::Window;
 use crate::gpu::Gpu;
-use crate::inputs::Description;
+use crate::run::Description;
 
 const SHADE: &str = "fixtures/generated/shade.dxil";
 const HALVE: &str = "fixtures/generated/halve.dxil";

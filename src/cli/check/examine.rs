@@ -7,21 +7,20 @@ use super::record::{FindingRecord, Record, RequirementRecord, Standing};
 use crate::cli::arguments::Check;
 use crate::cli::diagnostics::Messages;
 use crate::cli::locate::Locator;
-use crate::cli::pipeline::{Outcome, Pipelines};
 use crate::cli::{input, registers};
-use crate::document::{Document, Entry, Output, Status, Translation, contained};
+use crate::document::{Document, Entry, Status, Translation, contained};
 use crate::dxil::Register;
 use crate::files::{Facts, OpenError, Opened, Origin, Query, Verdict};
 use crate::finding::{Code, Finding, Site};
 use crate::profile::Options;
-use crate::targets::Target;
+use crate::workflow::{Checked, Gpu, PipelineOutcome};
 
 pub struct Examiner<'a> {
     pub arguments: &'a Check,
     pub options: &'a Options,
     pub entry: Option<&'a str>,
     pub query: Option<&'a Query>,
-    pub pipelines: Option<&'a Pipelines>,
+    pub gpu: Option<&'a Gpu>,
 }
 
 pub struct Report {
@@ -29,13 +28,13 @@ pub struct Report {
     /// About the container as a whole.
     pub messages: Messages,
     /// Empty for a file that lacks the entry point asked for.
-    pub entries: Vec<Checked>,
+    pub entries: Vec<Examined>,
     /// Entry points that `--find` leaves out.
     pub unmatched: usize,
     pub used_registers: BTreeSet<Register>,
 }
 
-pub struct Checked {
+pub struct Examined {
     pub record: Record,
     pub errors: Vec<Code>,
     pub messages: Messages,
@@ -74,7 +73,7 @@ impl Examiner<'_> {
                 (Standing::Unreadable, Code::Unreadable, cause, input::help(&error))
             }
         };
-        let mut checked = Checked::without_entry(&report.origin, standing);
+        let mut checked = Examined::without_entry(&report.origin, standing);
         let verb = if standing == Standing::Bug { "check" } else { "read" };
         checked.messages.error(&format!("cannot {verb} {}: {message}", report.origin), help);
         let finding = Finding::new(code, Site::Module, message);
@@ -92,7 +91,7 @@ impl Examiner<'_> {
         let Ok(entries) = input::entries(document, self.entry) else { return };
         let origin = &report.origin;
         if entries.is_empty() && self.query.is_none_or(|it| it.matches(&Facts::of_file(origin))) {
-            let mut checked = Checked::without_entry(origin, Standing::Ok);
+            let mut checked = Examined::without_entry(origin, Standing::Ok);
             checked.record.is_root_signature = document.is_root_signature();
             report.entries.push(checked);
             return;
@@ -110,7 +109,7 @@ impl Examiner<'_> {
         origin: &Origin,
         locator: &Locator<'_>,
         entry: &Entry,
-    ) -> Option<Checked> {
+    ) -> Option<Examined> {
         let document = locator.document;
         let mut search = self.query.map(|query| {
             let mut facts = Facts::of_file(origin);
@@ -121,8 +120,8 @@ impl Examiner<'_> {
             return None;
         }
         let translation = document.translate(entry, self.options);
-        let pipelines = self.pipelines.filter(|_| translation.status() == Status::Ok);
-        let outcome = pipelines.map(|gpu| gpu.create(document, &translation)).unwrap_or_default();
+        let outcome =
+            self.gpu.map(|gpu| gpu.try_pipeline(document, &translation)).unwrap_or_default();
         let (checked, findings) = self.record(origin, locator, entry, &translation, outcome);
         let is_wanted = search.as_mut().is_none_or(|(query, facts)| {
             facts.add_findings(&findings);
@@ -138,15 +137,14 @@ impl Examiner<'_> {
         locator: &Locator<'_>,
         entry: &Entry,
         translation: &Translation,
-        outcome: Outcome,
-    ) -> (Checked, Vec<Finding>) {
+        outcome: PipelineOutcome,
+    ) -> (Examined, Vec<Finding>) {
         let document = locator.document;
-        // WGSL needs no output of its own, whose line map would only cost time.
-        let target = Some(self.arguments.target).filter(|&target| target != Target::Wgsl);
-        let output = target.map(|target| document.output(translation, target));
-        let status = output.as_ref().map_or(translation.status(), Output::status);
-        let of_target = output.as_ref().map(Output::findings).unwrap_or_default();
-        let findings = [translation.findings(), of_target, &outcome.findings].concat();
+        let checked =
+            Checked::new(document, translation, self.arguments.target).with_pipeline(outcome);
+        let is_written = self.arguments.emit.is_some() && checked.status == Status::Ok;
+        let code = is_written.then(|| checked.file_contents(Path::new("")).into_owned());
+        let Checked { status, findings, pipeline, .. } = checked;
 
         let mut messages = Messages::new();
         if !self.arguments.json && !findings.is_empty() {
@@ -155,21 +153,17 @@ impl Examiner<'_> {
         let record = Record {
             entry: Some(entry.name().to_owned()),
             stage: Some(entry.stage().name()),
-            pipeline: outcome.verdict,
+            pipeline,
             findings: findings.iter().map(FindingRecord::new).collect(),
             requirements: RequirementRecord::all(document, translation),
             ..Record::new(origin, status.into())
         };
-        let code = (self.arguments.emit.is_some() && status == Status::Ok).then(|| match &output {
-            Some(output) => output.file_contents(Path::new("")).into_owned(),
-            None => translation.text().into(),
-        });
         let errors = Verdict::new(status, &findings).errors;
-        (Checked { record, errors, messages, code }, findings)
+        (Examined { record, errors, messages, code }, findings)
     }
 }
 
-impl Checked {
+impl Examined {
     fn without_entry(origin: &Origin, standing: Standing) -> Self {
         let record = Record::new(origin, standing);
         Self { record, errors: Vec::new(), messages: Messages::new(), code: None }

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::examine::{Examiner, Report};
 use crate::cli::locate::Locator;
-use crate::cli::pipeline::Outcome;
 use crate::cli::{Failure, input, registers};
-use crate::document::{Document, Entry, Linked, Status};
+use crate::document::{Document, Entry, Linked};
 use crate::dxil::Stage;
 use crate::files::Origin;
+use crate::workflow::PipelineOutcome;
 
 type Shader<'a> = (&'a Path, &'a Document, &'a Entry);
 
@@ -37,9 +37,8 @@ impl Examiner<'_> {
         }
 
         let linked = Linked::new((vertex.1, vertex.2), (pixel.1, pixel.2), self.options);
-        let pipelines = self.pipelines.filter(|_| linked.status() == Status::Ok);
-        let outcome = pipelines.map(|gpu| gpu.create_linked(&linked)).unwrap_or_default();
-        let verdict = Outcome { verdict: outcome.verdict, findings: Vec::new() };
+        let outcome = self.gpu.map(|gpu| gpu.try_linked_pipeline(&linked)).unwrap_or_default();
+        let verdict = PipelineOutcome { status: outcome.status, findings: Vec::new() };
         let stages = [(vertex, &linked.vertex, outcome), (pixel, &linked.pixel, verdict)];
         Ok(stages.map(|((path, document, entry), translation, outcome)| {
             let (origin, locator) = (Origin::from(path.to_owned()), Locator::new(path, document));

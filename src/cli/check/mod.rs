@@ -17,11 +17,11 @@ use self::examine::{Examiner, Report};
 use self::progress::Bar;
 use self::tally::Tally;
 use super::arguments::Check;
-use super::pipeline::Pipelines;
 use super::{Exit, Failure, registers, terminal};
 use crate::dxil::Register;
 use crate::files::{self, Batch, Event, Origin, Query};
 use crate::profile::Options;
+use crate::workflow::Gpu;
 
 pub use self::names::EmittedNames;
 pub use self::record::{FindingRecord, OriginRecord, RequirementRecord};
@@ -33,17 +33,17 @@ pub fn run(arguments: &Check, options: &Options, entry: Option<&str>) -> Result<
         let help = "ops are named as in the comments of `dxlens dis`, and codes as in error[CODE]";
         return Err(Failure::with_help(mistake, help));
     }
-    let pipelines =
-        arguments.pipeline.then(|| Pipelines::open(arguments.time_limit)).transpose()?;
-    if let Some(pipelines) = &pipelines {
-        terminal::tell(&format!("adapter: {}", pipelines.adapter()));
+    let gpu = arguments.pipeline.then(|| Gpu::open_apart(None, arguments.time_limit));
+    let gpu = gpu.transpose().map_err(Failure::new)?;
+    if let Some(gpu) = &gpu {
+        terminal::tell(&format!("adapter: {}", gpu.description().map_err(Failure::new)?));
     }
     if let Some(folder) = &arguments.emit {
         fs::create_dir_all(folder).map_err(|error| Failure::writing(folder.display(), &error))?;
     }
 
-    let (query, pipelines) = (query.as_ref(), pipelines.as_ref());
-    let examiner = Examiner { arguments, options, entry, query, pipelines };
+    let (query, gpu) = (query.as_ref(), gpu.as_ref());
+    let examiner = Examiner { arguments, options, entry, query, gpu };
     let mut reporter = Reporter::new(arguments);
     let taken = if arguments.link {
         examiner.examine_linked()?.into_iter().try_for_each(|report| reporter.take(report))

@@ -3,12 +3,12 @@
 use serde::Serialize;
 
 use crate::cli::Exit;
-use crate::cli::pipeline::Verdict;
 use crate::cli::terminal::{counted, printable};
 use crate::document::{Document, Status, Translation};
 use crate::files::Origin;
 use crate::finding::{Class, Finding, Severity, Site};
 use crate::interface::{Need, Requirement};
+use crate::workflow::PipelineStatus;
 
 /// A translation's status, or the lack of anything to translate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -70,7 +70,7 @@ pub struct Record {
     pub entry: Option<String>,
     pub stage: Option<&'static str>,
     pub status: Standing,
-    pub pipeline: Verdict,
+    pub pipeline: PipelineStatus,
     pub findings: Vec<FindingRecord>,
     pub requirements: Vec<RequirementRecord>,
     pub emitted: Option<String>,
@@ -165,7 +165,7 @@ impl Record {
             entry: None,
             stage: None,
             status,
-            pipeline: Verdict::NotTried,
+            pipeline: PipelineStatus::NotTried,
             findings: Vec::new(),
             requirements: Vec::new(),
             emitted: None,
@@ -175,7 +175,7 @@ impl Record {
     pub fn exit(&self) -> Exit {
         match (self.status, self.pipeline) {
             (Standing::Unreadable, _) => Exit::Unusable,
-            (Standing::Ok, Verdict::Created | Verdict::NotTried) => Exit::Well,
+            (Standing::Ok, PipelineStatus::Created | PipelineStatus::NotTried) => Exit::Well,
             _ => Exit::Refused,
         }
     }
@@ -195,10 +195,12 @@ impl Record {
             details.push("a library with no entry points".to_owned());
         }
         match self.pipeline {
-            Verdict::Created => details.push("pipeline created".to_owned()),
-            Verdict::Failed => details.push("pipeline failed".to_owned()),
-            Verdict::Unsupported => details.push("pipeline unsupported by this adapter".to_owned()),
-            Verdict::NotTried => {}
+            PipelineStatus::Created => details.push("pipeline created".to_owned()),
+            PipelineStatus::Failed => details.push("pipeline failed".to_owned()),
+            PipelineStatus::Unsupported => {
+                details.push("pipeline unsupported by this adapter".to_owned())
+            }
+            PipelineStatus::NotTried => {}
         }
         let (status, separator) =
             (<&str>::from(self.status), if details.is_empty() { "" } else { ": " });

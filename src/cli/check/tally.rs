@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use super::examine::{Checked, Report};
+use super::examine::{Examined, Report};
 use super::record::Standing;
 use crate::cli::Exit;
-use crate::cli::pipeline::Verdict;
 use crate::cli::terminal::counted;
 use crate::files::{Blockers, PassedOver};
+use crate::workflow::PipelineStatus;
 
 const MAX_BLOCKERS_SHOWN: usize = 10;
 
@@ -40,12 +40,12 @@ impl Tally {
         self.unmatched += report.unmatched;
     }
 
-    pub fn count(&mut self, Checked { record, errors, .. }: &Checked) {
+    pub fn count(&mut self, Examined { record, errors, .. }: &Examined) {
         self.blockers.add(errors);
         *self.standings.entry(record.status).or_default() += 1;
-        self.tried += usize::from(record.pipeline != Verdict::NotTried);
+        self.tried += usize::from(record.pipeline != PipelineStatus::NotTried);
         if let Some(created) = &mut self.created {
-            *created += usize::from(record.pipeline == Verdict::Created);
+            *created += usize::from(record.pipeline == PipelineStatus::Created);
         }
         self.exit = self.exit.max(record.exit());
     }

@@ -2,14 +2,11 @@
 
 use serde::Serialize;
 
-use super::inputs::Inputs;
 use super::record::{Record, Standing};
-use super::{cpu, stages};
-use crate::cli::arguments::Run;
 use crate::cli::terminal::counted;
-use crate::document::{self, Comparison};
-use crate::inputs::{Agreement, Outputs, Setup, Sheet, Tolerance, Verdict};
-use crate::interp::{Report, Settings};
+use crate::interp::Report;
+use crate::run::{Agreement, Verdict};
+use crate::workflow::{Cause, Comparison};
 
 #[derive(Serialize)]
 pub struct ComparisonRecord {
@@ -25,29 +22,16 @@ struct CauseRecord {
     message: String,
 }
 
-/// Holds the GPU's `outputs` against the interpreter's. Gives what the interpreter has to say.
-pub fn compare(
-    arguments: &Run,
-    (inputs, setup): (&Inputs, &Setup),
-    (outputs, adapter_wave_size): (&Outputs, u32),
-    record: &mut Record,
-) -> Vec<Report> {
-    let stages: Vec<_> = inputs.stages.iter().map(stages::Stage::shader).collect();
-    let sheets = Sheet::all(setup, &document::survey(&stages));
-    let shaders: Vec<_> =
-        stages.iter().map(|(document, entry)| document.for_interpreter(entry)).collect();
-    let wave_size = arguments.wave_size.or(Comparison::wave_size(&shaders, adapter_wave_size));
-    let settings = Settings { wave_size, ..cpu::settings(arguments) };
-    let tolerance = Tolerance(arguments.tolerance);
-    let reports = match Comparison::new(&shaders, (setup, &sheets), outputs, &settings, tolerance) {
+/// Records how the engines compared. Gives what the interpreter has to say.
+pub fn record(comparison: Result<Comparison, Report>, record: &mut Record) -> Vec<Report> {
+    match comparison {
         Ok(comparison) => {
             record.status = match (comparison.agreement.verdict(), record.status) {
                 (Verdict::Differ, _) => Standing::Differ,
                 (Verdict::Inconclusive, Standing::Passed) => Standing::Inconclusive,
                 (_, by_results) => by_results,
             };
-            let cause =
-                |it: &document::Cause| CauseRecord { kind: it.name(), message: it.to_string() };
+            let cause = |it: &Cause| CauseRecord { kind: it.name(), message: it.to_string() };
             record.comparison = Some(ComparisonRecord {
                 summary: comparison.summary(),
                 wave_size: comparison.run.wave_size,
@@ -60,8 +44,7 @@ pub fn compare(
             record.status = Standing::Stopped;
             vec![report]
         }
-    };
-    reports
+    }
 }
 
 impl ComparisonRecord {

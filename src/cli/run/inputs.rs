@@ -5,18 +5,19 @@ use std::path::Path;
 use super::stages::{self, Stage};
 use crate::cli::Failure;
 use crate::cli::arguments::Run;
-use crate::document::{self, Document, Saved};
+use crate::document::Document;
 use crate::files;
-use crate::inputs::{Description, InputError, Recipe, Setup, Sheet};
+use crate::run::InputError;
+use crate::workflow::{self, Inputs, InputsError, Saved};
 
-pub struct Inputs<'a> {
-    pub description: Description,
+pub struct Given<'a> {
+    pub inputs: Inputs,
     pub stages: Vec<Stage<'a>>,
     /// The file and its text; `None` for generated inputs.
     file: Option<(&'a Path, String)>,
 }
 
-impl<'a> Inputs<'a> {
+impl<'a> Given<'a> {
     pub fn new(
         arguments: &'a Run,
         documents: &'a [Document],
@@ -25,21 +26,27 @@ impl<'a> Inputs<'a> {
         if let Some(path) = &arguments.inputs {
             let (description, text) = files::read_description(path).map_err(Failure::new)?;
             let stages = stages::choose(arguments, (path, &description), documents, entry)?;
-            return Ok(Self { description, stages, file: Some((path, text)) });
+            return Ok(Self {
+                inputs: Inputs(description.into()),
+                stages,
+                file: Some((path, text)),
+            });
         }
         let stages = stages::one_of_each(arguments, documents, entry)?;
         let shaders: Vec<_> = stages.iter().map(Stage::shader).collect();
-        let recipe = Recipe { seed: arguments.seed, size: arguments.size };
-        let description = document::generate(&shaders, &document::survey(&shaders), recipe)
-            .map_err(|error| {
+        let inputs =
+            Inputs::generate(&shaders, arguments.seed, arguments.size).map_err(|error| {
                 Failure::with_help(error.to_string(), "describe the inputs with --inputs")
             })?;
-        Ok(Self { description, stages, file: None })
+        Ok(Self { inputs, stages, file: None })
     }
 
-    pub fn locate(&self, error: &InputError) -> Failure {
+    pub fn locate(&self, error: &InputsError) -> Failure {
         match &self.file {
-            Some((path, _)) => in_file(path, error),
+            Some((path, _)) => in_file(
+                path,
+                &InputError { line: error.line.unwrap_or(1), message: error.message.clone() },
+            ),
             None => Failure::with_help(
                 format!("the generated inputs do not fit: {}", error.message),
                 "describe the inputs with --inputs",
@@ -48,12 +55,10 @@ impl<'a> Inputs<'a> {
     }
 
     /// Gives what is to be said of the file.
-    pub fn save(&self, path: &Path, setup: &Setup) -> Result<Option<String>, Failure> {
-        let shaders: Vec<_> = self.stages.iter().map(Stage::shader).collect();
-        let sheets = Sheet::all(setup, &document::survey(&shaders));
+    pub fn save(&self, path: &Path, run: &workflow::Run) -> Result<Option<String>, Failure> {
         let original = self.file.as_ref().map(|(_, text)| text.as_str());
-        let saved =
-            Saved::new(&self.description, original, &shaders, &sheets).map_err(Failure::new)?;
+        let saved = Saved::new(&run.description, original, &run.stages, &run.schemas())
+            .map_err(Failure::new)?;
         files::write_atomically(path, saved.text.as_bytes())
             .map_err(|error| Failure::writing(path.display(), &error))?;
         Ok(saved.caveat.map(|caveat| format!("{} is saved, but {caveat}", path.display())))

@@ -1,27 +1,34 @@
 //! `dxlens run`
 
 mod both;
-mod cpu;
 mod inputs;
 mod record;
 mod save;
 mod stages;
 
-use self::inputs::Inputs;
+use std::time::{Duration, Instant};
+
+use self::inputs::Given;
 use self::record::{Record, Standing};
-use super::arguments::{Engine, Run};
+use super::arguments::{self, Engine};
 use super::check::FindingRecord;
 use super::diagnostics::Messages;
 use super::locate::Locator;
-use super::pipeline::Pipelines;
 use super::{Exit, Failure, input, registers, terminal};
 use crate::document::{Prepared, Status, Translation};
 use crate::finding::{Class, Code, Finding, Severity, Site};
-use crate::inputs::{Outputs, Setup};
-use crate::interp::Report;
+use crate::interp::{Report, Settings};
 use crate::profile::Options;
+use crate::run::Tolerance;
+use crate::workflow::{Gpu, Results, Run, RunError};
 
-pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
+const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
+
+pub fn run(
+    arguments: &arguments::Run,
+    options: &Options,
+    entry: Option<&str>,
+) -> Result<Exit, Failure> {
     let choices = arguments.reading.choices(entry);
     let documents = arguments
         .files
@@ -30,36 +37,32 @@ pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Ex
         .collect::<Result<Vec<_>, _>>()?;
     let used = documents.iter().flat_map(|document| registers::used(document, options));
     registers::warn_for_batch(&used.collect(), options);
-    let inputs = Inputs::new(arguments, &documents, entry)?;
-    let shaders: Vec<_> = inputs.stages.iter().map(stages::Stage::shader).collect();
-    let prepared = match arguments.engine {
-        Some(Engine::Cpu) => Prepared::untranslated(&inputs.description, &shaders, options)
-            .map(|setup| Prepared { setup, translations: Vec::new() }),
-        _ => Prepared::new(&inputs.description, &shaders, options),
-    };
-    let prepared = prepared.map_err(|it| inputs.locate(&it))?;
-    let mut record = Record::new(&prepared.translations);
-    record.notes.clone_from(&prepared.setup.notes);
-    if let Some(path) = &arguments.save_inputs {
-        record.notes.extend(inputs.save(path, &prepared.setup)?);
-    }
+    let given = Given::new(arguments, &documents, entry)?;
+    let shaders: Vec<_> = given.stages.iter().map(stages::Stage::shader).collect();
+    let run = Run::new(&shaders, &given.inputs, options).map_err(|it| given.locate(&it))?;
+    let prepared = (!matches!(arguments.engine, Some(Engine::Cpu))).then(|| run.translate());
+    let prepared = prepared.transpose().map_err(|it| given.locate(&it))?;
+    let translations = prepared.as_ref().map_or(&[][..], |it| &it.translations);
 
-    let mut remarks = Remarks::default();
-    match arguments.engine {
-        Some(Engine::Cpu) => {
-            remarks.reports = cpu::run(arguments, &inputs, &prepared.setup, &mut record)?
-        }
-        _ if prepared.status() != Status::Ok => {}
-        _ => remarks = on_gpu(arguments, options, &inputs, &prepared, &mut record)?,
+    let mut record = Record::new(translations);
+    record.notes.clone_from(&run.setup.notes);
+    if let Some(path) = &arguments.save_inputs {
+        record.notes.extend(given.save(path, &run)?);
     }
+    let mut runner = Runner { arguments, given: &given, run, record, remarks: Remarks::default() };
+    match &prepared {
+        None => runner.interpret()?,
+        Some(prepared) if prepared.status() == Status::Ok => runner.on_gpu(prepared)?,
+        Some(_) => {}
+    }
+    let Runner { mut record, remarks, .. } = runner;
     if arguments.json {
-        let of_stages = prepared.translations.iter().flat_map(Translation::findings);
-        let all = remarks.general.iter().chain(of_stages);
+        let all = remarks.general.iter().chain(translations.iter().flat_map(Translation::findings));
         let all = all.chain(remarks.reports.iter().map(|it| &*it.finding));
         record.findings = all.map(FindingRecord::new).collect();
         terminal::print(&terminal::json_line(&record)?)?;
     } else {
-        explain(&inputs, &prepared, &remarks, &record).show();
+        explain(&given, translations, &remarks, &record).show();
         terminal::print(&record.text())?;
     }
     Ok(record.exit())
@@ -68,74 +71,115 @@ pub fn run(arguments: &Run, options: &Options, entry: Option<&str>) -> Result<Ex
 /// What the engines have to say.
 #[derive(Default)]
 struct Remarks {
-    /// Of the adapter, and so of no one stage.
+    /// These are about the adapter, and so about no one stage.
     general: Vec<Finding>,
-    /// Of the interpreter.
     reports: Vec<Report>,
 }
 
-fn on_gpu(
-    arguments: &Run,
-    options: &Options,
-    inputs: &Inputs,
-    prepared: &Prepared,
-    record: &mut Record,
-) -> Result<Remarks, Failure> {
-    let (setup, mut remarks) = (&prepared.setup, Remarks::default());
-    let pipelines = match Pipelines::open_for_run(options.profile, arguments.time_limit)? {
-        Ok(pipelines) => pipelines,
-        Err(lack) if arguments.engine.is_some() => return Err(Failure::new(lack)),
-        Err(_) => {
-            let message = "the only adapter is OpenGL's, so the interpreter ran the DXIL, and the WGSL was not run";
-            remarks.general.push(Finding::new(Code::InterpreterStoodIn, Site::Module, message));
-            remarks.reports = cpu::run(arguments, inputs, setup, record)?;
-            return Ok(remarks);
-        }
-    };
-    record.adapter = Some(pipelines.adapter());
-    match pipelines.run(prepared, options.profile)? {
-        Ok(outputs) => {
-            conclude(arguments, inputs, setup, &outputs, record)?;
-            if let Some(Engine::Both) = arguments.engine {
-                let results = (&outputs, pipelines.wave_size());
-                remarks.reports = both::compare(arguments, (inputs, setup), results, record);
-            }
-        }
-        Err(outcome) => {
-            (record.status, remarks.general) = (outcome.verdict.into(), outcome.findings)
-        }
-    }
-    Ok(remarks)
+struct Runner<'a> {
+    arguments: &'a arguments::Run,
+    given: &'a Given<'a>,
+    run: Run<'a>,
+    record: Record,
+    remarks: Remarks,
 }
 
-/// Judges what an engine made, and saves it.
-fn conclude(
-    arguments: &Run,
-    inputs: &Inputs,
-    setup: &Setup,
-    outputs: &Outputs,
-    record: &mut Record,
-) -> Result<(), Failure> {
-    let (buffers, counters) = (setup.final_buffers(outputs), setup.final_counters(outputs));
-    record.judge(&inputs.description, &buffers, &counters);
-    record.notes.extend_from_slice(&outputs.notes);
-    arguments.save.as_ref().map_or(Ok(()), |folder| save::write(folder, &buffers, &counters))
+impl Runner<'_> {
+    /// The time limit counts from now.
+    fn ready_interpreter(&mut self) {
+        let arguments::Run { wave_size, max_steps, time_limit, .. } = *self.arguments;
+        let deadline = Instant::now().checked_add(time_limit.unwrap_or(DEFAULT_TIME_LIMIT));
+        self.run.settings = Settings { wave_size, max_steps, deadline, ..Settings::default() };
+    }
+
+    fn interpret(&mut self) -> Result<(), Failure> {
+        self.ready_interpreter();
+        let results = self.run.interpret();
+        let waves =
+            results.as_ref().ok().and_then(|it| it.wave_size).map(|it| format!(", waves of {it}"));
+        self.record.adapter = Some(format!("interpreter{}", waves.unwrap_or_default()));
+        self.conclude(results).map(drop)
+    }
+
+    fn on_gpu(&mut self, prepared: &Prepared) -> Result<(), Failure> {
+        let gpu = match Gpu::open_apart(Some(self.run.options.profile), self.arguments.time_limit) {
+            Err(error) if error.is_only_opengl() && self.arguments.engine.is_none() => {
+                let message = "the only adapter is OpenGL's, so the interpreter ran the DXIL, and the WGSL was not run";
+                self.remarks.general.push(Finding::new(
+                    Code::InterpreterStoodIn,
+                    Site::Module,
+                    message,
+                ));
+                return self.interpret();
+            }
+            other => other.map_err(Failure::new)?,
+        };
+        self.record.adapter = gpu.description().ok();
+        let results = self.conclude(self.run.execute(&gpu, prepared))?;
+        if let (Some(results), Some(Engine::Both)) = (results, self.arguments.engine) {
+            self.ready_interpreter();
+            let comparison = self.run.compare(&gpu, &results, Tolerance(self.arguments.tolerance));
+            self.remarks.reports = both::record(comparison, &mut self.record);
+        }
+        Ok(())
+    }
+
+    /// Judges what an engine made and saves it, or records why it made nothing.
+    fn conclude(&mut self, results: Result<Results, RunError>) -> Result<Option<Results>, Failure> {
+        match results {
+            Ok(results) => {
+                self.record.judge(&self.run.description, &results.buffers, &results.counters);
+                self.record.notes.extend_from_slice(&results.outputs.notes);
+                self.remarks.reports.clone_from(&results.reports);
+                if let Some(folder) = &self.arguments.save {
+                    save::write(folder, &results.buffers, &results.counters)?;
+                }
+                return Ok(Some(results));
+            }
+            Err(RunError::Inputs(error)) => return Err(self.given.locate(&error)),
+            Err(RunError::Stopped(stage, finding)) => {
+                (self.record.status, self.remarks.reports) =
+                    (Standing::Failed, vec![Report { stage, finding }]);
+            }
+            Err(RunError::Gpu(outcome)) => {
+                (self.record.status, self.remarks.general) =
+                    (outcome.status.into(), outcome.findings);
+            }
+            Err(other) => return Err(Failure::new(other)),
+        }
+        Ok(None)
+    }
 }
 
 /// Every error and warning. An assumption is shown only beside a wrong value, which it may explain.
-fn explain(inputs: &Inputs, prepared: &Prepared, remarks: &Remarks, record: &Record) -> Messages {
+fn explain(
+    given: &Given,
+    translations: &[Translation],
+    remarks: &Remarks,
+    record: &Record,
+) -> Messages {
     let is_wrong = matches!(record.status, Standing::Mismatch | Standing::Differ);
     let is_shown = |finding: &&Finding| {
         finding.severity() != Severity::Note
             || is_wrong && matches!(finding.class(), Class::Approximated | Class::Assumed)
     };
     let mut messages = Messages::new();
-    for (stage, translation) in inputs.stages.iter().zip(&prepared.translations) {
+    for (stage, translation) in given.stages.iter().zip(translations) {
         let findings: Vec<_> = translation.findings().iter().filter(is_shown).cloned().collect();
-        let locator = Locator::new(stage.path, stage.document);
-        locator.render(&findings, translation.text(), &mut messages);
+        Locator::new(stage.path, stage.document).render(
+            &findings,
+            translation.text(),
+            &mut messages,
+        );
     }
-    cpu::render(inputs, &remarks.reports, &mut messages);
+    for (at, stage) in given.stages.iter().enumerate() {
+        // A ray-tracing library may have several shaders of one stage.
+        if given.stages[..at].iter().all(|earlier| earlier.entry.stage() != stage.entry.stage()) {
+            let own = remarks.reports.iter().filter(|report| report.stage == stage.entry.stage());
+            let findings: Vec<_> = own.map(|report| (*report.finding).clone()).collect();
+            Locator::new(stage.path, stage.document).render(&findings, "", &mut messages);
+        }
+    }
     for finding in &remarks.general {
         match finding.severity() {
             Severity::Error => messages.error(&finding.message, finding.remedy()),

@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::both::ComparisonRecord;
 use crate::cli::Exit;
 use crate::cli::check::FindingRecord;
-use crate::cli::pipeline::Verdict;
 use crate::cli::terminal::{counted, printable};
 use crate::document::{Status, Translation};
-use crate::inputs::{Buffer, BufferId, Description, Mismatch};
+use crate::run::{Buffer, BufferId, Description, Mismatch};
+use crate::workflow::PipelineStatus;
 
 /// Of each result.
 const MAX_LISTED: usize = 8;
@@ -32,9 +32,9 @@ pub enum Standing {
     Failed,
 }
 
-impl From<Verdict> for Standing {
-    fn from(verdict: Verdict) -> Self {
-        if verdict == Verdict::Unsupported { Self::Unsupported } else { Self::Failed }
+impl From<PipelineStatus> for Standing {
+    fn from(verdict: PipelineStatus) -> Self {
+        if verdict == PipelineStatus::Unsupported { Self::Unsupported } else { Self::Failed }
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::cli::Failure;
 use crate::cli::check::EmittedNames;
 use crate::files;
-use crate::inputs::{Buffer, BufferId};
+use crate::run::{Buffer, BufferId};
 
 /// The elements of a resource array follow each other in one file.
 pub fn write(

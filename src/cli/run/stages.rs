@@ -6,7 +6,7 @@ use super::inputs::in_file;
 use crate::cli::Failure;
 use crate::cli::arguments::Run;
 use crate::document::{Document, Entry};
-use crate::inputs::Description;
+use crate::run::Description;
 
 pub struct Stage<'a> {
     pub path: &'a Path,

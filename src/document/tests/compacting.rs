@@ -2,12 +2,12 @@
 
 use super::{FIXTURES, unvalidated};
 use crate::finding::Findings;
-use crate::{Document, Entry, emit, ir};
+use crate::{Document, Entry, ir, wgsl};
 
 const PADDING: usize = 20_000;
 
 /// The WGSL, and how often the entry point was left with its padding dropped.
-fn translate(document: &Document, entry: &Entry, pads: bool) -> (emit::Wgsl, usize) {
+fn translate(document: &Document, entry: &Entry, pads: bool) -> (wgsl::Wgsl, usize) {
     let (options, findings, mut compactions) = (unvalidated(), &mut Findings::default(), 0);
     let dead = ir::Inst::new(ir::Op::Param, ir::Type::Void, &[], ir::Origin::NONE);
     let mut observe = |pass: &'static str, module: &mut ir::Module| match pass {
@@ -21,8 +21,8 @@ fn translate(document: &Document, entry: &Entry, pads: bool) -> (emit::Wgsl, usi
         _ => {}
     };
     let (mut module, _) = document.lower(entry, &options, None, findings, &mut observe);
-    let plans = emit::enforce_uniformity(&mut module, &options, findings);
-    (emit::print(module, plans, &|id| Some(id.index), findings), compactions)
+    let plans = wgsl::enforce_uniformity(&mut module, &options, findings);
+    (wgsl::print(module, plans, &|id| Some(id.index), findings), compactions)
 }
 
 #[test]

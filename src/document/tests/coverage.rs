@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{FIXTURES, unvalidated};
 use crate::dxil::{DxOp, Family, dx_call};
-use crate::passes::standing_refusal;
+use crate::wgsl::standing_refusal;
 use crate::{Class, Severity, Site, Status};
 
 #[test]

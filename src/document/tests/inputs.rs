@@ -1,8 +1,8 @@
 //! Generated inputs, and their way through the pipeline YAML.
 
-use crate::document::{Document, Prepared, generate, survey};
-use crate::inputs::{DataFormat, Description, Notation, Recipe, Sheet};
+use crate::document::{Document, Prepared, declarations, survey};
 use crate::profile::Options;
+use crate::run::{DataFormat, Description, Notation, Recipe, Schema};
 
 const UINT: DataFormat = DataFormat::new(Notation::Unsigned, 4);
 
@@ -11,13 +11,13 @@ pub fn open(path: &str) -> Document {
     Document::from_bytes(std::fs::read(path).unwrap()).unwrap()
 }
 
-fn generated(paths: &[&str], recipe: Recipe) -> (Description, Vec<Sheet>) {
+fn generated(paths: &[&str], recipe: Recipe) -> (Description, Vec<Schema>) {
     let documents: Vec<_> = paths.iter().map(|path| open(path)).collect();
     let stages: Vec<_> = documents.iter().map(|it| (it, &it.entries()[0])).collect();
     let surveys = survey(&stages);
-    let description = generate(&stages, &surveys, recipe).unwrap();
+    let description = Description::generate(&surveys, &declarations(&stages), recipe).unwrap();
     let setup = Prepared::new(&description, &stages, &Options::default()).unwrap().setup;
-    (description, Sheet::all(&setup, &surveys))
+    (description, Schema::all(&setup, &surveys))
 }
 
 fn named<'a>(description: &'a Description, name: &str) -> &'a [u8] {
@@ -27,7 +27,8 @@ fn named<'a>(description: &'a Description, name: &str) -> &'a [u8] {
 #[test]
 fn the_code_of_a_stripped_shader_tells_what_its_constants_are_for() {
     for (seed, size) in [(1, 32), (2, 20), (3, 64)] {
-        let (description, sheets) = generated(&["fixtures/generated/roles"], Recipe { seed, size });
+        let (description, schemas) =
+            generated(&["fixtures/generated/roles"], Recipe { seed, size });
         let constants = named(&description, "b0");
         let float = |at| DataFormat::FLOAT.float(DataFormat::FLOAT.read(constants, at).unwrap());
         let integer = |at| UINT.read(constants, at).unwrap();
@@ -42,7 +43,7 @@ fn the_code_of_a_stripped_shader_tells_what_its_constants_are_for() {
         assert!((96..160).step_by(4).all(|at| (0.25..1.0).contains(&float(at))));
         let weights = DataFormat::FLOAT.values(named(&description, "t1"));
         assert!(weights.map(|it| DataFormat::FLOAT.float(it)).all(|it| (0.04..1.0).contains(&it)));
-        let names: Vec<_> = sheets[0].fields.iter().map(|it| it.name.as_str()).collect();
+        let names: Vec<_> = schemas[0].fields.iter().map(|it| it.name.as_str()).collect();
         assert_eq!(names[3..7], ["c3", "c4.xy", "c4.zw", "c5"]);
     }
 }
@@ -66,8 +67,8 @@ fn generated_inputs_come_back_from_their_yaml() {
         &["fixtures/generated/targets"],
         &["fixtures/generated/heaps"],
     ] {
-        let (description, sheets) = generated(paths, Recipe { seed: 5, size: 4 });
-        let text = description.to_yaml(None, &sheets).unwrap();
+        let (description, schemas) = generated(paths, Recipe { seed: 5, size: 4 });
+        let text = description.to_yaml(None, &schemas).unwrap();
         let read = Description::parse(text.as_bytes()).unwrap();
         // Only the lines may differ.
         let without_lines = |it: &Description| {

@@ -1,17 +1,18 @@
 //! What holds for every fixture and example.
 
 mod compacting;
-mod comparing;
 mod coverage;
 mod debug;
 #[cfg(feature = "gui")]
 mod explaining;
 mod inputs;
+mod ir;
 mod leftovers;
 mod lenience;
 mod links;
 mod odd_names;
 mod readable;
+mod renaming;
 mod version;
 
 use std::path::Path;

@@ -51,6 +51,7 @@ impl Location {
 #[derive(Clone, Copy, Debug)]
 struct Frame {
     location: Option<Location>,
+    column: u32,
     caller: Option<MetadataId>,
 }
 
@@ -66,9 +67,17 @@ pub struct Lines {
 impl Lines {
     /// Where the instruction was written, then each call that brought it to the entry point.
     pub fn locations(&self, id: InstructionId) -> impl Iterator<Item = Location> {
+        self.frames(id).filter_map(|frame| frame.location)
+    }
+
+    /// The first of its locations, with the column.
+    pub fn position(&self, id: InstructionId) -> Option<(Location, u32)> {
+        self.frames(id).find_map(|frame| Some((frame.location?, frame.column)))
+    }
+
+    fn frames(&self, id: InstructionId) -> impl Iterator<Item = &Frame> {
         let caller = |frame: &&Frame| self.calls.get(&frame.caller?);
-        let frames = std::iter::successors(self.instructions.get(&id), caller);
-        frames.take(MAX_CALL_DEPTH).filter_map(|frame| frame.location)
+        std::iter::successors(self.instructions.get(&id), caller).take(MAX_CALL_DEPTH)
     }
 
     /// The instructions that debug info places, in no order.
@@ -117,7 +126,9 @@ impl<'a> Reader<'a> {
 
     pub fn place(&mut self, id: InstructionId, at: DebugLocation) {
         let location = self.location(at.scope, at.line);
-        self.lines.instructions.insert(id, Frame { location, caller: at.inlined_at });
+        self.lines
+            .instructions
+            .insert(id, Frame { location, column: at.column, caller: at.inlined_at });
         let mut next = at.inlined_at;
         while let Some(call) = next.filter(|call| !self.lines.calls.contains_key(call))
             && let Some(node) = self.module.debug_node(call)
@@ -125,7 +136,8 @@ impl<'a> Reader<'a> {
             let line = node.int("line").and_then(|it| it.try_into().ok()).unwrap_or(0);
             let location = self.location(node.reference("scope"), line);
             next = node.reference("inlinedAt");
-            self.lines.calls.insert(call, Frame { location, caller: next });
+            let column = node.int("column").and_then(|it| it.try_into().ok()).unwrap_or(0);
+            self.lines.calls.insert(call, Frame { location, column, caller: next });
         }
     }
 

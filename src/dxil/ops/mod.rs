@@ -12,6 +12,7 @@ pub use table::DxOp;
 
 /// What stops an operation from being moved, merged or dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize))]
 pub enum Effect {
     /// Within one invocation, the result depends on the operands alone.
     Pure,

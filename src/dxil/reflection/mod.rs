@@ -58,6 +58,11 @@ impl Reflection {
         reflection
     }
 
+    #[cfg(test)]
+    pub fn resources_mut(&mut self) -> &mut [ResourceReflection] {
+        &mut self.resources
+    }
+
     fn is_complete(&self, program: &Program) -> bool {
         program.resources.iter().all(|(id, resource)| {
             let known = &self[id];

@@ -29,7 +29,7 @@ pub fn describe(adapter: &wgpu::Adapter) -> Adapter {
     }
 }
 
-fn wgpu_features(feature: Feature) -> F {
+pub fn wgpu_features(feature: Feature) -> F {
     let indexed = F::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING;
     match feature {
         Feature::ShaderF16 => F::SHADER_F16,
@@ -70,43 +70,53 @@ fn wgpu_features(feature: Feature) -> F {
     }
 }
 
-fn limits(limits: &wgpu::Limits) -> impl Iterator<Item = (&'static str, u64)> {
-    macro_rules! named {
-        ($($name:literal $field:ident)*) => { [$(($name, u64::from(limits.$field)),)*] };
-    }
-    let table = named! {
-        "maxTextureDimension2D" max_texture_dimension_2d
-        "maxTextureDimension3D" max_texture_dimension_3d
-        "maxTextureArrayLayers" max_texture_array_layers
-        "maxBindGroups" max_bind_groups
-        "maxBindingsPerBindGroup" max_bindings_per_bind_group
-        "maxSampledTexturesPerShaderStage" max_sampled_textures_per_shader_stage
-        "maxSamplersPerShaderStage" max_samplers_per_shader_stage
-        "maxStorageBuffersPerShaderStage" max_storage_buffers_per_shader_stage
-        "maxStorageTexturesPerShaderStage" max_storage_textures_per_shader_stage
-        "maxUniformBuffersPerShaderStage" max_uniform_buffers_per_shader_stage
-        "maxAccelerationStructuresPerShaderStage" max_acceleration_structures_per_shader_stage
-        "maxBindingArrayElementsPerShaderStage" max_binding_array_elements_per_shader_stage
-        "maxBindingArraySamplerElementsPerShaderStage" max_binding_array_sampler_elements_per_shader_stage
-        "maxUniformBufferBindingSize" max_uniform_buffer_binding_size
-        "maxStorageBufferBindingSize" max_storage_buffer_binding_size
-        "maxBufferSize" max_buffer_size
-        "maxVertexAttributes" max_vertex_attributes
-        "maxVertexBufferArrayStride" max_vertex_buffer_array_stride
-        "maxInterStageShaderVariables" max_inter_stage_shader_variables
-        "maxColorAttachments" max_color_attachments
-        "maxColorAttachmentBytesPerSample" max_color_attachment_bytes_per_sample
-        "maxComputeWorkgroupStorageSize" max_compute_workgroup_storage_size
-        "maxComputeInvocationsPerWorkgroup" max_compute_invocations_per_workgroup
-        "maxComputeWorkgroupSizeX" max_compute_workgroup_size_x
-        "maxComputeWorkgroupSizeY" max_compute_workgroup_size_y
-        "maxComputeWorkgroupSizeZ" max_compute_workgroup_size_z
-        "maxComputeWorkgroupsPerDimension" max_compute_workgroups_per_dimension
-        "maxTaskInvocationsPerWorkgroup" max_task_invocations_per_workgroup
-        "maxTaskPayloadSize" max_task_payload_size
-        "maxMeshInvocationsPerWorkgroup" max_mesh_invocations_per_workgroup
-        "maxMeshOutputVertices" max_mesh_output_vertices
-        "maxMeshOutputPrimitives" max_mesh_output_primitives
+macro_rules! named_limits {
+    ($($name:literal $field:ident)*) => {
+        fn limits(limits: &wgpu::Limits) -> impl Iterator<Item = (&'static str, u64)> {
+            [$(($name, u64::from(limits.$field)),)*].into_iter()
+        }
+
+        /// Makes the limit of this name at least `value`.
+        pub fn raise_limit(limits: &mut wgpu::Limits, name: &str, value: u32) {
+            match name {
+                $($name => limits.$field = limits.$field.max(value.into()),)*
+                _ => {}
+            }
+        }
     };
-    table.into_iter()
+}
+
+named_limits! {
+    "maxTextureDimension2D" max_texture_dimension_2d
+    "maxTextureDimension3D" max_texture_dimension_3d
+    "maxTextureArrayLayers" max_texture_array_layers
+    "maxBindGroups" max_bind_groups
+    "maxBindingsPerBindGroup" max_bindings_per_bind_group
+    "maxSampledTexturesPerShaderStage" max_sampled_textures_per_shader_stage
+    "maxSamplersPerShaderStage" max_samplers_per_shader_stage
+    "maxStorageBuffersPerShaderStage" max_storage_buffers_per_shader_stage
+    "maxStorageTexturesPerShaderStage" max_storage_textures_per_shader_stage
+    "maxUniformBuffersPerShaderStage" max_uniform_buffers_per_shader_stage
+    "maxAccelerationStructuresPerShaderStage" max_acceleration_structures_per_shader_stage
+    "maxBindingArrayElementsPerShaderStage" max_binding_array_elements_per_shader_stage
+    "maxBindingArraySamplerElementsPerShaderStage" max_binding_array_sampler_elements_per_shader_stage
+    "maxUniformBufferBindingSize" max_uniform_buffer_binding_size
+    "maxStorageBufferBindingSize" max_storage_buffer_binding_size
+    "maxBufferSize" max_buffer_size
+    "maxVertexAttributes" max_vertex_attributes
+    "maxVertexBufferArrayStride" max_vertex_buffer_array_stride
+    "maxInterStageShaderVariables" max_inter_stage_shader_variables
+    "maxColorAttachments" max_color_attachments
+    "maxColorAttachmentBytesPerSample" max_color_attachment_bytes_per_sample
+    "maxComputeWorkgroupStorageSize" max_compute_workgroup_storage_size
+    "maxComputeInvocationsPerWorkgroup" max_compute_invocations_per_workgroup
+    "maxComputeWorkgroupSizeX" max_compute_workgroup_size_x
+    "maxComputeWorkgroupSizeY" max_compute_workgroup_size_y
+    "maxComputeWorkgroupSizeZ" max_compute_workgroup_size_z
+    "maxComputeWorkgroupsPerDimension" max_compute_workgroups_per_dimension
+    "maxTaskInvocationsPerWorkgroup" max_task_invocations_per_workgroup
+    "maxTaskPayloadSize" max_task_payload_size
+    "maxMeshInvocationsPerWorkgroup" max_mesh_invocations_per_workgroup
+    "maxMeshOutputVertices" max_mesh_output_vertices
+    "maxMeshOutputPrimitives" max_mesh_output_primitives
 }

@@ -4,9 +4,9 @@ use wgpu::{CompareFunction, TextureFormat, TextureViewDimension, VertexFormat};
 
 use crate::gpu::Failure;
 use crate::gpu::submission::{self, VertexAttribute};
-use crate::inputs::Comparison;
 use crate::interface::{Dimension, NumberKind};
 use crate::profile::Format;
+use crate::run::Comparison;
 
 pub fn texture_format(format: Format) -> Result<TextureFormat, Failure> {
     macro_rules! same_name {

@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod formats;
+mod layout;
 mod objects;
 mod pass;
 mod pipeline;
@@ -15,6 +16,8 @@ use pollster::block_on;
 
 use super::submission::{Pipeline, Readback, Submission};
 use super::{Adapter, Failure, GpuError};
+pub use capabilities::{raise_limit, wgpu_features};
+pub use layout::layout_entry;
 
 /// The rounds of a ray-tracing run use the same pipelines again and again.
 const KEPT_PIPELINES: usize = 16;

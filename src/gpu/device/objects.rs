@@ -10,7 +10,7 @@ use super::formats::{any_texture_format, compare_function, features_of, view_dim
 use super::scene::Bottoms;
 use crate::gpu::Failure;
 use crate::gpu::submission::*;
-use crate::inputs::{Border, Bytes, Filter, SceneId};
+use crate::run::{Border, Bytes, Filter, SceneId};
 
 pub struct Objects {
     pub buffers: Vec<wgpu::Buffer>,

@@ -1,17 +1,10 @@
 //! Shader modules, layouts and pipelines.
 
-use std::num::{NonZeroU32, NonZeroU64};
-
-use wgpu::{BindingType, ShaderStages};
-
 use super::Device;
-use super::formats::{
-    compare_function, features_of, texture_format, vertex_format, view_dimension,
-};
+use super::formats::{compare_function, features_of, texture_format, vertex_format};
 use crate::document::{text_for_naga, validate};
 use crate::gpu::submission::*;
 use crate::gpu::{Failure, Problem, Verdict};
-use crate::interface::PipelineStage;
 use crate::profile::{Dialect, Format};
 use crate::targets::faults::{Backend, known_fault};
 
@@ -177,77 +170,27 @@ impl Device {
     }
 
     fn layout_entry(&self, entry: &LayoutEntry) -> Result<wgpu::BindGroupLayoutEntry, Failure> {
-        let visibility = entry.visibility.iter().map(|stage| match stage {
-            PipelineStage::Vertex => ShaderStages::VERTEX,
-            PipelineStage::Fragment => ShaderStages::FRAGMENT,
-            PipelineStage::Compute => ShaderStages::COMPUTE,
-            PipelineStage::Mesh => ShaderStages::MESH,
-            PipelineStage::Task => ShaderStages::TASK,
-        });
-        Ok(wgpu::BindGroupLayoutEntry {
-            binding: entry.binding,
-            visibility: visibility.collect(),
-            ty: self.binding_type(entry)?,
-            count: entry.count.and_then(NonZeroU32::new),
-        })
+        if let BindingLayout::StorageTexture { access, format, .. } = entry.layout {
+            self.check_storage_access(&entry.label, format, access)?;
+        }
+        super::layout_entry(entry)
     }
 
-    fn binding_type(&self, entry: &LayoutEntry) -> Result<BindingType, Failure> {
-        use wgpu::{BufferBindingType, SamplerBindingType, TextureSampleType};
-        Ok(match entry.layout {
-            BindingLayout::Buffer { r#type, min_binding_size } => BindingType::Buffer {
-                ty: match r#type {
-                    BufferType::Uniform => BufferBindingType::Uniform,
-                    BufferType::Storage => BufferBindingType::Storage { read_only: false },
-                    BufferType::ReadOnlyStorage => BufferBindingType::Storage { read_only: true },
-                },
-                has_dynamic_offset: false,
-                min_binding_size: NonZeroU64::new(min_binding_size.into()),
-            },
-            BindingLayout::Sampler { r#type } => BindingType::Sampler(match r#type {
-                SamplerType::Filtering => SamplerBindingType::Filtering,
-                SamplerType::NonFiltering => SamplerBindingType::NonFiltering,
-                SamplerType::Comparison => SamplerBindingType::Comparison,
-            }),
-            BindingLayout::Texture { sample_type, view_dimension: dimension, multisampled } => {
-                let sample_type = match sample_type {
-                    SampleType::Float => TextureSampleType::Float { filterable: true },
-                    SampleType::UnfilterableFloat => TextureSampleType::Float { filterable: false },
-                    SampleType::Depth => TextureSampleType::Depth,
-                    SampleType::Sint => TextureSampleType::Sint,
-                    SampleType::Uint => TextureSampleType::Uint,
-                };
-                let view_dimension = view_dimension(dimension);
-                BindingType::Texture { sample_type, view_dimension, multisampled }
-            }
-            BindingLayout::StorageTexture { access, format, view_dimension: dimension } => {
-                BindingType::StorageTexture {
-                    access: self.storage_access(&entry.label, format, access)?,
-                    format: texture_format(format)?,
-                    view_dimension: view_dimension(dimension),
-                }
-            }
-            BindingLayout::AccelerationStructure {} => {
-                BindingType::AccelerationStructure { vertex_return: false }
-            }
-        })
-    }
-
-    fn storage_access(
+    fn check_storage_access(
         &self,
         user: &str,
         format: Format,
         access: StorageAccess,
-    ) -> Result<wgpu::StorageTextureAccess, Failure> {
-        use wgpu::{StorageTextureAccess as Mode, TextureFormatFeatureFlags as Flags};
-        let (mode, flag, name) = match access {
-            StorageAccess::ReadOnly => (Mode::ReadOnly, Flags::STORAGE_READ_ONLY, "read"),
-            StorageAccess::WriteOnly => (Mode::WriteOnly, Flags::STORAGE_WRITE_ONLY, "write"),
-            StorageAccess::ReadWrite => (Mode::ReadWrite, Flags::STORAGE_READ_WRITE, "read-write"),
-            StorageAccess::Atomic => (Mode::Atomic, Flags::STORAGE_ATOMIC, "atomic"),
+    ) -> Result<(), Failure> {
+        use wgpu::TextureFormatFeatureFlags as Flags;
+        let (flag, name) = match access {
+            StorageAccess::ReadOnly => (Flags::STORAGE_READ_ONLY, "read"),
+            StorageAccess::WriteOnly => (Flags::STORAGE_WRITE_ONLY, "write"),
+            StorageAccess::ReadWrite => (Flags::STORAGE_READ_WRITE, "read-write"),
+            StorageAccess::Atomic => (Flags::STORAGE_ATOMIC, "atomic"),
         };
         if features_of(&self.adapter, texture_format(format)?).flags.contains(flag) {
-            return Ok(mode);
+            return Ok(());
         }
         Err(Failure::unsupported(format!(
             "{user} needs {name} access to {} storage textures, which the adapter lacks",

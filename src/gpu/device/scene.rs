@@ -10,7 +10,7 @@ use wgpu::{
 
 use super::Device;
 use crate::gpu::Failure;
-use crate::inputs::{Bottom, Geometry, Instance, Primitive};
+use crate::run::{Bottom, Geometry, Instance, Primitive};
 
 const POINT_BYTES: u64 = Geometry::POINT_BYTES as u64;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::gpu::submission::*;
 use crate::gpu::{Adapter, Failure};
-use crate::inputs::{Bytes, Extent};
 use crate::interface::Dimension;
+use crate::run::{Bytes, Extent};
 
 pub const ONE_TEXEL: Extent = Extent { width: 1, height: 1, depth: 1, mip_levels: 1 };
 

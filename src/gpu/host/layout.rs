@@ -8,12 +8,12 @@ use crate::gpu::submission::{
     SamplerType, StorageAccess, TextureFormat, TextureUsage,
 };
 use crate::gpu::{Adapter, Failure};
-use crate::inputs::{Comparison, Extent, Filter};
 use crate::interface::{
     Access, Binding, BindingKind, Dimension, Interface, PipelineStage, SampleType, Slot,
     TextureShape,
 };
 use crate::profile::Format;
+use crate::run::{Comparison, Extent, Filter};
 
 /// Of whatever is multisampled.
 pub const SAMPLE_COUNT: u32 = 4;
@@ -35,9 +35,15 @@ impl<'a> Layout<'a> {
         stages: &[&'a Interface],
         unfilterable: &BTreeSet<Slot>,
     ) -> Result<Self, Failure> {
+        stages.iter().try_for_each(|stage| check_counts(adapter, stage))?;
+        let layout = Self::for_any_adapter(stages, unfilterable);
+        adapter.check_limit("the layout", "maxBindGroups", layout.group_count() as u64)?;
+        Ok(layout)
+    }
+
+    pub fn for_any_adapter(stages: &[&'a Interface], unfilterable: &BTreeSet<Slot>) -> Self {
         let mut entries = BTreeMap::new();
         for stage in stages {
-            check_counts(adapter, stage)?;
             for binding in &stage.bindings {
                 let entry = entries.entry(binding.slot).or_insert_with(|| Entry {
                     binding,
@@ -58,9 +64,22 @@ impl<'a> Layout<'a> {
                 entries.entry(*sampler).and_modify(|sampler| sampler.filters = false);
             }
         }
-        let layout = Self(entries);
-        adapter.check_limit("the layout", "maxBindGroups", layout.group_count() as u64)?;
-        Ok(layout)
+        Self(entries)
+    }
+
+    /// The entries of each group, from group 0.
+    pub fn groups(&self) -> Vec<Vec<LayoutEntry>> {
+        let mut groups = vec![Vec::new(); self.group_count()];
+        for (slot, entry) in &self.0 {
+            groups[slot.group as usize].push(LayoutEntry {
+                label: entry.binding.name.clone(),
+                binding: slot.binding,
+                visibility: entry.visibility.clone(),
+                count: entry.binding.count,
+                layout: entry.layout(),
+            });
+        }
+        groups
     }
 
     fn group_count(&self) -> usize {
@@ -73,7 +92,6 @@ impl<'a> Layout<'a> {
         encoder: &mut Encoder<'e>,
         mut given: impl FnMut(&mut Encoder<'e>, &Entry, usize) -> Result<Option<Resource>, Failure>,
     ) -> Result<Bindings, Failure> {
-        let mut layout = vec![Vec::new(); self.group_count()];
         let mut groups = vec![Vec::new(); self.group_count()];
         for (slot, entry @ Entry { binding, .. }) in &self.0 {
             let (mut elements, mut shared_blank) = (Vec::new(), None);
@@ -84,15 +102,8 @@ impl<'a> Layout<'a> {
                 });
             }
             groups[slot.group as usize].push(elements);
-            layout[slot.group as usize].push(LayoutEntry {
-                label: binding.name.clone(),
-                binding: slot.binding,
-                visibility: entry.visibility.clone(),
-                count: binding.count,
-                layout: entry.layout(),
-            });
         }
-        Ok(Bindings { layout, groups })
+        Ok(Bindings { layout: self.groups(), groups })
     }
 }
 

@@ -14,9 +14,10 @@ mod tripwire;
 use super::Failure;
 use super::submission::Module;
 use crate::document::Translation;
-use crate::inputs::ViewId;
 use crate::interface::Interface;
+use crate::run::ViewId;
 
+pub use layout::Layout;
 pub use run::run;
 pub use trial::try_pipeline;
 

@@ -3,9 +3,9 @@
 use super::encoder::{Encoder, Image};
 use crate::gpu::Failure;
 use crate::gpu::submission::*;
-use crate::inputs::{Bytes, Comparison};
 use crate::interface::{Dimension, PipelineStage};
 use crate::profile::Format;
+use crate::run::{Bytes, Comparison};
 
 /// WebGPU's alignment for the rows that a texture is copied to.
 const ROW_ALIGNMENT: u32 = 256;

@@ -9,9 +9,9 @@ use super::{Shader, made_up};
 use crate::gpu::queue::Queue;
 use crate::gpu::submission::*;
 use crate::gpu::{Adapter, Failure, PipelineReport};
-use crate::inputs::Comparison;
 use crate::interface::{BindingKind, Interface, PipelineStage};
 use crate::profile::{Feature, Format};
+use crate::run::Comparison;
 
 /// Every attribute is read from the start of one buffer.
 const VERTEX_BYTES: u32 = 16;

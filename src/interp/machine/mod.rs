@@ -21,7 +21,7 @@ use rustc_hash::FxHashSet;
 
 pub use flow::Pause;
 pub use host::Request;
-pub use ports::{Cell, Place, Ports};
+pub use ports::{Place, Ports};
 pub use wave::Wave;
 
 use super::code::{Action, Code, Memory, Op, Slot};

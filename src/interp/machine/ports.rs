@@ -5,14 +5,7 @@ use crate::dxil::{DxOp, SignatureElement};
 use crate::finding::Code;
 use crate::interp::code::Op;
 use crate::interp::report::{Fault, Outcome};
-
-/// One component of a signature, known to exist.
-#[derive(Clone, Copy, Debug)]
-pub struct Cell {
-    pub element: usize,
-    pub row: usize,
-    pub column: usize,
-}
+use crate::pipeline::Cell;
 
 /// Where an input is taken.
 #[derive(Clone, Copy, Debug)]

@@ -2,10 +2,11 @@
 
 use super::Machine;
 use crate::dxil::DxOp;
-use crate::inputs::{Ray, Transform, TriangleHit, View};
 use crate::interp::Mask;
 use crate::interp::code::Op;
 use crate::interp::report::{Fault, Outcome};
+use crate::pipeline::{Ray, TriangleHit};
+use crate::run::{Transform, View};
 
 #[derive(Clone)]
 struct Hit {

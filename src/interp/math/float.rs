@@ -168,43 +168,9 @@ fn piecewise(op: DxOp, real: Real) -> Option<Kernel> {
     })
 }
 
-/// A float with five bits of exponent, rounded toward zero, so that what is finite stays so.
-pub fn to_small_float(value: f32, mantissa_bits: u32, has_sign: bool) -> u32 {
-    let infinity = 31 << mantissa_bits;
-    let magnitude = f64::from(value.abs());
-    let bits = match () {
-        () if value.is_nan() => infinity | 1 << (mantissa_bits - 1),
-        () if value.is_sign_negative() && !has_sign => 0,
-        () if value.is_infinite() => infinity,
-        () if magnitude >= 65536.0 => infinity - 1,
-        () => {
-            let exponent = ((value.to_bits() >> 23 & 0xff).cast_signed() - 127).max(-14);
-            let steps = (magnitude * 2f64.powi(mantissa_bits.cast_signed() - exponent)) as u32;
-            // The leading one of a normal number carries into the exponent.
-            ((exponent + 14).cast_unsigned() << mantissa_bits) + steps
-        }
-    };
-    bits | u32::from(has_sign && value.is_sign_negative()) << (mantissa_bits + 5)
-}
-
-pub fn from_small_float(bits: u32, mantissa_bits: u32, has_sign: bool) -> f32 {
-    let width = if has_sign { mantissa_bits + 6 } else { mantissa_bits + 5 };
-    f16::from_bits(((bits & ((1 << width) - 1)) << (10 - mantissa_bits)) as u16).to_f32()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_half_survives_the_way_through_a_float() {
-        for bits in (0..=0xffff).filter(|bits| bits & 0x7fff <= 0x7c00) {
-            let value = from_small_float(bits, 10, true);
-            assert_eq!(to_small_float(value, 10, true), bits);
-            let larger = f32::from_bits(value.to_bits() + 1);
-            assert!(larger.is_nan() || to_small_float(larger, 10, true) == bits, "{bits:#x}");
-        }
-    }
 
     #[test]
     fn a_double_is_rounded_to_a_half_only_once() {

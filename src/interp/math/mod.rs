@@ -5,11 +5,12 @@ mod float;
 mod integer;
 
 pub use compound::{Compound, compound, repack, wide};
-pub use float::{Real, from_small_float, to_small_float};
+pub use float::Real;
 
 use super::Kind;
 use crate::bitcode::{BinaryOp, CastOp, Predicate};
 use crate::dxil::DxOp;
+use crate::run::texel::{from_small_float, to_small_float};
 
 /// Fills a run of lanes from as many lanes of up to three operands.
 pub type Kernel = Box<dyn Fn(&mut [u64], [&[u64]; 3])>;

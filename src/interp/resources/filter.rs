@@ -1,9 +1,9 @@
 //! A texture read through a sampler. Weights are exact, where a device may keep eight bits.
 
 use super::cube::Face;
-use super::format::is_integer;
 use super::{Image, Texel, decode, read_bits};
-use crate::inputs::{Address, Border, Comparison, Filter, Sampler};
+use crate::run::texel::is_integer;
+use crate::run::{Address, Border, Comparison, Filter, Sampler};
 
 pub struct Sampling<'a> {
     pub(super) image: &'a Image,

@@ -1,8 +1,8 @@
 //! Where the texels of a texture or a typed buffer lie.
 
 use crate::dxil::{ElementType, ResourceKind, ResourceShape};
-use crate::inputs::{Buffer, BufferView};
 use crate::profile::{Encoding, Format};
+use crate::run::{Buffer, BufferView};
 
 /// The coordinates that a kind of resource takes.
 #[derive(Clone, Copy)]

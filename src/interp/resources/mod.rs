@@ -2,20 +2,19 @@
 
 mod cube;
 mod filter;
-mod format;
 mod image;
 
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
+pub use crate::run::texel::{Texel, decode, encode};
 pub use filter::{Lookup, Sampling};
-pub use format::{Texel, decode, encode};
 pub use image::{Image, Topology};
 
 use crate::dxil::{ResourceClass, ResourceKind, ResourceShape, Stage};
-use crate::inputs::{BufferView, Bytes, Outputs, Setup, View, ViewId};
 use crate::interface::Source;
+use crate::run::{BufferView, Bytes, Outputs, Setup, View, ViewId};
 
 /// What the shader says of a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,13 +1,14 @@
 //! A geometry shader: in a draw, or alone on the records of a harness.
 
-use super::raster::{Corners, Mesh};
-use super::records::Table;
 use super::runner::{Batched, Runner, not_run};
-use crate::dxil::{DxOp, GeometryState, SignatureElement, StageState, StreamTopology, SystemValue};
+use crate::dxil::{DxOp, GeometryState, StageState};
 use crate::interface::Records;
 use crate::interp::Report;
 use crate::interp::code::Code;
-use crate::interp::machine::{Cell, Place, Ports};
+use crate::interp::machine::{Place, Ports};
+use crate::pipeline::Cell;
+use crate::pipeline::Table;
+use crate::pipeline::{Emitted, PrimitiveIds, vertex_elements};
 
 const STREAMS: u32 = 4;
 
@@ -91,14 +92,6 @@ fn state_of(code: &Code) -> Result<GeometryState, Report> {
     }
 }
 
-/// The signature lists the primitive's id too, which takes no room in a vertex.
-fn vertex_elements(code: &Code) -> Vec<SignatureElement> {
-    let mut elements = code.shader.entry.signatures.input.clone();
-    let ids = elements.iter_mut().filter(|it| it.system_value == Some(SystemValue::PrimitiveId));
-    ids.for_each(|element| element.rows = 0);
-    elements
-}
-
 impl<'a> Runner<'a> {
     fn run_instances(
         &mut self,
@@ -108,8 +101,9 @@ impl<'a> Runner<'a> {
     ) -> Result<Instances, Report> {
         let (state, outputs) = (state_of(code)?, &code.shader.entry.signatures.output);
         let count = primitives.len().saturating_mul(state.instances as usize);
-        let pending = Table::new(code, outputs, count)?;
-        let slots = Table::new(code, outputs, count.saturating_mul(state.max_vertices as usize))?;
+        let pending = Table::new(code.stage(), outputs, count)?;
+        let slots =
+            Table::new(code.stage(), outputs, count.saturating_mul(state.max_vertices as usize))?;
         let (emitted, counts) = (vec![[0; 2]; slots.count], vec![Default::default(); count]);
         let mut ports =
             Instances { state, primitives, inputs, pending, slots, emitted, counts, first: 0 };
@@ -117,35 +111,32 @@ impl<'a> Runner<'a> {
         Ok(ports)
     }
 
-    /// The primitives of stream 0.
-    pub(super) fn expand(&mut self, code: &Code<'a>, mesh: &Mesh) -> Result<Mesh, Report> {
-        let state = state_of(code)?;
-        let inputs = mesh.inputs_for(code, &vertex_elements(code), state.input.vertex_count())?;
-        let made = self.run_instances(code, mesh.identities(), inputs)?;
-
-        let corners = match state.topology {
-            Some(StreamTopology::TriangleList | StreamTopology::TriangleStrip) => 3,
-            Some(StreamTopology::LineList | StreamTopology::LineStrip) => 2,
-            _ => 1,
-        };
-        let mut primitives = Vec::new();
-        for (slot, &[stream, length]) in made.emitted.iter().enumerate() {
-            if stream == 0 && length as usize >= corners {
-                let mut vertices: Corners = (slot + 1 - corners..=slot).collect();
-                if corners == 3 && length.is_multiple_of(2) {
-                    vertices.swap(1, 2);
-                }
-                primitives.push(vertices);
-            }
-        }
-        let ids = (0..primitives.len() as u32).collect();
-        Ok(Mesh { vertices: made.slots, primitives, ids })
+    pub(super) fn emit_vertices(
+        &mut self,
+        code: &Code<'a>,
+        ids: &PrimitiveIds,
+        inputs: Table,
+    ) -> Result<Emitted, Report> {
+        let Instances { slots, emitted, .. } = self.run_instances(code, ids.to_vec(), inputs)?;
+        let mut elements = slots.elements.clone();
+        elements.retain(|element| element.stream == 0);
+        let mut vertices = Table::new(code.stage(), &elements, slots.count)?;
+        let mut cells = slots.cells();
+        cells.retain(|cell| slots.elements[cell.element].stream == 0);
+        let words = (0..slots.count).flat_map(|slot| cells.iter().map(move |&cell| (slot, cell)));
+        vertices.words = words.filter_map(|(slot, cell)| slots.get(slot, cell)).collect();
+        Ok(Emitted { vertices, slots: emitted })
     }
 
     pub(super) fn geometry_records(&mut self, code: &Code<'a>) -> Result<(), Report> {
         let primitives = self.primitives();
         let count = primitives.len() * state_of(code)?.input.vertex_count() as usize;
-        let inputs = self.table(code, Records::InputVertices, &vertex_elements(code), count)?;
+        let inputs = self.table(
+            code,
+            Records::InputVertices,
+            &vertex_elements(&code.shader.entry.signatures.input),
+            count,
+        )?;
         let made = self.run_instances(code, primitives, inputs)?;
         self.give_back(Records::Emitted, made.emitted.as_flattened());
         for stream in 0..STREAMS {

@@ -1,6 +1,7 @@
 //! What surrounds the shaders: dispatches, draws, and the records of the other stages.
 
 mod compute;
+mod draw;
 mod geometry;
 mod patches;
 mod pixel;
@@ -17,7 +18,7 @@ use super::code::Code;
 use super::{Report, Run, Settings, Shader};
 use crate::dxil::Stage;
 use crate::finding::Code as FindingCode;
-use crate::inputs::{Draw, Setup, Work};
+use crate::run::{Setup, Work};
 
 pub struct Pipeline<'a> {
     /// There is at least one.
@@ -77,27 +78,5 @@ impl<'a> Pipeline<'a> {
 
     pub fn finish(self) -> (Run, Watch) {
         self.runner.finish()
-    }
-}
-
-impl<'a> Runner<'a> {
-    fn draw(&mut self, codes: &[Code<'a>], draw: &Draw) -> Result<(), Report> {
-        let find = |stage| codes.iter().find(|code| code.stage() == stage);
-        let vertices = match find(Stage::Vertex) {
-            Some(vertex) => self.shade_vertices(vertex, draw)?,
-            None => vertex::pass_through(self.setup, &codes[0], draw)?,
-        };
-        let mut mesh = raster::Mesh::listed(vertices, draw.topology.corners() as usize);
-        if let Some((hull, domain)) = find(Stage::Hull).zip(find(Stage::Domain)) {
-            mesh = self.tessellate(hull, domain, &mesh)?;
-        }
-        if let Some(geometry) = find(Stage::Geometry) {
-            mesh = self.expand(geometry, &mesh)?;
-        }
-        let pixel = find(Stage::Pixel);
-        if self.has_trace() || pixel.is_none() && self.setup.attachments().is_empty() {
-            return Ok(());
-        }
-        self.rasterise(pixel, &mesh)
     }
 }

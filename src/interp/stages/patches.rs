@@ -1,19 +1,16 @@
 //! Hull and domain shaders: in a draw, or each alone on the records of a harness.
 
-use super::raster::Mesh;
-use super::records::Table;
 use super::runner::{Batched, Runner, not_run};
-use crate::dxil::{DxOp, HullState, StageState, SystemValue, TessellatorDomain};
-use crate::inputs::tessellator::{self, ONE};
-use crate::interface::{Records, Tessellation};
+use crate::dxil::{DxOp, HullState, StageState};
+use crate::interface::Records;
 use crate::interp::Report;
 use crate::interp::code::Code;
-use crate::interp::machine::{Cell, Place, Ports};
+use crate::interp::machine::{Place, Ports};
+use crate::pipeline::Cell;
+use crate::pipeline::Table;
+use crate::pipeline::{DomainPoints, Patches, PrimitiveIds};
 
-/// Of all the patches of a draw.
-const MAX_POINTS: usize = 1 << 21;
-
-struct Patches {
+struct PatchPorts {
     primitives: Vec<[u32; 2]>,
     /// For each invocation, its patch and its control point.
     work: Vec<[usize; 2]>,
@@ -25,7 +22,7 @@ struct Patches {
     first: usize,
 }
 
-impl Patches {
+impl PatchPorts {
     fn point(&self, table: &Table, point: u32, cell: Cell, lane: usize) -> Option<u32> {
         let count = table.count / self.primitives.len().max(1);
         table
@@ -34,13 +31,13 @@ impl Patches {
     }
 }
 
-impl Batched for Patches {
+impl Batched for PatchPorts {
     fn start_at(&mut self, first: usize) {
         self.first = first;
     }
 }
 
-impl Ports for Patches {
+impl Ports for PatchPorts {
     fn system_value(&self, op: DxOp, component: usize, lane: usize) -> Option<u32> {
         let [patch, point] = self.work[self.first + lane];
         match op {
@@ -77,7 +74,7 @@ impl Ports for Patches {
     }
 }
 
-impl Patches {
+impl PatchPorts {
     fn new(primitives: Vec<[u32; 2]>, [inputs, outputs, constants]: [Table; 3]) -> Self {
         Self {
             primitives,
@@ -106,7 +103,7 @@ fn domain_points(code: &Code) -> Result<u32, Report> {
 }
 
 impl<'a> Runner<'a> {
-    fn run_hull(&mut self, code: &Code<'a>, ports: &mut Patches) -> Result<(), Report> {
+    fn run_hull(&mut self, code: &Code<'a>, ports: &mut PatchPorts) -> Result<(), Report> {
         let (count, points) =
             (ports.primitives.len(), hull_state(code)?.output_control_points as usize);
         let has_points = code.shader.entry.function.is_some();
@@ -121,67 +118,38 @@ impl<'a> Runner<'a> {
         self.each(code, has_points.into(), count, ports)
     }
 
-    pub(super) fn tessellate(
+    pub(super) fn shade_patches(
         &mut self,
-        hull: &Code<'a>,
-        domain: &Code<'a>,
-        patches: &Mesh,
-    ) -> Result<Mesh, Report> {
-        let (state, count, signatures) =
-            (hull_state(hull)?, patches.primitives.len(), &hull.shader.entry.signatures);
-        let points = state.output_control_points as usize;
-        let tables = [
-            patches.inputs_for(hull, &signatures.input, state.input_control_points)?,
-            Table::new(hull, &signatures.output, count * points)?,
-            Table::new(hull, &signatures.patch_constant, count)?,
-        ];
-        let mut made = Patches::new(patches.identities(), tables);
-        self.run_hull(hull, &mut made)?;
+        code: &Code<'a>,
+        ids: &PrimitiveIds,
+        inputs: Table,
+    ) -> Result<Patches, Report> {
+        let (points, signatures) =
+            (hull_state(code)?.output_control_points as usize, &code.shader.entry.signatures);
+        let outputs = Table::new(code.stage(), &signatures.output, ids.len() * points)?;
+        let constants = Table::new(code.stage(), &signatures.patch_constant, ids.len())?;
+        let mut ports = PatchPorts::new(ids.to_vec(), [inputs, outputs, constants]);
+        self.run_hull(code, &mut ports)?;
+        Ok(Patches { control_points: ports.outputs, constants: ports.constants })
+    }
 
-        let settings = Tessellation {
-            domain: state.domain,
-            partitioning: state.partitioning,
-            output: state.output_primitive,
+    pub(super) fn shade_points(
+        &mut self,
+        code: &Code<'a>,
+        ids: &PrimitiveIds,
+        Patches { control_points, constants }: Patches,
+        DomainPoints { patches, locations }: DomainPoints,
+    ) -> Result<Table, Report> {
+        let outputs =
+            Table::new(code.stage(), &code.shader.entry.signatures.output, patches.len())?;
+        let work = patches.iter().map(|&patch| [patch as usize, 0]).collect();
+        let mut ports = PatchPorts {
+            work,
+            locations,
+            ..PatchPorts::new(ids.to_vec(), [control_points, outputs, constants])
         };
-        let factors = [SystemValue::TessFactor, SystemValue::InsideTessFactor]
-            .map(|it| made.constants.offsets_of(it));
-        if (factors[0].len(), factors[1].len()) != tessellator::factor_counts(state.domain) {
-            return Err(not_run(hull, "its tessellation factors are not those of its domain"));
-        }
-        let (mut work, mut locations, mut primitives, mut ids) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (patch, &id) in patches.ids.iter().enumerate() {
-            let factor = |&offset: &usize| f32::from_bits(made.constants.record(patch)[offset]);
-            let mesh = tessellator::tessellate(
-                settings,
-                &factors.iter().flatten().map(factor).collect::<Vec<_>>(),
-            );
-            if work.len() + mesh.points.len() > MAX_POINTS {
-                return Err(not_run(
-                    hull,
-                    format!("the patches have over {MAX_POINTS} domain points"),
-                ));
-            }
-            let corners = mesh.indices.chunks(tessellator::corners(settings.output) as usize);
-            primitives
-                .extend(corners.map(|it| it.iter().map(|index| work.len() + index).collect()));
-            ids.resize(primitives.len(), id);
-            for [u, v] in mesh.points {
-                let w = if state.domain == TessellatorDomain::Triangle { ONE - u - v } else { 0 };
-                locations.extend([u, v, w].map(|it| (it as f32 / ONE as f32).to_bits()));
-                work.push([patch, 0]);
-            }
-        }
-
-        let signatures = &domain.shader.entry.signatures;
-        let mut inputs = Table::new(domain, &signatures.input, made.outputs.count)?;
-        let mut constants = Table::new(domain, &signatures.patch_constant, count)?;
-        inputs.fill_from(&made.outputs, 0..made.outputs.count);
-        constants.fill_from(&made.constants, 0..count);
-        let tables = [inputs, Table::new(domain, &signatures.output, work.len())?, constants];
-        let mut ports = Patches { work, locations, ..Patches::new(made.primitives, tables) };
-        self.each(domain, 0, ports.work.len(), &mut ports)?;
-        Ok(Mesh { vertices: ports.outputs, primitives, ids })
+        self.each(code, 0, patches.len(), &mut ports)?;
+        Ok(ports.outputs)
     }
 
     fn given_patches(
@@ -189,7 +157,7 @@ impl<'a> Runner<'a> {
         code: &Code,
         input_points: u32,
         output_count: usize,
-    ) -> Result<Patches, Report> {
+    ) -> Result<PatchPorts, Report> {
         let (signatures, primitives) = (&code.shader.entry.signatures, self.primitives());
         let count = primitives.len();
         let tables = [
@@ -202,7 +170,7 @@ impl<'a> Runner<'a> {
             self.table(code, Records::OutputVertices, &signatures.output, output_count)?,
             self.table(code, Records::PatchData, &signatures.patch_constant, count)?,
         ];
-        Ok(Patches::new(primitives, tables))
+        Ok(PatchPorts::new(primitives, tables))
     }
 
     pub(super) fn hull_records(&mut self, code: &Code<'a>) -> Result<(), Report> {

@@ -3,16 +3,18 @@
 //! The state is that of every run: no culling, no blending, and a depth test that passes what is
 //! nearer. A wave holds quads of one primitive, from one small tile.
 
-use super::raster::{Layout, Mesh, Primitive, Weights};
-use super::records::Table;
+use super::raster::{Layout, Primitive, Weights};
 use super::runner::{Runner, Watch};
 use crate::dxil::{DxOp, Interpolation, SystemValue};
-use crate::inputs::{BufferId, Bytes, Capture, Setup};
 use crate::interp::code::Code;
-use crate::interp::machine::{Cell, Place, Ports, Wave};
+use crate::interp::machine::{Place, Ports, Wave};
 use crate::interp::resources::encode;
 use crate::interp::{Invocation, Mask, Report};
+use crate::pipeline::Cell;
+use crate::pipeline::Mesh;
+use crate::pipeline::Table;
 use crate::profile::Format;
+use crate::run::{BufferId, Bytes, Capture, Setup};
 
 const DEPTHS: [SystemValue; 3] =
     [SystemValue::Depth, SystemValue::DepthLessEqual, SystemValue::DepthGreaterEqual];
@@ -236,8 +238,8 @@ impl<'a> Runner<'a> {
     fn shading<'s>(&mut self, code: &'s Code<'a>, mesh: &Mesh) -> Result<Shading<'s, 'a>, Report> {
         let extent = self.setup.target_extent().map_or([1; 3], |it| [it.width, it.height, 1]);
         let (wave, signatures) = (self.wave(code, extent)?, &code.shader.entry.signatures);
-        let inputs = Table::new(code, &signatures.input, 0)?;
-        let outputs = Table::new(code, &signatures.output, wave.size())?;
+        let inputs = Table::new(code.stage(), &signatures.input, 0)?;
+        let outputs = Table::new(code.stage(), &signatures.output, wave.size())?;
         let offset_of = |value| outputs.offsets_of(value).first().copied();
         Ok(Shading {
             code,

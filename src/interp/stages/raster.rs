@@ -7,61 +7,15 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::records::Table;
-use super::runner::not_run;
-use crate::dxil::{SignatureElement, SystemValue};
-use crate::interp::Report;
-use crate::interp::code::Code;
+use crate::dxil::SystemValue;
+use crate::pipeline::{Mesh, Table};
 
 /// Direct3D snaps corners to this many steps a pixel.
 const SUBPIXELS: i64 = 256;
 /// In pixels. Corners further out are not snapped.
 const GUARD_BAND: f64 = 1_000_000.0;
 
-pub type Corners = SmallVec<[usize; 3]>;
 type Vector = [f64; 3];
-
-pub struct Mesh {
-    pub vertices: Table,
-    /// The first corner gives the values that are not interpolated.
-    pub primitives: Vec<Corners>,
-    /// `SV_PrimitiveID` of each.
-    pub ids: Vec<u32>,
-}
-
-impl Mesh {
-    pub fn listed(vertices: Table, corners: usize) -> Self {
-        let count = vertices.count / corners;
-        let primitives =
-            (0..count).map(|it| (it * corners..(it + 1) * corners).collect()).collect();
-        Self { vertices, primitives, ids: (0..count as u32).collect() }
-    }
-
-    /// The corners of each primitive in turn, as the next stage declares them.
-    pub fn inputs_for(
-        &self,
-        code: &Code,
-        elements: &[SignatureElement],
-        corners: u32,
-    ) -> Result<Table, Report> {
-        if let Some(given) =
-            self.primitives.first().map(Corners::len).filter(|&it| it != corners as usize)
-        {
-            return Err(not_run(
-                code,
-                format!("it takes primitives of {corners} vertices, and is given {given}"),
-            ));
-        }
-        let mut inputs = Table::new(code, elements, self.primitives.len() * corners as usize)?;
-        inputs.fill_from(&self.vertices, self.primitives.iter().flatten().copied());
-        Ok(inputs)
-    }
-
-    /// `SV_PrimitiveID` and `SV_ViewID` of each.
-    pub fn identities(&self) -> Vec<[u32; 2]> {
-        self.ids.iter().map(|&id| [id, 0]).collect()
-    }
-}
 
 /// Where a vertex has the values that rasterising needs.
 pub struct Layout {

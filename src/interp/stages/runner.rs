@@ -2,12 +2,12 @@
 
 use crate::dxil::Stage;
 use crate::finding::{Code as FindingCode, InstructionId};
-use crate::inputs::Setup;
 use crate::interp::code::{Code, Memory};
 use crate::interp::machine::{Machine, Pause, Ports, Wave, World};
 use crate::interp::probe::MAX_COMPONENTS;
 use crate::interp::resources::Resources;
 use crate::interp::{Invocation, Mask, Probe, Report, Run, Settings, Trace};
+use crate::run::Setup;
 
 const USUAL_WAVE_SIZE: u32 = 32;
 /// For the registers and local memory of all the waves that exist at once.

@@ -7,9 +7,9 @@ use crate::structure::Dominators;
 
 /// Blocks from which no path returns are left out, as if no edge led to them.
 pub struct PostDominators {
-    /// By block; none where the paths meet only by returning.
+    /// Indexed by block; none where the paths meet only by returning.
     parents: Vec<Option<BlockId>>,
-    /// By block: 1 at a root of the forest, and 0 for one that is left out.
+    /// Indexed by block: 1 at a root of the forest, and 0 for one that is left out.
     depths: Vec<u32>,
     predecessors: Vec<Vec<BlockId>>,
 }
@@ -53,7 +53,7 @@ impl PostDominators {
         self.depths[block.index()]
     }
 
-    /// By block: whether its branch decides, directly or not, if or how often one of `blocks` runs.
+    /// Indexed by block: whether its branch decides, directly or not, if or how often one of `blocks` runs.
     ///
     /// This is the iterated frontier, by Sreedhar and Gao's walk from the deepest block up.
     pub fn deciding(&self, blocks: impl Iterator<Item = BlockId>) -> Vec<bool> {

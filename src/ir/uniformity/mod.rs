@@ -4,11 +4,11 @@ mod callees;
 mod control;
 mod taint;
 
-pub use callees::{Rule, Rules, Traits, traits_of_all_callees, traits_of_callees};
+pub use callees::{Rule, Traits, traits_of_callees};
 pub use control::PostDominators;
 pub use taint::{Node, Taint};
 
-use super::{Function, GlobalId, Op, Value};
+use super::{Function, GlobalId, Op, Port, Value};
 
 impl Function {
     /// The global that a place, or a pointer to one, lies in.
@@ -22,12 +22,9 @@ impl Function {
         }
     }
 
-    /// Whether WGSL takes this parameter of an entry point to be the same in a whole workgroup.
+    /// Whether this parameter of an entry point is the same in a whole workgroup.
     pub fn is_uniform_input(&self, param: Value) -> bool {
-        const UNIFORM: [&str; 4] =
-            ["(workgroup_id)", "(num_workgroups)", "(subgroup_size)", "(num_subgroups)"];
-        let attributes = self.param_attributes.get(&param).map_or("", String::as_str);
-        self.attributes.contains("@workgroup_size")
-            && UNIFORM.iter().any(|name| attributes.contains(name))
+        self.entry.is_some_and(|entry| entry.workgroup_size.is_some())
+            && matches!(self.ports.get(&param), Some(Port::BuiltIn(it)) if it.is_uniform_in_group())
     }
 }

@@ -2,12 +2,12 @@
 
 use eframe::egui::{Button, FontId, Label, RichText, Role, Sense, Slider, Ui};
 
-use super::spelling::{Digits, Spelled};
-use super::walk::{Stepping, Walk};
 use crate::app::command::Command;
 use crate::app::debug::strip;
 use crate::app::look::{Icon, Palette, describe, icon, icon_button, paint_elided};
-use crate::app::panes::Scene;
+use crate::app::pane::Scene;
+use crate::app::stepping::spelling::{Digits, Spelled};
+use crate::app::stepping::{Stepping, Walk};
 use crate::dxil::Stage;
 
 pub fn buttons(ui: &mut Ui, scene: &mut Scene, walk: &Walk) {

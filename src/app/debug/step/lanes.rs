@@ -5,10 +5,10 @@ use eframe::egui::{
     vec2,
 };
 
-use super::activity::State;
-use super::spelling::{Digits, Spelled};
-use super::walk::Walk;
 use crate::app::look::{Palette, describe, paint_elided};
+use crate::app::stepping::Walk;
+use crate::app::stepping::activity::State;
+use crate::app::stepping::spelling::{Digits, Spelled};
 
 const CELL_HEIGHT: f32 = 19.0;
 const LEAST_CELL_WIDTH: f32 = 54.0;

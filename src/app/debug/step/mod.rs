@@ -1,33 +1,25 @@
 //! Stepping through one pixel, vertex or thread.
 //!
 //! The interpreter records its whole wave once, so every command is a search in either direction.
-//! The [`Stepper`] is the debugger's column; the file's [`Stepping`] is what all panes mark.
+//! The [`Stepper`] is the debugger's column; the file's `Stepping` is what all panes mark.
 
-mod activity;
 mod controls;
 mod lanes;
-mod marks;
-mod path;
-mod spelling;
 mod values;
-mod variables;
-mod walk;
 
 use std::sync::Arc;
 
 use eframe::egui::Ui;
 
-pub use walk::Stepping;
-
-use self::activity::Activity;
-use self::path::{Path, Recording};
 use super::live::Live;
 use super::session::Session;
 use super::strip;
 use super::work::Bound;
 use crate::app::job::Same;
 use crate::app::look::{Icon, placeholder, tabs};
-use crate::app::panes::Scene;
+use crate::app::pane::Scene;
+use crate::app::stepping::activity::Activity;
+use crate::app::stepping::path::{Path, Recording};
 use crate::interp::Invocation;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

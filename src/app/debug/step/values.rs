@@ -2,10 +2,10 @@
 
 use eframe::egui::{FontId, Rect, RichText, ScrollArea, Ui, vec2};
 
-use super::path::Turn;
-use super::spelling::{Digits, Spelled};
-use super::walk::Walk;
 use crate::app::look::{Palette, list_row, paint_elided};
+use crate::app::stepping::Walk;
+use crate::app::stepping::path::Turn;
+use crate::app::stepping::spelling::{Digits, Spelled};
 
 const ROW_HEIGHT: f32 = 18.0;
 

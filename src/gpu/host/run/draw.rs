@@ -9,9 +9,9 @@ use crate::gpu::host::encoder::ONE_TEXEL;
 use crate::gpu::submission::{
     self, BufferUsage, Geometry, RenderState, Target, VertexAttribute, VertexLayout, Work,
 };
-use crate::inputs::{Buffer, Bytes, Capture, Comparison, Draw, Notation, Outputs, Topology};
 use crate::interface::{NumberKind, Varying};
 use crate::profile::Format;
+use crate::run::{Buffer, Bytes, Capture, Comparison, Draw, Notation, Outputs, Topology};
 
 /// What reaches the rasteriser, and the stages that make it.
 pub struct Primitives<'a> {

@@ -7,9 +7,9 @@ use crate::gpu::Failure;
 use crate::gpu::host::trial::mesh_topology;
 use crate::gpu::host::{Shader, made_up};
 use crate::gpu::submission::{Geometry, Work};
-use crate::inputs::Outputs;
 use crate::interface::Varying;
 use crate::profile::Feature;
+use crate::run::Outputs;
 
 impl Job<'_> {
     pub(super) fn draw_meshes(

@@ -1,13 +1,10 @@
 //! Runs a pipeline once on a setup's resources, and reads back what it wrote.
 
 mod draw;
-mod geometry;
+mod harnesses;
 mod link;
-mod lone;
 mod meshes;
-mod patches;
 mod rays;
-mod records;
 mod resources;
 mod sampler;
 
@@ -17,14 +14,16 @@ use super::Shader;
 use crate::document::Prepared;
 use crate::gpu::Failure;
 use crate::gpu::queue::Queue;
-use crate::inputs::{Outputs, Setup, Work};
-use crate::interface::{Binding, HarnessedStage, PipelineStage};
+use crate::interface::{Binding, PipelineStage};
+use crate::pipeline::Stages;
 use crate::profile::Profile;
+use crate::run::{Outputs, Setup, Work};
 
 /// What stays the same for all the submissions of a run.
 struct Job<'a> {
     queue: &'a Queue<'a>,
     shaders: Vec<Shader>,
+    stages: &'a Stages,
     setup: &'a Setup,
     /// A run for a browser uses none of wgpu's extensions on the host's side either.
     profile: Profile,
@@ -43,7 +42,7 @@ pub fn run(queue: &Queue, prepared: &Prepared, profile: Profile) -> Result<Outpu
             (0..binding.count.unwrap_or(1)).map(|at| setup.bound_to(binding, at, stage)).collect()
         };
         shader.views = shader.interface.bindings.iter().map(views).collect();
-        Ok(shader)
+        Ok::<_, Failure>(shader)
     };
     let mut shaders = prepared
         .translations
@@ -52,7 +51,7 @@ pub fn run(queue: &Queue, prepared: &Prepared, profile: Profile) -> Result<Outpu
         .map(shader)
         .collect::<Result<Vec<_>, _>>()?;
     link::separate_bindings(&mut shaders)?;
-    Job { queue, shaders, setup, profile }.run()
+    Job { queue, shaders, stages: &prepared.stages, setup, profile }.run()
 }
 
 impl Job<'_> {
@@ -60,27 +59,6 @@ impl Job<'_> {
         let Self { setup, shaders, .. } = self;
         let stage = |stage| shaders.iter().find(|shader| shader.interface.stage == stage);
         let pixel = stage(PipelineStage::Fragment);
-        let harnessed = |stage| {
-            shaders.iter().find_map(|it| {
-                Some((it, it.interface.harness.as_ref().filter(|it| it.stage == stage)?))
-            })
-        };
-        if let Work::Draw(draw) = &setup.work {
-            let patches = match [HarnessedStage::Hull, HarnessedStage::Domain].map(harnessed) {
-                [Some(hull), Some(domain)] => Some([hull, domain]),
-                [None, None] => None,
-                _ => return Err(Failure::failed("a hull and a domain shader go together")),
-            };
-            let geometry = harnessed(HarnessedStage::Geometry);
-            if let Some(vertex) = harnessed(HarnessedStage::Vertex)
-                && (patches.is_some() || geometry.is_some())
-            {
-                return self.draw_chain(draw, geometry::Chain { vertex, patches, geometry }, pixel);
-            }
-            if let (Some(vertex), 1) = (harnessed(HarnessedStage::Vertex), shaders.len()) {
-                return self.capture_vertices(draw, vertex);
-            }
-        }
         let stages =
             [PipelineStage::Compute, PipelineStage::Vertex, PipelineStage::Mesh].map(stage);
         let nothing = Outputs::default();
@@ -94,9 +72,7 @@ impl Job<'_> {
             (Work::Draw(draw), [None, Some(vertex), _], ..) => {
                 self.draw(draw, setup.vertex_bytes(draw), vertex, pixel, &nothing)
             }
-            (Work::Draw(draw), [None, None, None], Some(pixel), 1) => {
-                self.draw_lone_pixel(draw, pixel)
-            }
+            (Work::Draw(draw), [_, None, None], ..) => self.draw_through_harnesses(draw, pixel),
             (&Work::DrawMeshes { groups, .. }, [.., Some(mesh)], ..) => {
                 self.draw_meshes(groups, stage(PipelineStage::Task), mesh, pixel)
             }

@@ -13,12 +13,12 @@ use crate::gpu::submission::{
     BufferIndex, BufferUsage, Readback, Resource, TextureFormat, TextureIndex, TextureUsage,
     TextureView,
 };
-use crate::inputs::{BufferView, Bytes, Outputs, View, ViewId};
 use crate::interface::{
     Access, Binding, BindingKind, Contents, RecordBuffer, Records, SampleType, Slot, Source,
     TEXTURE_HEADER_BYTES, TextureShape,
 };
 use crate::profile::Format;
+use crate::run::{BufferView, Bytes, Outputs, View, ViewId};
 
 /// WebGPU does not let a pass both write a resource and hold it as read-only, so a view has a copy
 /// for each role, which all its bindings in that role share.

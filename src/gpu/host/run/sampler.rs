@@ -3,8 +3,8 @@
 use super::Job;
 use crate::gpu::Failure;
 use crate::gpu::submission::{self, AddressMode};
-use crate::inputs::{Address, Filter, Sampler};
 use crate::profile::Profile;
+use crate::run::{Address, Filter, Sampler};
 
 const MAX_ANISOTROPY: u32 = 16;
 

@@ -9,55 +9,18 @@ use crate::interface::RayOutcome;
 use crate::interp::code::Code;
 use crate::interp::machine::{Pause, Ports, Request, Wave};
 use crate::interp::{Invocation, Report};
+use crate::pipeline::rays::SystemValues;
 
 const WAVE_SIZE: usize = 4;
 
-/// Each with its number of words, in the order of a harness's record.
-const SYSTEM_VALUES: [(DxOp, usize); 16] = [
-    (DxOp::DispatchRaysIndex, 3),
-    (DxOp::DispatchRaysDimensions, 3),
-    (DxOp::RayFlags, 1),
-    (DxOp::WorldRayOrigin, 3),
-    (DxOp::RayTMin, 1),
-    (DxOp::WorldRayDirection, 3),
-    (DxOp::RayTCurrent, 1),
-    (DxOp::InstanceIndex, 1),
-    (DxOp::InstanceID, 1),
-    (DxOp::GeometryIndex, 1),
-    (DxOp::PrimitiveIndex, 1),
-    (DxOp::ObjectRayOrigin, 3),
-    (DxOp::ObjectRayDirection, 3),
-    (DxOp::ObjectToWorld, 12),
-    (DxOp::WorldToObject, 12),
-    (DxOp::HitKind, 1),
-];
-
-/// The words of the first few system values: as many as a stage has.
-#[derive(Clone)]
-struct Values(Vec<u32>);
-
-impl Values {
-    fn start_of(op: DxOp) -> usize {
-        SYSTEM_VALUES.iter().take_while(|it| it.0 != op).map(|it| it.1).sum()
-    }
-
-    fn word(&self, op: DxOp, component: usize) -> Option<u32> {
-        self.0.get(Self::start_of(op).checked_add(component)?).copied()
-    }
-
-    fn set(&mut self, op: DxOp, word: u32) {
-        self.0.get_mut(Self::start_of(op)).into_iter().for_each(|it| *it = word);
-    }
-
-    /// Whether a reported hit lies within what is left of the ray.
-    fn admits(&self, t: u32) -> bool {
-        let [least, most] = [DxOp::RayTMin, DxOp::RayTCurrent]
-            .map(|it| f32::from_bits(self.word(it, 0).unwrap_or(0)));
-        (least..=most).contains(&f32::from_bits(t))
-    }
+/// Whether a reported hit lies within what is left of the ray.
+fn admits(values: &SystemValues, t: u32) -> bool {
+    let [least, most] = [DxOp::RayTMin, DxOp::RayTCurrent]
+        .map(|it| f32::from_bits(values.word(it, 0).unwrap_or(0)));
+    (least..=most).contains(&f32::from_bits(t))
 }
 
-impl Ports for Values {
+impl Ports for SystemValues {
     fn system_value(&self, op: DxOp, component: usize, _: usize) -> Option<u32> {
         // Early compilers used the graphics op.
         self.word(if op == DxOp::PrimitiveID { DxOp::PrimitiveIndex } else { op }, component)
@@ -78,7 +41,7 @@ impl<'a> Runner<'a> {
     fn invoke(
         &mut self,
         code: &Code<'a>,
-        mut values: Values,
+        mut values: SystemValues,
         arguments: &[&[u32]],
         host: &mut Host<'_, 'a>,
     ) -> Result<Ending, Report> {
@@ -99,7 +62,7 @@ impl<'a> Runner<'a> {
             let answer = match request.op {
                 DxOp::IgnoreHit => break RayOutcome::Ignored,
                 DxOp::AcceptHitAndEndSearch => break RayOutcome::EndedSearch,
-                _ if is_report && !values.admits(request.operands[0]) => {
+                _ if is_report && !admits(&values, request.operands[0]) => {
                     Ending { outcome: RayOutcome::Ignored, payload: None }
                 }
                 _ => host(self, &request)?,

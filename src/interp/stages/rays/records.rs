@@ -1,13 +1,14 @@
 //! One ray-tracing stage alone, on the records of a harness: its calls are logged, and their
 //! answers are given beforehand.
 
-use super::{Ending, SYSTEM_VALUES, Values};
+use super::Ending;
 use crate::dxil::{DxOp, Stage};
-use crate::interface::{HEAP_SPACE, RayOutcome, Records, Source};
+use crate::interface::{HEAP_SPACE, RayOutcome, Records, Source, ray_values};
 use crate::interp::Report;
 use crate::interp::code::{Code, Leaves, Op};
 use crate::interp::machine::Request;
 use crate::interp::stages::runner::Runner;
+use crate::pipeline::rays::SystemValues;
 
 const OUTCOMES: [RayOutcome; 4] =
     [RayOutcome::Returned, RayOutcome::Ignored, RayOutcome::EndedSearch, RayOutcome::Waiting];
@@ -53,12 +54,7 @@ fn fill(record: Option<&mut [u32]>, words: &[u32]) {
 
 impl<'a> Runner<'a> {
     pub fn ray_records(&mut self, code: &Code<'a>) -> Result<(), Report> {
-        let system_count = match code.stage() {
-            Stage::RayGeneration | Stage::Callable => 2,
-            Stage::Miss => 7,
-            _ => SYSTEM_VALUES.len(),
-        };
-        let system: usize = SYSTEM_VALUES[..system_count].iter().map(|it| it.1).sum();
+        let system: usize = ray_values(code.stage()).iter().map(|it| it.3 as usize).sum();
         let own: Vec<_> = code.arguments.iter().map(|it| word_count(&it.1)).collect();
         let passed = code.ops.iter().filter_map(Op::passed).map(word_count).max().unwrap_or(0);
         let reports = code.stage() == Stage::Intersection;
@@ -78,7 +74,7 @@ impl<'a> Runner<'a> {
             let (mut call_count, mut accepted_count, mut accepted) = (0, 0, Vec::new());
             let ending = self.invoke(
                 code,
-                Values(values.to_vec()),
+                SystemValues(values.to_vec()),
                 &[payload, attributes],
                 &mut |_, request| {
                     let slot = (call_count < share).then_some(index * share + call_count);

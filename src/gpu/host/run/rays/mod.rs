@@ -15,28 +15,19 @@ use record::Record;
 use super::Job;
 use super::resources::bound_views;
 use crate::gpu::Failure;
-use crate::inputs::{Outputs, ShaderTable, StageIndex, View};
 use crate::interface::RayOutcome;
+use crate::pipeline::rays::{Call, Nesting};
+use crate::run::{Outputs, ShaderTable, StageIndex, View};
 
 /// The rays that run together.
 const BATCH: usize = 1 << 14;
-/// Of callable shaders and rays together.
-const MAX_NESTING: u32 = 64;
 /// The `kind` of a call that is a `TraceRay`.
 const TRACE_RAY: u32 = 1;
 
-/// A shader to run, and its input record.
-type Invocation<'a> = (StageIndex, Record<'a>);
 /// The place of an invocation among those that were started together, and the call that it waits at.
 type Waiting<'a> = (usize, Record<'a>);
 type Answerer<'a, 'f> =
     dyn FnMut(&mut Pipeline<'a>, Vec<Waiting<'a>>) -> Result<Vec<Record<'a>>, Failure> + 'f;
-
-#[derive(Clone, Copy, Default)]
-struct Nesting {
-    rays: u32,
-    calls: u32,
-}
 
 struct Pipeline<'a> {
     job: &'a Job<'a>,
@@ -56,9 +47,8 @@ impl Job<'_> {
         let (written, callers) = Default::default();
         let mut pipeline = Pipeline { job: self, table, written, callers };
         let rows = (0..depth).flat_map(|z| (0..height).map(move |y| (y, z)));
-        let mut rays = rows.flat_map(|(y, z)| (0..width).map(move |x| [x, y, z])).map(|index| {
-            let input = Record::default().with("dispatch_index", &index);
-            (table.ray_generation, input.with("dispatch_size", &size))
+        let mut rays = rows.flat_map(|(y, z)| {
+            (0..width).map(move |x| Call::ray_generation(table, [x, y, z], size))
         });
         loop {
             let batch: Vec<_> = rays.by_ref().take(BATCH).collect();
@@ -72,41 +62,45 @@ impl Job<'_> {
 
 impl<'a> Pipeline<'a> {
     /// Runs shaders that may trace rays and call shaders, and gives their output records.
-    fn run(
-        &mut self,
-        all: &[Invocation<'a>],
-        nesting: Nesting,
-    ) -> Result<Vec<Record<'a>>, Failure> {
-        self.invoke(all, &mut |this, waiting| {
-            let calls = waiting.into_iter().map(|(at, call)| {
-                let ids = ["dispatch_index", "dispatch_size"];
-                ids.into_iter().fold(call, |call, name| call.with(name, all[at].1.get(name)))
-            });
-            this.answer(calls.collect(), nesting)
-        })
+    fn run(&mut self, all: &[Call], nesting: Nesting) -> Result<Vec<Record<'a>>, Failure> {
+        self.invoke(all, &mut |this, waiting| this.answer(all, &waiting, nesting))
     }
 
-    fn answer(&mut self, calls: Vec<Record<'a>>, at: Nesting) -> Result<Vec<Record<'a>>, Failure> {
+    fn answer(
+        &mut self,
+        callers: &[Call],
+        waiting: &[Waiting<'a>],
+        nesting: Nesting,
+    ) -> Result<Vec<Record<'a>>, Failure> {
         let is_ray = |call: &Record<'_>| call.word("kind") == TRACE_RAY;
-        let kinds: Vec<bool> = calls.iter().map(is_ray).collect();
-        let (rays, others): (Vec<_>, Vec<_>) = calls.into_iter().partition(is_ray);
-        if !rays.is_empty() && at.rays >= self.table.max_depth {
-            let message =
-                format!("rays nest deeper than the MaxTraceRecursionDepth of {}", at.rays);
-            return Err(Failure::failed(message));
-        } else if at.calls + at.rays >= MAX_NESTING {
-            return Err(Failure::unsupported(format!("calls nest over {MAX_NESTING} deep")));
+        let (mut traces, mut callables) = (Vec::new(), Vec::new());
+        for (at, call) in waiting {
+            let (caller, parameter) = (&callers[*at].values, call.get("payload"));
+            match is_ray(call) {
+                true => traces.push(self.begin(caller, call)?),
+                false => callables.push(Call::callable(
+                    self.table,
+                    call.word("shader_index"),
+                    caller,
+                    parameter.to_vec(),
+                )?),
+            }
         }
-        let traced = self.trace(rays, Nesting { rays: at.rays + 1, ..at })?;
-        let callable = |call: Record<'a>| {
-            Ok((*entry(&self.table.callables, call.word("shader_index"), "Callable")?, call))
+        let traced = if traces.is_empty() {
+            Vec::new()
+        } else {
+            self.trace(traces, nesting.inside_ray(self.table)?)?
         };
-        let callables = others.into_iter().map(callable).collect::<Result<Vec<_>, Failure>>()?;
-        let called = self.run(&callables, Nesting { calls: at.calls + 1, ..at })?;
+        let called = if callables.is_empty() {
+            Vec::new()
+        } else {
+            self.run(&callables, nesting.inside_call()?)?
+        };
         let mut traced = traced.into_iter();
         let mut called = called.iter().map(|output| output.get("payload").to_vec());
-        let payloads =
-            kinds.iter().map(|&is_ray| if is_ray { traced.next() } else { called.next() });
+        let payloads = waiting
+            .iter()
+            .map(|(_, call)| if is_ray(call) { traced.next() } else { called.next() });
         let answer = |payload: Vec<u32>| {
             Record::answer(RayOutcome::Returned).with("has_payload", &[1]).with("payload", &payload)
         };
@@ -116,13 +110,14 @@ impl<'a> Pipeline<'a> {
     /// Runs each invocation to its end, with `answerer` for its calls.
     fn invoke(
         &mut self,
-        all: &[Invocation<'a>],
+        all: &[Call],
         answerer: &mut Answerer<'a, '_>,
     ) -> Result<Vec<Record<'a>>, Failure> {
         let mut results = vec![Record::default(); all.len()];
-        for shader in all.iter().map(|it| it.0).collect::<BTreeSet<_>>() {
-            let places: Vec<usize> = (0..all.len()).filter(|&at| all[at].0 == shader).collect();
-            let inputs: Vec<_> = places.iter().map(|&at| &all[at].1).collect();
+        for shader in all.iter().map(|it| it.shader).collect::<BTreeSet<_>>() {
+            let places: Vec<usize> =
+                (0..all.len()).filter(|&at| all[at].shader == shader).collect();
+            let inputs: Vec<_> = places.iter().map(|&at| Record::of_call(&all[at])).collect();
             let outputs = self.replay(shader, &inputs, &mut |this, mut waiting| {
                 waiting.iter_mut().for_each(|(at, _)| *at = places[*at]);
                 answerer(this, waiting)
@@ -135,7 +130,7 @@ impl<'a> Pipeline<'a> {
     fn replay(
         &mut self,
         shader: StageIndex,
-        inputs: &[&Record<'a>],
+        inputs: &[Record<'a>],
         answerer: &mut Answerer<'a, '_>,
     ) -> Result<Vec<Record<'a>>, Failure> {
         self.note_shared_views(shader);
@@ -181,13 +176,4 @@ impl<'a> Pipeline<'a> {
             }
         }
     }
-}
-
-fn entry<'t, T>(records: &'t [T], index: u32, table: &str) -> Result<&'t T, Failure> {
-    records.get(index as usize).ok_or_else(|| {
-        Failure::failed(format!(
-            "a shader asks for {table} record {index}, but the ShaderBindingTable has {}",
-            records.len()
-        ))
-    })
 }

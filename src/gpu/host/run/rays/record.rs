@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::interface::{RayOutcome, RecordBuffer};
+use crate::interface::{RAY_VALUES, RayOutcome, RecordBuffer};
+use crate::pipeline::rays::Call;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record<'a>(Vec<(&'a str, SmallVec<[u32; 4]>)>);
@@ -14,6 +15,14 @@ impl<'a> Record<'a> {
             (field.semantic.as_str(), own.copied().collect())
         });
         Self(fields.collect())
+    }
+
+    /// The input record of a shader's harness.
+    pub fn of_call(call: &Call) -> Self {
+        let mut words = call.values.0.iter().copied();
+        let values =
+            RAY_VALUES.iter().map(|it| (it.1, words.by_ref().take(it.3 as usize).collect()));
+        Self(values.collect()).with("payload", &call.payload).with("attributes", &call.attributes)
     }
 
     pub fn answer(outcome: RayOutcome) -> Self {
@@ -52,10 +61,5 @@ impl<'a> Record<'a> {
         self.0.retain(|(other, _)| *other != name);
         self.0.push((name, words.into()));
         self
-    }
-
-    pub fn with_floats(self, name: &'a str, floats: &[f32]) -> Self {
-        let words: SmallVec<[u32; 12]> = floats.iter().map(|it| it.to_bits()).collect();
-        self.with(name, &words)
     }
 }

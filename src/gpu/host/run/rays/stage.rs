@@ -6,8 +6,8 @@ use super::record::Record;
 use crate::gpu::Failure;
 use crate::gpu::host::run::Job;
 use crate::gpu::host::run::resources::Resources;
-use crate::inputs::{Outputs, StageIndex};
 use crate::interface::{RayOutcome, Records, Unit};
+use crate::run::{Outputs, StageIndex};
 
 /// What a dispatch gave, by invocation.
 pub struct Round<'a> {
@@ -20,7 +20,7 @@ pub struct Round<'a> {
 pub fn dispatch<'a>(
     job: &'a Job<'a>,
     stage: StageIndex,
-    inputs: &[&Record<'a>],
+    inputs: &[Record<'a>],
     answers: &[Vec<Record<'a>>],
     earlier: &Outputs,
 ) -> Result<Round<'a>, Failure> {

@@ -1,0 +1,292 @@
+//! Writes a description as the pipeline YAML that `read` takes.
+
+use super::description::{Place, Resource, RootParameter, Target, kind_name};
+use super::read::{FORMATS, STAGES, replace_section};
+use super::sampler::{ADDRESSES, COMPARISONS};
+use super::scene::Geometry;
+use super::{
+    Buffer, Capture, DataFormat, Description, Draw, Filter, Notation, Purpose, Sampler, Schema,
+    Work,
+};
+use crate::dxil::ResourceClass;
+use crate::interface::Visibility;
+
+const NUMBERS_PER_LINE: usize = 16;
+const ROW_BYTES: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the inputs cannot be written as a description: {0}")]
+pub struct WriteError(String);
+
+impl Description {
+    /// The text of a generated description, or of the one that was read from `original`. Of that,
+    /// only the data is written anew, so its comments and the keys for other runners survive.
+    /// `schemas` name the constants in comments.
+    pub fn to_yaml(
+        &self,
+        original: Option<&str>,
+        schemas: &[Schema],
+    ) -> Result<String, WriteError> {
+        let parse = |text: &str| Self::parse(text.as_bytes()).map_err(|it| WriteError(it.message));
+        let text = match original {
+            None => self.generated_text(schemas),
+            Some(text) if parse(text)?.has_data_of(self) => return Ok(text.to_owned()),
+            Some(text) => {
+                let text = replace_section(text, "Buffers", &self.buffers_section(schemas));
+                replace_section(&text, "PushConstants", &self.push_constants_section())
+            }
+        };
+        match parse(&text)?.has_data_of(self) {
+            true => Ok(text),
+            false => Err(WriteError("the text would not give the same numbers back".into())),
+        }
+    }
+
+    fn has_data_of(&self, other: &Self) -> bool {
+        let contents = |it: &Buffer| (it.format, it.channels, it.extent);
+        self.buffers.len() == other.buffers.len()
+            && (self.buffers.iter().zip(&other.buffers))
+                .all(|(a, b)| a.data == b.data && contents(a) == contents(b))
+    }
+
+    fn generated_text(&self, schemas: &[Schema]) -> String {
+        let shaders = self.shaders.iter().map(|it| {
+            format!("{{ Stage: {}, Entry: {} }}", name_in(&STAGES, it.stage), name(&it.entry))
+        });
+        let mut text = list("Shaders:", 2, shaders) + &self.buffers_section(schemas);
+        if !self.samplers.is_empty() {
+            text += &list("Samplers:", 2, self.samplers.iter().map(sampler));
+        }
+        text.extend(self.generated_scene());
+        let set = |set: &Vec<Resource>| {
+            list("Resources:", 4, set.iter().map(|it| self.resource(it))).trim_end().to_owned()
+        };
+        text += &list("DescriptorSets:", 2, self.sets.iter().map(set));
+        if self.binds_by_register {
+            text += "RuntimeSettings:\n  DirectX: { BindByRegister: true }\n";
+        } else if !self.root_parameters.is_empty() {
+            let parameters = self.root_parameters.iter().map(|it| self.root_parameter(it.1));
+            text += &list("RuntimeSettings:\n  DirectX:\n    RootParameters:", 6, parameters);
+        }
+        match &self.work {
+            Work::Dispatch(groups) => {
+                text + &format!("DispatchParameters:\n  DispatchGroupCount: {groups:?}\n")
+            }
+            Work::Draw(draw) => text + &self.draw(draw),
+            _ => text,
+        }
+    }
+
+    /// It is one instance of one mesh, whose points are among the buffers.
+    fn generated_scene(&self) -> Option<String> {
+        let points = &self.scenes.bottoms.first()?.geometries.first()?.points;
+        let buffer = name(&self.buffers.iter().find(|it| it.data.first() == Some(points))?.name);
+        let count = points.0.len() / Geometry::POINT_BYTES as usize;
+        Some(format!(
+            "AccelerationStructures:\n  \
+             BLAS: [{{ Name: mesh, Triangles: [{{ VertexBuffer: {buffer}, VertexCount: {count} }}] }}]\n  \
+             TLAS: [{{ Name: scene, Instances: [{{ BLAS: mesh }}] }}]\n"
+        ))
+    }
+
+    fn buffers_section(&self, schemas: &[Schema]) -> String {
+        let listed = self
+            .buffers
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| self.push_constants.iter().all(|it| it.1.0 != *at));
+        let constants =
+            |at| schemas.iter().find(|it| it.buffer.0 == at && it.purpose == Purpose::Constants);
+        list("Buffers:", 2, listed.map(|(at, it)| buffer(it, constants(at))))
+    }
+
+    fn push_constants_section(&self) -> String {
+        let blocks = self.push_constants.iter().map(|&(stage, id)| {
+            let format = DataFormat::new(Notation::Hex, 1);
+            let data = numbers(format, &self.buffers[id.0].data[0].0).join(", ");
+            let stage = name_in(&STAGES, stage);
+            format!("{{ Stage: {stage}, Values: [{{ Format: Hex8, Offset: 0, Data: [{data}] }}] }}")
+        });
+        list("PushConstants:", 2, blocks)
+    }
+
+    fn root_parameter(&self, parameter: RootParameter) -> String {
+        let named = |id: super::BufferId| name(&self.buffers[id.0].name);
+        match parameter {
+            RootParameter::Constants(id) => format!("{{ Kind: Constant, Name: {} }}", named(id)),
+            RootParameter::Table => "{ Kind: DescriptorTable }".into(),
+            RootParameter::Descriptor { buffer, class, kind } => format!(
+                "{{ Kind: RootDescriptor, Resource: {{ Name: {}, Kind: {} }} }}",
+                named(buffer),
+                kind_name(kind, class == ResourceClass::Uav)
+            ),
+        }
+    }
+
+    fn resource(&self, resource: &Resource) -> String {
+        let (named, kind, counter) = match resource.target {
+            Target::Buffer { buffer, kind, has_counter, .. } => (
+                self.buffers[buffer.0].name.as_str(),
+                kind_name(kind, resource.class == ResourceClass::Uav),
+                if has_counter { ", HasCounter: true" } else { "" },
+            ),
+            Target::Sampler(index) => (self.samplers[index].name.as_str(), "Sampler".into(), ""),
+            Target::Scene(_) => ("scene", "AccelerationStructure".into(), ""),
+        };
+        let visibility = match resource.visibility {
+            Visibility::All => String::new(),
+            Visibility::Only(stage) => format!(", Visibility: {}", name_in(&STAGES, stage)),
+        };
+        let place = match resource.place {
+            Place::Register(it) => {
+                format!("DirectXBinding: {{ Register: {}, Space: {} }}", it.index, it.space)
+            }
+            Place::Heap(index) => format!("HeapIndex: {index}"),
+        };
+        format!("{{ Name: {}, Kind: {kind}, {place}{visibility}{counter} }}", name(named))
+    }
+
+    fn draw(&self, draw: &Draw) -> String {
+        let named = |id: super::BufferId| name(&self.buffers[id.0].name);
+        let mut text =
+            format!("DispatchParameters:\n  VertexCount: {}\nBindings:\n", draw.vertex_count);
+        for (key, id) in [
+            ("VertexBuffer", draw.vertices),
+            ("RenderTarget", draw.target),
+            ("DepthBuffer", draw.capture(Capture::Depth)),
+            ("VertexOutputs", draw.capture(Capture::Vertices)),
+        ] {
+            text.extend(id.map(|id| format!("  {key}: {}\n", named(id))));
+        }
+        let attributes = draw.attributes.iter().map(|it| {
+            let (format, (channels, offset)) =
+                (name_in(&FORMATS, it.format), (it.channels, it.offset));
+            format!(
+                "{{ Name: {}, Format: {format}, Channels: {channels}, Offset: {offset} }}",
+                name(&it.name)
+            )
+        });
+        text += &list("  VertexAttributes:", 4, attributes);
+        let targets = draw.captures.iter().filter_map(|&(capture, id)| match capture {
+            Capture::Target(index) => Some(format!("{{ Index: {index}, Name: {} }}", named(id))),
+            _ => None,
+        });
+        let targets: Vec<_> = targets.collect();
+        if targets.is_empty() {
+            text
+        } else {
+            text + &list("  MoreTargets:", 4, targets.into_iter())
+        }
+    }
+}
+
+fn list(key: &str, indent: usize, items: impl Iterator<Item = String>) -> String {
+    let items: String = items.map(|item| format!("{:indent$}- {item}\n", "")).collect();
+    format!("{key}{}\n{items}", if items.is_empty() { " []" } else { "" })
+}
+
+fn name_in<T: PartialEq>(names: &[(&'static str, T)], value: T) -> &'static str {
+    names.iter().find(|it| it.1 == value).map_or("", |it| it.0)
+}
+
+/// A JSON string is a YAML one too.
+fn name(text: &str) -> String {
+    match text.chars().all(|it| it.is_ascii_alphanumeric() || "_$.".contains(it)) {
+        true => text.to_owned(),
+        false => serde_json::Value::from(text).to_string(),
+    }
+}
+
+fn sampler(it: &Sampler) -> String {
+    let filter = |filter| if filter == Filter::Linear { "Linear" } else { "Nearest" };
+    let comparison = it.comparison.map(|it| {
+        format!(", Kind: SamplerComparison, ComparisonOp: {}", name_in(&COMPARISONS, it))
+    });
+    format!(
+        "{{ Name: {}, MinFilter: {}, MagFilter: {}, Address: {}{} }}",
+        name(&it.name),
+        filter(it.min_filter),
+        filter(it.mag_filter),
+        name_in(&ADDRESSES, it.address[0]),
+        comparison.unwrap_or_default()
+    )
+}
+
+fn buffer(it: &Buffer, constants: Option<&Schema>) -> String {
+    let mut keys = vec![
+        format!("Name: {}", name(&it.name)),
+        format!("Format: {}", name_in(&FORMATS, it.format)),
+    ];
+    keys.extend((it.channels > 1).then(|| format!("Channels: {}", it.channels)));
+    keys.extend(it.stride.map(|stride| format!("Stride: {stride}")));
+    keys.extend((it.data.len() > 1).then(|| format!("ArraySize: {}", it.data.len())));
+    keys.extend(it.extent.map(|it| {
+        let (width, height, depth, levels) = (it.width, it.height, it.depth, it.mip_levels);
+        format!("OutputProps: {{ Width: {width}, Height: {height}, Depth: {depth}, MipLevels: {levels} }}")
+    }));
+    let mut values = it.data.iter().flat_map(|data| it.format.values(&data.0));
+    match (
+        values.next().filter(|&first| constants.is_none() && values.all(|it| it == first)),
+        &it.data[..],
+    ) {
+        (Some(fill), _) => {
+            keys.push(format!("FillSize: {}", it.size()));
+            keys.push(format!("FillValue: {}", number(it.format, fill)));
+        }
+        (None, [only]) => keys.push(format!("Data: {}", data(it, &only.0, constants))),
+        (None, several) => {
+            let lists: Vec<_> = several.iter().map(|bytes| data(it, &bytes.0, constants)).collect();
+            keys.push(format!("Data: [{}]", lists.join(", ")));
+        }
+    }
+    keys.join("\n    ")
+}
+
+/// A line is a row of constants, a record, or several short ones.
+fn data(it: &Buffer, bytes: &[u8], constants: Option<&Schema>) -> String {
+    let size = usize::from(it.format.bytes);
+    let record = (it.element_size() as usize / size).max(1);
+    let line_bytes = size
+        * if constants.is_some() {
+            ROW_BYTES / size
+        } else {
+            record * (NUMBERS_PER_LINE / record).max(1)
+        };
+    let mut comments = vec![Vec::new(); constants.map_or(0, |_| bytes.len().div_ceil(ROW_BYTES))];
+    for field in constants.iter().flat_map(|it| &it.fields) {
+        let shown = |(row, column)| {
+            Some(
+                field.format.text(field.format.read(bytes, field.offset_of(row, column) as usize)?),
+            )
+        };
+        let mut comment = field.name.replace(char::is_control, "");
+        if it.format.notation == Notation::Hex && field.rows == 1 {
+            comment +=
+                &format!(" = {}", field.places().filter_map(shown).collect::<Vec<_>>().join(" "));
+        }
+        comments
+            .get_mut(field.offset as usize / ROW_BYTES)
+            .into_iter()
+            .for_each(|it| it.push(comment.clone()));
+    }
+    let lines = bytes.chunks(line_bytes).enumerate().map(|(at, line)| {
+        let comment =
+            comments.get(at).filter(|it| !it.is_empty()).map(|it| format!(" # {}", it.join(", ")));
+        format!("      {},{}\n", numbers(it.format, line).join(", "), comment.unwrap_or_default())
+    });
+    format!("[\n{}      ]", lines.collect::<String>())
+}
+
+fn numbers(format: DataFormat, bytes: &[u8]) -> Vec<String> {
+    format.values(bytes).map(|bits| number(format, bits)).collect()
+}
+
+fn number(format: DataFormat, bits: u64) -> String {
+    match (format.notation, format.bytes) {
+        (Notation::Float, 2) => format!("{bits:#06x}"),
+        (Notation::Float, _) if format.float(bits).is_nan() => {
+            if bits >> (format.bits() - 1) == 0 { "nan" } else { "-nan" }.into()
+        }
+        _ => format.text(bits),
+    }
+}

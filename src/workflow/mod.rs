@@ -1,0 +1,22 @@
+//! What users do with shaders: open, check, link, run and compare. Each sequence is written here
+//! once, and the commands and the window are views of it.
+
+mod check;
+mod compare;
+mod gpu;
+mod inputs;
+mod open;
+mod run;
+#[cfg(test)]
+mod tests;
+
+pub use check::{Checked, PipelineOutcome, PipelineStatus};
+pub(crate) use compare::{Cause, Comparison};
+pub use gpu::{Gpu, GpuError};
+pub(crate) use inputs::Saved;
+pub use inputs::{Inputs, InputsError};
+pub use open::{FileError, Hlsl};
+pub use run::{Results, Run, RunError};
+
+pub use crate::document::Linked;
+pub use crate::run::Mismatch;
