@@ -96,7 +96,9 @@ pub use document::{
 };
 pub use dxil::{ParseRegisterError, Register, ResourceClass, Stage};
 pub use finding::{Allowed, Class, Code, Finding, InstructionId, NotAllowable, Severity, Site};
-pub use profile::{Feature, Features, Format, Options, Profile, UnknownName};
+pub use profile::{
+    Feature, Features, Format, Limit, Limits, LimitsError, Options, Profile, UnknownName,
+};
 pub use targets::Target;
 /// The version of wgpu that the layouts are for.
 #[cfg(feature = "gpu")]

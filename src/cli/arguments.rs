@@ -239,9 +239,9 @@ pub struct Shared {
     #[arg(long, global = true, value_name = "REGISTER=FORMAT", value_parser = parse_format)]
     format: Vec<(Register, Format)>,
     /// The length of a descriptor heap or an unbounded array that is indexed at run time
-    #[arg(long, global = true, value_name = "N", default_value_t = Options::default().array_length)]
+    #[arg(long, global = true, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    array_length: u32,
+    array_length: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -6,9 +6,11 @@ mod debug;
 mod intrinsics;
 mod link;
 mod locate;
+mod manifest;
 mod numbers;
 mod output;
 mod read;
+mod root;
 mod stages;
 mod survey;
 #[cfg(test)]
@@ -25,7 +27,7 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 
 use crate::bitcode;
-use crate::container::{Container, ReadError};
+use crate::container::{Container, ReadError, RootSignature};
 use crate::dxil::listing::Listing;
 use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
@@ -59,6 +61,7 @@ pub struct Document {
     listing: OnceLock<Listing>,
     reflection: OnceLock<Reflection>,
     debugging: debug::Debugging,
+    given_root_signature: Option<RootSignature>,
 }
 
 /// One shader of a [`Document`].
@@ -106,6 +109,7 @@ impl Document {
             listing: OnceLock::new(),
             reflection: OnceLock::new(),
             debugging: Default::default(),
+            given_root_signature: None,
         })
     }
 

@@ -2,7 +2,6 @@
 
 use super::survey::{declarations, survey};
 use super::{Document, Entry, Status, Translation};
-use crate::container::{FourCc, ReadError, RootSignature};
 use crate::dxil::Stage;
 use crate::interface::Declarations;
 use crate::profile::Options;
@@ -31,10 +30,6 @@ impl Document {
             reflection: self.reflection(),
             root_signature: self.root_signature().ok().flatten(),
         }
-    }
-
-    fn root_signature(&self) -> Result<Option<RootSignature>, ReadError> {
-        self.container().part(FourCc(*b"RTS0")).map(RootSignature::parse).transpose()
     }
 }
 

@@ -96,6 +96,8 @@ pub struct Finding {
     pub bit: Option<u64>,
     /// The bytes of the WGSL text that a validator complained of.
     pub wgsl: Option<Range<usize>>,
+    /// The feature or limit whose lack is the cause.
+    pub need: Option<&'static str>,
     /// Other places that explain this one.
     pub related: Vec<(Site, String)>,
     /// As `bit`, for each of them.
@@ -112,6 +114,7 @@ impl Finding {
             message: message.into(),
             bit: None,
             wgsl: None,
+            need: None,
             related: Vec::new(),
             related_bits: Vec::new(),
             is_allowed: false,

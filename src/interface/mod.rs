@@ -4,6 +4,7 @@
 mod binding;
 mod describe;
 mod harness;
+mod root;
 mod sharing;
 mod varying;
 
@@ -22,6 +23,7 @@ pub use harness::{
     Tessellation, Unit,
 };
 pub(crate) use harness::{RAY_VALUES, ray_values};
+pub(crate) use root::{first_register, ranges_with, static_samplers};
 pub(crate) use sharing::{Declarations, Visibility};
 pub(crate) use varying::location_attributes;
 pub use varying::{Interpolation, NumberKind, Sampling, Varying};

@@ -1,9 +1,8 @@
 //! Whether two stages mean one view by one register. Direct3D gives each stage registers of its own.
 
-use super::Source;
+use super::{Source, ranges_with};
 use crate::container::RootSignature;
-use crate::container::root_signature::ParameterKind;
-use crate::dxil::{EntryPoint, Reflection, Register, Resources, Stage};
+use crate::dxil::{EntryPoint, Reflection, Resources, Stage};
 
 /// The stages that see a view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,7 +58,8 @@ impl Declarations<'_> {
     pub fn shares_with(&self, other: &Self, source: Source) -> bool {
         let Source::Register(register) = source else { return source != Source::Host };
         let signatures = [self, other].into_iter().flat_map(|it| &it.root_signature);
-        let mut seen = signatures.flat_map(|it| visibilities(it, register)).peekable();
+        let mut seen =
+            signatures.flat_map(|it| ranges_with(it, register).map(|it| it.1)).peekable();
         if seen.peek().is_some() {
             return seen.all(|it| it == Visibility::All);
         }
@@ -77,24 +77,4 @@ impl Declarations<'_> {
         });
         own.is_some() && own == others
     }
-}
-
-/// Of each parameter or static sampler that has the register.
-fn visibilities(signature: &RootSignature, register: Register) -> impl Iterator<Item = Visibility> {
-    let of_parameters = signature.parameters.iter().flat_map(|parameter| {
-        let registers = match &parameter.kind {
-            ParameterKind::Table(ranges) => ranges.iter().map(|it| it.registers).collect(),
-            ParameterKind::Constants { register, .. }
-            | ParameterKind::Descriptor { register, .. } => {
-                vec![*register]
-            }
-        };
-        registers.into_iter().map(|it| (it, parameter.visibility))
-    });
-    let all = of_parameters.chain(signature.samplers.iter().map(|it| (it.register, it.visibility)));
-    all.filter_map(move |(it, visibility)| {
-        let has_it = (it.letter, it.space) == (register.class.letter(), register.space)
-            && (it.first..=it.last).contains(&register.index);
-        has_it.then(|| Visibility::from_code(visibility))
-    })
 }

@@ -34,7 +34,7 @@ pub enum Op {
     /// (handle, element, byte offset): a scalar, 0 out of bounds. For a raw buffer, `element` is a
     /// byte address too.
     BufferLoad,
-    /// (handle, element, byte offset, scalars...): consecutive scalars, dropped out of bounds.
+    /// (handle, element, byte offset, values...): consecutive scalars or vectors, dropped out of bounds.
     BufferStore,
     /// (handle, element, byte offset, value, comparand?): yields the old value.
     BufferAtomic(Atomic),

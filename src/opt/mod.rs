@@ -17,6 +17,7 @@ pub mod splats;
 mod store_runs;
 #[cfg(test)]
 mod tests;
+mod vector_stores;
 mod vectorise;
 
 use crate::ir::Module;
@@ -33,6 +34,7 @@ pub const DEAD_CODE: Pass = Pass { name: "dead code", run: dead_code::remove };
 pub const BRANCHES: Pass = Pass { name: "branches", run: branches::simplify };
 pub const MEMBERS: Pass = Pass { name: "members", run: members::recover };
 pub const STORE_RUNS: Pass = Pass { name: "store runs", run: store_runs::join };
+pub const VECTOR_STORES: Pass = Pass { name: "vector stores", run: vector_stores::gather };
 pub const COMPACT: Pass = Pass { name: "compact", run: compact::run };
 pub const INTRINSICS: Pass = Pass { name: "intrinsics", run: idioms::raise };
 pub const SINK: Pass = Pass { name: "sink", run: sink::run };
@@ -54,6 +56,7 @@ pub const TO_SOURCE: &[Pass] = &[
     SIMPLIFY,
     BRANCHES,
     STORE_RUNS,
+    VECTOR_STORES,
     MEMBERS,
     DEAD_CODE,
     COMPACT,

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Feature, Features, Format};
+use super::sampler::Sampler;
+use super::{Feature, Features, Format, Limits};
 use crate::dxil::Register;
 use crate::finding::Allowed;
 
@@ -95,8 +96,27 @@ pub struct Options {
     pub bound: BTreeMap<Register, u32>,
     /// Formats of typed buffers and storage textures.
     pub formats: BTreeMap<Register, Format>,
-    /// The length of a descriptor heap or an unbounded array that is indexed at run time.
-    pub array_length: u32,
+    /// As `formats`, by a resource's name or by a type that a heap is read as, such as `Buffer<uint>`.
+    pub formats_by_name: BTreeMap<String, Format>,
+    /// The bytes of a constant buffer or the elements of an array, by name, register or heap type.
+    pub bounds_by_name: BTreeMap<String, u32>,
+    /// How many slots an array of textures or samplers gets if each thread chooses from it.
+    pub slots: BTreeMap<String, u32>,
+    /// The group and binding of a resource, by name or register.
+    pub bindings: BTreeMap<String, [u32; 2]>,
+    /// A length that no index into a descriptor heap or an unbounded array reaches.
+    pub array_length: Option<u32>,
+    /// Under [`Profile::Browser`], a shader that passes them is refused.
+    pub limits: Limits,
+    /// Every draw starts at vertex 0 and instance 0, so the ids need no binding.
+    pub zero_draw_start: bool,
+    /// A pixel shader's two targets are the two sources of a blend.
+    pub dual_source: bool,
+    /// Leaves out the guards for NaN, and computes halves as floats.
+    pub relaxed: bool,
+    /// The state that a run binds. It goes before the root signature's.
+    #[serde(skip)]
+    pub(crate) samplers: BTreeMap<Register, Sampler>,
     /// Gives a vertex shader a compute harness, so that a run can feed a geometry shader.
     #[serde(skip)]
     pub(crate) harness_vertices: bool,
@@ -116,7 +136,16 @@ impl Default for Options {
             validate: true,
             bound: BTreeMap::new(),
             formats: BTreeMap::new(),
-            array_length: 16,
+            formats_by_name: BTreeMap::new(),
+            bounds_by_name: BTreeMap::new(),
+            slots: BTreeMap::new(),
+            bindings: BTreeMap::new(),
+            array_length: None,
+            limits: Limits::default(),
+            zero_draw_start: false,
+            dual_source: false,
+            relaxed: false,
+            samplers: BTreeMap::new(),
             harness_vertices: false,
             is_linked: false,
         }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::description::{Place, Resource, RootParameter, Target, kind_name};
-use super::root::first;
 use super::{
     Buffer, BufferId, Bytes, Capture, DataFormat, Description, Notation, Sampler, Setup, View, Work,
 };
 use crate::container::root_signature::{ParameterKind, Range};
 use crate::dxil::{Register, ResourceClass, ResourceKind, Stage};
+use crate::interface::first_register;
 use crate::interface::{Declarations, Source, Visibility};
 
 /// A longer range is filled only as far as the shaders use it.
@@ -43,11 +43,11 @@ impl Description {
                     RootParameter::Table
                 }
                 &ParameterKind::Constants { ref register, count } => {
-                    let own = self.resource_at(first(register), visibility);
+                    let own = self.resource_at(first_register(register), visibility);
                     RootParameter::Constants(made.constants(own, 4 * count as usize, shaders)?)
                 }
                 ParameterKind::Descriptor { register, .. } => {
-                    match made.given_or_filler(self, first(register), visibility) {
+                    match made.given_or_filler(self, first_register(register), visibility) {
                         Resource { class, target: Target::Buffer { buffer, kind, .. }, .. }
                             if !kind.is_typed() =>
                         {
@@ -84,7 +84,7 @@ impl Description {
     ) -> Option<Vec<Resource>> {
         let (mut registers, mut next) = (BTreeMap::new(), 0);
         for Range { registers: range, offset, .. } in ranges {
-            let (start, offset) = (first(range), offset.unwrap_or(next));
+            let (start, offset) = (first_register(range), offset.unwrap_or(next));
             let at = |step: u32| Register { index: start.index + step, ..start };
             let is_used = |register| given.resource_at(register, visibility).is_some();
             let count = match range.last - range.first {

@@ -1,16 +1,13 @@
 //! Binds registers as the shader's own root signature says.
 
 use super::description::{Line, RootParameter};
-use super::sampler::{ADDRESSES, COMPARISONS, finite};
 use super::setup::Heaps;
 use super::sources::Sources;
-use super::{
-    Address, Border, Comparison, Description, Filter, InputError, Sampler, Setup, View, ViewId,
-};
-use crate::container::root_signature::{ParameterKind, Range, StaticSampler};
-use crate::container::{Registers, RootSignature};
+use super::{Description, InputError, Setup, View, ViewId};
+use crate::container::RootSignature;
+use crate::container::root_signature::{ParameterKind, Range};
 use crate::dxil::{Register, ResourceClass, ResourceKind};
-use crate::interface::{Source, Visibility};
+use crate::interface::{Source, Visibility, first_register, static_samplers};
 
 /// Ranges may overlap in a heap, so their number alone does not bound this.
 const MAX_REGISTERS: usize = 1 << 20;
@@ -52,11 +49,13 @@ impl Setup {
                     (
                         ParameterKind::Constants { register, .. },
                         Some(RootParameter::Constants(buffer)),
-                    ) => (first(register), buffer, ResourceKind::CBuffer),
+                    ) => (first_register(register), buffer, ResourceKind::CBuffer),
                     (
                         ParameterKind::Descriptor { register, .. },
                         Some(RootParameter::Descriptor { buffer, class, kind }),
-                    ) if class == first(register).class => (first(register), buffer, kind),
+                    ) if class == first_register(register).class => {
+                        (first_register(register), buffer, kind)
+                    }
                     _ => {
                         return Err(line.error(format!(
                             "parameter {index} of the root signature is of another kind"
@@ -98,7 +97,7 @@ fn bind_table(
     bound: &mut Vec<(Register, Visibility, ViewId)>,
     line: Line,
 ) -> Result<(), InputError> {
-    let (heap, start) = match ranges.first().map(|range| first(&range.registers).class) {
+    let (heap, start) = match ranges.first().map(|range| first_register(&range.registers).class) {
         Some(ResourceClass::Sampler) => (&heaps.samplers, &mut starts[1]),
         _ => (&heaps.resources, &mut starts[0]),
     };
@@ -107,7 +106,7 @@ fn bind_table(
     for Range { registers, offset, .. } in ranges {
         next = offset.map_or(next, |offset| offset as usize);
         let descriptors = table.get(next..).unwrap_or_default();
-        let register = first(registers);
+        let register = first_register(registers);
         for (index, &(class, id)) in (registers.first..=registers.last).zip(descriptors) {
             // A range may span descriptors that the shader never reads.
             if class == register.class {
@@ -124,48 +123,4 @@ fn bind_table(
     }
     *start = start.saturating_add(length);
     Ok(())
-}
-
-pub(super) fn first(registers: &Registers) -> Register {
-    let mut classes = (0..).map_while(ResourceClass::from_code);
-    let class =
-        classes.find(|class| class.letter() == registers.letter).unwrap_or(ResourceClass::Srv);
-    Register { class, space: registers.space, index: registers.first }
-}
-
-pub(super) fn static_samplers(
-    signature: &RootSignature,
-) -> impl Iterator<Item = (Register, Visibility, Sampler)> {
-    signature
-        .samplers
-        .iter()
-        .map(|it| (first(&it.register), Visibility::from_code(it.visibility), static_sampler(it)))
-}
-
-fn static_sampler(sampler: &StaticSampler) -> Sampler {
-    const ANISOTROPIC: u32 = 0x40;
-    fn coded<T: Copy>(table: &[(&str, T)], code: u32) -> Option<T> {
-        table.get(code.checked_sub(1)? as usize).map(|&(_, value)| value)
-    }
-    let filter =
-        |bit: u32| if sampler.filter >> bit & 1 == 0 { Filter::Nearest } else { Filter::Linear };
-    let reduction = sampler.filter >> 7 & 3;
-    Sampler {
-        name: format!("static sampler {}", first(&sampler.register)),
-        min_filter: filter(4),
-        mag_filter: filter(2),
-        mip_filter: filter(0),
-        address: sampler.address.map(|code| coded(&ADDRESSES, code).unwrap_or(Address::Clamp)),
-        border: match sampler.border {
-            0 => Border::Transparent,
-            1 | 3 => Border::Black,
-            _ => Border::White,
-        },
-        lod_range: sampler.lod_range.map(finite),
-        lod_bias: finite(sampler.lod_bias),
-        anisotropy: if sampler.filter & ANISOTROPIC == 0 { 1 } else { sampler.anisotropy.max(1) },
-        comparison: (reduction == 1)
-            .then(|| coded(&COMPARISONS, sampler.comparison).unwrap_or(Comparison::Never)),
-        is_min_max: reduction > 1,
-    }
 }

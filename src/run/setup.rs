@@ -17,8 +17,6 @@ use crate::profile::{Format, Options};
 /// Each view has its own copy of its buffer.
 const MAX_VIEW_BYTES: usize = 1 << 30;
 const MAX_VIEWS: usize = 1 << 16;
-/// Each element may cost a binding, so more has to be asked for.
-const MAX_OPEN_ARRAY_LENGTH: u32 = 256;
 const TILE_BYTES: u64 = 65536;
 const ROW_BYTES: u32 = 16;
 const MAX_CONSTANT_BYTES: usize = 65536;
@@ -184,9 +182,6 @@ impl Setup {
     /// Tells a translation what the shader cannot: formats, array lengths, and constant buffers that
     /// are larger than declared. What `options` already says wins, and changes the views.
     pub fn settle_options(&mut self, shader: &Declarations, options: &mut Options) {
-        if options.array_length == Options::default().array_length {
-            options.array_length = options.array_length.max(self.open_array_length(shader));
-        }
         for (source, id) in self.sources.within(.., shader.entry.stage) {
             let (Source::Register(register), View::Buffer(view)) = (source, &mut self.views[id.0])
             else {
@@ -216,20 +211,6 @@ impl Setup {
                 options.formats.extend(view.format.map(|format| (register, format)));
             }
         }
-    }
-
-    /// The length that holds all that is bound to the heaps and to the shader's unbounded arrays.
-    fn open_array_length(&self, shader: &Declarations) -> u32 {
-        let last_indices =
-            self.sources.within(.., shader.entry.stage).filter_map(|(source, _)| match source {
-                Source::ResourceHeap(index) | Source::SamplerHeap(index) => Some(index),
-                Source::Register(register) => {
-                    let array = &shader.resources[shader.resources.by_register(register)?];
-                    Some(register.index - array.lower_bound.filter(|_| array.count.is_none())?)
-                }
-                Source::Host => None,
-            });
-        last_indices.max().map_or(0, |last| last.min(MAX_OPEN_ARRAY_LENGTH - 1) + 1)
     }
 
     /// The buffers after a run. Of two views that changed one buffer, the later one wins.

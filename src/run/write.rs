@@ -2,7 +2,6 @@
 
 use super::description::{Place, Resource, RootParameter, Target, kind_name};
 use super::read::{FORMATS, STAGES, replace_section};
-use super::sampler::{ADDRESSES, COMPARISONS};
 use super::scene::Geometry;
 use super::{
     Buffer, Capture, DataFormat, Description, Draw, Filter, Notation, Purpose, Sampler, Schema,
@@ -10,6 +9,7 @@ use super::{
 };
 use crate::dxil::ResourceClass;
 use crate::interface::Visibility;
+use crate::profile::sampler::{ADDRESSES, COMPARISONS};
 
 const NUMBERS_PER_LINE: usize = 16;
 const ROW_BYTES: usize = 16;

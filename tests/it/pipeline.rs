@@ -22,7 +22,15 @@ fn a_hit_group_of_the_wrong_type_fails() {
     let (text, folder) =
         (fs::read_to_string(fixture("rays/pipeline.yaml")).unwrap(), tempfile::tempdir().unwrap());
     let path = folder.path().join("inputs.yaml");
-    fs::write(&path, text.replacen("HitGroupIndex: 2", "HitGroupIndex: 0", 1)).unwrap();
+    fs::write(
+        &path,
+        text.replacen(
+            "[{ ShaderName: Crates }, { ShaderName: Sheets }",
+            "[{ ShaderName: Sheets }, { ShaderName: Crates }",
+            1,
+        ),
+    )
+    .unwrap();
     for engine in ENGINES {
         dxlens_with(
             &format!("run fixtures/rays/pipeline.dxil --engine {engine} --inputs"),

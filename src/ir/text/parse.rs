@@ -8,7 +8,7 @@ use crate::dxil::DxOp;
 use crate::ir::*;
 
 static DX_OPS: LazyLock<BTreeMap<&str, DxOp>> =
-    LazyLock::new(|| (0..1024).filter_map(DxOp::from_code).map(|op| (op.name(), op)).collect());
+    LazyLock::new(|| DxOp::ALL.iter().map(|&op| (op.name(), op)).collect());
 
 impl Module {
     /// The error quotes the line that could not be read.

@@ -15,13 +15,13 @@ use resources::{Contents, unnamed};
 use values::{Values, common_format};
 
 use super::description::{Line, NamedShader, Place, Resource, Target};
-use super::root::static_samplers;
 use super::survey::{Survey, Surveyed};
 use super::{
     Address, Attribute, Buffer, BufferId, Capture, Comparison, DataFormat, Description, Draw,
     Extent, Filter, Sampler, Scenes, Topology, Work, signature_fields,
 };
 use crate::dxil::{ResourceKind, Stage, SystemValue};
+use crate::interface::static_samplers;
 use crate::interface::{Declarations, Source, Visibility};
 
 /// Generated text has no lines yet.

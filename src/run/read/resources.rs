@@ -13,8 +13,8 @@ use crate::dxil::ResourceKind::{
     Texture2DArray, Texture3D, TextureCube, TextureCubeArray, TypedBuffer,
 };
 use crate::interface::Visibility;
+use crate::profile::sampler::{ADDRESSES, COMPARISONS, finite};
 use crate::run::description::{Line, NamedShader, Place, Resource, RootParameter, Target};
-use crate::run::sampler::{ADDRESSES, COMPARISONS, finite};
 use crate::run::{Address, Filter, Sampler};
 
 #[derive(Clone, Copy)]

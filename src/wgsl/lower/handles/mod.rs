@@ -106,8 +106,11 @@ impl Arrays {
             }
             let is_unbounded = resource.count.is_none();
             let count = *resource.count.get_or_insert_with(|| {
-                let wanted =
-                    if by_value <= MAX_STRETCH { by_value } else { cx.options.array_length.into() };
+                let wanted = if by_value <= MAX_STRETCH {
+                    by_value
+                } else {
+                    cx.options.array_length.unwrap_or(16).into()
+                };
                 wanted.max(by_constant).max(2) as u32
             });
             if by_value > count.into() && is_unbounded {

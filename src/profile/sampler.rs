@@ -1,8 +1,10 @@
 //! Sampler state, as Direct3D has it.
 
+use std::hash::{Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sampler {
     pub name: String,
     pub min_filter: Filter,
@@ -21,7 +23,33 @@ pub struct Sampler {
     pub is_min_max: bool,
 }
 
+// Its floats are never NaN.
+impl Eq for Sampler {}
+
+impl Hash for Sampler {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
 impl Sampler {
+    pub fn filters(&self) -> bool {
+        [self.min_filter, self.mag_filter, self.mip_filter].contains(&Filter::Linear)
+    }
+
+    /// The same without what WebGPU's samplers lack, which the translation does in code.
+    pub fn for_webgpu(&self) -> Self {
+        let address = self.address.map(|it| if it.is_in_webgpu() { it } else { Address::Clamp });
+        Self { address, lod_bias: 0.0, is_min_max: false, ..self.clone() }
+    }
+
+    /// The same with nearest filters, for texels that WebGPU cannot filter.
+    pub fn unfiltered(&self) -> Self {
+        let (min_filter, mag_filter, mip_filter) =
+            (Filter::Nearest, Filter::Nearest, Filter::Nearest);
+        Self { min_filter, mag_filter, mip_filter, anisotropy: 1, ..self.clone() }
+    }
+
     /// As a description has it when it gives only a name.
     pub fn plain(name: String) -> Self {
         Self {
@@ -47,13 +75,19 @@ pub enum Filter {
     Linear,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Address {
     Repeat,
     Mirror,
     Clamp,
     Border,
     MirrorOnce,
+}
+
+impl Address {
+    pub fn is_in_webgpu(self) -> bool {
+        !matches!(self, Self::Border | Self::MirrorOnce)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,7 +111,7 @@ pub enum Comparison {
 }
 
 /// In the order of Direct3D's codes, which start at 1.
-pub(super) const ADDRESSES: [(&str, Address); 5] = [
+pub const ADDRESSES: [(&str, Address); 5] = [
     ("Repeat", Address::Repeat),
     ("Mirror", Address::Mirror),
     ("Clamp", Address::Clamp),
@@ -86,7 +120,7 @@ pub(super) const ADDRESSES: [(&str, Address); 5] = [
 ];
 
 /// In the order of Direct3D's codes, which start at 1.
-pub(super) const COMPARISONS: [(&str, Comparison); 8] = [
+pub const COMPARISONS: [(&str, Comparison); 8] = [
     ("Never", Comparison::Never),
     ("Less", Comparison::Less),
     ("Equal", Comparison::Equal),
@@ -98,6 +132,6 @@ pub(super) const COMPARISONS: [(&str, Comparison); 8] = [
 ];
 
 /// The nearest finite level of detail.
-pub(super) fn finite(lod: f32) -> f32 {
+pub fn finite(lod: f32) -> f32 {
     if lod.is_nan() { 0.0 } else { lod.clamp(f32::MIN, f32::MAX) }
 }
