@@ -13,8 +13,9 @@ KINDS = {
     "SamplerComparisonState": "Sampler",
     "RaytracingAccelerationStructure": "AccelerationStructure",
 }
-DECLARATION = r"^(?:globallycoherent )?(\w+)(?:<.*>)? \w+(?:\[(\d+)\])? : {}"
+DECLARATION = r"^(?:globallycoherent )?(\w+)(?:<.*>)? \w+(?:\[(\d*)\])? : {}"
 WORD_BYTES = 4
+UNBOUNDED = 1 << 32
 
 
 def views(description: Node, slot: Slot, count: int) -> Iterator[tuple[Node, int]]:
@@ -37,7 +38,7 @@ def rebind_for_hlsl(description: Node, outputs: Sequence[str]) -> None:
             declared = re.search(DECLARATION.format(re.escape(slot.place)), output, flags=re.M)
             if not declared:
                 raise NotHosted("an array of samplers")
-            kind, count = KINDS.get(declared[1], declared[1]), int(declared[2] or 1)
+            kind, count = KINDS.get(declared[1], declared[1]), UNBOUNDED if declared[2] == "" else int(declared[2] or 1)
             first = Source.parse(slot.place.removeprefix("register(").removesuffix(")"))
             taken = list(views(description, slot, count))
             if slot.is_counter:

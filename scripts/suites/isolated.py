@@ -9,10 +9,12 @@ from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
+# DXC never finishes some random shaders.
+TIME_LIMIT_SECONDS = 45
 
 
 class Crashed(Exception):
-    """The process ended during the call."""
+    """The process ended during the call, or passed the time limit."""
 
 
 class Workers(threading.local):
@@ -30,7 +32,12 @@ def call(function: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:
     if module not in workers:
         workers[module] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
     try:
-        return workers[module].submit(function, *arguments, **named).result()
+        return workers[module].submit(function, *arguments, **named).result(TIME_LIMIT_SECONDS)
+    except TimeoutError as late:
+        # An executor has no public way to end a call.
+        for process in workers.pop(module)._processes.values():
+            process.kill()
+        raise Crashed from late
     except BrokenProcessPool as broken:
         del workers[module]
         raise Crashed from broken

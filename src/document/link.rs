@@ -2,7 +2,7 @@
 
 use super::{Document, Entry, Status, Translation};
 use crate::profile::Options;
-use crate::wgsl::NextStage;
+use crate::wgsl::{NextStage, Pipeline};
 
 /// A vertex and a pixel shader whose varyings are matched by semantic, and whose bindings fit one
 /// pipeline layout.
@@ -19,7 +19,9 @@ impl Linked {
     /// Translates both stages. Where they do not fit together, the vertex stage is refused.
     pub fn new(vertex: (&Document, &Entry), pixel: (&Document, &Entry), options: &Options) -> Self {
         let options = &Options { is_linked: true, ..options.clone() };
-        let translation = pixel.0.translate(pixel.1, options);
+        let signature = vertex.0.root_signature().ok().flatten();
+        let pipeline = Pipeline { next_stage: None, root_signature: signature.as_ref() };
+        let translation = pixel.0.translate_stage(pixel.1, options, pipeline);
         let vertex = vertex.0.translate_before(vertex.1, options, pixel, &translation);
         Self { vertex, pixel: translation }
     }
@@ -48,6 +50,7 @@ impl Document {
             signature: &pixel.entry.signatures.input,
             shares: &|source| own.shares_with(&pixel, source),
         };
-        self.translate_stage(entry, options, Some(next))
+        let root_signature = own.root_signature.as_ref().or(pixel.root_signature.as_ref());
+        self.translate_stage(entry, options, Pipeline { next_stage: Some(next), root_signature })
     }
 }

@@ -6,6 +6,7 @@ use crate::dxil::Stage;
 use crate::interface::Declarations;
 use crate::profile::Options;
 use crate::run::{Capture, Description, InputError, Setup, Work};
+use crate::wgsl::Pipeline;
 use crate::{interp, pipeline};
 
 /// All that an engine needs for a run.
@@ -50,9 +51,19 @@ impl Prepared {
             options.harness_vertices =
                 captures_vertices || position(Stage::Geometry).or(position(Stage::Hull)).is_some();
             setup.settle_options(&shaders[at], &mut options);
-            match next {
-                Some((pixel, it)) => document.translate_before(entry, &options, stages[pixel], it),
-                None => document.translate(entry, &options),
+            let pipeline = Pipeline {
+                next_stage: None,
+                root_signature: Declarations::root_signature_of(&shaders),
+            };
+            let translate = |options: &Options| match next {
+                Some((pixel, it)) => document.translate_before(entry, options, stages[pixel], it),
+                None => document.translate_stage(entry, options, pipeline),
+            };
+            let first = translate(&options);
+            if setup.settle_formats(first.interface(), entry.stage(), &mut options) {
+                translate(&options)
+            } else {
+                first
             }
         };
         let translations = match (position(Stage::Vertex), position(Stage::Pixel), stages.len()) {

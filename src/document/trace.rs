@@ -161,7 +161,7 @@ impl Document {
         // The translation reports the same panic, and the steps up to it help to find its cause.
         drop(contained(|| {
             let findings = &mut Findings::allowing(&options.allow);
-            let (mut module, _) = self.lower(entry, options, None, findings, &mut observe);
+            let (mut module, _) = self.lower(entry, options, findings, &mut observe);
             wgsl::enforce_uniformity(&mut module, options, findings);
             observe("uniformity", &mut module);
         }));

@@ -10,7 +10,7 @@ use crate::interface::Interface;
 use crate::ir;
 use crate::lift::{self, Shader};
 use crate::profile::Options;
-use crate::wgsl::{self, NextStage, Wgsl};
+use crate::wgsl::{self, Fit, Lowered, Pipeline, Wgsl};
 
 const INCOMPLETE_MARK: &str = "// Incomplete: this translation has errors, and must not be run.\n";
 
@@ -19,18 +19,22 @@ impl Document {
     ///
     /// It neither fails nor panics: whatever stands in the way is among the findings.
     pub fn translate(&self, entry: &Entry, options: &Options) -> Translation {
-        self.translate_stage(entry, options, None)
+        self.translate_stage(entry, options, Pipeline::default())
     }
 
+    /// Its own root signature stands in where the pipeline has none.
     pub(super) fn translate_stage(
         &self,
         entry: &Entry,
         options: &Options,
-        next: Option<NextStage<'_>>,
+        pipeline: Pipeline<'_>,
     ) -> Translation {
+        let own = self.root_signature().ok().flatten();
+        let pipeline =
+            Pipeline { root_signature: pipeline.root_signature.or(own.as_ref()), ..pipeline };
         let mut findings = Findings::allowing(&options.allow);
         let printed = if self.entries.get(entry.index) == Some(entry) {
-            contained(|| self.print(entry, options, next, &mut findings))
+            contained(|| self.print(entry, options, pipeline, &mut findings))
                 .map_err(|panic| panic.to_string())
         } else {
             Err("the entry point belongs to another document".to_owned())
@@ -87,20 +91,52 @@ impl Document {
         finding
     }
 
-    /// `observe` sees the IR after each step.
+    /// `observe` sees the IR after each step of the attempt that fits.
     pub(super) fn lower(
         &self,
         entry: &Entry,
         options: &Options,
-        next: Option<NextStage<'_>>,
         findings: &mut Findings,
         observe: &mut dyn FnMut(&'static str, &mut ir::Module),
     ) -> (ir::Module, Interface) {
+        let signature = self.root_signature().ok().flatten();
+        let pipeline = Pipeline { next_stage: None, root_signature: signature.as_ref() };
+        let (.., fit) = self.lower_to_fit(entry, options, pipeline, &mut findings.clone());
+        let (module, lowered) = self.attempt(entry, options, (pipeline, &fit), findings, observe);
+        (module, lowered.interface)
+    }
+
+    fn lower_to_fit(
+        &self,
+        entry: &Entry,
+        options: &Options,
+        pipeline: Pipeline<'_>,
+        findings: &mut Findings,
+    ) -> (ir::Module, Interface, Fit) {
+        let (mut fit, before) = (Fit::default(), findings.clone());
+        loop {
+            let (module, Lowered { interface, has_expanded }) =
+                self.attempt(entry, options, (pipeline, &fit), findings, &mut |_, _| ());
+            match fit.next(&interface, has_expanded, options) {
+                Some(next) => (fit, *findings) = (next, before.clone()),
+                None => return (module, interface, fit),
+            }
+        }
+    }
+
+    fn attempt(
+        &self,
+        entry: &Entry,
+        options: &Options,
+        choices: (Pipeline<'_>, &Fit),
+        findings: &mut Findings,
+        observe: &mut dyn FnMut(&'static str, &mut ir::Module),
+    ) -> (ir::Module, Lowered) {
         let mut module = self.lift(entry, &wgsl::names::of_module(), options.plain, findings);
         observe("lift", &mut module);
-        let interface =
-            wgsl::lower(&mut module, self.entry_point(entry), options, next, findings, observe);
-        (module, interface)
+        let lowered =
+            wgsl::lower(&mut module, self.entry_point(entry), options, choices, findings, observe);
+        (module, lowered)
     }
 
     /// `names` is the empty scope of a module in the language that it will be printed in.
@@ -125,13 +161,12 @@ impl Document {
         &self,
         entry: &Entry,
         options: &Options,
-        next: Option<NextStage<'_>>,
+        pipeline: Pipeline<'_>,
         findings: &mut Findings,
     ) -> (Wgsl, Interface) {
-        let (mut module, mut interface) =
-            self.lower(entry, options, next, findings, &mut |_, _| ());
+        let (mut module, mut interface, _) = self.lower_to_fit(entry, options, pipeline, findings);
         let plans = wgsl::enforce_uniformity(&mut module, options, findings);
-        wgsl::list_workgroup_storage(&module, &mut interface);
+        wgsl::check_limits(&module, self.entry_point(entry), &mut interface, options, findings);
         let numbers = ValueNumbers::new(self.module());
         (wgsl::print(module, plans, &|id| numbers.of(id), findings), interface)
     }

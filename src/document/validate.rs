@@ -16,14 +16,20 @@ pub struct Rejection {
     pub span: Option<Range<usize>>,
 }
 
-/// Browsers demand a directive that naga rejects. Spaces in its place keep every span true.
+/// Browsers demand what naga rejects about subgroups. Spaces in its place keep every span true.
 pub fn text_for_naga(text: &str, dialect: Dialect) -> Cow<'_, str> {
-    const DIRECTIVE: &str = "enable subgroups;";
-    if dialect == Dialect::Standard && text.contains(DIRECTIVE) {
-        Cow::Owned(text.replacen(DIRECTIVE, &" ".repeat(DIRECTIVE.len()), 1))
-    } else {
-        Cow::Borrowed(text)
+    let mut text = Cow::Borrowed(text);
+    for (start, end) in
+        [("enable subgroups", ';'), ("enable subgroup_size_control", ';'), ("@subgroup_size(", ')')]
+    {
+        if dialect == Dialect::Standard
+            && let Some(at) = text.find(start)
+            && let Some(length) = text[at..].find(end)
+        {
+            text.to_mut().replace_range(at..=at + length, &" ".repeat(length + 1));
+        }
     }
+    text
 }
 
 /// Call it on a large stack.

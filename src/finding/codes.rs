@@ -54,6 +54,10 @@ codes! {
     IrreducibleFlow "irreducible-flow" Warning Malformed "A loop has several entries, which DXIL forbids. A dispatch variable stands in for the jumps." "";
     MissingFeature "missing-feature" Error TargetLimit "The shader needs an optional feature that the profile lacks." "add the feature with --feature, or use --profile native";
     NativeOnly "native-only" Error TargetLimit "The shader needs one of wgpu's extensions, which no browser has and this profile lacks." "use --profile native";
+    OverLimit "over-limit" Error TargetLimit "The shader needs more than the device's limits allow, even after its read-only buffers and counters are packed." "name the device's limits with --limits, or use fewer resources or threads";
+    Packed "packed-buffers" Note Emulated "Several buffers share one binding, since each thread chooses among them or the limits leave too few." "fill the pool as the manifest says";
+    KeptAlive "kept-alive" Note Emulated "Threads that return before a barrier run on to the end with their effects masked, since WGSL needs the whole group there." "";
+    Relaxed "relaxed" Warning Approximated "--relaxed leaves out the guards for NaN, and computes halves as floats." "";
     DivergentBarrier "divergent-barrier" Error TargetLimit "A branch that depends on the thread decides whether a barrier runs, and a browser accepts only barriers that the whole group reaches." "let every thread reach the barrier, and guard only the work around it";
     UndefinedBarrier "undefined-barrier" Warning TargetLimit "A branch that depends on the thread decides whether a barrier runs. wgpu accepts that, but the result is undefined unless the whole group goes one way." "let every thread reach the barrier, and guard only the work around it";
     BroadcastCondition "broadcast-condition" Note Emulated "A barrier depends on a condition that WGSL cannot prove the group to agree on, so the condition passes through workgroupUniformLoad." "";
@@ -84,7 +88,8 @@ codes! {
     HelperLanes "helper-lanes" Error Approximated "The shader wants helper lanes in its wave operations, and WGSL leaves that to the device." "remove [WaveOpsIncludeHelperLanes], or use quad operations, which always include helpers";
     AssumedHelperLanes "assumed-helper-lanes" Note Assumed "WGSL does not say which lanes are helpers. Direct3D, Vulkan and Metal give them an empty coverage, which tells them apart." "";
     Harness "harness" Note Emulated "WGSL lacks the stage, so a compute entry point calls the shader, with its inputs and outputs in storage buffers." "";
-    AssumedDrawStart "assumed-draw-start" Note Assumed "WGSL's vertex and instance indices include the draw's start values, and Direct3D's do not." "draw with a first vertex, base vertex and first instance of 0";
+    DrawStart "draw-start" Note Emulated "WGSL's vertex and instance indices include the draw's start values, and Direct3D's do not, so a uniform holds those." "write the first or base vertex and the first instance there, or pass --zero-draw-start";
+    AssumedDualSource "assumed-dual-source" Note Assumed "A shader does not say how it is blended. Its two targets are taken for the two sources of one blend, since that feature was named." "";
     AssumedPosition "assumed-position" Note Assumed "WGSL demands a position of every vertex shader." "";
     AssumedSampleCount "assumed-sample-count" Note Assumed "WGSL cannot ask how many samples the render target has." "set the pipeline constant `render_target_samples`";
     AssumedLayer "assumed-layer" Note Assumed "A WebGPU pass draws to one layer and one viewport, so a pixel shader reads their indices from pipeline constants." "draw each layer or viewport in a pass of its own, and set the constant";
@@ -95,8 +100,14 @@ codes! {
     MixedAtomics "mixed-width-atomics" Error TargetLimit "One variable or buffer gets 64-bit atomics beside narrower atomics or stores, but a WGSL variable has one atomic type." "keep the 64-bit values in a buffer or variable of their own";
     NoInt64Atomics "no-int64-atomics" Error TargetLimit "WebGPU has no 64-bit atomics, and two 32-bit updates are not one atomic update." "use --profile native, or pack the value into 32 bits";
     LostCoherence "lost-coherence" Error Approximated "A fence orders globallycoherent accesses for other groups, and WGSL's barriers order them only within the group. If allowed, each word of a buffer is still seen by all groups, but in any order." "split the work into two dispatches";
-    AssumedLength "assumed-array-length" Note Assumed "A descriptor heap or an unbounded resource array has no length in the shader." "set the length with --array-length";
-    TooManyResources "too-many-resources" Error TargetLimit "Without binding arrays each element needs a binding, and a group has 1000." "declare a smaller array, or use --profile native";
+    Bindless "bindless" Note Emulated "An index into a heap or an array is resolved by the host: as an expression, through slots, or by the length of a binding array." "bind as the manifest says";
+    AssumedBound "assumed-bound" Note Assumed "An index may pass the end of a constant buffer. It reads 0 there, which is right unless the view is larger than declared." "name the view's size with --bound";
+    BindingClash "binding-clash" Error Malformed "The binding map gives two resources of one shader the same binding, or one outside a group." "give each a binding of its own";
+    NotInRootSignature "not-in-root-signature" Warning Malformed "The root signature does not show this register to the stage, so Direct3D would not create the pipeline." "name the root signature that the shader is used with";
+    EmulatedSampler "emulated-sampler" Note Emulated "WebGPU's samplers lack a border, mirror-once addressing and a mip bias, so the code applies them." "bind a sampler that clamps and has no bias, as the manifest gives it";
+    SamplerState "sampler-state" Error Approximated "WebGPU lacks part of this sampler's state, and no code gives exactly the same for this use. If allowed, that part is left out." "";
+    Unfilterable "unfilterable" Error Approximated "WebGPU cannot filter this texture, and code can do so only with the sampler's state, or at level 0. If allowed, the nearest texel is read." "give the sampler in a root signature; for a 32-bit float format, add --feature float32-filterable";
+    TooManyResources "too-many-resources" Error TargetLimit "A branch chooses among more resources than a group has bindings." "index one array or heap instead";
     NoRasterOrder "no-raster-order" Error TargetLimit "WGSL has no rasterizer-ordered views." "use atomics, or blend in the output merger";
     ClampedConstants "clamped-constants" Note Assumed "A constant buffer declares more than the 64 KiB that a view can hold; rows past that read 0." "";
     PaddedSize "padded-size" Error Approximated "A WebGPU buffer is a whole number of words, so a buffer of 2-byte elements reports one too many if their count is odd." "pass the count in a constant buffer";
@@ -108,7 +119,7 @@ codes! {
     AssumedRegister "assumed-register" Note Assumed "A library leaves a resource's register to the linker." "give the resource a register in the HLSL";
     AssumedFormat "assumed-format" Note Assumed "The format of a view is not in the shader. A typed buffer or a storage texture needs it, and so does the alpha of a load outside any texture." "name the view's format with --format";
     WrongFormat "wrong-format" Error Malformed "The format that was named does not fit the resource's declared type or its use." "name a format with the declared kind of number, and 32-bit channels for atomics";
-    SecondBinding "second-binding" Note Emulated "WGSL types a texture or sampler as either comparing or not, so one that is used both ways has two bindings." "bind the same view or sampler state to both";
+    SecondBinding "second-binding" Note Emulated "WebGPU types a texture as depth or not, and a sampler as comparing, filtering or neither, so one that is used in two ways has two bindings." "bind the same view to both; a `nearest` sampler is a copy with nearest filters";
     TextureInBuffer "texture-in-buffer" Note Emulated "No WGSL texture allows what the shader does, so the texels live in a storage buffer, after a 16-byte header with the size." "";
     UnsupportedTexture "unsupported-texture" Error TargetLimit "No WGSL texture allows what the shader does, and emulation is off." "leave out --no-emulation, which keeps the texels in a storage buffer";
     PaddedLength "padded-length" Error Approximated "A storage buffer is a whole number of words, so a typed buffer of smaller texels may seem longer than its view." "pass the count in a constant buffer";

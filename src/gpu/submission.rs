@@ -7,6 +7,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::interface::layout::{
+    BindingLayout, BufferType, LayoutEntry, SamplerType, StorageAccess, TextureSampleType,
+};
 use crate::interface::{Dimension, NumberKind, PipelineStage};
 use crate::profile::Format;
 use crate::run::{Border, Bytes, Comparison, Filter, SceneId, Scenes};
@@ -292,77 +295,6 @@ pub struct Target {
     pub format: Format,
     /// Adds the first source to the target times the second. No other target blends.
     pub has_two_sources: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LayoutEntry {
-    pub label: String,
-    pub binding: u32,
-    pub visibility: Vec<PipelineStage>,
-    /// Of a binding array, which is wgpu's own.
-    pub count: Option<u32>,
-    #[serde(flatten)]
-    pub layout: BindingLayout,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum BindingLayout {
-    Buffer {
-        r#type: BufferType,
-        min_binding_size: u32,
-    },
-    Sampler {
-        r#type: SamplerType,
-    },
-    Texture {
-        sample_type: SampleType,
-        view_dimension: Dimension,
-        multisampled: bool,
-    },
-    StorageTexture {
-        access: StorageAccess,
-        format: Format,
-        view_dimension: Dimension,
-    },
-    /// wgpu's own.
-    AccelerationStructure {},
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum BufferType {
-    Uniform,
-    Storage,
-    ReadOnlyStorage,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum SamplerType {
-    Filtering,
-    NonFiltering,
-    Comparison,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum SampleType {
-    Float,
-    UnfilterableFloat,
-    Depth,
-    Sint,
-    Uint,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum StorageAccess {
-    ReadOnly,
-    WriteOnly,
-    ReadWrite,
-    /// wgpu's own.
-    Atomic,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Records;
+use super::{Lookup, Records};
 use crate::dxil::Register;
 use crate::profile::Format;
+use crate::profile::sampler::Sampler;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Slot {
@@ -22,6 +23,52 @@ pub struct Binding {
     pub kind: BindingKind,
     /// The length of a `binding_array`, whose elements follow on from `source`.
     pub count: Option<u32>,
+    pub lookup: Lookup,
+    /// The name under which options such as a format apply to this binding alone.
+    pub resource: String,
+    /// The state to bind, where the root signature or a run gives it.
+    pub(crate) sampler: Option<Sampler>,
+}
+
+impl Binding {
+    /// One that no Direct3D view stands behind.
+    pub(crate) fn of_host(name: String, slot: Slot, kind: BindingKind, lookup: Lookup) -> Self {
+        let resource = name.clone();
+        Self {
+            name,
+            slot,
+            source: Source::Host,
+            kind,
+            count: None,
+            lookup,
+            resource,
+            sampler: None,
+        }
+    }
+
+    /// The members of a pool, or else the binding itself.
+    pub fn members(&self) -> &[Self] {
+        match &self.lookup {
+            Lookup::Pool(members) => members,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The format of a typed buffer or a storage texture.
+    pub fn format(&self) -> Option<Format> {
+        match self.kind {
+            BindingKind::StorageTexture { format, .. }
+            | BindingKind::Storage {
+                contents: Contents::Typed(format) | Contents::Texture { format, .. },
+                ..
+            } => Some(format),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_counter(&self) -> bool {
+        matches!(self.kind, BindingKind::Storage { contents: Contents::Counter, .. })
+    }
 }
 
 /// The Direct3D view that a binding stands for. One view may have several bindings.
@@ -39,6 +86,17 @@ pub enum Source {
 }
 
 impl Source {
+    /// The inverse of [`Self::offset`].
+    pub fn after(self, first: Self) -> Option<u32> {
+        let index = |source| match source {
+            Self::Register(Register { index, .. })
+            | Self::ResourceHeap(index)
+            | Self::SamplerHeap(index) => index,
+            Self::Host => 0,
+        };
+        index(self).checked_sub(index(first)).filter(|&step| first.offset(step) == Some(self))
+    }
+
     /// The view that is `step` further on, as the elements of an array are.
     pub fn offset(self, step: u32) -> Option<Self> {
         Some(match self {
@@ -56,11 +114,30 @@ impl Source {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum BindingKind {
-    Uniform { size: u32, contents: Contents },
-    Storage { is_writable: bool, min_size: u32, contents: Contents },
-    Texture { shape: TextureShape, sample: SampleType },
-    StorageTexture { shape: TextureShape, format: Format, access: Access },
-    Sampler { is_comparison: bool },
+    Uniform {
+        size: u32,
+        contents: Contents,
+    },
+    Storage {
+        is_writable: bool,
+        min_size: u32,
+        contents: Contents,
+    },
+    Texture {
+        shape: TextureShape,
+        sample: SampleType,
+    },
+    StorageTexture {
+        shape: TextureShape,
+        format: Format,
+        access: Access,
+    },
+    /// One that `is_nearest` meets texels that WebGPU cannot filter. It takes a copy of its state with
+    /// nearest filters.
+    Sampler {
+        is_comparison: bool,
+        is_nearest: bool,
+    },
     AccelerationStructure,
 }
 
@@ -88,6 +165,8 @@ pub enum Contents {
     Counter,
     /// One of the buffers of [`super::Harness`].
     Records(Records),
+    /// What the binding's [`Lookup`] says.
+    FromHost,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

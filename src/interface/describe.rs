@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{
-    Access, BindingKind, Contents, Dimension, Field, Need, NumberKind, RecordBuffer, SampleType,
-    Source, TextureShape,
+    Access, Binding, BindingKind, Contents, Dimension, Field, Lookup, Need, NumberKind,
+    RecordBuffer, SampleType, Source, TextureShape,
 };
 
 impl Display for Source {
@@ -14,6 +14,31 @@ impl Display for Source {
             Self::ResourceHeap(index) => write!(f, "ResourceDescriptorHeap[{index}]"),
             Self::SamplerHeap(index) => write!(f, "SamplerDescriptorHeap[{index}]"),
             Self::Host => f.write_str("the host"),
+        }
+    }
+}
+
+impl Binding {
+    /// What the host binds here, in words.
+    pub fn origin(&self) -> String {
+        let source = self.source;
+        match &self.lookup {
+            Lookup::Fixed | Lookup::Unsized { .. } => source.to_string(),
+            Lookup::Computed(index) => format!("{source} + {index}"),
+            Lookup::Slot { position, count, .. } => {
+                format!("slot {position} of {count}, for the elements from {source} on")
+            }
+            Lookup::SlotTable(_) => "the index in each slot".to_owned(),
+            Lookup::Every { .. } => format!("the elements from {source} on"),
+            Lookup::Pool(members) => {
+                let names: Vec<_> = members.iter().map(|it| it.name.as_str()).collect();
+                format!("a pool of {}", names.join(", "))
+            }
+            Lookup::DrawStart | Lookup::DrawLocation => {
+                "the draw's first vertex and instance".to_owned()
+            }
+            Lookup::Filter(_) => "whether a sampler filters".to_owned(),
+            Lookup::Data(_) => "a table in the manifest".to_owned(),
         }
     }
 }
@@ -46,8 +71,9 @@ impl Display for BindingKind {
                 };
                 write!(f, "{access} {shape} storage texture, {}", format.name())
             }
-            Self::Sampler { is_comparison: true } => f.write_str("comparison sampler"),
-            Self::Sampler { is_comparison: false } => f.write_str("sampler"),
+            Self::Sampler { is_comparison: true, .. } => f.write_str("comparison sampler"),
+            Self::Sampler { is_nearest: true, .. } => f.write_str("non-filtering sampler"),
+            Self::Sampler { .. } => f.write_str("sampler"),
             Self::AccelerationStructure => f.write_str("acceleration structure"),
         }
     }
@@ -63,6 +89,7 @@ impl Display for Contents {
             Self::Texture { shape, format } => write!(f, "{shape} {} texture", format.name()),
             Self::Records(_) => f.write_str("harness records"),
             Self::Counter => f.write_str("counter"),
+            Self::FromHost => f.write_str("filled by the host"),
         }
     }
 }

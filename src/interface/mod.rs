@@ -4,6 +4,8 @@
 mod binding;
 mod describe;
 mod harness;
+pub(crate) mod layout;
+mod lookup;
 mod root;
 mod sharing;
 mod varying;
@@ -23,6 +25,7 @@ pub use harness::{
     Tessellation, Unit,
 };
 pub(crate) use harness::{RAY_VALUES, ray_values};
+pub use lookup::{Expression, Load, Lookup, Operator, POOL_HEADER_WORDS};
 pub(crate) use root::{first_register, ranges_with, static_samplers};
 pub(crate) use sharing::{Declarations, Visibility};
 pub(crate) use varying::location_attributes;
@@ -61,6 +64,8 @@ pub struct Interface {
     pub harness: Option<Harness>,
     pub mesh: Option<MeshOutputs>,
     pub writes_depth: bool,
+    /// Whether its two outputs are the two sources of a blend into target 0.
+    pub has_two_sources: bool,
     /// Whether the shader runs once for each sample, or reads or writes coverage.
     pub uses_samples: bool,
     pub requirements: Vec<Requirement>,

@@ -13,6 +13,7 @@ pub struct EntryAttributes {
     pub payload: Option<GlobalId>,
     pub mesh_output: Option<GlobalId>,
     pub forces_early_depth: bool,
+    pub wave_size: Option<u32>,
 }
 
 impl EntryAttributes {
@@ -32,6 +33,8 @@ pub enum Port {
     BuiltIn(BuiltInValue),
     /// The position, computed alike in every pipeline that has the same arithmetic for it.
     InvariantPosition,
+    /// One of the two sources of a blend into target 0.
+    BlendSource(u32),
     Location {
         index: u32,
         interpolation: Interpolation,
@@ -117,6 +120,7 @@ pub enum Directive {
 pub enum Extension {
     BindingArrays,
     ClipDistances,
+    DualSource,
     F16,
     Int16,
     MeshShaders,
@@ -124,4 +128,5 @@ pub enum Extension {
     PrimitiveIndex,
     RayQueries,
     Subgroups,
+    WaveSize,
 }

@@ -1,8 +1,8 @@
 //! What a module declares beside its functions.
 
-use super::{Origin, Port, Scalar, Type};
+use super::{Origin, Port, ResourceId, Scalar, Type};
 use crate::dxil::{Layout, ResourceClass, ResourceShape};
-use crate::interface::{Access, Dimension, Slot, Source};
+use crate::interface::{Access, Dimension, Lookup, Slot, Source};
 use crate::profile::Format;
 
 /// A Direct3D resource, or an array of them.
@@ -19,6 +19,11 @@ pub struct Resource {
     pub count: Option<u32>,
     /// From reflection: a constant buffer's contents, or a structured buffer's element.
     pub layout: Option<Layout>,
+    #[cfg_attr(test, serde(default))]
+    pub lookup: Lookup,
+    /// The array or heap that it was split off.
+    #[cfg_attr(test, serde(default))]
+    pub array: Option<ResourceId>,
 }
 
 /// Local, static or groupshared memory, as cells of one scalar type.
@@ -108,7 +113,7 @@ pub enum TypeDecl {
     },
     BindingArray {
         element: Type,
-        count: u32,
+        count: Option<u32>,
     },
     Atomic(Scalar),
     Texture(TextureType),

@@ -28,6 +28,8 @@ pub struct Module {
     pub(super) accessors: FxHashMap<(GlobalId, &'static str), CalleeId>,
     /// Limits the builder to the folding that valid output needs.
     pub is_plain: bool,
+    /// Halves that are held in floats are not rounded after each operation.
+    pub has_wide_halves: bool,
     /// Indexed by the name that was asked for, and a hash of the members.
     structs: FxHashMap<(String, u64), SmallVec<[TypeId; 1]>>,
     type_ids: FxHashMap<TypeDecl, TypeId>,

@@ -51,7 +51,7 @@ impl Module {
             TypeDecl::AccelerationStructure => return out.push_str("acceleration_structure"),
             TypeDecl::RayQuery => return out.push_str("ray_query"),
             TypeDecl::Array { element, count } => ("array<", element, count),
-            TypeDecl::BindingArray { element, count } => ("binding_array<", element, Some(count)),
+            TypeDecl::BindingArray { element, count } => ("binding_array<", element, count),
             TypeDecl::Atomic(scalar) => ("atomic<", Type::Scalar(scalar), None),
         };
         out.push_str(opening);

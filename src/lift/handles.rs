@@ -4,7 +4,7 @@ use super::{Handle, Lifted, Lifter, Outcome, Refusal, malformed};
 use crate::bitcode::Operand;
 use crate::dxil::{self, DxOp, Register, ResourceClass, ResourceKind, ResourceShape};
 use crate::finding::{Code, Site};
-use crate::interface::Source;
+use crate::interface::{Lookup, Source};
 use crate::ir::{Math, Op, Resource, ResourceId, Type, Value};
 
 /// The bytes in a row of a constant buffer or a tbuffer.
@@ -92,6 +92,8 @@ impl Lifter<'_> {
             source: Source::Register(register),
             count: declared.count,
             layout: reflected.layout.clone(),
+            lookup: Lookup::Fixed,
+            array: None,
         }
     }
 
@@ -117,6 +119,8 @@ impl Lifter<'_> {
                 source,
                 count: None,
                 layout: None,
+                lookup: Lookup::Fixed,
+                array: None,
             })
         });
         Ok(Lifted::Handle(

@@ -45,6 +45,8 @@ features! {
     Bgra8UnormStorage "bgra8unorm-storage" true [];
     TextureFormatsTier1 "texture-formats-tier1" true [STORAGE_TEXTURE_16BIT_NORM_FORMATS];
     TextureFormatsTier2 "texture-formats-tier2" true [STORAGE_TEXTURE_16BIT_NORM_FORMATS];
+    Float32Filterable "float32-filterable" true [];
+    SubgroupSizeControl "subgroup-size-control" true [];
     AdapterFormats "adapter-specific-formats" false [STORAGE_TEXTURE_16BIT_NORM_FORMATS];
     ShaderF64 "shader-f64" false [FLOAT64];
     ShaderInt16 "shader-int16" false [SHADER_INT16];

@@ -101,6 +101,11 @@ impl Format {
         self.channel_bits().len()
     }
 
+    /// Filtering it needs [`Feature::Float32Filterable`].
+    pub(crate) fn is_wide_float(self) -> bool {
+        matches!(self, Self::R32Float | Self::Rg32Float | Self::Rgba32Float)
+    }
+
     pub(crate) fn exists_for_textures(self) -> bool {
         !matches!(self, Self::Rgb32Uint | Self::Rgb32Sint | Self::Rgb32Float)
     }

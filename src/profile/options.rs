@@ -114,9 +114,9 @@ pub struct Options {
     pub dual_source: bool,
     /// Leaves out the guards for NaN, and computes halves as floats.
     pub relaxed: bool,
-    /// The state that a run binds. It goes before the root signature's.
+    /// The state that a run binds. It takes the place of the root signature's.
     #[serde(skip)]
-    pub(crate) samplers: BTreeMap<Register, Sampler>,
+    pub(crate) samplers: Option<BTreeMap<Register, Sampler>>,
     /// Gives a vertex shader a compute harness, so that a run can feed a geometry shader.
     #[serde(skip)]
     pub(crate) harness_vertices: bool,
@@ -145,7 +145,7 @@ impl Default for Options {
             zero_draw_start: false,
             dual_source: false,
             relaxed: false,
-            samplers: BTreeMap::new(),
+            samplers: None,
             harness_vertices: false,
             is_linked: false,
         }

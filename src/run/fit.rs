@@ -4,8 +4,8 @@ use super::read::quoted;
 use super::{BufferView, Capture, InputError, Setup, View, ViewId, Work};
 use crate::dxil::{ResourceKind, Stage};
 use crate::interface::{
-    Binding, BindingKind, Contents, Declarations, Dimension, Interface, NumberKind, PipelineStage,
-    SampleType, Source, TextureShape,
+    Binding, BindingKind, Contents, Declarations, Dimension, Interface, Lookup, NumberKind,
+    PipelineStage, SampleType, Source, TextureShape,
 };
 use crate::profile::{Encoding, Format};
 
@@ -27,7 +27,12 @@ impl Setup {
         shader: &Declarations,
     ) -> Result<(), InputError> {
         let (stage, declared) = (shader.entry.stage, shader.resources);
-        for binding in &interface.bindings {
+        for binding in interface
+            .bindings
+            .iter()
+            .flat_map(Binding::members)
+            .filter(|it| it.lookup == Lookup::Fixed)
+        {
             let Source::Register(register) = binding.source else { continue };
             let resource = declared.by_register(register).map(|id| &declared[id]);
             let first = resource.and_then(|it| it.register()).unwrap_or(register);
@@ -89,7 +94,7 @@ impl Setup {
             BindingKind::AccelerationStructure => {
                 unless(matches!(view, View::Scene(_)), "an AccelerationStructure")
             }
-            BindingKind::Sampler { is_comparison } => unless(
+            BindingKind::Sampler { is_comparison, .. } => unless(
                 matches!(view, View::Sampler(it) if it.comparison.is_some() == is_comparison),
                 if is_comparison { "a comparison sampler" } else { "a sampler without comparison" },
             ),

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::dxil::{InputPrimitive, Register, ResourceClass, ResourceKind, Stage, StageState};
 use crate::interface::{Declarations, Records, Source, Visibility};
-use crate::profile::{Format, Options};
+use crate::profile::{Feature, Format, Options, Profile};
 
 /// Each view has its own copy of its buffer.
 const MAX_VIEW_BYTES: usize = 1 << 30;
@@ -179,10 +179,19 @@ impl Setup {
         &self.buffers[view.buffer.0].data[view.array_index].0
     }
 
-    /// Tells a translation what the shader cannot: formats, array lengths, and constant buffers that
+    /// Tells a translation what the shader cannot: formats, samplers, and constant buffers that
     /// are larger than declared. What `options` already says wins, and changes the views.
     pub fn settle_options(&mut self, shader: &Declarations, options: &mut Options) {
+        // The adapter says what it can filter.
+        options.features.set(Feature::Float32Filterable, options.profile == Profile::Browser);
+        let (named_formats, samplers) =
+            (options.formats.clone(), options.samplers.insert(BTreeMap::new()));
         for (source, id) in self.sources.within(.., shader.entry.stage) {
+            if let (Source::Register(register), View::Sampler(state)) = (source, &self.views[id.0])
+                && (state.for_webgpu() != *state || shader.root_signature.is_some())
+            {
+                samplers.insert(register, state.clone());
+            }
             let (Source::Register(register), View::Buffer(view)) = (source, &mut self.views[id.0])
             else {
                 continue;
@@ -207,7 +216,7 @@ impl Setup {
                 }
                 let named = [Some(register), declared.register()].into_iter().flatten();
                 view.format =
-                    named.filter_map(|it| options.formats.get(&it).copied()).next().or(view.format);
+                    named.filter_map(|it| named_formats.get(&it).copied()).next().or(view.format);
                 options.formats.extend(view.format.map(|format| (register, format)));
             }
         }
@@ -272,7 +281,7 @@ impl Setup {
         self.buffers[self.attachments().first()?.1.0].extent
     }
 
-    fn buffer_view(&self, id: ViewId) -> Option<&BufferView> {
+    pub fn buffer_view(&self, id: ViewId) -> Option<&BufferView> {
         match self.views.get(id.0)? {
             View::Buffer(view) => Some(view),
             _ => None,

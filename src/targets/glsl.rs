@@ -50,7 +50,7 @@ pub fn write(
     spell_out_offsets(&mut module);
     let marks = TextMarks::new(&mut module, input.wgsl);
     let info = support::check(&module, Target::Glsl, capabilities)?;
-    let placed = slots::assign(&input.interface.bindings, wish, |table| table)?;
+    let placed = slots::assign(&input.interface.bindings, wish, |_, table| table)?;
     let options = glsl::Options {
         version: glsl::Version::Desktop(460),
         writer_flags: WriterFlags::ADJUST_COORDINATE_SPACE | WriterFlags::DRAW_PARAMETERS,

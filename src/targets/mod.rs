@@ -89,6 +89,8 @@ pub fn write(input: Input<'_>, target: Target) -> Result<Written, Refusal> {
         Target::Hlsl => hlsl::write,
         Target::Glsl => glsl::write,
     };
+    let (wgsl, interface) = mend::draw_start::without_uniform(input);
+    let input = Input { wgsl: &wgsl, interface: &interface, ..input };
     let mut module = naga::front::wgsl::parse_str(input.wgsl)
         .map_err(|error| Refusal::new(format!("naga rejects the WGSL: {}", error.message())))?;
     mend::names::avoid_reserved(&mut module);

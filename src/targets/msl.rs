@@ -47,7 +47,7 @@ pub fn write(
     storage_textures::specialise(&mut module, Target::Msl)?;
     let marks = TextMarks::new(&mut module, input.wgsl);
     let info = support::check(&module, Target::Msl, msl::supported_capabilities())?;
-    let placed = slots::assign(&input.interface.bindings, |b| Some(wish(b)), |table| table)?;
+    let placed = slots::assign(&input.interface.bindings, |b| Some(wish(b)), |_, table| table)?;
     let resources = msl::EntryPointResources {
         resources: placed.iter().map(|placed| (placed.key(), bind_target(placed))).collect(),
         immediates_buffer: None,

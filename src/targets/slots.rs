@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use super::Refusal;
 use crate::dxil::Register;
-use crate::interface::{Binding, BindingKind, Contents, Source};
+use crate::interface::{Binding, Lookup, Source};
 
 /// One run of numbers, such as Metal's buffer slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +43,12 @@ impl Placed<'_> {
 /// The register that a binding stands for. A counter leaves it to its buffer.
 pub fn own_register(binding: &Binding) -> Option<Register> {
     match binding.source {
-        Source::Register(register) if !is_counter(binding) => Some(register),
+        Source::Register(register)
+            if !binding.is_counter()
+                && matches!(binding.lookup, Lookup::Fixed | Lookup::Unsized { .. }) =>
+        {
+            Some(register)
+        }
         _ => None,
     }
 }
@@ -53,15 +58,11 @@ pub fn own_number(binding: &Binding) -> Option<u32> {
     own_register(binding).filter(|register| register.space == 0).map(|register| register.index)
 }
 
-fn is_counter(binding: &Binding) -> bool {
-    matches!(binding.kind, BindingKind::Storage { contents: Contents::Counter, .. })
-}
-
 /// `spill` names the table for a binding that did not get the number that it wished for.
 pub fn assign(
     bindings: &[Binding],
     wish: impl Fn(&Binding) -> Option<Wish>,
-    spill: impl Fn(Table) -> Table,
+    mut spill: impl FnMut(&Binding, Table) -> Table,
 ) -> Result<Vec<Placed<'_>>, Refusal> {
     let mut sorted: Vec<_> = bindings.iter().collect();
     sorted.sort_by_key(|binding| binding.slot);
@@ -71,7 +72,7 @@ pub fn assign(
         let Some(Wish { table, number, count }) = wish(binding) else { continue };
         match number.filter(|&n| tables.entry(table).or_default().take(n, count, table.length)) {
             Some(number) => placed.push(Placed { binding, table, number }),
-            None => waiting.push((binding, spill(table), count)),
+            None => waiting.push((binding, spill(binding, table), count)),
         }
     }
     for (binding, table, count) in waiting {
@@ -90,8 +91,8 @@ pub fn assign(
 pub fn legend(placed: &[Placed<'_>], slot: impl Fn(&Placed<'_>) -> String) -> String {
     let mut text = String::new();
     for placed in placed {
-        let Binding { name, source, .. } = placed.binding;
-        let part = if is_counter(placed.binding) { "the counter of " } else { "" };
+        let (name, source) = (&placed.binding.name, placed.binding.origin());
+        let part = if placed.binding.is_counter() { "the counter of " } else { "" };
         let _ = writeln!(text, "// {}: {name}, from {part}{source}", slot(placed));
     }
     text

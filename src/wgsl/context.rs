@@ -1,8 +1,11 @@
 //! What every pass shares: the options, the findings, and the interface being built.
 
 use super::lower::bindings::Slots;
+use super::lower::pools::Pools;
+use super::{Fit, Pipeline};
+use crate::container::RootSignature;
 use crate::dxil::EntryPoint;
-use crate::finding::{Code, Findings, Site};
+use crate::finding::{Code, Finding, Findings, Site};
 use crate::interface::{Interface, Need, Requirement};
 use crate::ir::{Builder, Inst, Op, Scalar, Value, VariableId};
 use crate::profile::{Feature, Options};
@@ -15,20 +18,34 @@ pub struct Context<'a> {
     /// The 16- and 64-bit types that the code computes with; a buffer declares no others.
     pub scalars_in_use: Vec<Scalar>,
     pub next_stage: Option<super::NextStage<'a>>,
+    pub root_signature: Option<&'a RootSignature>,
+    pub fit: &'a Fit,
     pub(super) slots: Slots,
+    pub(super) pools: Pools,
+    pub(super) has_expanded: bool,
     /// Set in a pixel that has been discarded but still runs.
     pub(super) discard_flag: Option<VariableId>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(entry: &'a EntryPoint, options: &'a Options, findings: &'a mut Findings) -> Self {
+    pub fn new(
+        entry: &'a EntryPoint,
+        options: &'a Options,
+        pipeline: Pipeline<'a>,
+        fit: &'a Fit,
+        findings: &'a mut Findings,
+    ) -> Self {
         Self {
             entry,
             options,
             findings,
             interface: Interface::default(),
             scalars_in_use: Vec::new(),
-            next_stage: None,
+            next_stage: pipeline.next_stage,
+            root_signature: pipeline.root_signature,
+            fit,
+            pools: Pools::default(),
+            has_expanded: false,
             slots: Slots::default(),
             discard_flag: None,
         }
@@ -64,27 +81,11 @@ impl<'a> Context<'a> {
                 true => (Code::MissingFeature, "the optional feature"),
                 false => (Code::NativeOnly, "wgpu's extension"),
             };
-            self.findings.report(
-                code,
-                site,
-                format!("{needed_by} needs {whose} `{}`", feature.name()),
-            );
+            let message = format!("{needed_by} needs {whose} `{}`", feature.name());
+            self.findings
+                .push(Finding { need: Some(feature.name()), ..Finding::new(code, site, message) });
         }
         is_allowed
-    }
-
-    /// Lists a limit if `value` is above WebGPU's default for it.
-    pub fn require_limit(&mut self, name: &str, value: u32, default: u32, needed_by: &str) {
-        let is_covered = self.interface.requirements.iter().any(|known| {
-            matches!(&known.need, Need::Limit { name: n, value: v, .. } if n == name && *v >= value)
-        });
-        if value > default && !is_covered {
-            self.list(
-                Need::Limit { name: name.to_owned(), value, default },
-                &Site::Module,
-                needed_by,
-            );
-        }
     }
 
     pub fn list(&mut self, need: Need, site: &Site, needed_by: &str) {

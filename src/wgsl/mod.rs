@@ -4,6 +4,7 @@
 
 mod checks;
 mod context;
+mod fit;
 mod library;
 mod lower;
 pub mod names;
@@ -21,10 +22,12 @@ use crate::plan::Language;
 
 #[cfg(test)]
 pub use checks::leftovers::standing_refusal;
+pub use checks::limits::check_limits;
 pub use checks::linking::NextStage;
-pub use checks::requirements::list_workgroup_storage;
 use context::Context;
-pub use phases::lower;
+pub use fit::Fit;
+pub use phases::{Lowered, Pipeline, lower};
+mod stated;
 pub use source_map::SourceMap;
 pub use uniformity::{Plans, enforce_uniformity};
 

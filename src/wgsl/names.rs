@@ -25,6 +25,7 @@ const HELPER_LOCALS: &[&str] = &[
     "level",
     "inside",
     "wrapped",
+    "pooled",
 ];
 
 /// Predeclared in a browser or by an extension, but missing from naga's list.

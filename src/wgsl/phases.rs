@@ -2,7 +2,8 @@
 
 use super::checks::{coherence, divergence, leftovers, linking, requirements};
 use super::lower::*;
-use super::{Context, NextStage};
+use super::{Context, Fit, NextStage};
+use crate::container::RootSignature;
 use crate::dxil::EntryPoint;
 use crate::finding::{Code, Findings};
 use crate::interface::Interface;
@@ -34,6 +35,7 @@ const CLEAN_UP: &[Step] = &[
 /// accesses that are not yet lowered, and a mesh dispatch copies from groupshared memory that is not.
 /// Thread ids are still DXIL ops here, which lets them bound indices.
 const RESOURCES: &[Step] = &[
+    Wgsl("root signature", requirements::check_root_signature),
     Wgsl("handles", handles::resolve),
     Neutral(opt::DEAD_CODE),
     Wgsl("ordered views", requirements::refuse_ordered_views),
@@ -59,7 +61,7 @@ const STAGE: &[Step] = &[
     Wgsl("waves", waves::lower),
     Wgsl("built-ins", |module, _| stage::forward_built_ins(module)),
     Neutral(opt::LOCALS),
-    Wgsl("variables", |module, _| variables::lower(module)),
+    Wgsl("variables", variables::lower),
     Wgsl("barriers", barriers::lower),
     Wgsl("leftovers", leftovers::refuse),
 ];
@@ -96,19 +98,31 @@ const FINISHING: &[Step] = &[
 
 const PHASES: [&[Step]; 6] = [CLEAN_UP, RESOURCES, STAGE, NUMBERS, RAISING, FINISHING];
 
+/// What a stage knows of the pipeline around it.
+#[derive(Clone, Copy, Default)]
+pub struct Pipeline<'a> {
+    pub next_stage: Option<NextStage<'a>>,
+    pub root_signature: Option<&'a RootSignature>,
+}
+
+pub struct Lowered {
+    pub interface: Interface,
+    /// Whether an array got a binding for each element.
+    pub has_expanded: bool,
+}
+
 /// Lowers `module` until it can be printed. `observe` sees it after each pass.
 pub fn lower(
     module: &mut Module,
     entry: &EntryPoint,
     options: &Options,
-    next_stage: Option<NextStage<'_>>,
+    (pipeline, fit): (Pipeline<'_>, &Fit),
     findings: &mut Findings,
     observe: &mut dyn FnMut(&'static str, &mut Module),
-) -> Interface {
-    let mut context = Context::new(entry, options, findings);
-    if let Some(next) = next_stage {
+) -> Lowered {
+    let mut context = Context::new(entry, options, pipeline, fit, findings);
+    if let Some(next) = pipeline.next_stage {
         context.slots.reserve(&next.interface.bindings);
-        context.next_stage = next_stage;
     }
     for &step in PHASES.into_iter().flatten() {
         let name = match step {
@@ -130,5 +144,5 @@ pub fn lower(
         }
         observe(name, module);
     }
-    context.interface
+    Lowered { interface: context.interface, has_expanded: context.has_expanded }
 }

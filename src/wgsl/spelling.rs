@@ -97,6 +97,7 @@ pub fn port(port: Port) -> String {
     match port {
         Port::BuiltIn(value) => ["@builtin(", value.name(), ")"].concat(),
         Port::InvariantPosition => "@builtin(position) @invariant".to_owned(),
+        Port::BlendSource(source) => format!("@location(0) @blend_src({source})"),
         Port::Location { index, interpolation, sampling, is_per_primitive } => {
             let prefix = if is_per_primitive { "@per_primitive " } else { "" };
             prefix.to_owned() + &location_attributes(index, interpolation, sampling)
@@ -118,6 +119,7 @@ pub fn entry(module: &Module, entry: &EntryAttributes) -> String {
         [x, y, 1] => format!(" @workgroup_size({x}, {y})"),
         [x, y, z] => format!(" @workgroup_size({x}, {y}, {z})"),
     }));
+    text.extend(entry.wave_size.map(|size| format!(" @subgroup_size({size})")));
     text.extend(entry.forces_early_depth.then_some(" @early_depth_test(force)"));
     text
 }
@@ -126,6 +128,8 @@ pub fn directive(directive: Directive) -> &'static str {
     match directive {
         Directive::Enable(Extension::BindingArrays) => "enable wgpu_binding_array;",
         Directive::Enable(Extension::ClipDistances) => "enable clip_distances;",
+        Directive::Enable(Extension::DualSource) => "enable dual_source_blending;",
+        Directive::Enable(Extension::WaveSize) => "enable subgroup_size_control;",
         Directive::Enable(Extension::F16) => "enable f16;",
         Directive::Enable(Extension::Int16) => "enable wgpu_int16;",
         Directive::Enable(Extension::MeshShaders) => "enable wgpu_mesh_shader;",

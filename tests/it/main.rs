@@ -23,6 +23,8 @@ mod linking;
 mod manual;
 #[cfg(feature = "gpu")]
 mod pipeline;
+mod port;
+mod porting;
 mod rays;
 #[cfg(feature = "gpu")]
 mod running;

@@ -1,5 +1,7 @@
 //! What `info` says of a file. These fields are the JSON that scripts rely on.
 
+use std::iter::once;
+
 use serde::Serialize;
 
 use crate::cli::check::{FindingRecord, OriginRecord, RequirementRecord};
@@ -7,7 +9,7 @@ use crate::container::Part;
 use crate::document::{Document, Entry, TRANSLATOR_VERSION};
 use crate::dxil::{Register, SignatureElement};
 use crate::files::Opened;
-use crate::interface::{Binding, Field, RecordBuffer, Unit};
+use crate::interface::{Binding, Field, Lookup, RecordBuffer, Unit};
 use crate::profile::{Options, Profile};
 
 #[derive(Serialize)]
@@ -160,7 +162,14 @@ fn entry(document: &Document, entry: &Entry, options: &Options) -> EntrySummary 
     let translation = document.translate(entry, options);
     let interface = translation.interface();
     let elements = |signature: &[SignatureElement]| signature.iter().map(element).collect();
-    let mut bindings: Vec<_> = interface.bindings.iter().map(binding).collect();
+    let mut bindings: Vec<_> = interface
+        .bindings
+        .iter()
+        .flat_map(|it| {
+            once(it).chain(it.members().iter().filter(move |member| member.name != it.name))
+        })
+        .map(binding)
+        .collect();
     bindings.sort_by_key(|binding| (binding.group, binding.binding));
     EntrySummary {
         name: entry.name().to_owned(),
@@ -215,8 +224,8 @@ fn binding(binding: &Binding) -> BindingSummary {
         group: binding.slot.group,
         binding: binding.slot.binding,
         name: binding.name.clone(),
-        source: binding.source.to_string(),
+        source: binding.origin(),
         kind: binding.kind.to_string(),
-        count: binding.count,
+        count: binding.count.filter(|_| !matches!(binding.lookup, Lookup::Unsized { .. })),
     }
 }

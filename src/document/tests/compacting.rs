@@ -20,7 +20,7 @@ fn translate(document: &Document, entry: &Entry, pads: bool) -> (wgsl::Wgsl, usi
         "compact" => compactions += usize::from(module.functions[0].values.len() < PADDING),
         _ => {}
     };
-    let (mut module, _) = document.lower(entry, &options, None, findings, &mut observe);
+    let (mut module, _) = document.lower(entry, &options, findings, &mut observe);
     let plans = wgsl::enforce_uniformity(&mut module, &options, findings);
     (wgsl::print(module, plans, &|id| Some(id.index), findings), compactions)
 }

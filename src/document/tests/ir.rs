@@ -26,7 +26,7 @@ fn the_text_parses_back_and_helpers_declare_what_they_use() {
                     assert_parses_back(module, name);
                 }
             };
-            let (mut module, _) = document.lower(entry, &options, None, findings, &mut observe);
+            let (mut module, _) = document.lower(entry, &options, findings, &mut observe);
             assert_parses_back(&module, name);
             wgsl::enforce_uniformity(&mut module, &options, findings);
             assert_uses_are_declared(&module, name);

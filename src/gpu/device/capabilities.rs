@@ -33,7 +33,9 @@ pub fn wgpu_features(feature: Feature) -> F {
     let indexed = F::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING;
     match feature {
         Feature::ShaderF16 => F::SHADER_F16,
-        Feature::Subgroups => F::SUBGROUP,
+        // wgpu cannot ask for a size, so the requirement on the size itself decides.
+        Feature::Subgroups | Feature::SubgroupSizeControl => F::SUBGROUP,
+        Feature::Float32Filterable => F::FLOAT32_FILTERABLE,
         Feature::PrimitiveIndex => F::PRIMITIVE_INDEX,
         Feature::ClipDistances => F::CLIP_DISTANCES,
         Feature::DualSourceBlending => F::DUAL_SOURCE_BLENDING,

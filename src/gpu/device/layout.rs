@@ -26,7 +26,7 @@ pub fn layout_entry(entry: &LayoutEntry) -> Result<wgpu::BindGroupLayoutEntry, F
 }
 
 fn binding_type(entry: &LayoutEntry) -> Result<BindingType, Failure> {
-    use wgpu::{BufferBindingType, SamplerBindingType, TextureSampleType};
+    use wgpu::{BufferBindingType, SamplerBindingType};
     Ok(match entry.layout {
         BindingLayout::Buffer { r#type, min_binding_size } => BindingType::Buffer {
             ty: match r#type {
@@ -44,11 +44,13 @@ fn binding_type(entry: &LayoutEntry) -> Result<BindingType, Failure> {
         }),
         BindingLayout::Texture { sample_type, view_dimension: dimension, multisampled } => {
             let sample_type = match sample_type {
-                SampleType::Float => TextureSampleType::Float { filterable: true },
-                SampleType::UnfilterableFloat => TextureSampleType::Float { filterable: false },
-                SampleType::Depth => TextureSampleType::Depth,
-                SampleType::Sint => TextureSampleType::Sint,
-                SampleType::Uint => TextureSampleType::Uint,
+                TextureSampleType::Float => wgpu::TextureSampleType::Float { filterable: true },
+                TextureSampleType::UnfilterableFloat => {
+                    wgpu::TextureSampleType::Float { filterable: false }
+                }
+                TextureSampleType::Depth => wgpu::TextureSampleType::Depth,
+                TextureSampleType::Sint => wgpu::TextureSampleType::Sint,
+                TextureSampleType::Uint => wgpu::TextureSampleType::Uint,
             };
             let view_dimension = view_dimension(dimension);
             BindingType::Texture { sample_type, view_dimension, multisampled }

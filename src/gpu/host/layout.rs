@@ -1,31 +1,21 @@
-//! A pipeline layout from the interfaces of a pipeline's stages, and bind groups that fill it.
+//! A pipeline layout that fits an adapter, and bind groups that fill it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::encoder::{Bindings, Encoder, Image, ONE_TEXEL};
 use crate::gpu::submission::{
-    self, AddressMode, BindingLayout, BufferType, BufferUsage, LayoutEntry, Resource, Sampler,
-    SamplerType, StorageAccess, TextureFormat, TextureUsage,
+    AddressMode, BufferUsage, Resource, Sampler, TextureFormat, TextureUsage,
 };
 use crate::gpu::{Adapter, Failure};
+pub use crate::interface::layout::{Entry, Layout};
 use crate::interface::{
-    Access, Binding, BindingKind, Dimension, Interface, PipelineStage, SampleType, Slot,
-    TextureShape,
+    Access, Binding, BindingKind, Dimension, Interface, SampleType, Slot, TextureShape,
 };
 use crate::profile::Format;
 use crate::run::{Comparison, Extent, Filter};
 
 /// Of whatever is multisampled.
 pub const SAMPLE_COUNT: u32 = 4;
-
-pub struct Layout<'a>(pub BTreeMap<Slot, Entry<'a>>);
-
-pub struct Entry<'a> {
-    pub binding: &'a Binding,
-    visibility: Vec<PipelineStage>,
-    /// Whether this texture is sampled through, or this sampler is, one that may filter.
-    pub filters: bool,
-}
 
 impl<'a> Layout<'a> {
     /// Stages that use one slot must agree on its kind. `unfilterable` names the float textures
@@ -39,51 +29,6 @@ impl<'a> Layout<'a> {
         let layout = Self::for_any_adapter(stages, unfilterable);
         adapter.check_limit("the layout", "maxBindGroups", layout.group_count() as u64)?;
         Ok(layout)
-    }
-
-    pub fn for_any_adapter(stages: &[&'a Interface], unfilterable: &BTreeSet<Slot>) -> Self {
-        let mut entries = BTreeMap::new();
-        for stage in stages {
-            for binding in &stage.bindings {
-                let entry = entries.entry(binding.slot).or_insert_with(|| Entry {
-                    binding,
-                    visibility: Vec::new(),
-                    filters: matches!(binding.kind, BindingKind::Sampler { .. }),
-                });
-                entry.visibility.push(stage.stage);
-            }
-        }
-        for (texture, sampler) in stages.iter().flat_map(|stage| &stage.sampled) {
-            let Some(entry) = entries.get_mut(texture) else { continue };
-            entry.filters = !unfilterable.contains(texture)
-                && !matches!(
-                    entry.binding.kind,
-                    BindingKind::Texture { sample: SampleType::Sint | SampleType::Uint, .. }
-                );
-            if !entry.filters {
-                entries.entry(*sampler).and_modify(|sampler| sampler.filters = false);
-            }
-        }
-        Self(entries)
-    }
-
-    /// The entries of each group, from group 0.
-    pub fn groups(&self) -> Vec<Vec<LayoutEntry>> {
-        let mut groups = vec![Vec::new(); self.group_count()];
-        for (slot, entry) in &self.0 {
-            groups[slot.group as usize].push(LayoutEntry {
-                label: entry.binding.name.clone(),
-                binding: slot.binding,
-                visibility: entry.visibility.clone(),
-                count: entry.binding.count,
-                layout: entry.layout(),
-            });
-        }
-        groups
-    }
-
-    fn group_count(&self) -> usize {
-        self.0.keys().last().map_or(0, |slot| slot.group as usize + 1)
     }
 
     /// Binds what `given` has for each entry and element, and a blank resource wherever it has none.
@@ -124,47 +69,6 @@ fn check_counts(adapter: &Adapter, stage: &Interface) -> Result<(), Failure> {
     counts.into_iter().try_for_each(|(name, count)| adapter.check_limit("the layout", name, count))
 }
 
-impl Entry<'_> {
-    fn layout(&self) -> BindingLayout {
-        let buffer = |r#type, min_binding_size| BindingLayout::Buffer { r#type, min_binding_size };
-        let sampler = |r#type| BindingLayout::Sampler { r#type };
-        match self.binding.kind {
-            BindingKind::Uniform { size, .. } => buffer(BufferType::Uniform, size),
-            BindingKind::Storage { is_writable: true, min_size, .. } => {
-                buffer(BufferType::Storage, min_size)
-            }
-            BindingKind::Storage { min_size, .. } => buffer(BufferType::ReadOnlyStorage, min_size),
-            BindingKind::Texture { shape, sample } => BindingLayout::Texture {
-                sample_type: match sample {
-                    SampleType::Float if self.filters => submission::SampleType::Float,
-                    SampleType::Float => submission::SampleType::UnfilterableFloat,
-                    SampleType::Depth => submission::SampleType::Depth,
-                    SampleType::Sint => submission::SampleType::Sint,
-                    SampleType::Uint => submission::SampleType::Uint,
-                },
-                view_dimension: shape.dimension,
-                multisampled: shape.is_multisampled,
-            },
-            BindingKind::StorageTexture { shape, format, access } => {
-                BindingLayout::StorageTexture {
-                    access: match access {
-                        Access::Read => StorageAccess::ReadOnly,
-                        Access::Write => StorageAccess::WriteOnly,
-                        Access::ReadWrite => StorageAccess::ReadWrite,
-                        Access::Atomic => StorageAccess::Atomic,
-                    },
-                    format,
-                    view_dimension: shape.dimension,
-                }
-            }
-            BindingKind::Sampler { is_comparison: true } => sampler(SamplerType::Comparison),
-            BindingKind::Sampler { .. } if self.filters => sampler(SamplerType::Filtering),
-            BindingKind::Sampler { .. } => sampler(SamplerType::NonFiltering),
-            BindingKind::AccelerationStructure => BindingLayout::AccelerationStructure {},
-        }
-    }
-}
-
 /// The smallest resource that a binding takes, holding zeros.
 fn blank(encoder: &mut Encoder, binding: &Binding) -> Result<Resource, Failure> {
     let mut texture = |shape: TextureShape, format, usage: &[TextureUsage]| {
@@ -199,17 +103,19 @@ fn blank(encoder: &mut Encoder, binding: &Binding) -> Result<Resource, Failure> 
         BindingKind::StorageTexture { shape, format, access } => {
             texture(shape, TextureFormat::Colour(format), storage_usage(access))
         }
-        BindingKind::Sampler { is_comparison } => Ok(Resource::Sampler(encoder.sampler(Sampler {
-            address_modes: [AddressMode::ClampToEdge; 3],
-            border: None,
-            mag_filter: Filter::Nearest,
-            min_filter: Filter::Nearest,
-            mipmap_filter: Filter::Nearest,
-            lod_min_clamp: 0.0,
-            lod_max_clamp: f32::MAX,
-            compare: is_comparison.then_some(Comparison::Never),
-            max_anisotropy: 1,
-        }))),
+        BindingKind::Sampler { is_comparison, .. } => {
+            Ok(Resource::Sampler(encoder.sampler(Sampler {
+                address_modes: [AddressMode::ClampToEdge; 3],
+                border: None,
+                mag_filter: Filter::Nearest,
+                min_filter: Filter::Nearest,
+                mipmap_filter: Filter::Nearest,
+                lod_min_clamp: 0.0,
+                lod_max_clamp: f32::MAX,
+                compare: is_comparison.then_some(Comparison::Never),
+                max_anisotropy: 1,
+            })))
+        }
         BindingKind::AccelerationStructure => Ok(Resource::Scene(None)),
     }
 }

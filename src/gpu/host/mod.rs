@@ -15,7 +15,7 @@ use super::Failure;
 use super::submission::Module;
 use crate::document::Translation;
 use crate::interface::Interface;
-use crate::run::ViewId;
+use crate::run::Filling;
 
 pub use layout::Layout;
 pub use run::run;
@@ -25,8 +25,8 @@ pub use trial::try_pipeline;
 pub struct Shader {
     pub wgsl: String,
     pub interface: Interface,
-    /// In a run, what each element of each of the interface's bindings is bound to.
-    pub views: Vec<Vec<Option<ViewId>>>,
+    /// In a run, what goes into each of the interface's bindings.
+    pub fillings: Vec<Filling>,
 }
 
 impl Shader {
@@ -36,7 +36,7 @@ impl Shader {
         Ok(Self {
             wgsl: wgsl.into(),
             interface: translation.interface().clone(),
-            views: Vec::new(),
+            fillings: Vec::new(),
         })
     }
 

@@ -20,13 +20,7 @@ fn assert_created(report: &PipelineReport, assumed: &[&str]) {
 }
 
 fn binding(name: &str, group: u32, kind: BindingKind) -> Binding {
-    Binding {
-        name: name.into(),
-        slot: Slot { group, binding: 0 },
-        source: Source::Host,
-        kind,
-        count: None,
-    }
+    Binding::of_host(name.into(), Slot { group, binding: 0 }, kind, Default::default())
 }
 
 fn varying(location: u32, kind: NumberKind, components: u8) -> Varying {
@@ -68,7 +62,7 @@ fn a_compute_shader_gets_a_layout_and_is_not_run() {
                 1,
                 BindingKind::Texture { shape: shape(Dimension::Cube), sample: SampleType::Float },
             ),
-            binding("linear", 2, BindingKind::Sampler { is_comparison: false }),
+            binding("linear", 2, BindingKind::Sampler { is_comparison: false, is_nearest: false }),
             binding(
                 "image",
                 3,

@@ -93,7 +93,7 @@ impl Encoder<'_> {
             visibility: vec![PipelineStage::Fragment],
             count: None,
             layout: BindingLayout::Texture {
-                sample_type: SampleType::UnfilterableFloat,
+                sample_type: TextureSampleType::UnfilterableFloat,
                 view_dimension: Dimension::D2,
                 multisampled: false,
             },

@@ -10,7 +10,7 @@ use crate::gpu::queue::Queue;
 use crate::gpu::submission::*;
 use crate::gpu::{Adapter, Failure, PipelineReport};
 use crate::interface::{BindingKind, Interface, PipelineStage};
-use crate::profile::{Feature, Format};
+use crate::profile::Format;
 use crate::run::Comparison;
 
 /// Every attribute is read from the start of one buffer.
@@ -107,7 +107,7 @@ impl Trial<'_> {
             }
             _ => vec![Some(Format::Rgba8Unorm)],
         };
-        let has_two_sources = last.features().any(|it| it == Feature::DualSourceBlending);
+        let has_two_sources = last.has_two_sources;
         if has_two_sources {
             formats.truncate(1);
             self.assume("dual-source blending on target 0");

@@ -145,8 +145,7 @@ pub fn index(b: &mut Builder<'_>, inst: &Inst) -> Option<Value> {
     let count = match b.ty(base) {
         Type::Vector(_, count) | Type::Matrix { columns: count, .. } => count.into(),
         Type::Declared(id) => match b.module[id] {
-            TypeDecl::Array { count, .. } => count?,
-            TypeDecl::BindingArray { count, .. } => count,
+            TypeDecl::Array { count, .. } | TypeDecl::BindingArray { count, .. } => count?,
             _ => return None,
         },
         _ => return None,

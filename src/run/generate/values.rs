@@ -4,7 +4,7 @@ use half::f16;
 
 use super::names::{Hint, hint};
 use super::random::{Random, rounded};
-use crate::run::survey::{Cells, INDEXED_ELEMENTS, Number, Role};
+use crate::run::survey::{Cells, FAR_INDEX, INDEXED_ELEMENTS, Number, Role};
 use crate::run::{DataFormat, Field, Notation};
 
 /// What the numbers must fit.
@@ -47,6 +47,7 @@ impl Values {
             Role::Place { first_bits, scale } if !self.is_constant => {
                 return self.place(first_bits, scale, random);
             }
+            Role::FarIndex => (FAR_INDEX + random.below(INDEXED_ELEMENTS)).into(),
             Role::Zero => 0.0,
             Role::HeapSlot(slot) => slot.into(),
             _ if format.notation == Notation::Float && self.is_constant => {

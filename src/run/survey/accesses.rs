@@ -3,8 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::code::{Affine, Code, MAX_DEPTH};
-use super::{Cell, Cells, INDEXED_ELEMENTS, MAX_ELEMENTS, Number, Role, Survey, Surveyed, Usage};
-use crate::bitcode::{CastOp, InstKind, Operand, Type};
+use super::{
+    Cell, Cells, FAR_INDEX, INDEXED_ELEMENTS, MAX_ELEMENTS, Number, Role, Survey, Surveyed, Usage,
+};
+use crate::bitcode::{BinaryOp, CastOp, InstKind, Operand, Type};
 use crate::dxil::{DxOp, Family, Register, ResourceClass, ResourceKind, ResourceShape, Resources};
 use crate::interface::Source;
 use crate::run::{DataFormat, Notation};
@@ -28,6 +30,8 @@ pub struct Reads {
     pub handles: FxHashMap<Operand, usize>,
     /// Each computed index into a heap, with the slot that has its resource.
     pub heap_indices: Vec<(Operand, u32)>,
+    /// Each index into an unbounded array that is an input as it is, with that array.
+    pub plain_indices: Vec<(Operand, usize)>,
 }
 
 impl Survey {
@@ -104,7 +108,13 @@ impl Recorder<'_> {
             )
         };
         let is_per_thread = code.slice(index, 16, |it| code.terms(it)).iter().any(is_thread);
+        let plain = index
+            .and_then(|it| self.plain_input(it, declared[id].lower_bound?))
+            .filter(|_| declared[id].count.is_none());
+        self.reads.plain_indices.extend(plain.map(|it| (it, id.index())));
         let usage = &mut self.survey.resources.get_mut(id.index())?.usage;
+        usage.is_far |= plain.is_some();
+        usage.is_near |= plain.is_none() && index.is_some_and(|it| code.constant(it).is_none());
         match index.map(|it| self.code.constant(it)) {
             Some(Some(register)) => usage.fixed_places.push(register),
             Some(None) if is_per_thread => usage.indexed = MAX_ELEMENTS,
@@ -113,6 +123,23 @@ impl Recorder<'_> {
         }
         self.reads.handles.insert(value, id.index());
         Some(())
+    }
+
+    /// The loaded number that `index` is, plus `first`.
+    fn plain_input(&self, index: Operand, first: u32) -> Option<Operand> {
+        let input = match *self.code.kind(index)? {
+            InstKind::Binary { op: BinaryOp::Add, lhs, rhs, .. }
+                if self.code.constant(rhs) == Some(first) =>
+            {
+                lhs
+            }
+            _ if first == 0 => index,
+            _ => return None,
+        };
+        let InstKind::ExtractValue { aggregate, .. } = *self.code.kind(input)? else { return None };
+        let is_load =
+            matches!(self.code.call(aggregate)?.0, DxOp::CBufferLoadLegacy | DxOp::RawBufferLoad);
+        (is_load && self.code.format(self.code.type_of(input))?.bytes == 4).then_some(input)
     }
 
     fn annotate(&mut self, value: Operand) -> Option<()> {
@@ -157,7 +184,8 @@ impl Recorder<'_> {
             None if self.survey.resources[at].usage.indexed > 0 => Vec::new(),
             None => {
                 let fixed = self.fixed_heap_slots();
-                let free = (0..).filter(|&it| {
+                let first = if self.plain_input(index, 0).is_some() { FAR_INDEX } else { 0 };
+                let free = (first..).filter(|&it| {
                     !fixed.contains(&it)
                         && is_free(self.survey, it)
                         && !self.survey.taken.contains(&source(it))

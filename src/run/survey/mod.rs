@@ -18,6 +18,9 @@ use crate::interface::Source;
 
 /// How many elements of an array or a heap are filled when the index is not a constant.
 pub const INDEXED_ELEMENTS: u32 = 4;
+/// Where those start in an unbounded array or a heap whose indices are all read as they are. An
+/// engine's are as large.
+pub const FAR_INDEX: u32 = 3000;
 /// Of an array, which gets them all if each thread takes its own.
 const MAX_ELEMENTS: u32 = 64;
 
@@ -52,6 +55,8 @@ pub enum Role {
     Halves,
     /// The upper half of a double.
     HighWord,
+    /// It picks one of the elements from [`FAR_INDEX`] on.
+    FarIndex,
     HeapSlot(u32),
 }
 
@@ -113,6 +118,9 @@ pub struct Usage {
     fixed_places: Vec<u32>,
     /// How many of the first elements a computed index may reach.
     indexed: u32,
+    /// Whether some index is small, and whether some is from [`FAR_INDEX`] on.
+    is_near: bool,
+    is_far: bool,
 }
 
 /// A declared resource, or one type that a heap is read as.
@@ -220,7 +228,8 @@ fn places(resource: &Resource, usage: &Usage) -> Vec<(Source, Option<u32>)> {
     let Some(first) = resource.register() else { return Vec::new() };
     let length = resource.count.unwrap_or(u32::MAX);
     let fixed = usage.fixed_places.iter().filter_map(|it| it.checked_sub(first.index));
-    let leading = 0..usage.indexed.max(1);
+    let start = if usage.is_far && !usage.is_near { FAR_INDEX } else { 0 };
+    let leading = start..start + usage.indexed.max(1);
     let mut elements: Vec<_> = leading.chain(fixed).filter(|&it| it < length).collect();
     elements.sort_unstable();
     elements.dedup();

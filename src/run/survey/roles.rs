@@ -35,6 +35,11 @@ pub fn assign(survey: &mut Survey, code: Code, reads: &Reads) {
         inference.instruction(value);
         inference.call(value);
     }
+    for &(index, array) in &reads.plain_indices {
+        if !inference.survey.resources[array].usage.is_near {
+            inference.suggest(index, Role::FarIndex);
+        }
+    }
     for &(index, slot) in &reads.heap_indices {
         inference.suggest(index, Role::HeapSlot(slot));
     }

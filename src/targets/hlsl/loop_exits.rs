@@ -91,17 +91,16 @@ impl Passed {
 pub fn guard(module: &mut Module) {
     let users = WaveUsers::new(module);
     let ty = edit::unnamed(&mut module.types, naga::TypeInner::Scalar(naga::Scalar::BOOL));
-    let mut always = None;
+    let mut count = 0;
     let helpers = module.functions.iter_mut().map(|(_, function)| function);
     for function in helpers.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function)) {
         let mut condition = || -> Value {
-            let constant = *always.get_or_insert_with(|| {
-                let truth = Expression::Literal(Literal::Bool(true));
-                let init = module.global_expressions.append(truth, Span::UNDEFINED);
-                module
-                    .constants
-                    .append(Constant { name: Some(ALWAYS.to_owned()), ty, init }, Span::UNDEFINED)
-            });
+            count += 1;
+            let init = module
+                .global_expressions
+                .append(Expression::Literal(Literal::Bool(true)), Span::UNDEFINED);
+            let name = Some(format!("{ALWAYS}{count}_exit"));
+            let constant = module.constants.append(Constant { name, ty, init }, Span::UNDEFINED);
             function.expressions.append(Expression::Constant(constant), Span::UNDEFINED)
         };
         users.for_each_exit(
@@ -116,7 +115,15 @@ pub fn guard(module: &mut Module) {
     }
 }
 
-/// Hides the condition's value from the compiler.
+/// Hides the conditions' values from the compiler. Each is another test, or passing one would settle
+/// the next, as in nested loops. No wave has an odd number of lanes.
 pub fn make_opaque(code: &str) -> String {
-    code.replacen(&format!("{ALWAYS} = true;"), &format!("{ALWAYS} = WaveGetLaneCount() != 0;"), 1)
+    let mut odd = (1..).step_by(2);
+    let line = |line: &str| match line.strip_suffix(" = true;\n").filter(|it| it.contains(ALWAYS)) {
+        Some(declared) => {
+            format!("{declared} = WaveGetLaneCount() != {};\n", odd.next().unwrap_or(1))
+        }
+        None => line.to_owned(),
+    };
+    code.split_inclusive('\n').map(line).collect()
 }

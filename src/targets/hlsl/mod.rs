@@ -20,7 +20,7 @@ use super::mend::{padding, whole_stores};
 use super::slots::{self, Placed, Table, Wish};
 use super::{Input, Refusal, Target, Written, edit, fxc, repair, support};
 use crate::dxil::WaveSize;
-use crate::interface::{Binding, BindingKind};
+use crate::interface::{Binding, BindingKind, Lookup};
 use command::Command;
 
 /// For bindings that cannot keep their registers. naga's spaces end at 255.
@@ -28,6 +28,8 @@ const SPARE_SPACE: u8 = 250;
 /// For the sampler heaps, and the buffers of indices into them, that sampler arrays go through.
 const HEAP_SPACE: u8 = 251;
 const COMPARISON_HEAP_SPACE: u8 = 252;
+/// naga writes no array without a length, so this one is taken out of its text.
+const UNBOUNDED: u32 = u32::MAX;
 
 /// naga lacks these only in an entry point, and `entry` writes that.
 const IN_OWN_ENTRY_POINT: Capabilities = Capabilities::CLIP_DISTANCES
@@ -66,7 +68,15 @@ pub fn write(
     let marks = TextMarks::new(&mut module, input.wgsl);
     let info = check(&module)?;
 
-    let spill = |table| Table { space: SPARE_SPACE.into(), ..table };
+    // An unbounded array takes the rest of its space.
+    let is_taken = |space: &u32| {
+        input.interface.bindings.iter().filter_map(slots::own_register).any(|it| it.space == *space)
+    };
+    let mut free_spaces = (1..SPARE_SPACE.into()).rev().filter(|it| !is_taken(it));
+    let spill = |binding: &Binding, table| {
+        let own_space = is_unbounded(binding).then(|| free_spaces.next()).flatten();
+        Table { space: own_space.unwrap_or(SPARE_SPACE.into()), ..table }
+    };
     let placed = slots::assign(&input.interface.bindings, |b| Some(wish(b)), spill)?;
     let (options, pipeline) = (options(command.model, &placed), hlsl::PipelineOptions::default());
     let mut code = String::new();
@@ -77,6 +87,7 @@ pub fn write(
     let name = name.map_err(|error| Refusal::by_back_end(Target::Hlsl, error))?.unwrap_or_default();
 
     let code = literals::add_suffixes(&repair::hlsl(&bitcasts::fill_stubs(&code)));
+    let code = code.replace(&format!("[{UNBOUNDED}] : register("), "[] : register(");
     let code = overrides::define_macros(&code, overrides, "GetRenderTargetSampleCount()");
     let code = bind_samplers_directly(&loop_exits::make_opaque(&code), &placed);
     let code = match (detached, input.entry.wave_size) {
@@ -122,8 +133,15 @@ fn wish(binding: &Binding) -> Wish {
     Wish {
         table: Table { name, space: own.map_or(0, |register| register.space), length: u32::MAX },
         number: own.map(|register| register.index),
-        count: binding.count.unwrap_or(1),
+        count: match own {
+            _ if !is_unbounded(binding) => binding.count.unwrap_or(1),
+            own => u32::MAX - own.map_or(0, |register| register.index),
+        },
     }
+}
+
+fn is_unbounded(binding: &Binding) -> bool {
+    matches!(binding.lookup, Lookup::Unsized { .. })
 }
 
 fn register(placed: &Placed<'_>) -> String {
@@ -142,7 +160,8 @@ fn options(shader_model: ShaderModel, placed: &[Placed<'_>]) -> hlsl::Options {
     let bindings = placed.iter().enumerate().map(|(index, placed)| {
         // `bind_samplers_directly` knows a sampler by this number.
         let register = if is_lone_sampler(placed) { index as u32 } else { placed.number };
-        let binding_array_size = placed.binding.count;
+        let binding_array_size =
+            if is_unbounded(placed.binding) { Some(UNBOUNDED) } else { placed.binding.count };
         (placed.key(), BindTarget { binding_array_size, ..at(placed.table.space as u8, register) })
     });
     let groups = placed.iter().map(|placed| placed.key().group);

@@ -4,7 +4,24 @@
 use naga::valid::ModuleInfo;
 use naga::{BinaryOperator, Binding, BuiltIn, Expression, FunctionArgument, Module};
 
+use crate::interface::{Interface, Lookup};
+use crate::targets::Input;
 use crate::targets::edit::rebuild;
+
+/// Turns the uniform that the WGSL takes off the ids into a zero. Every span stays true.
+pub fn without_uniform(input: Input<'_>) -> (String, Interface) {
+    let (mut wgsl, mut interface) = (input.wgsl.to_owned(), input.interface.clone());
+    interface.bindings.retain(|binding| {
+        let head = format!("@group({}) @binding({}) ", binding.slot.group, binding.slot.binding);
+        let start = (binding.lookup == Lookup::DrawStart).then(|| wgsl.find(&head)).flatten();
+        if let Some((start, length)) = start.and_then(|at| Some((at, wgsl[at..].find(';')?))) {
+            let constant = format!("const {} = vec4u()", binding.name);
+            wgsl.replace_range(start..start + length, &format!("{constant:length$}"));
+        }
+        binding.lookup != Lookup::DrawStart
+    });
+    (wgsl, interface)
+}
 
 /// An index, and the built-in that holds its start.
 #[derive(Clone, Copy)]

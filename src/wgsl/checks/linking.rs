@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 
 use crate::dxil::SignatureElement;
 use crate::finding::{Code, Site};
-use crate::interface::{Binding, BindingKind, Contents, Interface, Interpolation, Source, Varying};
+use crate::interface::{
+    Binding, BindingKind, Contents, Interface, Interpolation, Lookup, Source, Varying,
+};
 use crate::ir::Module;
 use crate::wgsl::Context;
 
@@ -87,6 +89,7 @@ pub fn explain(_: &mut Module, cx: &mut Context<'_>) {
     }
     let is_view = |binding: &&Binding| {
         binding.source != Source::Host
+            && binding.lookup == Lookup::Fixed
             && !matches!(binding.kind, BindingKind::Storage { contents: Contents::Counter, .. })
     };
     let own = cx.interface.bindings.iter().filter(is_view);

@@ -3,5 +3,6 @@
 pub mod coherence;
 pub mod divergence;
 pub mod leftovers;
+pub mod limits;
 pub mod linking;
 pub mod requirements;

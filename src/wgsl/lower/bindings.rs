@@ -5,18 +5,25 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dxil::ResourceClass;
+use crate::dxil::{ResourceClass, Stage};
 use crate::finding::{Code, Site};
-use crate::interface::{Binding, BindingKind, Contents, Slot, Source};
+use crate::interface::{Binding, BindingKind, Contents, Lookup, Slot, Source};
 use crate::ir::*;
-use crate::profile::Profile;
-use crate::wgsl::Context;
+use crate::profile::{Options, Profile};
+use crate::wgsl::{Context, stated};
 
 /// WebGPU's default `maxBindingsPerBindGroup`.
 const BINDINGS_PER_GROUP: u32 = 1000;
 /// The registers of spaces 1 to 4 that get a block of bindings each.
 const REGISTERS_PER_SPACE: u32 = 100;
 const FIRST_SCATTERED: u32 = 500;
+/// The bindings of elements that the host chooses, and of what it fills itself.
+const FIRST_RESOLVED: u32 = 600;
+const RESOLVED_PER_STAGE: u32 = 100;
+const FIRST_OF_HOST: u32 = 900;
+const HOST_SLOTS_PER_STAGE: u32 = 20;
+/// Beyond any device, so that the limit refuses it.
+const MAX_GROUP: u32 = 32;
 const COUNTER_GROUP: u32 = 4;
 const SAMPLER_GROUP: u32 = 2;
 
@@ -43,30 +50,61 @@ impl Context<'_> {
     pub fn bind(
         &mut self,
         b: &mut Builder<'_>,
-        resource: ResourceId,
+        id: ResourceId,
         role: Role,
         kind: BindingKind,
         ty: Type,
     ) -> GlobalId {
-        let resource = &b.module[resource];
+        let mut binding = self.describe(b.module, id, role, kind);
+        let Binding { source, count, .. } = binding;
+        let may_share = binding.lookup == Lookup::Fixed
+            && self.next_stage.is_some_and(|next| (next.shares)(source));
+        let shared = may_share.then(|| self.slots.share(source, kind, count)).flatten();
+        binding.slot = shared.unwrap_or_else(|| self.take_slot(b.module, id, role, kind));
+        let mut ty = ty;
+        if count.is_some() {
+            ty =
+                b.module.declare(TypeDecl::BindingArray { element: ty, count: b.module[id].count });
+            b.module.enable(Extension::BindingArrays);
+        }
+        self.declare(b, binding, ty)
+    }
+
+    /// A binding of the resource, with a name of its own and the slot that it would like.
+    pub fn describe(
+        &self,
+        module: &mut Module,
+        id: ResourceId,
+        role: Role,
+        kind: BindingKind,
+    ) -> Binding {
+        let resource = &module[id];
         let name_hint = match role {
             Role::Main => resource.name.clone(),
             Role::Counter => format!("{}_counter", resource.name),
             Role::Extra(word) => format!("{}_{word}", resource.name),
         };
-        let (source, count) = (resource.source, resource.count.filter(|&count| count > 1));
-        let preferred = preferred_slot(resource, role, kind, self.options.profile);
-        let may_share = self.next_stage.is_some_and(|next| (next.shares)(source));
-        let shared = may_share.then(|| self.slots.share(source, kind, count)).flatten();
-        let slot =
-            shared.unwrap_or_else(|| self.take_slot(preferred, resource, &b.module.resources));
-        let ty = count
-            .map_or(ty, |count| b.module.declare(TypeDecl::BindingArray { element: ty, count }));
-        if count.is_some() {
-            b.module.enable(Extension::BindingArrays);
+        let count = match resource.lookup {
+            Lookup::Unsized { least } => Some(least),
+            Lookup::Every { .. } => None,
+            _ => resource.count.filter(|&count| count > 1),
+        };
+        let sampler = self
+            .sampler_state(resource)
+            .map(|it| if self.emulates(&it) { it.for_webgpu() } else { it });
+        // The slots of one array take one format.
+        let named =
+            resource.array.filter(|_| matches!(resource.lookup, Lookup::Slot { .. })).unwrap_or(id);
+        Binding {
+            slot: self.preferred_slot(module, id, role, kind),
+            source: resource.source,
+            kind,
+            count,
+            lookup: resource.lookup.clone(),
+            resource: module[named].name.clone(),
+            sampler,
+            name: module.names.claim(&name_hint),
         }
-        let name = b.module.names.claim(&name_hint);
-        self.declare(b, Binding { name, slot, source, kind, count }, ty)
     }
 
     /// Declares a binding that no Direct3D view stands behind, at a slot of the caller's choice.
@@ -75,12 +113,41 @@ impl Context<'_> {
         b: &mut Builder<'_>,
         name_hint: &str,
         slot: Slot,
-        kind: BindingKind,
+        (kind, lookup): (BindingKind, Lookup),
         ty: Type,
     ) -> GlobalId {
-        let slot = self.slots.take(slot, |_| false).unwrap_or(slot);
-        let name = b.module.names.claim(name_hint);
-        self.declare(b, Binding { name, slot, source: Source::Host, kind, count: None }, ty)
+        let slot = self.slots.take(slot, |it| is_mapped(self.options, it)).unwrap_or(slot);
+        let binding = Binding::of_host(b.module.names.claim(name_hint), slot, kind, lookup);
+        self.declare(b, binding, ty)
+    }
+
+    /// A slot in `group` for what the host fills. Each stage has its own, so that stages that are
+    /// translated apart do not meet there.
+    pub fn host_slot(&self, group: u32) -> Slot {
+        Slot { group, binding: FIRST_OF_HOST + HOST_SLOTS_PER_STAGE * self.side() }
+    }
+
+    /// Declares rows of four words that the host fills.
+    pub fn bind_host_rows(
+        &mut self,
+        b: &mut Builder<'_>,
+        name_hint: &str,
+        lookup: Lookup,
+        rows: u32,
+    ) -> GlobalId {
+        let row = Type::Vector(Scalar::U32, 4);
+        let ty = if rows == 1 {
+            row
+        } else {
+            b.module.declare(TypeDecl::Array { element: row, count: Some(rows) })
+        };
+        let kind = BindingKind::Uniform { size: 16 * rows, contents: Contents::FromHost };
+        self.bind_host(b, name_hint, self.host_slot(0), (kind, lookup), ty)
+    }
+
+    /// 1 after the rasteriser, and 0 before it.
+    fn side(&self) -> u32 {
+        (self.entry.stage == Stage::Pixel).into()
     }
 
     fn declare(&mut self, b: &mut Builder<'_>, binding: Binding, ty: Type) -> GlobalId {
@@ -95,19 +162,54 @@ impl Context<'_> {
         id
     }
 
-    fn take_slot(&mut self, preferred: Slot, resource: &Resource, all: &[Resource]) -> Slot {
-        // One that makes way for the next stage must not push the other registers of its own along.
+    fn preferred_slot(
+        &self,
+        module: &Module,
+        id: ResourceId,
+        role: Role,
+        kind: BindingKind,
+    ) -> Slot {
+        let slot = usual_slot(&module[id], role, kind, self.options.profile);
+        match module[id].lookup {
+            Lookup::Computed(_) | Lookup::Slot { .. } => {
+                Slot { binding: FIRST_RESOLVED + RESOLVED_PER_STAGE * self.side(), ..slot }
+            }
+            _ => slot,
+        }
+    }
+
+    fn take_slot(
+        &mut self,
+        module: &Module,
+        id: ResourceId,
+        role: Role,
+        kind: BindingKind,
+    ) -> Slot {
+        let (resource, all, options) = (&module[id], &module.resources, self.options);
+        if let Some(slot) = mapped_slot(options, module, id).filter(|_| role == Role::Main) {
+            if !self.slots.taken.insert(slot) {
+                let message = format!("binding {} of group {} is taken", slot.binding, slot.group);
+                self.findings.report(Code::BindingClash, site_of(resource), message);
+            }
+            return slot;
+        }
+        let preferred = self.preferred_slot(module, id, role, kind);
+        let is_resolved = matches!(resource.lookup, Lookup::Computed(_) | Lookup::Slot { .. });
+        // One that makes way must not push the other registers of its own stage along.
         let is_spared = |slot: Slot| {
-            let mut others = all.iter().filter(|other| other.class == resource.class);
+            let mut others = all
+                .iter()
+                .filter(|other| other.class == resource.class && other.lookup == Lookup::Fixed);
             let is_own = |other: &Resource| preferred_binding(other, false) == slot.binding;
-            self.next_stage.is_some() && slot != preferred && others.any(is_own)
+            let makes_way = is_resolved || self.next_stage.is_some() && slot != preferred;
+            is_mapped(options, slot) || makes_way && others.any(is_own)
         };
         let slot = self.slots.take(preferred, is_spared);
         // The linking pass explains a register that has a binding in each stage.
         let mut of_next_stage = self.slots.reserved.get(&resource.source).into_iter().flatten();
         let is_explained = of_next_stage.any(|binding| binding.slot == preferred);
         let (code, message) = match slot {
-            Some(slot) if slot == preferred || is_explained => return slot,
+            Some(slot) if slot == preferred || is_explained || is_resolved => return slot,
             Some(Slot { group, binding }) => (
                 Code::MovedBinding,
                 format!(
@@ -133,7 +235,9 @@ impl Slots {
 
     fn share(&mut self, source: Source, kind: BindingKind, count: Option<u32>) -> Option<Slot> {
         let reserved = self.reserved.get_mut(&source)?;
-        let at = reserved.iter().position(|it| it.kind == kind && it.count == count)?;
+        let at = reserved
+            .iter()
+            .position(|it| it.kind == kind && it.count == count && it.lookup == Lookup::Fixed)?;
         Some(reserved.remove(at).slot)
     }
 
@@ -161,7 +265,24 @@ pub fn site_of(resource: &Resource) -> Site {
     })
 }
 
-fn preferred_slot(resource: &Resource, role: Role, kind: BindingKind, profile: Profile) -> Slot {
+/// Where the binding map puts it. The elements of an array follow each other from the array's binding.
+fn mapped_slot(options: &Options, module: &Module, id: ResourceId) -> Option<Slot> {
+    let resource = &module[id];
+    let of_element = || {
+        let array = &module[resource.array.filter(|_| resource.lookup == Lookup::Fixed)?];
+        let ([group, first], step) =
+            (stated::of_one(&options.bindings, array)?, resource.source.after(array.source)?);
+        Some([group, first.checked_add(step)?])
+    };
+    let [group, binding] = stated::of_one(&options.bindings, resource).or_else(of_element)?;
+    Some(Slot { group: group.min(MAX_GROUP), binding })
+}
+
+fn is_mapped(options: &Options, slot: Slot) -> bool {
+    options.bindings.values().any(|&it| it == [slot.group, slot.binding])
+}
+
+fn usual_slot(resource: &Resource, role: Role, kind: BindingKind, profile: Profile) -> Slot {
     let group = match (resource.class, kind) {
         (_, BindingKind::Storage { contents: Contents::Constants, .. }) => 1,
         (ResourceClass::Cbv, _) => 0,

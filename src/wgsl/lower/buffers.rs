@@ -26,6 +26,7 @@ struct Buffer {
     /// `None` for a raw buffer.
     stride: Option<u32>,
     atomics: Vec<Atomic>,
+    is_pooled: bool,
     has_wide_atomics: bool,
     has_partial_words: bool,
     storage: Option<Storage>,
@@ -80,13 +81,15 @@ impl Buffer {
             .shape
             .stride
             .filter(|&stride| stride > 0 && resource.shape.kind != ResourceKind::RawBuffer);
+        let is_pooled = cx.is_pooled(resource, Role::Main);
         let is_typable = resource.shape.kind == ResourceKind::StructuredBuffer
+            && !is_pooled
             && !resource.shape.globally_coherent;
         let layout = resource.layout.as_ref().zip(stride).filter(|_| is_typable);
         let shape = layout.and_then(|(layout, stride)| {
             Converter { cx, is_uniform: false }.element(layout, stride, u32::MAX)
         });
-        Self { shape, stride, ..Self::default() }
+        Self { shape, stride, is_pooled, ..Self::default() }
     }
 
     fn observe(&mut self, cx: &Context<'_>, function: &Function, ranges: &Ranges, inst: &Inst) {
@@ -95,7 +98,8 @@ impl Buffer {
             (Op::BufferAtomic(atomic), _) => {
                 self.atomics.push(atomic);
                 let is_allowed = cx.options.allows(crate::profile::Feature::Int64Atomics)
-                    && cx.has_native(Scalar::U64);
+                    && cx.has_native(Scalar::U64)
+                    && !self.is_pooled;
                 self.has_wide_atomics |= is_allowed && inst.ty.scalar() == Some(Scalar::U64);
                 false
             }
@@ -120,7 +124,11 @@ impl Buffer {
         let resource = &b.module[id];
         let is_writable = resource.class == ResourceClass::Uav;
         let is_coherent = is_writable && resource.shape.globally_coherent;
-        let contents = self.stride.map_or(Contents::Raw, |stride| Contents::Structured { stride });
+        let contents = match self.stride {
+            Some(stride) => Contents::Structured { stride },
+            None if resource.class == ResourceClass::Cbv => Contents::Constants,
+            None => Contents::Raw,
+        };
         let decl = match &self.shape {
             Some(shape) => {
                 let (element, element_bytes) = (shape.declare(b.module), shape.stride());
@@ -137,7 +145,9 @@ impl Buffer {
                 let word = if self.has_wide_atomics { Scalar::U64 } else { Scalar::U32 };
                 let whole_words = self.stride.filter(|stride| stride.is_multiple_of(word.bytes()));
                 StorageDecl {
-                    element: Type::Scalar(word.with_sign(prefers_signed(&self.atomics))),
+                    element: Type::Scalar(
+                        word.with_sign(prefers_signed(&self.atomics) && !self.is_pooled),
+                    ),
                     element_bytes: word.bytes(),
                     words: whole_words.map_or(1, |stride| stride / word.bytes()),
                     is_writable,
@@ -366,6 +376,7 @@ impl Access<'_> {
 
 fn lower_counters(module: &mut Module, cx: &mut Context<'_>) {
     let mut counters: FxHashMap<ResourceId, GlobalId> = FxHashMap::default();
+    let mut pooled: FxHashMap<ResourceId, Storage> = FxHashMap::default();
     let is_update = |inst: &Inst| inst.op == Op::Dx(DxOp::BufferUpdateCounter);
     module.rewrite_if(is_update, |b, inst| {
         let (resource, slot) = b.handle(inst.arg(0))?;
@@ -377,6 +388,33 @@ fn lower_counters(module: &mut Module, cx: &mut Context<'_>) {
                 "a counter's step must be a constant",
             ));
         };
+        let is_increment = step as i8 > 0;
+        // Direct3D's decrement yields the new value.
+        let result = |b: &mut Builder<'_>, old| {
+            if is_increment { old } else { b.math_with(Math::ISub, old, 1) }
+        };
+        if cx.is_pooled(&b.module[resource], Role::Counter) {
+            let decl = StorageDecl {
+                element: Type::U32,
+                element_bytes: 4,
+                words: 1,
+                is_writable: true,
+                is_atomic: true,
+                contents: Contents::Counter,
+            };
+            let storage = *pooled
+                .entry(resource)
+                .or_insert_with(|| Storage::bind(cx, b, resource, Role::Counter, decl));
+            let (at, one) = (Address::new(slot, b.u32(0)), b.u32(1));
+            let old = storage.atomic(
+                b,
+                at,
+                if is_increment { Atomic::Add } else { Atomic::Sub },
+                one,
+                Value::ABSENT,
+            );
+            return Some(result(b, old));
+        }
         let global = *counters.entry(resource).or_insert_with(|| {
             let mut ty = b.module.declare(TypeDecl::Atomic(Scalar::U32));
             if slot != Value::ABSENT {
@@ -393,11 +431,9 @@ fn lower_counters(module: &mut Module, cx: &mut Context<'_>) {
         if slot != Value::ABSENT {
             counter = b.member(counter, 0);
         }
-        let is_increment = step as i8 > 0;
         let args = [b.address_of(counter), b.u32(1)];
         let step = if is_increment { BuiltIn::AtomicAdd } else { BuiltIn::AtomicSub };
         let old = b.built_in(step, Type::U32, &args);
-        // Direct3D's decrement yields the new value.
-        Some(if is_increment { old } else { b.math_with(Math::ISub, old, 1) })
+        Some(result(b, old))
     });
 }

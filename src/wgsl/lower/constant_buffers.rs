@@ -11,12 +11,13 @@ use super::layout::{Converter, find_scalars_in_use};
 use super::overrun::{Overrun, fill_gaps};
 use super::storage::{guarded, wrap_in_struct, zero_text};
 use super::words;
+use crate::dxil::ResourceClass;
 use crate::finding::Code;
 use crate::interface::{BindingKind, Contents, Source};
 use crate::ir::*;
 use crate::opt::members::{Linear, Path, Shape, Step, follow};
 use crate::opt::ranges::Ranges;
-use crate::wgsl::Context;
+use crate::wgsl::{Context, stated};
 
 const ROW_BYTES: u32 = 16;
 /// Direct3D's limit, and WebGPU's default.
@@ -28,6 +29,7 @@ struct Buffer {
     rows: u32,
     declared_bytes: u32,
     is_bound_larger: bool,
+    is_size_stated: bool,
     /// The offsets of the arrays whose index may wrap around, as a negative one does.
     wrapping: FxHashSet<u32>,
     global: Option<GlobalId>,
@@ -39,6 +41,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         return;
     }
     let is_load = |inst: &Inst| inst.op == Op::ConstantLoad;
+    read_pooled_as_raw(module, cx);
     let mut buffers: FxHashMap<ResourceId, Buffer> = FxHashMap::default();
     let mut all_ranges = Vec::new();
     for function in &module.functions {
@@ -51,7 +54,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         {
             let Op::Handle(resource) = function[inst.arg(0)].op else { continue };
             let buffer =
-                buffers.entry(resource).or_insert_with(|| Buffer::new(cx, &module[resource]));
+                buffers.entry(resource).or_insert_with(|| Buffer::new(cx, module, resource));
             buffer.observe(function, ranges, inst);
         }
         all_ranges.push(ranges);
@@ -66,13 +69,39 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     });
 }
 
+/// A pool holds plain words, so `buffers` takes over.
+fn read_pooled_as_raw(module: &mut Module, cx: &Context<'_>) {
+    if !module
+        .resources
+        .iter()
+        .any(|it| it.class == ResourceClass::Cbv && cx.is_pooled(it, Role::Main))
+    {
+        return;
+    }
+    module.rewrite_if(
+        |inst| inst.op == Op::ConstantLoad,
+        |b, inst| {
+            b.handle(inst.arg(0)).filter(|&(id, _)| cx.is_pooled(&b.module[id], Role::Main))?;
+            let row = b.math_with(Math::UMin, inst.arg(1), (MAX_BYTES / ROW_BYTES).into());
+            let start = b.math_with(Math::IMul, row, ROW_BYTES.into());
+            Some(b.emit(Op::BufferLoad, inst.ty, &[inst.arg(0), start, inst.arg(2)]))
+        },
+    );
+}
+
 impl Buffer {
-    fn new(cx: &mut Context<'_>, resource: &Resource) -> Self {
+    fn new(cx: &mut Context<'_>, module: &Module, id: ResourceId) -> Self {
+        let resource = &module[id];
         let declared = resource.shape.size.unwrap_or(0);
         let bound = match resource.source {
-            Source::Register(register) => cx.options.bound.get(&register).copied().unwrap_or(0),
-            _ => 0,
+            Source::Register(register) => cx.options.bound.get(&register).copied(),
+            _ => None,
         };
+        let by_name = || {
+            stated::of_one(&cx.options.bounds_by_name, resource)
+                .filter(|_| resource.count == Some(1))
+        };
+        let (is_size_stated, bound) = bound.or_else(by_name).map_or((false, 0), |it| (true, it));
         if declared > MAX_BYTES {
             let message = format!(
                 "the constant buffer declares {declared} bytes, of which a shader can see {MAX_BYTES}"
@@ -88,7 +117,15 @@ impl Buffer {
         let shape = shape.filter(|shape| matches!(shape, Shape::Struct { .. }));
         let is_bound_larger = rows > declared.div_ceil(ROW_BYTES);
         let wrapping = FxHashSet::default();
-        Self { shape, rows, declared_bytes: declared, is_bound_larger, wrapping, global: None }
+        Self {
+            shape,
+            rows,
+            declared_bytes: declared,
+            is_bound_larger,
+            is_size_stated,
+            wrapping,
+            global: None,
+        }
     }
 
     fn path(&self, function: &Function, inst: &Inst) -> Option<Path> {
@@ -176,6 +213,16 @@ impl Buffer {
         *self.global.insert(cx.bind(b, resource, Role::Main, kind, ty))
     }
 
+    fn note_open_end(&self, cx: &mut Context<'_>, resource: &Resource) {
+        if !self.is_size_stated && self.rows * ROW_BYTES < MAX_BYTES {
+            let message = format!(
+                "an index may pass its {} declared bytes, and reads 0 there",
+                self.declared_bytes
+            );
+            cx.findings.report(Code::AssumedBound, site_of(resource), message);
+        }
+    }
+
     fn load(
         &mut self,
         cx: &mut Context<'_>,
@@ -190,6 +237,7 @@ impl Buffer {
             let path = self.path(b.function, inst)?;
             let (base, rest) = match (path.first_unproven(b.function, ranges, 0), &path.steps[..]) {
                 (Some(1), [Step::Member(member), Step::Element(index, count), rest @ ..]) => {
+                    self.note_open_end(cx, &b.module[resource]);
                     let index = index.build(b);
                     let array = Array {
                         member: Some(*member),
@@ -209,6 +257,7 @@ impl Buffer {
             let rows = follow(b, buffer, member.map(Step::Member).as_slice());
             b.index(rows, index)
         } else {
+            self.note_open_end(cx, &b.module[resource]);
             let array = Array { member, count: self.rows, overrun: None };
             guarded_element(b, (global, slot), array, index)
         };

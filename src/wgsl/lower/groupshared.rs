@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::storage::{Address, Storage, prefers_signed, require_64_bit_atomics};
+use super::storage::{Address, Storage, changes_nothing, prefers_signed, require_64_bit_atomics};
 use crate::ir::*;
 use crate::opt::ranges::Ranges;
 use crate::profile::Feature;
@@ -118,6 +118,9 @@ fn access(
                 return Some(b.emit(Op::StandIn, inst.ty, &inst.args));
             }
             Some(match storage.built_in_for(atomic).filter(|_| is_proven) {
+                Some(_) if changes_nothing(b, atomic, inst.arg(1)) => {
+                    call(b, BuiltIn::AtomicLoad, storage.element, Value::ABSENT)
+                }
                 Some(built_in) => call(b, built_in, storage.element, inst.arg(1)),
                 None => storage.atomic(b, at, atomic, inst.arg(1), inst.arg(2)),
             })

@@ -6,7 +6,9 @@
 use crate::dxil::{self, Layout};
 use crate::ir::*;
 use crate::opt::members::{Field, Shape, held_scalar};
+use crate::profile::Dialect;
 use crate::wgsl::Context;
+use crate::wgsl::checks::limits::MAX_STRUCT_MEMBERS;
 
 /// Uniform buffers align arrays and structs to this.
 const ROW_BYTES: u32 = 16;
@@ -235,6 +237,9 @@ impl Converter<'_, '_> {
                     shape: Shape::Number(Scalar::U32, 1),
                 },
             );
+        }
+        if fields.len() > MAX_STRUCT_MEMBERS && self.cx.options.dialect() == Dialect::Standard {
+            return None;
         }
         let end = fields.last().and_then(|last| last.offset.checked_add(last.shape.size()))?;
         let size =

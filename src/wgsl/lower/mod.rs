@@ -14,6 +14,7 @@ pub mod guards;
 pub mod handles;
 mod layout;
 mod overrun;
+pub mod pools;
 pub mod ray_queries;
 pub mod stage;
 mod storage;

@@ -13,7 +13,7 @@ use crate::wgsl::Context;
 /// What a storage buffer holds.
 #[derive(Clone, Copy)]
 pub struct StorageDecl {
-    /// For an atomic buffer, an integer scalar; its sign is the one whose min and max are direct.
+    /// In a pool, `u32`. For an atomic buffer, an integer scalar; its sign is the one whose min and max are direct.
     pub element: Type,
     pub element_bytes: u32,
     /// With more than one, each element is an array of this many, and an address has an offset.
@@ -47,6 +47,8 @@ pub struct Storage {
     has_offsets: bool,
     /// `None` for a buffer, whose length is known only at run time.
     fixed_length: Option<u32>,
+    /// In a pool: the helper that finds it, and the words in each element.
+    pooled: Option<(CalleeId, u32)>,
 }
 
 impl Storage {
@@ -58,19 +60,40 @@ impl Storage {
         decl: StorageDecl,
     ) -> Self {
         let StorageDecl { element, words, is_writable, is_atomic, contents, .. } = decl;
+        let (has_slots, has_offsets) = (b.module[resource].count != Some(1), words > 1);
+        let kind =
+            BindingKind::Storage { is_writable, min_size: decl.element_bytes * words, contents };
+        if cx.is_pooled(&b.module[resource], role) {
+            let member = cx.add_to_pool(b, resource, role, kind);
+            let (global, pooled) = (member.pool, Some((member.place, words)));
+            return Self {
+                global,
+                element,
+                is_atomic: is_writable,
+                has_slots,
+                has_offsets,
+                fixed_length: None,
+                pooled,
+            };
+        }
         let mut ty = stored_type(b, element, is_atomic);
         if words > 1 {
             ty = b.module.declare(TypeDecl::Array { element: ty, count: Some(words) });
         }
         ty = b.module.declare(TypeDecl::Array { element: ty, count: None });
-        let has_slots = b.module[resource].count != Some(1);
         if has_slots {
             ty = wrap_in_struct(b.module, resource, ty);
         }
-        let kind =
-            BindingKind::Storage { is_writable, min_size: decl.element_bytes * words, contents };
         let global = cx.bind(b, resource, role, kind, ty);
-        Self { global, element, is_atomic, has_slots, has_offsets: words > 1, fixed_length: None }
+        Self {
+            global,
+            element,
+            is_atomic,
+            has_slots,
+            has_offsets,
+            fixed_length: None,
+            pooled: None,
+        }
     }
 
     /// A groupshared variable; with one cell, it is no array.
@@ -88,7 +111,15 @@ impl Storage {
         let global =
             b.module.add_global(Global::new(name, ty, AddressSpace::Workgroup, variable.origin));
         let fixed_length = Some(variable.cells);
-        Self { global, element, is_atomic, has_slots: false, has_offsets: false, fixed_length }
+        Self {
+            global,
+            element,
+            is_atomic,
+            has_slots: false,
+            has_offsets: false,
+            fixed_length,
+            pooled: None,
+        }
     }
 
     fn array(&self, b: &mut Builder<'_>, slot: Value) -> Value {
@@ -100,6 +131,11 @@ impl Storage {
     pub fn length(&self, b: &mut Builder<'_>, slot: Value) -> Value {
         if let Some(length) = self.fixed_length {
             return b.u32(length);
+        }
+        if let Some((place, words)) = self.pooled {
+            let place = b.call(place, &[slot][..self.has_slots.into()]);
+            let size = b.lane(place, 1);
+            return if words == 1 { size } else { b.math_with(Math::UDiv, size, words.into()) };
         }
         let array = self.array(b, slot);
         let pointer = b.address_of(array);
@@ -121,10 +157,16 @@ impl Storage {
     }
 
     /// WGSL that reads a constant address without a guard, for a helper with a `slot` parameter.
-    pub fn read_text(&self, w: &mut HelperWriter<'_>, index: u32, offset: u32) -> String {
+    pub fn read_text(&self, w: &mut HelperWriter<'_>, index: u32, word: u32) -> String {
         let slot = if self.has_slots { "[slot].items" } else { "" };
-        let offset = if self.has_offsets { format!("[{offset}]") } else { String::new() };
-        let place = format!("{}{slot}[{index}]{offset}", w.global(self.global));
+        let offset = if self.has_offsets { format!("[{word}]") } else { String::new() };
+        let place = match self.pooled {
+            Some((place, words)) => {
+                let start = self.place_text(w, place);
+                format!("{}[{start}.x + {}]", w.global(self.global), index * words + word)
+            }
+            None => format!("{}{slot}[{index}]{offset}", w.global(self.global)),
+        };
         if self.is_atomic {
             format!("{}(&{place})", w.built_in(BuiltIn::AtomicLoad))
         } else {
@@ -132,8 +174,18 @@ impl Storage {
         }
     }
 
+    fn place_text(&self, w: &mut HelperWriter<'_>, place: CalleeId) -> String {
+        w.helper(place) + if self.has_slots { "(slot)" } else { "()" }
+    }
+
+    /// One that no other storage has.
     pub fn name<'m>(&self, module: &'m Module) -> &'m str {
-        &module[self.global].name
+        match self.pooled {
+            Some((place, _)) => {
+                module[place].name.strip_prefix("place_of_").unwrap_or(&module[place].name)
+            }
+            None => &module[self.global].name,
+        }
     }
 
     pub fn load(&self, b: &mut Builder<'_>, at: Address) -> Value {
@@ -204,6 +256,9 @@ impl Storage {
         value: Value,
         comparand: Value,
     ) -> Value {
+        if changes_nothing(b, atomic, value) {
+            return self.load(b, at);
+        }
         let operands = [("value", value), ("comparand", comparand)];
         let operands = &operands[..if atomic == Atomic::CompareExchange { 2 } else { 1 }];
         let other_sign = self.element.with_sign(!self.element.is_signed());
@@ -265,8 +320,8 @@ impl Storage {
         let address = address.into_iter().filter(|part| part.2);
         let mut args: Args = address.clone().map(|part| part.1).collect();
         args.extend(operands.iter().map(|part| part.1));
-        b.call_accessor((self.global, verb), &args, |b| {
-            let name_hint = [verb, " ", &b.module[self.global].name].concat();
+        let define = |b: &mut Builder<'_>| {
+            let name_hint = [verb, " ", self.name(b.module)].concat();
             b.module.helper(&name_hint, effect, b.origin, |w| {
                 let params = address.map(|part| (part.0, Type::U32));
                 let params = params.chain(operands.iter().map(|part| (part.0, self.element)));
@@ -278,7 +333,12 @@ impl Storage {
                 }
                 text + "\n}"
             })
-        })
+        };
+        if self.pooled.is_some() {
+            let callee = define(b);
+            return b.call(callee, &args);
+        }
+        b.call_accessor((self.global, verb), &args, define)
     }
 
     fn guarded_access(
@@ -286,6 +346,23 @@ impl Storage {
         w: &mut HelperWriter<'_>,
         access: impl FnOnce(&mut HelperWriter<'_>, &str) -> String,
     ) -> String {
+        if let Some((place, words)) = self.pooled {
+            let (length, word) = match words {
+                1 => ("pooled.y".to_owned(), "index".to_owned()),
+                _ => (
+                    format!("pooled.y / {words}"),
+                    format!("index * {words} + min(offset, {})", words - 1),
+                ),
+            };
+            let (found, element) = (
+                self.place_text(w, place),
+                format!("{}[pooled.x + {word}]", w.global(self.global)),
+            );
+            return format!(
+                "    let pooled = {found};\n{}",
+                guarded(&format!("index < {length}"), &access(w, &element))
+            );
+        }
         let (name, slot) =
             (&*w.global(self.global), if self.has_slots { "[slot].items" } else { "" });
         let condition = match self.fixed_length {
@@ -320,6 +397,17 @@ pub fn zero_text(w: &mut HelperWriter<'_>, ty: Type) -> String {
 pub fn wrap_in_struct(module: &mut Module, resource: ResourceId, ty: Type) -> Type {
     let members = vec![Member::new("items", ty)];
     module.declare_struct(&format!("{}_buffer", module[resource].name), members)
+}
+
+/// Such an atomic only reads. As a load, it can be seen to give a whole group one value.
+pub fn changes_nothing(b: &Builder<'_>, atomic: Atomic, value: Value) -> bool {
+    use Atomic::*;
+    let (bits, all_ones) = (b.const_bits(value), b.ty(value).scalar().map(Scalar::mask));
+    match atomic {
+        Add | Sub | Or | Xor | UMax => bits == Some(0),
+        And | UMin => bits.is_some() && bits == all_ones,
+        SMin | SMax | Exchange | CompareExchange => false,
+    }
 }
 
 /// Whether memory with these atomics is best declared signed.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 const MAX_FILES: usize = 2048;
 const MAX_BYTES_READ: u64 = 16 << 20;
 
-/// Every `#include` with a literal name, at any depth and whatever the `#if` around it. The places
+/// Every `#include` with a literal name or one from a macro, at any depth and whatever the `#if` around it. The places
 /// that dxc tries in vain are among them, since a file that appears there changes the result.
 pub fn includes(source: &Path, dxc_arguments: &[String]) -> BTreeSet<PathBuf> {
     let searched = include_folders(dxc_arguments);
@@ -20,7 +20,10 @@ pub fn includes(source: &Path, dxc_arguments: &[String]) -> BTreeSet<PathBuf> {
         if !file.is_file() || !file.canonicalize().is_ok_and(|real| visited.insert(real)) {
             continue;
         }
-        for name in read(&file).unwrap_or_default().split(['\n', '\r']).filter_map(included) {
+        let text = read(&file).unwrap_or_default();
+        let of_arguments =
+            dxc_arguments.iter().filter(|_| file == source).filter_map(|it| quoted(it));
+        for name in text.split(['\n', '\r']).filter_map(included).chain(of_arguments) {
             let beside = [file.parent(), source.parent()].into_iter().flatten();
             for folder in beside.chain(searched.iter().copied()) {
                 if found.len() == MAX_FILES {
@@ -49,8 +52,18 @@ fn read(file: &Path) -> std::io::Result<String> {
 fn included(line: &str) -> Option<&str> {
     // What is not ASCII before the `#` is a byte-order mark.
     let line = line.trim_start_matches(|it: char| it.is_whitespace() || !it.is_ascii());
-    let rest = line.strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
+    let rest = line.strip_prefix('#')?.trim_start();
+    if let Some(definition) = rest.strip_prefix("define") {
+        return quoted(definition);
+    }
+    let rest = rest.strip_prefix("include")?.trim_start();
     Some(rest.strip_prefix(['"', '<'])?.split_once(['"', '>'])?.0)
+}
+
+/// A macro that stands for one string may be the name in an `#include`.
+fn quoted(definition: &str) -> Option<&str> {
+    let name = definition.split('"').nth(1)?;
+    (name.contains('.') && !name.contains(['(', '%'])).then_some(name)
 }
 
 /// From `-I FOLDER` and `-IFOLDER`.
@@ -65,6 +78,15 @@ fn include_folders(arguments: &[String]) -> Vec<&Path> {
 #[cfg(test)]
 mod tests {
     use std::fs;
+
+    #[test]
+    fn a_macro_may_name_an_include() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |name: &str| folder.path().join(name);
+        fs::write(at("main.hlsl"), "#define FILE \"a.h\"\n#include FILE\n#include OTHER").unwrap();
+        let found = super::includes(&at("main.hlsl"), &["-DOTHER=\"b.h\"".to_owned()]);
+        assert_eq!(found, ["a.h", "b.h"].map(at).into());
+    }
 
     #[test]
     fn includes_are_followed_through_folders_and_cycles() {

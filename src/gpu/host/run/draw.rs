@@ -64,6 +64,11 @@ impl Job<'_> {
         pixel: Option<&Shader>,
     ) -> Result<Outputs, Failure> {
         let (setup, attachments) = (self.setup, self.setup.attachments());
+        if pixel.is_some_and(|it| it.interface.has_two_sources) {
+            return Err(Failure::unsupported(
+                "a run does not blend, so it cannot draw with two sources",
+            ));
+        }
         let mut targets = Vec::new();
         for &(capture, id) in &attachments {
             let outputs = pixel.map_or(&[][..], |it| &it.interface.outputs);

@@ -242,5 +242,5 @@ fn feeder(varyings: &[Varying]) -> (Shader, Vec<Attribute>) {
         inputs,
         ..Interface::default()
     };
-    (Shader { wgsl, interface, views: Vec::new() }, attributes)
+    (Shader { wgsl, interface, fillings: Vec::new() }, attributes)
 }

@@ -14,10 +14,11 @@ pub fn separate_bindings(shaders: &mut [Shader]) -> Result<(), Failure> {
     let attributes = |slot: Slot| format!("@group({}) @binding({})", slot.group, slot.binding);
     // A harness is a pipeline of its own.
     let drawn = shaders.iter_mut().filter(|it| it.interface.harness.is_none());
-    for Shader { wgsl, interface, views } in drawn {
-        for (Binding { slot, kind, name, .. }, views) in interface.bindings.iter_mut().zip(&*views)
+    for Shader { wgsl, interface, fillings } in drawn {
+        for (Binding { slot, kind, name, .. }, filling) in
+            interface.bindings.iter_mut().zip(&*fillings)
         {
-            let (old, meaning) = (*slot, (*kind, views));
+            let (old, meaning) = (*slot, (*kind, filling));
             if *earlier.entry(old).or_insert(meaning) == meaning {
                 continue;
             }

@@ -4,6 +4,7 @@ mod draw;
 mod harnesses;
 mod link;
 mod meshes;
+mod pools;
 mod rays;
 mod resources;
 mod sampler;
@@ -14,10 +15,10 @@ use super::Shader;
 use crate::document::Prepared;
 use crate::gpu::Failure;
 use crate::gpu::queue::Queue;
-use crate::interface::{Binding, PipelineStage};
+use crate::interface::PipelineStage;
 use crate::pipeline::Stages;
 use crate::profile::Profile;
-use crate::run::{Outputs, Setup, Work};
+use crate::run::{Filling, Outputs, Setup, Work};
 
 /// What stays the same for all the submissions of a run.
 struct Job<'a> {
@@ -38,10 +39,13 @@ pub fn run(queue: &Queue, prepared: &Prepared, profile: Profile) -> Result<Outpu
         if let Some(tamper) = queue.gpu.tamper {
             shader.wgsl = tamper(&shader.wgsl);
         }
-        let views = |binding: &Binding| {
-            (0..binding.count.unwrap_or(1)).map(|at| setup.bound_to(binding, at, stage)).collect()
-        };
-        shader.views = shader.interface.bindings.iter().map(views).collect();
+        shader.fillings = setup.fill(&shader.interface, stage).map_err(Failure::unsupported)?;
+        for (binding, filling) in shader.interface.bindings.iter_mut().zip(&shader.fillings) {
+            if let (Some(count), Filling::Views(views)) = (&mut binding.count, filling) {
+                *count = views.len() as u32;
+            }
+        }
+        shader.wgsl = with_wave_size(&shader.wgsl, queue.adapter.max_wave_size);
         Ok::<_, Failure>(shader)
     };
     let mut shaders = prepared
@@ -52,6 +56,17 @@ pub fn run(queue: &Queue, prepared: &Prepared, profile: Profile) -> Result<Outpu
         .collect::<Result<Vec<_>, _>>()?;
     link::separate_bindings(&mut shaders)?;
     Job { queue, shaders, stages: &prepared.stages, setup, profile }.run()
+}
+
+/// The text asks for one size of the shader's range, and the adapter's is known to be in that range.
+fn with_wave_size(wgsl: &str, lanes: u32) -> String {
+    let parts = wgsl
+        .split_once("@subgroup_size(")
+        .and_then(|(before, rest)| Some((before, rest.split_once(')')?.1)));
+    parts.map_or_else(
+        || wgsl.to_owned(),
+        |(before, after)| format!("{before}@subgroup_size({lanes}){after}"),
+    )
 }
 
 impl Job<'_> {

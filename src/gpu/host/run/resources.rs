@@ -1,9 +1,11 @@
 //! One submission of a run: the GPU's copies of a setup's views, made as bindings ask for them.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
+use super::pools::Pool;
 use super::{Job, sampler};
 use crate::gpu::Failure;
 use crate::gpu::host::encoder::{Bindings, Encoder, Image};
@@ -18,7 +20,7 @@ use crate::interface::{
     TEXTURE_HEADER_BYTES, TextureShape,
 };
 use crate::profile::Format;
-use crate::run::{BufferView, Bytes, Outputs, View, ViewId};
+use crate::run::{BufferView, Bytes, Elements, Filling, Outputs, View, ViewId};
 
 /// WebGPU does not let a pass both write a resource and hold it as read-only, so a view has a copy
 /// for each role, which all its bindings in that role share.
@@ -48,13 +50,25 @@ struct Copies<'a> {
     textures: FxHashMap<(ViewId, Role, TextureFormat), TextureIndex>,
     /// The buffers of a harness, where the description does not give them.
     records: BTreeMap<Records, BufferIndex>,
+    /// The writable ones.
+    pools: Vec<(BufferIndex, Pool)>,
     notes: BTreeSet<String>,
 }
 
 /// Each binding, with each view that one of its elements is bound to.
 pub fn bound_views(shader: &Shader) -> impl Iterator<Item = (&Binding, ViewId)> {
-    let bindings = shader.interface.bindings.iter().zip(&shader.views);
-    bindings.flat_map(|(binding, views)| views.iter().flatten().map(move |&id| (binding, id)))
+    shader.interface.bindings.iter().zip(&shader.fillings).flat_map(|(binding, filling)| {
+        match filling {
+            Filling::Views(views) => views.iter().flatten().map(|&id| (binding, id)).collect(),
+            Filling::Pool(members) => {
+                let members = binding.members().iter().zip(members);
+                members
+                    .flat_map(|(member, elements)| elements.iter().map(move |it| (member, it.1)))
+                    .collect()
+            }
+            Filling::Words(_) => Vec::new(),
+        }
+    })
 }
 
 impl<'a> Resources<'a> {
@@ -67,8 +81,8 @@ impl<'a> Resources<'a> {
                 min_sizes.entry(id).and_modify(|it| *it = size.max(*it)).or_insert(size);
             }
         }
-        let (buffers, textures, records, notes) = Default::default();
-        let copies = Copies { job, earlier, min_sizes, buffers, textures, records, notes };
+        let (buffers, textures, records, pools, notes) = Default::default();
+        let copies = Copies { job, earlier, min_sizes, buffers, textures, records, pools, notes };
         Self { encoder: Encoder::new(job.queue.adapter), copies }
     }
 
@@ -104,11 +118,24 @@ impl<'a> Resources<'a> {
     pub fn bind(&mut self, stages: &[&Shader]) -> Result<Bindings, Failure> {
         let interfaces: Vec<_> = stages.iter().map(|it| &it.interface).collect();
         let layout = Layout::new(self.encoder.adapter, &interfaces, &self.unfilterable(stages)?)?;
-        let all = stages.iter().flat_map(|it| it.interface.bindings.iter().zip(&it.views));
-        let views: FxHashMap<_, _> = all.map(|(binding, views)| (binding.slot, views)).collect();
-        layout.bind(&mut self.encoder, |encoder, entry, element| {
-            let view = views.get(&entry.binding.slot).and_then(|it| *it.get(element)?);
-            self.copies.get(encoder, entry, view)
+        let all = stages.iter().flat_map(|it| it.interface.bindings.iter().zip(&it.fillings));
+        let fillings: FxHashMap<_, _> =
+            all.map(|(binding, filling)| (binding.slot, filling)).collect();
+        layout.bind(&mut self.encoder, |encoder, entry @ &Entry { binding, .. }, element| {
+            let buffer = match (fillings.get(&binding.slot), binding.kind) {
+                (Some(Filling::Words(words)), BindingKind::Uniform { size, .. }) => {
+                    encoder.buffer(&bytes_of(words), size.into(), BufferUsage::Uniform)
+                }
+                (Some(Filling::Words(words)), _) => {
+                    encoder.buffer(&bytes_of(words), 0, BufferUsage::Storage)
+                }
+                (Some(Filling::Pool(members)), _) => self.copies.pool(encoder, binding, members)?,
+                (Some(Filling::Views(views)), _) => {
+                    return self.copies.get(encoder, entry, views.get(element).copied().flatten());
+                }
+                (None, _) => return Ok(None),
+            };
+            Ok(Some(Resource::Buffer(buffer)))
         })
     }
 
@@ -132,7 +159,7 @@ impl<'a> Resources<'a> {
         let written = self.copies.textures.iter().filter(|(key, _)| key.1 == Role::Writable);
         let downloads = written.map(|(key, &it)| Ok((key.0, self.encoder.download(it)?)));
         let downloads = downloads.collect::<Result<Vec<_>, Failure>>()?;
-        let Copies { job, earlier, buffers, notes, .. } = &self.copies;
+        let Copies { job, earlier, buffers, pools, notes, .. } = &self.copies;
         let readback = tripwire::submit(job.queue, self.encoder)?;
 
         let mut outputs = Outputs { notes: notes.iter().cloned().collect(), ..Outputs::default() };
@@ -157,6 +184,9 @@ impl<'a> Resources<'a> {
             }
             outputs.views.push((id, Bytes(bytes)));
         }
+        for (buffer, pool) in pools {
+            pool.read_back(readback.bytes(*buffer), job.setup, &mut outputs)?;
+        }
         Ok((outputs.after(earlier), readback))
     }
 }
@@ -169,6 +199,36 @@ impl<'a> Copies<'a> {
 
     fn counter(&self, id: ViewId) -> u32 {
         self.earlier.counters.iter().find(|(other, _)| *other == id).map_or(0, |&(_, value)| value)
+    }
+
+    fn pool(
+        &mut self,
+        encoder: &mut Encoder,
+        binding: &Binding,
+        members: &[Elements],
+    ) -> Result<BufferIndex, Failure> {
+        let pool = Pool::new(binding.members(), members, |member, id| {
+            let Some(view) = self.job.setup.buffer_view(id) else { return Ok(Vec::new()) };
+            match self.texture_with_header(member, id, view) {
+                _ if member.is_counter() => Ok(self.counter(id).to_le_bytes().to_vec()),
+                Some(texture) => Ok(texture),
+                None => Ok(view
+                    .bytes_for(member, self.bytes(id, view))
+                    .map_err(Failure::unsupported)?
+                    .into_owned()),
+            }
+        })?;
+        encoder.adapter.check_limit(
+            &binding.name,
+            "maxStorageBufferBindingSize",
+            pool.bytes.len() as u64,
+        )?;
+        let buffer = encoder.buffer(&pool.bytes, 0, BufferUsage::Storage);
+        if matches!(binding.kind, BindingKind::Storage { is_writable: true, .. }) {
+            encoder.read_back(buffer);
+            self.pools.push((buffer, pool));
+        }
+        Ok(buffer)
     }
 
     /// `None` where the setup has nothing for an element.
@@ -191,7 +251,7 @@ impl<'a> Copies<'a> {
             None => return Ok(None),
             Some((id, View::Buffer(view))) => (id, view),
             Some((_, View::Sampler(it))) => {
-                let state = sampler::resolve(self.job, it, filters)?;
+                let state = sampler::resolve(self.job, binding, it, filters)?;
                 return Ok(Some(Resource::Sampler(encoder.sampler(state))));
             }
             Some((_, &View::Scene(id))) => {
@@ -241,6 +301,11 @@ impl<'a> Copies<'a> {
         key @ (id, role): (ViewId, Role),
         view: &BufferView,
     ) -> Result<BufferIndex, Failure> {
+        if let Cow::Owned(converted) =
+            view.bytes_for(binding, self.bytes(id, view)).map_err(Failure::unsupported)?
+        {
+            return Ok(encoder.buffer(&converted, 16, BufferUsage::Storage));
+        }
         if let Some(&(buffer, _)) = self.buffers.get(&key) {
             return Ok(buffer);
         }

@@ -3,20 +3,24 @@
 use super::Job;
 use crate::gpu::Failure;
 use crate::gpu::submission::{self, AddressMode};
+use crate::interface::{Binding, BindingKind};
 use crate::profile::Profile;
-use crate::run::{Address, Filter, Sampler};
+use crate::run::{Address, Sampler};
 
 const MAX_ANISOTROPY: u32 = 16;
 
 pub fn resolve(
     job: &Job,
-    sampler: &Sampler,
+    binding: &Binding,
+    described: &Sampler,
     may_filter: bool,
 ) -> Result<submission::Sampler, Failure> {
+    let mut sampler = binding.sampler.as_ref().unwrap_or(described).clone();
+    if let BindingKind::Sampler { is_nearest: true, .. } = binding.kind {
+        sampler = sampler.unfiltered();
+    }
     let has_borders = job.profile != Profile::Browser && job.queue.adapter.has_border_colours;
     let uses_border = sampler.address.contains(&Address::Border);
-    let filters =
-        [sampler.min_filter, sampler.mag_filter, sampler.mip_filter].contains(&Filter::Linear);
     let lacks = [
         (uses_border && !has_borders, "a border colour, which WebGPU's samplers lack"),
         (
@@ -26,7 +30,7 @@ pub fn resolve(
         (sampler.lod_bias != 0.0, "a mip bias, which WebGPU's samplers lack"),
         (sampler.is_min_max, "a minimum or maximum filter, which WebGPU's samplers lack"),
         (
-            filters && !may_filter,
+            sampler.filters() && !may_filter,
             "a linear filter, but the adapter cannot filter its texture's format",
         ),
     ];

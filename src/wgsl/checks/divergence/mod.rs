@@ -4,6 +4,7 @@
 //!
 //! Needs: waves and variables lowered, and scalars not yet gathered into vectors.
 
+mod early_returns;
 mod reloads;
 mod split;
 mod unconditional;
@@ -74,7 +75,16 @@ pub fn check(module: &mut Module, cx: &mut Context<'_>) {
     if !doubtful.iter().any(|id| traits[id.index()].is_under(Rule::Barrier)) {
         return;
     }
-    let graph = Graph::spread(module, traits, group, Question::Barrier);
+    let mut graph = Graph::spread(module, traits, group, Question::Barrier);
+    if graph.has_split_barrier() && cx.options.emulation {
+        if let Some((masked, origin)) = early_returns::keep_alive(module, traits, group) {
+            *module = masked;
+            let message =
+                "threads that return here stay for the barriers, with their effects masked";
+            cx.findings.report(Code::KeptAlive, module.origins.site(origin), message);
+        }
+        graph = Graph::spread(module, traits, group, Question::Barrier);
+    }
     let code = match cx.options.dialect() {
         Dialect::Standard => Code::DivergentBarrier,
         Dialect::Naga => Code::UndefinedBarrier,
@@ -120,6 +130,10 @@ fn deciding_a_wait(function: &Function) -> Vec<bool> {
 }
 
 impl<'a> Graph<'a> {
+    fn has_split_barrier(&self) -> bool {
+        self.barriers.iter().any(|&(block, _)| self.taint.blame(block).is_some())
+    }
+
     fn spread(
         module: &'a Module,
         traits: &'a [Traits],

@@ -65,6 +65,7 @@ impl Context<'_> {
     pub fn has_native(&self, scalar: Scalar) -> bool {
         optional_type(scalar)
             .is_none_or(|optional| optional.features.iter().all(|&f| self.options.allows(f)))
+            && !(self.options.relaxed && scalar == Scalar::F16)
     }
 }
 
@@ -73,11 +74,16 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     if uses.is_empty() {
         return;
     }
+    module.has_wide_halves = cx.options.relaxed;
     let mut emulated = Emulated::default();
     let mut noted = Vec::new();
     for optional in &OPTIONAL_TYPES {
         let Some(sites) = uses.get(&optional.scalar) else { continue };
         let is_native = cx.has_native(optional.scalar);
+        if cx.options.relaxed && optional.scalar == Scalar::F16 {
+            emulated.add(Scalar::F16);
+            continue;
+        }
         if !is_native && cx.options.emulation {
             emulated.add(optional.scalar);
             // An instruction keeps one finding of a code, so each type needs its own.

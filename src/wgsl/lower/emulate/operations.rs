@@ -22,6 +22,9 @@ pub fn build(b: &mut Builder<'_>, math: Math, from: Scalar, to: Scalar, args: &[
 }
 
 pub fn round_to_half(b: &mut Builder<'_>, value: Value) -> Value {
+    if b.module.has_wide_halves {
+        return value;
+    }
     b.call_library(Library::RoundToHalf, &[value])
 }
 

@@ -6,6 +6,7 @@
 mod helpers;
 mod precise;
 
+use crate::finding::{Code, Site};
 use crate::ir::*;
 use crate::opt::ranges::Ranges;
 use crate::opt::splats;
@@ -15,6 +16,12 @@ use crate::wgsl::spelling::Spelling;
 use helpers::Guard;
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
+    let is_relaxed = cx.options.relaxed;
+    if is_relaxed {
+        let message =
+            "results may differ where a value is NaN, and halves are more precise than in Direct3D";
+        cx.findings.report(Code::Relaxed, Site::Module, message);
+    }
     let keeps_precise = cx.options.emulation;
     if !keeps_precise {
         precise::report(module, cx);
@@ -42,12 +49,30 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
                     return None;
                 }
                 let range = ranges.of_result(b.function, inst);
-                let value = replace(b, &ranges, math, inst);
+                let unguarded = is_relaxed.then(|| without_nan_guard(b, math, inst)).flatten();
+                let value = unguarded.unwrap_or_else(|| replace(b, &ranges, math, inst));
                 ranges.record(b.function, value, range);
                 Some(value)
             },
         );
     });
+}
+
+fn without_nan_guard(b: &mut Builder<'_>, math: Math, inst: &Inst) -> Option<Value> {
+    use Math::*;
+    let to = inst.ty.scalar()?;
+    Some(match math {
+        FMin => b.math(MinOfNumbers, &inst.args),
+        FMax => b.math(MaxOfNumbers, &inst.args),
+        Saturate => b.math(SaturateNumber, &inst.args),
+        FClamp => {
+            let raised = b.math(MaxOfNumbers, &inst.args[..2]);
+            b.math(MinOfNumbers, &[raised, inst.arg(2)])
+        }
+        FToU if to.bits() == 32 => b.convert(FToUInRange, to, inst.arg(0)),
+        FToS if to.bits() == 32 => b.convert(FToSInRange, to, inst.arg(0)),
+        _ => return None,
+    })
 }
 
 fn replace(b: &mut Builder<'_>, ranges: &Ranges, math: Math, inst: &Inst) -> Value {

@@ -134,8 +134,7 @@ fn number(
 ) -> (Options, FxHashMap<Member, u32>) {
     let mut firsts = FxHashMap::default();
     if let Some(&(array, _)) = members.first()
-        && arrays.kept.contains(&array)
-        && members.iter().all(|&(id, element)| id == array && element < module[array].count)
+        && members.iter().all(|&(id, element)| id == array && arrays.holds(module, id, element))
     {
         firsts.extend(members.iter().map(|&member| (member, member.1.unwrap_or(0))));
         return (Options::ElementOf(array), firsts);
@@ -145,13 +144,13 @@ fn number(
         if firsts.contains_key(&(resource, element)) {
             continue;
         }
-        firsts.insert((resource, element), arms.len() as u32);
-        let count = module[resource].count.unwrap_or(1);
+        let span = element.map_or(arrays.span(module, resource), |_| 0..1);
+        firsts.insert((resource, element), (arms.len() as u32).wrapping_sub(span.start));
         let room = (MAX_SEPARATE + 1).saturating_sub(arms.len() as u32);
         match element {
             Some(element) => arms.push(arrays.element(module, resource, element)),
             None => arms.extend(
-                (0..count.min(room)).map(|element| arrays.element(module, resource, element)),
+                span.take(room as usize).map(|element| arrays.element(module, resource, element)),
             ),
         }
     }

@@ -4,6 +4,7 @@ use super::compute::lower_thread_ids;
 use super::flow::{count, when};
 use crate::dxil::{DxOp, Stage};
 use crate::finding::Site;
+use crate::interface::Need;
 use crate::interface::PipelineStage;
 use crate::ir::*;
 use crate::profile::Feature;
@@ -78,12 +79,14 @@ pub fn enable_meshes(module: &mut Module, cx: &mut Context<'_>, needed_by: &str)
 /// A 64-bit scalar takes two of its words, and any other one.
 pub fn declare_payload(module: &mut Module, cx: &mut Context<'_>, words: u32) -> GlobalId {
     let words = words.max(1);
-    cx.require_limit(
-        "maxTaskPayloadSize",
-        words.saturating_mul(4),
-        DEFAULT_PAYLOAD_BYTES,
-        "the payload",
-    );
+    let (value, default) = (words.saturating_mul(4), DEFAULT_PAYLOAD_BYTES);
+    if value > default {
+        cx.list(
+            Need::Limit { name: "maxTaskPayloadSize".to_owned(), value, default },
+            &Site::Module,
+            "the payload",
+        );
+    }
     let ty = module.declare(TypeDecl::Array { element: Type::U32, count: Some(words) });
     // HLSL takes only a struct.
     let ty = module.declare_struct("TaskData", vec![Member::new("words", ty)]);

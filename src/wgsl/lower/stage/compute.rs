@@ -5,13 +5,45 @@ use crate::dxil::{DxOp, Family};
 use crate::finding::{Code, Site};
 use crate::interface::PipelineStage;
 use crate::ir::*;
+use crate::profile::{Dialect, Feature};
 use crate::wgsl::Context;
 use crate::wgsl::lower::waves;
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     cx.interface.stage = PipelineStage::Compute;
     let size = lower_thread_ids(module, cx);
-    module.functions[Module::ENTRY.index()].entry = Some(EntryAttributes::compute(size));
+    let wave_size = asked_wave_size(cx);
+    if let Some(lanes) = wave_size {
+        cx.require(Feature::Subgroups, Site::Module, "the WaveSize attribute");
+        cx.require(Feature::SubgroupSizeControl, Site::Module, "the WaveSize attribute");
+        [Extension::Subgroups, Extension::WaveSize].into_iter().for_each(|it| module.enable(it));
+        if !size[0].is_multiple_of(lanes) {
+            let message = format!(
+                "WGSL fixes the wave size only for a whole number of waves, and {} threads are not of {lanes} lanes",
+                size[0]
+            );
+            cx.findings.report(Code::TooLarge, Site::Module, message);
+        }
+    }
+    module.functions[Module::ENTRY.index()].entry =
+        Some(EntryAttributes { wave_size, ..EntryAttributes::compute(size) });
+}
+
+/// Only a browser can ask for one. Of a range, it takes the preferred size or the commonest.
+fn asked_wave_size(cx: &Context<'_>) -> Option<u32> {
+    const COMMONEST: u32 = 32;
+    let size = cx
+        .entry
+        .wave_size
+        .filter(|it| cx.options.dialect() == Dialect::Standard && (it.min, it.max) != (4, 128))?;
+    let threads = cx.entry.thread_group?.into_iter().fold(1, u32::saturating_mul);
+    let fitting = COMMONEST.min(1 << threads.max(1).trailing_zeros());
+    Some(
+        size.preferred
+            .filter(|&it| threads.is_multiple_of(it))
+            .unwrap_or(fitting.max(size.min).min(size.max))
+            .max(1),
+    )
 }
 
 /// A node reads as a compute shader, but only a work graph can launch it.
@@ -52,6 +84,7 @@ pub fn lower_thread_ids(module: &mut Module, cx: &mut Context<'_>) -> [u32; 3] {
     let layout = match size {
         [_, 1, 1] => Layout::Same,
         _ if has_quads && x % 2 == 0 && y % 2 == 0 => Layout::Quads,
+        _ if asked_wave_size(cx).is_some_and(|lanes| !x.is_multiple_of(lanes)) => Layout::Row,
         _ if has_quads || uses(&|inst, op| waves::needs_lane_index(cx, op, inst.ty)) => Layout::Row,
         _ => Layout::Same,
     };

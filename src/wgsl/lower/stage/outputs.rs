@@ -100,6 +100,14 @@ impl Outputs {
         varyings.variables.iter().zip(cells).filter_map(add).collect()
     }
 
+    pub fn make_blend_sources(&mut self) {
+        for port in self.fields.iter_mut().flat_map(|field| &mut field.member.port) {
+            if let Port::Location { index, .. } = *port {
+                *port = Port::BlendSource(index);
+            }
+        }
+    }
+
     /// Gives `function` its result: a lone value as it is, and several as a struct.
     pub fn finish(self, module: &mut Module, function: &mut Function, struct_name: &str) {
         let members: Vec<_> = self.fields.iter().map(|field| field.member.clone()).collect();

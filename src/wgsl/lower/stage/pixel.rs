@@ -7,7 +7,7 @@ use super::varyings::{self, Component, Varyings, fit};
 use super::{evaluation, in_entry_block};
 use crate::dxil::{DxOp, SignatureElement, SystemValue};
 use crate::finding::{Code, Site};
-use crate::interface::{Interpolation, PipelineStage, Sampling, Varying};
+use crate::interface::{Interpolation, NumberKind, PipelineStage, Sampling, Varying};
 use crate::ir::*;
 use crate::profile::Feature;
 use crate::wgsl::Context;
@@ -44,7 +44,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         if stage.frequency == Frequency::Sample {
             BuiltInValue::SampleIndex.read(&mut Builder::new(module, function, BlockId::ENTRY), cx);
         }
-        stage.declare_outputs(cx);
+        stage.declare_outputs(module, cx);
         cx.interface.inputs = stage.inputs.finish(function);
         stage.outputs.finish(module, function, "PixelOutput");
     });
@@ -250,15 +250,30 @@ impl PixelStage {
         Ok(self.outputs.store(b, component, inst.arg(3)))
     }
 
-    fn declare_outputs(&mut self, cx: &mut Context<'_>) {
+    fn declare_outputs(&mut self, module: &mut Module, cx: &mut Context<'_>) {
         use SystemValue::*;
         let elements = &cx.entry.signatures.output;
         let targets = Varyings::targets(elements);
+        let has_two_sources = cx.options.dual_source
+            && matches!(&targets.variables[..], [a, b] if a.location + b.location == 1 && a.kind == NumberKind::Float && b.kind == a.kind)
+            && cx.require(
+                Feature::DualSourceBlending,
+                Site::Module,
+                "a second source for blending",
+            );
         cx.interface.outputs = self.outputs.add_varyings(elements, &targets, false, |target| {
             // WebGPU wants a component for each channel, and most targets have four.
-            let components = if target.components == 3 { 4 } else { target.components };
+            let components =
+                if target.components == 3 || has_two_sources { 4 } else { target.components };
             Some(Varying { components, ..target.clone() })
         });
+        if has_two_sources {
+            module.enable(Extension::DualSource);
+            self.outputs.make_blend_sources();
+            cx.interface.has_two_sources = true;
+            let message = "SV_Target0 and SV_Target1 are taken for the two sources of a blend";
+            cx.findings.report(Code::AssumedDualSource, Site::Module, message);
+        }
         for element in elements {
             match element.system_value {
                 Some(Depth | DepthLessEqual | DepthGreaterEqual) => {

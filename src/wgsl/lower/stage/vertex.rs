@@ -6,7 +6,7 @@ use super::outputs::Outputs;
 use super::varyings::{Component, Varyings, fit};
 use crate::dxil::{DxOp, SystemValue};
 use crate::finding::{Code, Site};
-use crate::interface::PipelineStage;
+use crate::interface::{Lookup, PipelineStage};
 use crate::ir::*;
 use crate::profile::Feature;
 use crate::wgsl::Context;
@@ -15,6 +15,8 @@ struct VertexStage {
     inputs: Inputs,
     outputs: Outputs,
     has_precise_position: bool,
+    /// For the ids, and for a shader that asks for the start itself.
+    starts: [Option<GlobalId>; 2],
 }
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
@@ -23,6 +25,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         inputs: Inputs::new(module, Varyings::vertex_attributes(&signatures.input), false),
         outputs: Outputs::new(module, &signatures.output),
         has_precise_position: false,
+        starts: [None; 2],
     };
     cx.interface.stage = PipelineStage::Vertex;
     module.with_function(Module::ENTRY, |module, function| {
@@ -57,11 +60,8 @@ impl VertexStage {
                 refused => return Some(refused),
             },
             DxOp::ViewID => BuiltInValue::ViewIndex.read(b, cx),
-            DxOp::StartVertexLocation | DxOp::StartInstanceLocation => {
-                let message = format!("{op} is taken to be 0, since WGSL cannot read it");
-                cx.report(b, Code::AssumedDrawStart, message);
-                b.u32(0)
-            }
+            DxOp::StartVertexLocation => self.start(b, cx, Lookup::DrawLocation, 0),
+            DxOp::StartInstanceLocation => self.start(b, cx, Lookup::DrawLocation, 1),
             _ => return None,
         };
         Some(Ok(fit(b, value, inst.ty.scalar()?)))
@@ -81,19 +81,41 @@ impl VertexStage {
                 });
                 return Ok(b.lane(row, component.column));
             }
-            Some(SystemValue::VertexId) => {
-                (BuiltInValue::VertexIndex, "first vertex and base vertex")
-            }
-            Some(SystemValue::InstanceId) => (BuiltInValue::InstanceIndex, "first instance"),
+            Some(SystemValue::VertexId) => (BuiltInValue::VertexIndex, 0),
+            Some(SystemValue::InstanceId) => (BuiltInValue::InstanceIndex, 1),
             Some(other) => {
                 let message = format!("{other} is no input of a vertex shader");
                 return Err(cx.refuse(b, inst, Code::MalformedInstruction, message));
             }
         };
-        let semantic = &component.element.semantic;
-        let message = format!("{semantic} is exact only for draws with a {start} of 0");
-        cx.findings.report(Code::AssumedDrawStart, Site::Signature(semantic.clone()), message);
-        Ok(built_in.read(b, cx))
+        let (index, start) = (built_in.read(b, cx), self.start(b, cx, Lookup::DrawStart, start));
+        Ok(if cx.options.zero_draw_start { index } else { b.math(Math::ISub, &[index, start]) })
+    }
+
+    /// The draw's first vertex for lane 0, and its first instance for lane 1.
+    fn start(
+        &mut self,
+        b: &mut Builder<'_>,
+        cx: &mut Context<'_>,
+        lookup: Lookup,
+        lane: usize,
+    ) -> Value {
+        if cx.options.zero_draw_start {
+            return b.u32(0);
+        }
+        let (at, name) =
+            if lookup == Lookup::DrawStart { (0, "draw_start") } else { (1, "draw_location") };
+        let global = *self.starts[at].get_or_insert_with(|| {
+            let global = cx.bind_host_rows(b, name, lookup, 1);
+            let message = format!(
+                "`{}` holds the draw's first vertex and first instance",
+                b.module[global].name
+            );
+            cx.report(b, Code::DrawStart, message);
+            global
+        });
+        let row = b.global(global);
+        b.lane(row, lane)
     }
 
     fn store(

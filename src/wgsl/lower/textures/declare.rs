@@ -2,14 +2,15 @@
 
 use super::texel_buffer::TexelBuffer;
 use super::texture::{Form, Texture, shape_of};
-use super::usage::Usage;
+use super::usage::{self, Action, Usage};
 use super::{Outcome, Refusal, Textures, formats, malformed};
-use crate::dxil::{Register, ResourceClass, ResourceKind};
+use crate::dxil::{ResourceClass, ResourceKind};
 use crate::finding::Code;
 use crate::interface::{Access, BindingKind, SampleType, Slot, Source};
 use crate::ir::*;
-use crate::profile::{Feature, Format};
+use crate::profile::{Feature, Format, Profile};
 use crate::wgsl::lower::bindings::{Role, bound_place, site_of};
+use crate::wgsl::stated;
 
 #[derive(Clone, Copy)]
 pub enum View {
@@ -17,7 +18,52 @@ pub enum View {
     Buffer(TexelBuffer),
 }
 
+/// Each needs a binding of another type.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum SamplerUse {
+    Filtering,
+    Nearest,
+    Comparison,
+}
+
 impl Textures<'_, '_> {
+    pub(super) fn find_filtering_samplers(&mut self, module: &Module) {
+        for (function, inst) in module.insts() {
+            if usage::action(inst.op) == Some(Action::Read)
+                && let [Op::Handle(texture), Op::Handle(sampler)] =
+                    [0, 1].map(|at| function[inst.arg(at)].op)
+                && self.is_filterable(module, texture)
+            {
+                self.usage.entry(sampler).or_default().filters = true;
+            }
+        }
+    }
+
+    /// A texture that is compared has a depth format, which WebGPU filters only in a comparison.
+    fn is_filterable(&self, module: &Module, id: ResourceId) -> bool {
+        formats::declared_scalar(module[id].shape).is_float()
+            && !self.usage.get(&id).is_some_and(|usage| usage.is_compared)
+            && self.named_format(module, id).ok().flatten().is_none_or(|it| self.can_filter(it))
+    }
+
+    fn can_filter(&self, format: Format) -> bool {
+        let options = self.cx.options;
+        !format.is_wide_float()
+            || options.profile != Profile::Browser
+            || options.allows(Feature::Float32Filterable)
+    }
+
+    /// The device must be asked for the feature, or no pass can filter the texture.
+    fn list_filtering(&mut self, resource: &Resource, format: Format) {
+        if format.is_wide_float()
+            && self.cx.options.profile == Profile::Browser
+            && self.can_filter(format)
+        {
+            let needed_by = format!("filtering the {} texture {}", format.name(), resource.name);
+            self.cx.require(Feature::Float32Filterable, site_of(resource), &needed_by);
+        }
+    }
+
     /// The binding for comparisons, or the one for all else. They are the same unless the texture is
     /// both compared and read, which no WGSL type allows.
     pub(super) fn view(
@@ -74,6 +120,9 @@ impl Textures<'_, '_> {
             let message = "its format is taken to have alpha, so that reads 0 out of bounds, not 1";
             self.cx.findings.report(Code::AssumedFormat, site_of(resource), message);
         }
+        if let Some(format) = format.filter(|_| !usage.is_compared) {
+            self.list_filtering(resource, format);
+        }
         let channels = format.map_or(4, Format::channel_count);
         let role = self.role(resource, is_depth && usage.is_read, "depth");
         let kind = BindingKind::Texture { shape, sample };
@@ -108,7 +157,14 @@ impl Textures<'_, '_> {
             |format| needs(format).is_some_and(|it| it.is_none_or(|it| options.allows(it)));
         let is_portable =
             |format| is_offered(format) && needs(format) != Some(Some(Feature::AdapterFormats));
-        let format = self.format(b.module, id, usage, is_portable)?;
+        // What one pass writes, the next samples.
+        let filterable: Vec<_> = formats::candidates(resource.shape, usage)
+            .into_iter()
+            .filter(|&it| is_portable(it) && self.can_filter(it))
+            .collect();
+        let format = self.format(b.module, id, usage, |it| {
+            is_portable(it) && (filterable.is_empty() || filterable.contains(&it))
+        })?;
         if !is_offered(format) {
             let reason = match needs(format).flatten() {
                 Some(feature) => {
@@ -135,6 +191,7 @@ impl Textures<'_, '_> {
                 &format!("the {} texture {}", format.name(), resource.name),
             );
         }
+        self.list_filtering(resource, format);
         let writes_coherently = |(&id, usage): (&ResourceId, &Usage)| {
             b.module[id].shape.globally_coherent && (usage.is_written || usage.atomic.is_some())
         };
@@ -184,7 +241,15 @@ impl Textures<'_, '_> {
     ) -> Texture {
         let ty = b.module.declare(TypeDecl::Texture(form.ty()));
         let global = self.cx.bind(b, id, role, kind, ty);
-        Texture { global, slot: slot_of(b, global), form, channels, element: Value::ABSENT }
+        let is_filterable = self.is_filterable(b.module, id);
+        Texture {
+            global,
+            slot: slot_of(b, global),
+            form,
+            channels,
+            is_filterable,
+            element: Value::ABSENT,
+        }
     }
 
     /// The sampler behind a handle, recorded as one that `texture` is sampled through.
@@ -198,14 +263,24 @@ impl Textures<'_, '_> {
             return Err(malformed(format!("a {} is used as a sampler", b.module[id].shape)));
         }
         let is_comparison = texture.form.class == TextureClass::Depth;
-        let global = match self.samplers.get(&(id, is_comparison)) {
+        let never_filters = self.cx.sampler_state(&b.module[id]).is_some_and(|it| !it.filters());
+        let usage = self.usage.get(&id).copied().unwrap_or_default();
+        let (used, is_second, word) = match () {
+            () if is_comparison => (SamplerUse::Comparison, usage.is_read, "comparison"),
+            () if never_filters || !texture.is_filterable => {
+                (SamplerUse::Nearest, usage.filters && !never_filters, "nearest")
+            }
+            () => (SamplerUse::Filtering, false, ""),
+        };
+        let global = match self.samplers.get(&(id, used)) {
             Some(&known) => known,
             None => {
-                let is_mixed = self.usage.get(&id).is_some_and(|usage| usage.is_read);
-                let role = self.role(&b.module[id], is_comparison && is_mixed, "comparison");
+                let role = self.role(&b.module[id], is_second, word);
                 let ty = b.module.declare(TypeDecl::Sampler { is_comparison });
-                let global = self.cx.bind(b, id, role, BindingKind::Sampler { is_comparison }, ty);
-                *self.samplers.entry((id, is_comparison)).or_insert(global)
+                let kind =
+                    BindingKind::Sampler { is_comparison, is_nearest: used == SamplerUse::Nearest };
+                let global = self.cx.bind(b, id, role, kind, ty);
+                *self.samplers.entry((id, used)).or_insert(global)
             }
         };
         let pair = (texture.slot, slot_of(b, global));
@@ -220,7 +295,7 @@ impl Textures<'_, '_> {
             return Role::Main;
         }
         let message =
-            format!("it is used with and without comparison, so it has a second, {word} binding");
+            format!("no one WGSL type serves all its uses, so it has a second, {word} binding");
         self.cx.findings.report(Code::SecondBinding, site_of(resource), message);
         Role::Extra(word)
     }
@@ -252,17 +327,15 @@ impl Textures<'_, '_> {
 
     fn named_format(&self, module: &Module, id: ResourceId) -> Outcome<Option<Format>> {
         let resource = &module[id];
-        let Source::Register(register) = resource.source else { return Ok(None) };
-        // An array may have been split by now; the format of its first register holds for all.
-        let array = module.resources.iter().find_map(|array| match array.source {
-            Source::Register(first) if Register { index: register.index, ..first } == register => {
-                let position = register.index.checked_sub(first.index)?;
-                array.count.is_none_or(|count| position < count).then_some(first)
-            }
+        // The format of an array's first register holds for all its elements.
+        let by_register = |id: ResourceId| match module[id].source {
+            Source::Register(register) => self.cx.options.formats.get(&register).copied(),
             _ => None,
-        });
-        let formats = &self.cx.options.formats;
-        let Some(&format) = formats.get(&register).or_else(|| formats.get(&array?)) else {
+        };
+        let by_name = stated::of(&self.cx.options.formats_by_name, module, id);
+        let Some(format) =
+            by_name.or_else(|| by_register(id)).or_else(|| by_register(resource.array?))
+        else {
             return Ok(None);
         };
         let is_float = formats::declared_scalar(resource.shape).is_float();
@@ -276,7 +349,8 @@ impl Textures<'_, '_> {
             return Ok(Some(format));
         }
         let reason = format!(
-            "{register} is a {}, which cannot have the format {}",
+            "`{}` is a {}, which cannot have the format {}",
+            resource.name.escape_debug(),
             resource.shape,
             format.name()
         );
@@ -284,6 +358,6 @@ impl Textures<'_, '_> {
     }
 }
 
-fn slot_of(b: &Builder<'_>, global: GlobalId) -> Slot {
+pub(super) fn slot_of(b: &Builder<'_>, global: GlobalId) -> Slot {
     b.module[global].slot.unwrap_or(Slot { group: 0, binding: 0 })
 }

@@ -42,7 +42,13 @@ pub fn candidates(shape: ResourceShape, usage: Usage) -> Vec<Format> {
         _ => (wide, 32),
     };
     let count = shape.element.and_then(|element| element.count).unwrap_or(4) as usize;
-    let choices = [(encoding, bits, count), (encoding, bits, 4), (wide, 32, count), (wide, 32, 4)];
+    let choices = [
+        (encoding, bits, count),
+        (encoding, bits, 4),
+        (wide, 32, count),
+        (wide, 32, 4),
+        (wide, 16, 4),
+    ];
     choices
         .into_iter()
         .filter_map(|(encoding, bits, count)| Format::with(encoding, bits, count))

@@ -7,6 +7,7 @@ mod codec;
 mod declare;
 mod formats;
 mod operands;
+mod sampler_state;
 mod sampling;
 mod texel_buffer;
 mod texels;
@@ -21,7 +22,7 @@ use crate::interface::Slot;
 use crate::ir::{Builder, GlobalId, Inst, Kind, Module, Op, ResourceId, Value};
 use crate::wgsl::Context;
 
-use declare::View;
+use declare::{SamplerUse, View};
 use operands::Operands;
 use usage::Usage;
 
@@ -35,8 +36,10 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         usage: usage::survey(module),
         views: FxHashMap::default(),
         samplers: FxHashMap::default(),
+        filter_flags: FxHashMap::default(),
         pairs: FxHashSet::default(),
     };
+    pass.find_filtering_samplers(module);
     module.rewrite_if(|inst| usage::action(inst.op).is_some(), |b, inst| pass.replace(b, inst));
 }
 
@@ -45,7 +48,9 @@ struct Textures<'a, 'cx> {
     usage: FxHashMap<ResourceId, Usage>,
     /// Indexed by resource, and whether the binding is the one for comparisons.
     views: FxHashMap<(ResourceId, bool), View>,
-    samplers: FxHashMap<(ResourceId, bool), GlobalId>,
+    samplers: FxHashMap<(ResourceId, SamplerUse), GlobalId>,
+    /// For a sampler, the word in which the host says whether it filters.
+    filter_flags: FxHashMap<Slot, GlobalId>,
     /// What `Interface::sampled` lists so far.
     pairs: FxHashSet<(Slot, Slot)>,
 }

@@ -13,7 +13,7 @@ const GATHER_OFFSET_BITS: u64 = 6;
 
 /// What chooses the mip level.
 #[derive(Clone, Copy)]
-enum Mip {
+pub enum Mip {
     /// The bias may be absent.
     Automatic {
         bias: Value,
@@ -23,8 +23,25 @@ enum Mip {
 }
 
 impl Mip {
+    pub fn biased(self, b: &mut Builder<'_>, bias: f32) -> Self {
+        let mut add = |to: Value| {
+            let (to, bias) = (b.or_zero(to, Type::F32), b.f32(bias));
+            b.math(Math::FAdd, &[to, bias])
+        };
+        match self {
+            _ if bias == 0.0 => self,
+            Self::Automatic { bias } => Self::Automatic { bias: add(bias) },
+            Self::Level(level) => Self::Level(add(level)),
+            Self::Gradients(both) => Self::Gradients(both.map(|gradient| {
+                let scale = b.f32(bias.clamp(-16.0, 16.0).exp2());
+                let scale = b.compose(&[scale; 4][..b.ty(gradient).lanes()]);
+                b.math(Math::FMul, &[gradient, scale])
+            })),
+        }
+    }
+
     /// Whether it surely chooses level 0.
-    fn is_first(self, b: &Builder<'_>) -> bool {
+    pub fn is_first(self, b: &Builder<'_>) -> bool {
         match self {
             Self::Automatic { .. } => false,
             Self::Gradients(both) => both.iter().all(|&it| b.function.splat_bits(it) == Some(0)),
@@ -35,12 +52,12 @@ impl Mip {
 
 /// The operands that all sampling built-ins share. The layer and the offset may be absent.
 #[derive(Clone, Copy)]
-struct Lookup {
-    texture: Texture,
-    sampler: Value,
-    coordinates: Value,
-    layer: Value,
-    offset: Value,
+pub struct Lookup {
+    pub texture: Texture,
+    pub sampler: Value,
+    pub coordinates: Value,
+    pub layer: Value,
+    pub offset: Value,
 }
 
 impl Textures<'_, '_> {
@@ -75,21 +92,40 @@ impl Textures<'_, '_> {
                 lookup.offset = shape.vector(b, &lanes, zero);
             }
         }
+        let state = self.emulated_state(b, call.handle(b, 1)?.0);
         if !is_gather && texture.form.scalar != Scalar::F32 {
             let texel = self.nearest_texel(b, lookup, call)?;
+            let texel = self.with_border(b, (lookup, call), state.as_ref(), texel)?;
             return call.result(b, texel);
         }
         lookup.sampler = self.sampler(b, call.handle(b, 1)?, texture)?;
         let texel = match texture.form.class {
-            _ if is_gather => return gather(b, lookup, call),
+            _ if call.op == DxOp::TextureGatherRaw => {
+                state.iter().for_each(|it| self.leave_out(b, it, "a raw gather ignores its state"));
+                return gather(b, lookup, call);
+            }
+            _ if is_gather => gather(b, lookup, call)?,
             TextureClass::Depth => self.compare(b, lookup, call)?,
-            _ => self.filter(b, lookup, call)?,
+            _ => {
+                let texel = match self.filter_in_code(b, lookup, call)? {
+                    Some(texel) => texel,
+                    None => self.filter(b, lookup, call, state.map_or(0.0, |it| it.lod_bias))?,
+                };
+                return call.result(b, texel);
+            }
         };
+        let texel = self.with_border(b, (lookup, call), state.as_ref(), texel)?;
         call.result(b, texel)
     }
 
-    fn filter(&mut self, b: &mut Builder<'_>, mut lookup: Lookup, call: Operands<'_>) -> Outcome {
-        let mut mip = mip(b, lookup, call)?;
+    fn filter(
+        &mut self,
+        b: &mut Builder<'_>,
+        mut lookup: Lookup,
+        call: Operands<'_>,
+        bias: f32,
+    ) -> Outcome {
+        let mut mip = mip(b, lookup, call)?.biased(b, bias);
         let unmoved = lookup;
         let clamp = level_clamp(b, call)?;
         if !lookup.has_native_offset(b) {
@@ -256,12 +292,12 @@ fn gather(b: &mut Builder<'_>, mut lookup: Lookup, call: Operands<'_>) -> Outcom
         }
         _ => lookup.gather(b, channel as u32),
     };
-    call.result(b, texels)
+    if call.op == DxOp::TextureGatherRaw { call.result(b, texels) } else { Ok(texels) }
 }
 
 impl Lookup {
     /// `rest` goes between the layer and the offset.
-    fn call(self, b: &mut Builder<'_>, built_in: BuiltIn, ty: Type, rest: &[Value]) -> Value {
+    pub fn call(self, b: &mut Builder<'_>, built_in: BuiltIn, ty: Type, rest: &[Value]) -> Value {
         let shared = [self.texture.place(b), self.sampler, self.coordinates, self.layer];
         b.built_in(built_in, ty, &[&shared, rest, &[self.offset]].concat())
     }
@@ -366,7 +402,7 @@ impl Lookup {
     }
 
     /// The unclamped mip level of isotropic filtering.
-    fn level(self, b: &mut Builder<'_>, mip: Mip) -> Value {
+    pub fn level(self, b: &mut Builder<'_>, mip: Mip) -> Value {
         let ([x, y], bias) = match mip {
             Mip::Level(level) => return level,
             Mip::Gradients(gradients) => (gradients, Value::ABSENT),
@@ -392,7 +428,7 @@ impl Lookup {
     }
 }
 
-fn mip(b: &mut Builder<'_>, lookup: Lookup, call: Operands<'_>) -> Outcome<Mip> {
+pub fn mip(b: &mut Builder<'_>, lookup: Lookup, call: Operands<'_>) -> Outcome<Mip> {
     let shape = lookup.texture.form.shape;
     if call.has("ddx0") {
         let zero = b.f32(0.0);
@@ -410,7 +446,7 @@ fn mip(b: &mut Builder<'_>, lookup: Lookup, call: Operands<'_>) -> Outcome<Mip> 
 }
 
 /// The least mip level that the operation allows, where that restricts anything.
-fn level_clamp(b: &mut Builder<'_>, call: Operands<'_>) -> Outcome<Option<Value>> {
+pub fn level_clamp(b: &mut Builder<'_>, call: Operands<'_>) -> Outcome<Option<Value>> {
     let clamp = call.float(b, "clamp")?;
     Ok((!is_at_most_zero(b, clamp)).then_some(clamp))
 }

@@ -53,21 +53,25 @@ impl TexelBuffer {
         } else {
             formats::scalar_of(format)
         };
+        let is_pooled = cx.is_pooled(resource, Role::Main);
         let has_64_bit_atomics =
-            cx.options.allows(Feature::Int64Atomics) && cx.has_native(Scalar::U64);
+            !is_pooled && cx.options.allows(Feature::Int64Atomics) && cx.has_native(Scalar::U64);
         let atomic = usage.atomic.filter(|&atomic| atomic == Scalar::U32 || has_64_bit_atomics);
         let words = format.bytes().div_ceil(WORD_BYTES);
         let is_writable = resource.class == ResourceClass::Uav;
         let is_coherent = is_writable && resource.shape.globally_coherent;
-        let is_atomic =
-            atomic.is_some() || is_coherent || usage.is_written && format.bytes() < WORD_BYTES;
+        let is_atomic = is_pooled && is_writable
+            || atomic.is_some()
+            || is_coherent
+            || usage.is_written && format.bytes() < WORD_BYTES;
         // WGSL pads three lanes to four, and has no atomic vectors.
-        let lanes = if words == 3 || is_atomic && atomic.is_none() { 1 } else { words };
+        let lanes =
+            if words == 3 || is_pooled || is_atomic && atomic.is_none() { 1 } else { words };
         let parts = words / lanes;
         // A header's integers must not pass through floats.
-        let is_typed = is_plain && !is_atomic && shape.is_none();
+        let is_typed = is_plain && !is_atomic && shape.is_none() && !is_pooled;
         let element = match atomic {
-            Some(atomic) => Type::Scalar(atomic.with_sign(usage.has_signed_order)),
+            Some(atomic) => Type::Scalar(atomic.with_sign(usage.has_signed_order && !is_pooled)),
             None => Type::of(if is_typed { scalar } else { Scalar::U32 }, lanes as usize),
         };
         let decl = StorageDecl {

@@ -13,6 +13,7 @@ pub struct Texture {
     pub form: Form,
     /// How many channels its format is known to have; 4 where that is unknown.
     pub channels: usize,
+    pub is_filterable: bool,
     /// Which of a `binding_array`, or absent.
     pub element: Value,
 }

@@ -21,6 +21,8 @@ pub struct Usage {
     /// For a sampler: used without a comparison.
     pub is_read: bool,
     pub is_compared: bool,
+    /// For a sampler: used on a texture that WebGPU can filter.
+    pub filters: bool,
     pub is_written: bool,
     /// Whether the fourth channel of a load is used.
     pub loads_alpha: bool,

@@ -83,7 +83,8 @@ impl Buffers<'_, '_, '_> {
             contents: Contents::Records(records),
         };
         let slot = Slot { group: GROUP, binding: FIRST_BINDING + position };
-        let global = self.cx.bind_host(&mut self.b, &records.name(), slot, kind, ty);
+        let global =
+            self.cx.bind_host(&mut self.b, &records.name(), slot, (kind, Default::default()), ty);
         self.listed.push(buffer);
         RecordArray { global, record, count, elements: Vec::new() }
     }
