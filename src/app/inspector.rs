@@ -16,10 +16,11 @@ use super::dialog::{Dialogs, Picker, Purpose};
 use super::folder::Folder;
 use super::job::{Job, Workers};
 use super::look::{self, Icon, Palette, placeholder};
-use super::model::{OpenFile, OpenFiles, Source, Step};
+use super::model::{OpenFile, OpenFiles, Setup, Source, Step};
 use super::panes::{Panes, Scene};
+use super::project::ProjectWork;
 use super::settings::{Settings, SettingsFile, ThemeChoice};
-use crate::files::Choices;
+use crate::files::{Choices, Projects};
 use crate::gpu::{Adapter, Gpu, GpuError};
 use crate::profile::{Features, Options};
 
@@ -27,7 +28,8 @@ pub struct Inspector {
     workers: Workers,
     gpu: Arc<Gpu>,
     adapter: Job<(), Result<Adapter, GpuError>>,
-    options: Options,
+    setup: Setup,
+    project_work: ProjectWork,
     files: OpenFiles,
     panes: Panes,
     entries: EntryPicker,
@@ -62,7 +64,8 @@ impl Inspector {
             workers: Workers::new(context.clone()),
             gpu: Arc::new(gpu),
             adapter: Job::default(),
-            options,
+            setup: Setup { base: options, ..Setup::default() },
+            project_work: ProjectWork::default(),
             files: OpenFiles::default(),
             panes,
             entries: EntryPicker::default(),
@@ -76,13 +79,18 @@ impl Inspector {
         }
     }
 
+    /// Call it before any file is opened.
+    pub fn use_projects(&mut self, projects: Projects) {
+        self.setup.projects = projects;
+    }
+
     /// Adds the files and shows the first. One that is open already is read again.
     pub fn open(&mut self, sources: impl IntoIterator<Item = Source>, choices: &Choices) {
         let sources: Vec<_> = sources.into_iter().collect();
         for path in sources.iter().rev().filter_map(Source::path) {
             self.settings.note_opened(path);
         }
-        self.files.open(sources, &self.options, choices);
+        self.files.open(sources, &self.setup.base, choices);
     }
 
     pub fn file(&self) -> Option<&OpenFile> {
@@ -144,7 +152,13 @@ impl Inspector {
     fn shown(&self) -> impl PartialEq + use<> {
         let choices = |file: &OpenFile| (file.selection.revision(), file.overrides.clone());
         let files = (self.files.current, self.files.count(), self.file().map(choices));
-        (files, self.options.clone(), self.panes.saved(), self.panes.shows_dock)
+        (
+            files,
+            self.setup.chosen.clone(),
+            self.project_work.request.is_some(),
+            self.panes.saved(),
+            self.panes.shows_dock,
+        )
     }
 
     fn save_settings(&mut self, context: &Context) {
@@ -170,14 +184,20 @@ impl Inspector {
     }
 
     fn start_work(&mut self) {
-        self.files.update(&self.workers, &self.gpu, &self.options);
+        let (dialogs, file) = (&mut self.dialogs, self.files.shown());
+        if let Some(message) =
+            self.project_work.update(&self.workers, dialogs, &mut self.setup, file)
+        {
+            self.message = Some(message);
+        }
         let gpu = Arc::clone(&self.gpu);
         self.adapter.want(&self.workers, &(), move |()| gpu.adapter().cloned());
+        self.setup.adapter = self.adapter_features();
+        self.files.update(&self.workers, &self.gpu, &self.setup);
         // A table has a column for the adapter, if there is one.
         if self.adapter.current().is_some() {
-            let adapter = self.adapter_features();
             for folder in &mut self.files.folders {
-                folder.update(&self.workers, &self.options, adapter);
+                folder.update(&self.workers, &self.setup);
             }
         }
     }
@@ -195,17 +215,22 @@ impl Inspector {
             Some(Ok(Err(error))) => Step::Unavailable(error.to_string()),
             Some(Err(crash)) => Step::Unavailable(crash.to_string()),
         };
+        let before = self.files.options(&self.setup);
+        let mut options = before.clone();
         let toolbar = Toolbar {
+            has_choices: self.setup.chosen != Default::default(),
+            request: &mut self.project_work.request,
             shows_table: self.files.folder().is_some(),
             file: self.files.shown_mut(),
             entries: &mut self.entries,
             panes: &mut self.panes,
             recent: &mut self.settings.recent,
-            options: &mut self.options,
+            options: &mut options,
             adapter,
             commands,
         };
         let chosen = Panel::top("toolbar").frame(frame(6)).show(ui, |ui| toolbar.ui(ui)).inner;
+        self.setup.choose(&before, &options);
         self.open(chosen, &Choices::default());
 
         Panel::bottom("status").frame(frame(3)).show(ui, |ui| {
@@ -224,12 +249,12 @@ impl Inspector {
         if let Some(folder) = self.files.folder_mut() {
             if let Some(row) = folder.ui(ui, has_keys) {
                 let choices = Choices { entry: row.entry.clone(), ..Choices::default() };
-                self.files.open(vec![row.origin.clone().into()], &self.options, &choices);
+                self.files.open(vec![row.origin.clone().into()], &self.setup.base, &choices);
             }
             return;
         }
         let adapter = self.adapter_features();
-        let (partner, options) = (self.files.partner(), self.files.options(&self.options));
+        let (partner, options) = (self.files.partner(), self.files.options(&self.setup));
         let peers: Vec<_> = self.files.peers().collect();
         let Some(file) = self.files.shown_mut() else {
             let keys = Command::Open.keys(ui.ctx());

@@ -18,6 +18,7 @@ mod memory;
 mod model;
 mod pane;
 mod panes;
+mod project;
 mod selection;
 mod settings;
 mod stepping;

@@ -13,7 +13,7 @@ use super::inspector::Inspector;
 use super::model::{EXAMPLES, Source};
 use super::settings::SettingsFile;
 use crate::document::contained;
-use crate::files::{Choices, write_atomically};
+use crate::files::{Choices, Projects, write_atomically};
 use crate::gpu::Gpu;
 use crate::profile::Options;
 
@@ -36,7 +36,7 @@ pub enum WindowError {
 /// `screenshot`, it saves the window once all work is done, and closes it.
 pub fn run(
     paths: Vec<PathBuf>,
-    options: Options,
+    projects: Projects,
     choices: Choices,
     screenshot: Option<PathBuf>,
 ) -> Result<(), WindowError> {
@@ -57,8 +57,14 @@ pub fn run(
         ..Default::default()
     };
     let create: eframe::AppCreator = Box::new(|creation| {
-        let mut inspector =
-            Inspector::new(&creation.egui_ctx, options, Gpu::apart(), system_picker, settings);
+        let mut inspector = Inspector::new(
+            &creation.egui_ctx,
+            Options::default(),
+            Gpu::apart(),
+            system_picker,
+            settings,
+        );
+        inspector.use_projects(projects);
         let examples = if paths.is_empty() { EXAMPLES } else { &[] };
         let sources =
             examples.iter().map(Source::Example).chain(paths.into_iter().map(Source::Path));

@@ -7,15 +7,11 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::Failure;
 use super::reading::Reading;
-use crate::dxil::{Register, ResourceClass};
-use crate::finding::Allowed;
+use super::shared::Shared;
 use crate::interp::Settings;
-use crate::profile::{Feature, Features, Format, Options, Profile};
 use crate::run::{Recipe, Tolerance};
 use crate::targets::Target;
-use crate::workflow::Gpu;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -62,6 +58,7 @@ pub enum Command {
     /// Translate and validate every entry point of many files
     #[command(after_help = "Examples:\n  dxlens check shaders --pipeline\n  \
         dxlens check shaders --profile browser --feature all --emit wgsl\n  \
+        dxlens check shaders --emit wgsl --manifest --baseline known.json --sarif dxlens.sarif\n  \
         dxlens check --pipeline --link vertex.dxil pixel.dxil\n  \
         dxlens check game/shaders.cache --find op:WaveActiveOp\n  \
         dxlens check a.dxil b.dxil --json")]
@@ -113,6 +110,9 @@ pub struct Translate {
     /// Write to this file instead of standard output; SPIR-V as a binary, except to .spvasm or .txt
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
+    /// Also write the manifest, named as OUT with the extension .json
+    #[arg(long, requires = "output")]
+    pub manifest: bool,
     /// After a refusal, still write what could be translated
     #[arg(long)]
     pub incomplete: bool,
@@ -137,6 +137,21 @@ pub struct Check {
     /// Write DIR/<file stem>.<entry>.wgsl (or .spv, .metal, .hlsl, .glsl) for each entry point that translates
     #[arg(long, value_name = "DIR")]
     pub emit: Option<PathBuf>,
+    /// Also write NAME.json beside each NAME.wgsl, with all that a host needs to run it
+    #[arg(long, requires = "emit")]
+    pub manifest: bool,
+    /// A list of known refusals, which then do not fail the exit status
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write this run's refusals to the baseline
+    #[arg(long, requires = "baseline")]
+    pub update_baseline: bool,
+    /// Write the errors and warnings to this file as SARIF 2.1.0
+    #[arg(long, value_name = "FILE")]
+    pub sarif: Option<PathBuf>,
+    /// Print every finding in full, also for files in folders and for known refusals
+    #[arg(short, long)]
+    pub verbose: bool,
     /// Report only the entry points that match, as in "op:Sample resource:t0 finding:too-large"
     #[arg(long, value_name = "TERMS", conflicts_with = "link")]
     pub find: Vec<String>,
@@ -210,104 +225,11 @@ pub enum Engine {
     Both,
 }
 
-#[derive(Debug, Args)]
-#[command(next_help_heading = "Translation")]
-pub struct Shared {
-    /// Where the WGSL is to run: wgpu with its extensions, core WebGPU, or wgpu on the local adapter
-    #[arg(long, global = true, default_value = "native", value_parser = profile_parser())]
-    profile: Profile,
-    /// Allow an optional feature, such as shader-f16 or subgroups; repeatable
-    #[arg(long, global = true, value_name = "NAME|all", value_parser = parse_feature)]
-    #[arg(value_delimiter = ',')]
-    feature: Vec<FeatureChoice>,
-    /// Choose an entry point of a library, or of HLSL source
-    #[arg(long, global = true, value_name = "NAME")]
-    pub entry: Option<String>,
-    /// Refuse what the profile lacks, such as a number type, instead of emulating it
-    #[arg(long, global = true)]
-    no_emulation: bool,
-    /// Accept the approximation that this finding would refuse, as a warning; repeatable
-    #[arg(long, global = true, value_name = "CODE", value_delimiter = ',')]
-    allow: Vec<Allowed>,
-    /// Skip the passes that only serve readability
-    #[arg(long, global = true)]
-    plain: bool,
-    /// The size of a constant buffer that is bound larger than declared, as in b0=256; repeatable
-    #[arg(long, global = true, value_name = "REGISTER=BYTES", value_parser = parse_bound)]
-    bound: Vec<(Register, u32)>,
-    /// The format of a typed buffer or storage texture, as in u0,space1=rgba8unorm; repeatable
-    #[arg(long, global = true, value_name = "REGISTER=FORMAT", value_parser = parse_format)]
-    format: Vec<(Register, Format)>,
-    /// The length of a descriptor heap or an unbounded array that is indexed at run time
-    #[arg(long, global = true, value_name = "N")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    array_length: Option<u32>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum FeatureChoice {
-    All,
-    One(Feature),
-}
-
-impl Shared {
-    pub fn options(&self) -> Result<Options, Failure> {
-        Ok(Options {
-            profile: self.profile,
-            features: self.features()?,
-            emulation: !self.no_emulation,
-            allow: self.allow.iter().flat_map(Allowed::iter).collect(),
-            plain: self.plain,
-            bound: self.bound.iter().copied().collect(),
-            formats: self.format.iter().copied().collect(),
-            array_length: self.array_length,
-            ..Options::default()
-        })
-    }
-
-    fn features(&self) -> Result<Features, Failure> {
-        let offered =
-            if self.profile == Profile::Browser { Features::webgpu() } else { Features::all() };
-        let mut chosen = Vec::new();
-        if self.profile == Profile::Adapter {
-            chosen.extend(
-                Gpu::open_apart(None, None)
-                    .and_then(|gpu| gpu.features())
-                    .map_err(Failure::new)?
-                    .iter(),
-            );
-        }
-        for &choice in &self.feature {
-            match choice {
-                FeatureChoice::All => chosen.extend(offered.iter()),
-                FeatureChoice::One(feature) if offered.contains(feature) => chosen.push(feature),
-                FeatureChoice::One(feature) => {
-                    let names: Vec<_> = offered.iter().map(Feature::name).collect();
-                    return Err(Failure::with_help(
-                        format!("`{}` is an extension of wgpu that no browser has", feature.name()),
-                        format!("use --profile native, or one of: {}", names.join(", ")),
-                    ));
-                }
-            }
-        }
-        Ok(chosen.into())
-    }
-}
-
 type ValueError = Box<dyn std::error::Error + Send + Sync>;
-
-fn profile_parser() -> impl TypedValueParser<Value = Profile> {
-    PossibleValuesParser::new(Profile::ALL.iter().map(|profile| profile.name()))
-        .try_map(|name| name.parse::<Profile>())
-}
 
 fn target_parser() -> impl TypedValueParser<Value = Target> {
     PossibleValuesParser::new(Target::ALL.iter().map(|target| target.name()))
         .try_map(|name| name.parse::<Target>())
-}
-
-fn parse_feature(text: &str) -> Result<FeatureChoice, ValueError> {
-    Ok(if text == "all" { FeatureChoice::All } else { FeatureChoice::One(text.parse()?) })
 }
 
 fn parse_wave_size(text: &str) -> Result<u32, &'static str> {
@@ -331,49 +253,4 @@ fn parse_size(text: &str) -> Result<u32, String> {
 fn parse_seconds(text: &str) -> Result<Duration, ValueError> {
     let limit = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     Ok(limit.filter(|limit| !limit.is_zero()).ok_or("write a number of seconds above 0")?)
-}
-
-fn parse_bound(text: &str) -> Result<(Register, u32), ValueError> {
-    /// 4096 rows of 16 bytes, in Direct3D.
-    const MAX_BYTES: u32 = 65_536;
-    let (register, bytes) = text.split_once('=').ok_or("write a register and a size: b0=256")?;
-    let register: Register = register.parse()?;
-    if register.class != ResourceClass::Cbv {
-        return Err(format!("{register} is no constant buffer: those are in b registers").into());
-    }
-    let bytes = bytes.parse().ok().filter(|bytes| (1..=MAX_BYTES).contains(bytes));
-    Ok((register, bytes.ok_or(format!("the size must be from 1 to {MAX_BYTES} bytes"))?))
-}
-
-fn parse_format(text: &str) -> Result<(Register, Format), ValueError> {
-    let (register, format) =
-        text.split_once('=').ok_or("write a register and a format: u0=rgba8unorm")?;
-    let register: Register = register.parse()?;
-    if !matches!(register.class, ResourceClass::Srv | ResourceClass::Uav) {
-        let class = register.class;
-        return Err(format!("{register} is a {class}: only t and u registers have formats").into());
-    }
-    Ok((register, format.parse()?))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn flags_become_options_on_either_side_of_the_command() {
-        let line = "dxlens --profile browser --plain check a --feature all --no-emulation \
-            --bound b1=64 --format u0,space1=r32uint";
-        let options = Arguments::parse_from(line.split_whitespace()).shared.options().unwrap();
-        let expected = Options {
-            profile: Profile::Browser,
-            features: Features::webgpu(),
-            emulation: false,
-            plain: true,
-            bound: [("b1".parse().unwrap(), 64)].into(),
-            formats: [("u0,space1".parse().unwrap(), Format::R32Uint)].into(),
-            ..Options::default()
-        };
-        assert_eq!(options, expected);
-    }
 }

@@ -10,7 +10,7 @@ use codespan_reporting::files::{Error, Files, SimpleFile};
 use super::diagnostics::Messages;
 use super::terminal::printable;
 use crate::bitcode::{FunctionId, InstId};
-use crate::document::Document;
+use crate::document::{Document, SourceLocation};
 use crate::finding::{Finding, InstructionId, Severity, Site, merge_repeats};
 
 /// A text with its lines indexed.
@@ -36,6 +36,28 @@ impl<'a> Locator<'a> {
         }
     }
 
+    /// One line for each error and warning, which starts at the HLSL where that is known.
+    pub fn render_briefly(&self, findings: &[Finding], entry: &str, messages: &mut Messages) {
+        for (finding, repeats) in merge_repeats(findings) {
+            if finding.severity() == Severity::Note {
+                continue;
+            }
+            let shader = match &finding.site {
+                Site::Resource(name) | Site::Signature(name) => format!("{entry}, {name}"),
+                Site::Module | Site::Instruction(_) => entry.to_owned(),
+            };
+            let (place, shader) = match self.document.source_location(&finding.site) {
+                Some(source) => (position(&source), format!("{}: {shader}", self.path.display())),
+                None => (self.path.display().to_string(), shader),
+            };
+            let (severity, code) = (finding.severity().name(), finding.code.name());
+            let (message, times) = (&finding.message, times(&repeats));
+            messages.quote(&printable(format_args!(
+                "{place}: {severity}[{code}]: {message}{times} [{shader}]"
+            )));
+        }
+    }
+
     fn title(&self, text: &str) -> String {
         printable(format_args!("{} ({text})", self.path.display()))
     }
@@ -58,6 +80,8 @@ impl<'a> Locator<'a> {
             }
             None => notes.push(format!("in {}", self.place(&finding.site))),
         }
+        let source = self.document.source_location(&finding.site);
+        notes.extend(source.map(|source| printable(format_args!("from {}", position(&source)))));
         if let Some(span) = finding.wgsl.clone().filter(|span| wgsl.get(span.clone()).is_some()) {
             labels.push(Label::primary(Source::Wgsl, span));
         }
@@ -75,13 +99,9 @@ impl<'a> Locator<'a> {
         if finding.severity() == Severity::Error && finding.code.is_allowable() {
             notes.push(format!("help: --allow {} accepts the difference", finding.code.name()));
         }
-        let times = match repeats.len() {
-            0 => String::new(),
-            more => format!(" ({} times)", more + 1),
-        };
         Diagnostic::new(severity)
             .with_code(finding.code.name())
-            .with_message(printable(&finding.message) + &times)
+            .with_message(printable(&finding.message) + &times(repeats))
             .with_labels(labels)
             .with_notes(notes)
     }
@@ -114,6 +134,18 @@ impl<'a> Locator<'a> {
         let text = self.document.disassembly().get(line.clone())?;
         let code = text.rsplit_once("  ; ").map_or(text, |(code, _)| code).trim_end();
         Some(line.start + code.len() - code.trim_start().len()..line.start + code.len())
+    }
+}
+
+/// `lit.hlsl:12:5`, as editors follow it.
+fn position(SourceLocation { file, line, column }: &SourceLocation) -> String {
+    if *column == 0 { format!("{file}:{line}") } else { format!("{file}:{line}:{column}") }
+}
+
+fn times(repeats: &[&Site]) -> String {
+    match repeats.len() {
+        0 => String::new(),
+        more => format!(" ({} times)", more + 1),
     }
 }
 

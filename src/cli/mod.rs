@@ -10,6 +10,8 @@ mod locate;
 mod reading;
 mod registers;
 mod run;
+mod setup;
+mod shared;
 mod terminal;
 mod translate;
 mod window;
@@ -40,7 +42,7 @@ impl From<Status> for Exit {
 }
 
 /// Why a command stopped early.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Failure {
     /// The reader of our output has seen enough.
     ClosedPipe,
@@ -48,6 +50,12 @@ enum Failure {
         message: String,
         help: Option<String>,
     },
+}
+
+impl From<crate::files::ProjectError> for Failure {
+    fn from(error: crate::files::ProjectError) -> Self {
+        Self::new(error)
+    }
 }
 
 impl Failure {
@@ -86,20 +94,20 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result<Exit, Failure> {
-    let (options, entry) = (&arguments.shared.options()?, arguments.shared.entry.as_deref());
+    let (setup, entry) = (&arguments.shared.setup()?, arguments.shared.entry.as_deref());
     let Some(command) = &arguments.command else {
         // Some platforms allow a window on the main thread only.
-        return window::run(&arguments.window, options, entry);
+        return window::run(&arguments.window, setup, entry);
     };
     if arguments.window.screenshot.is_some() {
         return Err(Failure::new("--screenshot pictures the window, so it takes no command"));
     }
     let run_command = || match command {
         Command::Dis(arguments) => dis::run(arguments, entry),
-        Command::Info(arguments) => info::run(arguments, options, entry),
-        Command::Translate(arguments) => translate::run(arguments, options, entry),
-        Command::Check(arguments) => check::run(arguments, options, entry),
-        Command::Run(arguments) => run::run(arguments, options, entry),
+        Command::Info(arguments) => info::run(arguments, setup, entry),
+        Command::Translate(arguments) => translate::run(arguments, setup, entry),
+        Command::Check(arguments) => check::run(arguments, setup, entry),
+        Command::Run(arguments) => run::run(arguments, setup, entry),
     };
     on_large_stack(run_command).unwrap_or_else(|panic| {
         let help = "report this with the shader attached";

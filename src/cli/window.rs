@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use super::arguments::Window;
+use super::setup::Setup;
 use super::{Exit, Failure};
-use crate::profile::Options;
 
 const COMMANDS: &str = "the commands are dis, info, translate, check and run; see `dxlens --help`";
 
-pub fn run(arguments: &Window, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
+pub fn run(arguments: &Window, setup: &Setup, entry: Option<&str>) -> Result<Exit, Failure> {
     if let Some(path) = arguments.paths.iter().find(|path| !crate::files::locate(path).0.exists()) {
         return Err(missing(path));
     }
-    open(arguments, options, entry)
+    setup.try_paths(&arguments.paths)?;
+    open(arguments, setup, entry)
 }
 
 /// A bare word may as well be a misspelt command.
@@ -28,11 +29,11 @@ fn missing(path: &Path) -> Failure {
 }
 
 #[cfg(feature = "gui")]
-fn open(arguments: &Window, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
+fn open(arguments: &Window, setup: &Setup, entry: Option<&str>) -> Result<Exit, Failure> {
     use crate::app::{self, WindowError};
 
     let (paths, screenshot) = (arguments.paths.clone(), arguments.screenshot.clone());
-    match app::run(paths, options.clone(), arguments.reading.choices(entry), screenshot) {
+    match app::run(paths, setup.projects.clone(), arguments.reading.choices(entry), screenshot) {
         Ok(()) => Ok(Exit::Well),
         Err(error @ WindowError::Screenshot { .. }) => Err(Failure::new(error.to_string())),
         Err(error) => Err(Failure::with_help(error.to_string(), COMMANDS)),
@@ -40,6 +41,6 @@ fn open(arguments: &Window, options: &Options, entry: Option<&str>) -> Result<Ex
 }
 
 #[cfg(not(feature = "gui"))]
-fn open(_: &Window, _: &Options, _: Option<&str>) -> Result<Exit, Failure> {
+fn open(_: &Window, _: &Setup, _: Option<&str>) -> Result<Exit, Failure> {
     Err(Failure::with_help("this build has no window: it lacks the `gui` feature", COMMANDS))
 }

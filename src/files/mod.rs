@@ -3,10 +3,13 @@
 mod batch;
 mod description;
 mod open;
+mod outputs;
+pub mod paths;
+mod project;
 mod protected;
 mod write;
 
-pub use batch::{Batch, Blockers, Event, Facts, PassedOver, Progress, Query, Verdict};
+pub use batch::{Batch, Blockers, Cause, Event, Facts, PassedOver, Progress, Query, Verdict};
 #[cfg(feature = "gui")]
 pub use batch::{Blocker, Row, survey};
 pub use description::read_description;
@@ -17,7 +20,11 @@ pub use open::includes;
 pub use open::{
     Choices, CompileError, Form, Model, OpenError, Opened, Origin, Pick, locate, open, open_each,
 };
+pub use outputs::{Baseline, Coverage, Ledger};
+pub use project::{
+    FeatureChoice, Layer, Link, LinkedStage, MAX_LENGTH, NamedLimits, ProjectChoice, ProjectError,
+    Projects, ResourceKey, RootSignatureFile,
+};
 pub use protected::open_input;
-pub use write::write_atomically;
-#[cfg(feature = "gui")]
-pub use write::write_back;
+use write::holds;
+pub use write::{write_atomically, write_back, write_if_changed};

@@ -14,9 +14,18 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, bytes)
 }
 
+/// Leaves a file that holds these bytes alone, so that a build sees no change.
+pub fn write_if_changed(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if holds(path, bytes) { Ok(()) } else { write_atomically(path, bytes) }
+}
+
+pub(super) fn holds(path: &Path, bytes: &[u8]) -> bool {
+    fs::metadata(path).is_ok_and(|found| found.is_file() && found.len() == bytes.len() as u64)
+        && fs::read(path).is_ok_and(|found| found == bytes)
+}
+
 /// Saves an edited document, which may replace `origin`, the file that it was loaded from, but no
 /// other input.
-#[cfg(feature = "gui")]
 pub fn write_back(path: &Path, origin: &Path, bytes: &[u8]) -> io::Result<()> {
     match (fs::canonicalize(path), fs::canonicalize(origin)) {
         (Ok(path), Ok(origin)) if path == origin => replace(&path, bytes),

@@ -64,11 +64,9 @@ impl<'a> Context<'a> {
                 true => (Code::MissingFeature, "the optional feature"),
                 false => (Code::NativeOnly, "wgpu's extension"),
             };
-            self.findings.report(
-                code,
-                site,
-                format!("{needed_by} needs {whose} `{}`", feature.name()),
-            );
+            let message = format!("{needed_by} needs {whose} `{}`", feature.name());
+            let finding = crate::finding::Finding::new(code, site, message);
+            self.findings.push(crate::finding::Finding { need: Some(feature.name()), ..finding });
         }
         is_allowed
     }

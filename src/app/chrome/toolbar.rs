@@ -11,9 +11,10 @@ use crate::app::look::{Icon, icon_button, right_aligned};
 use crate::app::model::{EXAMPLES, OpenFile, Source, Step};
 use crate::app::panes::kinds::{KINDS, TARGET};
 use crate::app::panes::{Panes, TargetChoice};
+use crate::app::project::Request;
 use crate::finding::Allowed;
 use crate::gpu::Adapter;
-use crate::profile::{Feature, Features, Options, Profile};
+use crate::profile::{Feature, Features, Limits, Options, Profile};
 use crate::targets::Target;
 
 pub struct Toolbar<'a> {
@@ -24,6 +25,9 @@ pub struct Toolbar<'a> {
     pub panes: &'a mut Panes,
     pub recent: &'a mut Vec<PathBuf>,
     pub options: &'a mut Options,
+    /// Whether the user has chosen any option since the start.
+    pub has_choices: bool,
+    pub request: &'a mut Option<Request>,
     pub adapter: Step<&'a Adapter>,
     pub commands: &'a mut Vec<Command>,
 }
@@ -82,7 +86,15 @@ impl Toolbar<'_> {
         if self.options.plain {
             label += ", plain";
         }
-        MenuButton::new(label).config(config.clone()).ui(ui, |ui| features(ui, self.options));
+        if self.options.relaxed {
+            label += ", relaxed";
+        }
+        MenuButton::new(label).config(config.clone()).ui(ui, |ui| {
+            self.project(ui);
+            ui.separator();
+            self.limits(ui);
+            features(ui, self.options);
+        });
         let label = match self.options.allow.iter().count() {
             0 => "Allow".to_owned(),
             count => format!("Allow: {count}"),
@@ -98,6 +110,52 @@ impl Toolbar<'_> {
                 if ui.button(target.title()).clicked() {
                     self.panes.add_target(TargetChoice { target, profile: None });
                 }
+            }
+        });
+    }
+
+    fn project(&mut self, ui: &mut Ui) {
+        let is_file =
+            self.file.as_ref().is_some_and(|it| it.source.path().and(it.layer()).is_some());
+        let buttons = [
+            (
+                Request::Save,
+                is_file,
+                "Save to dxlens.toml",
+                "Keep these options for the file on show",
+            ),
+            (
+                Request::Forget,
+                self.has_choices,
+                "Forget my choices",
+                "Go back to dxlens.toml and the flags",
+            ),
+        ];
+        ui.horizontal(|ui| {
+            for (request, is_enabled, text, hint) in buttons {
+                if ui.add_enabled(is_enabled, Button::new(text)).on_hover_text(hint).clicked() {
+                    *self.request = Some(request);
+                    ui.close();
+                }
+            }
+        });
+    }
+
+    fn limits(&mut self, ui: &mut Ui) {
+        let presets = [
+            ("default", Limits::default(), "What every WebGPU device has"),
+            ("desktop", Limits::desktop(), "What Chrome offers on a typical desktop GPU"),
+        ];
+        ui.horizontal(|ui| {
+            ui.label("Browser limits");
+            let is_from_file = presets.iter().all(|(_, limits, _)| *limits != self.options.limits);
+            for (name, limits, hint) in presets {
+                ui.selectable_value(&mut self.options.limits, limits, name).on_hover_text(hint);
+            }
+            let file = ui.selectable_label(is_from_file, "from a file…");
+            if file.on_hover_text("A GPUSupportedLimits as JSON").clicked() {
+                *self.request = Some(Request::LimitsFile);
+                ui.close();
             }
         });
     }
@@ -203,6 +261,9 @@ fn approximations(ui: &mut Ui, allowed: &mut Allowed) {
 fn features(ui: &mut Ui, options: &mut Options) {
     ui.checkbox(&mut options.emulation, "Emulate missing number types");
     ui.checkbox(&mut options.plain, "Plain: skip the readability passes");
+    ui.checkbox(&mut options.relaxed, "Relaxed: no guards for NaN, halves as floats");
+    ui.checkbox(&mut options.zero_draw_start, "Draws start at vertex 0 and instance 0");
+    ui.checkbox(&mut options.dual_source, "Two targets are a dual-source blend");
     ui.separator();
     if options.profile == Profile::Native {
         ui.weak("The native profile has every feature.");

@@ -79,7 +79,7 @@ impl Listing {
         for row in &rows {
             match verdict(row, presets, order.profile) {
                 Some(verdict) => blockers.add(&verdict.errors),
-                None if row.verdicts.is_err() => blockers.add(&[Code::Unreadable]),
+                None if row.verdicts.is_err() => blockers.add(&[Code::Unreadable.into()]),
                 None => {}
             }
         }
@@ -138,7 +138,8 @@ fn compare(a: &Row, b: &Row, order: &Order, presets: &[Preset]) -> Ordering {
             (b.is_none(), b).cmp(&(a.is_none(), a))
         }
         Column::Errors => {
-            let first = |row| Some(verdict(row, presets, order.profile)?.errors.first()?.name());
+            let first =
+                |row| Some(verdict(row, presets, order.profile)?.errors.first()?.to_string());
             let (a, b) = (first(a), first(b));
             (a.is_none(), a).cmp(&(b.is_none(), b))
         }

@@ -11,9 +11,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::job::{Task, Workers};
-use super::model::Preset;
+use super::model::{Preset, Setup};
 use crate::files::Row;
-use crate::profile::{Features, Options};
 use listing::{Listing, Order};
 use scan::{Gathered, Scan};
 
@@ -71,18 +70,13 @@ impl Folder {
     }
 
     /// Starts the scan, and has the rows sorted again when they or the order have changed.
-    pub fn update(&mut self, workers: &Workers, options: &Options, adapter: Option<Features>) {
+    pub fn update(&mut self, workers: &Workers, setup: &Setup) {
         if std::mem::take(&mut self.wants_refresh)
             && let Some(ended) = self.scan.take().filter(|scan| !scan.is_running())
         {
             self.previous = Some(ended.gathered());
         }
-        let scan = self.scan.get_or_insert_with(|| {
-            // naga would take most of the time, and it only ever finds faults of dxlens.
-            let options = &Options { validate: false, ..options.clone() };
-            let profile = |preset: Preset| Some((preset, preset.options(options, adapter)?));
-            Scan::start(workers, &self.path, Preset::ALL.into_iter().filter_map(profile).collect())
-        });
+        let scan = self.scan.get_or_insert_with(|| Scan::start(workers, &self.path, setup.clone()));
         scan.update();
         if let Some(previous) = self.previous.take_if(|_| !scan.is_running()) {
             workers.discard(previous);

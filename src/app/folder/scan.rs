@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::app::job::{Task, Workers};
-use crate::app::model::Preset;
-use crate::files::{self, Event, PassedOver, Progress, Row};
+use crate::app::model::{Preset, Setup};
+use crate::files::{self, Event, Layer, PassedOver, Progress, Row};
 use crate::profile::Options;
 
 #[derive(Clone, Default)]
@@ -58,12 +58,18 @@ pub struct Scan {
 }
 
 impl Scan {
-    pub fn start(workers: &Workers, path: &Path, profiles: Vec<(Preset, Options)>) -> Self {
-        let (presets, options): (Vec<_>, Vec<_>) = profiles.into_iter().unzip();
+    pub fn start(workers: &Workers, path: &Path, setup: Setup) -> Self {
+        let is_possible = |preset: &Preset| preset.options(&setup.base, setup.adapter).is_some();
+        let presets = Preset::ALL.into_iter().filter(is_possible).collect();
         let (gathered, paths) = (Arc::<Gathered>::default(), [path.to_owned()]);
         let shared = Arc::clone(&gathered);
         let task = workers.spawn(move || {
-            files::survey(&paths, &options, &shared.is_cancelled, |event, at| {
+            let profiles = |layer: &Layer| {
+                // naga would take most of the time, and it only ever finds faults of dxlens.
+                let options = Options { validate: false, ..setup.options(layer) };
+                Preset::ALL.iter().filter_map(|it| it.options(&options, setup.adapter)).collect()
+            };
+            files::survey(&paths, &setup.projects, profiles, &shared.is_cancelled, |event, at| {
                 shared.take(event, at)
             })
         });

@@ -68,17 +68,19 @@ impl Folder {
             ui.add(Label::new(RichText::new(hint).small().weak()).wrap());
             let most = listing.blockers.first().map_or(1, |blocker| blocker.shaders);
             for blocker in &listing.blockers {
-                let query = format!("finding:{}", blocker.code.name());
+                let name = blocker.cause.to_string();
+                let query = format!("finding:{}", name.replace(' ', ""));
                 let is_chosen = order.query == query;
                 let bar = Bar {
-                    name: blocker.code.name(),
+                    name: &name,
                     figure: counted(blocker.shaders, "shader"),
                     share: blocker.shaders as f32 / most as f32,
                     is_good: false,
                     is_chosen,
                 };
                 let explain = |ui: &mut Ui| {
-                    ui.label(blocker.code.meaning());
+                    ui.monospace(&name);
+                    ui.label(blocker.cause.code.meaning());
                     ui.weak(format!("It alone blocks {}.", counted(blocker.alone, "shader")));
                 };
                 if bar.ui(ui).on_hover_ui(explain).clicked() {

@@ -194,7 +194,8 @@ impl Folder {
             }
             (Column::Errors, _) => {
                 let errors = verdict(row, presets, self.listing.order.profile).into_iter();
-                let names: Vec<_> = errors.flat_map(|it| &it.errors).map(|it| it.name()).collect();
+                let names: Vec<_> =
+                    errors.flat_map(|it| &it.errors).map(|it| it.to_string()).collect();
                 names.join(", ")
             }
         }
@@ -262,7 +263,7 @@ impl Folder {
             Err(reason) => drop(ui.label(reason)),
             Ok(verdicts) => {
                 for (preset, verdict) in self.presets().iter().zip(verdicts) {
-                    let errors: Vec<_> = verdict.errors.iter().map(|code| code.name()).collect();
+                    let errors: Vec<_> = verdict.errors.iter().map(|it| it.to_string()).collect();
                     if !errors.is_empty() {
                         ui.label(format!("{}: {}", preset.name(), errors.join(", ")));
                     }

@@ -6,7 +6,7 @@ use super::{Folder, LISTING_INTERVAL};
 use crate::app::look::{Icon, Palette, counted, icon, placeholder, right_aligned};
 use crate::files::Row;
 
-const SEARCH_HINT: &str = "Search: a word, op:Sample, resource:t0, finding:missing-feature";
+const SEARCH_HINT: &str = "Search: a word, op:Sample, resource:t0, finding:shader-f16";
 
 impl Folder {
     /// Gives the row to open.

@@ -1,6 +1,7 @@
 //! A file in the side bar, with the choices that belong to it alone.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::carry::Carried;
@@ -11,7 +12,7 @@ use crate::app::stepping::Stepping;
 use crate::app::watch::Watch;
 use crate::document::Entry;
 use crate::dxil::Register;
-use crate::files::{self, Choices, Form};
+use crate::files::{self, Choices, Form, Layer, Projects};
 use crate::profile::{Format, Options};
 
 /// What the user tells of a shader's resources. Registers mean other things in other files.
@@ -124,11 +125,12 @@ impl OpenFile {
     }
 
     /// Reads the file if it is new or has changed, and takes the result when it comes.
-    pub fn read(&mut self, workers: &Workers) {
+    pub fn read(&mut self, workers: &Workers, projects: &Projects) {
         match Task::take_finished(&mut self.reading) {
             Some(Ok(Ok((shader, carried)))) => {
                 self.selection.carry(|id| carried.get(id));
                 self.stepping.carry(|id| carried.get(id));
+                self.overrides.follow(&self.layer().cloned().unwrap_or_default(), &shader.layer);
                 (self.shader, self.error) = (Some(shader), None);
                 self.find_entry();
             }
@@ -144,15 +146,20 @@ impl OpenFile {
         if self.reading.is_none() && std::mem::take(&mut self.is_outdated) {
             let (source, before, watch) =
                 (self.source.clone(), self.shader.clone(), self.watch.clone());
-            let mut choices = self.choices.clone();
+            let (mut choices, projects) = (self.choices.clone(), projects.clone());
             // Debug info links the instructions to the source.
             if !choices.dxc_arguments.iter().any(|it| it.get(1..).is_some_and(|it| it == "Zs")) {
                 choices.dxc_arguments.extend(["-Zi", "-Qembed_debug"].map(str::to_owned));
             }
             self.reading = Some(workers.spawn(move || {
+                let project_files =
+                    source.path().map(|it| projects.candidates(it)).unwrap_or_default();
+                watch.iter().for_each(|watch| watch.include(project_files.clone()));
                 watch.iter().for_each(|watch| watch.note_reading());
-                let shader = Shader::load(&source, &choices, before.as_deref());
-                watch.iter().for_each(|watch| watch_includes(watch, &shader, &choices));
+                let shader = Shader::load(&source, &choices, &projects, before.as_deref());
+                watch.iter().for_each(|watch| {
+                    watch_includes(watch, &shader, &choices, project_files.clone())
+                });
                 let shader = shader?;
                 let carried = before.map(|before| Carried::new(&before, &shader));
                 Ok((shader, carried.unwrap_or_default()))
@@ -166,6 +173,11 @@ impl OpenFile {
             (None, Some(shader)) => Step::Done(shader),
             (Some(LoadError::Many), _) | (None, None) => Step::Running,
         }
+    }
+
+    /// As of the last time that the file could be read.
+    pub fn layer(&self) -> Option<&Layer> {
+        self.shader.as_ref().map(|shader| &shader.layer)
     }
 
     pub fn entry(&self) -> Option<&Entry> {
@@ -187,14 +199,19 @@ impl OpenFile {
     }
 }
 
-fn watch_includes(watch: &Watch, loaded: &Result<Arc<Shader>, LoadError>, choices: &Choices) {
+fn watch_includes(
+    watch: &Watch,
+    loaded: &Result<Arc<Shader>, LoadError>,
+    choices: &Choices,
+    project_files: Vec<PathBuf>,
+) {
     let named = || files::includes(watch.path(), &choices.dxc_arguments);
     match loaded {
         Ok(shader) if shader.form == Form::Hlsl => {
             // Only the compiler knows the files that a macro names.
             let compiled = shader.document.debug_info().lines.files.iter();
             let compiled = compiled.map(|file| file.name.as_str().into());
-            watch.include_only(compiled.chain(named()).collect());
+            watch.include_only(compiled.chain(named()).chain(project_files).collect());
         }
         Err(LoadError::Hlsl(_)) => watch.include(named()),
         _ => {}

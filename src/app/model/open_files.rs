@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{OpenFile, Peer, Source, Step, Subject};
+use super::{OpenFile, Peer, Setup, Source, Step, Subject};
 use crate::app::folder::Folder;
 use crate::app::job::Workers;
 use crate::document::Entry;
@@ -168,20 +168,20 @@ impl OpenFiles {
     }
 
     /// Starts whatever is still to be read or translated.
-    pub fn update(&mut self, workers: &Workers, gpu: &Arc<Gpu>, options: &Options) {
+    pub fn update(&mut self, workers: &Workers, gpu: &Arc<Gpu>, setup: &Setup) {
         let is_running = |file: &OpenFile| matches!(file.shader(), Step::Running);
         let mut is_busy = self.shown().is_some_and(is_running);
         for (index, file) in self.list.iter_mut().enumerate() {
             let is_paired = self.pair.as_ref().is_some_and(|pair| pair.contains(&file.source));
             let is_ahead = index < FILES_READ_AHEAD && !is_busy;
             if Item::File(index) == self.current || is_paired || is_ahead || !is_running(file) {
-                file.read(workers);
+                file.read(workers, &setup.projects);
                 is_busy |= is_running(file);
             }
         }
         self.move_to_tables();
         self.link_pair();
-        let (partner, options) = (self.partner(), self.options(options));
+        let (partner, options) = (self.partner(), self.options(setup));
         if let Some(file) = self.shown_mut()
             && let (Step::Done(shader), Some(entry)) = (file.shader(), file.entry())
         {
@@ -243,8 +243,10 @@ impl OpenFiles {
         self.list.iter().filter_map(OpenFile::peer)
     }
 
-    /// `base` with what the user said of the resources on show. Linked stages share registers.
-    pub fn options(&self, base: &Options) -> Options {
+    /// With what the user said of the resources on show. Linked stages share registers.
+    pub fn options(&self, setup: &Setup) -> Options {
+        let layer = self.shown().and_then(OpenFile::layer);
+        let base = &setup.options(layer.unwrap_or(&setup.projects.flags));
         let Some(file) = self.shown() else { return base.clone() };
         let mut overrides = self.partner().map(|it| it.overrides).unwrap_or_default();
         overrides.bound.extend(&file.overrides.bound);

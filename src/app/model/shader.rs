@@ -6,7 +6,7 @@ use super::{DxilText, Source};
 use crate::bitcode::{FunctionId, InstId, Instruction, Operand};
 use crate::container::Row;
 use crate::document::Document;
-use crate::files::{Choices, Form, OpenError, Opened, Origin};
+use crate::files::{Choices, Form, Layer, OpenError, Opened, Origin, ProjectError, Projects};
 use crate::finding::InstructionId;
 
 pub struct Shader {
@@ -14,6 +14,8 @@ pub struct Shader {
     pub form: Form,
     /// Where it is now, which a rebuild of the file may change.
     pub origin: Origin,
+    /// Its options, from `dxlens.toml` and the flags.
+    pub layer: Layer,
     /// What dxc printed.
     pub warnings: String,
     pub parts: Vec<PartSummary>,
@@ -49,14 +51,23 @@ impl From<OpenError> for LoadError {
     }
 }
 
+impl From<ProjectError> for LoadError {
+    fn from(error: ProjectError) -> Self {
+        Self::Other(error.to_string())
+    }
+}
+
 impl Shader {
     pub fn load(
         source: &Source,
         choices: &Choices,
+        projects: &Projects,
         before: Option<&Self>,
     ) -> Result<Arc<Self>, LoadError> {
-        let Opened { document, origin, form, warnings } =
+        let Opened { mut document, origin, form, warnings } =
             source.open(choices, before.map(|it| &it.origin))?;
+        let layer = projects.layer(source.path().as_slice())?;
+        layer.attach(&mut document)?;
         let container = document.container();
         let summarise = |part: &crate::container::Part| PartSummary {
             name: part.fourcc.to_string(),
@@ -76,6 +87,7 @@ impl Shader {
             document,
             form,
             origin,
+            layer,
             warnings,
         }))
     }

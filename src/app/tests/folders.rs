@@ -69,14 +69,14 @@ fn the_search_and_the_summary_narrow_the_table() {
         "native: 6 of 7",
         "browser all: 5 of 7",
         "browser core: 3 of 7",
-        "missing-feature: 2 shaders",
+        "missing-feature: subgroups: 2 shaders",
         "no-int64-atomics: 1 shader",
         "unreadable: 1 shader",
     ];
     assert!(bars.windows(6).any(|run| run == expected), "{bars:?}");
-    window.click("missing-feature: 2 shaders");
+    window.click("missing-feature: subgroups: 2 shaders");
     assert!(initials(&window) == "cd" && window.shows("2 of 7 shaders shown"));
-    window.click("missing-feature: 2 shaders");
+    window.click("missing-feature: subgroups: 2 shaders");
     window.click("unreadable: 1 shader");
     assert_eq!(initials(&window), "e");
     window.click("unreadable: 1 shader");

@@ -7,6 +7,7 @@ mod folders;
 mod linking;
 mod passes;
 mod pipelines;
+mod project;
 mod settings;
 mod source;
 mod stepping;

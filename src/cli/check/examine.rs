@@ -2,22 +2,26 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::record::{FindingRecord, Record, RequirementRecord, Standing};
 use crate::cli::arguments::Check;
 use crate::cli::diagnostics::Messages;
 use crate::cli::locate::Locator;
-use crate::cli::{input, registers};
+use crate::cli::registers::{self, Flag};
+use crate::cli::setup::Setup;
+use crate::cli::{Failure, input};
 use crate::document::{Document, Entry, Status, Translation, contained};
-use crate::dxil::Register;
-use crate::files::{Facts, OpenError, Opened, Origin, Query, Verdict};
+use crate::files::{
+    self, Facts, Form, Link, LinkedStage, OpenError, Opened, Origin, Query, Verdict,
+};
 use crate::finding::{Code, Finding, Site};
 use crate::profile::Options;
 use crate::workflow::{Checked, Gpu, PipelineOutcome};
 
 pub struct Examiner<'a> {
     pub arguments: &'a Check,
-    pub options: &'a Options,
+    pub setup: &'a Setup,
     pub entry: Option<&'a str>,
     pub query: Option<&'a Query>,
     pub gpu: Option<&'a Gpu>,
@@ -29,17 +33,27 @@ pub struct Report {
     pub messages: Messages,
     /// Empty for a file that lacks the entry point asked for.
     pub entries: Vec<Examined>,
+    /// The keys of the entry points that get a name for their output, examined or not.
+    pub claims: Vec<String>,
     /// Entry points that `--find` leaves out.
     pub unmatched: usize,
-    pub used_registers: BTreeSet<Register>,
+    pub used_flags: BTreeSet<Flag>,
+    /// Whether the container can give no entry points but those that this run has met.
+    pub is_whole: bool,
+    /// The `[[link]]` that this is a stage of.
+    pub link: Option<Arc<Link>>,
+    /// Those that name this container, and are still to be examined.
+    pub wanted_links: Vec<Arc<Link>>,
 }
 
 pub struct Examined {
+    /// Tells it from the container's other entry points, or from the link's other stage.
+    pub key: String,
     pub record: Record,
-    pub errors: Vec<Code>,
     pub messages: Messages,
-    /// Kept only if it is to be written.
+    /// These two are kept only if they are to be written.
     pub code: Option<Vec<u8>>,
+    pub manifest: Option<String>,
 }
 
 impl Report {
@@ -48,59 +62,106 @@ impl Report {
             origin,
             messages: Messages::new(),
             entries: Vec::new(),
+            claims: Vec::new(),
             unmatched: 0,
-            used_registers: BTreeSet::new(),
+            used_flags: BTreeSet::new(),
+            is_whole: false,
+            link: None,
+            wanted_links: Vec::new(),
         }
+    }
+
+    pub fn fail(&mut self, code: Code, message: String, help: Option<&str>) {
+        let (standing, verb) = match code {
+            Code::Unreadable => (Standing::Unreadable, "read"),
+            _ => (Standing::Bug, "check"),
+        };
+        let mut checked = Examined::without_entry(&self.origin, standing);
+        checked.messages.error(&format!("cannot {verb} {}: {message}", self.origin), help);
+        let finding = Finding::new(code, Site::Module, message);
+        checked.record.findings.push(FindingRecord::new(&finding, None));
+        checked.record.errors.push(code.into());
+        self.entries.push(checked);
+        self.is_whole = false;
     }
 }
 
 impl Examiner<'_> {
     /// A file that cannot be read is reported whatever `--find` says: it might have matched.
-    pub fn examine(&self, origin: Origin, opened: Result<Opened, OpenError>) -> Report {
+    pub fn examine(
+        &self,
+        origin: Origin,
+        opened: Result<Opened, OpenError>,
+    ) -> Result<Report, Failure> {
         let mut report = Report::new(origin);
-        let (standing, code, message, help) = match opened {
-            Ok(opened) => {
+        match opened {
+            Ok(mut opened) => {
                 report.messages.quote(&opened.warnings);
+                self.setup.attach(&report.origin.path, &mut opened.document)?;
+                // Another entry point or macro makes another shader of the same source.
+                report.is_whole = opened.form != Form::Hlsl && !self.is_narrowed();
                 match contained(|| self.examine_document(&opened.document, &mut report)) {
-                    Ok(()) => return report,
+                    Ok(examined) => examined?,
                     Err(panic) => {
-                        (Standing::Bug, Code::Internal, format!("dxlens failed: {panic}"), None)
+                        report.fail(Code::Internal, format!("dxlens failed: {panic}"), None)
                     }
                 }
             }
             Err(error) => {
                 let cause = input::explain(&error, &mut report.messages);
-                (Standing::Unreadable, Code::Unreadable, cause, input::help(&error))
+                report.fail(Code::Unreadable, cause, input::help(&error));
             }
-        };
-        let mut checked = Examined::without_entry(&report.origin, standing);
-        let verb = if standing == Standing::Bug { "check" } else { "read" };
-        checked.messages.error(&format!("cannot {verb} {}: {message}", report.origin), help);
-        let finding = Finding::new(code, Site::Module, message);
-        checked.record.findings.push(FindingRecord::new(&finding));
-        checked.errors.push(code);
-        report.entries.push(checked);
-        report
+        }
+        Ok(report)
     }
 
-    fn examine_document(&self, document: &Document, report: &mut Report) {
+    /// Whether flags leave out some of what the paths hold.
+    pub fn is_narrowed(&self) -> bool {
+        let has_pick = self.arguments.reading.choices(None).container.is_some();
+        has_pick || self.entry.is_some() || self.query.is_some()
+    }
+
+    pub fn options(&self, shaders: &[&Path]) -> Result<Options, Failure> {
+        Ok(Options { validate: !self.arguments.no_validate, ..self.setup.options(shaders)? })
+    }
+
+    fn examine_document(&self, document: &Document, report: &mut Report) -> Result<(), Failure> {
         for damage in input::damage(document) {
             report.messages.warning(&format!("{}: {damage}", report.origin), None);
         }
-        report.used_registers = registers::used(document, self.options);
-        let Ok(entries) = input::entries(document, self.entry) else { return };
+        report.used_flags = registers::used(document, self.setup.flags());
         let origin = &report.origin;
+        let project = self.setup.projects.project_of(&origin.path)?;
+        let links = project.as_ref().map(|it| it.links_of(origin)).unwrap_or_default();
+        let fills = |stage: &LinkedStage, entry: &Entry| {
+            entry.stage() == stage.stage
+                && stage.entry.as_ref().is_none_or(|name| document.entry(name) == Some(entry))
+        };
+        let mut alone = keyed(document.entries());
+        alone.retain(|(_, entry)| !links.iter().any(|(_, stage)| fills(stage, entry)));
+        report.claims = alone.iter().map(|(key, _)| key.clone()).collect();
+
+        let Ok(entries) = input::entries(document, self.entry) else { return Ok(()) };
+        let wanted = links.iter().filter(|(_, stage)| {
+            self.entry.is_none() || entries.iter().any(|entry| fills(stage, entry))
+        });
+        report.wanted_links = wanted.map(|(link, _)| Arc::clone(link)).collect();
         if entries.is_empty() && self.query.is_none_or(|it| it.matches(&Facts::of_file(origin))) {
             let mut checked = Examined::without_entry(origin, Standing::Ok);
             checked.record.is_root_signature = document.is_root_signature();
             report.entries.push(checked);
-            return;
+            return Ok(());
         }
-        let label = PathBuf::from(origin.to_string());
+        alone.retain(|(_, entry)| self.entry.is_none() || entries.contains(entry));
+        let (label, options) = (PathBuf::from(origin.to_string()), self.options(&[&origin.path])?);
         let locator = Locator::new(&label, document);
-        let checked = entries.iter().filter_map(|it| self.examine_entry(origin, &locator, it));
-        report.entries.extend(checked);
-        report.unmatched = entries.len() - report.entries.len();
+        for (key, entry) in alone {
+            match self.examine_entry(origin, &locator, entry, &options) {
+                Some(checked) => report.entries.push(Examined { key, ..checked }),
+                None => report.unmatched += 1,
+            }
+        }
+        Ok(())
     }
 
     /// `None` for an entry point that `--find` leaves out.
@@ -109,6 +170,7 @@ impl Examiner<'_> {
         origin: &Origin,
         locator: &Locator<'_>,
         entry: &Entry,
+        options: &Options,
     ) -> Option<Examined> {
         let document = locator.document;
         let mut search = self.query.map(|query| {
@@ -119,10 +181,13 @@ impl Examiner<'_> {
         if search.as_ref().is_some_and(|(query, facts)| !query.may_match(facts)) {
             return None;
         }
-        let translation = document.translate(entry, self.options);
+        let translation = document.translate(entry, options);
         let outcome =
             self.gpu.map(|gpu| gpu.try_pipeline(document, &translation)).unwrap_or_default();
-        let (checked, findings) = self.record(origin, locator, entry, &translation, outcome);
+        let (mut checked, findings) = self.record(origin, locator, entry, &translation, outcome);
+        if self.arguments.manifest && checked.code.is_some() {
+            checked.manifest = Some(document.manifest(&translation));
+        }
         let is_wanted = search.as_mut().is_none_or(|(query, facts)| {
             facts.add_findings(&findings);
             query.matches(facts)
@@ -148,24 +213,52 @@ impl Examiner<'_> {
 
         let mut messages = Messages::new();
         if !self.arguments.json && !findings.is_empty() {
-            locator.render(&findings, translation.text(), &mut messages);
+            if self.arguments.verbose || self.is_named(origin) {
+                locator.render(&findings, translation.text(), &mut messages);
+            } else {
+                locator.render_briefly(&findings, entry.name(), &mut messages);
+            }
         }
         let record = Record {
             entry: Some(entry.name().to_owned()),
             stage: Some(entry.stage().name()),
             pipeline,
-            findings: findings.iter().map(FindingRecord::new).collect(),
+            findings: findings.iter().map(|it| FindingRecord::new(it, Some(document))).collect(),
+            harnessed: translation.interface().harness.is_some(),
+            errors: Verdict::new(status, &findings).errors,
             requirements: RequirementRecord::all(document, translation),
             ..Record::new(origin, status.into())
         };
-        let errors = Verdict::new(status, &findings).errors;
-        (Examined { record, errors, messages, code }, findings)
+        (
+            Examined { key: entry.name().to_owned(), record, messages, code, manifest: None },
+            findings,
+        )
     }
+
+    /// Whether the user named the file itself, and not a folder.
+    fn is_named(&self, origin: &Origin) -> bool {
+        let file = origin.file_and_pick().0;
+        self.arguments.paths.iter().any(|path| files::locate(path).0 == file)
+    }
+}
+
+/// Overloads in a library share a name, so the later ones get a number.
+fn keyed(entries: &[Entry]) -> Vec<(String, &Entry)> {
+    let mut counts = rustc_hash::FxHashMap::default();
+    let key = |entry: &Entry| match *counts
+        .entry(entry.name().to_owned())
+        .and_modify(|it| *it += 1)
+        .or_insert(1)
+    {
+        1 => entry.name().to_owned(),
+        number => format!("{}#{number}", entry.name()),
+    };
+    entries.iter().map(key).zip(entries).collect()
 }
 
 impl Examined {
     fn without_entry(origin: &Origin, standing: Standing) -> Self {
         let record = Record::new(origin, standing);
-        Self { record, errors: Vec::new(), messages: Messages::new(), code: None }
+        Self { key: String::new(), record, messages: Messages::new(), code: None, manifest: None }
     }
 }

@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 
 use crate::cli::terminal::is_unprintable;
 use crate::files::Pick;
-use crate::targets::Target;
 
 // Together with a number and the extension, these stay within the usual 255 bytes.
 const MAX_STEM_BYTES: usize = 140;
@@ -21,22 +20,26 @@ pub struct EmittedNames {
 }
 
 impl EmittedNames {
-    /// `<file stem>.<entry>.wgsl`, or `<file stem>.<entry>.2.wgsl` and so on once that is taken.
+    /// Keeps a name from being given out.
+    pub fn reserve(&mut self, name: &str) {
+        self.taken.entry(name.to_lowercase()).or_insert(1);
+    }
+
+    /// `<link>.<stage>`, numbered as below.
+    pub fn claim_for_link(&mut self, link: &str, stage: &str) -> String {
+        self.numbered(&format!("{}.{stage}", safe_stem(link)))
+    }
+
+    /// `<file stem>.<entry>`, or `<file stem>.<entry>.2` and so on once that is taken.
     /// The place of one shader among several follows the stem.
-    pub fn claim(
-        &mut self,
-        file: &Path,
-        place: Option<Pick>,
-        entry: &str,
-        target: Target,
-    ) -> String {
+    pub fn claim(&mut self, file: &Path, place: Option<Pick>, entry: &str) -> String {
         let mut place = place.map(|place| format!(".{place}")).unwrap_or_default();
         place.truncate(place.floor_char_boundary(MAX_PLACE_BYTES));
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         let stem = &stem[..stem.floor_char_boundary(MAX_STEM_BYTES - place.len())];
         let stem = safe_stem(&format!("{stem}{place}"));
         let entry = safe(entry, MAX_ENTRY_BYTES, |c| c.is_ascii_alphanumeric() || c == '-');
-        self.numbered(&format!("{stem}.{entry}")) + "." + target.extension()
+        self.numbered(&format!("{stem}.{entry}"))
     }
 
     /// `<name>.bin`, numbered in the same way.
@@ -89,18 +92,18 @@ mod tests {
     fn names_are_safe_and_distinct() {
         let mut names = EmittedNames::default();
         for (file, entry, expected) in [
-            ("x/a.dxil", "main", "a.main.wgsl"),
-            ("a.main.dxil", "3", "a.main.3.wgsl"),
-            ("y/A.dxil", "main", "A.main.2.wgsl"),
-            ("z/a.cso", "main", "a.main.4.wgsl"),
-            ("a.frag.dxil", "scene::miss", "a.frag.scene__miss.wgsl"),
-            ("a.dxil", "../../\x1bé", "a.________.wgsl"),
-            ("nul.dxil", "", "_nul._.wgsl"),
+            ("x/a.dxil", "main", "a.main"),
+            ("a.main.dxil", "3", "a.main.3"),
+            ("y/A.dxil", "main", "A.main.2"),
+            ("z/a.cso", "main", "a.main.4"),
+            ("a.frag.dxil", "scene::miss", "a.frag.scene__miss"),
+            ("a.dxil", "../../\x1bé", "a.________"),
+            ("nul.dxil", "", "_nul._"),
         ] {
-            assert_eq!(names.claim(Path::new(file), None, entry, Target::Wgsl), expected);
+            assert_eq!(names.claim(Path::new(file), None, entry), expected);
         }
         let long = "é".repeat(300);
-        let name = names.claim(Path::new(&long), Some(Pick::Offset(64)), &long, Target::Msl);
+        let name = names.claim(Path::new(&long), Some(Pick::Offset(64)), &long);
         assert!(name.len() < 255 && name.contains("é.0x40."), "{name}");
     }
 }

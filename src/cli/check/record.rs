@@ -4,11 +4,13 @@ use serde::Serialize;
 
 use crate::cli::Exit;
 use crate::cli::terminal::{counted, printable};
-use crate::document::{Document, Status, Translation};
-use crate::files::Origin;
+use crate::document::{Document, SourceLocation, Status, Translation};
+use crate::files::{Cause, Origin};
 use crate::finding::{Class, Finding, Severity, Site};
 use crate::interface::{Need, Requirement};
 use crate::workflow::PipelineStatus;
+
+const WAVE_SIZE: &str = "wave-size";
 
 /// A translation's status, or the lack of anything to translate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -74,6 +76,17 @@ pub struct Record {
     pub findings: Vec<FindingRecord>,
     pub requirements: Vec<RequirementRecord>,
     pub emitted: Option<String>,
+    pub manifest: Option<String>,
+    /// Whether a compute entry point stands in for the stage.
+    pub harnessed: bool,
+    /// The name of the `[[link]]` that it is a stage of.
+    pub link: Option<String>,
+    /// Whether the baseline has all its errors.
+    pub known: bool,
+    #[serde(skip)]
+    pub errors: Vec<Cause>,
+    #[serde(skip)]
+    pub is_second_stage: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -87,6 +100,9 @@ pub struct FindingRecord {
     /// The register or semantic, for a finding on a resource or a signature element.
     pub subject: Option<String>,
     pub related: Vec<RelatedRecord>,
+    pub source: Option<SourceLocation>,
+    /// The feature or limit that is lacking.
+    pub needs: Option<&'static str>,
 }
 
 /// Another place that explains a finding.
@@ -117,7 +133,7 @@ impl RequirementRecord {
         let (kind, name, value) = match &requirement.need {
             Need::Feature(feature) => ("feature", feature.name(), None),
             Need::Limit { name, value, .. } => ("limit", name.as_str(), Some(*value)),
-            Need::WaveSize { min, .. } => ("wave-size", "wave-size", Some(*min)),
+            Need::WaveSize { min, .. } => (WAVE_SIZE, WAVE_SIZE, Some(*min)),
         };
         Self {
             kind,
@@ -131,7 +147,8 @@ impl RequirementRecord {
 }
 
 impl FindingRecord {
-    pub fn new(finding: &Finding) -> Self {
+    /// `document` is the one that the finding's site is in.
+    pub fn new(finding: &Finding, document: Option<&Document>) -> Self {
         let related = |(at, (site, message)): (usize, &(Site, String))| RelatedRecord {
             bit: finding.related_bits.get(at).copied().flatten(),
             subject: subject(site),
@@ -146,6 +163,8 @@ impl FindingRecord {
             remedy: finding.remedy(),
             subject: subject(&finding.site),
             related: finding.related.iter().enumerate().map(related).collect(),
+            source: document.and_then(|it| it.source_location(&finding.site)),
+            needs: finding.need,
         }
     }
 }
@@ -169,12 +188,21 @@ impl Record {
             findings: Vec::new(),
             requirements: Vec::new(),
             emitted: None,
+            manifest: None,
+            harnessed: false,
+            link: None,
+            known: false,
+            is_second_stage: false,
+            errors: Vec::new(),
         }
     }
 
     pub fn exit(&self) -> Exit {
         match (self.status, self.pipeline) {
             (Standing::Unreadable, _) => Exit::Unusable,
+            _ if self.known => Exit::Well,
+            // A pair's vertex stage has the errors of its pipeline, and answers for them.
+            (Standing::Ok, _) if self.is_second_stage => Exit::Well,
             (Standing::Ok, PipelineStatus::Created | PipelineStatus::NotTried) => Exit::Well,
             _ => Exit::Refused,
         }
@@ -185,6 +213,11 @@ impl Record {
         let mut details = Vec::new();
         if let (Some(entry), Some(stage)) = (&self.entry, self.stage) {
             details.push(format!("{entry} ({stage})"));
+            details.extend(self.link.as_ref().map(|name| format!("linked as {name}")));
+            details.extend(self.harnessed.then(|| "harnessed".to_owned()));
+            let waves = self.requirements.iter().filter(|it| it.kind == WAVE_SIZE);
+            let waves = waves.filter(|_| self.status == Standing::Ok);
+            details.extend(waves.map(|it| format!("needs {}", it.description)));
             for severity in [Severity::Error, Severity::Warning, Severity::Note] {
                 let count = self.findings.iter().filter(|f| f.severity == severity).count();
                 details.extend((count > 0).then(|| counted(count, severity.name())));
@@ -201,6 +234,11 @@ impl Record {
                 details.push("pipeline unsupported by this adapter".to_owned())
             }
             PipelineStatus::NotTried => {}
+        }
+        details.extend(self.known.then(|| "known".to_owned()));
+        if self.entry.is_some() && !self.errors.is_empty() {
+            let causes: Vec<_> = self.errors.iter().map(Cause::to_string).collect();
+            details.push(format!("blocked by {}", causes.join(", ")));
         }
         let (status, separator) =
             (<&str>::from(self.status), if details.is_empty() { "" } else { ": " });

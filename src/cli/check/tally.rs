@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use super::examine::{Examined, Report};
-use super::record::Standing;
+use super::examine::Report;
+use super::record::{Record, Standing};
 use crate::cli::Exit;
 use crate::cli::terminal::counted;
 use crate::files::{Blockers, PassedOver};
@@ -22,6 +22,9 @@ pub struct Tally {
     unmatched: usize,
     blockers: Blockers,
     standings: BTreeMap<Standing, usize>,
+    /// Of those that are `ok`.
+    harnessed: usize,
+    known: usize,
     /// `None` where no pipelines were asked for.
     created: Option<usize>,
     tried: usize,
@@ -35,13 +38,16 @@ impl Tally {
 
     pub fn count_report(&mut self, report: &Report) {
         let origin = &report.origin;
-        self.files += usize::from(self.open_file.as_ref() != Some(&origin.path));
+        let is_new = report.link.is_none() && self.open_file.as_ref() != Some(&origin.path);
+        self.files += usize::from(is_new);
         self.open_file = origin.place.as_ref().map(|_| origin.path.clone());
         self.unmatched += report.unmatched;
     }
 
-    pub fn count(&mut self, Examined { record, errors, .. }: &Examined) {
-        self.blockers.add(errors);
+    pub fn count(&mut self, record: &Record) {
+        self.blockers.add(&record.errors);
+        self.harnessed += usize::from(record.harnessed && record.status == Standing::Ok);
+        self.known += usize::from(record.known);
         *self.standings.entry(record.status).or_default() += 1;
         self.tried += usize::from(record.pipeline != PipelineStatus::NotTried);
         if let Some(created) = &mut self.created {
@@ -66,16 +72,12 @@ impl Tally {
         }
         let mut lines = vec!["shaders  by it alone  blocked by".to_owned()];
         lines.extend(ranked.iter().take(MAX_BLOCKERS_SHOWN).map(|blocker| {
-            let remedy = blocker.code.remedy().map(|it| format!(": {it}")).unwrap_or_default();
-            format!(
-                "{:>7}  {:>11}  {}{remedy}",
-                blocker.shaders,
-                blocker.alone,
-                blocker.code.name()
-            )
+            let remedy =
+                blocker.cause.code.remedy().map(|it| format!(": {it}")).unwrap_or_default();
+            format!("{:>7}  {:>11}  {}{remedy}", blocker.shaders, blocker.alone, blocker.cause)
         }));
         if let Some(more @ 1..) = ranked.len().checked_sub(MAX_BLOCKERS_SHOWN) {
-            lines.push(format!("{:22}and {}", "", counted(more, "rarer code")));
+            lines.push(format!("{:22}and {}", "", counted(more, "rarer cause")));
         }
         lines
     }
@@ -88,7 +90,12 @@ impl Tally {
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let standings: Vec<_> = (self.standings.iter())
-            .map(|(&standing, count)| format!("{count} {}", <&str>::from(standing)))
+            .flat_map(|(&standing, &count)| {
+                let harnessed = if standing == Standing::Ok { self.harnessed } else { 0 };
+                [(count - harnessed, standing.into()), (harnessed, "ok in a harness")]
+            })
+            .filter(|&(count, _)| count > 0)
+            .map(|(count, words)| format!("{count} {words}"))
             .chain((self.unmatched > 0).then(|| format!("{} not matching", self.unmatched)))
             .collect();
         f.write_str("checked ")?;
@@ -97,6 +104,9 @@ impl fmt::Display for Tally {
             write!(f, "{} in ", counted(shaders, "shader"))?;
         }
         write!(f, "{}: {}", counted(self.files, "file"), standings.join(", "))?;
+        if self.known > 0 {
+            write!(f, "; {} in the baseline", self.known)?;
+        }
         if let Some(created) = self.created {
             write!(f, "; {created} of {} created", counted(self.tried, "pipeline"))?;
         }

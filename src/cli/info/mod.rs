@@ -5,15 +5,15 @@ mod text;
 
 use self::summary::Summary;
 use super::arguments::Info;
+use super::setup::Setup;
 use super::{Exit, Failure, diagnostics, input, registers, terminal};
 use crate::files::{self, OpenError, Opened};
-use crate::profile::Options;
 
 /// A shader that the profile refuses is still described, so that is no failure here.
-pub fn run(arguments: &Info, options: &Options, entry: Option<&str>) -> Result<Exit, Failure> {
+pub fn run(arguments: &Info, setup: &Setup, entry: Option<&str>) -> Result<Exit, Failure> {
     let (path, choices) = (&arguments.file, arguments.reading.choices(entry));
     let count = match files::open(path, &choices) {
-        Ok(opened) => return describe(arguments, &opened, options, entry).map(|()| Exit::Well),
+        Ok(opened) => return describe(arguments, opened, setup, entry).map(|()| Exit::Well),
         Err(OpenError::Several(places)) => places.len(),
         Err(error) => return Err(input::unreadable(path, &error)),
     };
@@ -25,7 +25,7 @@ pub fn run(arguments: &Info, options: &Options, entry: Option<&str>) -> Result<E
                 if !std::mem::take(&mut is_first) && !arguments.json {
                     terminal::print("\n")?;
                 }
-                describe(arguments, &opened, options, entry)?;
+                describe(arguments, opened, setup, entry)?;
             }
             Err((origin, error)) => {
                 diagnostics::error(&format!("cannot read {origin}: {error}"), None);
@@ -43,14 +43,16 @@ pub fn run(arguments: &Info, options: &Options, entry: Option<&str>) -> Result<E
 
 fn describe(
     arguments: &Info,
-    opened: &Opened,
-    options: &Options,
+    mut opened: Opened,
+    setup: &Setup,
     entry: Option<&str>,
 ) -> Result<(), Failure> {
+    setup.attach(&arguments.file, &mut opened.document)?;
+    let (opened, options) = (&opened, &setup.options(&[&arguments.file])?);
     let Opened { document, origin, .. } = opened;
     input::show_warnings(opened);
     let entries = input::entries(document, entry)?;
-    registers::warn_for_file(document, options);
+    registers::warn_for_file(document, setup.flags());
     for damage in input::damage(document).iter().chain(&document.reflection().damage) {
         diagnostics::warning(&format!("{origin}: {damage}"), None);
     }

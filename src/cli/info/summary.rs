@@ -173,7 +173,11 @@ fn entry(document: &Document, entry: &Entry, options: &Options) -> EntrySummary 
         bindings,
         harness_buffers: interface.harness.iter().flat_map(|it| &it.buffers).map(records).collect(),
         requirements: RequirementRecord::all(document, &translation),
-        findings: translation.findings().iter().map(FindingRecord::new).collect(),
+        findings: translation
+            .findings()
+            .iter()
+            .map(|it| FindingRecord::new(it, Some(document)))
+            .collect(),
     }
 }
 

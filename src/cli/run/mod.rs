@@ -14,11 +14,11 @@ use super::arguments::{self, Engine};
 use super::check::FindingRecord;
 use super::diagnostics::Messages;
 use super::locate::Locator;
-use super::{Exit, Failure, input, registers, terminal};
+use super::setup::Setup;
+use super::{Exit, Failure, registers, terminal};
 use crate::document::{Prepared, Status, Translation};
 use crate::finding::{Class, Code, Finding, Severity, Site};
 use crate::interp::{Report, Settings};
-use crate::profile::Options;
 use crate::run::Tolerance;
 use crate::workflow::{Gpu, Results, Run, RunError};
 
@@ -26,17 +26,19 @@ const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
 
 pub fn run(
     arguments: &arguments::Run,
-    options: &Options,
+    setup: &Setup,
     entry: Option<&str>,
 ) -> Result<Exit, Failure> {
     let choices = arguments.reading.choices(entry);
     let documents = arguments
         .files
         .iter()
-        .map(|path| input::open(path, &choices))
+        .map(|path| setup.open(path, &choices))
         .collect::<Result<Vec<_>, _>>()?;
-    let used = documents.iter().flat_map(|document| registers::used(document, options));
-    registers::warn_for_batch(&used.collect(), options);
+    let used = documents.iter().flat_map(|document| registers::used(document, setup.flags()));
+    registers::warn_for_batch(&used.collect(), setup.flags());
+    let paths: Vec<_> = arguments.files.iter().map(|path| path.as_path()).collect();
+    let options = &setup.options(&paths)?;
     let given = Given::new(arguments, &documents, entry)?;
     let shaders: Vec<_> = given.stages.iter().map(stages::Stage::shader).collect();
     let run = Run::new(&shaders, &given.inputs, options).map_err(|it| given.locate(&it))?;
@@ -57,15 +59,31 @@ pub fn run(
     }
     let Runner { mut record, remarks, .. } = runner;
     if arguments.json {
-        let all = remarks.general.iter().chain(translations.iter().flat_map(Translation::findings));
-        let all = all.chain(remarks.reports.iter().map(|it| &*it.finding));
-        record.findings = all.map(FindingRecord::new).collect();
+        record.findings = finding_records(&given, translations, &remarks);
         terminal::print(&terminal::json_line(&record)?)?;
     } else {
         explain(&given, translations, &remarks, &record).show();
         terminal::print(&record.text())?;
     }
     Ok(record.exit())
+}
+
+fn finding_records(
+    given: &Given,
+    translations: &[Translation],
+    remarks: &Remarks,
+) -> Vec<FindingRecord> {
+    let mut all: Vec<_> = remarks.general.iter().map(|it| FindingRecord::new(it, None)).collect();
+    for (stage, translation) in given.stages.iter().zip(translations) {
+        all.extend(
+            translation.findings().iter().map(|it| FindingRecord::new(it, Some(stage.document))),
+        );
+    }
+    for report in &remarks.reports {
+        let stage = given.stages.iter().find(|it| it.entry.stage() == report.stage);
+        all.push(FindingRecord::new(&report.finding, stage.map(|it| it.document)));
+    }
+    all
 }
 
 /// What the engines have to say.

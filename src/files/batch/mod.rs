@@ -22,7 +22,7 @@ use super::{Choices, Form, OpenError, Opened, Origin, locate};
 pub use query::{Facts, Query};
 #[cfg(feature = "gui")]
 pub use summary::Blocker;
-pub use summary::{Blockers, PassedOver, Verdict};
+pub use summary::{Blockers, Cause, PassedOver, Verdict};
 #[cfg(feature = "gui")]
 pub use survey::{Row, survey};
 

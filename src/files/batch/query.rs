@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use crate::bitcode::{ConstKind, FunctionId, InstKind, Module, Operand};
 use crate::document::{Document, Entry};
 use crate::dxil::{DxOp, Register, StageState, dx_call, explain_llvm};
-use crate::files::Origin;
+use crate::files::{Cause, Origin};
 use crate::finding::{Code, Finding};
+use crate::profile::{Feature, Limit};
 
 /// What a search can ask of one entry point, small enough to keep for each of a game's.
 #[derive(Clone, Debug, Default)]
@@ -18,7 +19,7 @@ pub struct Facts {
     resources: String,
     /// The first of each range, and how many follow it.
     registers: Vec<(Register, u32)>,
-    codes: Vec<Code>,
+    causes: Vec<Cause>,
 }
 
 impl Facts {
@@ -51,9 +52,9 @@ impl Facts {
     }
 
     pub fn add_findings(&mut self, findings: &[Finding]) {
-        for finding in findings {
-            if !self.codes.contains(&finding.code) {
-                self.codes.push(finding.code);
+        for cause in findings.iter().map(Cause::from) {
+            if !self.causes.contains(&cause) {
+                self.causes.push(cause);
             }
         }
     }
@@ -134,6 +135,8 @@ struct Term {
     register: Option<Register>,
     /// The text is an op's whole name, so `Sample` does not find `SampleLevel`.
     is_whole_op: bool,
+    /// Whether any finding could match it.
+    may_be_a_code: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,7 +158,7 @@ impl Query {
 
     /// Whether a shader whose findings are not known yet is worth translating.
     pub fn may_match(&self, facts: &Facts) -> bool {
-        self.0.iter().all(|term| term.matches(facts) || term.may_be_a_code())
+        self.0.iter().all(|term| term.matches(facts) || term.may_be_a_code)
     }
 
     /// Names an op or a finding code that no shader can have.
@@ -170,8 +173,8 @@ impl Query {
             {
                 Some(format!("`{field}:` is no field; the fields are op:, resource: and finding:"))
             }
-            Field::Finding if !term.may_be_a_code() => {
-                Some(format!("no finding code is named like `{}`", term.text))
+            Field::Finding if !term.may_be_a_code => {
+                Some(format!("no finding code, feature or limit is named like `{}`", term.text))
             }
             _ => None,
         })
@@ -187,17 +190,38 @@ impl Term {
             _ => (Field::Any, word),
         };
         let is_dxil = DxOp::ALL.iter().any(|op| op.name().eq_ignore_ascii_case(text));
-        Self {
+        let term = Self {
+            may_be_a_code: false,
             field,
             register: text.parse().ok(),
             is_whole_op: is_dxil || explain_llvm(text).is_some(),
             text: text.trim_end_matches('*').to_owned(),
-        }
+        };
+        Self { may_be_a_code: term.fits_any_cause(), ..term }
     }
 
-    fn may_be_a_code(&self) -> bool {
+    fn fits_any_cause(&self) -> bool {
+        let features = Feature::ALL.iter().map(|it| it.name());
+        let needs = features.chain(Limit::ALL.iter().map(|it| it.name()));
+        let mut needs = [None].into_iter().chain(needs.map(Some));
         matches!(self.field, Field::Any | Field::Finding)
-            && Code::ALL.iter().any(|code| code.name().contains(&self.text))
+            && needs.any(|need| Code::ALL.iter().any(|&code| self.is_cause(Cause { code, need })))
+    }
+
+    /// The text is part of a code, a feature or a limit, or it is `CODE:NEED`. A bare word must be
+    /// the whole of a need, or `vertex` would find `maxVertexAttributes`.
+    fn is_cause(&self, Cause { code, need }: Cause) -> bool {
+        let is_need = |text: &str| need.is_some_and(|need| need.eq_ignore_ascii_case(text));
+        match self.text.split_once(':') {
+            Some((name, text)) => code.name() == name && (text.is_empty() || is_need(text)),
+            None if self.field == Field::Any => {
+                code.name().contains(&self.text) || is_need(&self.text)
+            }
+            None => {
+                code.name().contains(&self.text)
+                    || need.is_some_and(|need| need.to_ascii_lowercase().contains(&self.text))
+            }
+        }
     }
 
     fn is_op(&self, name: &str) -> bool {
@@ -211,7 +235,7 @@ impl Term {
 
     fn matches(&self, facts: &Facts) -> bool {
         let op = || facts.ops.iter().any(|name| self.is_op(name));
-        let finding = || facts.codes.iter().any(|code| code.name().contains(&self.text));
+        let finding = || facts.causes.iter().any(|&cause| self.is_cause(cause));
         let resource = || match self.register {
             Some(register) => facts.has_register(register),
             None => facts.resources.contains(&self.text),

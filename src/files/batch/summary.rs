@@ -8,19 +8,51 @@ use super::OtherKind;
 use crate::document::Status;
 use crate::finding::{Code, Finding, Severity};
 
+/// A finding's code, with the feature or limit that is lacking: `missing-feature: shader-f16`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cause {
+    pub code: Code,
+    pub need: Option<&'static str>,
+}
+
+impl Cause {
+    fn key(self) -> (&'static str, Option<&'static str>) {
+        (self.code.name(), self.need)
+    }
+}
+
+impl From<Code> for Cause {
+    fn from(code: Code) -> Self {
+        Self { code, need: None }
+    }
+}
+
+impl From<&Finding> for Cause {
+    fn from(finding: &Finding) -> Self {
+        Self { code: finding.code, need: finding.need }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.code.name())?;
+        self.need.iter().try_for_each(|need| write!(f, ": {need}"))
+    }
+}
+
 /// How one entry point fares under one profile.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verdict {
     pub status: Status,
-    /// Each code once.
-    pub errors: Vec<Code>,
+    /// Each cause once.
+    pub errors: Vec<Cause>,
 }
 
 impl Verdict {
     pub fn new(status: Status, findings: &[Finding]) -> Self {
         let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error);
-        let mut errors: Vec<_> = errors.map(|finding| finding.code).collect();
-        errors.sort_unstable_by_key(|code| code.name());
+        let mut errors: Vec<_> = errors.map(Cause::from).collect();
+        errors.sort_unstable_by_key(|cause| cause.key());
         errors.dedup();
         errors.shrink_to_fit();
         Self { status, errors }
@@ -29,21 +61,21 @@ impl Verdict {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Blocker {
-    pub code: Code,
+    pub cause: Cause,
     pub shaders: usize,
     /// The shaders that nothing else blocks.
     pub alone: usize,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Blockers(BTreeMap<&'static str, Blocker>);
+pub struct Blockers(BTreeMap<(&'static str, Option<&'static str>), Blocker>);
 
 impl Blockers {
     /// Counts one shader by the [`Verdict::errors`] that it has.
-    pub fn add(&mut self, errors: &[Code]) {
-        for &code in errors {
-            let new = Blocker { code, shaders: 0, alone: 0 };
-            let blocker = self.0.entry(code.name()).or_insert(new);
+    pub fn add(&mut self, errors: &[Cause]) {
+        for &cause in errors {
+            let new = Blocker { cause, shaders: 0, alone: 0 };
+            let blocker = self.0.entry(cause.key()).or_insert(new);
             blocker.shaders += 1;
             blocker.alone += usize::from(errors.len() == 1);
         }
@@ -88,12 +120,12 @@ mod tests {
 
     #[test]
     fn blockers_are_ranked_by_the_shaders_that_they_block() {
-        let (clock, graphs) = (Code::NoClock, Code::NoWorkGraphs);
+        let (clock, graphs) = (Cause::from(Code::NoClock), Cause::from(Code::NoWorkGraphs));
         let mut blockers = Blockers::default();
         for errors in [&[clock, graphs][..], &[graphs], &[], &[graphs]] {
             blockers.add(errors);
         }
-        let blocker = |code, shaders, alone| Blocker { code, shaders, alone };
+        let blocker = |cause, shaders, alone| Blocker { cause, shaders, alone };
         assert_eq!(blockers.ranked(), [blocker(graphs, 3, 2), blocker(clock, 1, 0)]);
     }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use super::{Batch, Event, Facts, Progress, Verdict};
 use crate::document::{Document, Entry, Status, contained};
 use crate::dxil::{ShaderModel, Stage};
-use crate::files::{Choices, OpenError, Opened, Origin};
+use crate::files::{Choices, Layer, OpenError, Opened, Origin, Projects};
 use crate::finding::{Code, Finding, Site};
 use crate::profile::Options;
 
@@ -28,13 +28,16 @@ pub struct Row {
 /// Blocks until all is handed to `take`, or `cancel` is set.
 pub fn survey(
     paths: &[PathBuf],
-    profiles: &[Options],
+    projects: &Projects,
+    profiles: impl Fn(&Layer) -> Vec<Options> + Sync,
     cancel: &AtomicBool,
     take: impl FnMut(Event<Vec<Row>>, Progress),
 ) -> io::Result<()> {
     let work = |origin: Origin, opened: Result<Opened, OpenError>| {
-        let examined = opened.map_err(|error| error.to_string()).and_then(|opened| {
-            contained(|| rows(&origin, &opened.document, profiles))
+        let examined = opened.map_err(|error| error.to_string()).and_then(|mut opened| {
+            let layer = projects.layer(&[&origin.path]).map_err(|error| error.to_string())?;
+            layer.attach(&mut opened.document).map_err(|error| error.to_string())?;
+            contained(|| rows(&origin, &opened.document, &profiles(&layer)))
                 .map_err(|panic| format!("dxlens failed: {panic}"))
         });
         examined.unwrap_or_else(|cause| vec![Row::unreadable(origin, cause)])

@@ -81,7 +81,7 @@ impl Place {
 }
 
 impl Pick {
-    pub(super) fn matches(&self, place: Option<&Place>) -> bool {
+    pub(in crate::files) fn matches(&self, place: Option<&Place>) -> bool {
         match self {
             Self::Offset(offset) => *offset == place.map_or(0, |place| place.offset),
             Self::Array(name) => place.is_some_and(|place| place.array.as_ref() == Some(name)),

@@ -22,7 +22,8 @@ fn column(lines: &[Value], field: &str) -> Vec<Value> {
 fn json_has_a_line_for_each_entry_point_and_one_for_a_file_without_any() {
     let line = |file: &str, entry: Value, stage: Value| {
         json!({"file": file, "offset": null, "array": null, "entry": entry, "stage": stage, "status": "ok",
-            "pipeline": "not-tried", "findings": [], "requirements": [], "emitted": null})
+            "pipeline": "not-tried", "findings": [], "requirements": [], "emitted": null,
+            "manifest": null, "harnessed": false, "link": null, "known": false})
     };
     let expected = [
         line(TWO_ENTRIES, json!("first"), json!("compute")),
