@@ -25,6 +25,7 @@ mod manual;
 mod pipeline;
 mod port;
 mod porting;
+mod project;
 mod rays;
 #[cfg(feature = "gpu")]
 mod running;
