@@ -12,7 +12,10 @@ const PAIR: &str = "Format: Float32, Channels: 4, OutputProps: { Width: 2, Heigh
 
 /// The same resources as in `examples/web/port.js`. Gives the bytes of `Output`.
 fn interpret(shaders: &[&str], yaml: &str, input: &[u8]) -> Vec<u8> {
-    let documents: Vec<_> = shaders.iter().map(|it| Document::open(fixture(&format!("port/{it}.dxil"))).unwrap()).collect();
+    let documents: Vec<_> = shaders
+        .iter()
+        .map(|it| Document::open(fixture(&format!("port/{it}.dxil"))).unwrap())
+        .collect();
     let stages: Vec<_> = documents.iter().map(|it| (it, &it.entries()[0])).collect();
     let mut inputs = Inputs::parse(yaml.replace("IMAGE", IMAGE).replace("PAIR", PAIR)).unwrap();
     inputs.buffer_mut("Input").into_iter().for_each(|it| it.copy_from_slice(input));
@@ -66,12 +69,17 @@ DescriptorSets:
 fn dawn_draws_what_the_interpreter_does() {
     let drawn = interpret(&["cover", "shade"], DRAW, &[]);
     let expected = interpret(&["grade"], PASS, &interpret(&["soften"], PASS, &drawn));
-    let expected: Vec<_> = expected.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it) * 255.0).collect();
-    assert!(expected.contains(&255.0) && expected.iter().any(|&it| it < 32.0), "the picture is flat");
+    let expected: Vec<_> =
+        expected.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it) * 255.0).collect();
+    assert!(
+        expected.contains(&255.0) && expected.iter().any(|&it| it < 32.0),
+        "the picture is flat"
+    );
 
     let folder = tempfile::tempdir().unwrap();
     dxlens_with("check fixtures/port --manifest --emit", &[folder.path()]).exits(0);
-    let node = Command::new("node").arg(root().join("examples/web/dawn.js")).arg(folder.path()).output();
+    let node =
+        Command::new("node").arg(root().join("examples/web/dawn.js")).arg(folder.path()).output();
     let found: Vec<f32> = serde_json::from_str(&Ran::from(node.unwrap()).exits(0).stdout).unwrap();
     assert_eq!(found.len(), expected.len());
     for (at, (found, expected)) in found.iter().zip(&expected).enumerate() {
