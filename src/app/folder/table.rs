@@ -194,8 +194,9 @@ impl Folder {
             }
             (Column::Errors, _) => {
                 let errors = verdict(row, presets, self.listing.order.profile).into_iter();
-                let names: Vec<_> =
-                    errors.flat_map(|it| &it.errors).map(|it| it.to_string()).collect();
+                // The column is narrow, and a feature or limit tells more than its code.
+                let causes = errors.flat_map(|it| &it.errors);
+                let names: Vec<_> = causes.map(|it| it.need.unwrap_or(it.code.name())).collect();
                 names.join(", ")
             }
         }

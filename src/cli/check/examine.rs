@@ -1,6 +1,6 @@
 //! All the work on one container of a batch, done on a worker thread.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,9 +12,7 @@ use crate::cli::registers::{self, Flag};
 use crate::cli::setup::Setup;
 use crate::cli::{Failure, input};
 use crate::document::{Document, Entry, Status, Translation, contained};
-use crate::files::{
-    self, Facts, Form, Link, LinkedStage, OpenError, Opened, Origin, Query, Verdict,
-};
+use crate::files::{Facts, Form, Link, LinkedStage, OpenError, Opened, Origin, Query, Verdict};
 use crate::finding::{Code, Finding, Site};
 use crate::profile::Options;
 use crate::workflow::{Checked, Gpu, PipelineOutcome};
@@ -22,6 +20,8 @@ use crate::workflow::{Checked, Gpu, PipelineOutcome};
 pub struct Examiner<'a> {
     pub arguments: &'a Check,
     pub setup: &'a Setup,
+    /// The files that the user named, as against those found in folders.
+    pub named: HashSet<&'a Path>,
     pub entry: Option<&'a str>,
     pub query: Option<&'a Query>,
     pub gpu: Option<&'a Gpu>,
@@ -213,7 +213,7 @@ impl Examiner<'_> {
 
         let mut messages = Messages::new();
         if !self.arguments.json && !findings.is_empty() {
-            if self.arguments.verbose || self.is_named(origin) {
+            if self.arguments.verbose || self.named.contains(origin.file_and_pick().0) {
                 locator.render(&findings, translation.text(), &mut messages);
             } else {
                 locator.render_briefly(&findings, entry.name(), &mut messages);
@@ -233,12 +233,6 @@ impl Examiner<'_> {
             Examined { key: entry.name().to_owned(), record, messages, code, manifest: None },
             findings,
         )
-    }
-
-    /// Whether the user named the file itself, and not a folder.
-    fn is_named(&self, origin: &Origin) -> bool {
-        let file = origin.file_and_pick().0;
-        self.arguments.paths.iter().any(|path| files::locate(path).0 == file)
     }
 }
 

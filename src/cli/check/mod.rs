@@ -17,7 +17,7 @@ use self::reporter::Reporter;
 use super::arguments::Check;
 use super::setup::{self, Setup};
 use super::{Exit, Failure, terminal};
-use crate::files::{Batch, Event, Query};
+use crate::files::{Batch, Event, Query, locate};
 use crate::workflow::Gpu;
 
 pub use self::names::EmittedNames;
@@ -40,7 +40,8 @@ pub fn run(arguments: &Check, setup: &Setup, entry: Option<&str>) -> Result<Exit
     }
 
     let (query, gpu) = (query.as_ref(), gpu.as_ref());
-    let examiner = Examiner { arguments, setup, entry, query, gpu };
+    let named = arguments.paths.iter().map(|path| locate(path).0).collect();
+    let examiner = Examiner { arguments, setup, named, entry, query, gpu };
     let mut reporter = Reporter::new(arguments, examiner.is_narrowed())?;
     let taken = if arguments.link {
         examiner.examine_linked()?.into_iter().try_for_each(|report| reporter.take(report))

@@ -81,17 +81,18 @@ fn write_changes(
         set(table, "profile", new.profile.name());
     }
     // The adapter's features are those of one machine.
-    if new.profile == Profile::Browser && old.features != new.features {
-        let names: Array = match new.features == Features::webgpu() {
+    let features = new.allowed_features();
+    if new.profile == Profile::Browser && old.features != features {
+        let is_all = features == Features::webgpu();
+        let names: Array = match is_all {
             true => ["all"].into_iter().collect(),
-            false => new.allowed_features().iter().map(Feature::name).collect(),
+            false => features.iter().map(Feature::name).collect(),
         };
         set(table, "features", names);
-        if new.features.contains(Feature::DualSourceBlending) {
+        // To name this feature would turn the blend on.
+        if !is_all && features.contains(Feature::DualSourceBlending) {
             set(table, "dual-source", new.dual_source);
         }
-    } else if new.profile == Profile::Browser && old.allowed_features() != old.features {
-        set(table, "features", new.allowed_features().iter().map(Feature::name).collect::<Array>());
     }
     if old.limits != new.limits {
         let preset = if new.limits == Limits::default() { "default" } else { "desktop" };
