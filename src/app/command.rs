@@ -50,17 +50,21 @@ commands! {
     ToggleTheme COMMAND T "Switch the theme";
     Help NONE F1 "Keyboard shortcuts";
     Quit COMMAND Q "Quit";
-    Step NONE F10 "Step to the next instruction";
-    StepBack SHIFT F10 "Step back";
-    StepLine NONE F11 "Step to the next HLSL line";
-    StepLineBack SHIFT F11 "Step back by a line";
+    StepOver NONE F10 "Step over";
+    StepOverBack SHIFT F10 "Step back over";
+    StepInto NONE F11 "Step into";
+    StepIntoBack COMMAND F11 "Step back into";
+    StepOut SHIFT F11 "Step out";
+    Step ALT ArrowDown "Step to the next instruction";
+    StepBack ALT ArrowUp "Step back by an instruction";
     Continue NONE F5 "Run to the next breakpoint";
     ContinueBack SHIFT F5 "Run back to the last breakpoint";
     ToggleBreakpoint NONE F9 "Set or clear a breakpoint";
     RunToCursor COMMAND F10 "Run to the selection";
     RunToNan NONE F7 "Run to where a NaN or infinity arises";
     RunToDiscard SHIFT F7 "Run to the discard";
-    RunToFlag NONE F4 "Run to an undefined value or a bad access";
+    RunToFlag NONE F4 "Run to an undefined value, a bad access or a race";
+    GoToStore NONE F12 "Go to the store that the latest load read";
 }
 
 impl Command {
@@ -76,7 +80,7 @@ impl Command {
 
     /// Whether it is one of the debugger's, which come last.
     pub fn steps(self) -> bool {
-        self as usize >= Self::Step as usize
+        self as usize >= Self::StepOver as usize
     }
 
     pub fn keys(self, context: &Context) -> String {

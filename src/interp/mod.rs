@@ -8,6 +8,7 @@ mod machine;
 mod mask;
 mod math;
 mod probe;
+mod records;
 mod report;
 mod resources;
 mod scalar;
@@ -25,11 +26,13 @@ use crate::finding::{Code, InstructionId};
 use crate::run::{Outputs, Setup};
 
 pub use mask::Mask;
-pub use probe::Probe;
-pub use report::Report;
+pub use probe::{Probe, Tap};
+pub use records::{History, Inquiry, Place, Write};
+pub use report::{Flagged, Report};
 pub use scalar::{Kind, Scalar};
 pub use trace::{Event, Step, Trace};
 
+use records::Log;
 use stages::{Pipeline, Watch};
 
 /// One stage of a pipeline.
@@ -51,6 +54,8 @@ pub struct Settings {
     pub reverse: bool,
     /// Makes coarse derivatives fine ones, as some devices do.
     pub has_fine_derivatives: bool,
+    /// Keeps the records that races are found by.
+    pub finds_races: bool,
     pub deadline: Option<Instant>,
     pub cancel: Option<Arc<AtomicBool>>,
 }
@@ -66,6 +71,7 @@ impl Default for Settings {
             max_steps: Self::DEFAULT_MAX_STEPS,
             reverse: false,
             has_fine_derivatives: false,
+            finds_races: true,
             deadline: None,
             cancel: None,
         }
@@ -102,12 +108,25 @@ impl fmt::Display for Invocation {
     }
 }
 
+/// One run of an instruction by one invocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Moment {
+    pub stage: Stage,
+    pub invocation: Invocation,
+    pub instruction: InstructionId,
+    /// Its place in the [`Trace`] of that invocation.
+    pub step: usize,
+}
+
 /// A run that finished.
 #[derive(Clone, Debug, Default)]
 pub struct Run {
     pub outputs: Outputs,
-    /// Undefined values and accesses out of bounds: the first of each instruction.
+    /// Undefined values and accesses out of bounds: the first of each instruction. Races: the
+    /// first of each pair of instructions.
     pub reports: Vec<Report>,
+    /// For each report.
+    pub flagged: Vec<Flagged>,
     /// Instructions run, summed over the threads.
     pub steps: u64,
     /// Of the last stage that ran.
@@ -125,20 +144,47 @@ pub fn run(shaders: &[Shader], setup: &Setup, settings: &Settings) -> Result<Run
     Ok(pipeline.finish().0)
 }
 
-/// Runs the pipeline, and keeps the value of one instruction for every invocation of its stage.
+/// Runs the pipeline, and keeps some scalars for every invocation of a stage.
 pub fn probe(
     shaders: &[Shader],
     setup: &Setup,
     settings: &Settings,
     stage: Stage,
-    at: InstructionId,
+    taps: &[Tap],
 ) -> Result<Probe, Report> {
-    let watch = Watch::Value { stage, at, probe: Probe::default() };
-    let mut pipeline = Pipeline::new(shaders, setup, settings, watch)?;
+    let watch = Watch::Value { stage, taps: taps.to_vec(), probe: Probe::default() };
+    let settings = Settings { finds_races: false, ..settings.clone() };
+    let mut pipeline = Pipeline::new(shaders, setup, &settings, watch)?;
     pipeline.execute()?;
     match pipeline.finish().1 {
         Watch::Value { probe, .. } => Ok(probe),
         _ => Ok(Probe::default()),
+    }
+}
+
+/// Finds who wrote a place. A load's history has no `load` if the invocation has read no memory
+/// that threads share.
+pub fn history(
+    shaders: &[Shader],
+    setup: &Setup,
+    settings: &Settings,
+    inquiry: Inquiry,
+) -> Result<History, Report> {
+    let settings = Settings { finds_races: false, ..settings.clone() };
+    let gather = |log| Pipeline::new(shaders, setup, &settings, Watch::Nothing)?.gather(log);
+    let (place, load) = match inquiry {
+        Inquiry::Place(place) => (place, None),
+        Inquiry::Load(invocation, step) => {
+            match gather(Log::Load { invocation, step, found: None })? {
+                Log::Load { found: Some((load, name, place)), .. } => (place, Some((load, name))),
+                _ => return Ok(History::default()),
+            }
+        }
+    };
+    let history = History { load, ..History::default() };
+    match gather(Log::Writes { place, history, is_closed: false })? {
+        Log::Writes { history, .. } => Ok(history),
+        _ => Ok(History::default()),
     }
 }
 

@@ -1,12 +1,36 @@
 //! One value, across all the invocations of a stage.
 
 use super::{Kind, Scalar};
+use crate::finding::InstructionId;
 
 /// The most components that are kept of a value.
 pub(super) const MAX_COMPONENTS: usize = 4;
 const MAX_INVOCATIONS: u64 = 1 << 24;
 
-/// In a loop, an instruction has its last value. A store has the value that it stores.
+/// Where one component of a probe comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tap {
+    pub instruction: InstructionId,
+    /// Of the instruction's value. A store has the value that it stores.
+    pub component: usize,
+    /// Which run of the instruction, from 1. `None` is each invocation's last.
+    pub visit: Option<usize>,
+}
+
+impl Tap {
+    /// All that is kept of one instruction's value.
+    pub fn all_of(instruction: InstructionId, visit: Option<usize>) -> Vec<Self> {
+        (0..MAX_COMPONENTS).map(|component| Self { instruction, component, visit }).collect()
+    }
+}
+
+/// What a tap has seen of one lane.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tapped {
+    pub visits: usize,
+    pub value: Option<Scalar>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Probe {
     /// Of the render target, the dispatch in threads, or the list of vertices.

@@ -1,6 +1,6 @@
 //! What a run has to say about a shader.
 
-use super::Shader;
+use super::{Moment, Shader};
 use crate::dxil::Stage;
 use crate::finding::{Code, Finding, InstructionId, Site};
 use crate::pipeline::{self, FaultKind};
@@ -11,6 +11,15 @@ pub struct Report {
     pub stage: Stage,
     /// Boxed, since every step of the machine may return one.
     pub finding: Box<Finding>,
+}
+
+/// Who shows the fault of a report.
+#[derive(Clone, Copy, Debug)]
+pub struct Flagged {
+    pub first: Option<Moment>,
+    /// The earlier access of a race.
+    pub other: Option<Moment>,
+    pub threads: u64,
 }
 
 impl Report {

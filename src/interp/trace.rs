@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Invocation, Kind, Mask, Report, Scalar};
 use crate::dxil::Stage;
-use crate::finding::InstructionId;
+use crate::finding::{Code, InstructionId};
 use crate::interface::Source;
 
 /// Of the values, which with the steps keeps a trace below about 200 MiB.
@@ -25,11 +25,12 @@ pub struct Step {
     pub(super) row: u32,
 }
 
-/// An undefined value in use, or an access out of bounds.
+/// An undefined value in use, an access out of bounds, or the later access of a race.
 #[derive(Clone, Debug)]
 pub struct Event {
     pub step: usize,
     pub lane: usize,
+    pub code: Code,
     pub message: String,
 }
 
@@ -97,13 +98,15 @@ impl Trace {
         self.steps.len() >= MAX_STEPS || self.words.len() >= MAX_WORDS
     }
 
-    pub(super) fn add_event(&mut self, lane: usize, message: &dyn Fn() -> String) {
+    pub(super) fn add_event(&mut self, lane: usize, code: Code, message: &dyn Fn() -> String) {
         // One lane's must not be crowded out by its neighbours'.
         let limit = if lane == self.lane { 2 * MAX_EVENTS } else { MAX_EVENTS };
         let step = self.steps.len();
-        let is_repeat = self.events.last().is_some_and(|it| (it.step, it.lane) == (step, lane));
+        let is_same_step = |it: &mut Event| (it.step, it.lane) == (step, lane);
+        self.events.pop_if(|it| is_same_step(it) && it.code.severity() < code.severity());
+        let is_repeat = self.events.last_mut().is_some_and(is_same_step);
         if self.events.len() < limit && !is_repeat {
-            self.events.push(Event { step, lane, message: message() });
+            self.events.push(Event { step, lane, code, message: message() });
         }
     }
 }

@@ -23,6 +23,7 @@ mod linking;
 mod manual;
 #[cfg(feature = "gpu")]
 mod pipeline;
+mod races;
 mod rays;
 #[cfg(feature = "gpu")]
 mod running;

@@ -5,6 +5,7 @@ use eframe::egui::{Align, FontId, Label, Layout, RichText, ScrollArea, Ui, vec2}
 use super::preview::{Preview, invocation_at, position_of};
 use super::session::Session;
 use super::strip;
+use super::writers::Writers;
 use crate::app::look::{Icon, Palette, icon, icon_button, list_row, paint_elided, right_aligned};
 use crate::dxil::Stage;
 use crate::run::{Purpose, Verdict};
@@ -21,7 +22,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, preview: &mut Preview) {
         Some(Err(reason)) => (Icon::Error, reason.clone()),
         Some(Ok(it)) => {
             let status = match it.comparison.agreement.verdict() {
-                Verdict::Agree => Icon::Good,
+                Verdict::Agree => {
+                    let severities =
+                        it.comparison.run.reports.iter().map(|it| it.finding.severity());
+                    severities.max().map_or(Icon::Good, Icon::from)
+                }
                 Verdict::Differ => Icon::Error,
                 Verdict::Inconclusive => Icon::Warning,
             };
@@ -75,11 +80,16 @@ pub fn show(ui: &mut Ui, session: &mut Session, preview: &mut Preview) {
                             .map(|it| it.1.stage())
                             .max()
                             .unwrap_or(Stage::Compute);
-                        let is_own = stage == Stage::Compute || schema.purpose != Purpose::Writable;
-                        let position =
-                            difference.record.filter(|_| is_own).map(|it| position_of(schema, it));
-                        session.picked =
-                            position.map(|it| invocation_at(stage, it)).or(session.picked);
+                        match difference.record {
+                            Some(record) if schema.purpose == Purpose::Writable => {
+                                session.writers = Some(Writers::of_record(schema, record));
+                            }
+                            Some(record) => {
+                                session.picked =
+                                    Some(invocation_at(stage, position_of(schema, record)));
+                            }
+                            None => {}
+                        }
                     }
                 }
             });

@@ -141,10 +141,10 @@ pub fn status(ui: &mut Ui, session: &Session) {
         ui,
         if is_busy {
             Icon::Pending
-        } else if fallback.is_some() {
+        } else if fallback.is_some() && session.verdict() == Icon::Good {
             Icon::Note
         } else {
-            Icon::Good
+            session.verdict()
         },
     );
     ui.add(Label::new(RichText::new(text).small().weak()).truncate());

@@ -15,7 +15,9 @@ mod preview;
 mod session;
 pub mod step;
 mod table;
+mod warnings;
 mod work;
+mod writers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -166,6 +168,8 @@ impl Debugged {
         ui.painter().vline(rest.left(), rest.y_range(), (1.0, Palette::of(ui).border));
         let results = &mut column(ui, "results", rest);
         compare::show(results, session, preview);
+        warnings::show(results, session);
+        writers::show(results, session);
         preview.ui(results, scene, session);
         stepper.update(ui, scene, session);
         wanted.map(Wish::Image)

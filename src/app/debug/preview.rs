@@ -10,9 +10,11 @@ use super::picture::{Position, Tone};
 use super::session::Session;
 use super::table::Table;
 use super::work::{Painted, Results};
+use super::writers::Writers;
 use super::{bar, column, plot};
 use crate::app::look::{Icon, Palette, placeholder, tabs};
 use crate::app::pane::Scene;
+use crate::app::stepping::Subject;
 use crate::dxil::Stage;
 use crate::interp::{Invocation, Kind};
 use crate::run::{Capture, Purpose, Schema, Work};
@@ -37,7 +39,12 @@ pub fn position_of(schema: &Schema, record: usize) -> Position {
     })
 }
 
-/// A compute shader is taken to write the place that has its thread's number.
+fn record_at(schema: &Schema, position: Position) -> usize {
+    let [x, y, z] = position.map(|it| it as usize);
+    schema.extent.map_or(x, |it| (z * it.height as usize + y) * it.width as usize + x)
+}
+
+/// The invocation that has this place in a target, or in a painted value.
 pub fn invocation_at(stage: Stage, position @ [x, y, _]: Position) -> Invocation {
     match stage {
         Stage::Pixel => Invocation::Pixel([x, y]),
@@ -120,7 +127,14 @@ impl Preview {
             Work::Draw(_) => Stage::Vertex,
             _ => Stage::Compute,
         };
-        let marks = Marks { picked: picked_in(session, stage), differing: &differing };
+        // Any invocation may write any part of a resource.
+        let is_resource = schema.purpose == Purpose::Writable;
+        let record = session.writers.as_ref().and_then(|it| it.record_in(schema));
+        let picked = match is_resource {
+            true => record.map(|it| position_of(schema, it)),
+            false => picked_in(session, stage),
+        };
+        let marks = Marks { picked, differing: &differing };
         let is_colour = matches!(schema.purpose, Purpose::Drawn(Capture::Target(_)));
         let clicked = match (
             &results.pictures[index],
@@ -141,7 +155,7 @@ impl Preview {
                 self.mesh.ui((ui, bar), &positions, draw.topology, marks).map(|it| [it, 0, 0])
             }
             _ => {
-                let has_threads = stage != Stage::Pixel;
+                let has_threads = is_resource || stage != Stage::Pixel;
                 let table = Table {
                     schema,
                     before: schema.bytes(&setup.buffers),
@@ -161,7 +175,13 @@ impl Preview {
                 Label::new(RichText::new("The run left it unchanged").small().weak()).truncate(),
             );
         }
-        session.picked = clicked.map(|it| invocation_at(stage, it)).or(session.picked);
+        match clicked {
+            Some(position) if is_resource => {
+                session.writers = Some(Writers::of_record(schema, record_at(schema, position)));
+            }
+            Some(position) => session.picked = Some(invocation_at(stage, position)),
+            None => {}
+        }
     }
 
     fn value(
@@ -179,11 +199,16 @@ impl Preview {
             }
             Some(Ok(painted)) => Arc::clone(painted),
         };
-        let (id, picture) = (painted.instruction, &painted.picture);
-        let (name, text) =
-            (scene.shader.instruction_name(id), scene.shader.compact.text_of(id).trim());
+        let (Subject { name, taps }, picture) = (&painted.subject, &painted.picture);
+        let mut lines: Vec<_> =
+            taps.iter().map(|it| scene.shader.compact.text_of(it.instruction).trim()).collect();
+        lines.dedup();
+        let text = lines.join("\n");
         let bar = &mut bar(ui);
         bar.label(RichText::new(format!("{name:.24}")).monospace().strong()).on_hover_text(text);
+        if let Some(visit) = taps.iter().filter_map(|it| it.visit).max() {
+            bar.label(RichText::new(format!("at visit {visit}")).small().weak());
+        }
         let picked = picked_in(session, stage);
         let clicked = if painted.probe.kinds.iter().all(|&kind| kind == Kind::Handle) {
             return placeholder(

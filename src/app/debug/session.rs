@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::live::Live;
-use super::work::{Bound, Compared, Engine, Painted, Question, Results, Stages};
+use super::work::{Bound, Compared, Engine, Painted, Question, Results, Stages, Warnings};
+use super::writers::Writers;
 use crate::app::chrome::status::Message;
 use crate::app::job::{Same, Task, Workers};
 use crate::app::look::Icon;
 use crate::app::pane::Scene;
+use crate::app::stepping::Subject;
 use crate::dxil::Stage;
-use crate::finding::InstructionId;
-use crate::interp::Invocation;
+use crate::interp::{Invocation, Moment};
 use crate::run::{Buffer, Description, Recipe, Schema};
 use crate::{document, files, workflow};
 
@@ -53,9 +54,14 @@ pub struct Session {
     changing: Option<Task<Result<Change, String>>>,
     pub message: Option<Message>,
     pub picked: Option<Invocation>,
+    /// Where the stepper is to go next.
+    pub goal: Option<Moment>,
+    pub writers: Option<Writers>,
     pub bound: Live<Question, Bound>,
     pub results: Live<(Same<Bound>, Engine), Results>,
-    pub painted: Live<(Same<Bound>, InstructionId), Painted>,
+    /// The interpreter's run of inputs that the GPU has run.
+    checked: Live<Same<Bound>, Warnings>,
+    pub painted: Live<(Same<Bound>, Subject), Painted>,
     /// It ends with the inputs that it is for.
     pub compared: Option<(Same<Bound>, Comparing)>,
 }
@@ -73,8 +79,11 @@ impl Session {
             changing: None,
             message: None,
             picked: None,
+            goal: None,
+            writers: None,
             bound: Live::default(),
             results: Live::default(),
+            checked: Live::default(),
             painted: Live::default(),
             compared: None,
         }
@@ -108,9 +117,21 @@ impl Session {
         self.results.want(scene.workers, &(bound.clone(), engine), move |(it, engine)| {
             it.0.run(&gpu, engine)
         });
-        match scene.selection.main() {
-            Some(id) => {
-                self.painted.want(scene.workers, &(bound.clone(), id), |(it, id)| it.0.paint(id))
+        match self.results.value().filter(|it| it.warnings.is_none()) {
+            Some(results) => {
+                let ran = Same(Arc::clone(&results.bound));
+                self.checked.want(scene.workers, &ran, |it| it.0.check());
+            }
+            None => self.checked = Live::default(),
+        }
+        if let Some(writer) = self.writers.as_mut().and_then(|it| it.update(scene.workers, &bound))
+        {
+            self.go_to(writer);
+        }
+        match scene.stepping.subject(scene.shader, scene.selection) {
+            Some(subject) => {
+                let key = (bound.clone(), subject);
+                self.painted.want(scene.workers, &key, |(it, subject)| it.0.paint(subject));
             }
             None => self.painted = Live::default(),
         }
@@ -118,6 +139,30 @@ impl Session {
         if let Some((_, compared)) = &mut self.compared {
             let gpu = Arc::clone(scene.gpu);
             compared.want(scene.workers, &bound, move |it| it.0.compare(&gpu));
+        }
+    }
+
+    pub fn go_to(&mut self, moment: Moment) {
+        (self.picked, self.goal) = (Some(moment.invocation), Some(moment));
+    }
+
+    /// `None` until the interpreter has run.
+    pub fn warnings(&self) -> Option<Result<&Arc<Warnings>, String>> {
+        self.results.value()?.warnings.as_ref().map(Ok).or_else(|| self.checked.latest())
+    }
+
+    /// The mark of a run that finished: a tick only if the interpreter has nothing to say of it.
+    pub fn verdict(&self) -> Icon {
+        let is_checking =
+            self.results.value().is_some_and(|it| it.warnings.is_none()) && self.checked.is_busy();
+        match self.warnings().filter(|_| !is_checking) {
+            None => Icon::Pending,
+            Some(Err(_)) => Icon::Note,
+            Some(Ok(warnings)) => match warnings.list.first() {
+                Some((report, _)) => report.finding.severity().into(),
+                None if warnings.notes.is_empty() => Icon::Good,
+                None => Icon::Note,
+            },
         }
     }
 

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use super::picture::Picture;
 use crate::app::job::Same;
 use crate::app::model::Shader;
+use crate::app::stepping::Subject;
 use crate::document::{Document, Entry};
-use crate::finding::InstructionId;
 use crate::gpu::Gpu;
-use crate::interp::{self, Invocation, Probe, Report, Settings, Trace};
+use crate::interp::{self, Flagged, History, Inquiry, Invocation, Probe, Report, Settings, Trace};
 use crate::profile::Options;
 use crate::run::{Buffer, Description, Schema, Setup, Tolerance};
 use crate::workflow::{Comparison, Inputs, Run, RunError};
@@ -72,11 +72,28 @@ pub struct Results {
     /// For each schema, its counter and, if it is an image that the run writes, that image.
     pub counters: Vec<Option<u32>>,
     pub pictures: Vec<Option<Arc<Picture>>>,
+    /// `None` on the GPU.
+    pub warnings: Option<Arc<Warnings>>,
 }
 
-/// One DXIL value, for every invocation.
+/// What the interpreter flags in a run, the gravest first.
+pub struct Warnings {
+    pub list: Vec<(Report, Flagged)>,
+    pub notes: Vec<String>,
+}
+
+impl Warnings {
+    fn of(run: &interp::Run) -> Self {
+        let mut list: Vec<_> =
+            run.reports.iter().cloned().zip(run.flagged.iter().copied()).collect();
+        list.sort_by_key(|(report, _)| std::cmp::Reverse(report.finding.severity()));
+        Self { list, notes: run.outputs.notes.clone() }
+    }
+}
+
+/// One value, for every invocation.
 pub struct Painted {
-    pub instruction: InstructionId,
+    pub subject: Subject,
     pub probe: Probe,
     pub picture: Arc<Picture>,
 }
@@ -102,18 +119,20 @@ impl Bound {
     }
 
     pub fn run(self: Arc<Self>, gpu: &Gpu, wanted: Engine) -> Result<Results, String> {
-        let (results, engine, fallback) =
+        let (buffers, counters, warnings, fallback) =
             match (wanted == Engine::Gpu).then(|| self.job().on_gpu(gpu)) {
-                Some(Ok(results)) => (results, Engine::Gpu, None),
+                Some(Ok(results)) => (results.buffers, results.counters, None, None),
                 other => {
-                    let results = self.job().interpret().map_err(|error| match error {
-                        RunError::Stopped(stage, finding) => stopped(Report { stage, finding }),
-                        other => other.to_string(),
-                    })?;
-                    (results, Engine::Cpu, other.and_then(Result::err).map(|it| it.to_string()))
+                    let run = self.interpret()?;
+                    (
+                        self.setup.final_buffers(&run.outputs),
+                        self.setup.final_counters(&run.outputs),
+                        Some(Arc::new(Warnings::of(&run))),
+                        other.and_then(Result::err).map(|it| it.to_string()),
+                    )
                 }
             };
-        let (buffers, counters) = (results.buffers, results.counters);
+        let engine = if warnings.is_some() { Engine::Cpu } else { Engine::Gpu };
         let counter = |it: &Schema| counters.get(&it.buffer)?.get(it.array_index).copied();
         let picture =
             |it: &Schema| it.is_output().then(|| Picture::of_schema(it, &buffers))?.map(Arc::new);
@@ -121,20 +140,37 @@ impl Bound {
             self.schemas.iter().map(counter).collect(),
             self.schemas.iter().map(picture).collect(),
         );
-        Ok(Results { bound: self, engine, fallback, buffers, counters, pictures })
+        Ok(Results { bound: self, engine, fallback, buffers, counters, pictures, warnings })
+    }
+
+    fn interpret(&self) -> Result<interp::Run, String> {
+        let job = self.job();
+        let run = interp::run(&job.shaders(), &self.setup, &job.settings);
+        run.map_err(|report| match job.stopped(report) {
+            RunError::Stopped(stage, finding) => stopped(Report { stage, finding }),
+            other => other.to_string(),
+        })
+    }
+
+    pub fn check(&self) -> Result<Warnings, String> {
+        Ok(Warnings::of(&self.interpret()?))
+    }
+
+    pub fn history(&self, inquiry: Inquiry) -> Result<History, String> {
+        interp::history(&self.job().shaders(), &self.setup, &settings(), inquiry).map_err(stopped)
     }
 
     pub fn trace(&self, invocation: Invocation) -> Result<Trace, String> {
         interp::trace(&self.job().shaders(), &self.setup, &settings(), invocation).map_err(stopped)
     }
 
-    pub fn paint(&self, instruction: InstructionId) -> Result<Painted, String> {
+    pub fn paint(&self, subject: Subject) -> Result<Painted, String> {
         let shaders = self.job().shaders();
         let stage = shaders.first().ok_or("there is no shader")?.entry.stage;
-        let probe = interp::probe(&shaders, &self.setup, &settings(), stage, instruction)
+        let probe = interp::probe(&shaders, &self.setup, &settings(), stage, &subject.taps)
             .map_err(stopped)?;
         let picture = Picture::of_probe(&probe).ok_or("There are too many invocations to paint")?;
-        Ok(Painted { instruction, picture: Arc::new(picture), probe })
+        Ok(Painted { subject, picture: Arc::new(picture), probe })
     }
 
     pub fn compare(self: Arc<Self>, gpu: &Gpu) -> Result<Compared, String> {

@@ -58,7 +58,8 @@ impl HlslPane {
         let Some(change) = change.filter(|&change| change != Change::Own) else { return };
         let selection = &scene.selection;
         let mut ids = selection.main().into_iter().chain(selection.instructions().iter().copied());
-        let mut target = ids.find_map(|id| text.locations(id).next());
+        let mut target =
+            ids.find_map(|id| text.locations(id).nth(scene.stepping.stepped_over()(id)));
         if change == Change::Data {
             self.file = FileId::default();
             target = target.or_else(|| text.start_of(entry?.0));
@@ -144,8 +145,11 @@ impl Pane for HlslPane {
         if let Some(walk) = scene.stepping.walk() {
             walk.paint_variables(ui, &shown, self.file, &file.code);
         }
-        let lines_of =
-            |id| text.locations(id).filter(|it| it.file == self.file).map(|it| it.line_index());
+        let stepped_over = scene.stepping.stepped_over();
+        let lines_of = |id| {
+            let locations = text.locations(id).skip(stepped_over(id));
+            locations.filter(|it| it.file == self.file).map(|it| it.line_index())
+        };
         scene.stepping.mark_rows(ui, &shown, lines_of, at);
         let word = shown.hovered.map(|offset| file.code.word_at(offset));
         if scene

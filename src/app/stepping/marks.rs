@@ -5,10 +5,11 @@ use eframe::egui::{
     Stroke, StrokeKind, Ui, vec2,
 };
 
-use super::spelling::{Digits, Spelled};
+use super::spelling::{Digits, Spelled, paint_numbers};
+use super::variables::{Reading, names};
 use super::walk::{Stepping, Walk};
 use crate::app::code::{CodeResponse, CodeText, ShownRow};
-use crate::app::look::{Palette, code_font, describe, paint_elided};
+use crate::app::look::{Palette, code_font, describe};
 use crate::app::selection::Run;
 use crate::bitcode::{InstId, InstKind, Operand};
 use crate::dxil::debug::FileId;
@@ -54,7 +55,7 @@ fn paint_note(ui: &Ui, row: &ShownRow, texts: &[&str], color: Color32, hugs_text
     let rect =
         Rect::from_x_y_ranges(left..=left + width, row.rect.y_range()).shrink2(vec2(0.0, 1.0));
     ui.painter().rect_filled(rect, 3.0, Palette::of(ui).raised);
-    paint_elided(ui, rect.shrink2(vec2(4.0, 0.0)), text, code_font(), color);
+    paint_numbers(ui, rect.shrink2(vec2(4.0, 0.0)), text, code_font(), color);
     rect
 }
 
@@ -107,7 +108,7 @@ impl Stepping {
             self.walk.iter().flat_map(|walk| lines_of(walk.instruction())).collect();
         current.iter().filter_map(|&line| row_of(shown, line)).for_each(|row| _ = clear(row));
         for row in
-            self.breakpoints.iter().flat_map(|&id| lines_of(id)).filter_map(|it| row_of(shown, it))
+            self.breakpoints.keys().flat_map(|&id| lines_of(id)).filter_map(|it| row_of(shown, it))
         {
             clear(row);
             ui.painter().circle_filled(center(row), 5.5, palette.error);
@@ -158,10 +159,7 @@ impl Walk {
         for row in &shown.rows {
             let mut readings = self.path.variables.on_line(file, row.line, self.turn);
             // A value that is copied to another variable later on is that one's from the start.
-            let words = || code.line(row.line).split(|it: char| !it.is_alphanumeric() && it != '_');
-            readings
-                .retain(|it| words().any(|word| it.name.split(['.', '[']).next() == Some(word)));
-            readings.sort_by_key(|it| std::cmp::Reverse(it.assigned));
+            readings.retain(|it| names(code.line(row.line), it.name));
             let values: Vec<_> = readings
                 .iter()
                 .map(|it| (it.name, Spelled::of_variable(it, Digits::Few)))
@@ -283,8 +281,13 @@ impl Walk {
 
     /// For a tooltip: the variables that a word of the source names. False if it names none.
     pub fn explain_word(&self, response: &Response, word: &str) -> bool {
-        let mut readings = self.path.variables.at(self.turn);
-        readings.retain(|it| it.name.split(['.', '[']).any(|part| part == word));
+        let is_named = |it: &Reading| it.name.split(['.', '[']).any(|part| part == word);
+        let mut readings = self.variables();
+        readings.retain(is_named);
+        // The word may be in another function.
+        if readings.is_empty() {
+            readings.extend(self.path.variables.at(self.turn).into_iter().find(is_named));
+        }
         let values: Vec<_> =
             readings.iter().map(|it| (it.name, Spelled::of_variable(it, Digits::All))).collect();
         if !values.is_empty() {

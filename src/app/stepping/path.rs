@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::activity::Activity;
 use super::variables::Variables;
 use crate::app::model::Shader;
-use crate::bitcode::{InstId, InstKind, Operand};
+use crate::bitcode::{ConstKind, InstId, InstKind, Operand};
 use crate::document::Entry;
 use crate::dxil::{Family, dx_call};
 use crate::finding::InstructionId;
@@ -37,11 +37,29 @@ pub struct Path {
     visits: FxHashMap<InstructionId, Vec<Turn>>,
 }
 
+/// Whether it is a load of `dx.nothing`, with which unoptimised code marks a line that does nothing.
+fn is_marker(shader: &Shader, id: InstructionId) -> bool {
+    let module = shader.document.module();
+    let Some(&InstKind::Load { mut pointer, .. }) = shader.instruction(id).map(|it| &it.kind)
+    else {
+        return false;
+    };
+    if let Operand::Const(constant) = pointer
+        && let ConstKind::Expr(expression) = &module[constant].kind
+        && let InstKind::GetElementPtr { base, .. } = **expression
+    {
+        pointer = base;
+    }
+    matches!(pointer, Operand::Global(global) if module[global].name.starts_with("dx.nothing"))
+}
+
 impl Path {
     /// `None` for a lane that ran nothing.
     pub fn new(recording: Arc<Recording>, lane: usize) -> Option<Self> {
         let all = &recording.trace.steps;
-        let steps: Vec<_> = (0..all.len()).filter(|&step| all[step].active.has(lane)).collect();
+        let is_turn =
+            |step: &Step| step.active.has(lane) && !is_marker(&recording.shader, step.instruction);
+        let steps: Vec<_> = (0..all.len()).filter(|&step| is_turn(&all[step])).collect();
         let mut visits = FxHashMap::<_, Vec<_>>::default();
         for (turn, &step) in steps.iter().enumerate() {
             visits.entry(all[step].instruction).or_default().push(turn);

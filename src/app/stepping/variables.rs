@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::path::{Path, Turn};
 use crate::bitcode::{InstKind, Operand};
-use crate::dxil::debug::{FileId, VariablePart};
+use crate::dxil::debug::{FileId, Home, Lines, Stack, VariablePart};
 use crate::finding::InstructionId;
 use crate::interp::Scalar;
 
 pub struct Variable {
     /// Such as `light.color`.
     pub name: Arc<str>,
-    /// For each component, its assignments in order.
-    components: Vec<Vec<(Turn, Scalar)>>,
+    home: Home,
+    /// For each component, its assignments in order, with their place in the turn's value.
+    components: Vec<Vec<(Turn, Scalar, usize)>>,
 }
 
 /// A variable at one moment.
@@ -22,6 +23,8 @@ pub struct Reading<'a> {
     pub name: &'a str,
     /// `None` for one that has no value yet, or that the compiler did away with.
     pub components: Vec<Option<Scalar>>,
+    /// For each component, the turn that made it, and its place in that turn's value.
+    pub origins: Vec<Option<(Turn, usize)>>,
     /// Of the latest assignment.
     pub assigned: Turn,
 }
@@ -38,12 +41,13 @@ pub struct Variables {
 
 impl Variable {
     fn at(&self, turn: Turn) -> Option<Reading<'_>> {
-        let latest = |all: &Vec<(Turn, Scalar)>| {
+        let latest = |all: &Vec<(Turn, Scalar, usize)>| {
             all[..all.partition_point(|it| it.0 <= turn)].last().copied()
         };
         let assigned = self.components.iter().filter_map(latest).map(|it| it.0).max()?;
         let components = self.components.iter().map(|it| Some(latest(it)?.1)).collect();
-        Some(Reading { name: &self.name, components, assigned })
+        let origins = self.components.iter().map(|it| latest(it).map(|it| (it.0, it.2))).collect();
+        Some(Reading { name: &self.name, components, origins, assigned })
     }
 }
 
@@ -53,13 +57,16 @@ impl Variables {
         let (mut all, mut places) = (Self::default(), FxHashMap::default());
         for turn in 0..path.len() {
             let id = path.instruction(turn);
-            for part in info.variables_of(id).iter().chain(stored_part(path, turn)) {
+            for (part, home) in info.homes_of(id).chain(stored_part(path, turn)) {
                 let value = path.value(turn);
                 let (first, count) =
                     part.lane.map_or((0, value.len()), |it| (it.index.into(), it.of.into()));
-                let place = *places.entry((&part.path, part.call_depth)).or_insert_with(|| {
-                    all.list
-                        .push(Variable { name: Arc::clone(&part.path), components: Vec::new() });
+                let place = *places.entry((&part.path, home)).or_insert_with(|| {
+                    all.list.push(Variable {
+                        name: Arc::clone(&part.path),
+                        home,
+                        components: Vec::new(),
+                    });
                     all.list.len() - 1
                 });
                 let components = &mut all.list[place].components;
@@ -67,8 +74,8 @@ impl Variables {
                 components
                     .iter_mut()
                     .skip(first)
-                    .zip(value)
-                    .for_each(|(it, value)| it.push((turn, value)));
+                    .zip(value.into_iter().enumerate())
+                    .for_each(|(it, (index, value))| it.push((turn, value, index)));
 
                 // Of the lines that the instruction was inlined through, the variable's own.
                 let outward: Vec<_> = info.lines.locations(id).collect();
@@ -95,17 +102,50 @@ impl Variables {
         readings
     }
 
+    /// The same, of those that the innermost of these calls can see.
+    pub fn in_scope(&self, turn: Turn, lines: &Lines, calls: &Stack) -> Vec<Reading<'_>> {
+        let Some(frame) = calls.last() else { return self.at(turn) };
+        let homes = lines.scopes_of(frame).map(|it| Home { call: frame.call, scope: Some(it) });
+        let mut readings: Vec<Reading> = Vec::new();
+        for home in homes.chain([Home::default()]) {
+            let inner = readings.len();
+            for variable in self.list.iter().filter(|it| it.home == home) {
+                if readings[..inner].iter().all(|it| root(it.name) != root(&variable.name)) {
+                    readings.extend(variable.at(turn));
+                }
+            }
+        }
+        readings.sort_by_key(|it| std::cmp::Reverse(it.assigned));
+        readings
+    }
+
     /// What a line last assigned, as it left them.
     pub fn on_line(&self, file: FileId, line: usize, turn: Turn) -> Vec<Reading<'_>> {
         let reading = |(place, turns): &Assignments| {
             self.list[*place].at(*turns[..turns.partition_point(|&it| it <= turn)].last()?)
         };
-        self.by_line.get(&(file, line)).into_iter().flatten().filter_map(reading).collect()
+        let all = self.by_line.get(&(file, line)).into_iter().flatten();
+        let mut readings: Vec<Reading> = all.filter_map(reading).collect();
+        readings.sort_by_key(|it| std::cmp::Reverse(it.assigned));
+        // Of several calls of one function, the latest.
+        let mut seen = FxHashSet::default();
+        readings.retain(|it| seen.insert(it.name));
+        readings
     }
 }
 
+/// The variable that a path such as `light.color` starts with.
+fn root(path: &str) -> &str {
+    path.split(['.', '[']).next().unwrap_or(path)
+}
+
+/// Whether a line of source has that variable in it.
+pub fn names(line: &str, path: &str) -> bool {
+    line.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == root(path))
+}
+
 /// What a store writes, if it is a named element of a local array.
-fn stored_part(path: &Path, turn: Turn) -> Option<&VariablePart> {
+fn stored_part(path: &Path, turn: Turn) -> Option<(&VariablePart, Home)> {
     let (id, shader) = (path.instruction(turn), path.shader());
     let InstKind::Store { pointer: Operand::Inst(pointer), .. } = shader.instruction(id)?.kind
     else {
@@ -120,5 +160,6 @@ fn stored_part(path: &Path, turn: Turn) -> Option<&VariablePart> {
     };
     let storage = shader.document.debug_info().storage_of(variable)?;
     let offset = path.value(*path.visits_until(pointer, turn).last()?).first()?.bits as u32;
-    storage.cells.get((offset / path.value(turn).first()?.kind.bytes()) as usize)
+    let cell = storage.cells.get((offset / path.value(turn).first()?.kind.bytes()) as usize)?;
+    Some((cell, storage.home))
 }

@@ -1,19 +1,29 @@
 //! Where the user stands in a trace, and the commands that move them.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::Subject;
+use super::expression::evaluate;
 use super::path::{Path, Turn};
+use super::variables::Reading;
 use crate::app::command::Command;
 use crate::app::model::Shader;
 use crate::app::selection::Selection;
 use crate::document::Entry;
+use crate::dxil::debug::Stack;
 use crate::finding::InstructionId;
 
 /// One file's, which all its panes show.
 #[derive(Default)]
 pub struct Stepping {
-    pub breakpoints: BTreeSet<InstructionId>,
+    /// Each with its condition, which may be empty.
+    pub breakpoints: BTreeMap<InstructionId, String>,
+    pub watches: Vec<String>,
+    /// The variable to paint, for as long as the selection has this revision.
+    pub(super) variable: Option<(u64, Subject)>,
+    /// Whether the user has asked for the store that the latest load read.
+    pub wants_store: bool,
     pub walk: Option<Walk>,
     /// Why the last command did not get where it was meant to.
     pub notice: Option<&'static str>,
@@ -24,6 +34,8 @@ pub struct Stepping {
 pub struct Walk {
     pub path: Arc<Path>,
     pub turn: Turn,
+    /// Of the call that the user is in, from the entry point. `None` is the innermost.
+    pub depth: Option<usize>,
 }
 
 impl Walk {
@@ -49,15 +61,31 @@ impl Walk {
         (0..self.turn).rfind(|&turn| is_wanted(turn))
     }
 
-    /// Whether the next instruction that has a line is of another one, or starts a loop again.
-    fn ends_line(&self, turn: Turn) -> bool {
+    /// The calls from the entry point to the one that the user is in.
+    pub fn calls(&self) -> Stack {
+        let mut stack = self.path.stack(self.turn);
+        stack.truncate(self.depth.map_or(usize::MAX, |depth| depth + 1));
+        stack
+    }
+
+    /// Those in scope, the latest to be assigned first.
+    pub fn variables(&self) -> Vec<Reading<'_>> {
         let lines = &self.path.shader().document.debug_info().lines;
-        let line_of = |turn| lines.locations(self.path.instruction(turn)).next();
-        let Some(line) = line_of(turn) else { return false };
-        let next = (turn + 1..self.path.len()).find(|&it| line_of(it).is_some());
-        next.is_none_or(|it| {
-            line_of(it) != Some(line) || self.path.instruction(it) <= self.path.instruction(turn)
-        })
+        self.path.variables.in_scope(self.turn, lines, &self.calls())
+    }
+
+    /// The end of a line of the user's call or of one around it, with the depth of that call.
+    fn step_over(&self, command: Command) -> Option<(Turn, usize)> {
+        let mut calls = self.calls();
+        if command == Command::StepOut {
+            calls.pop().filter(|_| !calls.is_empty())?;
+        }
+        let end = |turn| Some((turn, self.path.ends_line_within(turn, &calls)?));
+        match command {
+            Command::StepOverBack => (0..self.turn).rev().find_map(end),
+            Command::StepOut => (self.turn..self.path.len()).find_map(end),
+            _ => (self.turn + 1..self.path.len()).find_map(end),
+        }
     }
 
     /// The same moment of another path, as nearly as it has one.
@@ -90,7 +118,8 @@ impl Stepping {
 
     /// Moves the breakpoints to a shader that was compiled again.
     pub fn carry(&mut self, counterpart: impl Fn(InstructionId) -> Option<InstructionId>) {
-        self.breakpoints = self.breakpoints.iter().copied().filter_map(counterpart).collect();
+        let all = std::mem::take(&mut self.breakpoints).into_iter();
+        self.breakpoints = all.filter_map(|(id, it)| Some((counterpart(id)?, it))).collect();
     }
 
     /// Changes to another path, and stays at the same instruction if that runs it.
@@ -103,7 +132,7 @@ impl Stepping {
         let selected = || path.visits(selection.main()?).last().copied();
         let turn =
             self.walk.as_ref().map(|walk| walk.counterpart(path)).or_else(selected).unwrap_or(0);
-        (self.walk, self.notice) = (Some(Walk { path: Arc::clone(path), turn }), None);
+        (self.walk, self.notice) = (Some(Walk { path: Arc::clone(path), turn, depth: None }), None);
         if before.is_none() && selection.main().is_none()
             || before.is_some() && before == selection.main()
         {
@@ -113,9 +142,44 @@ impl Stepping {
 
     pub fn go_to(&mut self, turn: Turn, selection: &mut Selection) {
         if let Some(walk) = &mut self.walk {
-            walk.turn = turn.min(walk.path.len() - 1);
+            (walk.turn, walk.depth) = (turn.min(walk.path.len() - 1), None);
             selection.set([walk.instruction()], None);
             self.notice = None;
+        }
+    }
+
+    /// Goes to a turn, as the call at this depth sees it.
+    pub fn go_to_call(&mut self, turn: Turn, depth: usize, selection: &mut Selection) {
+        self.go_to(turn, selection);
+        self.walk.iter_mut().for_each(|walk| walk.depth = Some(depth));
+    }
+
+    /// Goes to where a variable was last assigned, and paints all of it.
+    pub fn go_to_variable(&mut self, turn: Turn, subject: Subject, selection: &mut Selection) {
+        self.go_to(turn, selection);
+        self.variable = Some((selection.revision(), subject));
+    }
+
+    /// For an instruction, how many of its locations lie in calls deeper than the user's.
+    pub fn stepped_over(&self) -> impl Fn(InstructionId) -> usize + Copy + use<> {
+        let current = self.walk().and_then(|walk| {
+            let stack = walk.path.shader().document.debug_info().lines.stack(walk.instruction());
+            let deeper = stack.iter().skip(walk.depth? + 1).filter(|it| it.location.is_some());
+            Some((walk.instruction(), deeper.count()))
+        });
+        move |id| current.filter(|it| it.0 == id).map_or(0, |it| it.1)
+    }
+
+    /// Whether a turn is at a breakpoint whose condition holds. One that cannot be evaluated stops
+    /// the run, so that a mistake in it shows.
+    pub fn breaks_at(&self, path: &Arc<Path>, turn: Turn) -> Result<bool, String> {
+        match self.breakpoints.get(&path.instruction(turn)).map(|it| it.trim()) {
+            None => Ok(false),
+            Some("") => Ok(true),
+            Some(condition) => {
+                let walk = Walk { path: Arc::clone(path), turn, depth: None };
+                evaluate(condition, &walk.variables())?.is_true()
+            }
         }
     }
 
@@ -126,7 +190,7 @@ impl Stepping {
         if self.breakpoints.len() == count {
             let chosen =
                 self.walk.as_ref().and_then(|it| it.path.representative(ids.iter().copied()));
-            self.breakpoints.extend(chosen.or(ids.last().copied()));
+            self.breakpoints.extend(chosen.or(ids.last().copied()).map(|id| (id, String::new())));
         }
     }
 
@@ -139,16 +203,35 @@ impl Stepping {
         }
         let Some(walk) = &self.walk else { return false };
         let (path, last) = (&*walk.path, walk.path.len() - 1);
-        let is_breakpoint = |turn| self.breakpoints.contains(&path.instruction(turn));
-        let has_lines = !path.shader().document.debug_info().lines.files.is_empty();
+        let is_breakpoint = |turn| self.breaks_at(&walk.path, turn) != Ok(false);
+        // Without lines, a step is one instruction.
+        let command = match command {
+            C::StepOver | C::StepInto if !path.has_lines() => C::Step,
+            C::StepOverBack | C::StepIntoBack if !path.has_lines() => C::StepBack,
+            other => other,
+        };
         let (found, otherwise) = match command {
-            C::StepLine | C::StepLineBack if !has_lines => {
-                (None, "Lines need debug info: compile with -Zi")
+            C::GoToStore => {
+                self.wants_store = true;
+                return true;
+            }
+            C::StepOver | C::StepOverBack | C::StepOut => {
+                if let Some((turn, depth)) = walk.step_over(command) {
+                    self.go_to_call(turn, depth, selection);
+                    return true;
+                }
+                let notice = match command {
+                    C::StepOver => "This is the last line",
+                    C::StepOverBack => "This is the first line",
+                    _ if path.has_lines() => "This is the entry point",
+                    _ => "Calls need debug info: compile with -Zi",
+                };
+                (None, notice)
             }
             C::Step => (walk.next(|_| true), "This is the last instruction"),
             C::StepBack => (walk.previous(|_| true), "This is the first instruction"),
-            C::StepLine => (walk.next(|it| walk.ends_line(it)), "This is the last line"),
-            C::StepLineBack => (walk.previous(|it| walk.ends_line(it)), "This is the first line"),
+            C::StepInto => (walk.next(|it| path.ends_line(it)), "This is the last line"),
+            C::StepIntoBack => (walk.previous(|it| path.ends_line(it)), "This is the first line"),
             C::Continue => {
                 (walk.next(|it| it == last || is_breakpoint(it)), "This is the last instruction")
             }
@@ -186,7 +269,7 @@ impl Stepping {
                 walk,
                 |it| path.event(it).is_some(),
                 [
-                    "This lane uses no undefined value, and stays in bounds",
+                    "This lane uses no undefined value, stays in bounds, and meets no race",
                     "Nothing else is flagged in this lane",
                 ],
             ),

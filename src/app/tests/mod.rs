@@ -7,6 +7,8 @@ mod folders;
 mod linking;
 mod passes;
 mod pipelines;
+mod races;
+mod scopes;
 mod settings;
 mod source;
 mod stepping;

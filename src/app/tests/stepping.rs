@@ -15,13 +15,13 @@ impl Window {
         window
     }
 
-    fn key(&mut self, key: Key) {
+    pub(super) fn key(&mut self, key: Key) {
         self.press(Modifiers::NONE, key);
     }
 
     /// The row of a pane that has the arrow.
     #[track_caller]
-    fn current_row(&self, title: &str) -> String {
+    pub(super) fn current_row(&self, title: &str) -> String {
         let arrow = self.row(title, "Current instruction").1;
         let rows = self.rows(title).into_iter();
         let beside = rows
@@ -39,12 +39,12 @@ fn a_pixel_is_stepped_both_ways_and_shows_its_values() {
     window.press(Modifiers::COMMAND, Key::F10);
     assert!(window.current_row("DXIL").contains("TEXCOORD.x"));
     window.expect("→ 0.37109375");
-    window.key(Key::F10);
+    window.press(Modifiers::ALT, Key::ArrowDown);
     window.expect("→ 0.12109375");
     window.expect("uv = (0.3711, 0.1211)");
     window.row("DXIL", " is 0.1211");
 
-    window.press(Modifiers::SHIFT, Key::F10);
+    window.press(Modifiers::ALT, Key::ArrowUp);
     window.expect("→ 0.37109375");
     window.expect("uv = (0.3711, ?)");
     assert!(!window.shows("0.1211"));
@@ -157,7 +157,9 @@ fn a_thread_without_debug_info_shows_what_is_undefined() {
     window.key(Key::F4);
     window.expect("This lane uses no undefined value");
     window.key(Key::F11);
-    window.expect("Lines need debug info");
+    window.expect("Step 2 of ");
+    window.press(Modifiers::SHIFT, Key::F11);
+    window.expect("Calls need debug info");
     window.key(Key::F5);
     window.find("DXIL", "load i32");
     window.row("DXIL", " is undefined");

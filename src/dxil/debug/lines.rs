@@ -1,12 +1,15 @@
 //! The source files, and where in them each instruction comes from.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use crate::bitcode::{DebugLocation, MetadataId, Module};
+use crate::bitcode::{DebugKind, DebugLocation, MetadataId, Module};
 use crate::finding::InstructionId;
 
 /// Longer chains of inlined calls are cut short.
 const MAX_CALL_DEPTH: usize = 64;
+const MAX_SCOPE_DEPTH: usize = 256;
+const MAX_NAME_CHARS: usize = 128;
 /// Of all files together; the entries of `dx.source.contents` can share one string.
 const MAX_SOURCE_BYTES: usize = 64 << 20;
 
@@ -47,12 +50,31 @@ impl Location {
     }
 }
 
+/// One inlined call of a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CallId(pub(super) MetadataId);
+
+/// A function, or a block in one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScopeId(pub(super) MetadataId);
+
+#[derive(Debug)]
+enum Scope {
+    Function(String),
+    Block { parent: Option<ScopeId> },
+}
+
+/// From the entry point inwards.
+pub type Stack = SmallVec<[Frame; 4]>;
+
 /// A location, unless its file is missing, and the call that its function was inlined into.
 #[derive(Clone, Copy, Debug)]
-struct Frame {
-    location: Option<Location>,
+pub struct Frame {
+    pub location: Option<Location>,
     column: u32,
-    caller: Option<MetadataId>,
+    /// `None` in the entry point.
+    pub call: Option<CallId>,
+    scope: Option<ScopeId>,
 }
 
 #[derive(Debug, Default)]
@@ -62,6 +84,7 @@ pub struct Lines {
     by_name: FxHashMap<String, FileId>,
     instructions: FxHashMap<InstructionId, Frame>,
     calls: FxHashMap<MetadataId, Frame>,
+    scopes: FxHashMap<ScopeId, Scope>,
 }
 
 impl Lines {
@@ -75,8 +98,35 @@ impl Lines {
         self.frames(id).find_map(|frame| Some((frame.location?, frame.column)))
     }
 
+    /// Such as `light.hlsli:12`.
+    pub fn name(&self, at: Location) -> Option<String> {
+        Some(format!("{}:{}", self.files.get(at.file.index())?.short_name(), at.line))
+    }
+
+    pub fn stack(&self, id: InstructionId) -> Stack {
+        let mut stack: Stack = self.frames(id).copied().collect();
+        stack.reverse();
+        stack
+    }
+
+    /// From the innermost block to the function.
+    pub fn scopes_of(&self, frame: &Frame) -> impl Iterator<Item = ScopeId> {
+        let parent = |scope: &ScopeId| match self.scopes.get(scope)? {
+            Scope::Block { parent } => *parent,
+            Scope::Function(_) => None,
+        };
+        std::iter::successors(frame.scope, parent).take(MAX_SCOPE_DEPTH)
+    }
+
+    pub fn function_of(&self, frame: &Frame) -> &str {
+        match self.scopes_of(frame).last().and_then(|it| self.scopes.get(&it)) {
+            Some(Scope::Function(name)) if !name.is_empty() => name,
+            _ => "a function without a name",
+        }
+    }
+
     fn frames(&self, id: InstructionId) -> impl Iterator<Item = &Frame> {
-        let caller = |frame: &&Frame| self.calls.get(&frame.caller?);
+        let caller = |frame: &&Frame| self.calls.get(&frame.call?.0);
         std::iter::successors(self.instructions.get(&id), caller).take(MAX_CALL_DEPTH)
     }
 
@@ -126,9 +176,8 @@ impl<'a> Reader<'a> {
 
     pub fn place(&mut self, id: InstructionId, at: DebugLocation) {
         let location = self.location(at.scope, at.line);
-        self.lines
-            .instructions
-            .insert(id, Frame { location, column: at.column, caller: at.inlined_at });
+        let (call, scope) = (at.inlined_at.map(CallId), self.scope(at.scope));
+        self.lines.instructions.insert(id, Frame { location, column: at.column, call, scope });
         let mut next = at.inlined_at;
         while let Some(call) = next.filter(|call| !self.lines.calls.contains_key(call))
             && let Some(node) = self.module.debug_node(call)
@@ -137,8 +186,29 @@ impl<'a> Reader<'a> {
             let location = self.location(node.reference("scope"), line);
             next = node.reference("inlinedAt");
             let column = node.int("column").and_then(|it| it.try_into().ok()).unwrap_or(0);
-            self.lines.calls.insert(call, Frame { location, column, caller: next });
+            let scope = self.scope(node.reference("scope"));
+            self.lines
+                .calls
+                .insert(call, Frame { location, column, call: next.map(CallId), scope });
         }
+    }
+
+    /// Learns a scope, and those around it.
+    fn scope(&mut self, innermost: Option<MetadataId>) -> Option<ScopeId> {
+        let mut next = innermost.map(ScopeId);
+        while let Some(id) = next.take().filter(|id| !self.lines.scopes.contains_key(id))
+            && let Some(node) = self.module.debug_node(id.0)
+        {
+            let scope = if node.kind == DebugKind::Subprogram {
+                let name = self.module.string(node.reference("name")).unwrap_or_default();
+                Scope::Function(name.chars().take(MAX_NAME_CHARS).collect())
+            } else {
+                next = node.reference("scope").map(ScopeId);
+                Scope::Block { parent: next }
+            };
+            self.lines.scopes.insert(id, scope);
+        }
+        innermost.map(ScopeId)
     }
 
     fn location(&mut self, scope: Option<MetadataId>, line: u32) -> Option<Location> {

@@ -13,13 +13,15 @@ use crate::bitcode::{self, InstId, Module};
 use crate::container::{self, Container, FourCc, ReadError};
 use crate::finding::InstructionId;
 
-pub use lines::{FileId, Lines, Location};
-pub use variables::{Storage, VariablePart, VectorLane};
+pub use lines::{FileId, Lines, Location, Stack};
+pub use variables::{Home, Storage, VariablePart, VectorLane};
 
 #[derive(Debug, Default)]
 pub struct DebugInfo {
     pub lines: Lines,
     values: FxHashMap<InstructionId, Vec<VariablePart>>,
+    /// For each of those, by its place there. A function that is called twice gives it two.
+    homes: FxHashMap<InstructionId, Vec<(usize, Home)>>,
     storage: FxHashMap<InstructionId, Storage>,
     /// What could not be used, and why.
     pub damage: Vec<String>,
@@ -77,6 +79,12 @@ impl DebugInfo {
         self.values.get(&id).map_or(&[], Vec::as_slice)
     }
 
+    /// The same parts, once for each place where they can be seen.
+    pub fn homes_of(&self, id: InstructionId) -> impl Iterator<Item = (&VariablePart, Home)> {
+        let homes = self.homes.get(&id).into_iter().flatten();
+        homes.filter_map(move |&(index, home)| Some((self.variables_of(id).get(index)?, home)))
+    }
+
     /// The variable that lives in the memory of an `alloca`.
     pub fn storage_of(&self, id: InstructionId) -> Option<&Storage> {
         self.storage.get(&id)
@@ -107,8 +115,14 @@ impl DebugInfo {
                     self.storage.extend(variables.storage(twin, &mention).map(|it| (subject, it)));
                 } else if let Some(part) = variables.value(&mention) {
                     let parts = self.values.entry(subject).or_default();
-                    if parts.len() < variables::MAX_ALIASES && !parts.contains(&part) {
+                    let index = parts.iter().position(|it| *it == part).unwrap_or(parts.len());
+                    if index == parts.len() && index < variables::MAX_ALIASES {
                         parts.push(part);
+                    }
+                    let (homes, home) =
+                        (self.homes.entry(subject).or_default(), (index, mention.home));
+                    if homes.len() < 4 * variables::MAX_ALIASES && !homes.contains(&home) {
+                        homes.push(home);
                     }
                 }
             }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::lines::{CallId, ScopeId};
 use crate::bitcode::{
     Body, DebugField, DebugKind, DebugNode, InstId, InstKind, Metadata, MetadataId, Module,
     Operand, Type,
@@ -18,6 +19,9 @@ const MAX_MEMBERS: usize = 1024;
 const MAX_NAME_CHARS: usize = 128;
 /// Larger local arrays are named only as a whole.
 const MAX_NAMED_CELLS: u64 = 16;
+
+/// Of a static variable that the compiler made local.
+const STATIC_PREFIX: &str = "global.";
 
 const DW_TAG_ARRAY: u64 = 0x01;
 const DW_TAG_MEMBER: u64 = 0x0d;
@@ -56,10 +60,18 @@ impl fmt::Display for VariablePart {
     }
 }
 
+/// Where a variable can be seen. A static one has neither a call nor a scope.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Home {
+    pub call: Option<CallId>,
+    pub scope: Option<ScopeId>,
+}
+
 /// What an `alloca` holds.
 #[derive(Clone, Debug)]
 pub struct Storage {
     pub whole: VariablePart,
+    pub home: Home,
     /// Each scalar in it, if they are few and of one type.
     pub cells: Vec<VariablePart>,
 }
@@ -71,6 +83,7 @@ pub(super) struct Mention {
     variable: MetadataId,
     piece: Option<Piece>,
     call_depth: u8,
+    pub home: Home,
 }
 
 /// In bits.
@@ -100,7 +113,12 @@ impl Mention {
         let calls =
             std::iter::successors(first, |&call| module.debug_node(call)?.reference("inlinedAt"));
         let call_depth = calls.take(MAX_DEPTH).count() as u8;
-        Some(Self { subject, is_address: name == "declare", variable, piece, call_depth })
+        let node = module.debug_node(variable)?;
+        let home = match module.string(node.reference("name")) {
+            Some(name) if name.starts_with(STATIC_PREFIX) => Home::default(),
+            _ => Home { call: first.map(CallId), scope: node.reference("scope").map(ScopeId) },
+        };
+        Some(Self { subject, is_address: name == "declare", variable, piece, call_depth, home })
     }
 }
 
@@ -141,7 +159,7 @@ impl<'a> Reader<'a> {
                 .collect(),
             _ => None,
         };
-        Some(Storage { whole, cells: cells.unwrap_or_default() })
+        Some(Storage { whole, home: mention.home, cells: cells.unwrap_or_default() })
     }
 
     fn part(&mut self, mention: &Mention, piece: Option<Piece>) -> Option<VariablePart> {
@@ -169,8 +187,7 @@ fn elements<'a>(
 /// Descends into the variable's type for as long as one member or element holds the whole piece.
 fn path_to(module: &Module, variable: &DebugNode, piece: Option<Piece>) -> Option<Path> {
     let name = name_of(module, variable)?;
-    // A static variable that the compiler made local.
-    let mut path = name.strip_prefix("global.").unwrap_or(&name).to_owned();
+    let mut path = name.strip_prefix(STATIC_PREFIX).unwrap_or(&name).to_owned();
     let Some(Piece { mut offset, size }) = piece else { return Some((path.into(), None)) };
     let mut next = variable.reference("type");
     for _ in 0..MAX_DEPTH {

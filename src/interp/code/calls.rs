@@ -1,7 +1,7 @@
 //! Decodes calls: of DXIL's operations, and of the shader's own functions.
 
 use super::instructions::Frame;
-use super::{Action, Decoder, Definedness, Scope, Slot, Span};
+use super::{Action, Barrier, Decoder, Definedness, Scope, Slot, Span};
 use crate::bitcode::{BinaryOp, FunctionId, InstKind, Operand};
 use crate::dxil::{DxCallError, DxOp, Effect, Family, demangle, dx_call};
 use crate::finding::Code;
@@ -108,10 +108,19 @@ impl Decoder<'_> {
                 )
             }
             D::CreateHandleForLib => Action::Copy([args[0].slot(0)].into()),
-            // Each access takes effect at once, so a fence alone has nothing to do.
             D::Barrier | D::BarrierByMemoryType | D::BarrierByMemoryHandle => {
-                let waits = immediate(operands.len() - 1) & 1 == 1;
-                if waits { Action::Barrier } else { Action::Nothing }
+                let has = |operand: usize, bits: u64| immediate(operand) & bits != 0;
+                let (orders_groupshared, orders_views) = match op {
+                    D::Barrier => (has(0, 8), has(0, 6)),
+                    D::BarrierByMemoryType => (has(0, 2), has(0, 1)),
+                    _ => (false, false),
+                };
+                Action::Barrier(Barrier {
+                    waits: has(operands.len() - 1, 1),
+                    orders_groupshared,
+                    orders_views,
+                    orders_operand: op == D::BarrierByMemoryHandle,
+                })
             }
             _ if op.family() == F::SamplerFeedback => {
                 return Err(Fault::new(Code::NotRun, "sampler feedback is not interpreted"));

@@ -113,8 +113,7 @@ pub enum Action {
     Dx(DxOp),
     /// Hands over to the ray-tracing pipeline, with what the last operand points to.
     Ask(DxOp, Box<Leaves>),
-    /// Waits for the whole group.
-    Barrier,
+    Barrier(Barrier),
     Nothing,
     /// An index into [`Code::functions`].
     Call(usize),
@@ -125,6 +124,16 @@ pub enum Action {
     },
     Return,
     Fail(Fault),
+}
+
+#[derive(Clone, Copy)]
+pub struct Barrier {
+    /// For the whole group.
+    pub waits: bool,
+    pub orders_groupshared: bool,
+    pub orders_views: bool,
+    /// Only the view that the first operand names.
+    pub orders_operand: bool,
 }
 
 /// When a result is undefined, besides when an operand is.
@@ -211,6 +220,8 @@ pub struct Code<'a> {
     pub arguments: Vec<(u64, Box<Leaves>)>,
     pub uses_quads: bool,
     pub writes_resources: bool,
+    /// The bytes of the smallest scalar that it may keep in memory.
+    pub grain: u64,
 }
 
 impl<'a> Code<'a> {
@@ -238,6 +249,7 @@ impl<'a> Code<'a> {
                 arguments: Vec::new(),
                 uses_quads: false,
                 writes_resources: false,
+                grain: 4,
             },
             called,
             shapes: FxHashMap::default(),
@@ -249,6 +261,9 @@ impl<'a> Code<'a> {
             decoder.function(function)?;
         }
         decoder.place_arguments()?;
+        if decoder.code.kinds.iter().any(|kind| kind.bytes() == 2) {
+            decoder.code.grain = 2;
+        }
         Ok(decoder.code)
     }
 

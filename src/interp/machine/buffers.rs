@@ -6,6 +6,7 @@ use crate::bitcode::AtomicOp;
 use crate::dxil::{DxOp, ResourceKind, ResourceShape};
 use crate::finding::Code;
 use crate::interp::code::{Op, Slot};
+use crate::interp::records::Deed;
 use crate::interp::report::{Fault, Outcome};
 use crate::interp::resources::Bound;
 
@@ -92,8 +93,10 @@ impl Machine<'_, '_> {
         for component in 0..count {
             let at = start + component as u64 * size;
             let bits = self.world.resources.read(bound, at, size);
-            if bits.is_none() && (count > 8 || op.uses(component)) {
-                self.past_the_end(op, lane, "reads", bound, at);
+            match bits {
+                _ if count <= 8 && !op.uses(component) => {}
+                Some(_) => self.touch_view((op, lane), bound, at..at + size, Deed::Read, false),
+                None => self.past_the_end(op, lane, "reads", bound, at),
             }
             self.put(op, component, lane, bits.unwrap_or(0));
         }
@@ -111,8 +114,11 @@ impl Machine<'_, '_> {
             let (size, start) = self.aligned(value, start);
             let at = start + component as u64 * size;
             let bits = self.code.kind(value).signed(self.bits(value, lane)).cast_unsigned();
+            let old = self.world.resources.read(bound, at, size);
             if self.world.resources.write(bound, at, size, bits) {
                 self.world.run.writes += 1;
+                let is_silent = old == Some(bits & u64::MAX >> (64 - 8 * size));
+                self.touch_view((op, lane), bound, at..at + size, Deed::Write, is_silent);
             } else {
                 self.past_the_end(op, lane, "writes", bound, at);
             }
@@ -142,6 +148,9 @@ impl Machine<'_, '_> {
         };
         self.put(op, 0, lane, old);
         self.world.run.writes += u64::from(self.world.resources.write(bound, start, size, new));
+        if found.is_some() {
+            self.touch_view((op, lane), bound, start..start + size, Deed::Update, false);
+        }
         Ok(found.is_some())
     }
 

@@ -54,11 +54,11 @@ impl Machine<'_, '_> {
             self.wave.position += 1;
             let outcome = self.count_step().and_then(|()| self.step(op));
             outcome.map_err(|fault| Report::of(self, op, fault.code, fault.message))?;
-            if self.wave.trace.is_some() || self.wave.probe_at.is_some() {
+            if self.wave.trace.is_some() || !self.wave.taps.is_empty() {
                 self.watch(op, active, helpers);
             }
             match &op.action {
-                Action::Barrier => return Ok(Pause::AtBarrier),
+                Action::Barrier(barrier) if barrier.waits => return Ok(Pause::AtBarrier),
                 Action::Ask(dx, leaves) => return Ok(Pause::Asking(self.request(op, *dx, leaves))),
                 _ => {}
             }

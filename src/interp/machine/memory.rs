@@ -4,6 +4,7 @@ use super::Machine;
 use crate::bitcode::AtomicOp;
 use crate::dxil::DxOp;
 use crate::interp::code::{Memory, Op, Slot, Space, offset_pointer};
+use crate::interp::records::Deed;
 use crate::interp::resources::{read_bits, write_bits};
 use crate::interp::{Kind, Mask};
 
@@ -59,8 +60,11 @@ impl Machine<'_, '_> {
 
     fn load_scalar(&mut self, op: &Op, component: usize, lane: usize, pointer: u64) {
         let kind = self.code.kind(op.result.slot(component));
-        let found = self.address(op, lane, pointer, kind, "reads").map(|it| self.read(it));
-        let (bits, is_defined) = found.unwrap_or((0, true));
+        let address = self.address(op, lane, pointer, kind, "reads");
+        let (bits, is_defined) = address.map_or((0, true), |it| self.read(it));
+        if let Some(address) = address {
+            self.share(op, lane, address, Deed::Read, None);
+        }
         self.put(op, component, lane, bits);
         if !is_defined {
             self.spoil(op, component, Mask::lane(lane));
@@ -81,6 +85,7 @@ impl Machine<'_, '_> {
     fn store_scalar(&mut self, op: &Op, value: Slot, lane: usize, pointer: u64) {
         if let Some(address) = self.address(op, lane, pointer, self.code.kind(value), "writes") {
             let is_defined = !self.wave.registers.undefined(value).has(lane);
+            self.share(op, lane, address, Deed::Write, Some(self.bits(value, lane)));
             self.write(address, self.bits(value, lane), is_defined);
         }
     }
@@ -101,6 +106,7 @@ impl Machine<'_, '_> {
                 None => old,
             };
             if let Some(address) = address {
+                self.share(op, lane, address, Deed::Update, None);
                 self.write(address, new, was_defined || atomic == Some(AtomicOp::Exchange));
             }
             self.put(op, 0, lane, old);
@@ -159,6 +165,15 @@ impl Machine<'_, '_> {
         let base =
             if variable.space == Space::Private { lane * code.private.bytes.len() } else { 0 };
         Some(Address { space: variable.space, start: base + variable.bytes.start + start, size })
+    }
+
+    /// Records an access to groupshared memory, before a store's bits land.
+    fn share(&mut self, op: &Op, lane: usize, at: Address, deed: Deed, stored: Option<u64>) {
+        if at.space == Space::Shared && self.is_recording() {
+            let is_silent = stored.is_some_and(|bits| self.read(at).0 == bits);
+            let bytes = at.start as u64..(at.start + at.size) as u64;
+            self.touch_groupshared(op, lane, bytes, deed, is_silent);
+        }
     }
 
     /// The bits, and whether all were written.

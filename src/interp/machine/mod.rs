@@ -9,6 +9,7 @@ mod memory;
 mod ports;
 mod rays;
 mod sampling;
+mod sharing;
 mod textures;
 mod values;
 mod watch;
@@ -17,7 +18,7 @@ mod wave;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 pub use flow::Pause;
 pub use host::Request;
@@ -25,11 +26,13 @@ pub use ports::{Place, Ports};
 pub use wave::Wave;
 
 use super::code::{Action, Code, Memory, Op, Slot};
+use super::records::{Log, Records};
 use super::report::{Fault, Outcome};
 use super::resources::Resources;
 use super::{Mask, Report, Run, Settings};
-use crate::dxil::{DxOp, Family, Stage};
-use crate::finding::{self, InstructionId};
+use crate::dxil::{DxOp, Family};
+use crate::finding::{self, Severity};
+use watch::Subject;
 
 /// What all the waves of a run share.
 pub struct World<'a> {
@@ -37,7 +40,11 @@ pub struct World<'a> {
     pub resources: Resources<'a>,
     /// The counts and reports so far.
     pub run: Run,
-    reported: FxHashSet<(Stage, InstructionId, finding::Code)>,
+    /// `None` if races are not looked for.
+    pub records: Option<Records>,
+    pub log: Log,
+    /// The place of each among the reports.
+    reported: FxHashMap<(Subject, finding::Code), usize>,
     /// Steps since the clock was last looked at.
     unchecked_steps: u32,
 }
@@ -48,8 +55,33 @@ impl<'a> World<'a> {
             settings,
             resources,
             run: Run::default(),
-            reported: FxHashSet::default(),
+            records: settings.finds_races.then(Records::default),
+            log: Log::Nothing,
+            reported: FxHashMap::default(),
             unchecked_steps: 0,
+        }
+    }
+
+    /// Before the waves of a thread group, or a wave that is in none.
+    pub fn start_group(&mut self) {
+        self.records.iter_mut().for_each(Records::start_group);
+        self.log.start_group();
+    }
+
+    /// Leaves out the milder races of two instructions that also have a worse one.
+    pub fn settle_reports(&mut self) {
+        let mut is_kept = vec![true; self.run.reports.len()];
+        for (&(subject, code), &index) in &self.reported {
+            is_kept[index] = code.severity() > Severity::Note
+                || !self.reported.contains_key(&(subject, finding::Code::DataRace));
+        }
+        let all = std::mem::take(&mut self.run.reports).into_iter().zip(self.run.flagged.drain(..));
+        let kept = all.zip(is_kept).filter_map(|(both, is_kept)| is_kept.then_some(both));
+        (self.run.reports, self.run.flagged) = kept.unzip();
+        if self.records.as_ref().is_some_and(Records::is_full) {
+            let note =
+                "the records of accesses are full, so races in the rest of the run may be missed";
+            self.run.outputs.notes.push(note.to_owned());
         }
     }
 
@@ -106,8 +138,8 @@ impl Machine<'_, '_> {
                 return self.operation(op, *dx);
             }
             Action::Fail(fault) => return Err(fault.clone()),
+            Action::Barrier(barrier) => self.fence(op, *barrier),
             Action::Nothing
-            | Action::Barrier
             | Action::Ask(..)
             | Action::Call(_)
             | Action::Branch { .. }

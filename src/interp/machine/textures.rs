@@ -4,6 +4,7 @@ use super::Machine;
 use super::buffers::misfit;
 use crate::dxil::{DxOp, ResourceKind, ResourceShape};
 use crate::interp::code::Op;
+use crate::interp::records::Deed;
 use crate::interp::report::Outcome;
 use crate::interp::resources::{Bound, Texel, Topology};
 
@@ -41,6 +42,9 @@ impl Machine<'_, '_> {
                     resources.is_mapped(bound, start.unwrap_or(0)),
                 );
                 self.put_words(op, lane, &[x, y, z, w, is_mapped.into()]);
+                if let Some(start) = start {
+                    self.touch_view((op, lane), bound, start..start + 1, Deed::Read, false);
+                }
             }
             D::BufferStore | D::TextureStore | D::TextureStoreSample => {
                 let (texel, sample) = (self.texel(op, 1, lane, shape), self.word(op, 9, lane));
@@ -51,7 +55,8 @@ impl Machine<'_, '_> {
                     self.code.kind(slot).widen(self.bits(slot, lane), is_signed)
                 });
                 if let Some(start) = self.locate(op, lane, "writes", bound, texel, sample) {
-                    self.world.resources.write_texel(bound, start, value);
+                    let is_silent = !self.world.resources.write_texel(bound, start, value);
+                    self.touch_view((op, lane), bound, start..start + 1, Deed::Write, is_silent);
                     self.world.run.writes += 1;
                 }
             }

@@ -7,7 +7,9 @@ use super::rays::Query;
 use crate::finding::InstructionId;
 use crate::interp::code::{Code, Memory, Slot};
 use crate::interp::math::Kernel;
-use crate::interp::{Invocation, Mask, Scalar, Trace};
+use crate::interp::probe::{MAX_COMPONENTS, Tapped};
+use crate::interp::records::Thread;
+use crate::interp::{Invocation, Mask, Tap, Trace};
 
 const MAX_LANES: usize = 128;
 
@@ -16,11 +18,14 @@ pub struct Wave {
     pub invocations: Vec<Option<Invocation>>,
     /// The lanes of a pixel shader whose results are dropped, the discarded ones included.
     pub helpers: Mask,
-    /// The instruction whose value goes to `probed`.
-    pub probe_at: Option<InstructionId>,
-    /// For each lane.
-    pub probed: Vec<Vec<Scalar>>,
+    pub taps: Vec<Tap>,
+    /// For each lane, and each tap.
+    pub(in crate::interp) tapped: Vec<[Tapped; MAX_COMPONENTS]>,
     pub trace: Option<Box<Trace>>,
+    /// Of its first lane, once it has touched memory that threads share.
+    pub(super) first_thread: Option<Thread>,
+    /// For a report, the lanes that are counted in it.
+    pub(super) counted: FxHashMap<usize, Mask>,
     pub(super) present: Mask,
     pub(super) active: Mask,
     /// The next op.
@@ -58,8 +63,10 @@ impl Wave {
         Self {
             invocations: vec![None; size],
             helpers: Mask::NONE,
-            probe_at: None,
-            probed: vec![Vec::new(); size],
+            taps: Vec::new(),
+            tapped: vec![Default::default(); size],
+            first_thread: None,
+            counted: FxHashMap::default(),
             trace: None,
             present: Mask::NONE,
             active: Mask::NONE,
@@ -93,7 +100,11 @@ impl Wave {
         self.calls.push(Call::outermost(function));
         self.private.bytes = code.private.bytes.repeat(self.size());
         self.private.is_defined = code.private.is_defined.repeat(self.size());
-        self.probed.iter_mut().for_each(Vec::clear);
+        if !self.taps.is_empty() {
+            self.tapped.fill(Default::default());
+        }
+        self.first_thread = None;
+        self.counted.clear();
         self.temporaries.clear();
         self.queries.clear();
     }

@@ -85,6 +85,18 @@ impl Image {
             .then(|| (before + row * u64::from(width) + u64::from(x)) * self.texel_bytes)
     }
 
+    /// The coordinates of the texel at a byte of the first level.
+    pub fn texel_name(&self, byte: u64) -> String {
+        let [width, height, depth] = self.size(0).map(|it| u64::from(it.max(1)));
+        let index = byte / self.texel_bytes;
+        let (x, y, z) = (index % width, index / width % height, index / width / height);
+        match (height, depth) {
+            (1, 1) => x.to_string(),
+            (_, 1) => format!("({x}, {y})"),
+            _ => format!("({x}, {y}, {z})"),
+        }
+    }
+
     pub fn texel_bytes(&self) -> usize {
         self.texel_bytes as usize
     }

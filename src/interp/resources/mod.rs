@@ -7,6 +7,7 @@ mod image;
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 pub use crate::run::texel::{Texel, decode, encode};
 pub use filter::{Lookup, Sampling};
@@ -181,11 +182,13 @@ impl<'a> Resources<'a> {
         )
     }
 
-    pub fn write_texel(&mut self, bound: Bound, start: u64, texel: Texel) {
-        let Some(format) = self.image(bound).map(|image| image.format) else { return };
-        if let Some(bytes) = self.bytes_mut(bound, start, format.bytes().into()) {
-            encode(format, texel, bytes);
-        }
+    /// Whether that changed it.
+    pub fn write_texel(&mut self, bound: Bound, start: u64, texel: Texel) -> bool {
+        let Some(format) = self.image(bound).map(|image| image.format) else { return false };
+        let Some(bytes) = self.bytes_mut(bound, start, format.bytes().into()) else { return false };
+        let old = SmallVec::<[u8; 16]>::from_slice(bytes);
+        encode(format, texel, bytes);
+        *old != *bytes
     }
 
     /// `None` unless both are bound.

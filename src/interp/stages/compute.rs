@@ -4,6 +4,7 @@ use super::runner::{Runner, not_run};
 use crate::dxil::DxOp;
 use crate::interp::code::Code;
 use crate::interp::machine::{Pause, Ports, Wave};
+use crate::interp::records::Records;
 use crate::interp::{Invocation, Mask, Report};
 
 const MAX_GROUP_THREADS: u64 = 1024;
@@ -73,7 +74,7 @@ impl<'a> Runner<'a> {
             let whole = Threads { size, group, lanes: &threads, wave: 0, wave_count };
             let outcome = self.run_group(code, &whole, &mut waves);
             waves.iter_mut().for_each(|wave| self.collect(wave, Mask::NONE, Mask::ALL));
-            if outcome.is_err() || self.has_trace() {
+            if outcome.is_err() || self.has_trace() || self.world.log.is_complete() {
                 return outcome;
             }
         }
@@ -97,6 +98,7 @@ impl<'a> Runner<'a> {
             );
             self.attend(code, wave);
         }
+        self.world.start_group();
         let (mut shared, mut is_waiting) = (code.shared.clone(), true);
         while std::mem::take(&mut is_waiting) {
             for index in self.world.in_order(waves.len()) {
@@ -104,6 +106,7 @@ impl<'a> Runner<'a> {
                     self.advance(code, &mut waves[index], &mut shared, &mut parts[index])?;
                 is_waiting |= matches!(pause, Pause::AtBarrier);
             }
+            self.world.records.iter_mut().for_each(Records::meet);
         }
         Ok(())
     }

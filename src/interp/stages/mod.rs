@@ -15,6 +15,7 @@ use runner::Runner;
 pub use runner::Watch;
 
 use super::code::Code;
+use super::records::Log;
 use super::{Report, Run, Settings, Shader};
 use crate::dxil::Stage;
 use crate::finding::Code as FindingCode;
@@ -74,6 +75,14 @@ impl<'a> Pipeline<'a> {
             (Work::Rays { size, table }, codes) => runner.dispatch_rays(codes, *size, table),
             (_, codes) => refusal(stranger.unwrap_or(&codes[0])),
         }
+    }
+
+    /// Runs it for what a log gathers.
+    pub fn gather(mut self, log: Log) -> Result<Log, Report> {
+        self.runner.world.log = log;
+        let outcome = self.execute();
+        let log = self.runner.world.log;
+        if log.is_complete() { Ok(log) } else { outcome.map(|()| log) }
     }
 
     pub fn finish(self) -> (Run, Watch) {

@@ -1,12 +1,13 @@
 //! Starts waves, and gathers what is watched of them.
 
 use crate::dxil::Stage;
-use crate::finding::{Code as FindingCode, InstructionId};
+use crate::finding::Code as FindingCode;
 use crate::interp::code::{Code, Memory};
 use crate::interp::machine::{Machine, Pause, Ports, Wave, World};
 use crate::interp::probe::MAX_COMPONENTS;
+use crate::interp::records::Records;
 use crate::interp::resources::Resources;
-use crate::interp::{Invocation, Mask, Probe, Report, Run, Settings, Trace};
+use crate::interp::{Invocation, Mask, Probe, Report, Run, Settings, Tap, Trace};
 use crate::run::Setup;
 
 const USUAL_WAVE_SIZE: u32 = 32;
@@ -16,7 +17,7 @@ const MAX_WAVE_BYTES: usize = 1 << 30;
 /// What is kept of a run, beside its outputs.
 pub enum Watch {
     Nothing,
-    Value { stage: Stage, at: InstructionId, probe: Probe },
+    Value { stage: Stage, taps: Vec<Tap>, probe: Probe },
     Wave { invocation: Invocation, trace: Option<Box<Trace>> },
 }
 
@@ -39,6 +40,7 @@ impl<'a> Runner<'a> {
         if let Watch::Wave { trace: Some(trace), .. } = &mut self.watch {
             trace.sources = self.world.resources.sources();
         }
+        self.world.settle_reports();
         let mut run = self.world.run;
         self.world.resources.finish(&mut run.outputs);
         (run, self.watch)
@@ -62,20 +64,23 @@ impl<'a> Runner<'a> {
             let message = "the values of one thread group take over 1 GiB";
             return Err(Report::general(code.stage(), FindingCode::TooLarge, message));
         }
-        let mut probe_at = None;
-        if let Watch::Value { stage, at, probe } = &mut self.watch
+        let mut found = Vec::new();
+        if let Watch::Value { stage, taps, probe } = &mut self.watch
             && *stage == code.stage()
         {
-            let shown = code.ops.iter().filter(|op| op.id == *at).flat_map(|op| &op.shown);
-            let kinds = shown.take(MAX_COMPONENTS).map(|&slot| code.kind(slot)).collect();
+            let typed = |&tap: &Tap| {
+                let op = code.ops.iter().find(|op| op.id == tap.instruction)?;
+                Some((tap, code.kind(*op.shown.get(tap.component)?)))
+            };
+            let kinds;
+            (found, kinds) = taps.iter().filter_map(typed).take(MAX_COMPONENTS).unzip();
             *probe = Probe::new(extent, kinds).ok_or_else(|| {
                 not_run(code, "there are too many threads to keep a value for each")
             })?;
-            probe_at = Some(*at);
         }
         let wave = || {
             let mut wave = Wave::new(code, size as usize);
-            wave.probe_at = probe_at;
+            wave.taps.clone_from(&found);
             wave
         };
         Ok(std::iter::repeat_with(wave).take(count).collect())
@@ -135,9 +140,11 @@ impl<'a> Runner<'a> {
     ) -> Result<(), Report> {
         let mut shared = code.shared.clone();
         self.attend(code, wave);
+        self.world.start_group();
         loop {
             match self.advance(code, wave, &mut shared, ports) {
-                Ok(Pause::AtBarrier | Pause::Asking(_)) => {}
+                Ok(Pause::AtBarrier) => self.world.records.iter_mut().for_each(Records::meet),
+                Ok(Pause::Asking(_)) => {}
                 Ok(Pause::Finished) => return Ok(()),
                 Err(report) => {
                     self.collect(wave, Mask::NONE, Mask::ALL);
@@ -151,18 +158,14 @@ impl<'a> Runner<'a> {
     /// invocations; `others` only fill gaps.
     pub fn collect(&mut self, wave: &mut Wave, others: Mask, show: Mask) {
         match &mut self.watch {
-            Watch::Value { probe, .. } if wave.probe_at.is_some() => {
+            Watch::Value { probe, .. } if !wave.taps.is_empty() => {
                 for lane in ((others | show) & Mask::below(wave.size())).lanes() {
                     let Some(position) = wave.invocations[lane].map(Invocation::position) else {
                         continue;
                     };
                     if show.has(lane) || probe.get(position, 0).is_none() {
                         for component in 0..probe.kinds.len() {
-                            probe.set(
-                                position,
-                                component,
-                                wave.probed[lane].get(component).copied(),
-                            );
+                            probe.set(position, component, wave.tapped[lane][component].value);
                         }
                     }
                 }
@@ -185,7 +188,7 @@ impl<'a> Runner<'a> {
     ) -> Result<(), Report> {
         let mut wave = self.wave(code, [count as u32, 1, 1])?;
         if function > 0 {
-            wave.probe_at = None;
+            wave.taps.clear();
         }
         for index in self.world.in_order(count.div_ceil(wave.size())) {
             let first = index * wave.size();

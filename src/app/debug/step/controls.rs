@@ -6,19 +6,21 @@ use crate::app::command::Command;
 use crate::app::debug::strip;
 use crate::app::look::{Icon, Palette, describe, icon, icon_button, paint_elided};
 use crate::app::pane::Scene;
-use crate::app::stepping::spelling::{Digits, Spelled};
+use crate::app::stepping::spelling::{Digits, Spelled, paint_numbers};
 use crate::app::stepping::{Stepping, Walk};
 use crate::dxil::Stage;
 
 pub fn buttons(ui: &mut Ui, scene: &mut Scene, walk: &Walk) {
     use Command as C;
-    let has_lines = !scene.shader.document.debug_info().lines.files.is_empty();
+    let has_lines = walk.path.has_lines();
     let moves = [
         (Icon::ToStart, C::ContinueBack, true),
-        (Icon::DoubleLeft, C::StepLineBack, has_lines),
+        (Icon::DoubleLeft, C::StepOverBack, has_lines),
         (Icon::Left, C::StepBack, true),
         (Icon::Right, C::Step, true),
-        (Icon::DoubleRight, C::StepLine, has_lines),
+        (Icon::DoubleRight, C::StepOver, has_lines),
+        (Icon::Down, C::StepInto, has_lines),
+        (Icon::Up, C::StepOut, has_lines),
         (Icon::ToEnd, C::Continue, true),
         (Icon::Dot, C::ToggleBreakpoint, true),
     ];
@@ -27,6 +29,7 @@ pub fn buttons(ui: &mut Ui, scene: &mut Scene, walk: &Walk) {
         ("NaN", C::RunToNan, true),
         ("discard", C::RunToDiscard, walk.path.trace().stage == Stage::Pixel),
         ("warning", C::RunToFlag, true),
+        ("store", C::GoToStore, walk.path.trace().stage == Stage::Compute),
     ];
     let mut asked = None;
     strip(ui, |ui| {
@@ -37,8 +40,8 @@ pub fn buttons(ui: &mut Ui, scene: &mut Scene, walk: &Walk) {
                 .then_some(command));
         }
         ui.spacing_mut().item_spacing.x = 3.0;
-        ui.add_space(8.0);
-        ui.label(RichText::new("Run to").small().weak());
+        ui.spacing_mut().button_padding.x = 3.0;
+        ui.label(RichText::new("To").small().weak());
         for (name, command, _) in searches.into_iter().filter(|it| it.2) {
             let response = ui.add(Button::new(RichText::new(name).small()));
             describe(&response, Role::Button, command.label());
@@ -95,7 +98,7 @@ pub fn status(ui: &mut Ui, stepping: &Stepping, walk: &Walk) {
             font.clone(),
             palette.strong,
         );
-        paint_elided(ui, rect.with_min_x(end), &result, font, value.color(palette));
+        paint_numbers(ui, rect.with_min_x(end), &result, font, value.color(palette));
         describe(&response, Role::Label, &format!("{code}{result}"));
         response.on_hover_text(RichText::new(format!("{code:.400}{result}")).monospace());
     });
@@ -110,16 +113,16 @@ pub fn status(ui: &mut Ui, stepping: &Stepping, walk: &Walk) {
 fn remark(stepping: &Stepping, walk: &Walk) -> (Option<Icon>, String) {
     let (path, trace) = (&walk.path, walk.path.trace());
     let is_last = walk.turn + 1 == path.len();
+    let (lines, breaks) =
+        (&path.shader().document.debug_info().lines, stepping.breaks_at(path, walk.turn));
+    let mut locations = lines.locations(walk.instruction());
     let place =
-        path.shader().document.debug_info().lines.locations(walk.instruction()).next().and_then(
-            |at| {
-                let file = path.shader().document.debug_info().lines.files.get(at.file.index())?;
-                Some(format!("{}:{}", file.short_name(), at.line))
-            },
-        );
+        locations.nth(stepping.stepped_over()(walk.instruction())).and_then(|it| lines.name(it));
     let (status, text) = match (stepping.notice, path.event(walk.turn), &trace.failure) {
         (Some(notice), ..) => (Some(Icon::Note), notice.to_owned()),
-        (_, Some(event), _) => (Some(Icon::Warning), format!("It {}", event.message)),
+        (_, Some(event), _) => {
+            (Some(event.code.severity().into()), format!("It {}", event.message))
+        }
         _ if path.discards(walk.turn) => {
             (Some(Icon::Warning), "The pixel is discarded here".to_owned())
         }
@@ -136,9 +139,10 @@ fn remark(stepping: &Stepping, walk: &Walk) -> (Option<Icon>, String) {
         _ if is_last && trace.is_cut_short => {
             (Some(Icon::Note), "The recording is full, and ends here".to_owned())
         }
-        _ if stepping.breakpoints.contains(&walk.instruction()) => {
-            (Some(Icon::Note), "Breakpoint".to_owned())
+        _ if let Err(reason) = &breaks => {
+            (Some(Icon::Warning), format!("The breakpoint's condition fails: {reason}"))
         }
+        _ if breaks == Ok(true) => (Some(Icon::Note), "Breakpoint".to_owned()),
         _ if is_last => (None, "The end".to_owned()),
         _ => (None, String::new()),
     };

@@ -8,7 +8,7 @@ use eframe::egui::{
 use crate::app::look::{Palette, describe, paint_elided};
 use crate::app::stepping::Walk;
 use crate::app::stepping::activity::State;
-use crate::app::stepping::spelling::{Digits, Spelled};
+use crate::app::stepping::spelling::{Digits, Spelled, paint_numbers};
 
 const CELL_HEIGHT: f32 = 19.0;
 const LEAST_CELL_WIDTH: f32 = 54.0;
@@ -62,7 +62,7 @@ fn cells(ui: &mut Ui, walk: &Walk, count: usize, columns: usize) -> Option<usize
         let fill = if is_active && !is_helper { palette.raised } else { palette.canvas };
         ui.painter().rect(rect, 3.0, fill, stroke, StrokeKind::Inside);
         let text = if is_helper && is_active { format!("~{text}") } else { text.to_owned() };
-        paint_elided(ui, rect.shrink2(vec2(4.0, 0.0)), &text, FontId::monospace(11.0), color);
+        paint_numbers(ui, rect.shrink2(vec2(3.0, 0.0)), &text, FontId::monospace(11.0), color);
 
         let exact = value(Digits::All).text;
         let state = if !is_active {

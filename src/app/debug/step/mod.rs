@@ -5,7 +5,9 @@
 
 mod controls;
 mod lanes;
+mod stack;
 mod values;
+mod watches;
 
 use std::sync::Arc;
 
@@ -15,17 +17,21 @@ use super::live::Live;
 use super::session::Session;
 use super::strip;
 use super::work::Bound;
+use super::writers::Writers;
 use crate::app::job::Same;
 use crate::app::look::{Icon, placeholder, tabs};
 use crate::app::pane::Scene;
+use crate::app::stepping::Walk;
 use crate::app::stepping::activity::Activity;
 use crate::app::stepping::path::{Path, Recording};
-use crate::interp::Invocation;
+use crate::interp::{Invocation, Moment};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum View {
     #[default]
     Values,
+    Stack,
+    Watch,
     Lanes,
 }
 
@@ -57,9 +63,14 @@ fn record(bound: &Bound, invocation: Invocation) -> Result<Recording, String> {
 
 impl Stepper {
     /// Starts its work, and gives the other panes the walk once that is done.
-    pub fn update(&mut self, ui: &Ui, scene: &mut Scene, session: &Session) {
+    pub fn update(&mut self, ui: &Ui, scene: &mut Scene, session: &mut Session) {
         let shown = |scene: &Scene| scene.stepping.walk().map(|it| Same(Arc::clone(&it.path)));
         let before = shown(scene);
+        let wants_store = std::mem::take(&mut scene.stepping.wants_store);
+        if let Some(Walk { path, turn, .. }) = scene.stepping.walk().filter(|_| wants_store) {
+            session.writers =
+                path.invocation().map(|it| Writers::of_load(it, path.wave_step(*turn)));
+        }
         self.follow(scene, session);
         // The other panes have been drawn already.
         if before != shown(scene) {
@@ -67,9 +78,12 @@ impl Stepper {
         }
     }
 
-    fn follow(&mut self, scene: &mut Scene, session: &Session) {
+    fn follow(&mut self, scene: &mut Scene, session: &mut Session) {
         if std::mem::replace(&mut self.picked, session.picked) != session.picked {
             (self.anchor, self.chosen) = (session.picked, None);
+        }
+        if let Some(Moment { invocation, step, .. }) = session.goal.take() {
+            (self.anchor, self.chosen) = (Some(invocation), Some((invocation, Some(step))));
         }
         let Some((anchor, bound)) = self.anchor.zip(session.bound.value()) else {
             (self.recording, self.path, scene.stepping.walk) =
@@ -98,9 +112,8 @@ impl Stepper {
             return scene.stepping.walk = None;
         };
         scene.stepping.follow(path, scene.selection);
-        if let Some(step) =
-            self.chosen.as_mut().filter(|_| path.lane == lane).and_then(|it| it.1.take())
-        {
+        let is_current = path.lane == lane && !self.recording.is_busy() && !self.path.is_busy();
+        if let Some(step) = self.chosen.as_mut().filter(|_| is_current).and_then(|it| it.1.take()) {
             scene.stepping.go_to(path.turn_at(step), scene.selection);
         }
     }
@@ -128,15 +141,25 @@ impl Stepper {
         strip(ui, |ui| {
             let choices = [
                 (View::Values, "Values", "The operands, and the variables by their HLSL names"),
+                (View::Stack, "Stack", "The inlined calls that led here"),
+                (View::Watch, "Watch", "Expressions to watch, and the conditions of breakpoints"),
                 (View::Lanes, "Lanes", "Where the lanes of the wave part and meet"),
             ];
             tabs(ui, &mut self.view, &choices);
             controls::lane_summary(ui, &walk, self.recording.is_busy() || self.path.is_busy());
         });
         match self.view {
-            View::Values => values::show(ui, &walk)
-                .into_iter()
-                .for_each(|turn| scene.stepping.go_to(turn, scene.selection)),
+            View::Values => match values::show(ui, &walk) {
+                Some((turn, Some(it))) => scene.stepping.go_to_variable(turn, it, scene.selection),
+                Some((turn, None)) => scene.stepping.go_to(turn, scene.selection),
+                None => {}
+            },
+            View::Stack => {
+                if let Some(depth) = stack::show(ui, &walk) {
+                    scene.stepping.go_to_call(walk.turn, depth, scene.selection);
+                }
+            }
+            View::Watch => watches::show(ui, scene.stepping, &walk),
             View::Lanes => {
                 let Some(lanes::Choice { lane, step }) = lanes::show(ui, &walk) else { return };
                 let trace = walk.path.trace();

@@ -49,6 +49,7 @@ impl<'a> Runner<'a> {
         self.world.run.wave_size = WAVE_SIZE as u32;
         let index = [0, 1, 2].map(|axis| values.word(DxOp::DispatchRaysIndex, axis).unwrap_or(0));
         wave.start(code, 0, [Invocation::Thread(index)]);
+        self.world.start_group();
         for ((pointer, leaves), words) in code.arguments.iter().zip(arguments) {
             wave.write_words(code, *pointer, leaves, words);
         }

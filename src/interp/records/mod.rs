@@ -1,0 +1,191 @@
+//! Who has read and written the memory that threads share, and which accesses no barrier orders.
+
+mod history;
+mod order;
+mod shadow;
+
+use std::num::NonZeroU32;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use history::{History, Inquiry, Log, Place, Write};
+pub use order::Fence;
+
+use super::{Invocation, Moment};
+use crate::dxil::Stage;
+use crate::finding::{Code, InstructionId};
+use order::Order;
+use shadow::{Budget, Shadow};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deed {
+    Read,
+    Write,
+    /// An atomic.
+    Update,
+}
+
+impl Deed {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Read => "reads",
+            Self::Write => "writes",
+            Self::Update => "updates",
+        }
+    }
+}
+
+/// A memory that several threads reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Region {
+    Groupshared,
+    /// By its place among the open views.
+    View(usize),
+}
+
+/// A lane of a wave that has touched memory. Those of one wave, and of one group, are consecutive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Thread(NonZeroU32);
+
+impl Thread {
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// An instruction that touches memory.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub stage: Stage,
+    /// The address of its shader's module, since a pipeline may have several of one stage.
+    pub module: usize,
+    pub instruction: InstructionId,
+    pub deed: Deed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SiteId(u32);
+
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub thread: Thread,
+    pub site: SiteId,
+    /// Of its wave.
+    pub step: u32,
+}
+
+/// What one lane does to some bytes.
+pub struct Touch {
+    pub region: Region,
+    pub bytes: Range<u64>,
+    /// The size of the region's smallest part that a thread can write alone.
+    pub grain: u64,
+    pub deed: Deed,
+    /// Whether a write leaves the bytes as they were.
+    pub is_silent: bool,
+}
+
+/// An earlier access that races with a new one, and the finding that this makes.
+pub type Conflict = (Access, Code);
+
+#[derive(Default)]
+pub struct Records {
+    order: Order,
+    invocations: Vec<Option<Invocation>>,
+    sites: Vec<Site>,
+    site_ids: FxHashMap<(usize, InstructionId), SiteId>,
+    groupshared: Shadow,
+    views: Vec<Shadow>,
+    budget: Budget,
+}
+
+impl Records {
+    /// Nothing orders what follows with what came before.
+    pub fn start_group(&mut self) {
+        self.order.start_group(self.invocations.len());
+        self.groupshared.clear();
+    }
+
+    /// Numbers the lanes of a wave, and gives the first. `None` once the records are full.
+    pub fn enrol(&mut self, lanes: &[Option<Invocation>]) -> Option<Thread> {
+        let first = Thread(NonZeroU32::new(u32::try_from(self.invocations.len() + 1).ok()?)?);
+        self.budget.take(size_of_val(lanes))?;
+        self.invocations.extend_from_slice(lanes);
+        self.order.add_wave(lanes.len());
+        Some(first)
+    }
+
+    pub fn access(&mut self, first: Thread, lane: usize, site: Site, step: u32) -> Access {
+        let site = *self.site_ids.entry((site.module, site.instruction)).or_insert_with(|| {
+            self.sites.push(site);
+            SiteId(self.sites.len() as u32 - 1)
+        });
+        Access { thread: Thread(first.0.saturating_add(lane as u32)), site, step }
+    }
+
+    pub fn site(&self, access: Access) -> Site {
+        self.sites[access.site.0 as usize]
+    }
+
+    pub fn moment(&self, access: Access) -> Option<Moment> {
+        let Site { stage, instruction, .. } = self.site(access);
+        let invocation = self.invocations[access.thread.index()]?;
+        Some(Moment { stage, invocation, instruction, step: access.step as usize })
+    }
+
+    /// The wave of `first` has passed a fence.
+    pub fn fence(&mut self, first: Thread, fence: Fence, step: u32) {
+        self.order.fence(first, fence, step);
+    }
+
+    /// All the waves of the group have met at a barrier.
+    pub fn meet(&mut self) {
+        self.order.meet();
+    }
+
+    /// Whether some accesses went unrecorded.
+    pub fn is_full(&self) -> bool {
+        self.budget.is_spent
+    }
+
+    pub fn is_in_group(&self, access: Access) -> bool {
+        self.order.wave_of(access.thread).is_some()
+    }
+
+    /// Records an access, and gives the earlier ones that it races with.
+    pub fn touch(&mut self, touch: &Touch, now: Access) -> SmallVec<[Conflict; 2]> {
+        let shadow = match touch.region {
+            Region::Groupshared => &mut self.groupshared,
+            Region::View(view) => {
+                if self.views.len() <= view {
+                    self.views.resize_with(view + 1, Shadow::default);
+                }
+                &mut self.views[view]
+            }
+        };
+        let (order, invocations) = (&self.order, &self.invocations);
+        // A ray's shaders, and a patch's phases, are several waves of one thread.
+        let spans_waves = self.sites[now.site.0 as usize].stage != Stage::Pixel;
+        let races = |earlier: &Access| {
+            earlier.thread != now.thread
+                && !order.is_settled(touch.region, *earlier)
+                && !(spans_waves
+                    && invocations[earlier.thread.index()] == invocations[now.thread.index()])
+        };
+        let mut conflicts = SmallVec::new();
+        for cell in shadow.cells(touch) {
+            let write = shadow.write(cell).filter(races);
+            let is_repeat = touch.is_silent && write.is_some();
+            let others = shadow.rivals(cell, touch.deed).into_iter().flatten().filter(races);
+            conflicts.extend(write.into_iter().chain(others).map(|earlier| match () {
+                () if is_repeat => (earlier, Code::EqualWrites),
+                () if order.share_a_wave(earlier.thread, now.thread) => (earlier, Code::WaveRace),
+                () => (earlier, Code::DataRace),
+            }));
+            shadow.record(cell, touch, now, order, &mut self.budget);
+        }
+        conflicts
+    }
+}
