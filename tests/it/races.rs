@@ -32,7 +32,7 @@ fn each_planted_race_is_reported_once_with_both_threads() {
         ),
         (
             "wrong-fence",
-            "thread (32, 0, 0) reads element 0 of u1, which thread (0, 0, 0) writes, with no \
+            "thread (0, 0, 0) reads element 32 of u1, which thread (32, 0, 0) writes, with no \
              barrier for device memory between",
         ),
     ] {

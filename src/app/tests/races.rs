@@ -11,7 +11,7 @@ fn each_planted_race_is_reached_by_its_count() {
         ("missing-barrier", 32, 31, "store float"),
         ("write-after-read", 32, 0, "store i32 100"),
         ("collision", 8, 0, "Store("),
-        ("wrong-fence", 32, 0, "Load("),
+        ("wrong-fence", 0, 32, "Load("),
     ] {
         let mut window = Window::debug(&format!("fixtures/races/{name}.dxil"), None);
         window.click_row("Debug", " data-race");
