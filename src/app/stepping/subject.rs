@@ -10,6 +10,8 @@ use crate::dxil::{DxOp, dx_call};
 use crate::finding::InstructionId;
 use crate::interp::Tap;
 
+/// A larger selection stands for its main instruction.
+const MAX_LINE_INSTRUCTIONS: usize = 4096;
 const LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];
 
 #[derive(Clone, PartialEq)]
@@ -53,7 +55,9 @@ impl Stepping {
             walk.map(|walk| walk.count(id).max(1))
         };
         let tap = |instruction| Tap { instruction, component: 0, visit: visit(instruction) };
-        let ids = Some(selection.instructions()).filter(|it| it.len() > 1).unwrap_or_default();
+        let ids = Some(selection.instructions())
+            .filter(|it| (2..=MAX_LINE_INSTRUCTIONS).contains(&it.len()))
+            .unwrap_or_default();
         let outputs: Vec<_> =
             ids.iter().filter(|&&id| stores_output(shader, id)).map(|&id| Some(tap(id))).collect();
         if !outputs.is_empty() {

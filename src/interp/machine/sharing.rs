@@ -8,7 +8,7 @@ use crate::dxil::ResourceClass;
 use crate::finding::Code;
 use crate::interp::code::{Barrier, Op, Space};
 use crate::interp::records::{Access, Deed, Fence, Log, Place, Region, Site, Touch};
-use crate::interp::resources::Bound;
+use crate::interp::resources::{Bound, Handle};
 use crate::run::View;
 
 impl Machine<'_, '_> {
@@ -52,20 +52,32 @@ impl Machine<'_, '_> {
         if !matches!(self.world.log, Log::Nothing) {
             self.log(op, lane, bound, touch);
         }
-        let step = self.step_index();
-        let is_ordered =
-            bound.and_then(|it| it.handle.shape).is_some_and(|it| it.rasterizer_ordered);
-        let Some(records) = self.world.records.as_mut().filter(|_| !is_ordered) else { return };
-        if self.wave.first_thread.is_none() {
-            self.wave.first_thread = records.enrol(&self.wave.invocations);
+        if let Some(Bound { handle: Handle { shape: Some(shape), .. }, .. }) = &bound
+            && shape.rasterizer_ordered
+        {
+            return;
         }
-        let Some(first) = self.wave.first_thread else { return };
-        let module = std::ptr::from_ref(self.code.shader.module).addr();
-        let site = Site { stage: self.code.stage(), module, instruction: op.id, deed: touch.deed };
-        let now = records.access(first, lane, site, step);
-        for (earlier, code) in records.touch(touch, now) {
+        let Some(first) = self.first_access(op, touch.deed) else { return };
+        let Some(records) = &mut self.world.records else { return };
+        let now = Access { thread: first.thread.lane(lane), ..first };
+        let conflicts = records.touch(touch, now);
+        for &(earlier, code) in &conflicts {
             self.flag_race(op, lane, (bound, touch), [earlier, now], code);
         }
+    }
+
+    /// As the wave's first lane would make it. It is worked out once for all the lanes.
+    fn first_access(&mut self, op: &Op, deed: Deed) -> Option<Access> {
+        let (step, records) = (self.step_index(), self.world.records.as_mut()?);
+        let thread = match self.wave.latest_access {
+            Some(access) if access.step == step => return Some(access),
+            Some(access) => access.thread,
+            None => records.enrol(&self.wave.invocations)?,
+        };
+        let module = std::ptr::from_ref(self.code.shader.module).addr();
+        let site =
+            records.site_id(Site { stage: self.code.stage(), module, instruction: op.id, deed });
+        Some(*self.wave.latest_access.insert(Access { thread, site, step }))
     }
 
     fn flag_race(
@@ -155,8 +167,8 @@ impl Machine<'_, '_> {
             view.map(|view| Fence::Of(Region::View(view))),
         ];
         let step = self.step_index();
-        if let Some((records, first)) = self.world.records.as_mut().zip(self.wave.first_thread) {
-            fences.into_iter().flatten().for_each(|fence| records.fence(first, fence, step));
+        if let Some((records, first)) = self.world.records.as_mut().zip(self.wave.latest_access) {
+            fences.into_iter().flatten().for_each(|fence| records.fence(first.thread, fence, step));
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::finding::InstructionId;
 use crate::interp::code::{Code, Memory, Slot};
 use crate::interp::math::Kernel;
 use crate::interp::probe::{MAX_COMPONENTS, Tapped};
-use crate::interp::records::Thread;
+use crate::interp::records::Access;
 use crate::interp::{Invocation, Mask, Tap, Trace};
 
 const MAX_LANES: usize = 128;
@@ -22,8 +22,8 @@ pub struct Wave {
     /// For each lane, and each tap.
     pub(in crate::interp) tapped: Vec<[Tapped; MAX_COMPONENTS]>,
     pub trace: Option<Box<Trace>>,
-    /// Of its first lane, once it has touched memory that threads share.
-    pub(super) first_thread: Option<Thread>,
+    /// To memory that threads share, as its first lane would make it.
+    pub(super) latest_access: Option<Access>,
     /// For a report, the lanes that are counted in it.
     pub(super) counted: FxHashMap<usize, Mask>,
     pub(super) present: Mask,
@@ -65,7 +65,7 @@ impl Wave {
             helpers: Mask::NONE,
             taps: Vec::new(),
             tapped: vec![Default::default(); size],
-            first_thread: None,
+            latest_access: None,
             counted: FxHashMap::default(),
             trace: None,
             present: Mask::NONE,
@@ -103,7 +103,7 @@ impl Wave {
         if !self.taps.is_empty() {
             self.tapped.fill(Default::default());
         }
-        self.first_thread = None;
+        self.latest_access = None;
         self.counted.clear();
         self.temporaries.clear();
         self.queries.clear();

@@ -8,7 +8,6 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 pub use history::{History, Inquiry, Log, Place, Write};
 pub use order::Fence;
@@ -50,6 +49,11 @@ pub enum Region {
 pub struct Thread(NonZeroU32);
 
 impl Thread {
+    /// Of the wave that starts with this one.
+    pub fn lane(self, lane: usize) -> Self {
+        Self(self.0.saturating_add(lane as u32))
+    }
+
     fn index(self) -> usize {
         self.0.get() as usize - 1
     }
@@ -117,12 +121,11 @@ impl Records {
         Some(first)
     }
 
-    pub fn access(&mut self, first: Thread, lane: usize, site: Site, step: u32) -> Access {
-        let site = *self.site_ids.entry((site.module, site.instruction)).or_insert_with(|| {
+    pub fn site_id(&mut self, site: Site) -> SiteId {
+        *self.site_ids.entry((site.module, site.instruction)).or_insert_with(|| {
             self.sites.push(site);
             SiteId(self.sites.len() as u32 - 1)
-        });
-        Access { thread: Thread(first.0.saturating_add(lane as u32)), site, step }
+        })
     }
 
     pub fn site(&self, access: Access) -> Site {
@@ -155,7 +158,7 @@ impl Records {
     }
 
     /// Records an access, and gives the earlier ones that it races with.
-    pub fn touch(&mut self, touch: &Touch, now: Access) -> SmallVec<[Conflict; 2]> {
+    pub fn touch(&mut self, touch: &Touch, now: Access) -> Vec<Conflict> {
         let shadow = match touch.region {
             Region::Groupshared => &mut self.groupshared,
             Region::View(view) => {
@@ -166,24 +169,32 @@ impl Records {
             }
         };
         let (order, invocations) = (&self.order, &self.invocations);
-        // A ray's shaders, and a patch's phases, are several waves of one thread.
-        let spans_waves = self.sites[now.site.0 as usize].stage != Stage::Pixel;
-        let races = |earlier: &Access| {
+        let races = |earlier: Access| {
             earlier.thread != now.thread
-                && !order.is_settled(touch.region, *earlier)
-                && !(spans_waves
-                    && invocations[earlier.thread.index()] == invocations[now.thread.index()])
+                && !order.is_settled(touch.region, earlier)
+                // A ray's shaders, and a patch's phases, are several waves of one thread.
+                && (invocations[earlier.thread.index()] != invocations[now.thread.index()]
+                    || self.sites[now.site.0 as usize].stage == Stage::Pixel)
         };
-        let mut conflicts = SmallVec::new();
+        let code = |earlier: Access, is_repeat| match () {
+            () if is_repeat => Code::EqualWrites,
+            () if order.share_a_wave(earlier.thread, now.thread) => Code::WaveRace,
+            () => Code::DataRace,
+        };
+        let mut conflicts = Vec::new();
         for cell in shadow.cells(touch) {
-            let write = shadow.write(cell).filter(races);
-            let is_repeat = touch.is_silent && write.is_some();
-            let others = shadow.rivals(cell, touch.deed).into_iter().flatten().filter(races);
-            conflicts.extend(write.into_iter().chain(others).map(|earlier| match () {
-                () if is_repeat => (earlier, Code::EqualWrites),
-                () if order.share_a_wave(earlier.thread, now.thread) => (earlier, Code::WaveRace),
-                () => (earlier, Code::DataRace),
-            }));
+            let mut is_repeat = false;
+            if let Some(write) = shadow.write(cell)
+                && races(write)
+            {
+                is_repeat = touch.is_silent;
+                conflicts.push((write, code(write, is_repeat)));
+            }
+            shadow.for_each_rival(cell, touch.deed, |rival| {
+                if races(rival) {
+                    conflicts.push((rival, code(rival, is_repeat)));
+                }
+            });
             shadow.record(cell, touch, now, order, &mut self.budget);
         }
         conflicts

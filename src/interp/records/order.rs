@@ -74,12 +74,14 @@ impl Order {
 
     /// Whether an access is ordered before all that the group does from now on.
     pub fn is_settled(&self, region: Region, access: Access) -> bool {
-        let wave = self.wave_of(access.thread).and_then(|wave| self.waves.get(wave));
-        wave.is_some_and(|Wave { settled, .. }| match region {
+        let Some(wave) = self.wave_of(access.thread) else { return false };
+        let settled = &self.waves[wave].settled;
+        match region {
             Region::Groupshared => access.step < settled.groupshared,
             Region::View(view) => {
-                access.step < settled.all_views.max(settled.views.get(view).copied().unwrap_or(0))
+                access.step < settled.all_views
+                    || settled.views.get(view).is_some_and(|&fence| access.step < fence)
             }
-        })
+        }
     }
 }

@@ -28,17 +28,15 @@ impl Budget {
 struct Pages<T>(Vec<Option<Box<[T]>>>);
 
 impl<T: Copy + Default> Pages<T> {
-    fn get(&self, cell: usize) -> T {
-        let page = self.0.get(cell / PAGE_CELLS).and_then(Option::as_ref);
-        page.map_or_else(T::default, |page| page[cell % PAGE_CELLS])
+    fn get(&self, cell: usize) -> Option<&T> {
+        let Some(Some(page)) = self.0.get(cell / PAGE_CELLS) else { return None };
+        Some(&page[cell % PAGE_CELLS])
     }
 
     fn get_mut(&mut self, cell: usize, budget: &mut Budget) -> Option<&mut T> {
         let index = cell / PAGE_CELLS;
-        if self.0.len() <= index {
-            self.0.resize(index + 1, None);
-        }
-        if self.0[index].is_none() {
+        if !matches!(self.0.get(index), Some(Some(_))) {
+            self.0.resize(self.0.len().max(index + 1), None);
             budget.take(PAGE_CELLS * size_of::<T>())?;
             self.0[index] = Some(vec![T::default(); PAGE_CELLS].into());
         }
@@ -77,14 +75,22 @@ impl Shadow {
 
     /// The latest that is not atomic.
     pub fn write(&self, cell: usize) -> Option<Access> {
-        self.writes.get(cell)
+        *self.writes.get(cell)?
     }
 
     /// The reads and atomics that a deed must not meet.
-    pub fn rivals(&self, cell: usize, deed: Deed) -> [Option<Access>; 4] {
-        let [a, b] = if deed == Deed::Read { [None; 2] } else { self.reads.get(cell) };
-        let [c, d] = if deed == Deed::Update { [None; 2] } else { self.updates.get(cell) };
-        [a, b, c, d]
+    pub fn for_each_rival(&self, cell: usize, deed: Deed, mut visit: impl FnMut(Access)) {
+        let mut among = |pages: &Pages<Witnesses>| {
+            if let Some(witnesses) = pages.get(cell) {
+                witnesses.iter().flatten().for_each(|&it| visit(it));
+            }
+        };
+        if deed != Deed::Read {
+            among(&self.reads);
+        }
+        if deed != Deed::Update && !self.updates.0.is_empty() {
+            among(&self.updates);
+        }
     }
 
     pub fn record(
@@ -107,8 +113,11 @@ impl Shadow {
             }
         };
         let Some(witnesses) = pages.get_mut(cell, budget) else { return };
-        let open = witnesses.map(|it| it.filter(|&it| !order.is_settled(touch.region, it)));
-        *witnesses = match open {
+        let open = |access: Option<Access>| match access {
+            Some(access) if order.is_settled(touch.region, access) => None,
+            other => other,
+        };
+        *witnesses = match [open(witnesses[0]), open(witnesses[1])] {
             [None, None] => [Some(now), None],
             [Some(one), None] | [None, Some(one)] => {
                 [Some(one), Some(now).filter(|_| one.thread != now.thread)]

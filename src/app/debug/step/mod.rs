@@ -141,9 +141,9 @@ impl Stepper {
         strip(ui, |ui| {
             let choices = [
                 (View::Values, "Values", "The operands, and the variables by their HLSL names"),
+                (View::Lanes, "Lanes", "Where the lanes of the wave part and meet"),
                 (View::Stack, "Stack", "The inlined calls that led here"),
                 (View::Watch, "Watch", "Expressions to watch, and the conditions of breakpoints"),
-                (View::Lanes, "Lanes", "Where the lanes of the wave part and meet"),
             ];
             tabs(ui, &mut self.view, &choices);
             controls::lane_summary(ui, &walk, self.recording.is_busy() || self.path.is_busy());
