@@ -206,7 +206,7 @@ impl Preview {
         let text = lines.join("\n");
         let bar = &mut bar(ui);
         bar.label(RichText::new(format!("{name:.24}")).monospace().strong()).on_hover_text(text);
-        if let Some(visit) = taps.iter().filter_map(|it| it.visit).max() {
+        if let Some(visit) = taps.iter().filter_map(|it| it.visit).max().filter(|&it| it > 1) {
             bar.label(RichText::new(format!("at visit {visit}")).small().weak());
         }
         let picked = picked_in(session, stage);
