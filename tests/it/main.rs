@@ -26,6 +26,7 @@ mod pipeline;
 mod port;
 mod porting;
 mod project;
+mod races;
 mod rays;
 #[cfg(feature = "gpu")]
 mod running;

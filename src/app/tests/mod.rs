@@ -8,6 +8,8 @@ mod linking;
 mod passes;
 mod pipelines;
 mod project;
+mod races;
+mod scopes;
 mod settings;
 mod source;
 mod stepping;
