@@ -162,10 +162,12 @@ export class Bound {
 const padded = (bytes) => Math.ceil(bytes / 4) * 4;
 /** @type {(view: View) => number} */
 const sizeOf = (view) => view.size ?? (view.buffer ? view.buffer.size - (view.offset ?? 0) : view.data.byteLength);
+/** @type {(view: View) => number} */
+const startOf = (view) => view.offset ?? 0;
 /** @type {(data: ArrayBufferView) => Uint8Array} */
 const bytesOf = (data) => new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 /** @type {(a: View, b: View) => boolean} */
-const isSameMemory = (a, b) => Boolean(a.buffer) && a.buffer === b.buffer && (a.offset ?? 0) === (b.offset ?? 0);
+const overlap = (a, b) => Boolean(a.buffer) && a.buffer === b.buffer && startOf(a) < startOf(b) + sizeOf(b) && startOf(b) < startOf(a) + sizeOf(a);
 /** @type {(bits: number, least: number, most: number) => number} */
 const truncated = (bits, least, most) => Math.min(Math.max(Math.trunc(new Float32Array(Uint32Array.of(bits).buffer)[0]) || 0, least), most);
 
@@ -245,13 +247,16 @@ class Resolver {
     const view = this.at(binding.source, index);
     if (binding.kind === 'counter') return view?.counter;
     if (binding.kind === 'sampler') return view?.sampler && Boolean(view.sampler.compare) === (this.layoutOf(binding).sampler.type === 'comparison') ? view : undefined;
+    if (binding.kind === 'textureInBuffer' && view?.texture && view.texture.usage & GPUTextureUsage.STORAGE_BINDING) {
+      throw new Error(`${binding.name} keeps its texels in a buffer, so its view needs \`buffer\``);
+    }
     if (binding.kind !== 'texture' && binding.kind !== 'storageTexture') {
       return view?.buffer || (view?.data && !binding.writable) ? view : undefined;
     }
     const { texture, storageTexture } = this.layoutOf(binding);
     const [it, dimension] = [view?.texture, (texture ?? storageTexture).viewDimension];
     if (!it || !(it.usage & (texture ? GPUTextureUsage.TEXTURE_BINDING : GPUTextureUsage.STORAGE_BINDING))) return undefined;
-    const layers = view.view?.arrayLayerCount ?? it.depthOrArrayLayers;
+    const layers = view.view?.arrayLayerCount ?? { '2d': 1, cube: 6 }[view.view?.dimension] ?? it.depthOrArrayLayers - (view.view?.baseArrayLayer ?? 0);
     const hasShape = it.dimension === '3d' ? dimension === '3d' : { '2d': layers === 1, '2d-array': true, cube: layers === 6, 'cube-array': layers % 6 === 0 }[dimension];
     /** @type {(name: string) => string | undefined} */
     const integers = (name) => name.match(/[us]int/)?.[0];
@@ -347,8 +352,11 @@ class Resolver {
       const nearest = { magFilter: 'nearest', minFilter: 'nearest', mipmapFilter: 'nearest', maxAnisotropy: 1 };
       return this.device.createSampler({ ...view.sampler, ...(binding.nearest && nearest) });
     }
+    if (texture?.sampleType === 'float' && view.texture.format.startsWith('depth')) {
+      throw new Error(`WebGPU cannot filter depth; translate with ${binding.resource} as r32float, and without float32-filterable`);
+    }
     if (!buffer) return view.texture.createView({ ...(storageTexture && { mipLevelCount: 1 }), ...view.view, dimension: (texture ?? storageTexture).viewDimension });
-    if (binding.writable && this.written.filter((it) => isSameMemory(it, view)).length > 1) {
+    if (binding.writable && this.written.filter((it) => overlap(it, view)).length > 1) {
       throw new Error(`${binding.name} is one buffer with another writable binding, which WebGPU forbids`);
     }
     const [isUniform, size, offset, { limits }] = [buffer.type === 'uniform', sizeOf(view), view.offset ?? 0, this.device];
@@ -369,24 +377,30 @@ class Resolver {
     const entries = members.flatMap((/** @type {Binding} */ member, /** @type {number} */ at) => {
       const header = POOL_HEADER_WORDS * at;
       if (member.lookup !== 'every') return [[header, this.one(member)]];
-      const isOwn = (/** @type {number} */ index) => writable && this.written.some((it) => isSameMemory(it, this.fitting(member, index)));
-      const indices = this.chosen(member).filter((it) => !isOwn(it));
+      const indices = this.chosen(member);
       const [directory, first = 0] = [words.length, indices[0]];
       const length = indices.length && indices.at(-1) - first + 1;
       words.splice(header, POOL_HEADER_WORDS, directory, length, first);
       words.length += 2 * length;
       return indices.map((it) => [directory + 2 * (it - first), checked(member, this.fitting(member, it))]);
     });
-    /** @type {[View, number][]} */
+    /** Views that overlap share one copy. @type {[View, number][]} */
     const placed = [];
+    /** @type {Map<unknown, [number, View][]>} */
+    const byBuffer = Map.groupBy(entries.filter((it) => it[1]), ([, view]) => view.buffer ?? view.data);
     let end = words.length;
-    for (const [entry, view] of entries.filter((it) => it[1])) {
-      const size = padded(sizeOf(view)) / 4;
-      const known = placed.find(([other]) => isSameMemory(other, view) && sizeOf(other) === sizeOf(view));
-      [words[entry], words[entry + 1]] = [known?.[1] ?? end, size];
-      if (known) continue;
-      placed.push([view, end]);
-      end += size;
+    for (const views of byBuffer.values()) {
+      for (const [entry, view] of views.sort((a, b) => startOf(a[1]) - startOf(b[1]))) {
+        if (writable && this.written.some((it) => overlap(it, view))) {
+          throw new Error('a buffer that threads may choose also has a writable binding of its own; leave it out with `chosen`');
+        }
+        if (!placed.length || !overlap(placed.at(-1)[0], view)) placed.push([{ ...view, size: sizeOf(view) }, end]);
+        const [copy, at] = placed.at(-1);
+        const within = startOf(view) - startOf(copy);
+        copy.size = Math.max(copy.size, within + sizeOf(view));
+        [words[entry], words[entry + 1]] = [at + within / 4, padded(sizeOf(view)) / 4];
+        end = at + padded(copy.size) / 4;
+      }
     }
     const buffer = this.createBuffer(4 * end);
     this.device.queue.writeBuffer(buffer, 0, Uint32Array.from(words));
@@ -418,7 +432,7 @@ class Resolver {
 /** The code converts texels of one format only. @type {(binding: Binding, view: View) => View} */
 function checked(binding, view) {
   const format = view.format ?? view.texture?.format;
-  if (binding.format && format && format !== binding.format) {
+  if (binding.format && format && format !== binding.format && !format.startsWith('depth')) {
     throw new Error(`${binding.name} was translated for ${binding.format}, and its view is ${format}; name the format of ${binding.resource}`);
   }
   return view;

@@ -108,7 +108,9 @@ def resources(description: Node) -> Iterator[tuple[Node, Source, int]]:
                 source = Source(table, int(binding["Register"]), int(binding.get("Space", 0)))
             else:
                 continue
-            yield resource, source, int(buffer.get("ArraySize", 1))
+            scenes = description.get("AccelerationStructures", {}).get("TLAS", [])
+            named = buffer or next((it for it in scenes if it["Name"] == resource["Name"]), {})
+            yield resource, source, int(named.get("ArraySize", 1))
 
 
 def contents(buffer: Node) -> list[bytes]:
@@ -156,6 +158,8 @@ def view_flags(description: Node) -> list[str]:
         if source.table == "b":
             size = min(len(contents(buffer)[0]), MOST_CONSTANT_BYTES)
             flags += ["--bound", f"{register}={size + -size % ROW_BYTES}"]
+        elif "HeapIndex" in resource and resource["Kind"] in ("Buffer", "RWBuffer") and number and number[2] == "16":
+            raise NotHosted("the format of a view in a heap")
         elif source.table in "tu" and number and re.match("(RW)?(Buffer|Texture)", resource["Kind"]):
             channels = CHANNELS[buffer.get("Channels", "1")]
             flags += ["--format", f"{register}={channels}{number[2]}{ENCODINGS[number[1]]}"]

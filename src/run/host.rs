@@ -137,7 +137,21 @@ impl Setup {
         elements
     }
 
-    /// Names the formats of the elements of heaps and arrays, which only a translation tells apart.
+    /// Ends each array without a length in one blank element, which a stray index then reaches in place
+    /// of crashing the driver. Gives whether that calls for another translation.
+    fn settle_lengths(&self, interface: &Interface, stage: Stage, options: &mut Options) -> bool {
+        let before = options.bounds_by_name.len();
+        for binding in &interface.bindings {
+            let Lookup::Unsized { least } = binding.lookup else { continue };
+            if let Ok(last) = check_span(binding, 0, &self.fitting(binding, stage)) {
+                let length = least.max(last + 1).saturating_add(1);
+                options.bounds_by_name.entry(binding.resource.clone()).or_insert(length);
+            }
+        }
+        options.bounds_by_name.len() > before
+    }
+
+    /// Names the formats and lengths of heaps and arrays, which only a translation tells apart.
     /// Gives whether that calls for another.
     pub fn settle_formats(
         &self,
@@ -194,7 +208,7 @@ impl Setup {
                 options.formats_by_name.entry(binding.resource.clone()).or_insert(wanted);
             }
         }
-        options.formats_by_name.len() > before
+        self.settle_lengths(interface, stage, options) || options.formats_by_name.len() > before
     }
 }
 

@@ -28,6 +28,13 @@ pub fn write(
     input: Input<'_>,
 ) -> Result<Written, Refusal> {
     let info = support::check(&module, Target::Msl, msl::supported_capabilities())?;
+    let is_unsized = |it: &&Binding| matches!(it.lookup, crate::interface::Lookup::Unsized { .. });
+    if let Some(array) = input.interface.bindings.iter().find(is_unsized) {
+        return Err(Refusal::new(format!(
+            "naga's MSL needs the length of `{}`; state it with --bound or --array-length",
+            array.resource.escape_debug()
+        )));
+    }
     if let Some(span) = Typed::all(&module, &info).find_map(hit_group_offset) {
         let reason = "Metal's ray queries do not show an instance's hit-group offset".to_owned();
         return Err(Refusal { reason, span: span.to_range() });

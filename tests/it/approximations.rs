@@ -96,5 +96,6 @@ fn precise_arithmetic_needs_emulation() {
 fn an_approximation_is_a_warning_only_where_the_device_decides_in_direct3d_too() {
     let approximations = Code::ALL.iter().filter(|it| it.class() == Class::Approximated);
     let warnings: Vec<_> = approximations.filter(|it| !it.is_allowable()).collect();
-    assert_eq!(warnings, [&Code::LateOpaqueHits]);
+    // The user asks for the first by name.
+    assert_eq!(warnings, [&Code::Relaxed, &Code::LateOpaqueHits]);
 }

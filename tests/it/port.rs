@@ -86,3 +86,17 @@ fn dawn_draws_what_the_interpreter_does() {
         assert!((found - expected).abs() <= 1.5, "byte {at} is {found}, not {expected}");
     }
 }
+
+#[test]
+#[ignore = "needs Node, and a driver that Dawn accepts: run under scripts/with-lavapipe"]
+fn a_write_through_one_view_is_not_undone_by_another_of_the_same_buffer() {
+    let folder = tempfile::tempdir().unwrap();
+    let line = "check fixtures/porting/written-per-thread.dxil --profile browser --manifest --emit";
+    dxlens_with(line, &[folder.path()]).exits(0);
+    let script = root().join("tests/it/overlapping-views.js");
+    let node = Command::new("node").arg(script).arg(folder.path()).output();
+    let found: Vec<u32> = serde_json::from_str(&Ran::from(node.unwrap()).exits(0).stdout).unwrap();
+    let elements = (0..16).flat_map(|thread| [thread, 0]);
+    let expected: Vec<u32> = [0, 0, 0, 120].into_iter().chain(elements).collect();
+    assert_eq!(found[..expected.len()], expected);
+}

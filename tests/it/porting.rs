@@ -258,6 +258,17 @@ fn the_binding_map_wins_and_others_make_way() {
 }
 
 #[test]
+fn the_binding_map_knows_a_constant_buffer_by_its_hlsl_name() {
+    let (document, mut options) =
+        (Document::open(fixture("port/grade.dxil")).unwrap(), Options::default());
+    options.bindings.insert("Grade".into(), [0, 7]);
+    let translation = document.translate(&document.entries()[0], &options);
+    assert!(
+        translation.wgsl().unwrap().contains("@group(0) @binding(7) var<uniform> grade: Grade")
+    );
+}
+
+#[test]
 fn relaxed_code_is_shorter_and_says_so() {
     let document =
         Document::open(crate::support::root().join("assets/examples/lit-pixel.dxil")).unwrap();

@@ -93,7 +93,7 @@ fn a_format_flag_wins_over_the_description() {
 }
 
 #[test]
-fn sampler_state_that_wgpu_lacks_is_refused_by_name() {
+fn sampler_state_that_webgpu_lacks_is_applied_in_code() {
     let description = "\
 Shaders: [{ Stage: Compute, Entry: main }]
 Buffers:
@@ -113,9 +113,10 @@ DescriptorSets:
         )
     };
     run("MinFilter: Nearest, MagFilter: Nearest").exits(0).prints("no Results");
-    run("MipLODBias: 1").exits(1).says("Odd has a mip bias").prints("unsupported");
-    run("Address: MirrorOnce").exits(1).says("Odd has mirror-once addressing");
-    run("Address: Border").exits(1).says("Odd has a border colour");
+    for state in ["MipLODBias: 1", "Address: MirrorOnce", "Address: Border"] {
+        let line = "fixtures/running/sample.dxil --profile browser --engine both";
+        run_on(line, &description.replace("STATE", state)).exits(0).prints("the engines agree");
+    }
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn an_ordinary_sample_needs_no_helper_and_no_directive() {
 fn a_storage_texture_is_a_buffer_only_where_the_profile_lacks_its_format() {
     on_view_fixture("translate --profile browser --feature texture-formats-tier2", "plain")
         .exits(0)
-        .prints("texture_storage_2d<rgba32float, read_write>");
+        .prints("texture_storage_2d<rgba16float, read_write>");
     on_view_fixture("translate --profile browser --format u1=r32float", "plain")
         .exits(0)
         .prints("texture_storage_2d<r32float, read_write>");

@@ -121,6 +121,7 @@ fn two_sources_blend_into_one_target() {
         @fragment fn main() -> Out { return Out(); }";
     let report = trial(wgsl, PipelineStage::Fragment, |interface| {
         interface.outputs = vec![varying(0, NumberKind::Float, 4); 2];
+        interface.has_two_sources = true;
         interface.requirements = requiring(Need::Feature(Feature::DualSourceBlending));
     });
     assert_created(&report, &["dual-source blending on target 0"]);

@@ -1,5 +1,6 @@
 //! SPIR-V for Vulkan, and its disassembly.
 
+mod runtime_arrays;
 mod vulkan;
 
 use std::fmt::Write;
@@ -47,6 +48,7 @@ pub fn write(
             | WriterFlags::CLAMP_FRAG_DEPTH,
         // That is: the descriptor set is the group, and the binding stays.
         fake_missing_bindings: true,
+        binding_map: runtime_arrays::marked(input.interface),
         // A stray texel load is harmless in Vulkan, and naga's clamp is invalid on storage images.
         bounds_check_policies: BoundsCheckPolicies {
             image_load: BoundsCheckPolicy::Unchecked,
@@ -65,6 +67,7 @@ pub fn write(
         .map_err(|error| Refusal::by_back_end(Target::Spirv, error))?;
     let marked = vulkan::query_sizes_without_levels(&vulkan::make_sample_masks_arrays(&marked));
     let marked = vulkan::specialise(&vulkan::declare_draw_parameters(marked), overrides);
+    let marked = runtime_arrays::declare(marked);
     let (words, sources) = take_out_lines(&marked, &marks);
     let text = disassemble(&words)?;
     let comments = text.lines().take_while(|line| line.starts_with(';')).map(|_| None);

@@ -32,6 +32,8 @@ pub struct Slots {
     taken: FxHashSet<Slot>,
     /// The bindings of the pipeline's next stage that this one does not share yet.
     reserved: FxHashMap<Source, Vec<Binding>>,
+    /// For resources whose own name a struct has taken.
+    pub variable_names: FxHashMap<ResourceId, String>,
 }
 
 /// Which of a resource's bindings is meant.
@@ -80,7 +82,7 @@ impl Context<'_> {
     ) -> Binding {
         let resource = &module[id];
         let name_hint = match role {
-            Role::Main => resource.name.clone(),
+            Role::Main => self.slots.variable_names.get(&id).unwrap_or(&resource.name).clone(),
             Role::Counter => format!("{}_counter", resource.name),
             Role::Extra(word) => format!("{}_{word}", resource.name),
         };

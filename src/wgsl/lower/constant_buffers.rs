@@ -202,7 +202,7 @@ impl Buffer {
         if let Some(Shape::Struct { name, .. }) = &self.shape
             && b.module[resource].name.trim_start_matches('$') == name
         {
-            b.module.resources[resource.index()].name = variable_name(name);
+            cx.slots.variable_names.insert(resource, variable_name(name));
         }
         let (size, contents) = (self.rows * ROW_BYTES, Contents::Constants);
         // wgpu has no binding arrays of uniform buffers.

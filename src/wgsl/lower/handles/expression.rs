@@ -100,14 +100,25 @@ impl Reader<'_> {
             ResourceKind::RawBuffer => 1,
             _ => resource.shape.stride?,
         };
+        let bytes = inst.ty.scalar()?.bytes();
         Some(Expression::Load(Box::new(Load {
             source: resource.source,
             index: self.word(handle.arg(0))?,
-            element: self.word(inst.arg(1))?,
+            element: self.address(inst.arg(1), if stride == 1 { bytes } else { 1 })?,
             stride,
-            offset: self.word(inst.arg(2))?,
-            bytes: inst.ty.scalar()?.bytes(),
+            offset: self.address(inst.arg(2), bytes)?,
+            bytes,
         })))
+    }
+
+    /// A load ignores the bits of its address below its own size.
+    fn address(&mut self, value: Value, alignment: u32) -> Option<Expression> {
+        let mask = alignment.wrapping_neg();
+        match self.word(value)? {
+            Expression::Constant(at) => Some(Expression::Constant(at & mask)),
+            at if alignment == 1 => Some(at),
+            at => apply(Operator::And, [at, Expression::Constant(mask)]),
+        }
     }
 }
 
