@@ -163,9 +163,7 @@ impl Inspector {
 
     fn take_files(&mut self, context: &Context) {
         let mut paths = self.dialogs.update(context, &self.workers, &mut self.message);
-        context.input(|input| {
-            paths.extend(input.raw.dropped_files.iter().map(|file| file.path().to_owned()));
-        });
+        paths.extend(super::debug::drops::unclaimed(context));
         self.open(paths.into_iter().map(Source::Path), &Choices::default());
     }
 
@@ -319,7 +317,9 @@ impl Inspector {
 }
 
 fn drop_hint(ui: &Ui) {
-    if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+    if ui.input(|input| !input.raw.hovered_files.is_empty())
+        && !super::debug::drops::is_hovering(ui.ctx())
+    {
         let (palette, area) = (Palette::of(ui), ui.ctx().content_rect());
         let painter = ui.ctx().layer_painter(LayerId::new(Order::Foreground, Id::unique("drop")));
         painter.rect_filled(area, 0.0, palette.canvas.gamma_multiply(0.85));

@@ -13,7 +13,7 @@ use crate::dxil::{Register, ResourceClass};
 use crate::finding::Allowed;
 use crate::interp::Settings;
 use crate::profile::{Feature, Features, Format, Options, Profile};
-use crate::run::{Recipe, Tolerance};
+use crate::run::{Export, Recipe, Size, Slot, Tolerance};
 use crate::targets::Target;
 use crate::workflow::Gpu;
 
@@ -168,10 +168,13 @@ pub struct Run {
     /// Which inputs are generated
     #[arg(long, value_name = "N", default_value_t = Recipe::default().seed, conflicts_with = "inputs")]
     pub seed: u64,
-    /// The width and height of generated textures and targets, from 4 to 512
-    #[arg(long, value_name = "PIXELS", default_value_t = Recipe::default().size)]
-    #[arg(value_parser = parse_size, conflicts_with = "inputs")]
-    pub size: u32,
+    /// The size of generated textures and targets, up to 4096 each way [default: 32]
+    #[arg(long, value_name = "N|WxH", conflicts_with = "inputs")]
+    pub size: Option<Size>,
+    /// Give a resource the contents of a file, as in t0=frame.dds, t3,space1=a.exr or
+    /// Vertices=mesh.obj; repeatable
+    #[arg(long, value_name = "RESOURCE=FILE", value_parser = parse_bind)]
+    pub bind: Vec<(Slot, PathBuf)>,
     /// Write the inputs to a file that --inputs reads
     #[arg(long, value_name = "YAML")]
     pub save_inputs: Option<PathBuf>,
@@ -190,6 +193,9 @@ pub struct Run {
     /// Write each buffer's final bytes to DIR/<Name>.bin
     #[arg(long, value_name = "DIR")]
     pub save: Option<PathBuf>,
+    /// With --save, also write each output in these formats, as far as they suit it
+    #[arg(long, value_name = "FORMAT", value_enum, value_delimiter = ',', requires = "save")]
+    pub save_as: Vec<Export>,
     /// How many seconds the run may take [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub time_limit: Option<Duration>,
@@ -322,10 +328,10 @@ fn parse_share(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a number from 0 to below 1")
 }
 
-fn parse_size(text: &str) -> Result<u32, String> {
-    let (low, high) = Recipe::SIZES.into_inner();
-    let size = text.parse().ok().filter(|size| Recipe::SIZES.contains(size));
-    size.ok_or_else(|| format!("expected a whole number from {low} to {high}"))
+fn parse_bind(text: &str) -> Result<(Slot, PathBuf), ValueError> {
+    let parts = text.split_once('=').filter(|it| !it.0.is_empty() && !it.1.is_empty());
+    let (slot, path) = parts.ok_or("write a register or a name, and a file, as in t0=frame.dds")?;
+    Ok((Slot(slot.into()), path.into()))
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, ValueError> {

@@ -1,6 +1,7 @@
 //! Reading and writing files, for the command line and the window alike.
 
 mod batch;
+mod data;
 mod description;
 mod open;
 mod protected;
@@ -9,7 +10,8 @@ mod write;
 pub use batch::{Batch, Blockers, Event, Facts, PassedOver, Progress, Query, Verdict};
 #[cfg(feature = "gui")]
 pub use batch::{Blocker, Row, survey};
-pub use description::read_description;
+pub use data::read_data;
+pub use description::{beside, read_description, store_large_buffers};
 #[cfg(any(fuzzing, test))]
 pub use open::containers_in;
 #[cfg(feature = "gui")]

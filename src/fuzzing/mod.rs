@@ -12,13 +12,15 @@ use crate::container::bare_bitcode;
 use crate::document::{self, Document, Prepared, uncontained};
 use crate::files::{self, Facts};
 use crate::profile::{Options, Profile};
-use crate::run::{Description, Recipe};
+use crate::run::{Data, DataError, Description, FileKind, Recipe, Size};
+use crate::workflow::{Inputs, Run};
 
 pub use mutate::mutate_in_place;
 
 /// A library's further entry points would only slow the search.
 const MAX_ENTRIES: usize = 3;
 const MAX_CONTAINERS: usize = 8;
+const MAX_COPIED_BYTES: usize = 256 << 20;
 
 /// Any file: the search for containers, PDBs, and every part.
 pub fn container(file: &[u8]) {
@@ -57,6 +59,12 @@ pub fn pipeline(yaml: &[u8]) {
     });
     uncontained(|| {
         let (Ok(description), Some(shader)) = (Description::parse(yaml), &*SHADER) else { return };
+        // Joining it with the shader copies its textures.
+        if description.buffers.iter().map(|it| it.size() * it.data.len()).sum::<usize>()
+            > MAX_COPIED_BYTES
+        {
+            return;
+        }
         let options = Options { validate: false, plain: true, ..Options::default() };
         let stages: Vec<_> = shader.entries().iter().map(|entry| (shader, entry)).collect();
         // Translating takes far longer than all the rest.
@@ -64,6 +72,39 @@ pub fn pipeline(yaml: &[u8]) {
             && yaml.len().is_multiple_of(4)
         {
             black_box(Prepared::new(&description, &stages, &options).is_ok());
+        }
+    });
+}
+
+/// A DDS file, or else CSV and OBJ text, bound to each resource of a draw and of a dispatch.
+pub fn data(file: &[u8]) {
+    static INPUTS: LazyLock<Vec<(Inputs, Vec<crate::run::Schema>)>> = LazyLock::new(|| {
+        let shaders: [&[u8]; 3] = [
+            include_bytes!("../../assets/examples/particles-compute.dxil"),
+            include_bytes!("../../assets/examples/lit-pixel.dxil"),
+            include_bytes!("../../assets/examples/blur-compute.dxil"),
+        ];
+        let generated = |shader: &[u8]| {
+            let document = Document::from_bytes(shader).ok()?;
+            let (stages, options) =
+                ([(&document, document.entries().first()?)], Options::default());
+            let inputs = Inputs::generate(&stages, 1, 4).ok()?;
+            let schemas = Run::new(&stages, &inputs, &options).ok()?.schemas();
+            Some((inputs, schemas))
+        };
+        shaders.into_iter().filter_map(generated).collect()
+    });
+    let kinds: &[_] =
+        if file.starts_with(b"DDS ") { &[FileKind::Dds] } else { &[FileKind::Csv, FileKind::Obj] };
+    uncontained(|| {
+        let alone = |_: &str| Err(DataError("there are no other files".into()));
+        for data in kinds.iter().filter_map(|&it| Data::decode(it, file.to_vec(), &alone).ok()) {
+            for (inputs, schemas) in INPUTS.iter() {
+                let mut description = (*inputs.0).clone();
+                for schema in schemas {
+                    black_box(description.bind(schema, &data, "fuzzed".as_ref()).is_ok());
+                }
+            }
         }
     });
 }
@@ -83,10 +124,10 @@ pub fn translator(shader: &[u8]) {
             black_box(document.translate(entry, &options));
             if choice >> 5 == 0 {
                 let stages = [(&document, entry)];
-                let recipe = Recipe { size: *Recipe::SIZES.start(), ..Recipe::default() };
+                let recipe = Recipe { size: Size::square(4), ..Recipe::default() };
                 let (surveys, shaders) =
                     (document::survey(&stages), document::declarations(&stages));
-                black_box(Description::generate(&surveys, &shaders, recipe).is_ok());
+                black_box(Description::generate(&surveys, &shaders, recipe, &[]).is_ok());
             }
         }
     });

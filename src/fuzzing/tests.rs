@@ -99,3 +99,8 @@ fn damaged_text_causes_no_panic() {
 fn damaged_descriptions_cause_no_panic() {
     assert_no_panic(pipeline, damaged(&files_in("fixtures", &["yaml"]), 4));
 }
+
+#[test]
+fn damaged_textures_tables_and_meshes_cause_no_panic() {
+    assert_no_panic(data, damaged(&files_in("fixtures/data", &["dds", "csv", "obj"]), 400));
+}

@@ -160,6 +160,9 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// Direct3D's limit.
+    pub const MAX_SIDE: u32 = 16384;
+
     /// The size of each mip level. Only a volume's depth shrinks.
     pub fn levels(self, is_volume: bool) -> impl Iterator<Item = [u32; 3]> {
         (0..self.mip_levels).map(move |level| {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::compare::Check;
-use super::{Buffer, BufferId, DataFormat, Sampler, Scenes, ShaderTable};
+use super::{Buffer, BufferId, DataFormat, Reference, Sampler, Scenes, ShaderTable};
 use crate::dxil::{Register, ResourceClass, ResourceKind, Stage};
 use crate::interface::Visibility;
 
@@ -29,6 +29,7 @@ pub struct InputError {
 pub struct Description {
     pub shaders: Vec<NamedShader>,
     pub buffers: Vec<Buffer>,
+    pub files: Vec<Reference>,
     pub samplers: Vec<Sampler>,
     pub scenes: Scenes,
     pub sets: Vec<Vec<Resource>>,

@@ -4,8 +4,10 @@
 //! the shaders it becomes a [`Setup`], which an engine turns into [`Outputs`].
 
 mod agreement;
+mod bind;
 mod buffer;
 mod compare;
+mod data;
 mod description;
 mod dialect;
 mod fields;
@@ -15,6 +17,7 @@ mod harness;
 mod kinds;
 mod pictures;
 mod read;
+mod references;
 mod root;
 mod scene;
 mod schema;
@@ -29,14 +32,18 @@ mod write;
 
 pub use crate::profile::sampler::{Address, Border, Comparison, Filter, Sampler};
 pub use agreement::{Agreement, Tolerance, Verdict};
+pub use bind::Slot;
 pub use buffer::{Buffer, BufferId, Bytes, DataFormat, Extent, Notation};
 pub use compare::Mismatch;
+pub use data::{Data, DataError, Export, FileKind, MAX_DATA_BYTES};
+#[cfg(feature = "gui")]
+pub use data::{number, numbers_in};
 pub use description::{Attribute, Capture, Description, Draw, InputError, Topology, Work};
 pub use fields::{Field, signature_fields};
-pub use generate::Recipe;
+pub use generate::{Recipe, Size};
+pub use references::{Files, Reference};
 pub use scene::{Bottom, Geometry, Instance, Primitive, SceneId, Scenes, Transform};
 pub use schema::{Purpose, Schema};
 pub use setup::{BufferView, Outputs, Setup, View, ViewId};
 pub use survey::Survey;
 pub use table::{HitGroup, ShaderTable, StageIndex};
-pub use write::WriteError;

@@ -1,5 +1,6 @@
 //! Each buffer of a setup as a table of records, with the names and types that its shaders give it.
 
+use super::generate::texel_format;
 use super::survey::{Survey, Surveyed};
 use super::{
     Buffer, BufferId, BufferView, Capture, DataFormat, Extent, Field, Notation, Setup, View, Work,
@@ -27,6 +28,11 @@ pub struct Schema {
     pub buffer: BufferId,
     pub array_index: usize,
     pub name: String,
+    /// What the shader calls it, and declares it as.
+    pub declared_name: Option<String>,
+    pub kind: Option<ResourceKind>,
+    /// The format and channels that hold any texel that the shader can read or write.
+    pub texel: Option<(DataFormat, u32)>,
     /// Where the shader finds it.
     pub source: Option<Source>,
     /// Whose it is, if another stage has another view there.
@@ -110,6 +116,9 @@ impl Schema {
             buffer: id,
             array_index: 0,
             name: buffer.name.clone(),
+            declared_name: None,
+            kind: None,
+            texel: None,
             source: None,
             stage: None,
             purpose,
@@ -141,6 +150,9 @@ impl Schema {
             Format::with(Encoding::Unorm, 8, buffer.channels as usize).filter(|_| is_colour);
         let mut schema = Self {
             array_index: view.array_index,
+            declared_name: surveyed.and_then(|it| it.name.clone()),
+            kind: Some(surveyed.map_or(view.kind, |it| it.shape.kind)),
+            texel: surveyed.filter(|_| view.is_texture()).map(texel_format),
             source: Some(source),
             format: view.format.or(colour),
             extent: buffer.extent.filter(|_| view.is_texture()),

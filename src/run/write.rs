@@ -4,8 +4,8 @@ use super::description::{Place, Resource, RootParameter, Target, kind_name};
 use super::read::{FORMATS, STAGES, replace_section};
 use super::scene::Geometry;
 use super::{
-    Buffer, Capture, DataFormat, Description, Draw, Filter, Notation, Purpose, Sampler, Schema,
-    Work,
+    Buffer, Capture, DataFormat, Description, Draw, Files, Filter, Notation, Purpose, Reference,
+    Sampler, Schema, Work,
 };
 use crate::dxil::ResourceClass;
 use crate::interface::Visibility;
@@ -19,20 +19,41 @@ const ROW_BYTES: usize = 16;
 pub struct WriteError(String);
 
 impl Description {
-    /// The text of a generated description, or of the one that was read from `original`. Of that,
-    /// only the data is written anew, so its comments and the keys for other runners survive.
-    /// `schemas` name the constants in comments.
+    /// The text of a description that holds all its numbers.
+    #[cfg(test)]
     pub fn to_yaml(
         &self,
         original: Option<&str>,
         schemas: &[Schema],
     ) -> Result<String, WriteError> {
-        let parse = |text: &str| Self::parse(text.as_bytes()).map_err(|it| WriteError(it.message));
-        let text = match original {
-            None => self.generated_text(schemas),
-            Some(text) if parse(text)?.has_data_of(self) => return Ok(text.to_owned()),
-            Some(text) => {
-                let text = replace_section(text, "Buffers", &self.buffers_section(schemas));
+        self.to_yaml_with(original, schemas, &[], &|_| Err(super::DataError("no files".into())))
+    }
+
+    /// The text of a generated description, or of the one that was read from `original`. Of that,
+    /// only the data is written anew, so its comments and the keys for other runners survive.
+    /// `schemas` name the constants in comments. `files` reads what the `references` name.
+    pub fn to_yaml_with(
+        &self,
+        original: Option<&str>,
+        schemas: &[Schema],
+        references: &[Reference],
+        files: Files,
+    ) -> Result<String, WriteError> {
+        let parse = |text: &str| {
+            Self::parse_with(text.as_bytes(), files).map_err(|it| WriteError(it.message))
+        };
+        let buffers = || self.buffers_section(schemas, references);
+        let text = match original.map(|text| (text, parse(text))) {
+            None => self.generated_text(&buffers()),
+            Some((text, Ok(read))) if read.has_data_of(self) => return Ok(text.to_owned()),
+            Some((text, _)) => {
+                let mut text = replace_section(text, "Buffers", &buffers());
+                if let Work::Draw(Draw { vertex_count, .. }) = self.work
+                    && parse(&text)?.vertex_count() != Some(vertex_count)
+                {
+                    let section = format!("DispatchParameters:\n  VertexCount: {vertex_count}\n");
+                    text = replace_section(&text, "DispatchParameters", &section);
+                }
                 replace_section(&text, "PushConstants", &self.push_constants_section())
             }
         };
@@ -42,18 +63,23 @@ impl Description {
         }
     }
 
+    fn vertex_count(&self) -> Option<u32> {
+        if let Work::Draw(draw) = &self.work { Some(draw.vertex_count) } else { None }
+    }
+
     fn has_data_of(&self, other: &Self) -> bool {
         let contents = |it: &Buffer| (it.format, it.channels, it.extent);
         self.buffers.len() == other.buffers.len()
+            && self.vertex_count() == other.vertex_count()
             && (self.buffers.iter().zip(&other.buffers))
                 .all(|(a, b)| a.data == b.data && contents(a) == contents(b))
     }
 
-    fn generated_text(&self, schemas: &[Schema]) -> String {
+    fn generated_text(&self, buffers: &str) -> String {
         let shaders = self.shaders.iter().map(|it| {
             format!("{{ Stage: {}, Entry: {} }}", name_in(&STAGES, it.stage), name(&it.entry))
         });
-        let mut text = list("Shaders:", 2, shaders) + &self.buffers_section(schemas);
+        let mut text = list("Shaders:", 2, shaders) + buffers;
         if !self.samplers.is_empty() {
             text += &list("Samplers:", 2, self.samplers.iter().map(sampler));
         }
@@ -89,7 +115,7 @@ impl Description {
         ))
     }
 
-    fn buffers_section(&self, schemas: &[Schema]) -> String {
+    fn buffers_section(&self, schemas: &[Schema], references: &[Reference]) -> String {
         let listed = self
             .buffers
             .iter()
@@ -97,7 +123,11 @@ impl Description {
             .filter(|(at, _)| self.push_constants.iter().all(|it| it.1.0 != *at));
         let constants =
             |at| schemas.iter().find(|it| it.buffer.0 == at && it.purpose == Purpose::Constants);
-        list("Buffers:", 2, listed.map(|(at, it)| buffer(it, constants(at))))
+        let files = |at| {
+            let own = references.iter().filter(|it| it.buffer.0 == at);
+            own.map(|it| name(&it.path.to_string_lossy())).collect::<Vec<_>>()
+        };
+        list("Buffers:", 2, listed.map(|(at, it)| buffer(it, constants(at), &files(at))))
     }
 
     fn push_constants_section(&self) -> String {
@@ -212,7 +242,7 @@ fn sampler(it: &Sampler) -> String {
     )
 }
 
-fn buffer(it: &Buffer, constants: Option<&Schema>) -> String {
+fn buffer(it: &Buffer, constants: Option<&Schema>, files: &[String]) -> String {
     let mut keys = vec![
         format!("Name: {}", name(&it.name)),
         format!("Format: {}", name_in(&FORMATS, it.format)),
@@ -224,11 +254,9 @@ fn buffer(it: &Buffer, constants: Option<&Schema>) -> String {
         let (width, height, depth, levels) = (it.width, it.height, it.depth, it.mip_levels);
         format!("OutputProps: {{ Width: {width}, Height: {height}, Depth: {depth}, MipLevels: {levels} }}")
     }));
-    let mut values = it.data.iter().flat_map(|data| it.format.values(&data.0));
-    match (
-        values.next().filter(|&first| constants.is_none() && values.all(|it| it == first)),
-        &it.data[..],
-    ) {
+    match (it.fill().filter(|_| constants.is_none()), &it.data[..]) {
+        _ if files.len() == 1 => keys.push(format!("File: {}", files.concat())),
+        _ if !files.is_empty() => keys.push(format!("File: [{}]", files.join(", "))),
         (Some(fill), _) => {
             keys.push(format!("FillSize: {}", it.size()));
             keys.push(format!("FillValue: {}", number(it.format, fill)));

@@ -1,9 +1,12 @@
 //! What a run is given: made up, or read from pipeline YAML.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::document::{Document, Entry, Stages, declarations, survey};
-use crate::run::{Buffer, Description, InputError, Recipe, Schema, WriteError};
+use crate::document::{Document, Entry, Prepared, Stages, declarations, survey};
+use crate::files;
+use crate::profile::Options;
+use crate::run::{Buffer, Data, DataError, Description, InputError, Recipe, Schema, Size, Slot};
 
 /// Inputs that are malformed, cannot be made up, or do not fit their shaders.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,13 +42,64 @@ impl Inputs {
         seed: u64,
         size: u32,
     ) -> Result<Self, InputsError> {
-        if !Recipe::SIZES.contains(&size) {
-            let (least, most) = Recipe::SIZES.into_inner();
-            return Err(InputsError::new(format!("the size must be from {least} to {most}")));
-        }
+        Self::from_recipe(stages, Recipe { seed, size: Size::square(size) }, &[])
+    }
+
+    /// The `files` are not bound yet, but no time is spent on the textures that they replace.
+    pub(crate) fn from_recipe(
+        stages: Stages,
+        recipe: Recipe,
+        files: &[DataFile],
+    ) -> Result<Self, InputsError> {
+        recipe.size.checked().map_err(InputsError::new)?;
+        let replaced: Vec<_> = files.iter().map(|it| it.slot.clone()).collect();
         let description =
-            Description::generate(&survey(stages), &declarations(stages), Recipe { seed, size });
+            Description::generate(&survey(stages), &declarations(stages), recipe, &replaced);
         Ok(Self(description.map_err(InputsError::new)?.into()))
+    }
+
+    /// Gives a resource the contents of a texture, table, mesh or raw file. `resource` is a register
+    /// such as `t3,space1`, or a name. The result has notes on what the file leaves open. After an
+    /// error, nothing has changed.
+    pub fn bind(
+        &mut self,
+        stages: &[(&Document, &Entry)],
+        resource: &str,
+        path: impl AsRef<Path>,
+    ) -> Result<Vec<String>, InputsError> {
+        let file = DataFile::read(Slot(resource.into()), path.as_ref())?;
+        self.bind_files(stages, &Options::default(), &[file])
+    }
+
+    /// All of them or none.
+    pub(crate) fn bind_files(
+        &mut self,
+        stages: Stages,
+        options: &Options,
+        files: &[DataFile],
+    ) -> Result<Vec<String>, InputsError> {
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let schemas =
+            Schema::all(&Prepared::untranslated(&self.0, stages, options)?, &survey(stages));
+        let (mut description, mut notes) = ((*self.0).clone(), Vec::new());
+        let mut taken = Vec::new();
+        for DataFile { slot, path, data } in files {
+            let failed = |error| DataFile::error(slot, path, error);
+            let schema = slot.find(&schemas).map_err(failed)?;
+            if taken.contains(&schema) {
+                return Err(failed(DataError("another file is bound to it too".into())));
+            }
+            taken.push(schema);
+            let whole = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+            let said = description.bind(schema, data, &whole).map_err(failed)?;
+            notes.extend(said.iter().map(|note| format!("{}: {note}", path.display())));
+        }
+        Prepared::untranslated(&description, stages, options)
+            .map_err(|it| InputsError::new(format!("the files do not fit: {}", it.message)))?;
+        self.0 = description.into();
+        Ok(notes)
     }
 
     /// Reads pipeline YAML.
@@ -73,6 +127,24 @@ pub(super) fn bytes_of<'a>(buffers: &'a [Buffer], name: &str) -> Option<&'a [u8]
     Some(&buffers.iter().find(|buffer| buffer.name == name)?.data.first()?.0)
 }
 
+/// A file that is read, and the resource that it is for.
+pub struct DataFile {
+    pub slot: Slot,
+    pub path: PathBuf,
+    pub data: Data,
+}
+
+impl DataFile {
+    pub fn read(slot: Slot, path: &Path) -> Result<Self, InputsError> {
+        let data = files::read_data(path).map_err(|error| Self::error(&slot, path, error))?;
+        Ok(Self { slot, path: path.to_owned(), data })
+    }
+
+    fn error(slot: &Slot, path: &Path, error: DataError) -> InputsError {
+        InputsError::new(format!("cannot bind {} to {slot}: {error}", path.display()))
+    }
+}
+
 /// Inputs as a file.
 pub struct Saved {
     pub text: String,
@@ -82,19 +154,29 @@ pub struct Saved {
 
 impl Saved {
     /// Generated inputs, which have no `original`, are written in the suite's dialect as far as it goes.
+    /// Large buffers are stored beside `path`, where the text is to go.
     pub fn new(
         description: &Description,
         original: Option<&str>,
         stages: Stages,
         schemas: &[Schema],
-    ) -> Result<Self, WriteError> {
+        path: &Path,
+    ) -> Result<Self, InputsError> {
         let rooted =
             original.is_none().then(|| description.with_root_parameters(&declarations(stages)));
         let rooted = rooted.flatten();
         let description = rooted.as_ref().unwrap_or(description);
-        let lacks = description.beyond_the_suite();
+        let references = files::store_large_buffers(description, path).map_err(|error| {
+            InputsError::new(format!("cannot write the data of {}: {error}", path.display()))
+        })?;
+        let text = description.to_yaml_with(original, schemas, &references, &files::beside(path));
+        let text = text.map_err(InputsError::new)?;
+        let mut lacks = description.beyond_the_suite();
+        lacks.extend(
+            (!references.is_empty() && text.contains("File:")).then(|| "`File`".to_owned()),
+        );
         let caveat = (!lacks.is_empty())
             .then(|| format!("the offload suite cannot run it, since it has {}", lacks.join(", ")));
-        Ok(Self { text: description.to_yaml(original, schemas)?, caveat })
+        Ok(Self { text, caveat })
     }
 }

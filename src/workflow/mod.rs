@@ -13,7 +13,7 @@ mod tests;
 pub use check::{Checked, PipelineOutcome, PipelineStatus};
 pub(crate) use compare::{Cause, Comparison};
 pub use gpu::{Gpu, GpuError};
-pub(crate) use inputs::Saved;
+pub(crate) use inputs::{DataFile, Saved};
 pub use inputs::{Inputs, InputsError};
 pub use open::{FileError, Hlsl};
 pub use run::{Results, Run, RunError};

@@ -13,7 +13,7 @@ fn compare(name: &str, other: &Settings, change: impl FnOnce(&mut Outputs)) -> C
     let stages = [(&document, &document.entries()[0])];
     let surveys = survey(&stages);
     let Recipe { seed, size } = Recipe::default();
-    let description = Inputs::generate(&stages, seed, size).unwrap().0;
+    let description = Inputs::generate(&stages, seed, size.width).unwrap().0;
     let setup = Prepared::untranslated(&description, &stages, &Options::default()).unwrap();
     let shaders = [document.for_interpreter(stages[0].1)];
     let mut outputs = interp::run(&shaders, &setup, other).unwrap().outputs;

@@ -8,6 +8,7 @@ mod support;
 mod approximations;
 #[cfg(feature = "gpu")]
 mod arithmetic;
+mod binding;
 mod cli;
 #[cfg(feature = "gpu")]
 mod comparing;

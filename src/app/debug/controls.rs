@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::{Button, ComboBox, DragValue, Label, RichText, Ui};
+use eframe::egui::{Button, ComboBox, DragValue, Label, PopupCloseBehavior, RichText, Ui};
 
 use super::Wish;
 use super::preview::invocation_at;
@@ -12,9 +12,10 @@ use crate::app::look::{Icon, icon, icon_button, tabs};
 use crate::app::pane::Scene;
 use crate::dxil::Stage;
 use crate::interp::Invocation;
-use crate::run::Work;
+use crate::run::{Export, Size, Work};
 
-const SIZES: [u32; 6] = [16, 32, 64, 128, 256, 512];
+const SIDES: [u32; 6] = [16, 32, 64, 128, 256, 512];
+const FRAMES: [[u32; 2]; 2] = [[1280, 720], [1920, 1080]];
 
 /// Gives the file that the user wants to choose.
 pub fn inputs(ui: &mut Ui, scene: &Scene, session: &mut Session) -> Option<Wish> {
@@ -26,12 +27,27 @@ pub fn inputs(ui: &mut Ui, scene: &Scene, session: &mut Session) -> Option<Wish>
         .update_while_editing(false);
     ui.add(seed).labelled_by(label.id).on_hover_text("Generates new inputs");
     let label = ui.label(RichText::new("Size").small().weak());
-    let sizes =
-        ComboBox::from_id_salt("size").width(48.0).selected_text(session.recipe.size.to_string());
+    let sizes = ComboBox::from_id_salt("size")
+        .width(48.0)
+        .height(f32::INFINITY)
+        .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
+        .selected_text(session.recipe.size.to_string());
     let list = |ui: &mut Ui| {
-        for size in SIZES {
-            ui.selectable_value(&mut session.recipe.size, size, size.to_string());
+        let size = &mut session.recipe.size;
+        let frames = FRAMES.map(|[width, height]| Size { width, height });
+        for choice in SIDES.map(Size::square).into_iter().chain(frames) {
+            if ui.selectable_value(size, choice, choice.to_string()).clicked() {
+                ui.close();
+            }
         }
+        ui.horizontal(|ui| {
+            for (side, name) in [(&mut size.width, "Width"), (&mut size.height, "Height")] {
+                let number =
+                    DragValue::new(side).range(1..=Size::MAX_SIDE).update_while_editing(false);
+                let id = ui.add(number).on_hover_text(name).id;
+                ui.ctx().accesskit_node_builder(id, |node| node.set_label(name));
+            }
+        });
     };
     sizes
         .show_ui(ui, list)
@@ -47,7 +63,9 @@ pub fn inputs(ui: &mut Ui, scene: &Scene, session: &mut Session) -> Option<Wish>
         Some((Origin::File { path, .. }, _)) => path.clone(),
         _ => scene.source.export_path("yaml"),
     };
-    if button(!is_plain, "Reset", "Generate the inputs again") || session.recipe != before {
+    if button(!is_plain, "Reset", "Generate the inputs again") {
+        session.reset();
+    } else if session.recipe != before {
         session.generate();
     }
     if button(session.can_undo(), "Undo", "Take back the last change to the inputs") {
@@ -59,7 +77,26 @@ pub fn inputs(ui: &mut Ui, scene: &Scene, session: &mut Session) -> Option<Wish>
         "Save…",
         "Write the inputs as a pipeline YAML, for `dxlens run --inputs`",
     );
-    loads.then_some(Wish::Load).or(saves.then_some(Wish::Save(path)))
+    let export = export(ui, scene, session);
+    loads.then_some(Wish::Load).or(saves.then_some(Wish::Save(path))).or(export)
+}
+
+fn export(ui: &mut Ui, scene: &Scene, session: &Session) -> Option<Wish> {
+    let (schemas, mut wish) = (&session.results.value()?.bound.schemas, None);
+    let menu = ui.menu_button("Output…", |ui| {
+        for schema in schemas.iter().filter(|it| it.is_output()) {
+            for extension in
+                Export::ALL.iter().filter(|it| it.suits(schema)).map(|it| it.extension())
+            {
+                if ui.button(format!("{} as {}", schema.name, extension.to_uppercase())).clicked() {
+                    let path = scene.source.export_path(extension);
+                    wish = Some(Wish::Export(Box::new(schema.clone()), path));
+                }
+            }
+        }
+    });
+    menu.response.on_hover_text("Save an output as an image or a table");
+    wish
 }
 
 pub fn engine(ui: &mut Ui, session: &mut Session, engine: &mut Engine) {

@@ -2,19 +2,23 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{
-    Align, Button, Color32, DragValue, FontId, Layout, Rect, Response, RichText, Role, ScrollArea,
-    Sense, TextStyle, Ui, UiBuilder, pos2, vec2,
+    Align, Button, Color32, DragValue, Event, FontId, Key, Layout, Modifiers, Rect, Response,
+    RichText, Role, ScrollArea, Sense, TextStyle, Ui, UiBuilder, pos2, vec2,
 };
 
+use super::drops;
 use super::image::Texture;
 use super::picture::{Look, Picture, Tone, brief};
 use super::session::Session;
 use super::work::Bound;
+use crate::app::chrome::status::Message;
 use crate::app::look::{Icon, Palette, describe, paint_elided, right_aligned};
-use crate::run::{DataFormat, Field, Notation, Purpose, Schema};
+use crate::app::pane::Scene;
+use crate::run::{DataFormat, Field, Notation, Purpose, Schema, number, numbers_in};
 
 const ROW_HEIGHT: f32 = 22.0;
 const COLUMNS: u32 = 4;
@@ -26,6 +30,8 @@ const PREVIEW_SIDE: f32 = 192.0;
 pub struct Editor {
     /// By the schema's name, so that they outlast new inputs.
     choices: BTreeMap<String, Choices>,
+    /// Files that were dropped on no input, until the user says which each is for.
+    unplaced: Vec<PathBuf>,
 }
 
 #[derive(Default)]
@@ -50,8 +56,16 @@ enum Row<'a> {
 }
 
 impl Editor {
-    /// Gives the texture for which the user wants to choose an image.
-    pub fn ui(&mut self, ui: &mut Ui, session: &mut Session, bound: &Bound) -> Option<Schema> {
+    /// Gives the name of the input for which the user wants to choose a file.
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        scene: &Scene,
+        session: &mut Session,
+        bound: &Bound,
+    ) -> Option<String> {
+        let mut dropped = drops::claim(ui);
+        let mut placed = drops::ask(ui, &mut self.unplaced, &bound.schemas);
         let rows = self.rows(bound);
         if rows.is_empty() {
             ui.add_space(8.0);
@@ -73,10 +87,13 @@ impl Editor {
                 ui.spacing_mut().button_padding = vec2(4.0, 1.0);
                 let count = schema.record_count(&bound.setup.buffers);
                 choices.record = choices.record.min(count.saturating_sub(1));
+                if drops::is_over(ui, rect, !dropped.is_empty()) && dropped.len() == 1 {
+                    placed = dropped.pop().map(|path| (schema.name.clone(), path));
+                }
                 match row {
                     Row::Title => {
                         if choices.title(ui, schema, count, bound.pictures[index].as_ref()) {
-                            wanted = Some(schema.clone());
+                            wanted = Some(schema.name.clone());
                         }
                     }
                     Row::Chooser => choices.chooser(ui, schema, count),
@@ -86,6 +103,10 @@ impl Editor {
                 }
             }
         });
+        self.unplaced.append(&mut dropped);
+        if let Some((name, path)) = placed {
+            session.bind(scene, name, path);
+        }
         wanted
     }
 
@@ -126,7 +147,7 @@ impl Choices {
         opens_at_first(schema) != self.is_toggled
     }
 
-    /// Gives whether an image was asked for.
+    /// Gives whether a file was asked for.
     fn title(
         &mut self,
         ui: &mut Ui,
@@ -146,9 +167,21 @@ impl Choices {
         self.is_toggled ^= response.clicked();
         let arrow = if self.is_open(schema) { Icon::Down } else { Icon::Right };
         arrow.paint(ui.painter(), rect.left_center() + vec2(12.0, 0.0), palette.weak);
-        let (wants_image, right) = right_aligned(ui, |ui| {
+        let (wants_file, right) = right_aligned(ui, |ui| {
             ui.add_space(4.0);
-            let Some(picture) = picture else { return (false, rect.right()) };
+            let button = |ui: &mut Ui, text: &str, noun: &str, hint: &str| {
+                let button = ui.add(Button::new(RichText::new(text).small()));
+                describe(&button, Role::Button, &format!("Load {noun} into {}", schema.name));
+                let button = button.on_hover_text(format!("Load {hint}, or drop it here"));
+                (button.clicked(), ui.min_rect().left())
+            };
+            let Some(picture) = picture else {
+                let hint = match schema.purpose {
+                    Purpose::Attributes => "an OBJ, glTF, CSV or raw file",
+                    _ => "a CSV or raw file",
+                };
+                return button(ui, "File…", "a file", hint);
+            };
             let texture = self.thumbnail.get(
                 ui,
                 picture,
@@ -162,9 +195,7 @@ impl Choices {
                 let large = ui.allocate_space(size * (PREVIEW_SIDE / size.max_elem())).1;
                 ui.painter().image(texture, large, whole, Color32::WHITE);
             });
-            let button = ui.add(Button::new(RichText::new("Image…").small()));
-            describe(&button, Role::Button, &format!("Load an image into {}", schema.name));
-            (button.on_hover_text("Load a PNG or JPEG file").clicked(), ui.min_rect().left())
+            button(ui, "Image…", "an image", "a DDS, EXR, HDR, TGA, PNG, JPEG or raw file")
         });
         let area = Rect::from_x_y_ranges(rect.left() + 24.0..=right - 4.0, rect.y_range());
         let end = paint_elided(ui, area, &schema.name, FontId::proportional(13.5), palette.strong);
@@ -185,7 +216,7 @@ impl Choices {
             FontId::proportional(12.0),
             palette.weak,
         );
-        wants_image
+        wants_file
     }
 
     fn chooser(&mut self, ui: &mut Ui, schema: &Schema, count: usize) {
@@ -239,7 +270,7 @@ impl Choices {
             let Some(old) = bytes.and_then(|it| field.format.read(it, offset)) else { continue };
             let corner = cells.min + vec2((column - first) as f32 * cell_width, 1.0);
             let cell = Rect::from_min_size(corner, vec2(cell_width - 2.0, ROW_HEIGHT - 2.0));
-            let (response, new) = number_box(ui, cell, field.format, old);
+            let (response, new, list) = number_box(ui, cell, field.format, old);
             let name = field.name_of(row, column);
             let label = if name.is_empty() {
                 schema.name.clone()
@@ -247,14 +278,70 @@ impl Choices {
                 format!("{}.{name}", schema.name)
             };
             ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
-            let Some(bytes) = (new != old).then(|| session.edit(schema, offset)).flatten() else {
-                continue;
+            let changes = match list.map(|text| spread(&text, field, (row, column))) {
+                Some(Ok(changes)) => changes,
+                Some(Err(text)) => {
+                    session.message = Some(Message { icon: Icon::Error, text });
+                    ui.ctx().request_repaint();
+                    continue;
+                }
+                None if new != old => vec![(within, new)],
+                None => continue,
             };
-            let offsets = if self.edits_all { within..bytes.len() } else { offset..offset + 1 };
-            offsets.step_by(schema.stride).for_each(|at| field.format.write(bytes, at, new));
+            let Some(bytes) = session.edit(schema, offset) else { continue };
+            for (within, new) in changes {
+                let offset = self.record * schema.stride + within;
+                let offsets = if self.edits_all { within..bytes.len() } else { offset..offset + 1 };
+                offsets.step_by(schema.stride).for_each(|at| field.format.write(bytes, at, new));
+            }
             ui.ctx().request_repaint();
         }
     }
+}
+
+/// The offsets and bits of a list of numbers. One that is as long as the field fills it, and a
+/// shorter one starts at `place`.
+fn spread(text: &str, field: &Field, place: (u32, u32)) -> Result<Vec<(usize, u64)>, String> {
+    let texts: Vec<_> = numbers_in(text).collect();
+    let is_whole = texts.len() == field.places().count();
+    let places: Vec<_> = field.places().skip_while(|&it| !is_whole && it != place).collect();
+    if texts.len() > places.len() {
+        return Err(format!(
+            "{} numbers do not fit, since there is room for {}",
+            texts.len(),
+            places.len()
+        ));
+    }
+    let change = |((row, column), text): (_, &str)| match number(field.format, text) {
+        Some(bits) => Ok((field.offset_of(row, column) as usize, bits)),
+        None => Err(format!("`{text:.40}` is not a number of this type")),
+    };
+    places.into_iter().zip(texts).map(change).collect()
+}
+
+fn is_list(text: &str) -> bool {
+    numbers_in(text).nth(1).is_some()
+}
+
+/// A pasted list takes effect at once, in place of what the box held.
+fn enter_pasted_list(ui: &Ui) {
+    let press = |key, modifiers| Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers,
+    };
+    ui.input_mut(|input| {
+        let is_pasted = |it: &Event| matches!(it, Event::Paste(text) if is_list(text));
+        if let Some(at) = input.events.iter().position(is_pasted) {
+            if let Event::Paste(text) = &mut input.events[at] {
+                *text = text.replace(['\r', '\n'], " ");
+            }
+            input.events.insert(at + 1, press(Key::Enter, Modifiers::NONE));
+            input.events.insert(at, press(Key::A, Modifiers::COMMAND));
+        }
+    });
 }
 
 /// Seven characters fit a box.
@@ -267,11 +354,21 @@ fn shortened(value: f64) -> String {
 }
 
 /// Text is parsed into bits directly, since egui's doubles hold neither a NaN nor 64-bit integers.
-fn number_box(ui: &mut Ui, rect: Rect, format: DataFormat, bits: u64) -> (Response, u64) {
+/// A list of numbers comes back as its text.
+fn number_box(
+    ui: &mut Ui,
+    rect: Rect,
+    format: DataFormat,
+    bits: u64,
+) -> (Response, u64, Option<String>) {
     let is_float = format.notation == Notation::Float;
     let start = Some(format.number(bits)).filter(|it| it.is_finite()).unwrap_or(0.0);
     let (mut value, typed) = (start, Cell::new(None));
     let is_typing = ui.memory(|memory| memory.has_focus(ui.next_auto_id()));
+    let list = Cell::new(None);
+    if is_typing {
+        enter_pasted_list(ui);
+    }
     let text = Some(format.text(bits)).filter(|it| is_typing || !is_float || it.len() < 8);
     let text = text.unwrap_or_else(|| shortened(format.number(bits)));
     let widget = DragValue::new(&mut value)
@@ -282,11 +379,12 @@ fn number_box(ui: &mut Ui, rect: Rect, format: DataFormat, bits: u64) -> (Respon
         .custom_parser(|written| {
             // Leaving a shortened number as it is must not round it.
             typed.set(format.parse(written.trim()).filter(|_| written != text));
+            list.set(is_list(written).then(|| written.to_owned()));
             None
         });
     ui.style_mut().drag_value_text_style = TextStyle::Monospace;
     let response = ui.place(rect, widget);
     let dragged =
         (value != start).then(|| format.bits_of(if is_float { value } else { value.round() }));
-    (response, typed.get().or(dragged).unwrap_or(bits))
+    (response, typed.get().or(dragged).unwrap_or(bits), list.take())
 }

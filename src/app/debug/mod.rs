@@ -5,6 +5,7 @@
 
 mod compare;
 mod controls;
+pub mod drops;
 mod editor;
 mod image;
 mod live;
@@ -46,7 +47,9 @@ const MAX_SHADERS: usize = 32;
 enum Wish {
     Load,
     Save(PathBuf),
-    Image(Schema),
+    /// For the input of this name.
+    Data(String),
+    Export(Box<Schema>, PathBuf),
 }
 
 /// All that belongs to one entry point, alone or with its partner.
@@ -101,7 +104,8 @@ impl Debugger {
             match shown.awaited.take()?.0 {
                 Wish::Load => shown.session.load(scene, path),
                 Wish::Save(_) => shown.session.save(scene.workers, path),
-                Wish::Image(schema) => shown.session.load_image(scene.workers, schema, path),
+                Wish::Data(name) => shown.session.bind(scene, name, path),
+                Wish::Export(schema, _) => shown.session.export(scene.workers, *schema, path),
             }
         }
         shown.session.update(scene, stages, self.engine);
@@ -115,7 +119,8 @@ impl Debugger {
         let (title, saves_as) = match &wish {
             Wish::Load => ("Load inputs", None),
             Wish::Save(path) => ("Save the inputs", Some(path.clone())),
-            Wish::Image(_) => ("Load a PNG or JPEG image", None),
+            Wish::Data(_) => ("Load a texture, table, mesh or raw file", None),
+            Wish::Export(_, path) => ("Save the output", Some(path.clone())),
         };
         let (answer, receiver) = channel();
         self.request = Some(FileRequest { title, saves_as, answer });
@@ -162,13 +167,13 @@ impl Debugged {
         }
         let (inputs, rest) = area
             .split_left_right_at_x(area.left() + (area.width() * 0.3).clamp(340.0, 460.0).round());
-        let wanted = editor.ui(&mut column(ui, "inputs", inputs), session, &bound);
+        let wanted = editor.ui(&mut column(ui, "inputs", inputs), scene, session, &bound);
         ui.painter().vline(rest.left(), rest.y_range(), (1.0, Palette::of(ui).border));
         let results = &mut column(ui, "results", rest);
         compare::show(results, session, preview);
         preview.ui(results, scene, session);
         stepper.update(ui, scene, session);
-        wanted.map(Wish::Image)
+        wanted.map(Wish::Data)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The inputs of one shader, with their history, and all that is computed from them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::live::Live;
@@ -12,11 +12,14 @@ use crate::app::pane::Scene;
 use crate::dxil::Stage;
 use crate::finding::InstructionId;
 use crate::interp::Invocation;
-use crate::run::{Buffer, Description, Recipe, Schema};
+use crate::profile::Options;
+use crate::run::{Description, Export, Recipe, Schema, Size, Slot};
+use crate::workflow::{DataFile, InputsError};
 use crate::{document, files, workflow};
 
 const MAX_UNDO: usize = 32;
-const MAX_IMAGE_BYTES: u64 = 256 << 20;
+/// Each step has its own copy of every buffer.
+const MAX_UNDO_BYTES: usize = 1 << 30;
 
 #[derive(Clone)]
 pub enum Origin {
@@ -29,12 +32,15 @@ pub struct Inputs {
     pub description: Arc<Description>,
     pub origin: Origin,
     pub is_edited: bool,
+    /// They are bound again after a change of seed or size.
+    files: Vec<(Slot, PathBuf)>,
 }
 
 /// What background work on the inputs ends with.
 enum Change {
     Inputs(Inputs),
-    Texture(Schema, Buffer),
+    /// With notes on the file.
+    Bound(Inputs, Vec<String>),
     /// With what the offload suite lacks for the file.
     Saved(PathBuf, Option<String>),
 }
@@ -47,6 +53,7 @@ pub struct Session {
     /// What the user last asked for; it is generated when no other change is under way.
     pub recipe: Recipe,
     wants_generating: bool,
+    drops_files: bool,
     history: Vec<Inputs>,
     /// The number that is being edited, so that one drag is one step of the history.
     edited: Option<(usize, usize)>,
@@ -66,8 +73,12 @@ impl Session {
         Self {
             stages,
             inputs: None,
-            recipe: Recipe { size: if draws { 128 } else { 64 }, ..Recipe::default() },
+            recipe: Recipe {
+                size: Size::square(if draws { 128 } else { 64 }),
+                ..Recipe::default()
+            },
             wants_generating: true,
+            drops_files: false,
             history: Vec::new(),
             edited: None,
             changing: None,
@@ -87,14 +98,14 @@ impl Session {
         }
         self.finish_change();
         if self.changing.is_none() && std::mem::take(&mut self.wants_generating) {
-            let (stages, recipe) = (self.stages.clone(), self.recipe);
+            let (stages, recipe, options) =
+                (self.stages.clone(), self.recipe, scene.options.clone());
+            let is_reset = std::mem::take(&mut self.drops_files);
+            let kept = self.inputs.as_ref().filter(|_| !is_reset).map(|it| it.files.clone());
             self.change(scene.workers, move || {
-                let stages = stages.borrowed();
-                let inputs = workflow::Inputs::generate(&stages, recipe.seed, recipe.size);
-                Ok(Inputs::change(
-                    Arc::unwrap_or_clone(inputs.map_err(|it| it.to_string())?.0),
-                    Origin::Generated(recipe),
-                ))
+                Inputs::generated(&stages, recipe, &options, kept.unwrap_or_default())
+                    .map(Change::Inputs)
+                    .map_err(|it| it.message)
             });
         }
         let Some(inputs) = &self.inputs else { return };
@@ -142,11 +153,11 @@ impl Session {
                 }
                 self.inputs = Some(inputs);
             }
-            Ok(Change::Texture(schema, buffer)) => {
+            Ok(Change::Bound(inputs, notes)) => {
                 self.remember();
-                let place =
-                    self.edit_description().and_then(|it| it.buffers.get_mut(schema.buffer.0));
-                place.into_iter().for_each(|it| *it = buffer.clone());
+                self.inputs = Some(inputs);
+                self.message = (!notes.is_empty())
+                    .then(|| Message { icon: Icon::Note, text: notes.join("; ") });
             }
             Ok(Change::Saved(path, caveat)) => {
                 let icon = if caveat.is_some() { Icon::Note } else { Icon::Good };
@@ -164,7 +175,9 @@ impl Session {
 
     fn remember(&mut self) {
         self.history.extend(self.inputs.clone());
-        self.history.drain(..self.history.len().saturating_sub(MAX_UNDO));
+        let size = self.inputs.iter().flat_map(|it| &it.description.buffers).map(|it| it.size());
+        let kept = (MAX_UNDO_BYTES / size.sum::<usize>().max(1)).clamp(1, MAX_UNDO);
+        self.history.drain(..self.history.len().saturating_sub(kept));
         self.edited = None;
     }
 
@@ -198,6 +211,10 @@ impl Session {
 
     pub fn generate(&mut self) {
         self.wants_generating = true;
+    }
+
+    pub fn reset(&mut self) {
+        (self.wants_generating, self.drops_files) = (true, true);
     }
 
     pub fn compare(&mut self) {
@@ -239,8 +256,13 @@ impl Session {
                 Origin::Generated(_) => None,
             };
             let schemas = bound.as_ref().map_or(&[][..], |it| &it.schemas);
-            let saved =
-                workflow::Saved::new(&inputs.description, original, &stages.borrowed(), schemas);
+            let saved = workflow::Saved::new(
+                &inputs.description,
+                original,
+                &stages.borrowed(),
+                schemas,
+                &path,
+            );
             let workflow::Saved { text, caveat } = saved.map_err(|it| it.to_string())?;
             let written = match &inputs.origin {
                 Origin::File { path: origin, .. } => {
@@ -253,28 +275,60 @@ impl Session {
         });
     }
 
-    pub fn load_image(&mut self, workers: &Workers, schema: Schema, path: PathBuf) {
-        let buffers = self.inputs.as_ref().map(|it| &it.description.buffers);
-        let Some(old) = buffers.and_then(|it| it.get(schema.buffer.0)).cloned() else { return };
+    /// Gives the input of this name the contents of a file.
+    pub fn bind(&mut self, scene: &Scene, name: String, path: PathBuf) {
+        let Some(mut inputs) = self.inputs.clone() else { return };
+        let (stages, options) = (self.stages.clone(), scene.options.clone());
+        self.change(scene.workers, move || {
+            let file = DataFile::read(Slot(name), &path).map_err(|it| it.to_string())?;
+            let mut bound = workflow::Inputs(inputs.description);
+            inputs.files.retain(|it| it.0 != file.slot);
+            inputs.files.push((file.slot.clone(), path));
+            let notes = bound.bind_files(&stages.borrowed(), &options, &[file]);
+            let notes = notes.map_err(|it| it.message)?;
+            Ok(Change::Bound(Inputs { description: bound.0, is_edited: true, ..inputs }, notes))
+        });
+    }
+
+    /// Saves an output in the format that the path's extension names.
+    pub fn export(&mut self, workers: &Workers, schema: Schema, path: PathBuf) {
+        let Some(results) = self.results.value().cloned() else { return };
         self.change(workers, move || {
-            let texture = read_image(&path).and_then(|file| Ok(old.with_image(&schema, &file)?));
-            let texture =
-                texture.map_err(|error| format!("Cannot read {}: {error}", path.display()))?;
-            Ok(Change::Texture(schema, texture))
+            let failed = |cause: String| format!("Cannot write {}: {cause}", path.display());
+            let extension = path.extension().unwrap_or_default();
+            let export =
+                Export::ALL.into_iter().find(|it| extension.eq_ignore_ascii_case(it.extension()));
+            let export =
+                export.ok_or_else(|| failed("end the name in .png, .exr, .dds or .csv".into()))?;
+            let bytes = export.encode(&schema, &results.buffers).map_err(|it| failed(it.0))?;
+            files::write_atomically(&path, &bytes).map_err(|it| failed(it.to_string()))?;
+            Ok(Change::Saved(path, None))
         });
     }
 }
 
-fn read_image(path: &Path) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-    use std::io::Read;
-    let mut bytes = Vec::new();
-    files::open_input(path)?.take(MAX_IMAGE_BYTES).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
 impl Inputs {
     fn change(description: Description, origin: Origin) -> Change {
-        Change::Inputs(Self { description: Arc::new(description), origin, is_edited: false })
+        Change::Inputs(Self {
+            description: Arc::new(description),
+            origin,
+            is_edited: false,
+            files: Vec::new(),
+        })
+    }
+
+    fn generated(
+        stages: &Stages,
+        recipe: Recipe,
+        options: &Options,
+        files: Vec<(Slot, PathBuf)>,
+    ) -> Result<Self, InputsError> {
+        let read = files.iter().map(|(slot, path)| DataFile::read(slot.clone(), path));
+        let (read, stages) = (read.collect::<Result<Vec<_>, _>>()?, stages.borrowed());
+        let mut inputs = workflow::Inputs::from_recipe(&stages, recipe, &read)?;
+        inputs.bind_files(&stages, options, &read)?;
+        let (origin, is_edited) = (Origin::Generated(recipe), !files.is_empty());
+        Ok(Self { description: inputs.0, origin, is_edited, files })
     }
 
     fn can_be_made_again(&self) -> bool {

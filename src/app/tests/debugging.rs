@@ -35,7 +35,7 @@ impl Window {
     }
 
     /// Answers the prompt that stands in for a file dialog.
-    fn choose_file(&mut self, button: &str, path: &std::path::Path) {
+    pub(super) fn choose_file(&mut self, button: &str, path: &std::path::Path) {
         self.click(button);
         self.press(Modifiers::COMMAND, Key::A);
         self.send(Event::Text(path.display().to_string()));

@@ -4,6 +4,7 @@ mod debugging;
 mod files;
 mod findings;
 mod folders;
+mod inputs;
 mod linking;
 mod passes;
 mod pipelines;

@@ -1,18 +1,20 @@
 //! Where a run's description comes from, and `--save-inputs`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::stages::{self, Stage};
 use crate::cli::Failure;
 use crate::cli::arguments::Run;
 use crate::document::Document;
 use crate::files;
-use crate::run::InputError;
-use crate::workflow::{self, Inputs, InputsError, Saved};
+use crate::profile::Options;
+use crate::run::{Data, InputError, Recipe, Size, Slot};
+use crate::workflow::{self, DataFile, Inputs, InputsError, Saved};
 
 pub struct Given<'a> {
     pub inputs: Inputs,
     pub stages: Vec<Stage<'a>>,
+    pub notes: Vec<String>,
     /// The file and its text; `None` for generated inputs.
     file: Option<(&'a Path, String)>,
 }
@@ -22,23 +24,37 @@ impl<'a> Given<'a> {
         arguments: &'a Run,
         documents: &'a [Document],
         entry: Option<&str>,
+        options: &Options,
     ) -> Result<Self, Failure> {
-        if let Some(path) = &arguments.inputs {
-            let (description, text) = files::read_description(path).map_err(Failure::new)?;
-            let stages = stages::choose(arguments, (path, &description), documents, entry)?;
-            return Ok(Self {
-                inputs: Inputs(description.into()),
-                stages,
-                file: Some((path, text)),
-            });
+        let read = |(slot, path): &(Slot, PathBuf)| DataFile::read(slot.clone(), path);
+        let files: Result<Vec<_>, _> = arguments.bind.iter().map(read).collect();
+        let files = files.map_err(Failure::new)?;
+        let mut given = match &arguments.inputs {
+            Some(path) => {
+                let (description, text) = files::read_description(path).map_err(Failure::new)?;
+                let stages = stages::choose(arguments, (path, &description), documents, entry)?;
+                let inputs = Inputs(description.into());
+                Self { inputs, stages, file: Some((path, text)), notes: Vec::new() }
+            }
+            None => {
+                let stages = stages::one_of_each(arguments, documents, entry)?;
+                let shaders: Vec<_> = stages.iter().map(Stage::shader).collect();
+                let size = arguments.size.unwrap_or(Recipe::default().size);
+                let recipe = Recipe { seed: arguments.seed, size };
+                let inputs = Inputs::from_recipe(&shaders, recipe, &files).map_err(|error| {
+                    Failure::with_help(error.to_string(), "describe the inputs with --inputs")
+                })?;
+                let notes = size_note(&files, size).filter(|_| arguments.size.is_none());
+                Self { inputs, stages, file: None, notes: notes.into_iter().collect() }
+            }
+        };
+        let shaders: Vec<_> = given.stages.iter().map(Stage::shader).collect();
+        match given.inputs.bind_files(&shaders, options, &files) {
+            Ok(notes) => given.notes.extend(notes),
+            Err(error) if error.line.is_some() => return Err(given.locate(&error)),
+            Err(error) => return Err(Failure::new(error)),
         }
-        let stages = stages::one_of_each(arguments, documents, entry)?;
-        let shaders: Vec<_> = stages.iter().map(Stage::shader).collect();
-        let inputs =
-            Inputs::generate(&shaders, arguments.seed, arguments.size).map_err(|error| {
-                Failure::with_help(error.to_string(), "describe the inputs with --inputs")
-            })?;
-        Ok(Self { inputs, stages, file: None })
+        Ok(given)
     }
 
     pub fn locate(&self, error: &InputsError) -> Failure {
@@ -57,12 +73,25 @@ impl<'a> Given<'a> {
     /// Gives what is to be said of the file.
     pub fn save(&self, path: &Path, run: &workflow::Run) -> Result<Option<String>, Failure> {
         let original = self.file.as_ref().map(|(_, text)| text.as_str());
-        let saved = Saved::new(&run.description, original, &run.stages, &run.schemas())
+        let saved = Saved::new(&run.description, original, &run.stages, &run.schemas(), path)
             .map_err(Failure::new)?;
         files::write_atomically(path, saved.text.as_bytes())
             .map_err(|error| Failure::writing(path.display(), &error))?;
         Ok(saved.caveat.map(|caveat| format!("{} is saved, but {caveat}", path.display())))
     }
+}
+
+/// A frame is seldom meant to be run at the default size.
+fn size_note(files: &[DataFile], size: Size) -> Option<String> {
+    files.iter().find_map(|file| {
+        let Data::Texels(texels) = &file.data else { return None };
+        let own =
+            Size { width: texels.extent.width, height: texels.extent.height }.checked().ok()?;
+        (texels.extent.depth == 1 && own.width > size.width).then(|| {
+            let path = file.path.display();
+            format!("the run covers {size} by {size}; --size {own} makes it as large as {path}")
+        })
+    })
 }
 
 pub fn in_file(path: &Path, error: &InputError) -> Failure {

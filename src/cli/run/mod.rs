@@ -37,7 +37,7 @@ pub fn run(
         .collect::<Result<Vec<_>, _>>()?;
     let used = documents.iter().flat_map(|document| registers::used(document, options));
     registers::warn_for_batch(&used.collect(), options);
-    let given = Given::new(arguments, &documents, entry)?;
+    let given = Given::new(arguments, &documents, entry, options)?;
     let shaders: Vec<_> = given.stages.iter().map(stages::Stage::shader).collect();
     let run = Run::new(&shaders, &given.inputs, options).map_err(|it| given.locate(&it))?;
     let prepared = (!matches!(arguments.engine, Some(Engine::Cpu))).then(|| run.translate());
@@ -45,7 +45,7 @@ pub fn run(
     let translations = prepared.as_ref().map_or(&[][..], |it| &it.translations);
 
     let mut record = Record::new(translations);
-    record.notes.clone_from(&run.setup.notes);
+    record.notes = [&given.notes[..], &run.setup.notes].concat();
     if let Some(path) = &arguments.save_inputs {
         record.notes.extend(given.save(path, &run)?);
     }
@@ -132,7 +132,8 @@ impl Runner<'_> {
                 self.record.notes.extend_from_slice(&results.outputs.notes);
                 self.remarks.reports.clone_from(&results.reports);
                 if let Some(folder) = &self.arguments.save {
-                    save::write(folder, &results.buffers, &results.counters)?;
+                    let notes = save::write(folder, &self.run, &results, &self.arguments.save_as)?;
+                    self.record.notes.extend(notes);
                 }
                 return Ok(Some(results));
             }

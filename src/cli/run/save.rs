@@ -1,20 +1,21 @@
-//! `--save`
+//! `--save` and `--save-as`
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 use crate::cli::Failure;
 use crate::cli::check::EmittedNames;
 use crate::files;
-use crate::run::{Buffer, BufferId};
+use crate::run::Export;
+use crate::workflow::{Results, Run};
 
-/// The elements of a resource array follow each other in one file.
+/// The elements of a resource array follow each other in one raw file. Gives notes.
 pub fn write(
     folder: &Path,
-    buffers: &[Buffer],
-    counters: &BTreeMap<BufferId, Vec<u32>>,
-) -> Result<(), Failure> {
+    run: &Run,
+    Results { buffers, counters, .. }: &Results,
+    exports: &[Export],
+) -> Result<Vec<String>, Failure> {
     fs::create_dir_all(folder).map_err(|error| Failure::writing(folder.display(), &error))?;
     let mut names = EmittedNames::default();
     let mut write = |name: &str, bytes: &[u8]| {
@@ -32,5 +33,20 @@ pub fn write(
         let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
         write(&format!("{}.counter", buffers[id.0].name), &bytes)?;
     }
-    Ok(())
+    let schemas = if exports.is_empty() { Vec::new() } else { run.schemas() };
+    let mut notes = Vec::new();
+    for &export in exports {
+        let (mut names, extension) = (EmittedNames::default(), export.extension());
+        let outputs: Vec<_> =
+            schemas.iter().filter(|it| it.is_output() && export.suits(it)).collect();
+        notes.extend(outputs.is_empty().then(|| format!("no output can be saved as {extension}")));
+        for schema in outputs {
+            let path = folder.join(names.claim_for_buffer(&schema.name)).with_extension(extension);
+            let bytes = export.encode(schema, buffers).map_err(std::io::Error::other);
+            bytes
+                .and_then(|bytes| files::write_atomically(&path, &bytes))
+                .map_err(|error| Failure::writing(path.display(), &error))?;
+        }
+    }
+    Ok(notes)
 }

@@ -2,7 +2,7 @@
 
 use crate::document::{Document, Prepared, declarations, survey};
 use crate::profile::Options;
-use crate::run::{DataFormat, Description, Notation, Recipe, Schema};
+use crate::run::{DataFormat, Description, Notation, Recipe, Schema, Size};
 
 const UINT: DataFormat = DataFormat::new(Notation::Unsigned, 4);
 
@@ -15,7 +15,7 @@ fn generated(paths: &[&str], recipe: Recipe) -> (Description, Vec<Schema>) {
     let documents: Vec<_> = paths.iter().map(|path| open(path)).collect();
     let stages: Vec<_> = documents.iter().map(|it| (it, &it.entries()[0])).collect();
     let surveys = survey(&stages);
-    let description = Description::generate(&surveys, &declarations(&stages), recipe).unwrap();
+    let description = Description::generate(&surveys, &declarations(&stages), recipe, &[]).unwrap();
     let setup = Prepared::new(&description, &stages, &Options::default()).unwrap().setup;
     (description, Schema::all(&setup, &surveys))
 }
@@ -28,7 +28,7 @@ fn named<'a>(description: &'a Description, name: &str) -> &'a [u8] {
 fn the_code_of_a_stripped_shader_tells_what_its_constants_are_for() {
     for (seed, size) in [(1, 32), (2, 20), (3, 64)] {
         let (description, schemas) =
-            generated(&["fixtures/generated/roles"], Recipe { seed, size });
+            generated(&["fixtures/generated/roles"], Recipe { seed, size: Size::square(size) });
         let constants = named(&description, "b0");
         let float = |at| DataFormat::FLOAT.float(DataFormat::FLOAT.read(constants, at).unwrap());
         let integer = |at| UINT.read(constants, at).unwrap();
@@ -50,7 +50,8 @@ fn the_code_of_a_stripped_shader_tells_what_its_constants_are_for() {
 
 #[test]
 fn a_seed_decides_every_number() {
-    let made = |seed| generated(&["assets/examples/lit-pixel"], Recipe { seed, size: 8 }).0;
+    let made =
+        |seed| generated(&["assets/examples/lit-pixel"], Recipe { seed, size: Size::square(8) }).0;
     assert_eq!(made(1), made(1));
     for name in ["View", "albedoMap", "lights"] {
         assert_ne!(named(&made(1), name), named(&made(2), name), "{name}");
@@ -67,7 +68,7 @@ fn generated_inputs_come_back_from_their_yaml() {
         &["fixtures/generated/targets"],
         &["fixtures/generated/heaps"],
     ] {
-        let (description, schemas) = generated(paths, Recipe { seed: 5, size: 4 });
+        let (description, schemas) = generated(paths, Recipe { seed: 5, size: Size::square(4) });
         let text = description.to_yaml(None, &schemas).unwrap();
         let read = Description::parse(text.as_bytes()).unwrap();
         // Only the lines may differ.

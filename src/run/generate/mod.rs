@@ -5,20 +5,22 @@ mod names;
 mod needs;
 mod random;
 mod resources;
+mod size;
 mod values;
-
-use std::ops::RangeInclusive;
 
 use needs::{Need, needs};
 use random::Random;
 use resources::{Contents, unnamed};
 use values::{Values, common_format};
 
+pub use resources::texel_format;
+pub use size::Size;
+
 use super::description::{Line, NamedShader, Place, Resource, Target};
 use super::survey::{Survey, Surveyed};
 use super::{
     Address, Attribute, Buffer, BufferId, Capture, Comparison, DataFormat, Description, Draw,
-    Extent, Filter, Sampler, Scenes, Topology, Work, signature_fields,
+    Extent, Filter, Sampler, Scenes, Slot, Topology, Work, signature_fields,
 };
 use crate::dxil::{ResourceKind, Stage, SystemValue};
 use crate::interface::static_samplers;
@@ -32,16 +34,12 @@ const LINE: Line = Line(1);
 pub struct Recipe {
     pub seed: u64,
     /// The width and height of textures and targets, and what a dispatch covers.
-    pub size: u32,
-}
-
-impl Recipe {
-    pub const SIZES: RangeInclusive<u32> = 4..=512;
+    pub size: Size,
 }
 
 impl Default for Recipe {
     fn default() -> Self {
-        Self { seed: 1, size: 32 }
+        Self { seed: 1, size: Size::square(32) }
     }
 }
 
@@ -57,24 +55,28 @@ pub enum GenerateError {
     TooLarge,
 }
 
-const MAX_BYTES: usize = 128 << 20;
+const MAX_BYTES: usize = super::MAX_DATA_BYTES as usize;
 
 impl Description {
+    /// Textures that are about to be `replaced` stay blank.
     pub fn generate(
         surveys: &[Survey],
         shaders: &[Declarations],
         recipe: Recipe,
+        replaced: &[Slot],
     ) -> Result<Self, GenerateError> {
         let mut stages: Vec<_> = surveys.iter().collect();
         stages.sort_by_key(|it| it.stage);
-        let side = recipe.size.clamp(*Recipe::SIZES.start(), *Recipe::SIZES.end());
-        let mut values = Values { side, length: side, is_constant: false, ordinal: 0 };
-        let (random, mut elements) = (Random::new(recipe.seed), side * side);
+        let [side, height] =
+            [recipe.size.width, recipe.size.height].map(|it| it.clamp(1, Size::MAX_SIDE));
+        let mut values = Values { side, height, length: side, is_constant: false, ordinal: 0 };
+        let (random, mut elements) = (Random::new(recipe.seed), side * height);
         let named =
             |it: &&Survey| NamedShader { stage: it.stage, entry: it.entry.clone(), line: LINE };
         let mut description = Self {
             shaders: stages.iter().map(named).collect(),
             buffers: Vec::new(),
+            files: Vec::new(),
             samplers: Vec::new(),
             scenes: Scenes::default(),
             sets: Vec::new(),
@@ -87,7 +89,7 @@ impl Description {
         };
         description.work = match stages.iter().map(|it| it.stage).collect::<Vec<_>>()[..] {
             [Stage::Compute] => {
-                let (survey, groups) = (stages[0], groups(stages[0], side));
+                let (survey, groups) = (stages[0], groups(stages[0], side, height));
                 let threads =
                     [0, 1, 2].map(|axis| groups[axis].saturating_mul(survey.thread_group[axis]));
                 if !survey.resources.iter().any(|it| it.shape.kind.is_texture())
@@ -108,7 +110,12 @@ impl Description {
                 return Err(GenerateError::Stages(names.join(" + ")));
             }
         };
-        description.add_resources(&stages, shaders, &Contents { values, elements }, random)?;
+        description.add_resources(
+            &stages,
+            shaders,
+            &Contents { values, elements, replaced },
+            random,
+        )?;
         Ok(description)
     }
 
@@ -155,7 +162,7 @@ impl Description {
                     Visibility::All => random.named(&source.to_string()),
                     Visibility::Only(stage) => random.named(&format!("{stage} {source}")),
                 };
-                let made = contents.buffer(name.clone(), it, random);
+                let made = contents.buffer(name.clone(), source, it, random);
                 let (buffer, kind) =
                     made.ok_or_else(|| GenerateError::Resource(format!("{name}, a {}", it.shape)))?;
                 let has_counter = it.shape.has_counter || it.usage.has_counter;
@@ -203,7 +210,7 @@ impl Description {
             draw.vertices = Some(add_records(name, &made.fields, made.stride, made.bytes));
         }
         if last.stage == Stage::Pixel {
-            self.add_targets(&mut draw, last, values.side);
+            self.add_targets(&mut draw, last, values);
         } else if !last.signatures.output.is_empty() {
             let fields = signature_fields(&last.signatures.output);
             let stride = fields.iter().map(|it| 4 * it.columns).sum::<u32>();
@@ -219,12 +226,17 @@ impl Description {
     }
 
     /// Depth is kept where the shader writes it, or has nothing else to show.
-    fn add_targets(&mut self, draw: &mut Draw, pixel: &Survey, side: u32) {
+    fn add_targets(
+        &mut self,
+        draw: &mut Draw,
+        pixel: &Survey,
+        Values { side, height, .. }: Values,
+    ) {
         use SystemValue::{Depth, DepthGreaterEqual, DepthLessEqual};
         let mut add = |name: String, format: DataFormat, channels: u32, value: f64| {
             let number = &format.bits_of(value).to_le_bytes()[..4];
-            let extent = Some(Extent { width: side, height: side, depth: 1, mip_levels: 1 });
-            let blank = unnamed(format, number.repeat((side * side * channels) as usize));
+            let extent = Some(Extent { width: side, height, depth: 1, mip_levels: 1 });
+            let blank = unnamed(format, number.repeat((side * height * channels) as usize));
             self.add(Buffer { name, channels, extent, ..blank })
         };
         let outputs = &pixel.signatures.output;
@@ -269,8 +281,8 @@ impl Description {
 
 /// Enough groups to cover the textures. An axis that the shader ignores gets one, since its groups
 /// would all write the same places.
-fn groups(survey: &Survey, side: u32) -> [u32; 3] {
-    let lengths = [if survey.uses_axis[1] { side } else { 2 * side }, side, 2];
+fn groups(survey: &Survey, side: u32, height: u32) -> [u32; 3] {
+    let lengths = [if survey.uses_axis[1] { side } else { 2 * side }, height, 2];
     [0, 1, 2].map(|axis| match survey.uses_axis[axis] {
         true => lengths[axis].div_ceil(survey.thread_group[axis].max(1)),
         false => 1,

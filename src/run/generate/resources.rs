@@ -7,26 +7,31 @@ use crate::dxil::{ComponentType, ResourceClass, ResourceKind};
 use crate::interface::Source;
 use crate::run::description::Line;
 use crate::run::survey::{Number, Role, Surveyed};
-use crate::run::{Buffer, Bytes, DataFormat, Extent, Notation};
+use crate::run::{Buffer, Bytes, DataFormat, Extent, Notation, Slot};
 
 /// A buffer of large structures has fewer of them.
 const MAX_BUFFER_BYTES: u32 = 256 << 10;
+/// Beyond this many elements, a writable buffer may be larger, so as to hold one for each pixel.
+const FRAME_ELEMENTS: u32 = 512 * 512;
+const MAX_FRAME_BYTES: u32 = 128 << 20;
 const LAYERS: u32 = 4;
 /// What a shader finds in a resource that it only writes, so that any write shows.
 const UNWRITTEN_BYTE: u8 = 0xcd;
 const UNWRITTEN_FLOAT: f64 = 0.125;
 
-pub struct Contents {
+pub struct Contents<'a> {
     pub values: Values,
     /// How many elements a buffer needs, so that each thread has one.
     pub elements: u32,
+    pub replaced: &'a [Slot],
 }
 
-impl Contents {
+impl Contents<'_> {
     /// `None` for a resource that is no buffer or texture.
     pub fn buffer(
         &self,
         name: String,
+        source: Source,
         it: &Surveyed,
         random: Random,
     ) -> Option<(Buffer, ResourceKind)> {
@@ -40,7 +45,7 @@ impl Contents {
             }
             StructuredBuffer => (self.records(it, self.elements, random), StructuredBuffer),
             RawBuffer => (self.raw(it, random), RawBuffer),
-            TypedBuffer => (self.texels(it, None, random), TypedBuffer),
+            TypedBuffer => (self.texels(it, None, is_only_written(it), random), TypedBuffer),
             Sampler | AccelerationStructure | FeedbackTexture2D | FeedbackTexture2DArray => {
                 return None;
             }
@@ -51,11 +56,18 @@ impl Contents {
                     Texture2DMsArray => Texture2DArray,
                     _ => kind,
                 };
-                (self.texels(it, Some(self.extent(it)), random), kind)
+                let is_blank = is_only_written(it)
+                    || self.replaced.iter().any(|slot| slot.is_for(source, &name));
+                (self.texels(it, Some(self.extent(it)), is_blank, random), kind)
             }
         };
         buffer.name = name;
         Some((buffer, kind))
+    }
+
+    fn max_bytes(&self, it: &Surveyed) -> u32 {
+        let holds_a_frame = self.elements > FRAME_ELEMENTS && it.shape.class == ResourceClass::Uav;
+        if holds_a_frame { MAX_FRAME_BYTES } else { MAX_BUFFER_BYTES }
     }
 
     fn records(&self, it: &Surveyed, count: u32, random: Random) -> Buffer {
@@ -65,7 +77,7 @@ impl Contents {
             zeros if 1 << zeros.min(3) >= format.bytes => format,
             zeros => DataFormat::new(Notation::Hex, 1 << zeros),
         };
-        let count = count.min(MAX_BUFFER_BYTES / size).max(1);
+        let count = count.min(self.max_bytes(it) / size).max(1);
         let mut bytes = vec![0; (count * size) as usize];
         if is_only_written(it) {
             bytes = unwritten(format, bytes.len());
@@ -87,8 +99,10 @@ impl Contents {
     fn raw(&self, it: &Surveyed, random: Random) -> Buffer {
         let cells = &it.usage.cells;
         let format = common_format(cells.numbers().map(|number| number.format));
-        let size =
-            (16 * self.elements).max(cells.fixed_size()).min(MAX_BUFFER_BYTES).next_multiple_of(8);
+        let size = (16 * self.elements)
+            .max(cells.fixed_size())
+            .min(self.max_bytes(it))
+            .next_multiple_of(8);
         let (mut bytes, mut offset) = (unwritten(format, size as usize), 0);
         let other = if format == DataFormat::WORD {
             DataFormat::new(Notation::Unsigned, 4)
@@ -107,22 +121,34 @@ impl Contents {
 
     fn extent(&self, it: &Surveyed) -> Extent {
         use ResourceKind::*;
-        let (side, small) = (self.values.side, self.values.side.min(16));
+        let Values { side, height, .. } = self.values;
+        let small = side.min(16);
         let [width, height, depth] = match it.shape.kind {
             Texture1D => [side, 1, 1],
             Texture1DArray => [side, 1, LAYERS],
-            Texture2DArray | Texture2DMsArray => [side, side, LAYERS],
+            Texture2DArray | Texture2DMsArray => [side, height, LAYERS],
             Texture3D => [small; 3],
             TextureCube => [small, small, 6],
             TextureCubeArray => [small, small, 12],
-            _ => [side, side, 1],
+            _ => [side, height, 1],
         };
         let has_mips = it.shape.class == ResourceClass::Srv && !it.shape.kind.is_multisampled();
-        Extent { width, height, depth, mip_levels: if has_mips { width.ilog2() + 1 } else { 1 } }
+        Extent {
+            width,
+            height,
+            depth,
+            mip_levels: if has_mips { width.max(height).ilog2() + 1 } else { 1 },
+        }
     }
 
     /// Of a texture, or without an extent of a typed buffer.
-    fn texels(&self, it: &Surveyed, extent: Option<Extent>, random: Random) -> Buffer {
+    fn texels(
+        &self,
+        it: &Surveyed,
+        extent: Option<Extent>,
+        is_blank: bool,
+        random: Random,
+    ) -> Buffer {
         let (format, channels) = texel_format(it);
         let is_volume = it.shape.kind == ResourceKind::Texture3D;
         let count = extent.map_or(self.elements.into(), |it| it.texel_count(is_volume));
@@ -152,7 +178,7 @@ impl Contents {
         for (level, size @ [width, height, depth]) in
             (0u32..).zip(extent.unwrap_or(line).levels(is_volume))
         {
-            for texel in (0..width * height * depth).take_while(|_| !is_only_written(it)) {
+            for texel in (0..width * height * depth).take_while(|_| !is_blank) {
                 let place = [texel % width, texel / width % height, texel / width / height];
                 for (channel, &number) in (0u32..).zip(&numbers) {
                     let noise = random.at(level).at(texel).at(channel);
@@ -184,12 +210,12 @@ impl DataFormat {
 }
 
 fn unwritten(format: DataFormat, size: usize) -> Vec<u8> {
-    let mut bytes = vec![UNWRITTEN_BYTE; size];
-    if format.notation == Notation::Float {
-        for offset in (0..size).step_by(format.bytes.into()) {
-            format.write(&mut bytes, offset, format.bits_of(UNWRITTEN_FLOAT));
-        }
+    if format.notation != Notation::Float {
+        return vec![UNWRITTEN_BYTE; size];
     }
+    let number = &format.bits_of(UNWRITTEN_FLOAT).to_le_bytes()[..format.bytes.into()];
+    let mut bytes = number.repeat(size / number.len());
+    bytes.resize(size, UNWRITTEN_BYTE);
     bytes
 }
 
@@ -199,7 +225,7 @@ pub fn unnamed(format: DataFormat, bytes: Vec<u8>) -> Buffer {
 }
 
 /// Channels of 32 bits, so that no rounding hides a difference. No texture has three.
-fn texel_format(it: &Surveyed) -> (DataFormat, u32) {
+pub fn texel_format(it: &Surveyed) -> (DataFormat, u32) {
     let component = it.element.map_or(ComponentType::F32, |it| it.component);
     let count = it.element.and_then(|it| it.count).unwrap_or(4).clamp(1, 4);
     let notation = match component {

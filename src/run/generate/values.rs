@@ -2,7 +2,7 @@
 
 use half::f16;
 
-use super::names::{Hint, hint};
+use super::names::{Hint, hint, words};
 use super::random::{Random, rounded};
 use crate::run::survey::{Cells, INDEXED_ELEMENTS, Number, Role};
 use crate::run::{DataFormat, Field, Notation};
@@ -10,8 +10,9 @@ use crate::run::{DataFormat, Field, Notation};
 /// What the numbers must fit.
 #[derive(Clone, Copy)]
 pub struct Values {
-    /// The width and height of textures and targets.
+    /// The width of textures and targets.
     pub side: u32,
+    pub height: u32,
     /// The threads of a dispatch along x, or else `side`.
     pub length: u32,
     /// Constants steer the shader, so their integers are smaller than those of data.
@@ -63,7 +64,8 @@ impl Values {
     fn place(self, first_bits: [Option<u8>; 2], scale: u8, random: Random) -> u64 {
         /// A prime, which scatters the places.
         const STEP: u64 = 613;
-        let (cells, ordinal) = (u64::from(self.side >> scale).max(1), u64::from(self.ordinal));
+        let (cells, ordinal) =
+            (u64::from(self.side.min(self.height) >> scale).max(1), u64::from(self.ordinal));
         // The bits below may hold a count.
         let below = |bit: u8| u64::from(1 + random.below(3)) & ((1 << bit) - 1);
         match first_bits {
@@ -84,6 +86,7 @@ impl Values {
         cells: &Cells,
         random: Random,
     ) {
+        let mut width = None;
         for (field, &hint) in fields.iter().zip(hints) {
             for (row, column) in field.places() {
                 let offset = field.offset_of(row, column);
@@ -91,15 +94,45 @@ impl Values {
                 if field.rows > 1 && field.columns > 1 {
                     role = Role::Matrix { is_diagonal: row == column };
                 }
-                let named = self.named(field, hint, column, role, random);
+                let own = self.along_axis(field, offset, (hint, role), &mut width);
+                let named = own.named(field, hint, column, role, random);
                 let bits = match named {
                     _ if field.is_bool => random.at(offset).below(2).into(),
                     Some(value) => field.format.bits_of(value),
-                    None => self.number(Number { format: field.format, role }, random.at(offset)),
+                    None => own.number(Number { format: field.format, role }, random.at(offset)),
                 };
                 field.format.write(record, offset as usize, bits);
             }
         }
+    }
+
+    /// These values with the height for their side, if the number is a height: its name says so, or
+    /// it follows a width of its kind. `width` keeps the end and the kind of the last width.
+    fn along_axis(
+        self,
+        field: &Field,
+        offset: u32,
+        meaning: (Hint, Role),
+        width: &mut Option<(u32, Hint)>,
+    ) -> Self {
+        let kind = match meaning {
+            _ if self.side == self.height => return self,
+            (Hint::Size, Role::Plain | Role::Count | Role::TexelStep) | (_, Role::Size) => {
+                Hint::Size
+            }
+            (Hint::ReciprocalSize, Role::Plain) | (_, Role::TexelStep | Role::ReciprocalSize) => {
+                Hint::ReciprocalSize
+            }
+            _ => return self,
+        };
+        let words = words(&field.name);
+        let is_named = |word: &str| words.iter().any(|it| it == word);
+        let is_height = match (is_named("width"), is_named("height")) {
+            (has_width, has_height) if has_width != has_height && field.columns == 1 => has_height,
+            _ => *width == Some((offset, kind)),
+        };
+        *width = (!is_height).then_some((offset + u32::from(field.format.bytes), kind));
+        if is_height { Self { side: self.height, length: self.height, ..self } } else { self }
     }
 
     /// A name decides only where the code leaves doubt.

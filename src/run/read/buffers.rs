@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 use super::number;
 use super::yaml::{Fields, Node, Result, quoted};
 use crate::run::buffer::Notation::{Float, Hex, Signed, Unsigned};
-use crate::run::description::Line;
-use crate::run::{Buffer, BufferId, Bytes, DataFormat, Extent};
+use crate::run::{
+    Buffer, BufferId, Bytes, Data, DataError, DataFormat, Extent, Files, MAX_DATA_BYTES, Reference,
+};
 
-/// Over all the buffers of a description.
+/// Over all the buffers of a description that are neither textures nor files.
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_ARRAY_SIZE: u32 = 4096;
-/// Direct3D's limits.
-const MAX_TEXTURE_SIZE: u32 = 16384;
+/// Direct3D's limit.
 const MAX_CONSTANT_BYTES: u32 = 65536;
 
 pub const FORMATS: [(&str, DataFormat); 15] = [
@@ -36,8 +36,11 @@ pub const FORMATS: [(&str, DataFormat); 15] = [
 #[derive(Default)]
 pub struct Buffers {
     pub list: Vec<Buffer>,
+    pub files: Vec<Reference>,
     by_name: FxHashMap<String, BufferId>,
     total_bytes: u64,
+    /// Of textures and files.
+    large_bytes: u64,
 }
 
 impl Buffers {
@@ -47,9 +50,10 @@ impl Buffers {
         Ok((id, &self.list[id.0]))
     }
 
-    pub fn read(&mut self, node: Node) -> Result<()> {
-        let fields = node
-            .fields("Name Format Channels Stride ArraySize Data FillSize FillValue OutputProps")?;
+    pub fn read(&mut self, node: Node, files: Files) -> Result<()> {
+        let fields = node.fields(
+            "Name Format Channels Stride ArraySize Data File FillSize FillValue OutputProps",
+        )?;
         let name = fields.required("Name")?.text()?;
         let format = fields.required("Format")?.choice(&FORMATS)?;
         let channels =
@@ -58,19 +62,50 @@ impl Buffers {
         if stride.is_some() && channels > 1 {
             return Err(node.line.error("a buffer has a Stride or several Channels, not both"));
         }
-        let data = self.data(&fields, format)?;
         let extent = fields.optional("OutputProps", extent)?;
+        let (line, data) = (node.line, Vec::new());
+        let mut buffer = Buffer { name: name.into(), line, format, channels, stride, data, extent };
+        match fields.get("File") {
+            Some(named) => self.load(&fields, named, &mut buffer, files)?,
+            None => buffer.data = self.data(&fields, format)?,
+        }
         // The suite takes the first of two buffers with one name.
         self.by_name.entry(name.into()).or_insert(BufferId(self.list.len()));
-        self.list.push(Buffer {
-            name: name.into(),
-            line: node.line,
-            format,
-            channels,
-            stride,
-            data,
-            extent,
-        });
+        self.list.push(buffer);
+        Ok(())
+    }
+
+    /// An image gives its size to a buffer without `OutputProps`.
+    fn load(
+        &mut self,
+        fields: &Fields,
+        node: Node,
+        buffer: &mut Buffer,
+        files: Files,
+    ) -> Result<()> {
+        if ["Data", "FillSize", "FillValue"].iter().any(|key| fields.get(key).is_some()) {
+            return Err(node.line.error("a buffer with a File has no Data or FillSize"));
+        }
+        let count = fields.optional("ArraySize", |it| it.integer(1, MAX_ARRAY_SIZE))?.unwrap_or(1);
+        let names = if count == 1 { vec![node.text()?] } else { node.each(Node::text)? };
+        if names.len() != count as usize {
+            let message = format!("ArraySize is {count}, but File has {} names", names.len());
+            return Err(node.line.error(message));
+        }
+        for (array_index, name) in names.into_iter().enumerate() {
+            let failed = |it: DataError| node.line.error(format!("{}: {it}", name.escape_debug()));
+            let (path, data) = files(name).map_err(failed)?;
+            if let Data::Texels(texels) = &data {
+                buffer.extent.get_or_insert(texels.extent);
+            }
+            let bytes = buffer.bytes_from(data).map_err(failed)?;
+            if array_index > 0 && bytes.0.len() != buffer.size() {
+                return Err(node.line.error("the files differ in length"));
+            }
+            self.spend(fields, bytes.0.len() as u64)?;
+            buffer.data.push(bytes);
+            self.files.push(Reference { buffer: BufferId(self.list.len()), array_index, path });
+        }
         Ok(())
     }
 
@@ -81,7 +116,7 @@ impl Buffers {
             if let Some(data) = fields.get("Data") {
                 return Err(data.line.error("a buffer has Data or a FillSize, not both"));
             }
-            self.spend(fields.line(), u64::from(size) * u64::from(count))?;
+            self.spend(fields, u64::from(size) * u64::from(count))?;
             let bits = fields.optional("FillValue", |it| value(it, format))?.unwrap_or(0);
             let pattern = &bits.to_le_bytes()[..format.bytes.into()];
             let mut bytes = pattern.repeat((size as usize).div_ceil(pattern.len()));
@@ -105,7 +140,7 @@ impl Buffers {
         if data.windows(2).any(|pair| pair[0].0.len() != pair[1].0.len()) {
             return Err(node.line.error("the lists of Data differ in length"));
         }
-        self.spend(node.line, data.iter().map(|it| it.0.len() as u64).sum())?;
+        self.spend(fields, data.iter().map(|it| it.0.len() as u64).sum())?;
         Ok(data)
     }
 
@@ -122,7 +157,7 @@ impl Buffers {
             block[start..end].copy_from_slice(&bytes);
             Ok(())
         })?;
-        self.spend(fields.line(), block.len() as u64)?;
+        self.spend(fields, block.len() as u64)?;
         self.list.push(Buffer {
             name,
             line: fields.line(),
@@ -135,12 +170,15 @@ impl Buffers {
         Ok(BufferId(self.list.len() - 1))
     }
 
-    fn spend(&mut self, line: Line, bytes: u64) -> Result<()> {
-        self.total_bytes += bytes;
-        if self.total_bytes > MAX_BYTES {
-            return Err(
-                line.error(format!("the buffers hold more than {} MiB in all", MAX_BYTES >> 20))
-            );
+    fn spend(&mut self, fields: &Fields, bytes: u64) -> Result<()> {
+        let (total, limit, what) = match fields.get("File").or(fields.get("OutputProps")) {
+            Some(_) => (&mut self.large_bytes, MAX_DATA_BYTES, "textures and files"),
+            None => (&mut self.total_bytes, MAX_BYTES, "buffers"),
+        };
+        *total += bytes;
+        if *total > limit {
+            let message = format!("the {what} hold more than {} MiB in all", limit >> 20);
+            return Err(fields.line().error(message));
         }
         Ok(())
     }
@@ -182,7 +220,7 @@ fn values(node: Node, format: DataFormat) -> Result<Bytes> {
 
 fn extent(node: Node) -> Result<Extent> {
     let fields = node.fields("Width Height Depth MipLevels")?;
-    let size = |key| fields.required(key)?.integer(1, MAX_TEXTURE_SIZE);
+    let size = |key| fields.required(key)?.integer(1, Extent::MAX_SIDE);
     let (width, height, depth) = (size("Width")?, size("Height")?, size("Depth")?);
     let max_levels = width.max(height).max(depth).ilog2() + 1;
     let mip_levels = fields.optional("MipLevels", |it| it.integer(1, max_levels))?.unwrap_or(1);

@@ -14,10 +14,10 @@ use buffers::Buffers;
 use scenes::NamedScenes;
 use yaml::{Node, Result};
 
-use super::Description;
 use super::buffer::Notation;
 use super::compare::{Check, Rule, Tolerance};
 use super::description::Line;
+use super::{DataError, Description, Files};
 
 pub use buffers::FORMATS;
 pub use work::STAGES;
@@ -41,21 +41,27 @@ impl Description {
         }
     }
 
+    /// Of a text that is no file, and so has none beside it.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let refusal = "only a description that is read from a file can refer to others";
+        Self::parse_with(bytes, &|_| Err(DataError(refusal.into())))
+    }
+
+    pub fn parse_with(bytes: &[u8], files: Files) -> Result<Self> {
         let text = yaml::normalise(&Self::decode(bytes)?)?;
         let document = yaml::load(&text)?;
-        description(Node::new(&document, "the description"))
+        description(Node::new(&document, "the description"), files)
     }
 }
 
-fn description(node: Node) -> Result<Description> {
+fn description(node: Node, files: Files) -> Result<Description> {
     let top = node.fields(
         "Shaders Buffers Samplers DescriptorSets Results Bindings DispatchParameters RuntimeSettings
          PushConstants AccelerationStructures RayTracingPipelineConfig HitGroups ShaderBindingTable",
     )?;
     let shaders = top.required("Shaders")?.each(work::shader)?;
     let mut buffers = Buffers::default();
-    top.required("Buffers")?.each(|node| buffers.read(node))?;
+    top.required("Buffers")?.each(|node| buffers.read(node, files))?;
     let push_constants = top.each("PushConstants", |node| {
         let fields = node.fields("Stage Values")?;
         let stage = fields.required("Stage")?.choice(&work::STAGES)?;
@@ -81,6 +87,7 @@ fn description(node: Node) -> Result<Description> {
         checks: top.each("Results", |node| check(node, &buffers))?,
         shaders,
         buffers: buffers.list,
+        files: buffers.files,
         samplers,
         scenes: scenes.scenes,
         sets,
