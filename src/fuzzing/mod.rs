@@ -12,8 +12,7 @@ use crate::container::bare_bitcode;
 use crate::document::{self, Document, Prepared, uncontained};
 use crate::files::{self, Facts};
 use crate::profile::{Options, Profile};
-use crate::run::{Data, DataError, Description, FileKind, Recipe, Size};
-use crate::workflow::{Inputs, Run};
+use crate::run::{Data, DataError, Description, FileKind, Recipe, Schema, Size};
 
 pub use mutate::mutate_in_place;
 
@@ -78,29 +77,30 @@ pub fn pipeline(yaml: &[u8]) {
 
 /// A DDS file, or else CSV and OBJ text, bound to each resource of a draw and of a dispatch.
 pub fn data(file: &[u8]) {
-    static INPUTS: LazyLock<Vec<(Inputs, Vec<crate::run::Schema>)>> = LazyLock::new(|| {
+    static INPUTS: LazyLock<Vec<(Description, Vec<Schema>)>> = LazyLock::new(|| {
         let shaders: [&[u8]; 3] = [
             include_bytes!("../../assets/examples/particles-compute.dxil"),
             include_bytes!("../../assets/examples/lit-pixel.dxil"),
-            include_bytes!("../../assets/examples/blur-compute.dxil"),
+            include_bytes!("../../assets/examples/skinned-vertex.dxil"),
         ];
         let generated = |shader: &[u8]| {
             let document = Document::from_bytes(shader).ok()?;
-            let (stages, options) =
-                ([(&document, document.entries().first()?)], Options::default());
-            let inputs = Inputs::generate(&stages, 1, 4).ok()?;
-            let schemas = Run::new(&stages, &inputs, &options).ok()?.schemas();
-            Some((inputs, schemas))
+            let stages = [(&document, document.entries().first()?)];
+            let (surveys, shaders) = (document::survey(&stages), document::declarations(&stages));
+            let recipe = Recipe { size: Size::square(4), ..Recipe::default() };
+            let description = Description::generate(&surveys, &shaders, recipe, &[]).ok()?;
+            let setup = Prepared::untranslated(&description, &stages, &Options::default()).ok()?;
+            Some((description, Schema::all(&setup, &surveys)))
         };
-        shaders.into_iter().filter_map(generated).collect()
+        shaders.into_iter().map(|it| generated(it).expect("an example has inputs")).collect()
     });
     let kinds: &[_] =
         if file.starts_with(b"DDS ") { &[FileKind::Dds] } else { &[FileKind::Csv, FileKind::Obj] };
     uncontained(|| {
         let alone = |_: &str| Err(DataError("there are no other files".into()));
         for data in kinds.iter().filter_map(|&it| Data::decode(it, file.to_vec(), &alone).ok()) {
-            for (inputs, schemas) in INPUTS.iter() {
-                let mut description = (*inputs.0).clone();
+            for (generated, schemas) in INPUTS.iter() {
+                let mut description = generated.clone();
                 for schema in schemas {
                     black_box(description.bind(schema, &data, "fuzzed".as_ref()).is_ok());
                 }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{
-    Align, Button, Color32, DragValue, Event, FontId, Key, Layout, Modifiers, Rect, Response,
-    RichText, Role, ScrollArea, Sense, TextStyle, Ui, UiBuilder, pos2, vec2,
+    Align, Button, Color32, Direction, DragValue, Event, FontId, Key, Layout, Modifiers, Rect,
+    Response, RichText, Role, ScrollArea, Sense, TextStyle, Ui, UiBuilder, pos2, vec2,
 };
 
 use super::drops;
@@ -364,6 +364,8 @@ fn number_box(
     let is_float = format.notation == Notation::Float;
     let start = Some(format.number(bits)).filter(|it| it.is_finite()).unwrap_or(0.0);
     let (mut value, typed) = (start, Cell::new(None));
+    let layout = Layout::centered_and_justified(Direction::TopDown);
+    let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
     let is_typing = ui.memory(|memory| memory.has_focus(ui.next_auto_id()));
     let list = Cell::new(None);
     if is_typing {
@@ -383,7 +385,7 @@ fn number_box(
             None
         });
     ui.style_mut().drag_value_text_style = TextStyle::Monospace;
-    let response = ui.place(rect, widget);
+    let response = ui.add(widget);
     let dragged =
         (value != start).then(|| format.bits_of(if is_float { value } else { value.round() }));
     (response, typed.get().or(dragged).unwrap_or(bits), list.take())
