@@ -24,6 +24,9 @@ mod linking;
 mod manual;
 #[cfg(feature = "gpu")]
 mod pipeline;
+mod port;
+mod porting;
+mod project;
 mod rays;
 #[cfg(feature = "gpu")]
 mod running;

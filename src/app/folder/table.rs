@@ -194,7 +194,9 @@ impl Folder {
             }
             (Column::Errors, _) => {
                 let errors = verdict(row, presets, self.listing.order.profile).into_iter();
-                let names: Vec<_> = errors.flat_map(|it| &it.errors).map(|it| it.name()).collect();
+                // The column is narrow, and a feature or limit tells more than its code.
+                let causes = errors.flat_map(|it| &it.errors);
+                let names: Vec<_> = causes.map(|it| it.need.unwrap_or(it.code.name())).collect();
                 names.join(", ")
             }
         }
@@ -262,7 +264,7 @@ impl Folder {
             Err(reason) => drop(ui.label(reason)),
             Ok(verdicts) => {
                 for (preset, verdict) in self.presets().iter().zip(verdicts) {
-                    let errors: Vec<_> = verdict.errors.iter().map(|code| code.name()).collect();
+                    let errors: Vec<_> = verdict.errors.iter().map(|it| it.to_string()).collect();
                     if !errors.is_empty() {
                         ui.label(format!("{}: {}", preset.name(), errors.join(", ")));
                     }

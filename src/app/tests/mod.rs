@@ -8,6 +8,7 @@ mod inputs;
 mod linking;
 mod passes;
 mod pipelines;
+mod project;
 mod settings;
 mod source;
 mod stepping;
