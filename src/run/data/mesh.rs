@@ -185,13 +185,14 @@ fn at_uri(uri: &str, neighbours: Neighbours) -> Result<Vec<u8>> {
 
 /// Points and lines have none.
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<u32> {
-    let threes = indices.windows(3).enumerate();
+    let threes = indices.windows(3);
     match mode {
         Mode::Triangles => indices.as_chunks::<3>().0.concat(),
-        Mode::TriangleStrip => {
-            threes.flat_map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]]).collect()
-        }
-        Mode::TriangleFan => threes.flat_map(|(_, it)| [it[1], it[2], indices[0]]).collect(),
+        Mode::TriangleStrip => threes
+            .enumerate()
+            .flat_map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]])
+            .collect(),
+        Mode::TriangleFan => threes.flat_map(|it| [it[1], it[2], indices[0]]).collect(),
         Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Vec::new(),
     }
 }
