@@ -41,6 +41,8 @@ pub fn number(format: DataFormat, text: &str) -> Option<u64> {
         Notation::Hex if format.bytes > 1 => {
             [Notation::Hex, Notation::Signed, Notation::Float].into_iter().find_map(parse)
         }
+        // The code of a stripped shader seldom shows that an integer is signed.
+        Notation::Unsigned => [Notation::Unsigned, Notation::Signed].into_iter().find_map(parse),
         notation => parse(notation),
     }
 }
@@ -51,8 +53,7 @@ pub(super) fn in_row(row: &StringRecord, message: impl std::fmt::Display) -> sup
 
 pub(super) fn bits(row: &StringRecord, format: DataFormat, text: &str) -> Result<u64> {
     let kind = match format.notation {
-        Notation::Unsigned => "an unsigned integer",
-        Notation::Signed => "an integer",
+        Notation::Unsigned | Notation::Signed => "an integer",
         Notation::Hex | Notation::Float => "a number",
     };
     number(format, text).ok_or_else(|| {

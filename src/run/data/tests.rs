@@ -52,6 +52,7 @@ fn a_table_may_lack_headings_or_have_cells_of_several_lines() {
     let records = |text| Table::read(text).unwrap().records(&fields, 8);
     let wanted = [1f32, 10.0].map(f32::to_le_bytes).concat();
     assert_eq!(records("Element, m\r\n0, \"1.00\r\n010\"\r\n").unwrap(), wanted);
+    assert_eq!(number(DataFormat::new(crate::run::Notation::Unsigned, 2), "-4"), Some(0xfffc));
     assert_eq!(records("1,1e1").unwrap(), wanted);
     assert_eq!(records("1,2\n3,x").unwrap_err().0, "line 2: `x` is not a number of 32 bits");
 }
