@@ -387,7 +387,11 @@ class Resolver {
     /** Views that overlap share one copy. @type {[View, number][]} */
     const placed = [];
     /** @type {Map<unknown, [number, View][]>} */
-    const byBuffer = Map.groupBy(entries.filter((it) => it[1]), ([, view]) => view.buffer ?? view.data);
+    const byBuffer = new Map();
+    for (const it of entries.filter(([, view]) => view)) {
+      const key = it[1].buffer ?? it[1].data;
+      byBuffer.set(key, [...byBuffer.get(key) ?? [], it]);
+    }
     let end = words.length;
     for (const views of byBuffer.values()) {
       for (const [entry, view] of views.sort((a, b) => startOf(a[1]) - startOf(b[1]))) {

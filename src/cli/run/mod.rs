@@ -39,7 +39,7 @@ pub fn run(
     registers::warn_for_batch(&used.collect(), setup.flags());
     let paths: Vec<_> = arguments.files.iter().map(|path| path.as_path()).collect();
     let options = &setup.options(&paths)?;
-    let given = Given::new(arguments, &documents, entry)?;
+    let given = Given::new(arguments, &documents, entry, options)?;
     let shaders: Vec<_> = given.stages.iter().map(stages::Stage::shader).collect();
     let run = Run::new(&shaders, &given.inputs, options).map_err(|it| given.locate(&it))?;
     let prepared = (!matches!(arguments.engine, Some(Engine::Cpu))).then(|| run.translate());
@@ -47,7 +47,7 @@ pub fn run(
     let translations = prepared.as_ref().map_or(&[][..], |it| &it.translations);
 
     let mut record = Record::new(translations);
-    record.notes.clone_from(&run.setup.notes);
+    record.notes = [&given.notes[..], &run.setup.notes].concat();
     if let Some(path) = &arguments.save_inputs {
         record.notes.extend(given.save(path, &run)?);
     }
@@ -150,7 +150,8 @@ impl Runner<'_> {
                 self.record.notes.extend_from_slice(&results.outputs.notes);
                 self.remarks.reports.clone_from(&results.reports);
                 if let Some(folder) = &self.arguments.save {
-                    save::write(folder, &results.buffers, &results.counters)?;
+                    let notes = save::write(folder, &self.run, &results, &self.arguments.save_as)?;
+                    self.record.notes.extend(notes);
                 }
                 return Ok(Some(results));
             }
