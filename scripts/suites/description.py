@@ -144,6 +144,8 @@ def set_contents(buffer: Node, elements: list[bytes]) -> None:
 def pad_to_words(description: Node) -> None:
     """The manual asks a host for this. Expected buffers grow alike."""
     for buffer in description.get("Buffers") or []:
+        if "File" in buffer:
+            raise NotHosted("data from a file")
         if buffer["Format"].endswith(("8", "16")) and "OutputProps" not in buffer:
             set_contents(buffer, [it + bytes(-len(it) % 4) for it in contents(buffer)])
 

@@ -135,8 +135,8 @@ def hosted(
     name: str, host: Callable[[Session, Test, Node, Path], list[Path]], session: Session, test: Test
 ) -> Result:
     folder, inputs = session.folder("run", name, test.name), description.load(test.description)
-    description.pad_to_words(inputs)
     try:
+        description.pad_to_words(inputs)
         shaders = host(session, test, inputs, folder)
     except Untranslated as untranslated:
         return untranslated.result
