@@ -7,7 +7,7 @@ use super::sidebar::section;
 use crate::app::look::{Palette, right_aligned};
 use crate::app::model::{OpenFile, Overrides, Shader};
 use crate::dxil::{Register, Resource, ResourceId, ResourceKind, Resources};
-use crate::interface::{Binding, BindingKind, Contents, Source};
+use crate::interface::{Binding, BindingKind, Contents, Lookup, Slot, Source};
 use crate::profile::Format;
 
 /// Direct3D's largest constant buffer.
@@ -30,7 +30,10 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
             is_within.then_some(id)
         })
     };
-    for binding in bindings {
+    // An array's first slot stands for them all.
+    for binding in
+        bindings.iter().filter(|it| !matches!(it.lookup, Lookup::Slot { position: 1.., .. }))
+    {
         match binding.source {
             Source::Register(register) if let Some(id) = owner(register) => {
                 owned[id.index()].push(binding);
@@ -78,7 +81,13 @@ fn assumed_registers(resources: &Resources) -> Vec<(Register, ResourceId)> {
 }
 
 fn slot(binding: &Binding) -> RichText {
-    let text = format!("group {}, binding {}", binding.slot.group, binding.slot.binding);
+    let Slot { group, binding: number } = binding.slot;
+    let text = match binding.lookup {
+        Lookup::Slot { count: count @ 2.., .. } => {
+            format!("group {group}, {count} slots from {number}")
+        }
+        _ => format!("group {group}, binding {number}"),
+    };
     RichText::new(text).small().weak()
 }
 

@@ -251,7 +251,9 @@ fn panes(ui: &mut Ui, panes: &mut Panes) {
 
 fn approximations(ui: &mut Ui, allowed: &mut Allowed) {
     ui.weak("Results may then differ from Direct3D's.");
-    for code in Allowed::all().iter() {
+    let mut codes: Vec<_> = Allowed::all().iter().collect();
+    codes.sort_by_key(|code| code.name());
+    for code in codes {
         let mut is_allowed = allowed.contains(code);
         ui.checkbox(&mut is_allowed, code.name()).on_hover_text(code.meaning());
         allowed.set(code, is_allowed);

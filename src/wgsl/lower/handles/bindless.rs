@@ -88,18 +88,20 @@ pub fn resolve(
             };
             replaced.insert((function, handle), stand_in);
         }
-        let of_host =
-            (!computed.is_empty()).then(|| format!("{} that the host works out", computed.len()));
+        let of_host = match computed.len() {
+            0 => None,
+            1 => Some("a binding whose index the host works out".to_owned()),
+            count => Some(format!("{count} bindings whose indices the host works out")),
+        };
         let of_threads = chosen.map(|it| match module[it].lookup {
-            Lookup::Slot { count, .. } => format!("{count} slots for those that threads choose"),
-            _ => "a pool of those that threads choose".to_owned(),
+            Lookup::Slot { count, .. } => {
+                format!("{count} slots for the elements that threads choose")
+            }
+            _ => "a pool of the elements that threads choose".to_owned(),
         });
         let parts: Vec<_> = of_host.into_iter().chain(of_threads).collect();
-        let message = format!(
-            "the elements of `{}` are bound as {}",
-            module[id].name.escape_debug(),
-            parts.join(", and ")
-        );
+        let message =
+            format!("`{}` becomes {}", module[id].name.escape_debug(), parts.join(", and "));
         cx.findings.report(Code::Bindless, site_of(&module[id]), message);
     }
     replace(module, cx, &replaced, &slot_counts);
