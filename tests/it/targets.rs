@@ -111,6 +111,20 @@ fn fxc_is_named_only_where_it_is_sure_to_compile() {
     {
         check(name, Target::Hlsl, &["// dxc -T ", "!// fxc"]);
     }
+    check("porting/large-declared-array", Target::Hlsl, &["[] : register(", "!// fxc"]);
+}
+
+#[test]
+fn a_table_of_constants_is_a_list_in_hlsl() {
+    check("porting/long-table", Target::Hlsl, &["[4096] = { 1u, 4u, 5u, 8u, "]);
+}
+
+#[test]
+fn an_array_of_unknown_length_keeps_none() {
+    let shader = "porting/large-declared-array";
+    check(shader, Target::Spirv, &["OpCapability RuntimeDescriptorArray", "OpTypeRuntimeArray"]);
+    let msl = output(&fixture(&format!("{shader}.dxil")), Target::Msl);
+    assert!(msl.reason().unwrap().contains("--array-length"));
 }
 
 /// No compiler judges MSL, so its mends are read in the text.

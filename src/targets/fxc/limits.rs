@@ -14,6 +14,8 @@ use crate::targets::support;
 
 /// Of constant arrays, and of the variables of one thread.
 const MOST_REGISTERS: u64 = 4096;
+/// FXC can abort while it tries to unroll a deeper nest.
+const MOST_LOOP_DEPTH: usize = 2;
 
 /// For a module that needs nothing of Shader Model 6.
 pub fn is_sure_to_compile(module: &Module, signatures: &Signatures) -> bool {
@@ -22,6 +24,7 @@ pub fn is_sure_to_compile(module: &Module, signatures: &Signatures) -> bool {
     !support::needs(module, Capabilities::FLOAT64)
         && !has_barrier_in_flow(module)
         && !has_derivative_in_loop(module)
+        && blocks::functions(module).all(|it| loop_depth(&it.body) <= MOST_LOOP_DEPTH)
         && registers(module) <= MOST_REGISTERS
         && (entry.stage == ShaderStage::Compute || takes_signatures(signatures))
         && !races::may_race(module, entry)
@@ -61,6 +64,14 @@ fn has_derivative_in_loop(module: &Module) -> bool {
         };
         blocks::loop_bodies(&function.body).any(has_derivative)
     })
+}
+
+fn loop_depth(block: &Block) -> usize {
+    let depth = |statement| {
+        let inner = blocks::children(statement).into_iter().map(loop_depth).max();
+        inner.unwrap_or(0) + usize::from(matches!(statement, Statement::Loop { .. }))
+    };
+    block.iter().map(depth).max().unwrap_or(0)
 }
 
 fn registers(module: &Module) -> u64 {

@@ -5,6 +5,7 @@ use naga::valid::Capabilities;
 use naga::{AddressSpace, ArraySize, Handle, Module, ShaderStage, Type, TypeInner};
 
 use crate::dxil::SystemValue;
+use crate::interface::{Binding, Lookup};
 use crate::targets::{Input, Refusal, entry_point, fxc, support};
 
 const NARROW_TYPES: Capabilities = Capabilities::SHADER_FLOAT16.union(Capabilities::SHADER_INT16);
@@ -52,6 +53,7 @@ impl Command {
         });
         let model = match needed {
             Some((.., model)) => model,
+            None if input.interface.bindings.iter().any(is_beyond_fxc) => ShaderModel::V6_0,
             None if fxc::is_sure_to_compile(module, signatures) => ShaderModel::V5_1,
             None => ShaderModel::V6_0,
         };
@@ -73,6 +75,11 @@ impl Command {
         }
         text
     }
+}
+
+/// FXC takes an unbounded array only with a switch of its own, and can crash over a pool.
+fn is_beyond_fxc(binding: &Binding) -> bool {
+    matches!(binding.lookup, Lookup::Unsized { .. } | Lookup::Pool(_))
 }
 
 /// The translation keeps more there than the original: a mesh's outputs, and 16-bit values as words.

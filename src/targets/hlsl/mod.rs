@@ -8,6 +8,7 @@ mod images;
 mod literals;
 pub mod loop_exits;
 mod matrices;
+mod tables;
 
 use naga::back::hlsl::{self, BindTarget, ShaderModel};
 use naga::valid::Capabilities;
@@ -87,6 +88,7 @@ pub fn write(
     let name = name.map_err(|error| Refusal::by_back_end(Target::Hlsl, error))?.unwrap_or_default();
 
     let code = literals::add_suffixes(&repair::hlsl(&bitcasts::fill_stubs(&code)));
+    let code = tables::initialise_in_braces(&code);
     let code = code.replace(&format!("[{UNBOUNDED}] : register("), "[] : register(");
     let code = overrides::define_macros(&code, overrides, "GetRenderTargetSampleCount()");
     let code = bind_samplers_directly(&loop_exits::make_opaque(&code), &placed);
