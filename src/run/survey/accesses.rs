@@ -136,6 +136,15 @@ impl Recorder<'_> {
             _ if first == 0 => index,
             _ => return None,
         };
+        // Engines write -1 for no resource, and clamp that away.
+        let input = match self.code.call(input) {
+            Some((DxOp::IMax, &[value, least] | &[least, value]))
+                if self.code.constant(least) == Some(0) =>
+            {
+                value
+            }
+            _ => input,
+        };
         let InstKind::ExtractValue { aggregate, .. } = *self.code.kind(input)? else { return None };
         let is_load =
             matches!(self.code.call(aggregate)?.0, DxOp::CBufferLoadLegacy | DxOp::RawBufferLoad);
