@@ -4,6 +4,7 @@
 //! once (`code`), and `machine` runs it a wave at a time, in lock step, for one of the `stages`.
 
 mod code;
+mod invocation;
 mod machine;
 mod mask;
 mod math;
@@ -15,7 +16,6 @@ mod scalar;
 mod stages;
 mod trace;
 
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
@@ -25,6 +25,7 @@ use crate::dxil::{EntryPoint, Program, Stage};
 use crate::finding::{Code, InstructionId};
 use crate::run::{Outputs, Setup};
 
+pub use invocation::Invocation;
 pub use mask::Mask;
 pub use probe::{Probe, Tap};
 pub use records::{History, Inquiry, Place, Write};
@@ -74,36 +75,6 @@ impl Default for Settings {
             finds_races: true,
             deadline: None,
             cancel: None,
-        }
-    }
-}
-
-/// One run of a shader's entry point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Invocation {
-    /// By `SV_DispatchThreadID`.
-    Thread([u32; 3]),
-    Vertex(u32),
-    Pixel([u32; 2]),
-}
-
-impl Invocation {
-    /// Where a [`Probe`] keeps its value.
-    pub fn position(self) -> [u32; 3] {
-        match self {
-            Self::Thread(id) => id,
-            Self::Vertex(index) => [index, 0, 0],
-            Self::Pixel([x, y]) => [x, y, 0],
-        }
-    }
-}
-
-impl fmt::Display for Invocation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Thread([x, y, z]) => write!(f, "thread ({x}, {y}, {z})"),
-            Self::Vertex(index) => write!(f, "vertex {index}"),
-            Self::Pixel([x, y]) => write!(f, "pixel ({x}, {y})"),
         }
     }
 }
