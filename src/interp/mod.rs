@@ -9,6 +9,7 @@ mod machine;
 mod mask;
 mod math;
 mod probe;
+mod progress;
 mod records;
 mod report;
 mod resources;
@@ -28,6 +29,7 @@ use crate::run::{Outputs, Setup};
 pub use invocation::Invocation;
 pub use mask::Mask;
 pub use probe::{Probe, Tap};
+pub use progress::Progress;
 pub use records::{History, Inquiry, Place, Write};
 pub use report::{Flagged, Report};
 pub use scalar::{Kind, Scalar};
@@ -59,6 +61,7 @@ pub struct Settings {
     pub finds_races: bool,
     pub deadline: Option<Instant>,
     pub cancel: Option<Arc<AtomicBool>>,
+    pub progress: Option<Arc<Progress>>,
 }
 
 impl Settings {
@@ -75,6 +78,7 @@ impl Default for Settings {
             finds_races: true,
             deadline: None,
             cancel: None,
+            progress: None,
         }
     }
 }

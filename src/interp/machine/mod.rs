@@ -97,6 +97,10 @@ impl<'a> World<'a> {
         }
     }
 
+    pub fn show_progress(&self, done: usize, total: usize) {
+        self.settings.progress.iter().for_each(|it| it.set(done, total));
+    }
+
     /// `0..count`, or the other way round in a reversed run.
     pub fn in_order(&self, count: usize) -> impl Iterator<Item = usize> + use<> {
         let is_reversed = self.settings.reverse;

@@ -69,7 +69,8 @@ impl<'a> Runner<'a> {
         let threads = lane_order(size, volume(size) as usize, code.uses_quads);
         let extent = [0, 1, 2].map(|axis| size[axis].saturating_mul(groups[axis]));
         let mut waves = self.waves(code, threads.len(), extent)?;
-        for index in self.world.in_order(volume(groups) as usize) {
+        for (done, index) in self.world.in_order(volume(groups) as usize).enumerate() {
+            self.world.show_progress(done, volume(groups) as usize);
             let (group, wave_count) = (unflatten(index, groups), waves.len() as u32);
             let whole = Threads { size, group, lanes: &threads, wave: 0, wave_count };
             let outcome = self.run_group(code, &whole, &mut waves);
