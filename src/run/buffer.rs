@@ -155,14 +155,27 @@ impl Buffer {
 pub struct Extent {
     pub width: u32,
     pub height: u32,
-    /// Slices of a 3D texture, or layers of any other.
+    /// Slices of a 3D texture, or layers of any other. A multisampled texture has a slice for each
+    /// sample of each layer.
     pub depth: u32,
     pub mip_levels: u32,
+    pub samples: u32,
 }
 
 impl Extent {
     /// Direct3D's limit.
     pub const MAX_SIDE: u32 = 16384;
+    /// Those that have a standard pattern.
+    pub const SAMPLE_COUNTS: [u32; 5] = [1, 2, 4, 8, 16];
+
+    /// With one layer, level and sample.
+    pub const fn flat(width: u32, height: u32) -> Self {
+        Self { width, height, depth: 1, mip_levels: 1, samples: 1 }
+    }
+
+    pub fn layers(self) -> u32 {
+        self.depth / self.samples
+    }
 
     /// The size of each mip level. Only a volume's depth shrinks.
     pub fn levels(self, is_volume: bool) -> impl Iterator<Item = [u32; 3]> {

@@ -242,6 +242,9 @@ impl Description {
                 kind_name(kind, resource.class == ResourceClass::Uav)
             ));
         }
+        if self.buffers[buffer.0].extent.is_some_and(|it| it.samples > 1) {
+            return Some("`SampleCount`".into());
+        }
         match self.buffers[buffer.0].format {
             _ if !kind.is_typed() => None,
             DataFormat { notation: Notation::Hex, .. } => Some("a view of `Hex` data".into()),

@@ -169,9 +169,10 @@ impl Setup {
         let is_square = extent.width == extent.height;
         let (fits, need) = match shape.dimension {
             _ if shape.is_promoted && extent.height != 1 => (false, "a texture of Height 1"),
+            _ if extent.samples > 1 && !shape.is_multisampled => (false, "a texture of one sample"),
             Dimension::D3 => (view.is_volume(), "a 3D texture"),
             _ if view.is_volume() => (false, "a texture that is not 3D"),
-            Dimension::D2 => (extent.depth == 1, "a texture of Depth 1"),
+            Dimension::D2 => (extent.layers() == 1, "a texture of Depth 1"),
             Dimension::D2Array => (true, ""),
             Dimension::Cube => (is_square && extent.depth == 6, "a square texture of Depth 6"),
             Dimension::CubeArray => (

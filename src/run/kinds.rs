@@ -74,7 +74,7 @@ fn stands_for(described: ResourceKind, declared: ResourceKind) -> bool {
     use ResourceKind::*;
     match (described, declared) {
         (Texture2D | Texture2DArray, _) => declared.is_texture() && declared != Texture3D,
-        // A description has no samples, so it gives those as the buffer that holds them in WGSL.
+        // Samples may also be given as the buffer that holds them in WGSL.
         (TypedBuffer, TBuffer | Texture2DMs | Texture2DMsArray) => true,
         _ => described == declared,
     }

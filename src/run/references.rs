@@ -66,7 +66,8 @@ impl Buffer {
             Data::Texels(texels) => {
                 let wanted = self.extent.unwrap_or(texels.extent);
                 let mip_levels = wanted.mip_levels.min(texels.extent.mip_levels);
-                if wanted != (Extent { mip_levels, ..texels.extent }) {
+                let given = Extent { mip_levels, samples: wanted.samples, ..texels.extent };
+                if wanted != given && (Extent { depth: wanted.layers(), ..wanted }) != given {
                     return Err(error(format!(
                         "it holds {} with {} mip levels, which is not what OutputProps say",
                         texels.describe(),
@@ -74,7 +75,7 @@ impl Buffer {
                     )));
                 }
                 let channels = self.element_size() / u32::from(self.format.bytes);
-                texels.convert(self.format, channels, mip_levels).map(Bytes)
+                texels.fill(wanted, self.format, channels).map(Bytes)
             }
             other => Err(error(format!(
                 "it holds {}, and a description refers to images and raw bytes only",

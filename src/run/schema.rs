@@ -202,7 +202,7 @@ impl Schema {
 
     /// Such as `[12]`, or for a texel `(3, 4)`.
     pub fn record_name(&self, index: usize) -> String {
-        let Some(Extent { width, height, depth, .. }) = self.extent else {
+        let Some(Extent { width, height, depth, samples, .. }) = self.extent else {
             return format!("[{index}]");
         };
         let (width, height) = (width as usize, height as usize);
@@ -210,6 +210,10 @@ impl Schema {
         match depth as usize {
             depth if z >= depth => format!("[{index}]"),
             1 => format!("({x}, {y})"),
+            _ if depth == samples => format!("({x}, {y}) sample {z}"),
+            _ if samples > 1 => {
+                format!("({x}, {y}, {}) sample {}", z / samples as usize, z % samples as usize)
+            }
             _ => format!("({x}, {y}, {z})"),
         }
     }

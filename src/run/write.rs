@@ -251,8 +251,9 @@ fn buffer(it: &Buffer, constants: Option<&Schema>, files: &[String]) -> String {
     keys.extend(it.stride.map(|stride| format!("Stride: {stride}")));
     keys.extend((it.data.len() > 1).then(|| format!("ArraySize: {}", it.data.len())));
     keys.extend(it.extent.map(|it| {
-        let (width, height, depth, levels) = (it.width, it.height, it.depth, it.mip_levels);
-        format!("OutputProps: {{ Width: {width}, Height: {height}, Depth: {depth}, MipLevels: {levels} }}")
+        let (width, height, depth, levels) = (it.width, it.height, it.layers(), it.mip_levels);
+        let samples = if it.samples > 1 { format!(", SampleCount: {}", it.samples) } else { String::new() };
+        format!("OutputProps: {{ Width: {width}, Height: {height}, Depth: {depth}, MipLevels: {levels}{samples} }}")
     }));
     match (it.fill().filter(|_| constants.is_none()), &it.data[..]) {
         _ if files.len() == 1 => keys.push(format!("File: {}", files.concat())),

@@ -217,3 +217,33 @@ fn a_file_that_is_damaged_mismatched_or_outsized_is_refused_with_its_cause() {
         folder.run(line).exits(2).says(cause);
     }
 }
+
+#[test]
+fn each_sample_has_its_own_value_on_each_engine() {
+    let folder = Folder::new();
+    let texels = folder.frame([2, 8]);
+    let red = |at: usize| f32::from_le_bytes(texels[16 * at..][..4].try_into().unwrap());
+    let mut array = folder.read("frame.dds");
+    for (offset, value) in [(12, 2u32), (140, 4)] {
+        array[offset..offset + 4].copy_from_slice(&value.to_le_bytes());
+    }
+    folder.write("array.dds", array);
+    let mut generated = Vec::new();
+    for engine in ENGINES {
+        let reds = |options: &str| {
+            folder.run(&format!("resolve.dxil --engine {engine} {options}")).exits(0);
+            folder.floats("reds")[..4].to_vec()
+        };
+        generated.push(reds("--save-inputs inputs.yaml"));
+        assert_eq!(reds("--inputs inputs.yaml"), generated[0], "{engine}");
+        assert_eq!(reds("--bind frame=array.dds"), [0, 4, 8, 12].map(red), "{engine}");
+        assert_eq!(reds("--bind frame=frame.dds"), [red(0); 4], "{engine}");
+    }
+    assert!(generated[0].windows(2).all(|it| it[0] != it[1]), "{generated:?}");
+
+    folder.frame([64, 32]);
+    folder.run("resolve.dxil --bind frame=frame.dds --save-inputs large.yaml").exits(0);
+    assert!(String::from_utf8(folder.read("large.yaml")).unwrap().contains("frame.dds"));
+    folder.run("resolve.dxil --inputs large.yaml").exits(0);
+    assert_eq!(folder.floats("reds")[..4], [red(0); 4]);
+}

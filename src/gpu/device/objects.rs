@@ -100,7 +100,14 @@ impl Device {
             TextureUsage::RenderAttachment => TextureUsages::RENDER_ATTACHMENT,
         });
         let (usage, format) = (usage.collect(), any_texture_format(it.format)?);
-        if !features_of(&self.adapter, format).allowed_usages.contains(usage) {
+        let features = features_of(&self.adapter, format);
+        if !features.flags.sample_count_supported(it.sample_count) {
+            let (format, name, count) = (it.format.name(), &it.label, it.sample_count);
+            return Err(Failure::unsupported(format!(
+                "the adapter has no {format} textures of {count} samples, such as {name}"
+            )));
+        }
+        if !features.allowed_usages.contains(usage) {
             let (format, name) = (it.format.name(), &it.label);
             return Err(Failure::unsupported(format!(
                 "the adapter cannot use a {format} texture as {name} is used"

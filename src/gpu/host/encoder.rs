@@ -7,7 +7,7 @@ use crate::gpu::{Adapter, Failure};
 use crate::interface::Dimension;
 use crate::run::{Bytes, Extent};
 
-pub const ONE_TEXEL: Extent = Extent { width: 1, height: 1, depth: 1, mip_levels: 1 };
+pub const ONE_TEXEL: Extent = Extent::flat(1, 1);
 
 pub struct Encoder<'a> {
     pub adapter: &'a Adapter,
@@ -59,7 +59,7 @@ impl<'a> Encoder<'a> {
         usage: impl IntoIterator<Item = TextureUsage>,
     ) -> Result<TextureIndex, Failure> {
         let &Image { name, format, extent, is_volume, sample_count } = image;
-        let Extent { width, height, depth, mip_levels } = extent;
+        let Extent { width, height, depth, mip_levels, .. } = extent;
         if let TextureFormat::Colour(format) = format {
             self.adapter.check_format(format)?;
         }

@@ -4,8 +4,8 @@ use super::encoder::{Encoder, Image};
 use crate::gpu::Failure;
 use crate::gpu::submission::*;
 use crate::interface::{Dimension, PipelineStage};
-use crate::profile::Format;
-use crate::run::{Bytes, Comparison};
+use crate::profile::{Encoding, Format};
+use crate::run::{Bytes, Comparison, Extent};
 
 /// WebGPU's alignment for the rows that a texture is copied to.
 const ROW_ALIGNMENT: u32 = 256;
@@ -13,11 +13,22 @@ const ROW_ALIGNMENT: u32 = 256;
 /// Draws a level of a float texture as depth, since nothing can be copied into a depth texture.
 const DEPTH_FROM_FLOATS: &str = "
 @group(0) @binding(0) var floats: texture_2d<f32>;
-@vertex fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4f(f32(index & 1) * 4 - 1, f32(index & 2) * 2 - 1, 0, 1);
-}
 @fragment fn copy(@builtin(position) position: vec4f) -> @builtin(frag_depth) f32 {
     return textureLoad(floats, vec2u(position.xy), 0).x;
+}";
+
+const SAMPLES_FROM_LAYERS: &str = "
+@group(0) @binding(0) var layers: texture_2d_array<Scalar>;
+@fragment fn copy(
+    @builtin(position) position: vec4f,
+    @builtin(sample_index) index: u32,
+) -> @location(0) vec4<Scalar> {
+    return textureLoad(layers, vec2u(position.xy), index, 0);
+}";
+
+const COVER: &str = "
+@vertex fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(f32(index & 1) * 4 - 1, f32(index & 2) * 2 - 1, 0, 1);
 }";
 
 /// Where the first mip level of a texture ends up.
@@ -40,6 +51,9 @@ impl Encoder<'_> {
         image: &Image,
         mut bytes: &[u8],
     ) -> Result<TextureIndex, Failure> {
+        if image.extent.samples > 1 {
+            return self.upload_samples(image, bytes);
+        }
         if image.format == TextureFormat::Depth {
             return self.upload_depth(image, bytes);
         }
@@ -60,7 +74,8 @@ impl Encoder<'_> {
         let floats = self.upload_texture(&floats, bytes)?;
         self.add_usage(floats, &[TextureUsage::TextureBinding]);
         let depths = self.texture(image, [TextureUsage::RenderAttachment])?;
-        let pipeline = self.depth_pipeline();
+        let source = (TextureSampleType::UnfilterableFloat, Dimension::D2);
+        let pipeline = self.copying_pipeline(DEPTH_FROM_FLOATS, source, None, 1);
         for base_array_layer in 0..image.extent.depth {
             for base_mip_level in 0..image.extent.mip_levels {
                 let slice = |texture: TextureIndex| TextureView {
@@ -81,32 +96,68 @@ impl Encoder<'_> {
         Ok(depths)
     }
 
-    fn depth_pipeline(&mut self) -> PipelineIndex {
+    /// Nothing can be copied into a multisampled texture either, so each sample is drawn from a layer.
+    fn upload_samples(&mut self, image: &Image, bytes: &[u8]) -> Result<TextureIndex, Failure> {
+        let (TextureFormat::Colour(format), sample_count) = (image.format, image.extent.samples)
+        else {
+            return Err(Failure::unsupported(format!("{} is multisampled depth", image.name)));
+        };
+        let layers = Image { extent: Extent { samples: 1, ..image.extent }, ..*image };
+        let layers = self.upload_texture(&layers, bytes)?;
+        self.add_usage(layers, &[TextureUsage::TextureBinding]);
+        let extent = Extent::flat(image.extent.width, image.extent.height);
+        let target = Image { extent, sample_count, ..*image };
+        let target = self.texture(&target, [TextureUsage::RenderAttachment])?;
+        let (scalar, sample_type) = match format.encoding() {
+            Encoding::Uint => ("u32", TextureSampleType::Uint),
+            Encoding::Sint => ("i32", TextureSampleType::Sint),
+            _ => ("f32", TextureSampleType::UnfilterableFloat),
+        };
+        let code = format!("alias Scalar = {scalar};{SAMPLES_FROM_LAYERS}");
+        let source = (sample_type, Dimension::D2Array);
+        let pipeline = self.copying_pipeline(&code, source, Some(format), sample_count);
+        self.submission.passes.push(Pass {
+            pipeline,
+            groups: vec![vec![vec![Resource::View(layers.view(Dimension::D2Array))]]],
+            colours: vec![Some(target.view(Dimension::D2))],
+            depth: None,
+            work: Work::Draw { vertices: None, count: 3 },
+        });
+        Ok(target)
+    }
+
+    /// Runs the `copy` of this code over a whole target: of this format, or else of depths.
+    fn copying_pipeline(
+        &mut self,
+        code: &str,
+        (sample_type, view_dimension): (TextureSampleType, Dimension),
+        format: Option<Format>,
+        sample_count: u32,
+    ) -> PipelineIndex {
         let module = |entry: &str| Module {
-            code: DEPTH_FROM_FLOATS.into(),
+            code: format!("{code}{COVER}"),
             entry_point: entry.into(),
             is_made_up: true,
         };
-        let floats = LayoutEntry {
-            label: "floats".into(),
+        let source = LayoutEntry {
+            label: "source".into(),
             binding: 0,
             visibility: vec![PipelineStage::Fragment],
             count: None,
-            layout: BindingLayout::Texture {
-                sample_type: TextureSampleType::UnfilterableFloat,
-                view_dimension: Dimension::D2,
-                multisampled: false,
-            },
+            layout: BindingLayout::Texture { sample_type, view_dimension, multisampled: false },
         };
         let state = RenderState {
             geometry: Geometry::Vertex { module: module("cover"), buffer: None },
             topology: Topology::Triangles,
             fragment: Some(module("copy")),
-            targets: Vec::new(),
-            depth_compare: Some(Comparison::Always),
-            sample_count: 1,
+            targets: format
+                .iter()
+                .map(|&format| Some(Target { format, has_two_sources: false }))
+                .collect(),
+            depth_compare: format.is_none().then_some(Comparison::Always),
+            sample_count,
         };
-        self.pipeline(vec![vec![floats]], PipelineKind::Render(Box::new(state)))
+        self.pipeline(vec![vec![source]], PipelineKind::Render(Box::new(state)))
     }
 
     pub fn download(&mut self, texture: TextureIndex) -> Result<Download, Failure> {

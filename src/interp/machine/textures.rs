@@ -23,11 +23,14 @@ impl Machine<'_, '_> {
                 let dimensions = self.dimensions(bound, shape, self.word(op, 1, lane));
                 self.put_words(op, lane, &dimensions);
             }
-            D::Texture2DMSGetSamplePosition => self.put_words(op, lane, &[0, 0]),
+            D::Texture2DMSGetSamplePosition => {
+                let (image, index) = (self.world.resources.image(bound), self.word(op, 1, lane));
+                let position = image.map_or([0; 2], |it| it.sample_position(index));
+                self.put_words(op, lane, &position.map(|it| (f32::from(it) / 16.0).to_bits()));
+            }
             D::BufferLoad | D::TextureLoad => {
                 let (mut texel, mut level) = (self.texel(op, 1, lane, shape), 0);
                 if dx == D::TextureLoad {
-                    // A texture has one sample, so a later one is out of bounds as a level would be.
                     (texel, level) = (self.texel(op, 2, lane, shape), self.word(op, 1, lane));
                     for (axis, at) in
                         texel.iter_mut().enumerate().take(Topology::of(shape.kind).axes)
@@ -94,7 +97,7 @@ impl Machine<'_, '_> {
         level: u32,
     ) -> Option<u64> {
         let image = self.world.resources.image(bound)?;
-        let (start, size) = (image.start_of(texel, level), image.size(level));
+        let (start, size) = (image.start_of_either(texel, level), image.size_of_either(level));
         if start.is_none() {
             let ([x, y, z], source) = (texel.map(u32::cast_signed), bound.handle.source);
             self.out_of_bounds(op, lane, || match size {
@@ -115,7 +118,10 @@ impl Machine<'_, '_> {
 
     fn dimensions(&self, bound: Bound, shape: ResourceShape, level: u32) -> [u32; 4] {
         let Some(image) = self.world.resources.image(bound) else { return [0; 4] };
-        let ([width, height, depth], levels) = (image.size(level), image.level_count());
+        let ([width, height, depth], levels) = match shape.kind.is_multisampled() {
+            true => (image.size_of_either(0), image.samples),
+            false => (image.size(level), image.level_count()),
+        };
         match shape.kind {
             ResourceKind::Texture1DArray => [width, depth, 0, levels],
             ResourceKind::TextureCubeArray => [width, height, depth / 6, levels],

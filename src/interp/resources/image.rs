@@ -34,6 +34,8 @@ impl Topology {
 pub struct Image {
     pub format: Format,
     pub topology: Topology,
+    /// Each is a slice of its own, after the earlier ones of its layer.
+    pub samples: u32,
     texel_bytes: u64,
     /// The size of each mip level, with how many texels come before it.
     levels: Vec<([u32; 3], u64)>,
@@ -53,6 +55,7 @@ impl Image {
             let is_cubes = extent.width == extent.height && extent.depth.is_multiple_of(6);
             let fits = view.is_volume() == (topology.axes == 3)
                 && (is_cubes || !topology.is_cube)
+                && (extent.samples == 1 || shape.kind.is_multisampled())
                 && format.bytes() == buffer.element_size();
             (format, fits.then(|| extent.levels(view.is_volume()).collect())?)
         };
@@ -63,6 +66,7 @@ impl Image {
         Some(Self {
             format,
             topology,
+            samples: buffer.extent.filter(|_| view.is_texture()).map_or(1, |it| it.samples),
             texel_bytes: format.bytes().into(),
             levels: levels.collect(),
         })
@@ -85,12 +89,47 @@ impl Image {
             .then(|| (before + row * u64::from(width) + u64::from(x)) * self.texel_bytes)
     }
 
+    /// As `start_of`, where `index` is the sample if there are several, and else the level.
+    pub fn start_of_either(&self, [x, y, z]: [u32; 3], index: u32) -> Option<u64> {
+        match self.samples {
+            1 => self.start_of([x, y, z], index),
+            count if index < count => {
+                self.start_of([x, y, z.saturating_mul(count).saturating_add(index)], 0)
+            }
+            _ => None,
+        }
+    }
+
+    /// Of that sample or level, with its depth in layers.
+    pub fn size_of_either(&self, index: u32) -> [u32; 3] {
+        let [width, height, depth] = self.size(if index < self.samples { 0 } else { index });
+        [width, height, depth / self.samples]
+    }
+
+    /// In sixteenths of a pixel from its centre, by Direct3D's standard patterns.
+    pub fn sample_position(&self, index: u32) -> [i8; 2] {
+        #[rustfmt::skip]
+        let pattern: &[[i8; 2]] = match self.samples {
+            2 => &[[4, 4], [-4, -4]],
+            4 => &[[-2, -6], [6, -2], [-6, 2], [2, 6]],
+            8 => &[[1, -3], [-1, 3], [5, 1], [-3, -5], [-5, 5], [-7, -1], [3, 7], [7, -7]],
+            16 => &[
+                [1, 1], [-1, -3], [-3, 2], [4, -1], [-5, -2], [2, 5], [5, 3], [3, -5],
+                [-2, 6], [0, -7], [-4, -6], [-6, 4], [-8, 0], [7, -4], [6, 7], [-7, -8],
+            ],
+            _ => &[],
+        };
+        pattern.get(index as usize).copied().unwrap_or_default()
+    }
+
     /// The coordinates of the texel at a byte of the first level.
     pub fn texel_name(&self, byte: u64) -> String {
         let [width, height, depth] = self.size(0).map(|it| u64::from(it.max(1)));
         let index = byte / self.texel_bytes;
         let (x, y, z) = (index % width, index / width % height, index / width / height);
+        let samples = u64::from(self.samples);
         match (height, depth) {
+            _ if samples > 1 => format!("({x}, {y}, {}) sample {}", z / samples, z % samples),
             (1, 1) => x.to_string(),
             (_, 1) => format!("({x}, {y})"),
             _ => format!("({x}, {y}, {z})"),

@@ -36,12 +36,28 @@ fn from_texels(old: &Buffer, schema: &Schema, texels: &Texels) -> Result<Buffer>
         Some(declared) => declared,
         None => own,
     };
-    let mip_levels = if schema.is_output() { 1 } else { texels.extent.mip_levels };
-    let extent = Some(Extent { mip_levels, ..texels.extent });
-    let bytes = texels.convert(format, channels, mip_levels)?;
+    let extent = extent_for(schema, texels.extent);
+    let (bytes, extent) = (texels.fill(extent, format, channels)?, Some(extent));
     let stride = old.stride.filter(|_| own == (format, channels));
     let channels = if stride.is_some() { old.channels } else { channels };
     Ok(Buffer { format, channels, stride, extent, ..old.holding(bytes) })
+}
+
+/// The images of an array are the samples of a multisampled texture, where their count allows.
+fn extent_for(schema: &Schema, given: Extent) -> Extent {
+    let first = Extent { mip_levels: 1, ..given };
+    let samples = schema.extent.map_or(1, |it| it.samples);
+    match schema.kind {
+        Some(ResourceKind::Texture2DMs) if given.depth > 1 => {
+            Extent { samples: given.depth, ..first }
+        }
+        Some(kind) if kind.is_multisampled() => match given.depth.is_multiple_of(samples) {
+            true => Extent { samples, ..first },
+            false => Extent { samples, depth: given.depth * samples, ..first },
+        },
+        _ if schema.is_output() => first,
+        _ => given,
+    }
 }
 
 fn fits(texels: &Texels, kind: ResourceKind) -> bool {
@@ -52,7 +68,8 @@ fn fits(texels: &Texels, kind: ResourceKind) -> bool {
         _ if texels.shape == Shape::Volume && depth > 1 => false,
         Texture1D => height == 1 && depth == 1,
         Texture1DArray => height == 1,
-        Texture2D | Texture2DMs => depth == 1,
+        Texture2D => depth == 1,
+        Texture2DMs => Extent::SAMPLE_COUNTS.contains(&depth),
         TextureCube => width == height && depth == 6,
         TextureCubeArray => width == height && depth.is_multiple_of(6),
         _ => true,
@@ -61,7 +78,7 @@ fn fits(texels: &Texels, kind: ResourceKind) -> bool {
 
 /// Raw bytes have no shape of their own, so they are all the levels of this one, or its first.
 fn from_bytes(old: &Buffer, schema: &Schema, bytes: &[u8]) -> Result<Buffer> {
-    let all = old.extent.unwrap_or(Extent { width: 1, height: 1, depth: 1, mip_levels: 1 });
+    let all = old.extent.unwrap_or(Extent::flat(1, 1));
     let first = Extent { mip_levels: 1, ..all };
     let size = |it: Extent| it.texel_count(schema.is_volume) * u64::from(old.element_size());
     match [all, first].into_iter().find(|&it| size(it) == bytes.len() as u64) {

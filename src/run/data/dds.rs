@@ -32,7 +32,8 @@ pub fn read(file: &[u8]) -> Result<Texels> {
     };
     let (shape, depth) = layout(&header, more.as_ref())?;
     let mip_levels = header.mip_map_count.unwrap_or(1).max(1);
-    let extent = Extent { width: header.width, height: header.height, depth, mip_levels };
+    let extent =
+        Extent { width: header.width, height: header.height, depth, mip_levels, samples: 1 };
     let format = storage.unpacked();
     let size = extent.checked_size(shape, format)?;
 

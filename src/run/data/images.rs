@@ -15,10 +15,6 @@ use crate::run::{Extent, texel};
 
 const CHANNELS: [&str; 4] = ["R", "G", "B", "A"];
 
-fn flat(width: u32, height: u32) -> Extent {
-    Extent { width, height, depth: 1, mip_levels: 1 }
-}
-
 fn plain(format: Format, extent: Extent, bytes: Vec<u8>) -> Texels {
     Texels { format, meaning: Meaning::Plain, shape: Shape::Layers, extent, bytes }
 }
@@ -45,7 +41,7 @@ pub fn read(file: &[u8], kind: ImageFormat) -> Result<Texels> {
         2 => Format::Rgba16Unorm,
         _ => Format::Rgba32Float,
     };
-    let extent = flat(width, height);
+    let extent = Extent::flat(width, height);
     extent.checked_size(Shape::Layers, format)?;
     let image = DynamicImage::from_decoder(decoder).map_err(failed)?;
     let bytes = match format {
@@ -67,7 +63,8 @@ pub fn read_exr(file: &[u8]) -> Result<Texels> {
     let side = |it: usize| u32::try_from(it).unwrap_or(u32::MAX);
     for header in MetaData::read_from_buffered(file, false).map_err(damaged("EXR"))?.headers {
         let size = header.layer_size;
-        flat(side(size.0), side(size.1)).checked_size(Shape::Layers, Format::Rgba32Float)?;
+        Extent::flat(side(size.0), side(size.1))
+            .checked_size(Shape::Layers, Format::Rgba32Float)?;
         check_size(size.area() as u64 * header.channels.bytes_per_pixel as u64)?;
     }
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
@@ -111,7 +108,7 @@ pub fn read_exr(file: &[u8]) -> Result<Texels> {
             }
         }
     }
-    Ok(plain(format, flat(side(layer.size.0), side(layer.size.1)), bytes))
+    Ok(plain(format, Extent::flat(side(layer.size.0), side(layer.size.1)), bytes))
 }
 
 /// The first mip level, with its layers one below the other.

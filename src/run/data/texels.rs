@@ -38,7 +38,7 @@ pub struct Texels {
 impl Extent {
     /// The bytes of such a texture, if Direct3D could make it and it is not too large.
     pub(super) fn checked_size(self, shape: Shape, format: Format) -> Result<usize> {
-        let Self { width, height, depth, mip_levels } = self;
+        let Self { width, height, depth, mip_levels, .. } = self;
         if [width, height, depth].iter().any(|side| !(1..=Self::MAX_SIDE).contains(side)) {
             return Err(error(format!(
                 "it is {width}×{height}×{depth}, and a texture's sides are from 1 to {}",
@@ -77,6 +77,19 @@ impl Texels {
             (_, Encoding::Float, [16 | 11, ..]) => DataFormat::new(Notation::Float, 2),
             _ => DataFormat::FLOAT,
         }
+    }
+
+    /// As a texture of this extent holds them. In a multisampled one, an image that has only the
+    /// layers gives its texels to every sample.
+    pub fn fill(&self, extent: Extent, format: DataFormat, channels: u32) -> Result<Vec<u8>> {
+        let bytes = self.convert(format, channels, extent.mip_levels)?;
+        if extent.depth == self.extent.depth {
+            return Ok(bytes);
+        }
+        let samples = extent.samples as usize;
+        check_size(bytes.len() as u64 * samples as u64)?;
+        let layers = bytes.chunks(bytes.len() / self.extent.depth as usize);
+        Ok(layers.flat_map(|layer| vec![layer; samples]).collect::<Vec<_>>().concat())
     }
 
     /// The first `levels` mip levels, as a buffer of this format holds them.

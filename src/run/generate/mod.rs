@@ -235,7 +235,7 @@ impl Description {
         use SystemValue::{Depth, DepthGreaterEqual, DepthLessEqual};
         let mut add = |name: String, format: DataFormat, channels: u32, value: f64| {
             let number = &format.bits_of(value).to_le_bytes()[..4];
-            let extent = Some(Extent { width: side, height, depth: 1, mip_levels: 1 });
+            let extent = Some(Extent::flat(side, height));
             let blank = unnamed(format, number.repeat((side * height * channels) as usize));
             self.add(Buffer { name, channels, extent, ..blank })
         };

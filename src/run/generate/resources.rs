@@ -15,6 +15,8 @@ const MAX_BUFFER_BYTES: u32 = 256 << 10;
 const FRAME_ELEMENTS: u32 = 512 * 512;
 const MAX_FRAME_BYTES: u32 = 128 << 20;
 const LAYERS: u32 = 4;
+/// The only count above 1 that WebGPU promises.
+const SAMPLES: u32 = 4;
 /// What a shader finds in a resource that it only writes, so that any write shows.
 const UNWRITTEN_BYTE: u8 = 0xcd;
 const UNWRITTEN_FLOAT: f64 = 0.125;
@@ -50,7 +52,7 @@ impl Contents<'_> {
                 return None;
             }
             kind => {
-                // A description has no samples.
+                // In a description, the extent says that there are samples.
                 let kind = match kind {
                     Texture2DMs => Texture2D,
                     Texture2DMsArray => Texture2DArray,
@@ -133,10 +135,12 @@ impl Contents<'_> {
             _ => [side, height, 1],
         };
         let has_mips = it.shape.class == ResourceClass::Srv && !it.shape.kind.is_multisampled();
+        let samples = if it.shape.kind.is_multisampled() { SAMPLES } else { 1 };
         Extent {
             width,
             height,
-            depth,
+            depth: depth * samples,
+            samples,
             mip_levels: if has_mips { width.max(height).ilog2() + 1 } else { 1 },
         }
     }
@@ -165,7 +169,7 @@ impl Contents<'_> {
             Number { format: if is_float { DataFormat::FLOAT } else { format }, role }
         };
         let numbers: Vec<_> = (0..channels).map(number).collect();
-        let line = Extent { width: self.elements, height: 1, depth: 1, mip_levels: 1 };
+        let line = Extent::flat(self.elements, 1);
         let is_named = |word: &str| {
             it.name.as_deref().is_some_and(|name| words(name).iter().any(|it| it == word))
         };

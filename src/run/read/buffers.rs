@@ -219,10 +219,16 @@ fn values(node: Node, format: DataFormat) -> Result<Bytes> {
 }
 
 fn extent(node: Node) -> Result<Extent> {
-    let fields = node.fields("Width Height Depth MipLevels")?;
+    let fields = node.fields("Width Height Depth MipLevels SampleCount")?;
     let size = |key| fields.required(key)?.integer(1, Extent::MAX_SIDE);
     let (width, height, depth) = (size("Width")?, size("Height")?, size("Depth")?);
     let max_levels = width.max(height).max(depth).ilog2() + 1;
     let mip_levels = fields.optional("MipLevels", |it| it.integer(1, max_levels))?.unwrap_or(1);
-    Ok(Extent { width, height, depth, mip_levels })
+    let count = |text: &str| text.parse().ok().filter(|it| Extent::SAMPLE_COUNTS.contains(it));
+    let samples = fields.optional("SampleCount", |it| it.parsed("1, 2, 4, 8 or 16", count))?;
+    let samples = samples.unwrap_or(1);
+    if samples > 1 && mip_levels > 1 {
+        return Err(node.line.error("a multisampled texture has one mip level"));
+    }
+    Ok(Extent { width, height, depth: depth * samples, mip_levels, samples })
 }

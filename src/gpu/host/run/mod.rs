@@ -8,6 +8,7 @@ mod pools;
 mod rays;
 mod resources;
 mod sampler;
+mod samples;
 
 use resources::Resources;
 

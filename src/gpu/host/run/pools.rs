@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::samples;
 use crate::gpu::Failure;
 use crate::interface::{
     Binding, BindingKind, Contents, Lookup, POOL_HEADER_WORDS, TEXTURE_HEADER_BYTES,
@@ -106,11 +107,15 @@ impl Pool {
             } else {
                 0
             };
-            let now = Bytes(now[start..].to_vec());
+            let texels = |bytes: &[u8]| match start {
+                0 => bytes.to_vec(),
+                _ => samples::apart(&setup.buffers[described.buffer.0], &bytes[start..]),
+            };
+            let now = Bytes(texels(now));
             match outputs.views.iter_mut().find(|it| it.0 == *view) {
                 None => outputs.views.push((*view, now)),
                 Some(_) if !is_changed => {}
-                Some((_, own)) if own.0 == before[start..] => *own = now,
+                Some((_, own)) if own.0 == texels(before) => *own = now,
                 Some(_) => {
                     let name = &setup.buffers[described.buffer.0].name;
                     return Err(Failure::unsupported(format!(

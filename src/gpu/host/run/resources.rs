@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::pools::Pool;
-use super::{Job, sampler};
+use super::{Job, sampler, samples};
 use crate::gpu::Failure;
 use crate::gpu::host::encoder::{Bindings, Encoder, Image};
 use crate::gpu::host::layout::{Entry, Layout, storage_usage};
@@ -167,8 +167,11 @@ impl<'a> Resources<'a> {
             let start = if role == Role::WritableTexels { TEXTURE_HEADER_BYTES } else { 0 };
             let bytes = readback.bytes(buffer).get(start as usize..size).unwrap_or_default();
             match role {
-                Role::Writable | Role::WritableTexels => {
-                    outputs.views.push((id, Bytes(bytes.to_vec())));
+                Role::Writable => outputs.views.push((id, Bytes(bytes.to_vec()))),
+                Role::WritableTexels => {
+                    let buffer =
+                        job.setup.buffer_view(id).map(|it| &job.setup.buffers[it.buffer.0]);
+                    outputs.views.extend(buffer.map(|it| (id, Bytes(samples::apart(it, bytes)))));
                 }
                 Role::Counter => {
                     outputs.counters.extend(readback.words(buffer).first().map(|&it| (id, it)));
@@ -357,11 +360,10 @@ impl<'a> Copies<'a> {
     ) -> Option<Vec<u8>> {
         let is_wanted =
             matches!(binding.kind, BindingKind::Storage { contents: Contents::Texture { .. }, .. });
-        let extent = self.job.setup.buffers[view.buffer.0]
-            .extent
-            .filter(|_| is_wanted && view.is_texture())?;
-        let header = [extent.width, extent.height, extent.depth, 1].map(u32::to_le_bytes);
-        Some([header.as_flattened(), self.bytes(id, view)].concat())
+        let buffer = &self.job.setup.buffers[view.buffer.0];
+        let extent = buffer.extent.filter(|_| is_wanted && view.is_texture())?;
+        let header = bytes_of(&[extent.width, extent.height, extent.layers(), extent.samples]);
+        Some([header, samples::together(buffer, self.bytes(id, view))].concat())
     }
 
     fn sampled_format(
@@ -389,9 +391,10 @@ impl<'a> Copies<'a> {
         shape: TextureShape,
     ) -> Result<TextureIndex, Failure> {
         let buffer = &self.job.setup.buffers[view.buffer.0];
-        let extent = buffer.extent.filter(|_| !shape.is_multisampled).ok_or_else(|| {
+        let extent = buffer.extent.filter(|it| shape.is_multisampled == (it.samples > 1));
+        let extent = extent.ok_or_else(|| {
             Failure::unsupported(format!(
-                "{} is multisampled, and a description has no samples",
+                "{} is multisampled, for which WebGPU needs a `SampleCount` above 1",
                 buffer.name
             ))
         })?;
