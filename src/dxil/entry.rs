@@ -122,6 +122,13 @@ pub struct MeshState {
     pub topology: MeshTopology,
 }
 
+impl MeshTopology {
+    /// The vertices of one primitive.
+    pub fn corners(self) -> u32 {
+        if self == Self::Line { 2 } else { 3 }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NodeState {
     pub launch: NodeLaunch,

@@ -89,6 +89,22 @@ impl Stages {
         self.entries.iter().find(|entry| entry.stage == stage)
     }
 
+    /// Fails if the pixel shader reads what the `vertices` lack.
+    pub fn check_pixel_inputs(&self, vertices: &Table) -> Result<(), Fault> {
+        match vertices.first_missing(self.pixel_inputs()) {
+            None => Ok(()),
+            Some(name) if self.entries.len() == 1 => {
+                Err(fetch::missing_attribute(Stage::Pixel, &name))
+            }
+            Some(name) => {
+                let message = format!(
+                    "the pixel shader takes {name}, which the stage before it does not write"
+                );
+                Err(Fault::invalid(Stage::Pixel, message))
+            }
+        }
+    }
+
     /// The pixel shader's inputs that only the stage before it can supply.
     fn pixel_inputs(&self) -> impl Iterator<Item = &SignatureElement> {
         let inputs = self.get(Stage::Pixel).into_iter().flat_map(|it| &it.signatures.input);
@@ -126,17 +142,8 @@ pub fn assemble<E: Engine>(
     if let Some(geometry) = stages.get(Stage::Geometry) {
         mesh = expand(engine, geometry, &mesh)?;
     }
-    match mesh.vertices.first_missing(stages.pixel_inputs()) {
-        None => Ok(mesh),
-        Some(name) if stages.entries.len() == 1 => {
-            Err(fetch::missing_attribute(Stage::Pixel, &name).into())
-        }
-        Some(name) => {
-            let message =
-                format!("the pixel shader takes {name}, which the stage before it does not write");
-            Err(Fault::invalid(Stage::Pixel, message).into())
-        }
-    }
+    stages.check_pixel_inputs(&mesh.vertices)?;
+    Ok(mesh)
 }
 
 fn tessellate<E: Engine>(

@@ -30,7 +30,7 @@ impl Mesh {
 
     /// The whole primitives in the strips of a geometry shader's stream 0.
     pub fn of_strips(Emitted { vertices, slots }: Emitted, corners: u32) -> Self {
-        let primitives = cut_strips(&slots, corners as usize);
+        let primitives = cut_strips(&slots, 0, corners as usize);
         Self { vertices, corners, ids: (0..primitives.len() as u32).collect(), primitives }
     }
 
@@ -57,8 +57,8 @@ impl Mesh {
 }
 
 /// Every other triangle of a strip is turned to face as the first does, and keeps its leading vertex.
-fn cut_strips(slots: &[[u32; 2]], corners: usize) -> Vec<Corners> {
-    let own = slots.iter().enumerate().filter(|(_, [stream, length])| *stream == 0 && *length > 0);
+pub(super) fn cut_strips(slots: &[[u32; 2]], stream: u32, corners: usize) -> Vec<Corners> {
+    let own = slots.iter().enumerate().filter(|(_, [own, length])| *own == stream && *length > 0);
     let own: Vec<_> = own.map(|(slot, [_, length])| (slot, *length as usize)).collect();
     let whole = own.windows(corners).filter_map(|window| {
         let length = window.last().map(|last| last.1).filter(|&length| length >= corners)?;
@@ -78,12 +78,12 @@ mod tests {
     #[test]
     fn cuts_and_unused_slots_make_no_primitives() {
         let slots = [1, 2, 3, 4, 1, 2, 0, 1].map(|length| [0, length]);
-        assert_eq!(cut_strips(&slots, 3).concat(), [0, 1, 2, 1, 3, 2]);
-        assert_eq!(cut_strips(&slots, 2).concat(), [0, 1, 1, 2, 2, 3, 4, 5]);
+        assert_eq!(cut_strips(&slots, 0, 3).concat(), [0, 1, 2, 1, 3, 2]);
+        assert_eq!(cut_strips(&slots, 0, 2).concat(), [0, 1, 1, 2, 2, 3, 4, 5]);
     }
 
     #[test]
     fn another_stream_does_not_break_a_strip() {
-        assert_eq!(cut_strips(&[[0, 1], [2, 1], [0, 2], [2, 2], [0, 3]], 3).concat(), [0, 2, 4]);
+        assert_eq!(cut_strips(&[[0, 1], [2, 1], [0, 2], [2, 2], [0, 3]], 0, 3).concat(), [0, 2, 4]);
     }
 }

@@ -8,6 +8,8 @@ mod fetch;
 mod mesh;
 pub mod rays;
 mod search;
+mod shape;
+mod sketch;
 mod table;
 pub mod tessellator;
 
@@ -16,6 +18,7 @@ use crate::dxil::Stage;
 pub use draw::{DomainPoints, Emitted, Engine, Patches, Stages, assemble};
 pub use mesh::{Mesh, PrimitiveIds};
 pub use search::{Candidate, Ray, TriangleHit};
+pub use shape::{Made, Shape};
 pub use table::{Cell, Table, vertex_elements};
 
 /// Why a pipeline cannot go on.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::compare::Check;
 use super::{Buffer, BufferId, DataFormat, Reference, Sampler, Scenes, ShaderTable};
 use crate::dxil::{Register, ResourceClass, ResourceKind, Stage};
-use crate::interface::Visibility;
+use crate::interface::{Records, Visibility};
 
 /// A line of the description, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,11 +116,40 @@ pub enum Work {
     Draw(Draw),
     /// A lone harnessed shader, named at this line. Its buffers make it a dispatch.
     Records(Line),
-    /// Thread groups of an amplification or mesh shader.
-    DrawMeshes {
-        groups: [u32; 3],
-        target: Option<BufferId>,
-    },
+    DrawMeshes(MeshDraw),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeshDraw {
+    /// Of the amplification shader, or without one of the mesh shader.
+    pub groups: [u32; 3],
+    /// What every mesh group is given, where there is no amplification shader.
+    pub payload: Option<BufferId>,
+    pub target: Option<BufferId>,
+    pub captures: Vec<(Capture, BufferId)>,
+}
+
+impl MeshDraw {
+    pub fn capture(&self, wanted: Capture) -> Option<BufferId> {
+        self.captures.iter().find(|(capture, _)| *capture == wanted).map(|&(_, id)| id)
+    }
+
+    pub fn attachments(&self) -> impl Iterator<Item = (Capture, BufferId)> {
+        attachments(self.target, &self.captures)
+    }
+
+    /// Whether it has what only the interpreter can give a stage, or keep of it.
+    pub fn needs_interpreter(&self) -> bool {
+        self.payload.is_some() || self.captures.iter().any(|it| !it.0.is_attachment())
+    }
+}
+
+fn attachments(
+    target: Option<BufferId>,
+    captures: &[(Capture, BufferId)],
+) -> impl Iterator<Item = (Capture, BufferId)> {
+    let first = target.map(|id| (Capture::Target(0), id));
+    first.into_iter().chain(captures.iter().copied().filter(|it| it.0.is_attachment()))
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -145,20 +174,45 @@ pub enum Capture {
     /// One float a pixel.
     Depth,
     /// A lone vertex shader's outputs: for each vertex, each element row by row, in 32-bit words.
+    /// A mesh shader's start with their group, their index in it, and the thread that wrote them.
     Vertices,
+    /// A mesh shader's: the same three words, the indices of its vertices, and its outputs.
+    Primitives,
+    /// For each amplification group, its id, the groups that it launches, and their payload.
+    Launches,
+    /// An output of a lone harnessed stage.
+    Records(Records),
+}
+
+impl Capture {
+    pub fn is_attachment(self) -> bool {
+        matches!(self, Self::Target(_) | Self::Depth)
+    }
 }
 
 impl Draw {
+    /// It has no vertices and no targets yet.
+    pub fn of_nothing(line: Line, topology: Topology) -> Self {
+        let (attributes, captures) = (Vec::new(), Vec::new());
+        Self {
+            line,
+            topology,
+            vertex_count: 0,
+            vertices: None,
+            stride: 0,
+            attributes,
+            target: None,
+            captures,
+        }
+    }
+
     pub fn capture(&self, wanted: Capture) -> Option<BufferId> {
         self.captures.iter().find(|(capture, _)| *capture == wanted).map(|&(_, id)| id)
     }
 
     /// The colour targets and the depth buffer, which all have one size.
     pub fn attachments(&self) -> impl Iterator<Item = (Capture, BufferId)> {
-        let first = self.target.map(|id| (Capture::Target(0), id));
-        first
-            .into_iter()
-            .chain(self.captures.iter().copied().filter(|it| it.0 != Capture::Vertices))
+        attachments(self.target, &self.captures)
     }
 
     /// The attribute for a semantic. A name without a number has index 0.

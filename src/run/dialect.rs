@@ -208,14 +208,18 @@ impl Description {
             (!self.root_parameters.is_empty(), [false, true].map(in_tables));
         let is_in_a_table = |it: &Resource| matches!(it.place, Place::Heap(at) if (at as usize) < slots[usize::from(it.class == ResourceClass::Sampler)]);
         let draw = if let Work::Draw(draw) = &self.work { Some(draw) } else { None };
-        let captures =
-            |is: fn(Capture) -> bool| draw.is_some_and(|it| it.captures.iter().any(|it| is(it.0)));
+        let meshes = if let Work::DrawMeshes(draw) = &self.work { Some(draw) } else { None };
+        let captured = draw.map(|it| &it.captures).or(meshes.map(|it| &it.captures));
+        let captures = |is: fn(Capture) -> bool| captured.into_iter().flatten().any(|it| is(it.0));
         let mut attributes = draw.iter().flat_map(|it| &it.attributes);
         let is_lone = |stage| matches!(&self.shaders[..], [only] if only.stage == stage);
         let lacks = [
             (is_lone(Stage::Pixel), "a lone pixel shader"),
             (matches!(self.work, Work::Records(_)), "a lone harnessed stage"),
             (captures(|it| it == Capture::Vertices), "`VertexOutputs`"),
+            (captures(|it| it == Capture::Primitives), "`PrimitiveOutputs`"),
+            (captures(|it| it == Capture::Launches), "`Launches`"),
+            (meshes.is_some_and(|it| it.payload.is_some()), "`Payload`"),
             (captures(|it| it == Capture::Depth), "`DepthBuffer`"),
             (captures(|it| matches!(it, Capture::Target(_))), "`MoreTargets`"),
             (

@@ -52,6 +52,7 @@ impl Setup {
             self.records.push((buffer.records, view));
         }
         let units = harness.buffers.first().map_or(0, |it| self.unit_count(harness, it.unit));
+        self.harness = Some(harness.clone());
         self.work = Work::Dispatch(interface.harness_groups(units as u32));
         Ok(())
     }

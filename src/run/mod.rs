@@ -13,9 +13,11 @@ mod dialect;
 mod fields;
 mod fit;
 mod generate;
+mod grid;
 mod harness;
 mod host;
 mod kinds;
+mod listings;
 mod pictures;
 mod read;
 mod references;
@@ -39,10 +41,14 @@ pub use compare::Mismatch;
 pub use data::{Data, DataError, Export, FileKind, MAX_DATA_BYTES};
 #[cfg(feature = "gui")]
 pub use data::{number, numbers_in};
-pub use description::{Attribute, Capture, Description, Draw, InputError, Topology, Work};
+pub use description::{
+    Attribute, Capture, Description, Draw, InputError, MeshDraw, Topology, Work,
+};
 pub use fields::{Field, signature_fields};
 pub use generate::{Recipe, Size};
+pub use grid::DomainGrid;
 pub use host::{Elements, Filling};
+pub use listings::NO_THREAD;
 pub use references::{Files, Reference};
 pub use scene::{Bottom, Geometry, Instance, Primitive, SceneId, Scenes, Transform};
 pub use schema::{Purpose, Schema};

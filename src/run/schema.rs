@@ -98,6 +98,7 @@ impl Schema {
                 });
             }
         }
+        schemas.extend(Self::listings(setup, surveys));
         for (capture, id) in setup.attachments() {
             let Buffer { format, channels, extent, .. } = setup.buffers[id.0];
             let format = format.view_format(channels);
@@ -107,7 +108,7 @@ impl Schema {
     }
 
     /// With the types that the description writes it in.
-    fn plain(buffers: &[Buffer], id: BufferId, purpose: Purpose) -> Self {
+    pub(super) fn plain(buffers: &[Buffer], id: BufferId, purpose: Purpose) -> Self {
         let buffer = &buffers[id.0];
         let (bytes, size) = (u32::from(buffer.format.bytes), buffer.element_size());
         let columns =

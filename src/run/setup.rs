@@ -11,7 +11,7 @@ use super::{
     Scenes, Topology, Work,
 };
 use crate::dxil::{InputPrimitive, Register, ResourceClass, ResourceKind, Stage, StageState};
-use crate::interface::{Declarations, Records, Source, Visibility};
+use crate::interface::{Declarations, Harness, Records, Source, Visibility};
 use crate::profile::{Feature, Format, Options, Profile};
 
 /// Each view has its own copy of its buffer.
@@ -68,6 +68,8 @@ pub struct Setup {
     pub stages: Vec<Stage>,
     /// Where the description does not quite fit them.
     pub notes: Vec<String>,
+    /// Of a lone harnessed stage.
+    pub harness: Option<Harness>,
     pub(super) views: Vec<View>,
     /// The buffers of a harness.
     pub(super) records: Vec<(Records, ViewId)>,
@@ -143,6 +145,7 @@ impl Setup {
             work: description.work.clone(),
             stages: shaders.iter().map(|it| it.entry.stage).collect(),
             notes: Vec::new(),
+            harness: None,
             views: Vec::new(),
             records: Vec::new(),
             sources: Sources::default(),
@@ -264,7 +267,7 @@ impl Setup {
         match &self.work {
             Work::Dispatch(_) | Work::Rays { .. } | Work::Records(_) => None,
             Work::Draw(draw) => draw.target,
-            Work::DrawMeshes { target, .. } => *target,
+            Work::DrawMeshes(draw) => draw.target,
         }
     }
 
@@ -272,7 +275,8 @@ impl Setup {
     pub fn attachments(&self) -> Vec<(Capture, BufferId)> {
         match &self.work {
             Work::Draw(draw) => draw.attachments().collect(),
-            _ => self.target().map(|id| (Capture::Target(0), id)).into_iter().collect(),
+            Work::DrawMeshes(draw) => draw.attachments().collect(),
+            _ => Vec::new(),
         }
     }
 

@@ -1,11 +1,11 @@
 //! Writes a description as the pipeline YAML that `read` takes.
 
 use super::description::{Place, Resource, RootParameter, Target, kind_name};
-use super::read::{FORMATS, STAGES, replace_section};
+use super::read::{FORMATS, LISTS, STAGES, replace_section};
 use super::scene::Geometry;
 use super::{
-    Buffer, Capture, DataFormat, Description, Draw, Files, Filter, Notation, Purpose, Reference,
-    Sampler, Schema, Work,
+    Buffer, Capture, DataFormat, Description, Draw, Files, Filter, MeshDraw, Notation, Purpose,
+    Reference, Sampler, Schema, Work,
 };
 use crate::dxil::ResourceClass;
 use crate::interface::Visibility;
@@ -99,6 +99,7 @@ impl Description {
                 text + &format!("DispatchParameters:\n  DispatchGroupCount: {groups:?}\n")
             }
             Work::Draw(draw) => text + &self.draw(draw),
+            Work::DrawMeshes(draw) => text + &self.mesh_draw(draw),
             _ => text,
         }
     }
@@ -176,6 +177,22 @@ impl Description {
         format!("{{ Name: {}, Kind: {kind}, {place}{visibility}{counter} }}", name(named))
     }
 
+    fn mesh_draw(&self, draw: &MeshDraw) -> String {
+        let named = |id: super::BufferId| name(&self.buffers[id.0].name);
+        let mut text =
+            format!("DispatchParameters:\n  DispatchGroupCount: {:?}\nBindings:\n", draw.groups);
+        let lists = LISTS.map(|(key, capture)| (key, draw.capture(capture)));
+        let others = [
+            ("Payload", draw.payload),
+            ("RenderTarget", draw.target),
+            ("DepthBuffer", draw.capture(Capture::Depth)),
+        ];
+        for (key, id) in others.into_iter().chain(lists) {
+            text.extend(id.map(|id| format!("  {key}: {}\n", named(id))));
+        }
+        text + &self.more_targets(&draw.captures)
+    }
+
     fn draw(&self, draw: &Draw) -> String {
         let named = |id: super::BufferId| name(&self.buffers[id.0].name);
         let mut text =
@@ -197,15 +214,20 @@ impl Description {
             )
         });
         text += &list("  VertexAttributes:", 4, attributes);
-        let targets = draw.captures.iter().filter_map(|&(capture, id)| match capture {
+        text + &self.more_targets(&draw.captures)
+    }
+
+    fn more_targets(&self, captures: &[(Capture, super::BufferId)]) -> String {
+        let named = |id: super::BufferId| name(&self.buffers[id.0].name);
+        let targets = captures.iter().filter_map(|&(capture, id)| match capture {
             Capture::Target(index) => Some(format!("{{ Index: {index}, Name: {} }}", named(id))),
             _ => None,
         });
         let targets: Vec<_> = targets.collect();
         if targets.is_empty() {
-            text
+            String::new()
         } else {
-            text + &list("  MoreTargets:", 4, targets.into_iter())
+            list("  MoreTargets:", 4, targets.into_iter())
         }
     }
 }

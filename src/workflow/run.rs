@@ -8,6 +8,7 @@ use super::{Comparison, Gpu, GpuError, Inputs, InputsError, PipelineOutcome};
 use crate::document::{Document, Entry, Prepared, Status, survey};
 use crate::finding::{Code, Finding, Severity};
 use crate::interp::{self, Report, Settings};
+use crate::pipeline::{Made, Shape};
 use crate::profile::{Options, Profile};
 use crate::run::{Buffer, BufferId, Description, Mismatch, Outputs, Schema, Setup, Tolerance};
 
@@ -126,6 +127,17 @@ impl<'a> Run<'a> {
 
     pub(crate) fn schemas(&self) -> Vec<Schema> {
         Schema::all(&self.setup, &survey(&self.stages))
+    }
+
+    /// The primitives that one of the `schemas` holds after a run, if it lists positions.
+    pub(crate) fn shape(
+        &self,
+        schemas: &[Schema],
+        schema: &Schema,
+        results: &Results,
+    ) -> Option<Shape> {
+        let made = Made { setup: &self.setup, schemas, buffers: &results.buffers };
+        self.stages.iter().find_map(|(it, entry)| Shape::of(made, it.entry_point(entry), schema))
     }
 
     pub(crate) fn shaders(&self) -> Vec<interp::Shader<'a>> {

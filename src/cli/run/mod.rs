@@ -2,6 +2,7 @@
 
 mod both;
 mod inputs;
+mod outputs;
 mod record;
 mod save;
 mod stages;
@@ -148,6 +149,9 @@ impl Runner<'_> {
             Ok(results) => {
                 self.record.judge(&self.run.description, &results.buffers, &results.counters);
                 self.record.notes.extend_from_slice(&results.outputs.notes);
+                if self.run.description.checks.is_empty() && !self.arguments.json {
+                    self.record.outputs = outputs::lines(&self.run, &results);
+                }
                 self.remarks.reports.clone_from(&results.reports);
                 if let Some(folder) = &self.arguments.save {
                     let notes = save::write(folder, &self.run, &results, &self.arguments.save_as)?;

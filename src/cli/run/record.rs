@@ -48,6 +48,9 @@ pub struct Record {
     pub comparison: Option<ComparisonRecord>,
     pub findings: Vec<FindingRecord>,
     pub notes: Vec<String>,
+    /// Lines of text.
+    #[serde(skip)]
+    pub outputs: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -74,6 +77,7 @@ impl Record {
             comparison: None,
             findings: Vec::new(),
             notes: Vec::new(),
+            outputs: Vec::new(),
         }
     }
 
@@ -102,7 +106,7 @@ impl Record {
     }
 
     pub fn text(&self) -> String {
-        let mut lines = Vec::new();
+        let mut lines = self.outputs.clone();
         for ResultRecord { name, differing, mismatches } in &self.results {
             lines.push(format!(
                 "{:<10} {name}",

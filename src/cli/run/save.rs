@@ -13,7 +13,7 @@ use crate::workflow::{Results, Run};
 pub fn write(
     folder: &Path,
     run: &Run,
-    Results { buffers, counters, .. }: &Results,
+    results @ Results { buffers, counters, .. }: &Results,
     exports: &[Export],
 ) -> Result<Vec<String>, Failure> {
     fs::create_dir_all(folder).map_err(|error| Failure::writing(folder.display(), &error))?;
@@ -37,12 +37,18 @@ pub fn write(
     let mut notes = Vec::new();
     for &export in exports {
         let (mut names, extension) = (EmittedNames::default(), export.extension());
+        let shape =
+            |it| (export == Export::Png).then(|| run.shape(&schemas, it, results)).flatten();
+        let outputs = schemas.iter().filter(|it| it.is_output()).map(|it| (it, shape(it)));
         let outputs: Vec<_> =
-            schemas.iter().filter(|it| it.is_output() && export.suits(it)).collect();
+            outputs.filter(|(it, shape)| export.suits(it) || shape.is_some()).collect();
         notes.extend(outputs.is_empty().then(|| format!("no output can be saved as {extension}")));
-        for schema in outputs {
+        for (schema, shape) in outputs {
             let path = folder.join(names.claim_for_buffer(&schema.name)).with_extension(extension);
-            let bytes = export.encode(schema, buffers).map_err(std::io::Error::other);
+            let bytes = match shape {
+                Some(shape) => shape.to_png().map_err(std::io::Error::other),
+                None => export.encode(schema, buffers).map_err(std::io::Error::other),
+            };
             bytes
                 .and_then(|bytes| files::write_atomically(&path, &bytes))
                 .map_err(|error| Failure::writing(path.display(), &error))?;

@@ -21,6 +21,11 @@ impl Decoder<'_> {
     ) -> Outcome<(Action, Vec<Span>)> {
         let module = self.code.shader.module;
         match dx_call(module, kind) {
+            Some(Ok((DxOp::GetMeshPayload, _))) => {
+                let ty = module[module[callee].result].pointee();
+                let ty = ty.ok_or_else(|| Fault::malformed("the payload is no pointer"))?;
+                Ok((Action::Copy([self.payload(ty)?].into()), Vec::new()))
+            }
             Some(Ok((op, operands))) => self.operation(frame, op, operands, result),
             Some(Err(error @ DxCallError::UnknownOpcode(_))) => {
                 Err(Fault::new(Code::UnknownOp, error.to_string()))
@@ -106,6 +111,12 @@ impl Decoder<'_> {
                     op,
                     pointee.map(|ty| self.leaves(ty)).transpose()?.unwrap_or_default().into(),
                 )
+            }
+            D::DispatchMesh => {
+                let ty = operands.last().map(|&it| module.type_of(frame.body, it));
+                let ty = ty.and_then(|it| module[it].pointee()).ok_or_else(wrong_type)?;
+                self.code.payload_bytes = self.shape(ty)?.bytes as usize;
+                Action::Dx(op)
             }
             D::CreateHandleForLib => Action::Copy([args[0].slot(0)].into()),
             D::Barrier | D::BarrierByMemoryType | D::BarrierByMemoryHandle => {

@@ -218,6 +218,10 @@ pub struct Code<'a> {
     pub constant: Memory,
     /// The pointer to each argument of a ray-tracing shader, with its type.
     pub arguments: Vec<(u64, Box<Leaves>)>,
+    /// The variable that holds a mesh shader's payload, which lies in the group's memory.
+    pub payload: Option<usize>,
+    /// Of the payload that an amplification shader passes on.
+    pub payload_bytes: usize,
     pub uses_quads: bool,
     pub writes_resources: bool,
     /// The bytes of the smallest scalar that it may keep in memory.
@@ -247,6 +251,8 @@ impl<'a> Code<'a> {
                 shared: Memory::default(),
                 constant: Memory::default(),
                 arguments: Vec::new(),
+                payload: None,
+                payload_bytes: 0,
                 uses_quads: false,
                 writes_resources: false,
                 grain: 4,

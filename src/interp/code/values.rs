@@ -240,6 +240,16 @@ impl Decoder<'_> {
         Ok(())
     }
 
+    /// The slot that holds the pointer to a mesh shader's payload.
+    pub(super) fn payload(&mut self, ty: TypeId) -> Outcome<Slot> {
+        let variable = match self.code.payload {
+            Some(known) => known,
+            None => self.variable("the payload".into(), Space::Shared, ty)?,
+        };
+        self.code.payload = Some(variable);
+        Ok(self.scalar_constant(Kind::Pointer, Some(pointer_to(variable)))?.slot(0))
+    }
+
     /// The slot that holds the pointer to a new local variable.
     pub(super) fn local(&mut self, ty: TypeId) -> Outcome<Slot> {
         let variable = self.variable("a local variable".into(), Space::Private, ty)?;

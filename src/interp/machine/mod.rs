@@ -6,6 +6,7 @@ mod handles;
 mod host;
 mod lanes;
 mod memory;
+mod mesh;
 mod ports;
 mod rays;
 mod sampling;
@@ -22,6 +23,7 @@ use rustc_hash::FxHashMap;
 
 pub use flow::Pause;
 pub use host::Request;
+pub use mesh::{GroupOutput, Launch, Listed, Meshlet, Payload};
 pub use ports::{Place, Ports};
 pub use wave::Wave;
 
@@ -163,6 +165,7 @@ impl Machine<'_, '_> {
             }
             Family::Wave => self.wave_op(op, dx),
             Family::Quad | Family::Derivative => self.quad_op(op, dx),
+            Family::Mesh => return self.mesh_op(op, dx),
             Family::Register => self.register_op(op, dx),
             _ => return self.port_op(op, dx),
         }

@@ -1,6 +1,6 @@
 //! A shader's inputs, outputs and system values, which its stage supplies.
 
-use super::Machine;
+use super::{GroupOutput, Machine};
 use crate::dxil::{DxOp, SignatureElement};
 use crate::finding::Code;
 use crate::interp::code::Op;
@@ -40,6 +40,11 @@ pub trait Ports {
     fn emit(&mut self, _stream: u32, _lane: usize) {}
 
     fn cut(&mut self, _stream: u32, _lane: usize) {}
+
+    /// Of a mesh or amplification shader.
+    fn group_output(&mut self) -> Option<&mut GroupOutput> {
+        None
+    }
 }
 
 impl Machine<'_, '_> {
@@ -110,7 +115,12 @@ impl Machine<'_, '_> {
     }
 
     /// What the first three operands name.
-    fn cell(&mut self, op: &Op, lane: usize, signature: &[SignatureElement]) -> Option<Cell> {
+    pub(super) fn cell(
+        &mut self,
+        op: &Op,
+        lane: usize,
+        signature: &[SignatureElement],
+    ) -> Option<Cell> {
         let [element, row, column] = [0, 1, 2].map(|arg| self.word(op, arg, lane));
         let declared = signature.get(element as usize);
         if declared.is_some_and(|it| row < it.rows && column < it.columns) {

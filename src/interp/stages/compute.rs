@@ -48,7 +48,7 @@ pub fn unflatten(index: usize, [width, height, _]: [u32; 3]) -> [u32; 3] {
 }
 
 /// A group's threads in the order of their lanes. Where quads matter, each is a 2×2 square.
-fn lane_order(size: [u32; 3], count: usize, uses_quads: bool) -> Vec<[u32; 3]> {
+pub fn lane_order(size: [u32; 3], count: usize, uses_quads: bool) -> Vec<[u32; 3]> {
     let [width, height, depth] = size;
     let in_square = |index: usize| {
         let [x, y, z] = unflatten(index / 4, [width / 2, height / 2, depth]);

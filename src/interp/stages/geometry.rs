@@ -3,9 +3,9 @@
 use super::runner::{Batched, Runner, not_run};
 use crate::dxil::{DxOp, GeometryState, StageState};
 use crate::interface::Records;
-use crate::interp::Report;
 use crate::interp::code::Code;
 use crate::interp::machine::{Place, Ports};
+use crate::interp::{Invocation, Report};
 use crate::pipeline::Cell;
 use crate::pipeline::Table;
 use crate::pipeline::{Emitted, PrimitiveIds, vertex_elements};
@@ -36,6 +36,11 @@ impl Instances {
 impl Batched for Instances {
     fn start_at(&mut self, first: usize) {
         self.first = first;
+    }
+
+    fn invocation(&self, index: usize) -> Invocation {
+        let (index, instances) = (index as u32, self.state.instances);
+        Invocation::Primitive { primitive: index / instances, instance: index % instances }
     }
 }
 

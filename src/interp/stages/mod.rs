@@ -3,6 +3,8 @@
 mod compute;
 mod draw;
 mod geometry;
+mod mesh;
+mod meshlets;
 mod patches;
 mod pixel;
 mod raster;
@@ -72,6 +74,7 @@ impl<'a> Pipeline<'a> {
                 stage if stage.is_ray_tracing() => runner.ray_records(code),
                 _ => refusal(code),
             },
+            (Work::DrawMeshes(draw), codes) => runner.draw_meshes(codes, draw),
             (Work::Rays { size, table }, codes) => runner.dispatch_rays(codes, *size, table),
             (_, codes) => refusal(stranger.unwrap_or(&codes[0])),
         }

@@ -1,16 +1,24 @@
 //! Hull and domain shaders: in a draw, or each alone on the records of a harness.
 
-use super::runner::{Batched, Runner, not_run};
+use super::runner::{Batched, Runner, Watch, not_run};
 use crate::dxil::{DxOp, HullState, StageState};
 use crate::interface::Records;
-use crate::interp::Report;
 use crate::interp::code::Code;
 use crate::interp::machine::{Place, Ports};
+use crate::interp::{Invocation, Report};
 use crate::pipeline::Cell;
 use crate::pipeline::Table;
 use crate::pipeline::{DomainPoints, Patches, PrimitiveIds};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    ControlPoints,
+    PatchConstants,
+    Domain,
+}
+
 struct PatchPorts {
+    phase: Phase,
     primitives: Vec<[u32; 2]>,
     /// For each invocation, its patch and its control point.
     work: Vec<[usize; 2]>,
@@ -34,6 +42,15 @@ impl PatchPorts {
 impl Batched for PatchPorts {
     fn start_at(&mut self, first: usize) {
         self.first = first;
+    }
+
+    fn invocation(&self, index: usize) -> Invocation {
+        let [patch, point] = self.work[index].map(|it| it as u32);
+        match self.phase {
+            Phase::ControlPoints => Invocation::ControlPoint { patch, point },
+            Phase::PatchConstants => Invocation::Patch(patch),
+            Phase::Domain => Invocation::DomainPoint(index as u32),
+        }
     }
 }
 
@@ -77,6 +94,7 @@ impl Ports for PatchPorts {
 impl PatchPorts {
     fn new(primitives: Vec<[u32; 2]>, [inputs, outputs, constants]: [Table; 3]) -> Self {
         Self {
+            phase: Phase::Domain,
             primitives,
             work: Vec::new(),
             locations: Vec::new(),
@@ -110,12 +128,31 @@ impl<'a> Runner<'a> {
         if has_points {
             ports.work =
                 (0..count * points).map(|index| [index / points, index % points]).collect();
-            self.each(code, 0, ports.work.len(), ports)?;
+            self.run_phase(code, Phase::ControlPoints, 0, ports)?;
         } else {
             ports.outputs.fill_from(&ports.inputs, 0..ports.inputs.count);
         }
         ports.work = (0..count).map(|patch| [patch, 0]).collect();
-        self.each(code, has_points.into(), count, ports)
+        self.run_phase(code, Phase::PatchConstants, has_points.into(), ports)
+    }
+
+    /// A probed value belongs to one of the two phases, so the other leaves the probe alone.
+    fn run_phase(
+        &mut self,
+        code: &Code<'a>,
+        phase: Phase,
+        function: usize,
+        ports: &mut PatchPorts,
+    ) -> Result<(), Report> {
+        let patch_function = hull_state(code)?.patch_constant_function;
+        let is_foreign = matches!(&self.watch, Watch::Value { taps, .. } if taps.iter().any(|tap| {
+            (tap.instruction.function() == patch_function) != (phase == Phase::PatchConstants)
+        }));
+        let set_aside = is_foreign.then(|| std::mem::replace(&mut self.watch, Watch::Nothing));
+        ports.phase = phase;
+        let outcome = self.each(code, function, ports.work.len(), ports);
+        set_aside.into_iter().for_each(|watch| self.watch = watch);
+        outcome
     }
 
     pub(super) fn shade_patches(

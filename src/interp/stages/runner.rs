@@ -186,16 +186,12 @@ impl<'a> Runner<'a> {
         count: usize,
         ports: &mut P,
     ) -> Result<(), Report> {
-        let mut wave = self.wave(code, [count as u32, 1, 1])?;
-        if function > 0 {
-            wave.taps.clear();
-        }
+        let last = count.checked_sub(1).map(|it| ports.invocation(it).position());
+        let extent = last.map_or([0, 1, 1], |it| it.map(|it| it + 1));
+        let mut wave = self.wave(code, extent)?;
         for index in self.world.in_order(count.div_ceil(wave.size())) {
             let first = index * wave.size();
-            let invocations = (first as u32..count as u32).map(|index| match code.stage() {
-                Stage::Vertex => Invocation::Vertex(index),
-                _ => Invocation::Thread([index, 0, 0]),
-            });
+            let invocations = (first..count).map(|index| ports.invocation(index));
             wave.start(code, function, invocations);
             ports.start_at(first);
             self.complete(code, &mut wave, ports)?;
@@ -211,4 +207,6 @@ impl<'a> Runner<'a> {
 /// Ports whose lanes are a run of consecutive invocations.
 pub trait Batched {
     fn start_at(&mut self, first: usize);
+
+    fn invocation(&self, index: usize) -> Invocation;
 }

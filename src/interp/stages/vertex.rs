@@ -3,9 +3,9 @@
 use super::records::bytes_of;
 use super::runner::{Batched, Runner};
 use crate::dxil::DxOp;
-use crate::interp::Report;
 use crate::interp::code::Code;
 use crate::interp::machine::{Place, Ports};
+use crate::interp::{Invocation, Report};
 use crate::pipeline::{Cell, Table};
 use crate::run::{Capture, Draw};
 
@@ -18,6 +18,10 @@ struct Vertices {
 impl Batched for Vertices {
     fn start_at(&mut self, first: usize) {
         self.first = first;
+    }
+
+    fn invocation(&self, index: usize) -> Invocation {
+        Invocation::Vertex(index as u32)
     }
 }
 

@@ -4,13 +4,15 @@ use std::f64::consts::TAU;
 
 use super::names::words;
 use super::random::{Random, rounded};
+use super::stages::TESSELLATION_FACTOR;
 use super::values::Values;
 use crate::dxil::{SignatureElement, Stage, SystemValue};
 use crate::run::scene::{Bottom, Geometry, Instance, Primitive};
-use crate::run::survey::{Number, Role, Survey};
+use crate::run::survey::{Cells, Number, Role, Survey};
 use crate::run::{Bytes, DataFormat, Field, Notation, Scenes, signature_fields};
 
 const SEGMENTS: [u32; 2] = [16, 8];
+pub const CELLS: u32 = SEGMENTS[0] * SEGMENTS[1];
 
 /// What a surface offers to the attributes at one vertex.
 struct Point {
@@ -35,25 +37,52 @@ pub fn vertices(survey: &Survey, values: Values, random: Random) -> Vertices {
         matches!(element.system_value, None | Some(ClipDistance | CullDistance))
     };
     let elements: Vec<_> = survey.signatures.input.iter().filter(is_given).collect();
+    let is_pixel = survey.stage == Stage::Pixel;
+    let points = if is_pixel { cover() } else { torus() };
+    let mut made = fill(elements, &survey.inputs, (&points, is_pixel), values, random);
+    // Without attributes, a shader makes a triangle of its own unless it fetches vertices itself.
+    let fetches =
+        survey.resources.iter().any(|it| it.shape.stride.is_some() || it.record_size().is_none());
+    if made.stride == 0 {
+        made.count = if fetches { values.side / 3 * 3 } else { 3 };
+    }
+    made
+}
+
+/// A record for each of the `corners` in each cell of the torus.
+pub fn on_torus(
+    elements: Vec<&SignatureElement>,
+    usage: &[Cells],
+    corners: &[[f64; 2]],
+    values: Values,
+    random: Random,
+) -> Vertices {
+    fill(elements, usage, (&torus_of(corners), false), values, random)
+}
+
+/// `usage` says what the code does with each element.
+fn fill(
+    elements: Vec<&SignatureElement>,
+    usage: &[Cells],
+    (points, adds_position): (&[Point], bool),
+    values: Values,
+    random: Random,
+) -> Vertices {
     let mut fields = signature_fields(elements.iter().copied());
     let rows = elements.iter().flat_map(|it| (0..it.rows).map(|row| Some((it.id as usize, row))));
     let mut rows: Vec<_> = rows.collect();
     let end = |fields: &[Field]| fields.last().map_or(0, |it| it.offset_of(0, it.columns));
-    let points = if survey.stage == Stage::Pixel {
+    if adds_position {
         fields.push(Field::vector("SV_Position".into(), DataFormat::FLOAT, end(&fields), 4));
         rows.push(None);
-        cover()
-    } else {
-        torus()
-    };
+    }
     let stride = end(&fields);
     let mut bytes = vec![0; points.len() * stride as usize];
     for (field, row) in fields.iter().zip(rows) {
         let (words, random) = (words(&field.name.to_lowercase()), random.named(&field.name));
         for (point, vertex) in points.iter().zip(bytes.chunks_mut(stride as usize)) {
             for column in 0..field.columns {
-                let seen =
-                    row.and_then(|(id, row)| survey.inputs.get(id)?.at(16 * row + 4 * column));
+                let seen = row.and_then(|(id, row)| usage.get(id)?.at(16 * row + 4 * column));
                 let number =
                     Number { format: field.format, role: seen.map_or(Role::Plain, |it| it.role) };
                 let random = random.at(column);
@@ -67,15 +96,7 @@ pub fn vertices(survey: &Survey, values: Values, random: Random) -> Vertices {
             }
         }
     }
-    // Without attributes, a shader makes a triangle of its own unless it fetches vertices itself.
-    let fetches =
-        survey.resources.iter().any(|it| it.shape.stride.is_some() || it.record_size().is_none());
-    let count = match stride {
-        0 if fetches => values.side / 3 * 3,
-        0 => 3,
-        _ => points.len() as u32,
-    };
-    Vertices { fields, stride, count, bytes }
+    Vertices { fields, stride, count: points.len() as u32, bytes }
 }
 
 impl Point {
@@ -87,6 +108,7 @@ impl Point {
             + random.at(1u32).between(0.0, 0.3) * u
             + random.at(2u32).between(0.0, 0.3) * v;
         let vector = match () {
+            () if has("tessfactor") => return TESSELLATION_FACTOR.into(),
             () if has("bitangent binormal") => [y * k - z * j, z * i - x * k, x * j - y * i, 1.0],
             () if has("tangent") => [i, j, k, 1.0],
             () if has("normal") => [x, y, z, 0.0],
@@ -139,13 +161,17 @@ fn cover() -> Vec<Point> {
     [[0.0, 0.0], [0.0, 2.0], [2.0, 0.0]].map(corner).into()
 }
 
-/// It lies inside the clip volume, so that matrices near identity keep it in view.
 fn torus() -> Vec<Point> {
+    torus_of(&[[0, 0], [0, 1], [1, 0], [1, 0], [0, 1], [1, 1]].map(|it| it.map(f64::from)))
+}
+
+/// It lies inside the clip volume, so that matrices near identity keep it in view.
+fn torus_of(corners: &[[f64; 2]]) -> Vec<Point> {
     const RADII: [f64; 2] = [0.55, 0.2];
     const TILT: f64 = 0.35;
     let [around, across] = SEGMENTS;
-    let point = |ring: u32, step: u32| {
-        let uv = [f64::from(ring) / f64::from(around), f64::from(step) / f64::from(across)];
+    let point = |ring: f64, step: f64| {
+        let uv = [ring / f64::from(around), step / f64::from(across)];
         let [(sin_u, cos_u), (sin_v, cos_v)] = uv.map(|it| (TAU * it).sin_cos());
         let tilted = |[x, y, z]: [f64; 3]| {
             [x, y * TILT.cos() - z * TILT.sin(), y * TILT.sin() + z * TILT.cos()]
@@ -157,10 +183,12 @@ fn torus() -> Vec<Point> {
             normal: tilted([cos_v * cos_u, cos_v * sin_u, sin_v]),
             tangent: tilted([-sin_u, cos_u, 0.0]),
             uv,
-            identity: ring % around,
+            identity: ring.rem_euclid(around.into()) as u32,
         }
     };
     let quads = (0..around).flat_map(|ring| (0..across).map(move |step| (ring, step)));
-    let corners = [(0, 0), (0, 1), (1, 0), (1, 0), (0, 1), (1, 1)];
-    quads.flat_map(|(ring, step)| corners.map(|(a, b)| point(ring + a, step + b))).collect()
+    let cell = |(ring, step): (u32, u32)| {
+        corners.iter().map(move |[a, b]| point(f64::from(ring) + a, f64::from(step) + b))
+    };
+    quads.flat_map(cell).collect()
 }

@@ -6,6 +6,7 @@ mod needs;
 mod random;
 mod resources;
 mod size;
+mod stages;
 mod values;
 
 use needs::{Need, needs};
@@ -46,7 +47,7 @@ impl Default for Recipe {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum GenerateError {
     #[error(
-        "inputs are generated for a compute shader, or for a vertex shader, a pixel shader or both; not for {0}"
+        "inputs are generated for one shader, a vertex and a pixel shader, or a pipeline with a mesh shader; not for {0}"
     )]
     Stages(String),
     #[error("no inputs can be generated for {0}")]
@@ -105,6 +106,10 @@ impl Description {
             [Stage::Vertex | Stage::Pixel] | [Stage::Vertex, Stage::Pixel] => {
                 Work::Draw(description.add_draw(&stages, values, random))
             }
+            [Stage::Hull | Stage::Domain | Stage::Geometry] => {
+                description.add_primitives(stages[0], values, random)?
+            }
+            ref all if is_mesh_pipeline(all) => description.add_mesh_draw(&stages, values, random),
             ref other => {
                 let names: Vec<_> = other.iter().map(|it| it.name()).collect();
                 return Err(GenerateError::Stages(names.join(" + ")));
@@ -192,14 +197,10 @@ impl Description {
             offset: field.offset,
         });
         let mut draw = Draw {
-            line: LINE,
-            topology: Topology::Triangles,
             vertex_count: made.count,
-            vertices: None,
             stride: made.stride,
             attributes: attributes.collect(),
-            target: None,
-            captures: Vec::new(),
+            ..Draw::of_nothing(LINE, Topology::Triangles)
         };
         let mut add_records = |name: &str, fields: &[super::Field], stride, bytes| {
             let format = common_format(fields.iter().map(|it| it.format));
@@ -277,6 +278,13 @@ impl Description {
         let mut choices = [wanted.clone()].into_iter().chain(numbered);
         choices.find(|choice| names().all(|name| name != choice)).unwrap_or_default()
     }
+}
+
+/// An amplification shader may also be alone.
+fn is_mesh_pipeline(stages: &[Stage]) -> bool {
+    let has = |stage| stages.contains(&stage);
+    let known = [Stage::Amplification, Stage::Mesh, Stage::Pixel].into_iter().filter(|&it| has(it));
+    known.count() == stages.len() && (has(Stage::Mesh) || stages == [Stage::Amplification])
 }
 
 /// Enough groups to cover the textures. An axis that the shader ignores gets one, since its groups

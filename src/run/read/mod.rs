@@ -20,7 +20,7 @@ use super::description::Line;
 use super::{DataError, Description, Files};
 
 pub use buffers::FORMATS;
-pub use work::STAGES;
+pub use work::{LISTS, STAGES};
 pub use yaml::{quoted, replace_section};
 
 impl Description {

@@ -5,7 +5,7 @@ use super::yaml::{Fields, Node, Result, quoted};
 use crate::dxil::Stage;
 use crate::profile::Format;
 use crate::run::description::NamedShader;
-use crate::run::{Attribute, BufferId, Capture, Draw, Topology, Work};
+use crate::run::{Attribute, BufferId, Capture, Draw, MeshDraw, Topology, Work};
 
 /// Direct3D's limits.
 const MAX_GROUPS: u32 = 65535;
@@ -30,6 +30,13 @@ pub const STAGES: [(&str, Stage); 14] = [
     ("Callable", Stage::Callable),
 ];
 
+/// The keys of `Bindings` that name a list of a stage's outputs.
+pub const LISTS: [(&str, Capture); 3] = [
+    ("VertexOutputs", Capture::Vertices),
+    ("PrimitiveOutputs", Capture::Primitives),
+    ("Launches", Capture::Launches),
+];
+
 pub fn shader(node: Node) -> Result<NamedShader> {
     let fields = node.fields("Stage Entry SpecializationConstants")?;
     let stage = fields.required("Stage")?.choice(&STAGES)?;
@@ -44,6 +51,9 @@ fn leading_stage(list: Node, shaders: &[NamedShader]) -> Result<Stage> {
     // A lone pixel shader is drawn as if a vertex shader handed on every attribute.
     if matches!(shaders, [only] if only.stage == Pixel) {
         return Ok(Vertex);
+    }
+    if matches!(shaders, [only] if only.stage == Amplification) {
+        return Ok(Mesh);
     }
     let missing =
         || list.line.error("Shaders: a Compute, Vertex, Mesh or RayGeneration stage is missing");
@@ -106,10 +116,23 @@ pub fn work(top: &Fields, shaders: &[NamedShader], buffers: &Buffers) -> Result<
         Stage::RayGeneration => {
             Work::Rays { size: groups()?, table: super::table::read(top, shaders)? }
         }
-        Stage::Mesh => Work::DrawMeshes {
-            groups: groups()?,
-            target: bindings("")?.optional("RenderTarget", |it| target(it, buffers))?,
-        },
+        Stage::Mesh => {
+            let has = |stage| shaders.iter().any(|it| it.stage == stage);
+            let more = match (has(Stage::Amplification), has(Stage::Mesh)) {
+                (true, false) => "Launches",
+                (true, true) => "MoreTargets DepthBuffer VertexOutputs PrimitiveOutputs Launches",
+                (false, _) => "MoreTargets DepthBuffer VertexOutputs PrimitiveOutputs Payload",
+            };
+            let bindings = bindings(more)?;
+            let draw = MeshDraw {
+                groups: groups()?,
+                payload: bindings.optional("Payload", |it| Ok(buffers.named(it)?.0))?,
+                target: bindings.optional("RenderTarget", |it| target(it, buffers))?,
+                captures: captures(&bindings, buffers)?,
+            };
+            check_attachments(&draw.attachments().collect::<Vec<_>>(), &bindings, buffers)?;
+            Work::DrawMeshes(draw)
+        }
         _ => Work::Dispatch(groups()?),
     })
 }
@@ -145,8 +168,8 @@ fn captures(bindings: &Fields, buffers: &Buffers) -> Result<Vec<(Capture, Buffer
         }
         captures.push((Capture::Depth, target(node, buffers)?));
     }
-    if let Some(node) = bindings.get("VertexOutputs") {
-        captures.push((Capture::Vertices, buffers.named(node)?.0));
+    for (key, capture) in LISTS {
+        captures.extend(bindings.optional(key, |it| Ok((capture, buffers.named(it)?.0)))?);
     }
     Ok(captures)
 }
@@ -188,7 +211,16 @@ fn draw(bindings: &Fields, count: Option<u32>, buffers: &Buffers) -> Result<Draw
         target: bindings.optional("RenderTarget", |it| target(it, buffers))?,
         captures: captures(bindings, buffers)?,
     };
-    let attachments: Vec<_> = draw.attachments().collect();
+    check_attachments(&draw.attachments().collect::<Vec<_>>(), bindings, buffers)?;
+    Ok(draw)
+}
+
+fn check_attachments(
+    attachments: &[(Capture, BufferId)],
+    bindings: &Fields,
+    buffers: &Buffers,
+) -> Result<()> {
+    let line = bindings.line();
     for (at, &(capture, id)) in attachments.iter().enumerate() {
         let name = quoted(&buffers.list[id.0].name);
         if attachments[..at].iter().any(|it| it.0 == capture || it.1 == id) {
@@ -197,7 +229,7 @@ fn draw(bindings: &Fields, count: Option<u32>, buffers: &Buffers) -> Result<Draw
             return Err(line.error(format!("{name} has another size than the other targets")));
         }
     }
-    Ok(draw)
+    Ok(())
 }
 
 fn attribute(node: Node) -> Result<Attribute> {

@@ -4,6 +4,7 @@
 mod accesses;
 mod code;
 mod matrices;
+mod payload;
 mod roles;
 
 use std::collections::BTreeMap;
@@ -12,9 +13,10 @@ use super::DataFormat;
 use crate::bitcode::Module;
 use crate::dxil::{
     ElementType, EntryPoint, Layout, Program, Reflection, Resource, ResourceShape, Signatures,
-    Stage,
+    Stage, StageState,
 };
 use crate::interface::Source;
+use payload::Payload;
 
 /// How many elements of an array or a heap are filled when the index is not a constant.
 pub const INDEXED_ELEMENTS: u32 = 4;
@@ -159,6 +161,8 @@ pub struct Survey {
     pub stage: Stage,
     pub entry: String,
     pub signatures: Signatures,
+    pub state: StageState,
+    pub payload: Option<Payload>,
     pub thread_group: [u32; 3],
     /// Whether the shader asks where along x, y and z of the dispatch it is.
     pub uses_axis: [bool; 3],
@@ -190,6 +194,8 @@ impl Survey {
             stage: entry.stage,
             entry: entry.name.clone(),
             signatures: entry.signatures.clone(),
+            state: entry.state,
+            payload: Payload::of(module, program, entry),
             thread_group: entry.thread_group.unwrap_or([1; 3]),
             uses_axis: [false; 3],
             resources: declared.collect(),

@@ -89,8 +89,11 @@ impl Job<'_> {
                 self.draw(draw, setup.vertex_bytes(draw), vertex, pixel, &nothing)
             }
             (Work::Draw(draw), [_, None, None], ..) => self.draw_through_harnesses(draw, pixel),
-            (&Work::DrawMeshes { groups, .. }, [.., Some(mesh)], ..) => {
-                self.draw_meshes(groups, stage(PipelineStage::Task), mesh, pixel)
+            (Work::DrawMeshes(draw), ..) if draw.needs_interpreter() => Err(Failure::unsupported(
+                "only the interpreter lists what a mesh or amplification shader makes, or gives it a payload",
+            )),
+            (Work::DrawMeshes(draw), [.., Some(mesh)], ..) => {
+                self.draw_meshes(draw.groups, stage(PipelineStage::Task), mesh, pixel)
             }
             _ => Err(Failure::unsupported("these stages cannot be run together")),
         }
