@@ -2,6 +2,7 @@
 
 use eframe::egui::{Align, FontId, Label, Layout, RichText, ScrollArea, Ui, vec2};
 
+use super::listing;
 use super::preview::{Preview, invocation_at, position_of};
 use super::session::Session;
 use super::strip;
@@ -83,6 +84,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, preview: &mut Preview) {
                         match difference.record {
                             Some(record) if schema.purpose == Purpose::Writable => {
                                 session.writers = Some(Writers::of_record(schema, record));
+                            }
+                            Some(record) if listing::makes(stage, schema) => {
+                                let (shader, entry) = &session.stages.0[0];
+                                let entry = shader.0.document.entry_point(entry);
+                                session.picked = listing::maker(entry, schema, &[], record);
                             }
                             Some(record) => {
                                 session.picked =

@@ -1,18 +1,21 @@
-//! The primitives that a vertex shader's positions make, inside the clip volume.
+//! The primitives that a stage's positions make, inside the clip volume.
 
 use eframe::egui::{
     Color32, Id, Mesh, Pos2, Rect, RichText, Role, Sense, Shape, Stroke, Ui, Vec2, vec2,
 };
 
+use eframe::epaint::Hsva;
+
 use super::image::{Marks, crosshair, ring};
 use super::picture::brief_list;
 use super::{above_footer, footer};
 use crate::app::look::{Palette, describe};
-use crate::run::{Schema, Topology};
+use crate::interp::Invocation;
+use crate::pipeline;
 
 const MAX_VERTICES: usize = 30_000;
 /// Of more triangles, the edges would hide the faces.
-const MAX_OUTLINED: usize = 2000;
+const MAX_OUTLINED: usize = 5000;
 const PICK_DISTANCE: f32 = 24.0;
 
 #[derive(Default)]
@@ -23,23 +26,13 @@ pub struct MeshView {
     zoom: f32,
 }
 
-/// The clip-space position of each vertex, if the shader writes one.
-pub fn positions(schema: &Schema, bytes: &[u8]) -> Option<Vec<[f64; 4]>> {
-    let field = schema.fields.iter().find(|it| it.name.eq_ignore_ascii_case("SV_Position"))?;
-    let number = |record, column| field.format.read(record, field.offset_of(0, column) as usize);
-    let position = |record| {
-        [0, 1, 2, 3].map(|column| number(record, column).map_or(0.0, |it| field.format.number(it)))
-    };
-    Some(bytes.chunks_exact(schema.stride).take(MAX_VERTICES).map(position).collect())
-}
-
 impl MeshView {
     /// Gives the vertex that was clicked.
     pub fn ui(
         &mut self,
         (ui, bar): (&mut Ui, &mut Ui),
-        positions: &[[f64; 4]],
-        topology: Topology,
+        shape: &pipeline::Shape,
+        makers: &[Option<Invocation>],
         marks: Marks,
     ) -> Option<u32> {
         if self.turn == Vec2::ZERO && self.zoom == 0.0 {
@@ -78,21 +71,31 @@ impl MeshView {
             Some([x, y, z].map(|it| (it / w) as f32))
                 .filter(|it| w > 0.0 && it.iter().all(|it| it.abs() < 1e4))
         };
-        let points: Vec<_> = positions.iter().map(|it| Some(self.turned(divided(it)?))).collect();
-        let stroke = Stroke::new(1.0, palette.accent);
-        match topology {
-            Topology::Triangles => painter.extend(triangles(&points, on_screen, palette)),
-            Topology::Lines => {
-                let lines =
-                    points.as_chunks().0.iter().filter_map(|&[a, b]| Some([a?, b?].map(on_screen)));
-                painter.extend(lines.map(|line| Shape::line_segment(line, stroke)));
+        let positions = &shape.positions[..shape.positions.len().min(MAX_VERTICES)];
+        let points: Vec<_> =
+            positions.iter().map(|it| Some(self.turned(divided(it.as_ref()?)?))).collect();
+        let point = |index: usize| points.get(index).copied().flatten();
+        let maker = |index: usize| makers.get(index).copied().flatten();
+        let own = marks.picked.and_then(|it| maker(it[0] as usize));
+        let mut faces = Vec::new();
+        for corners in shape.primitives.iter().take(MAX_VERTICES) {
+            let Some(&first) = corners.first() else { continue };
+            let is_own = own.is_some() && corners.iter().all(|&it| maker(it) == own);
+            let colour = if is_own { palette.strong } else { tint(maker(first), palette) };
+            match corners.iter().map(|&it| point(it)).collect::<Option<Vec<_>>>().as_deref() {
+                Some(&[a]) => drop(painter.circle_filled(on_screen(a), 2.0, colour)),
+                Some(&[a, b]) => drop(painter.line_segment([a, b].map(on_screen), (1.0, colour))),
+                Some(&[a, b, c]) => faces.push(([a, b, c], colour)),
+                _ => {}
             }
-            _ => painter.extend(
-                points
-                    .iter()
-                    .flatten()
-                    .map(|&it| Shape::circle_filled(on_screen(it), 2.0, palette.accent)),
-            ),
+        }
+        painter.extend(triangles(faces, on_screen, palette));
+        for corners in shape.culled.iter().take(MAX_OUTLINED) {
+            let outline = corners.iter().chain(corners.first()).map(|&it| point(it).map(on_screen));
+            // The dashes of a line that leaves the view could be countless.
+            let outline = outline.map(|it| it.filter(|it| area.expand(area.width()).contains(*it)));
+            let outline: Vec<_> = outline.collect::<Option<_>>().unwrap_or_default();
+            painter.extend(Shape::dashed_line(&outline, (1.0, palette.weak), 4.0, 4.0));
         }
         let place = |index: u32| points.get(index as usize).copied().flatten().map(on_screen);
         marks
@@ -115,14 +118,23 @@ impl MeshView {
             .and_then(place)
             .into_iter()
             .for_each(|at| crosshair(&painter, Rect::from_center_size(at, Vec2::splat(3.0))));
-        let text = match (
-            hovered.or(picked).and_then(|it| Some((it, positions.get(it as usize)?))),
-            points.iter().filter(|it| it.is_none()).count(),
-        ) {
-            (Some((index, position)), _) => format!("vertex {index}: {}", brief_list(position)),
-            (None, 0) => format!("{} vertices", points.len()),
-            (None, hidden) => {
-                format!("{} vertices, {hidden} behind the eye or not finite", points.len())
+        let chosen = hovered.or(picked).map(|it| it as usize);
+        let text = match chosen.and_then(|it| Some((it, (*positions.get(it)?)?))) {
+            Some((index, position)) => {
+                let by = maker(index).filter(|it| !matches!(it, Invocation::Vertex(_)));
+                let by = by.map(|it| format!(", by {it}")).unwrap_or_default();
+                format!("vertex {index}: {}{by}", brief_list(&position))
+            }
+            None => {
+                let mut text = shape.summary();
+                let hidden = positions.iter().flatten().count() - points.iter().flatten().count();
+                if hidden > 0 {
+                    text += &format!(", {hidden} behind the eye or not finite");
+                }
+                if shape.positions.len() > MAX_VERTICES {
+                    text += &format!("; the first {MAX_VERTICES} rows are drawn");
+                }
+                text
             }
         };
         footer(ui, bottom, "Mesh", &text);
@@ -138,18 +150,23 @@ impl MeshView {
     }
 }
 
+/// Each group of a mesh shader has a hue of its own.
+fn tint(maker: Option<Invocation>, palette: &Palette) -> Color32 {
+    let Some(Invocation::MeshThread { group, .. }) = maker else { return palette.accent };
+    let accent = Hsva::from(palette.accent);
+    Hsva { h: (accent.h + group as f32 * 0.618).fract(), ..accent }.into()
+}
+
 /// From far to near, each lit by how squarely it faces the viewer.
 fn triangles(
-    points: &[Option<[f32; 3]>],
+    mut faces: Vec<([[f32; 3]; 3], Color32)>,
     on_screen: impl Fn([f32; 3]) -> Pos2,
     palette: &Palette,
 ) -> Vec<Shape> {
-    let mut faces: Vec<_> =
-        points.as_chunks().0.iter().filter_map(|&[a, b, c]| Some([a?, b?, c?])).collect();
     let depth = |face: &[[f32; 3]; 3]| face.iter().map(|it| it[2]).sum::<f32>();
-    faces.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
+    faces.sort_by(|a, b| depth(&b.0).total_cmp(&depth(&a.0)));
     let mut shapes = Vec::new();
-    for &face @ [a, b, c] in &faces {
+    for &(face @ [a, b, c], colour) in &faces {
         let [u, v] = [b, c].map(|it| [0, 1, 2].map(|axis| it[axis] - a[axis]));
         let normal =
             [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
@@ -157,18 +174,12 @@ fn triangles(
             / normal.iter().map(|it| it * it).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
         let (corners, mut mesh) = (face.map(&on_screen), Mesh::default());
         corners.iter().for_each(|&at| {
-            mesh.colored_vertex(
-                at,
-                palette.canvas.lerp_to_gamma(palette.accent, 0.12 + 0.5 * facing),
-            )
+            mesh.colored_vertex(at, palette.canvas.lerp_to_gamma(colour, 0.12 + 0.5 * facing))
         });
         mesh.add_triangle(0, 1, 2);
         shapes.push(Shape::mesh(mesh));
         let edges = (0..3).map(|at| {
-            Shape::line_segment(
-                [corners[at], corners[(at + 1) % 3]],
-                Stroke::new(0.7, palette.accent),
-            )
+            Shape::line_segment([corners[at], corners[(at + 1) % 3]], Stroke::new(0.7, colour))
         });
         shapes.extend(edges.filter(|_| faces.len() <= MAX_OUTLINED));
     }

@@ -8,8 +8,10 @@ mod controls;
 pub mod drops;
 mod editor;
 mod image;
+mod listing;
 mod live;
 mod mesh;
+mod picker;
 mod picture;
 mod plot;
 mod preview;
@@ -187,9 +189,10 @@ impl Pane for Debugger {
     }
 
     fn applies(&self, scene: &Scene) -> bool {
-        scene
-            .entry
-            .is_some_and(|it| matches!(it.stage(), Stage::Compute | Stage::Vertex | Stage::Pixel))
+        scene.entry.is_some_and(|it| {
+            matches!(it.stage(), Stage::Compute | Stage::Vertex | Stage::Pixel)
+                || picker::serves(it.stage())
+        })
     }
 
     fn header(&mut self, ui: &mut Ui, scene: &Scene) {
@@ -203,7 +206,10 @@ impl Pane for Debugger {
         ui.separator();
         controls::engine(ui, session, &mut self.engine);
         ui.separator();
-        controls::invocation(ui, entry.stage(), session);
+        match picker::serves(entry.stage()) {
+            true => picker::show(ui, scene.shader.document.entry_point(entry), session),
+            false => controls::invocation(ui, entry.stage(), session),
+        }
         ui.separator();
         controls::status(ui, session);
         self.ask(wish);

@@ -5,17 +5,19 @@ use std::sync::Arc;
 use eframe::egui::{ComboBox, Label, Rect, RichText, Ui};
 
 use super::image::{Camera, ImageView, Marks};
-use super::mesh::{self, MeshView};
+use super::listing::Listing;
+use super::mesh::MeshView;
 use super::picture::{Position, Tone};
 use super::session::Session;
 use super::table::Table;
 use super::work::{Painted, Results};
 use super::writers::Writers;
-use super::{bar, column, plot};
+use super::{bar, column, picker, plot};
 use crate::app::look::{Icon, Palette, placeholder, tabs};
 use crate::app::pane::Scene;
 use crate::app::stepping::Subject;
-use crate::dxil::Stage;
+use crate::dxil::{Stage, StageState};
+use crate::interface::Records;
 use crate::interp::{Invocation, Kind};
 use crate::run::{Capture, Purpose, Schema, Work};
 
@@ -29,6 +31,9 @@ pub struct Preview {
     output_image: ImageView,
     value_image: ImageView,
     mesh: MeshView,
+    listing: Option<Listing>,
+    /// The invocation that the table last showed.
+    followed: Option<Invocation>,
 }
 
 /// Where a record lies: in its texture, or else along x.
@@ -49,6 +54,10 @@ pub fn invocation_at(stage: Stage, position @ [x, y, _]: Position) -> Invocation
     match stage {
         Stage::Pixel => Invocation::Pixel([x, y]),
         Stage::Vertex => Invocation::Vertex(x),
+        Stage::Hull => Invocation::ControlPoint { patch: x, point: y },
+        Stage::Domain => Invocation::DomainPoint(x),
+        Stage::Geometry => Invocation::Primitive { primitive: x, instance: y },
+        Stage::Mesh => Invocation::MeshThread { thread: x, group: y },
         _ => Invocation::Thread(position),
     }
 }
@@ -77,19 +86,25 @@ impl Preview {
         }
     }
 
-    fn output(&mut self, ui: &mut Ui, session: &mut Session, results: &Results) {
+    fn output(&mut self, ui: &mut Ui, session: &mut Session, results: &Arc<Results>) {
         let (schemas, setup) = (&results.bound.schemas, &results.bound.setup);
         let mut outputs: Vec<_> =
             schemas.iter().enumerate().filter(|(_, it)| it.is_output()).collect();
-        outputs.sort_by_key(|(_, it)| (it.purpose == Purpose::Writable, it.extent.is_none()));
+        outputs.sort_by_key(|(_, it)| {
+            let is_bookkeeping = it.purpose == Purpose::Drawn(Capture::Records(Records::Emitted));
+            (it.purpose == Purpose::Writable, it.extent.is_none(), is_bookkeeping)
+        });
         let Some(&(index, schema)) =
             outputs.iter().find(|(_, it)| it.name == self.output).or(outputs.first())
         else {
             return placeholder(ui, None, "This shader has no outputs", "");
         };
         let after = schema.bytes(&results.buffers);
-        let is_vertices = schema.purpose == Purpose::Drawn(Capture::Vertices);
-        let positions = is_vertices.then(|| mesh::positions(schema, after)).flatten();
+        if !self.listing.as_ref().is_some_and(|it| it.is_of(results, index)) {
+            self.listing = Listing::new(results, index);
+        }
+        let listing = self.listing.as_ref();
+        let shape = listing.and_then(|it| it.shape.as_ref());
         let bar = &mut bar(ui);
         let picker = ComboBox::from_id_salt("output").selected_text(format!("{:.32}", schema.name));
         let list = |ui: &mut Ui| {
@@ -101,7 +116,7 @@ impl Preview {
             1 => drop(bar.label(RichText::new(format!("{:.32}", schema.name)).strong())),
             _ => drop(picker.show_ui(bar, list)),
         }
-        if positions.is_some() {
+        if shape.is_some() {
             let choices = [
                 (false, "Mesh", "The positions, after division by w"),
                 (true, "Table", "Every output"),
@@ -121,7 +136,9 @@ impl Preview {
         differing.dedup();
         // A draw's outputs belong to its last stage, whichever is on show.
         let stage = match setup.work {
-            Work::Draw(_) if session.stages.0.iter().any(|it| it.1.stage() == Stage::Pixel) => {
+            Work::Draw(_) | Work::DrawMeshes(_)
+                if session.stages.0.iter().any(|it| it.1.stage() == Stage::Pixel) =>
+            {
                 Stage::Pixel
             }
             Work::Draw(_) => Stage::Vertex,
@@ -130,16 +147,22 @@ impl Preview {
         // Any invocation may write any part of a resource.
         let is_resource = schema.purpose == Purpose::Writable;
         let record = session.writers.as_ref().and_then(|it| it.record_in(schema));
-        let picked = match is_resource {
-            true => record.map(|it| position_of(schema, it)),
-            false => picked_in(session, stage),
+        let picked = match listing {
+            Some(listing) => {
+                let row = session.picked.and_then(|it| listing.row_of(it));
+                if std::mem::replace(&mut self.followed, session.picked) != session.picked {
+                    self.scroll_to = row;
+                }
+                row.map(|it| [it as u32, 0, 0])
+            }
+            None if is_resource => record.map(|it| position_of(schema, it)),
+            None => picked_in(session, invocation_at(stage, [0; 3])),
         };
         let marks = Marks { picked, differing: &differing };
         let is_colour = matches!(schema.purpose, Purpose::Drawn(Capture::Target(_)));
         let clicked = match (
             &results.pictures[index],
-            positions.filter(|_| !self.shows_vertex_table),
-            &setup.work,
+            listing.zip(shape).filter(|_| !self.shows_vertex_table),
         ) {
             (Some(picture), ..) => self.output_image.ui(
                 (ui, bar),
@@ -151,8 +174,8 @@ impl Preview {
                 &mut self.camera,
                 marks,
             ),
-            (_, Some(positions), Work::Draw(draw)) => {
-                self.mesh.ui((ui, bar), &positions, draw.topology, marks).map(|it| [it, 0, 0])
+            (_, Some((listing, shape))) => {
+                self.mesh.ui((ui, bar), shape, &listing.makers, marks).map(|it| [it, 0, 0])
             }
             _ => {
                 let has_threads = is_resource || stage != Stage::Pixel;
@@ -178,6 +201,10 @@ impl Preview {
         match clicked {
             Some(position) if is_resource => {
                 session.writers = Some(Writers::of_record(schema, record_at(schema, position)));
+            }
+            Some([row, ..]) if let Some(listing) = &mut self.listing => {
+                session.picked = listing.click(row as usize).or(session.picked);
+                self.followed = session.picked;
             }
             Some(position) => session.picked = Some(invocation_at(stage, position)),
             None => {}
@@ -209,7 +236,11 @@ impl Preview {
         if let Some(visit) = taps.iter().filter_map(|it| it.visit).max().filter(|&it| it > 1) {
             bar.label(RichText::new(format!("at visit {visit}")).small().weak());
         }
-        let picked = picked_in(session, stage);
+        let state = scene.entry.map(|it| scene.shader.document.entry_point(it).state);
+        let is_per_patch = matches!(state, Some(StageState::Hull(hull))
+            if taps.iter().any(|it| it.instruction.function == hull.patch_constant_function.0));
+        let first = if is_per_patch { Invocation::Patch(0) } else { invocation_at(stage, [0; 3]) };
+        let picked = picked_in(session, first);
         let clicked = if painted.probe.kinds.iter().all(|&kind| kind == Kind::Handle) {
             return placeholder(
                 ui,
@@ -225,13 +256,7 @@ impl Preview {
                 "Nothing reaches it on these inputs.",
             );
         } else if picture.is_line() {
-            plot::show(
-                (ui, bar),
-                "Value",
-                if stage == Stage::Vertex { "vertex" } else { "thread" },
-                picture,
-                picked,
-            )
+            plot::show((ui, bar), "Value", picker::noun(first), picture, picked)
         } else {
             self.value_image.ui(
                 (ui, bar),
@@ -240,10 +265,11 @@ impl Preview {
                 Marks { picked, differing: &[] },
             )
         };
-        session.picked = clicked.map(|it| invocation_at(stage, it)).or(session.picked);
+        session.picked = clicked.map(|it| first.moved_to(it)).or(session.picked);
     }
 }
 
-fn picked_in(session: &Session, stage: Stage) -> Option<Position> {
-    session.picked.filter(|it| invocation_at(stage, it.position()) == *it).map(Invocation::position)
+/// Where the picked invocation is, if it is of the same kind as `first`.
+fn picked_in(session: &Session, first: Invocation) -> Option<Position> {
+    session.picked.filter(|it| first.moved_to(it.position()) == *it).map(Invocation::position)
 }

@@ -146,7 +146,7 @@ impl<'a> Runner<'a> {
     ) -> Result<(), Report> {
         let patch_function = hull_state(code)?.patch_constant_function;
         let is_foreign = matches!(&self.watch, Watch::Value { taps, .. } if taps.iter().any(|tap| {
-            (tap.instruction.function() == patch_function) != (phase == Phase::PatchConstants)
+            (tap.instruction.function == patch_function.0) != (phase == Phase::PatchConstants)
         }));
         let set_aside = is_foreign.then(|| std::mem::replace(&mut self.watch, Watch::Nothing));
         ports.phase = phase;

@@ -1,7 +1,7 @@
 //! The numbers that an amplification shader hands to a mesh shader. DXIL keeps their types alone.
 
 use super::code;
-use crate::bitcode::{InstKind, Module, Type, TypeId};
+use crate::bitcode::{Module, Type, TypeId};
 use crate::dxil::{DxOp, EntryPoint, Program, dx_call};
 use crate::run::{DataFormat, Field, Notation};
 
@@ -20,14 +20,10 @@ impl Payload {
     /// `None` for a shader without one.
     pub fn of(module: &Module, program: &Program, entry: &EntryPoint) -> Option<Self> {
         let pointer = code::reachable_bodies(module, entry).into_iter().find_map(|body| {
-            body.insts.iter().find_map(|inst| {
-                match (dx_call(module, &inst.kind)?.ok()?, &inst.kind) {
-                    ((DxOp::GetMeshPayload, _), InstKind::Call { .. }) => Some(inst.ty),
-                    ((DxOp::DispatchMesh, &[.., payload]), _) => {
-                        Some(module.type_of(body, payload))
-                    }
-                    _ => None,
-                }
+            body.insts.iter().find_map(|inst| match dx_call(module, &inst.kind)?.ok()? {
+                (DxOp::GetMeshPayload, _) => Some(inst.ty),
+                (DxOp::DispatchMesh, &[.., payload]) => Some(module.type_of(body, payload)),
+                _ => None,
             })
         })?;
         let types = Types { module, has_halves: program.flags.native_low_precision() };
