@@ -22,6 +22,7 @@ mod layering;
 mod library;
 mod linking;
 mod manual;
+mod meshes;
 #[cfg(feature = "gpu")]
 mod pipeline;
 mod port;

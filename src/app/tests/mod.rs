@@ -13,6 +13,7 @@ mod races;
 mod scopes;
 mod settings;
 mod source;
+mod stages;
 mod stepping;
 mod targets;
 mod views;
