@@ -59,8 +59,11 @@ impl Listing {
 
     /// The row that stands for an invocation.
     pub fn row_of(&self, invocation: Invocation) -> Option<usize> {
-        let first = || self.makers.iter().position(|&it| it == Some(invocation));
-        (self.maker(self.clicked) == Some(invocation)).then_some(self.clicked).or_else(first)
+        let is_its = |&row: &usize| match (self.maker(row), invocation) {
+            (Some(Invocation::ControlPoint { patch, .. }), Invocation::Patch(own)) => patch == own,
+            (maker, _) => maker == Some(invocation),
+        };
+        [self.clicked].into_iter().chain(0..self.makers.len()).find(is_its)
     }
 }
 

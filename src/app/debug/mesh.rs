@@ -7,7 +7,8 @@ use eframe::egui::{
 use eframe::epaint::Hsva;
 
 use super::image::{Marks, crosshair, ring};
-use super::picture::brief_list;
+use super::paint::Paint;
+use super::picture::{brief, brief_list};
 use super::{above_footer, footer};
 use crate::app::look::{Palette, describe};
 use crate::interp::Invocation;
@@ -33,16 +34,20 @@ impl MeshView {
         (ui, bar): (&mut Ui, &mut Ui),
         shape: &pipeline::Shape,
         makers: &[Option<Invocation>],
+        paint: Option<Paint>,
         marks: Marks,
     ) -> Option<u32> {
-        if self.turn == Vec2::ZERO && self.zoom == 0.0 {
+        let name = if paint.is_some() { "Value" } else { "Mesh" };
+        if let Some(Paint { range: [low, high], .. }) = paint {
+            bar.label(RichText::new(format!("{} to {}", brief(low), brief(high))).small().weak());
+        } else if self.turn == Vec2::ZERO && self.zoom == 0.0 {
             bar.label(RichText::new("Drag to turn").small().weak());
         } else if bar.button(RichText::new("Screen view").small()).clicked() {
             *self = Self::default();
         }
         let (area, bottom) = above_footer(ui);
-        let response = ui.interact(area, Id::unique("mesh"), Sense::click_and_drag());
-        describe(&response, Role::Image, "Mesh");
+        let response = ui.interact(area, Id::unique(("mesh", name)), Sense::click_and_drag());
+        describe(&response, Role::Image, name);
         self.turn += response.drag_delta() * 0.01;
         if response.hovered() {
             self.zoom = (self.zoom + ui.input(|input| input.smooth_scroll_delta.y) * 0.004)
@@ -79,17 +84,46 @@ impl MeshView {
         let own = marks.picked.and_then(|it| maker(it[0] as usize));
         let mut faces = Vec::new();
         for corners in shape.primitives.iter().take(MAX_VERTICES) {
-            let Some(&first) = corners.first() else { continue };
             let is_own = own.is_some() && corners.iter().all(|&it| maker(it) == own);
-            let colour = if is_own { palette.strong } else { tint(maker(first), palette) };
-            match corners.iter().map(|&it| point(it)).collect::<Option<Vec<_>>>().as_deref() {
-                Some(&[a]) => drop(painter.circle_filled(on_screen(a), 2.0, colour)),
-                Some(&[a, b]) => drop(painter.line_segment([a, b].map(on_screen), (1.0, colour))),
-                Some(&[a, b, c]) => faces.push(([a, b, c], colour)),
+            let colour = |index: usize| match paint {
+                Some(paint) => {
+                    maker(index).and_then(|it| paint.colour(it)).unwrap_or(palette.canvas)
+                }
+                None if is_own => palette.strong,
+                None => tint(maker(index), palette),
+            };
+            let placed: Option<Vec<_>> = corners.iter().map(|&it| Some((it, point(it)?))).collect();
+            match placed.as_deref() {
+                Some(&[(at, a)]) => drop(painter.circle_filled(on_screen(a), 2.0, colour(at))),
+                Some(&[(at, a), (_, b)]) => {
+                    painter.line_segment([a, b].map(on_screen), (1.0, colour(at)));
+                }
+                Some(&[a, b, c]) => {
+                    let vertices = [a.0, b.0, c.0];
+                    faces.push(Face {
+                        vertices,
+                        points: [a.1, b.1, c.1],
+                        colours: vertices.map(colour),
+                    });
+                }
                 _ => {}
             }
         }
-        painter.extend(triangles(faces, on_screen, palette));
+        faces.sort_by(|a, b| a.depth().total_cmp(&b.depth()));
+        let has_edges = faces.len() <= MAX_OUTLINED;
+        for face in faces.iter().rev() {
+            let (fill, edge) = match paint {
+                Some(_) => (face.colours, palette.weak.gamma_multiply(0.25)),
+                None => (face.lit(palette), face.colours[0]),
+            };
+            let (corners, mut mesh) = (face.points.map(on_screen), Mesh::default());
+            corners.into_iter().zip(fill).for_each(|(at, colour)| mesh.colored_vertex(at, colour));
+            mesh.add_triangle(0, 1, 2);
+            painter.add(mesh);
+            let edges = (0..3)
+                .map(|at| Shape::line_segment([corners[at], corners[(at + 1) % 3]], (0.7, edge)));
+            painter.extend(edges.filter(|_| has_edges));
+        }
         for corners in shape.culled.iter().take(MAX_OUTLINED) {
             let outline = corners.iter().chain(corners.first()).map(|&it| point(it).map(on_screen));
             // The dashes of a line that leaves the view could be countless.
@@ -103,13 +137,18 @@ impl MeshView {
             .iter()
             .filter_map(|it| place(it[0]))
             .for_each(|at| ring(&painter, at, 4.0, palette.error));
+        // A corner of the face in front, or else any vertex that is near.
         let nearest = |pointer: Pos2| {
-            let distances = (0..points.len() as u32)
+            let face = faces.iter().find(|it| covers(it.points.map(on_screen), pointer));
+            let (candidates, reach): (Vec<_>, _) = match face {
+                Some(face) => (face.vertices.into(), f32::INFINITY),
+                None => ((0..points.len()).collect(), PICK_DISTANCE),
+            };
+            let distances = candidates
+                .into_iter()
+                .map(|it| it as u32)
                 .filter_map(|index| Some((place(index)?.distance(pointer), index)));
-            distances
-                .filter(|it| it.0 < PICK_DISTANCE)
-                .min_by(|a, b| a.0.total_cmp(&b.0))
-                .map(|it| it.1)
+            distances.filter(|it| it.0 < reach).min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
         };
         let (hovered, picked) =
             (response.hover_pos().and_then(nearest), marks.picked.map(|it| it[0]));
@@ -120,6 +159,10 @@ impl MeshView {
             .for_each(|at| crosshair(&painter, Rect::from_center_size(at, Vec2::splat(3.0))));
         let chosen = hovered.or(picked).map(|it| it as usize);
         let text = match chosen.and_then(|it| Some((it, (*positions.get(it)?)?))) {
+            Some((index, _)) if let Some((paint, maker)) = paint.zip(maker(index)) => {
+                let value = paint.value(maker).map_or("did not run".into(), brief_list);
+                format!("{}: {value}", paint.owner(maker))
+            }
             Some((index, position)) => {
                 let by = maker(index).filter(|it| !matches!(it, Invocation::Vertex(_)));
                 let by = by.map(|it| format!(", by {it}")).unwrap_or_default();
@@ -137,7 +180,7 @@ impl MeshView {
                 text
             }
         };
-        footer(ui, bottom, "Mesh", &text);
+        footer(ui, bottom, name, &text);
         response.interact_pointer_pos().and_then(nearest).filter(|_| response.clicked())
     }
 
@@ -157,31 +200,30 @@ fn tint(maker: Option<Invocation>, palette: &Palette) -> Color32 {
     Hsva { h: (accent.h + group as f32 * 0.618).fract(), ..accent }.into()
 }
 
-/// From far to near, each lit by how squarely it faces the viewer.
-fn triangles(
-    mut faces: Vec<([[f32; 3]; 3], Color32)>,
-    on_screen: impl Fn([f32; 3]) -> Pos2,
-    palette: &Palette,
-) -> Vec<Shape> {
-    let depth = |face: &[[f32; 3]; 3]| face.iter().map(|it| it[2]).sum::<f32>();
-    faces.sort_by(|a, b| depth(&b.0).total_cmp(&depth(&a.0)));
-    let mut shapes = Vec::new();
-    for &(face @ [a, b, c], colour) in &faces {
+struct Face {
+    vertices: [usize; 3],
+    points: [[f32; 3]; 3],
+    colours: [Color32; 3],
+}
+
+impl Face {
+    fn depth(&self) -> f32 {
+        self.points.iter().map(|it| it[2]).sum()
+    }
+
+    /// By how squarely it faces the viewer.
+    fn lit(&self, palette: &Palette) -> [Color32; 3] {
+        let [a, b, c] = self.points;
         let [u, v] = [b, c].map(|it| [0, 1, 2].map(|axis| it[axis] - a[axis]));
         let normal =
             [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
         let facing = normal[2].abs()
             / normal.iter().map(|it| it * it).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
-        let (corners, mut mesh) = (face.map(&on_screen), Mesh::default());
-        corners.iter().for_each(|&at| {
-            mesh.colored_vertex(at, palette.canvas.lerp_to_gamma(colour, 0.12 + 0.5 * facing))
-        });
-        mesh.add_triangle(0, 1, 2);
-        shapes.push(Shape::mesh(mesh));
-        let edges = (0..3).map(|at| {
-            Shape::line_segment([corners[at], corners[(at + 1) % 3]], Stroke::new(0.7, colour))
-        });
-        shapes.extend(edges.filter(|_| faces.len() <= MAX_OUTLINED));
+        self.colours.map(|it| palette.canvas.lerp_to_gamma(it, 0.12 + 0.5 * facing))
     }
-    shapes
+}
+
+fn covers([a, b, c]: [Pos2; 3], point: Pos2) -> bool {
+    let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).rot90().dot(point - from));
+    sides.iter().all(|&it| it > 0.0) || sides.iter().all(|&it| it < 0.0)
 }

@@ -11,6 +11,7 @@ mod image;
 mod listing;
 mod live;
 mod mesh;
+mod paint;
 mod picker;
 mod picture;
 mod plot;

@@ -7,6 +7,7 @@ use eframe::egui::{ComboBox, Label, Rect, RichText, Ui};
 use super::image::{Camera, ImageView, Marks};
 use super::listing::Listing;
 use super::mesh::MeshView;
+use super::paint::Paint;
 use super::picture::{Position, Tone};
 use super::session::Session;
 use super::table::Table;
@@ -32,6 +33,8 @@ pub struct Preview {
     value_image: ImageView,
     mesh: MeshView,
     listing: Option<Listing>,
+    /// Whether a value is painted on the mesh; `None` until the user chooses.
+    paints_mesh: Option<bool>,
     /// The invocation that the table last showed.
     followed: Option<Invocation>,
 }
@@ -175,7 +178,7 @@ impl Preview {
                 marks,
             ),
             (_, Some((listing, shape))) => {
-                self.mesh.ui((ui, bar), shape, &listing.makers, marks).map(|it| [it, 0, 0])
+                self.mesh.ui((ui, bar), shape, &listing.makers, None, marks).map(|it| [it, 0, 0])
             }
             _ => {
                 let has_threads = is_resource || stage != Stage::Pixel;
@@ -241,7 +244,7 @@ impl Preview {
             if taps.iter().any(|it| it.instruction.function == hull.patch_constant_function.0));
         let first = if is_per_patch { Invocation::Patch(0) } else { invocation_at(stage, [0; 3]) };
         let picked = picked_in(session, first);
-        let clicked = if painted.probe.kinds.iter().all(|&kind| kind == Kind::Handle) {
+        if painted.probe.kinds.iter().all(|&kind| kind == Kind::Handle) {
             return placeholder(
                 ui,
                 None,
@@ -255,7 +258,33 @@ impl Preview {
                 &format!("{name} never runs"),
                 "Nothing reaches it on these inputs.",
             );
-        } else if picture.is_line() {
+        }
+        if stage != Stage::Pixel
+            && let Some(listing) = &mut self.listing
+            && let Some(shape) = &listing.shape
+        {
+            // A picture of patches or primitives is a few rows high, and too thin to read.
+            let usual = !picture.is_line() && matches!(stage, Stage::Hull | Stage::Geometry);
+            let before = self.paints_mesh.unwrap_or(usual);
+            let mut paints_mesh = before;
+            let other = if picture.is_line() { "Plot" } else { "Grid" };
+            let choices = [
+                (true, "On mesh", "At each vertex, the value of the invocation that wrote it"),
+                (false, other, "The value of each invocation"),
+            ];
+            tabs(bar, &mut paints_mesh, &choices);
+            self.paints_mesh = (paints_mesh != before).then_some(paints_mesh).or(self.paints_mesh);
+            if paints_mesh {
+                let paint = Paint::new(picture, first);
+                let row = session.picked.and_then(|it| listing.row_of(it));
+                let marks = Marks { picked: row.map(|it| [it as u32, 0, 0]), differing: &[] };
+                let row = self.mesh.ui((ui, bar), shape, &listing.makers, Some(paint), marks);
+                let maker = row.and_then(|it| listing.click(it as usize));
+                session.picked = maker.map(|it| paint.owner(it)).or(session.picked);
+                return;
+            }
+        }
+        let clicked = if picture.is_line() {
             plot::show((ui, bar), "Value", picker::noun(first), picture, picked)
         } else {
             self.value_image.ui(

@@ -20,7 +20,7 @@ fn a_mesh_vertex_leads_to_the_thread_that_wrote_it() {
     let mut window = Window::debug("fixtures/mesh/culled.dxil", None);
     window.expect("12 vertices, 3 triangles, 1 culled");
     let view = window.harness.get(By::new().role(Role::Image).label("Mesh")).rect();
-    window.click_at(view.center() + vec2(view.size().min_elem() * 0.46, 0.0));
+    window.click_at(view.center() + vec2(0.3, -0.05) * view.size().min_elem());
     window.expect("vertex 1: 1, 0, 0, 1, by thread 1 of group 0");
     window.type_number("group", "3");
     window.run_to("GroupId");
@@ -62,6 +62,10 @@ fn a_domain_point_is_stepped() {
     window.run_to("DomainLocation(");
     window.expect("→ 0.75");
     window.expect("Value: domain point 78: 0.75");
+    window.click("On mesh");
+    window.expect("0 to 1");
+    window.type_number("domain point", "76");
+    window.expect("Value: domain point 76: 0.25");
 }
 
 #[test]
