@@ -7,7 +7,7 @@ use super::Window;
 
 impl Window {
     /// Runs to the first instruction with this text.
-    fn run_to(&mut self, text: &str) {
+    fn run_to_instruction(&mut self, text: &str) {
         self.find("DXIL", text);
         self.click_row("DXIL", text);
         self.press(Modifiers::COMMAND, Key::F10);
@@ -23,7 +23,7 @@ fn a_mesh_vertex_leads_to_the_thread_that_wrote_it() {
     window.click_at(view.center() + vec2(0.3, -0.05) * view.size().min_elem());
     window.expect("vertex 1: 1, 0, 0, 1, by thread 1 of group 0");
     window.type_number("group", "3");
-    window.run_to("GroupId");
+    window.run_to_instruction("GroupId");
     window.expect("thread 1 of group 3");
     window.expect("→ 3");
 }
@@ -33,7 +33,7 @@ fn a_launch_leads_to_its_amplification_group() {
     let mut window = Window::debug("fixtures/mesh/local-payload.dxil", None);
     window.click_row("Debug", "Launches[2]: 2 0 0 1 2 3");
     window.expect("thread (4, 0, 0)");
-    window.run_to("GroupId");
+    window.run_to_instruction("GroupId");
     window.expect("→ 2");
 }
 
@@ -42,14 +42,14 @@ fn both_functions_of_a_hull_shader_are_stepped() {
     let mut window = Window::debug("fixtures/harness/hull.dxil", None);
     window.click_row("Debug", "output_vertices[5]:");
     window.expect("control point 2 of patch 1");
-    window.run_to("OutputControlPointID");
+    window.run_to_instruction("OutputControlPointID");
     window.expect("→ 2");
     window.expect("Value: (1, 2): 2");
 
     window.click("Constants");
     window.type_number("patch", "7");
     window.expect("patch 7");
-    window.run_to("LoadOutputControlPoint");
+    window.run_to_instruction("LoadOutputControlPoint");
     window.expect("Value: patch 7: ");
 }
 
@@ -59,7 +59,7 @@ fn a_domain_point_is_stepped() {
     window.expect("3200 vertices, 4096 triangles");
     window.click("Pick a domain point");
     window.type_number("domain point", "78");
-    window.run_to("DomainLocation(");
+    window.run_to_instruction("DomainLocation(");
     window.expect("→ 0.75");
     window.expect("Value: domain point 78: 0.75");
     window.click("On mesh");
@@ -73,6 +73,6 @@ fn an_emitted_vertex_leads_to_its_geometry_instance() {
     let mut window = Window::debug("fixtures/harness/strips.dxil", None);
     window.click_row("Debug", "stream0[4]:");
     window.expect("instance 1 of primitive 0");
-    window.run_to("GSInstanceID");
+    window.run_to_instruction("GSInstanceID");
     window.expect("→ 1");
 }
