@@ -147,5 +147,5 @@ fn a_vertex_shader_draws_its_mesh() {
     let mut window = Window::debug("assets/examples/skinned-vertex.dxil", None);
     window.expect("Mesh: 768 vertices");
     window.type_number("View.viewProjection[3][3]", "-1");
-    window.expect("Mesh: 768 vertices, 768 behind the eye");
+    window.expect("Mesh: 768 vertices, 256 triangles, 768 behind the eye");
 }

@@ -6,11 +6,13 @@ use egui_kittest::kittest::{By, Queryable};
 use super::Window;
 
 impl Window {
-    /// Runs to the first instruction with this text.
+    /// Selects the first instruction with this text, and runs to it unless the stepper starts there.
     fn run_to_instruction(&mut self, text: &str) {
         self.find("DXIL", text);
         self.click_row("DXIL", text);
-        self.press(Modifiers::COMMAND, Key::F10);
+        if !self.current_row("DXIL").contains(text) {
+            self.press(Modifiers::COMMAND, Key::F10);
+        }
         assert!(self.current_row("DXIL").contains(text));
     }
 }
