@@ -20,13 +20,13 @@ fn run_on(arguments: &str, description: &str) -> Ran {
     dxlens_with(&format!("run {arguments} --engine cpu --inputs"), &[&path])
 }
 
-/// The rows of one output of a run on generated inputs, without the heading.
+/// The rows of one output of a run on generated inputs, without the heading and the row numbers.
 fn table(shaders: &str, name: &str) -> Vec<Vec<f64>> {
     let folder = tempfile::tempdir().unwrap();
     let line = format!("run {shaders} --engine cpu --save-as csv --save");
     dxlens_with(&line, &[folder.path()]).exits(0);
     let text = fs::read_to_string(folder.path().join(name).with_extension("csv")).unwrap();
-    let row = |line: &str| line.split(',').map(|it| it.trim().parse().unwrap()).collect();
+    let row = |line: &str| line.split(',').skip(1).map(|it| it.trim().parse().unwrap()).collect();
     text.lines().skip(1).map(row).collect()
 }
 
