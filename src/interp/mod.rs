@@ -14,6 +14,7 @@ mod records;
 mod report;
 mod resources;
 mod scalar;
+mod snapshot;
 mod stages;
 mod trace;
 
@@ -33,6 +34,7 @@ pub use progress::Progress;
 pub use records::{History, Inquiry, Place, Write};
 pub use report::{Flagged, Report};
 pub use scalar::{Kind, Scalar};
+pub use snapshot::{SharedVariable, Snapshot};
 pub use trace::{Event, Step, Trace};
 
 use records::Log;
@@ -59,6 +61,8 @@ pub struct Settings {
     pub has_fine_derivatives: bool,
     /// Keeps the records that races are found by.
     pub finds_races: bool,
+    /// The step of a traced wave after which a [`Snapshot`] is taken.
+    pub snapshot_step: Option<usize>,
     pub deadline: Option<Instant>,
     pub cancel: Option<Arc<AtomicBool>>,
     pub progress: Option<Arc<Progress>>,
@@ -76,6 +80,7 @@ impl Default for Settings {
             reverse: false,
             has_fine_derivatives: false,
             finds_races: true,
+            snapshot_step: None,
             deadline: None,
             cancel: None,
             progress: None,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Invocation, Kind, Mask, Report, Scalar};
+use super::{Invocation, Kind, Mask, Report, Scalar, Snapshot};
 use crate::dxil::Stage;
 use crate::finding::{Code, InstructionId};
 use crate::interface::Source;
@@ -48,6 +48,7 @@ pub struct Trace {
     pub is_cut_short: bool,
     /// Why the run ended early.
     pub failure: Option<Report>,
+    pub snapshot: Option<Snapshot>,
     pub(super) kinds: FxHashMap<InstructionId, Box<[Kind]>>,
     /// One row for each component of each step, with a word for each lane.
     pub(super) words: Vec<u64>,
@@ -67,6 +68,7 @@ impl Trace {
             events: Vec::new(),
             is_cut_short: false,
             failure: None,
+            snapshot: None,
             kinds: FxHashMap::default(),
             words: Vec::new(),
             undefined: Vec::new(),

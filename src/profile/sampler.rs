@@ -110,6 +110,11 @@ pub enum Comparison {
     Always,
 }
 
+pub const FILTERS: [(&str, Filter); 2] = [("Nearest", Filter::Nearest), ("Linear", Filter::Linear)];
+
+pub const BORDERS: [(&str, Border); 3] =
+    [("Transparent", Border::Transparent), ("Black", Border::Black), ("White", Border::White)];
+
 /// In the order of Direct3D's codes, which start at 1.
 pub const ADDRESSES: [(&str, Address); 5] = [
     ("Repeat", Address::Repeat),

@@ -235,7 +235,9 @@ impl Description {
         let lacks = lacks.into_iter().filter(|it| it.0).map(|it| it.1.to_owned());
         let views: BTreeSet<_> =
             resources().filter_map(|it| self.view_beyond_the_suite(it)).collect();
-        lacks.chain(views).collect()
+        let keys = self.samplers.iter().flat_map(super::write::own_keys);
+        let keys: BTreeSet<_> = keys.map(|(key, _)| format!("`{key}`")).collect();
+        lacks.chain(views).chain(keys).collect()
     }
 
     fn view_beyond_the_suite(&self, resource: &Resource) -> Option<String> {

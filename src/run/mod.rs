@@ -26,6 +26,7 @@ mod scene;
 mod schema;
 mod setup;
 mod sources;
+mod state;
 mod survey;
 mod table;
 #[cfg(test)]

@@ -113,18 +113,25 @@ impl Schema {
         let (bytes, size) = (u32::from(buffer.format.bytes), buffer.element_size());
         let columns =
             if size.is_multiple_of(bytes) && size <= MAX_RECORD_BYTES { size / bytes } else { 1 };
+        let fields = vec![Field::vector(String::new(), buffer.format, 0, columns)];
+        let records = Self::of_records(buffer.name.clone(), (columns * bytes) as usize, fields);
+        Self { buffer: id, purpose, ..records }
+    }
+
+    /// For bytes that are in no buffer of a setup.
+    pub fn of_records(name: String, stride: usize, fields: Vec<Field>) -> Self {
         Self {
-            buffer: id,
+            buffer: BufferId(usize::MAX),
             array_index: 0,
-            name: buffer.name.clone(),
+            name,
             declared_name: None,
             kind: None,
             texel: None,
             source: None,
             stage: None,
-            purpose,
-            stride: (columns * bytes) as usize,
-            fields: vec![Field::vector(String::new(), buffer.format, 0, columns)],
+            purpose: Purpose::Writable,
+            stride: stride.max(1),
+            fields,
             format: None,
             extent: None,
             is_volume: false,

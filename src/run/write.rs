@@ -1,15 +1,15 @@
 //! Writes a description as the pipeline YAML that `read` takes.
 
 use super::description::{Place, Resource, RootParameter, Target, kind_name};
-use super::read::{FORMATS, LISTS, STAGES, replace_section};
+use super::read::{FORMATS, LISTS, STAGES, replace_section, set_section};
 use super::scene::Geometry;
 use super::{
-    Buffer, Capture, DataFormat, Description, Draw, Files, Filter, MeshDraw, Notation, Purpose,
+    Buffer, Capture, DataFormat, Description, Draw, Files, MeshDraw, Notation, Purpose,
     Reference, Sampler, Schema, Work,
 };
 use crate::dxil::ResourceClass;
 use crate::interface::Visibility;
-use crate::profile::sampler::{ADDRESSES, COMPARISONS};
+use crate::profile::sampler::{ADDRESSES, BORDERS, COMPARISONS, FILTERS};
 
 const NUMBERS_PER_LINE: usize = 16;
 const ROW_BYTES: usize = 16;
@@ -45,21 +45,37 @@ impl Description {
         let buffers = || self.buffers_section(schemas, references);
         let text = match original.map(|text| (text, parse(text))) {
             None => self.generated_text(&buffers()),
-            Some((text, Ok(read))) if read.has_data_of(self) => return Ok(text.to_owned()),
+            Some((text, Ok(read))) if read.has_data_of(self) => text.to_owned(),
             Some((text, _)) => {
                 let mut text = replace_section(text, "Buffers", &buffers());
                 if let Work::Draw(Draw { vertex_count, .. }) = self.work
                     && parse(&text)?.vertex_count() != Some(vertex_count)
                 {
                     let section = format!("DispatchParameters:\n  VertexCount: {vertex_count}\n");
-                    text = replace_section(&text, "DispatchParameters", &section);
+                    text = set_section(&text, "DispatchParameters", &section);
                 }
                 replace_section(&text, "PushConstants", &self.push_constants_section())
             }
         };
-        match parse(&text)?.has_data_of(self) {
-            true => Ok(text),
+        let read = parse(&text)?;
+        match read.has_data_of(self) {
+            true => Ok(self.with_state(text, &read)),
             false => Err(WriteError("the text would not give the same numbers back".into())),
+        }
+    }
+
+    /// Rewrites the samplers and the size of the dispatch, where the text was `read` with others.
+    fn with_state(&self, mut text: String, read: &Self) -> String {
+        let samplers = |it: &Self| list("Samplers:", 2, it.samplers.iter().map(sampler));
+        if samplers(read) != samplers(self) {
+            text = replace_section(&text, "Samplers", &samplers(self));
+        }
+        match self.work.counts().filter(|&it| Some(it) != read.work.counts()) {
+            Some(counts) => {
+                let section = format!("DispatchParameters:\n  DispatchGroupCount: {counts:?}\n");
+                set_section(&text, "DispatchParameters", &section)
+            }
+            None => text,
         }
     }
 
@@ -250,18 +266,40 @@ fn name(text: &str) -> String {
 }
 
 fn sampler(it: &Sampler) -> String {
-    let filter = |filter| if filter == Filter::Linear { "Linear" } else { "Nearest" };
-    let comparison = it.comparison.map(|it| {
-        format!(", Kind: SamplerComparison, ComparisonOp: {}", name_in(&COMPARISONS, it))
-    });
-    format!(
-        "{{ Name: {}, MinFilter: {}, MagFilter: {}, Address: {}{} }}",
-        name(&it.name),
-        filter(it.min_filter),
-        filter(it.mag_filter),
-        name_in(&ADDRESSES, it.address[0]),
-        comparison.unwrap_or_default()
-    )
+    let mut keys = vec![
+        format!("Name: {}", name(&it.name)),
+        format!("MinFilter: {}", name_in(&FILTERS, it.min_filter)),
+        format!("MagFilter: {}", name_in(&FILTERS, it.mag_filter)),
+        format!("Address: {}", name_in(&ADDRESSES, it.address[0])),
+    ];
+    keys.extend(
+        it.comparison.map(|it| {
+            format!("Kind: SamplerComparison, ComparisonOp: {}", name_in(&COMPARISONS, it))
+        }),
+    );
+    let plain = Sampler::plain(String::new());
+    let lods = [
+        ("MinLOD", it.lod_range[0], plain.lod_range[0]),
+        ("MaxLOD", it.lod_range[1], plain.lod_range[1]),
+        ("MipLODBias", it.lod_bias, plain.lod_bias),
+    ];
+    keys.extend(
+        lods.iter().filter(|it| it.1 != it.2).map(|(key, lod, _)| format!("{key}: {lod:?}")),
+    );
+    keys.extend(own_keys(it).map(|(key, value)| format!("{key}: {value}")));
+    format!("{{ {} }}", keys.join(", "))
+}
+
+/// What a sampler needs of the keys that the offload suite lacks.
+pub(super) fn own_keys(it: &Sampler) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let (plain, [u, v, w]) = (Sampler::plain(String::new()), it.address);
+    let keys = [
+        (it.mip_filter != plain.mip_filter, "MipFilter", name_in(&FILTERS, it.mip_filter)),
+        (v != u, "AddressV", name_in(&ADDRESSES, v)),
+        (w != u, "AddressW", name_in(&ADDRESSES, w)),
+        (it.border != plain.border, "BorderColor", name_in(&BORDERS, it.border)),
+    ];
+    keys.into_iter().filter(|it| it.0).map(|it| (it.1, it.2))
 }
 
 fn buffer(it: &Buffer, constants: Option<&Schema>, files: &[String]) -> String {

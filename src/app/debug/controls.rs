@@ -15,7 +15,7 @@ use crate::interp::Invocation;
 use crate::run::{Export, Size, Work};
 
 const SIDES: [u32; 6] = [16, 32, 64, 128, 256, 512];
-const FRAMES: [[u32; 2]; 2] = [[1280, 720], [1920, 1080]];
+const FRAMES: [[u32; 2]; 4] = [[1280, 720], [1920, 1080], [2560, 1440], [3840, 2160]];
 
 /// Gives the file that the user wants to choose.
 pub fn inputs(ui: &mut Ui, scene: &Scene, session: &mut Session) -> Option<Wish> {
@@ -169,6 +169,8 @@ pub fn status(ui: &mut Ui, session: &Session) {
     let is_busy = session.is_changing() || session.bound.is_busy() || session.results.is_busy();
     let fallback = session.results.value().and_then(|it| it.fallback.as_ref());
     let text = match (session.results.value().map(|it| it.engine), fallback) {
+        _ if session.results.effort.is_cancelled() => "Cancelled".to_owned(),
+        _ if session.is_stale(&session.results.effort) => "Running…".to_owned(),
         (_, Some(reason)) => format!("Ran on the CPU: {reason}"),
         (Some(Engine::Gpu), _) => "Ran on the GPU".to_owned(),
         (Some(Engine::Cpu), _) => "Ran on the CPU".to_owned(),

@@ -14,6 +14,7 @@ use super::drops;
 use super::image::Texture;
 use super::picture::{Look, Picture, Tone, brief};
 use super::session::Session;
+use super::state::{self, State};
 use super::work::Bound;
 use crate::app::chrome::status::Message;
 use crate::app::look::{Icon, Palette, describe, paint_elided, right_aligned};
@@ -32,6 +33,7 @@ pub struct Editor {
     choices: BTreeMap<String, Choices>,
     /// Files that were dropped on no input, until the user says which each is for.
     unplaced: Vec<PathBuf>,
+    state: State,
 }
 
 #[derive(Default)]
@@ -41,6 +43,13 @@ struct Choices {
     record: usize,
     edits_all: bool,
     thumbnail: Texture,
+}
+
+#[derive(Clone, Copy)]
+enum Line<'a> {
+    /// Of the schema at this index.
+    Data(usize, Row<'a>),
+    State(state::Row<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -66,7 +75,10 @@ impl Editor {
     ) -> Option<String> {
         let mut dropped = drops::claim(ui);
         let mut placed = drops::ask(ui, &mut self.unplaced, &bound.schemas);
-        let rows = self.rows(bound);
+        let data = self.rows(bound).into_iter().map(|(index, row)| Line::Data(index, row));
+        let samplers = self.state.sampler_rows(bound).into_iter().map(Line::State);
+        let dispatch = state::dispatch_row(bound).map(Line::State);
+        let rows: Vec<_> = dispatch.into_iter().chain(data).chain(samplers).collect();
         if rows.is_empty() {
             ui.add_space(8.0);
             ui.vertical_centered(|ui| ui.weak("This shader has no inputs."));
@@ -75,16 +87,21 @@ impl Editor {
         ui.spacing_mut().item_spacing.y = 0.0;
         let list = ScrollArea::vertical().id_salt("inputs").auto_shrink(false);
         list.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
-            for (at, &(index, row)) in range.clone().zip(&rows[range]) {
-                let (schema, rect) = (
-                    &bound.schemas[index],
-                    ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT)).1,
-                );
-                let choices = self.choices.entry(schema.name.clone()).or_default();
+            for (at, &line) in range.clone().zip(&rows[range]) {
+                let rect = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT)).1;
                 let builder =
                     UiBuilder::new().scope_id(ui.scope_id().with(("input", at))).max_rect(rect);
                 let ui = &mut ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
                 ui.spacing_mut().button_padding = vec2(4.0, 1.0);
+                let (index, row) = match line {
+                    Line::Data(index, row) => (index, row),
+                    Line::State(row) => {
+                        self.state.ui(ui, row, session, bound);
+                        continue;
+                    }
+                };
+                let schema = &bound.schemas[index];
+                let choices = self.choices.entry(schema.name.clone()).or_default();
                 let count = schema.record_count(&bound.setup.buffers);
                 choices.record = choices.record.min(count.saturating_sub(1));
                 if drops::is_over(ui, rect, !dropped.is_empty()) && dropped.len() == 1 {
@@ -200,6 +217,11 @@ impl Choices {
         let area = Rect::from_x_y_ranges(rect.left() + 24.0..=right - 4.0, rect.y_range());
         let end = paint_elided(ui, area, &schema.name, FontId::proportional(13.5), palette.strong);
         let shape = match (schema.extent, schema.purpose) {
+            (Some(it), _) if it.samples > 1 => {
+                let layers =
+                    if it.layers() > 1 { format!("×{}", it.layers()) } else { String::new() };
+                format!("{}×{}{layers}, {} samples", it.width, it.height, it.samples)
+            }
             (Some(it), _) if it.depth > 1 => format!("{}×{}×{}", it.width, it.height, it.depth),
             (Some(it), _) => format!("{}×{}", it.width, it.height),
             (None, Purpose::Constants) => String::new(),

@@ -27,8 +27,8 @@ impl Texture {
         let picture = Same(Arc::clone(picture));
         self.0.take_if(|(shown, shown_look, _)| *shown != picture || *shown_look != look);
         let load = || {
-            let handle =
-                ui.ctx().load_texture("picture", picture.0.image(look), TextureOptions::NEAREST);
+            let image = picture.0.image(look, ui.input(|input| input.max_texture_side));
+            let handle = ui.ctx().load_texture("picture", image, TextureOptions::NEAREST);
             (picture.clone(), look, handle)
         };
         self.0.get_or_insert_with(load).2.id()
@@ -88,7 +88,7 @@ impl ImageView {
             let before = placed(camera);
             let factor =
                 ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y * 0.004).exp());
-            camera.zoom = (camera.zoom * factor).clamp(1.0, MAX_ZOOM);
+            camera.zoom = (camera.zoom * factor).clamp(1.0, MAX_ZOOM.max(MAX_ZOOM / fitted));
             let shown = placed(camera).size();
             camera.centre = (pointer - before.min) / before.size()
                 - (pointer - area.center() + response.drag_delta()) / shown;
@@ -133,7 +133,10 @@ impl ImageView {
             .or(response.interact_pointer_pos().and_then(under).filter(|_| response.clicked()));
         let text = match (hovered.or(marks.picked), picture.range(self.look)) {
             (Some(at @ [x, y, _]), _) => {
-                format!("({x}, {y}): {}", picture.at(at).map_or("did not run".into(), brief_list))
+                format!(
+                    "({x}, {y}): {}",
+                    picture.at(at).as_deref().map_or("did not run".into(), brief_list)
+                )
             }
             (None, Some([low, high])) => {
                 format!("{width}×{height}, from {} to {}", brief(low), brief(high))
@@ -149,7 +152,8 @@ impl ImageView {
         let last = picture.size[2].saturating_sub(1);
         self.look.layer = self.look.layer.min(last);
         if last > 0 {
-            ui.add(DragValue::new(&mut self.look.layer).range(0..=last).speed(0.05).prefix("z "));
+            let prefix = if picture.samples == last + 1 { "sample " } else { "z " };
+            ui.add(DragValue::new(&mut self.look.layer).range(0..=last).speed(0.05).prefix(prefix));
         }
         let first = special_buttons(ui, picture);
         self.look.layer = first.map_or(self.look.layer, |[.., z]| z);

@@ -16,7 +16,9 @@ mod picker;
 mod picture;
 mod plot;
 mod preview;
+mod progress;
 mod session;
+mod state;
 pub mod step;
 mod table;
 mod warnings;
@@ -180,6 +182,12 @@ impl Debugged {
         writers::show(results, session);
         preview.ui(results, scene, session);
         stepper.update(ui, scene, session);
+        if session.is_changing() || session.bound.is_busy() {
+            ui.ctx().request_repaint_after(live::PATIENCE);
+        }
+        let mut efforts = session.efforts();
+        efforts.insert(1, ("Recording", stepper.effort()));
+        progress::show(results, rest, &mut efforts);
         wanted.map(Wish::Data)
     }
 }
@@ -272,6 +280,6 @@ fn footer(ui: &Ui, rect: Rect, name: &str, text: &str) {
         FontId::monospace(12.0),
         Palette::of(ui).text,
     );
-    let response = ui.interact(rect, Id::unique(("footer", name)), Sense::hover());
+    let response = ui.interact(rect, Id::unique(("footer", ui.scope_id(), name)), Sense::hover());
     describe(&response, Role::Label, &format!("{name}: {text}"));
 }

@@ -1,17 +1,25 @@
 //! Numbers on a grid: a texture, or one value of every invocation.
 
+use std::sync::LazyLock;
+
 use eframe::egui::ecolor::gamma_u8_from_linear_f32;
 use eframe::egui::{Color32, ColorImage};
+use smallvec::SmallVec;
 
 use crate::interp::Probe;
 use crate::profile::Encoding;
-use crate::run::{Buffer, Notation, Schema};
+use crate::run::{Buffer, Notation, Schema, Size};
 
 pub const NAN_COLOUR: Color32 = Color32::from_rgb(255, 0, 255);
 pub const INFINITY_COLOUR: Color32 = Color32::from_rgb(0, 255, 255);
 const THUMBNAIL_SIDE: u32 = 128;
-/// Every adapter can show a texture of this size.
-const MAX_SIDE: u32 = 2048;
+/// A frame of the largest size, with four samples.
+const MAX_TEXELS: u32 = 4 * Size::MAX_SIDE * Size::MAX_SIDE;
+
+/// By sixteen bits of a linear value, since a large frame has too many to compute each.
+static GAMMA: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    (0..=u16::MAX).map(|it| gamma_u8_from_linear_f32(f32::from(it) / f32::from(u16::MAX))).collect()
+});
 
 pub type Position = [u32; 3];
 
@@ -21,11 +29,49 @@ pub struct Picture {
     pub channels: usize,
     /// Whether 0 to 1 is unlikely to be its range.
     is_integer: bool,
-    values: Vec<Option<[f64; 4]>>,
+    /// Of a multisampled texture, whose slices they are.
+    pub samples: u32,
+    has_run: Vec<bool>,
+    /// `channels` for each texel.
+    numbers: Numbers,
     /// The least and the greatest finite value of each channel.
     ranges: [Option<[f64; 2]>; 4],
     pub nans: Vec<Position>,
     pub infinities: Vec<Position>,
+}
+
+/// A 4K frame is large, so it takes doubles only if it has a number that needs one.
+#[derive(Debug)]
+enum Numbers {
+    Narrow(Vec<f32>),
+    Wide(Vec<f64>),
+}
+
+impl Default for Numbers {
+    fn default() -> Self {
+        Self::Narrow(Vec::new())
+    }
+}
+
+impl Numbers {
+    fn push(&mut self, number: f64) {
+        match self {
+            Self::Wide(all) => all.push(number),
+            Self::Narrow(all) if f64::from(number as f32) == number || number.is_nan() => {
+                all.push(number as f32);
+            }
+            Self::Narrow(all) => {
+                *self = Self::Wide(all.iter().map(|&it| it.into()).chain([number]).collect());
+            }
+        }
+    }
+
+    fn get(&self, range: std::ops::Range<usize>) -> SmallVec<[f64; 4]> {
+        match self {
+            Self::Narrow(all) => all[range].iter().map(|&it| it.into()).collect(),
+            Self::Wide(all) => all[range].into(),
+        }
+    }
 }
 
 /// How numbers become colours.
@@ -69,15 +115,22 @@ impl Picture {
             } else if numbers.iter().any(|it| it.is_infinite()) {
                 picture.infinities.push(position);
             }
-            picture.values.push(texel);
+            picture.has_run.push(texel.is_some());
+            for &number in &texel.unwrap_or_default()[..picture.channels] {
+                picture.numbers.push(number);
+            }
         }
         picture
     }
 
     pub fn of_schema(schema: &Schema, buffers: &[Buffer]) -> Option<Self> {
-        let size =
-            schema.extent.map(|it| [it.width, it.height, it.depth]).filter(|&it| is_small(it))?;
-        Some(Self::sampled(schema, buffers, size))
+        Self::of_bytes(schema, schema.bytes(buffers))
+    }
+
+    pub fn of_bytes(schema: &Schema, bytes: &[u8]) -> Option<Self> {
+        let extent = schema.extent?;
+        let size = Some([extent.width, extent.height, extent.depth]).filter(|&it| is_small(it))?;
+        Some(Self { samples: extent.samples, ..Self::sampled(schema, bytes, size) })
     }
 
     pub fn thumbnail(schema: &Schema, buffers: &[Buffer]) -> Option<Self> {
@@ -85,13 +138,12 @@ impl Picture {
         let step = extent.width.max(extent.height).div_ceil(THUMBNAIL_SIDE);
         Some(Self::sampled(
             schema,
-            buffers,
+            schema.bytes(buffers),
             [extent.width.div_ceil(step), extent.height.div_ceil(step), 1],
         ))
     }
 
-    fn sampled(schema: &Schema, buffers: &[Buffer], size: [u32; 3]) -> Self {
-        let bytes = schema.bytes(buffers);
+    fn sampled(schema: &Schema, bytes: &[u8], size: [u32; 3]) -> Self {
         let [width, height] =
             schema.extent.map_or([1; 2], |it| [it.width as usize, it.height as usize]);
         let is_integer = match schema.format {
@@ -118,11 +170,11 @@ impl Picture {
     }
 
     /// `None` where nothing ran.
-    pub fn at(&self, [x, y, z]: Position) -> Option<&[f64]> {
+    pub fn at(&self, [x, y, z]: Position) -> Option<SmallVec<[f64; 4]>> {
         let [width, height, _] = self.size.map(|it| it as usize);
         let index = (z as usize * height + y as usize) * width + x as usize;
-        let texel = self.values.get(index).filter(|_| x < self.size[0] && y < self.size[1])?;
-        Some(&texel.as_ref()?[..self.channels])
+        let has_run = *self.has_run.get(index)? && x < self.size[0] && y < self.size[1];
+        has_run.then(|| self.numbers.get(index * self.channels..(index + 1) * self.channels))
     }
 
     /// `for_floats`, unless it holds integers.
@@ -131,7 +183,7 @@ impl Picture {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.values.iter().all(Option::is_none)
+        !self.has_run.contains(&true)
     }
 
     pub fn is_line(&self) -> bool {
@@ -148,23 +200,23 @@ impl Picture {
         self.range_of(look.channel.map_or(0..3, |it| it..it + 1))
     }
 
-    /// The part that an image shows.
     pub fn shown_size(&self) -> [u32; 2] {
-        [self.size[0].clamp(1, MAX_SIDE), self.size[1].clamp(1, MAX_SIDE)]
+        [self.size[0].max(1), self.size[1].max(1)]
     }
 
-    /// Clear where nothing ran. A NaN or an infinity shows whichever channel has it.
-    pub fn image(&self, look: Look) -> ColorImage {
+    /// Clear where nothing ran. A NaN or an infinity shows whichever channel has it. Texels are
+    /// left out along a side that is longer than `max_side`.
+    pub fn image(&self, look: Look, max_side: usize) -> ColorImage {
         let [low, high] = match self.range(look).filter(|_| look.tone == Tone::Fitted) {
             Some([low, high]) if low < high => [low, high],
             _ => [0.0, 1.0],
         };
         let level =
             |value: f64| match (((value - low) / (high - low)).clamp(0.0, 1.0) as f32, look.tone) {
-                (share, Tone::Srgb) => gamma_u8_from_linear_f32(share),
-                (share, _) => (share * 255.0).round() as u8,
+                (share, Tone::Srgb) => GAMMA[(share * f32::from(u16::MAX)) as usize],
+                (share, _) => (share * 255.0 + 0.5) as u8,
             };
-        let colour = |position| match (self.at(position), look.channel) {
+        let colour = |position| match (self.at(position).as_deref(), look.channel) {
             (Some(texel), _) if texel.iter().any(|it| it.is_nan()) => NAN_COLOUR,
             (Some(texel), _) if texel.iter().any(|it| it.is_infinite()) => INFINITY_COLOUR,
             (Some(texel), Some(channel)) if channel < texel.len() => {
@@ -177,14 +229,18 @@ impl Picture {
             }
             _ => Color32::TRANSPARENT,
         };
-        let [width, height] = self.shown_size();
-        let positions = (0..height).flat_map(|y| (0..width).map(move |x| [x, y, look.layer]));
-        ColorImage::new([width as usize, height as usize], positions.map(colour).collect())
+        let whole = self.shown_size().map(|it| it as usize);
+        let shown @ [width, height] = whole.map(|it| it.min(max_side));
+        let position = |index: usize| {
+            let (x, y) = (index % width * whole[0] / width, index / width * whole[1] / height);
+            [x as u32, y as u32, look.layer]
+        };
+        ColorImage::new(shown, (0..width * height).map(position).map(colour).collect())
     }
 }
 
 fn is_small(size: [u32; 3]) -> bool {
-    size.into_iter().fold(1, u32::saturating_mul) <= MAX_SIDE * MAX_SIDE
+    size.into_iter().fold(1, u32::saturating_mul) <= MAX_TEXELS
 }
 
 /// At most five significant digits, unless it is a whole number.

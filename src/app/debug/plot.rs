@@ -60,7 +60,8 @@ pub fn show(
     }
     let radius = (frame.width() / count as f32 * 0.4).clamp(1.2, 3.0);
     for index in (0..count).step_by(count.div_ceil(MAX_POINTS) as usize) {
-        let values = picture.at([index, 0, 0]).unwrap_or_default().iter().zip(colours);
+        let values = picture.at([index, 0, 0]).unwrap_or_default();
+        let values = values.iter().zip(colours);
         for (&value, colour) in values.filter(|it| it.0.is_finite()) {
             painter.circle_filled(pos2(x_of(index), y_of(value)), radius, colour);
         }
@@ -73,7 +74,11 @@ pub fn show(
     }
     let reading = match hovered.or(picked) {
         Some(at) => {
-            format!("{noun} {}: {}", at[0], picture.at(at).map_or("did not run".into(), brief_list))
+            format!(
+                "{noun} {}: {}",
+                at[0],
+                picture.at(at).as_deref().map_or("did not run".into(), brief_list)
+            )
         }
         None => format!("from {} to {}", brief(low), brief(high)),
     };

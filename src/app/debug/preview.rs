@@ -13,7 +13,7 @@ use super::session::Session;
 use super::table::Table;
 use super::work::{Painted, Results};
 use super::writers::Writers;
-use super::{bar, column, picker, plot};
+use super::{bar, column, picker, plot, progress};
 use crate::app::look::{Icon, Palette, placeholder, tabs};
 use crate::app::pane::Scene;
 use crate::app::stepping::Subject;
@@ -47,7 +47,7 @@ pub fn position_of(schema: &Schema, record: usize) -> Position {
     })
 }
 
-fn record_at(schema: &Schema, position: Position) -> usize {
+pub fn record_at(schema: &Schema, position: Position) -> usize {
     let [x, y, z] = position.map(|it| it as usize);
     schema.extent.map_or(x, |it| (z * it.height as usize + y) * it.width as usize + x)
 }
@@ -77,15 +77,22 @@ impl Preview {
         let (left, right) = area.split_left_right_at_fraction(if has_value { 0.5 } else { 1.0 });
         let output = &mut column(ui, "output", left);
         match session.results.latest().map(|it| it.cloned()) {
+            None if session.results.effort.is_cancelled() => {}
             None => placeholder(output, None, "Running…", ""),
             Some(Err(reason)) => {
                 placeholder(output, Some(Icon::Error), "It does not run on these inputs", &reason)
             }
             Some(Ok(results)) => self.output(output, session, &results),
         }
+        if session.results.latest().is_some() && session.is_stale(&session.results.effort) {
+            progress::mark_stale(output, "Output");
+        }
         if has_value {
             ui.painter().vline(right.left(), right.y_range(), (1.0, Palette::of(ui).border));
             self.value(ui, right, (scene, stage), session);
+            if session.painted.latest().is_some() && session.is_stale(&session.painted.effort) {
+                progress::mark_stale(&column(ui, "stale value", right), "Value");
+            }
         }
     }
 
@@ -223,6 +230,7 @@ impl Preview {
     ) {
         let ui = &mut column(ui, "value", area);
         let painted: Arc<Painted> = match session.painted.latest() {
+            None if session.painted.effort.is_cancelled() => return,
             None => return placeholder(ui, None, "Running…", ""),
             Some(Err(reason)) => {
                 return placeholder(ui, Some(Icon::Error), "No value to show", &reason);

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
-use super::live::Live;
+use super::live::{Effort, Live, PATIENCE};
 use super::work::{Bound, Compared, Engine, Painted, Question, Results, Stages, Warnings};
 use super::writers::Writers;
 use crate::app::chrome::status::Message;
@@ -46,6 +47,13 @@ enum Change {
     Saved(PathBuf, Option<String>),
 }
 
+#[derive(PartialEq, Eq)]
+enum Edited {
+    /// By its buffer and offset.
+    Number(usize, usize),
+    State,
+}
+
 type Comparing = Live<Same<Bound>, Compared>;
 
 pub struct Session {
@@ -54,10 +62,11 @@ pub struct Session {
     /// What the user last asked for; it is generated when no other change is under way.
     pub recipe: Recipe,
     wants_generating: bool,
+    generating_since: Option<Instant>,
     drops_files: bool,
     history: Vec<Inputs>,
-    /// The number that is being edited, so that one drag is one step of the history.
-    edited: Option<(usize, usize)>,
+    /// What is being edited, so that one drag is one step of the history.
+    edited: Option<Edited>,
     changing: Option<Task<Result<Change, String>>>,
     pub message: Option<Message>,
     pub picked: Option<Invocation>,
@@ -84,6 +93,7 @@ impl Session {
                 ..Recipe::default()
             },
             wants_generating: true,
+            generating_since: None,
             drops_files: false,
             history: Vec::new(),
             edited: None,
@@ -109,6 +119,7 @@ impl Session {
         if self.changing.is_none() && std::mem::take(&mut self.wants_generating) {
             let (stages, recipe, options) =
                 (self.stages.clone(), self.recipe, scene.options.clone());
+            self.generating_since = Some(Instant::now());
             let is_reset = std::mem::take(&mut self.drops_files);
             let kept = self.inputs.as_ref().filter(|_| !is_reset).map(|it| it.files.clone());
             self.change(scene.workers, move || {
@@ -125,13 +136,15 @@ impl Session {
         let Some(bound) = self.bound.value().cloned().map(Same) else { return };
 
         let gpu = Arc::clone(scene.gpu);
-        self.results.want(scene.workers, &(bound.clone(), engine), move |(it, engine)| {
-            it.0.run(&gpu, engine)
-        });
+        self.results.want_run(
+            scene.workers,
+            &(bound.clone(), engine),
+            move |(it, engine), settings| it.0.run(&gpu, engine, settings),
+        );
         match self.results.value().filter(|it| it.warnings.is_none()) {
             Some(results) => {
                 let ran = Same(Arc::clone(&results.bound));
-                self.checked.want(scene.workers, &ran, |it| it.0.check());
+                self.checked.want_run(scene.workers, &ran, |it, settings| it.0.check(settings));
             }
             None => self.checked = Live::default(),
         }
@@ -142,15 +155,42 @@ impl Session {
         match scene.stepping.subject(scene.shader, scene.selection) {
             Some(subject) => {
                 let key = (bound.clone(), subject);
-                self.painted.want(scene.workers, &key, |(it, subject)| it.0.paint(subject));
+                self.painted.want_run(scene.workers, &key, |(it, subject), settings| {
+                    it.0.paint(subject, settings)
+                });
             }
             None => self.painted = Live::default(),
         }
         self.compared.take_if(|(compared, _)| *compared != bound);
         if let Some((_, compared)) = &mut self.compared {
             let gpu = Arc::clone(scene.gpu);
-            compared.want(scene.workers, &bound, move |it| it.0.compare(&gpu));
+            compared
+                .want_run(scene.workers, &bound, move |it, settings| it.0.compare(&gpu, settings));
         }
+    }
+
+    /// All that may take long, with what it does.
+    pub fn efforts(&mut self) -> Vec<(&'static str, &mut Effort)> {
+        let mut all = vec![
+            ("Running", &mut self.results.effort),
+            ("Painting the value", &mut self.painted.effort),
+        ];
+        all.extend(self.compared.as_mut().map(|it| ("Comparing", &mut it.1.effort)));
+        all.extend(self.writers.as_mut().map(|it| ("Finding the writes", it.effort())));
+        all.push(("Checking for races", &mut self.checked.effort));
+        all
+    }
+
+    /// Whether what this work last gave is outdated, and has been for long enough to say so.
+    pub fn is_stale(&self, effort: &Effort) -> bool {
+        effort.is_long()
+            || effort.is_cancelled()
+            || self.bound.effort.is_long()
+            || self.is_generating_long()
+    }
+
+    fn is_generating_long(&self) -> bool {
+        self.generating_since.is_some_and(|it| it.elapsed() > PATIENCE)
     }
 
     pub fn go_to(&mut self, moment: Moment) {
@@ -188,7 +228,7 @@ impl Session {
     /// A change that fails leaves the inputs as they were.
     fn finish_change(&mut self) {
         let Some(outcome) = Task::take_finished(&mut self.changing) else { return };
-        self.message = None;
+        (self.message, self.generating_since) = (None, None);
         match outcome.unwrap_or_else(|crash| Err(crash.to_string())) {
             Ok(Change::Inputs(inputs)) => {
                 let is_reseeded = inputs.can_be_made_again()
@@ -244,11 +284,20 @@ impl Session {
         Some(Arc::make_mut(&mut inputs.description))
     }
 
+    /// For a change of a sampler or of the dispatch. One drag is one step of the history.
+    pub fn edit_state(&mut self, is_dragged: bool) -> Option<&mut Description> {
+        if self.edited != Some(Edited::State) || !is_dragged {
+            self.remember();
+            self.edited = is_dragged.then_some(Edited::State);
+        }
+        self.edit_description()
+    }
+
     /// The bytes of a schema, for a change to the number at `offset`.
     pub fn edit(&mut self, schema: &Schema, offset: usize) -> Option<&mut [u8]> {
-        if self.edited != Some((schema.buffer.0, offset)) {
+        if self.edited != Some(Edited::Number(schema.buffer.0, offset)) {
             self.remember();
-            self.edited = Some((schema.buffer.0, offset));
+            self.edited = Some(Edited::Number(schema.buffer.0, offset));
         }
         let buffer = self.edit_description()?.buffers.get_mut(schema.buffer.0)?;
         Some(&mut buffer.data.get_mut(schema.array_index)?.0)

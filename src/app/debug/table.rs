@@ -29,7 +29,7 @@ impl Table<'_> {
         let (palette, font) = (Palette::of(ui), FontId::monospace(12.0));
         let columns: Vec<_> = schema.numbers().take(MAX_COLUMNS).collect();
         let count = after.len().div_ceil(schema.stride);
-        let (area, bottom) = above_footer(ui);
+        let ((area, bottom), scope) = (above_footer(ui), ui.scope_id());
         let mut scroll = ScrollArea::both()
             .id_salt(("table", &schema.name))
             .auto_shrink(false)
@@ -58,8 +58,11 @@ impl Table<'_> {
             let first = (viewport.top() / ROW_HEIGHT) as usize;
             for row in first..count.min((viewport.bottom() / ROW_HEIGHT) as usize + 1) {
                 let rect = line((row + 1) as f32 * ROW_HEIGHT);
-                let response =
-                    ui.interact(rect, Id::unique(("record", &schema.name, row)), Sense::click());
+                let response = ui.interact(
+                    rect,
+                    Id::unique(("record", scope, &schema.name, row)),
+                    Sense::click(),
+                );
                 clicked = clicked.or(response.clicked().then_some(row));
                 if self.picked == Some(row) || response.hovered() {
                     ui.painter().rect_filled(

@@ -1,7 +1,6 @@
 //! What the debugger computes, all of it off the window's thread.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use super::picture::Picture;
 use crate::app::job::Same;
@@ -13,9 +12,6 @@ use crate::interp::{self, Flagged, History, Inquiry, Invocation, Probe, Report, 
 use crate::profile::Options;
 use crate::run::{Buffer, Description, Schema, Setup, Tolerance};
 use crate::workflow::{Comparison, Inputs, Run, RunError};
-
-/// An edit may make a loop endless, and the next edit has to wait for it.
-const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 /// The shader on show, and then its partner if it is linked.
 #[derive(Clone, PartialEq)]
@@ -103,27 +99,28 @@ pub struct Compared {
     pub comparison: Comparison,
 }
 
-fn settings() -> Settings {
-    Settings { deadline: Some(Instant::now() + TIME_LIMIT), ..Settings::default() }
-}
-
 fn stopped(report: Report) -> String {
     format!("The interpreter stopped: {}", report.finding.message)
 }
 
 impl Bound {
-    fn job(&self) -> Run<'_> {
+    fn job(&self, settings: &Settings) -> Run<'_> {
         let Question { stages, description, options } = &self.question;
         let (description, setup) = (description.0.clone(), self.setup.clone());
-        Run { stages: stages.borrowed(), description, options, setup, settings: settings() }
+        Run { stages: stages.borrowed(), description, options, setup, settings: settings.clone() }
     }
 
-    pub fn run(self: Arc<Self>, gpu: &Gpu, wanted: Engine) -> Result<Results, String> {
+    pub fn run(
+        self: Arc<Self>,
+        gpu: &Gpu,
+        wanted: Engine,
+        settings: &Settings,
+    ) -> Result<Results, String> {
         let (buffers, counters, warnings, fallback) =
-            match (wanted == Engine::Gpu).then(|| self.job().on_gpu(gpu)) {
+            match (wanted == Engine::Gpu).then(|| self.job(settings).on_gpu(gpu)) {
                 Some(Ok(results)) => (results.buffers, results.counters, None, None),
                 other => {
-                    let run = self.interpret()?;
+                    let run = self.interpret(settings)?;
                     (
                         self.setup.final_buffers(&run.outputs),
                         self.setup.final_counters(&run.outputs),
@@ -143,8 +140,8 @@ impl Bound {
         Ok(Results { bound: self, engine, fallback, buffers, counters, pictures, warnings })
     }
 
-    fn interpret(&self) -> Result<interp::Run, String> {
-        let job = self.job();
+    fn interpret(&self, settings: &Settings) -> Result<interp::Run, String> {
+        let job = self.job(settings);
         let run = interp::run(&job.shaders(), &self.setup, &job.settings);
         run.map_err(|report| match job.stopped(report) {
             RunError::Stopped(stage, finding) => stopped(Report { stage, finding }),
@@ -152,31 +149,35 @@ impl Bound {
         })
     }
 
-    pub fn check(&self) -> Result<Warnings, String> {
-        Ok(Warnings::of(&self.interpret()?))
+    pub fn check(&self, settings: &Settings) -> Result<Warnings, String> {
+        Ok(Warnings::of(&self.interpret(settings)?))
     }
 
-    pub fn history(&self, inquiry: Inquiry) -> Result<History, String> {
-        interp::history(&self.job().shaders(), &self.setup, &settings(), inquiry).map_err(stopped)
+    pub fn history(&self, inquiry: Inquiry, settings: &Settings) -> Result<History, String> {
+        interp::history(&self.job(settings).shaders(), &self.setup, settings, inquiry)
+            .map_err(stopped)
     }
 
-    pub fn trace(&self, invocation: Invocation) -> Result<Trace, String> {
-        interp::trace(&self.job().shaders(), &self.setup, &settings(), invocation).map_err(stopped)
+    pub fn trace(&self, invocation: Invocation, settings: &Settings) -> Result<Trace, String> {
+        interp::trace(&self.job(settings).shaders(), &self.setup, settings, invocation)
+            .map_err(stopped)
     }
 
-    pub fn paint(&self, subject: Subject) -> Result<Painted, String> {
-        let shaders = self.job().shaders();
+    pub fn paint(&self, subject: Subject, settings: &Settings) -> Result<Painted, String> {
+        let shaders = self.job(settings).shaders();
         let stage = shaders.first().ok_or("there is no shader")?.entry.stage;
-        let probe = interp::probe(&shaders, &self.setup, &settings(), stage, &subject.taps)
+        let probe = interp::probe(&shaders, &self.setup, settings, stage, &subject.taps)
             .map_err(stopped)?;
         let picture = Picture::of_probe(&probe).ok_or("There are too many invocations to paint")?;
         Ok(Painted { subject, picture: Arc::new(picture), probe })
     }
 
-    pub fn compare(self: Arc<Self>, gpu: &Gpu) -> Result<Compared, String> {
-        let results =
-            self.job().on_gpu(gpu).map_err(|reason| format!("The GPU cannot run it: {reason}"))?;
-        let comparison = self.job().compare(gpu, &results, Tolerance::default());
+    pub fn compare(self: Arc<Self>, gpu: &Gpu, settings: &Settings) -> Result<Compared, String> {
+        let results = self
+            .job(settings)
+            .on_gpu(gpu)
+            .map_err(|reason| format!("The GPU cannot run it: {reason}"))?;
+        let comparison = self.job(settings).compare(gpu, &results, Tolerance::default());
         Ok(Compared { comparison: comparison.map_err(stopped)?, bound: self })
     }
 }

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Button, FontId, Label, RichText, ScrollArea, Ui, vec2};
 
-use super::live::Live;
+use super::live::{Effort, Live};
 use super::session::Session;
 use super::strip;
 use super::work::{Bound, Stages};
@@ -47,10 +47,14 @@ impl Writers {
         self.record.as_ref().filter(|_| is_its).map(|it| it.0)
     }
 
+    pub fn effort(&mut self) -> &mut Effort {
+        &mut self.history.effort
+    }
+
     /// Gives the latest write once, when it is known.
     pub fn update(&mut self, workers: &Workers, bound: &Same<Bound>) -> Option<Moment> {
         let key = (bound.clone(), self.inquiry.clone());
-        self.history.want(workers, &key, |(bound, inquiry)| bound.0.history(inquiry));
+        self.history.want_run(workers, &key, |(bound, it), settings| bound.0.history(it, settings));
         let latest = self.history.value()?.writes.front().map(|it| it.moment);
         latest.filter(|_| !std::mem::replace(&mut self.is_followed, true))
     }

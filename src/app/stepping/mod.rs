@@ -1,6 +1,7 @@
 //! Where the user stands in a recorded wave, and the marks that this lays over the code panes.
 
 pub mod activity;
+pub mod constants;
 pub mod expression;
 mod marks;
 pub mod path;

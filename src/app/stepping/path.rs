@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::activity::Activity;
+use super::constants::Constants;
 use super::variables::Variables;
 use crate::app::model::Shader;
 use crate::bitcode::{ConstKind, InstId, InstKind, Operand};
@@ -20,6 +21,7 @@ pub struct Recording {
     pub entry: Entry,
     pub trace: Trace,
     pub activity: Activity,
+    pub constants: Constants,
 }
 
 /// A place among the steps in which one lane is active.

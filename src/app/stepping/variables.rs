@@ -135,7 +135,7 @@ impl Variables {
 }
 
 /// The variable that a path such as `light.color` starts with.
-fn root(path: &str) -> &str {
+pub fn root(path: &str) -> &str {
     path.split(['.', '[']).next().unwrap_or(path)
 }
 

@@ -178,7 +178,7 @@ impl Stepping {
             Some("") => Ok(true),
             Some(condition) => {
                 let walk = Walk { path: Arc::clone(path), turn, depth: None };
-                evaluate(condition, &walk.variables())?.is_true()
+                evaluate(condition, &walk.variables(), &path.recording.constants)?.is_true()
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The inspector, driven through egui_kittest as a user would drive it.
 
+mod controls;
 mod debugging;
 mod files;
 mod findings;

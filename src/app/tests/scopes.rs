@@ -15,7 +15,7 @@ impl Window {
         window
     }
 
-    fn select_line(&mut self, text: &str) {
+    pub(super) fn select_line(&mut self, text: &str) {
         self.find("HLSL source", text);
         self.key(Key::Escape);
         self.click_row("HLSL source", text);
@@ -26,7 +26,7 @@ impl Window {
         self.press(Modifiers::COMMAND, Key::F10);
     }
 
-    fn type_into(&mut self, field: &str, text: &str) {
+    pub(super) fn type_into(&mut self, field: &str, text: &str) {
         self.harness.get_by_label(field).focus();
         self.settle();
         self.press(Modifiers::COMMAND, Key::A);

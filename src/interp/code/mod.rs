@@ -182,6 +182,8 @@ pub struct Variable {
     pub space: Space,
     /// Within the memory of its space.
     pub bytes: Range<usize>,
+    /// In groupshared memory, the scalars of its innermost element with their offsets, and its size.
+    pub element: (Vec<(Kind, u32)>, u32),
 }
 
 /// Local, groupshared or constant memory.

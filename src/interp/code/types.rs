@@ -116,6 +116,14 @@ impl Decoder<'_> {
         Ok(leaves)
     }
 
+    /// The leaves and the size of what an array of any rank holds.
+    pub(super) fn element(&mut self, mut ty: TypeId) -> Outcome<(Vec<(Kind, u32)>, u32)> {
+        while let Type::Array { element, len: 1.. } = self.code.shader.module[ty] {
+            ty = element;
+        }
+        Ok((self.leaves(ty)?, self.shape(ty)?.bytes))
+    }
+
     /// How many resources an array of them, of any rank, holds.
     pub(super) fn resource_count(&self, mut ty: TypeId) -> i64 {
         let mut count = 1i64;

@@ -221,7 +221,8 @@ impl Decoder<'_> {
         }
         memory.bytes.resize(bytes.end, 0);
         memory.is_defined.resize(bytes.end, false);
-        self.code.variables.push(Variable { name, space, bytes });
+        let element = if space == Space::Shared { self.element(ty)? } else { (Vec::new(), 0) };
+        self.code.variables.push(Variable { name, space, bytes, element });
         Ok(self.code.variables.len() - 1)
     }
 

@@ -4,7 +4,7 @@ use super::Machine;
 use crate::finding::{Code, InstructionId};
 use crate::interp::code::{Op, Slot};
 use crate::interp::records::SiteId;
-use crate::interp::{Flagged, Mask, Moment, Report, Scalar, Step};
+use crate::interp::{Flagged, Mask, Moment, Report, Scalar, Snapshot, Step};
 
 /// A fault of one lane. Its texts are made only if they are kept.
 pub(super) struct Flag<'f, M> {
@@ -101,6 +101,9 @@ impl Machine<'_, '_> {
         if trace.is_full() {
             trace.is_cut_short = true;
             return;
+        }
+        if self.world.settings.snapshot_step == Some(trace.steps.len()) {
+            trace.snapshot = Some(Snapshot::take(code, self.shared, &self.world.resources));
         }
         trace.steps.push(Step {
             instruction: op.id,

@@ -15,7 +15,7 @@ pub use image::{Image, Topology};
 
 use crate::dxil::{ResourceClass, ResourceKind, ResourceShape, Stage};
 use crate::interface::Source;
-use crate::run::{BufferView, Bytes, Outputs, Setup, View, ViewId};
+use crate::run::{BufferId, BufferView, Bytes, Outputs, Setup, View, ViewId};
 
 /// What the shader says of a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -199,6 +199,17 @@ impl<'a> Resources<'a> {
             bytes: &self.views[texture.view?].bytes,
             sampler,
         })
+    }
+
+    /// The data of each view that has been written so far.
+    pub fn written(&self) -> Vec<((BufferId, usize), Bytes)> {
+        let written = |it: &OpenView| match (it.view, &it.bytes) {
+            (View::Buffer(view), Cow::Owned(bytes)) => {
+                Some(((view.buffer, view.array_index), Bytes(bytes.clone())))
+            }
+            _ => None,
+        };
+        self.views.iter().filter_map(written).collect()
     }
 
     pub fn finish(self, outputs: &mut Outputs) {

@@ -207,6 +207,8 @@ fn is_only_written(it: &Surveyed) -> bool {
 }
 
 impl DataFormat {
+    pub const UNWRITTEN_BYTE: u8 = UNWRITTEN_BYTE;
+
     /// Whether these are the bits that a generated output starts with.
     pub fn is_unwritten(self, bits: u64) -> bool {
         self.bytes > 1 && self.read(&[UNWRITTEN_BYTE; 8], 0) == Some(bits)

@@ -21,7 +21,7 @@ use super::{DataError, Description, Files};
 
 pub use buffers::FORMATS;
 pub use work::{LISTS, STAGES};
-pub use yaml::{quoted, replace_section};
+pub use yaml::{quoted, replace_section, set_section};
 
 impl Description {
     /// The longest text that is read.

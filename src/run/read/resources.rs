@@ -13,7 +13,7 @@ use crate::dxil::ResourceKind::{
     Texture2DArray, Texture3D, TextureCube, TextureCubeArray, TypedBuffer,
 };
 use crate::interface::Visibility;
-use crate::profile::sampler::{ADDRESSES, COMPARISONS, finite};
+use crate::profile::sampler::{ADDRESSES, BORDERS, Border, COMPARISONS, FILTERS, finite};
 use crate::run::description::{Line, NamedShader, Place, Resource, RootParameter, Target};
 use crate::run::{Address, Filter, Sampler};
 
@@ -50,11 +50,13 @@ const KINDS: [(&str, Kind); 21] = [
 ];
 
 pub fn sampler(node: Node) -> Result<Sampler> {
-    let fields =
-        node.fields("Name Kind MinFilter MagFilter Address MinLOD MaxLOD MipLODBias ComparisonOp")?;
-    let filters = [("Nearest", Filter::Nearest), ("Linear", Filter::Linear)];
-    let filter =
-        |key| Ok(fields.optional(key, |it| it.choice(&filters))?.unwrap_or(Filter::Linear));
+    let fields = node.fields(
+        "Name Kind MinFilter MagFilter Address MinLOD MaxLOD MipLODBias ComparisonOp \
+ MipFilter AddressV AddressW BorderColor",
+    )?;
+    let address = |key| fields.optional(key, |it| it.choice(&ADDRESSES));
+    let u = address("Address")?.unwrap_or(Address::Clamp);
+    let filter = |key| fields.optional(key, |it| it.choice(&FILTERS));
     let lod = |key, default| {
         Ok(fields.optional(key, Node::float)?.map_or(default, |it| finite(it as f32)))
     };
@@ -68,10 +70,13 @@ pub fn sampler(node: Node) -> Result<Sampler> {
         None
     };
     Ok(Sampler {
-        min_filter: filter("MinFilter")?,
-        mag_filter: filter("MagFilter")?,
-        address: [fields.optional("Address", |it| it.choice(&ADDRESSES))?.unwrap_or(Address::Clamp);
-            3],
+        min_filter: filter("MinFilter")?.unwrap_or(Filter::Linear),
+        mag_filter: filter("MagFilter")?.unwrap_or(Filter::Linear),
+        mip_filter: filter("MipFilter")?.unwrap_or(Filter::Nearest),
+        border: fields
+            .optional("BorderColor", |it| it.choice(&BORDERS))?
+            .unwrap_or(Border::Transparent),
+        address: [u, address("AddressV")?.unwrap_or(u), address("AddressW")?.unwrap_or(u)],
         lod_range: [lod("MinLOD", 0.0)?, lod("MaxLOD", f32::MAX)?],
         lod_bias: lod("MipLODBias", 0.0)?,
         comparison,

@@ -8,7 +8,7 @@ use crate::run::description::NamedShader;
 use crate::run::{Attribute, BufferId, Capture, Draw, MeshDraw, Topology, Work};
 
 /// Direct3D's limits.
-const MAX_GROUPS: u32 = 65535;
+const MAX_GROUPS: u32 = Work::MAX_COUNT;
 const MAX_VERTEX_BYTES: u32 = 2048;
 const MAX_ATTRIBUTES: usize = 32;
 const MAX_TARGET: u32 = 7;

@@ -89,12 +89,24 @@ pub fn load(text: &str) -> Result<MarkedYaml<'_>> {
 
 /// Puts `section` in the place of a top-level key and its value, if `text` has that key.
 pub fn replace_section(text: &str, key: &str, section: &str) -> String {
-    let Ok(normal) = normalise(text) else { return text.to_owned() };
-    let Ok(MarkedYaml { data: YamlData::Mapping(top), .. }) = load(&normal) else {
-        return text.to_owned();
-    };
+    let parts = around_section(text, key);
+    parts.map_or_else(|| text.to_owned(), |[before, _, after]| before + section + &after)
+}
+
+/// The same, but a key that is missing is added after `Shaders`.
+pub fn set_section(text: &str, key: &str, section: &str) -> String {
+    match around_section(text, "Shaders").filter(|_| around_section(text, key).is_none()) {
+        Some([before, own, after]) => format!("{before}{}\n{section}{after}", own.trim_end()),
+        None => replace_section(text, key, section),
+    }
+}
+
+/// The text before a top-level key, the key with its value, and the rest.
+fn around_section(text: &str, key: &str) -> Option<[String; 3]> {
+    let normal = normalise(text).ok()?;
+    let MarkedYaml { data: YamlData::Mapping(top), .. } = load(&normal).ok()? else { return None };
     let mut keys = top.keys().map(|it| Node::new(it, "")).skip_while(|it| it.scalar() != Some(key));
-    let Some(first) = keys.next() else { return text.to_owned() };
+    let first = keys.next()?;
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     let start = (first.line.0 - 1).min(lines.len());
     let is_last = |line: &&str| line.starts_with("...") || line.starts_with("---");
@@ -105,7 +117,7 @@ pub fn replace_section(text: &str, key: &str, section: &str) -> String {
     while end > start && (lines[end - 1].starts_with('#') || lines[end - 1].trim().is_empty()) {
         end -= 1;
     }
-    [&lines[..start].concat(), section, &lines[end..].concat()].concat()
+    Some([&lines[..start], &lines[start..end], &lines[end..]].map(|it| it.concat()))
 }
 
 /// A value, and the key that it stands under.

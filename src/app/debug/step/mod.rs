@@ -5,6 +5,7 @@
 
 mod controls;
 mod lanes;
+mod memory;
 mod stack;
 mod values;
 mod watches;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 
 use eframe::egui::Ui;
 
-use super::live::Live;
+use super::live::{Effort, Live};
 use super::session::Session;
 use super::strip;
 use super::work::Bound;
@@ -23,8 +24,9 @@ use crate::app::look::{Icon, placeholder, tabs};
 use crate::app::pane::Scene;
 use crate::app::stepping::Walk;
 use crate::app::stepping::activity::Activity;
+use crate::app::stepping::constants::Constants;
 use crate::app::stepping::path::{Path, Recording};
-use crate::interp::{Invocation, Moment};
+use crate::interp::{Invocation, Moment, Settings};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum View {
@@ -33,11 +35,13 @@ enum View {
     Stack,
     Watch,
     Lanes,
+    Memory,
 }
 
 #[derive(Default)]
 pub struct Stepper {
     view: View,
+    memory: memory::Memory,
     /// What the wave was recorded for.
     anchor: Option<Invocation>,
     /// The session's pick, as it was last seen or set.
@@ -48,8 +52,8 @@ pub struct Stepper {
     path: Live<(Same<Recording>, usize), Path>,
 }
 
-fn record(bound: &Bound, invocation: Invocation) -> Result<Recording, String> {
-    let trace = bound.trace(invocation)?;
+fn record(bound: &Bound, invocation: Invocation, settings: &Settings) -> Result<Recording, String> {
+    let trace = bound.trace(invocation, settings)?;
     let mut stages = bound.question.stages.0.iter();
     let (shader, entry) =
         stages.find(|(_, entry)| entry.stage() == trace.stage).ok_or("there is no shader")?;
@@ -57,11 +61,16 @@ fn record(bound: &Bound, invocation: Invocation) -> Result<Recording, String> {
         shader: Arc::clone(&shader.0),
         entry: entry.clone(),
         activity: Activity::of(&trace),
+        constants: Constants::new(&bound.schemas, &bound.setup.buffers, trace.stage),
         trace,
     })
 }
 
 impl Stepper {
+    pub fn effort(&mut self) -> &mut Effort {
+        &mut self.recording.effort
+    }
+
     /// Starts its work, and gives the other panes the walk once that is done.
     pub fn update(&mut self, ui: &Ui, scene: &mut Scene, session: &mut Session) {
         let shown = |scene: &Scene| scene.stepping.walk().map(|it| Same(Arc::clone(&it.path)));
@@ -90,9 +99,11 @@ impl Stepper {
                 (Live::default(), Live::default(), None);
             return;
         };
-        self.recording.want(scene.workers, &(Same(Arc::clone(bound)), anchor), |(bound, it)| {
-            record(&bound.0, it)
-        });
+        self.recording.want_run(
+            scene.workers,
+            &(Same(Arc::clone(bound)), anchor),
+            |(bound, it), settings| record(&bound.0, it, settings),
+        );
         let recording = match self.recording.latest() {
             Some(Ok(recording)) => Arc::clone(recording),
             Some(Err(_)) => return (self.path, scene.stepping.walk) = (Live::default(), None),
@@ -132,6 +143,7 @@ impl Stepper {
                         format!("Show the {} shader to step through it.", path.trace().stage);
                     placeholder(ui, None, "This belongs to the other stage", &detail);
                 }
+                _ if self.recording.effort.is_cancelled() => {}
                 _ => placeholder(ui, None, "Recording…", ""),
             };
         };
@@ -144,6 +156,7 @@ impl Stepper {
                 (View::Lanes, "Lanes", "Where the lanes of the wave part and meet"),
                 (View::Stack, "Stack", "The inlined calls that led here"),
                 (View::Watch, "Watch", "Expressions to watch, and the conditions of breakpoints"),
+                (View::Memory, "Memory", "Groupshared memory and writable resources, at this step"),
             ];
             tabs(ui, &mut self.view, &choices);
             controls::lane_summary(ui, &walk, self.recording.is_busy() || self.path.is_busy());
@@ -160,6 +173,13 @@ impl Stepper {
                 }
             }
             View::Watch => watches::show(ui, scene.stepping, &walk),
+            View::Memory => {
+                let Some((anchor, bound)) = self.anchor.zip(session.bound.value()) else { return };
+                let moment = (bound, anchor, walk.path.wave_step(walk.turn));
+                if let Some((schema, record)) = self.memory.ui(ui, scene.workers, moment) {
+                    session.writers = Some(Writers::of_record(&schema, record));
+                }
+            }
             View::Lanes => {
                 let Some(lanes::Choice { lane, step }) = lanes::show(ui, &walk) else { return };
                 let trace = walk.path.trace();

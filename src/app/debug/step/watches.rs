@@ -4,6 +4,7 @@ use eframe::egui::{FontId, Label, RichText, Role, ScrollArea, Sense, TextEdit, T
 
 use crate::app::debug::strip;
 use crate::app::look::{Icon, Palette, describe, icon_button};
+use crate::app::stepping::constants::Constants;
 use crate::app::stepping::expression::evaluate;
 use crate::app::stepping::spelling::{Spelled, paint_numbers};
 use crate::app::stepping::variables::Reading;
@@ -12,6 +13,7 @@ use crate::app::stepping::{Stepping, Walk};
 pub fn show(ui: &mut Ui, stepping: &mut Stepping, walk: &Walk) {
     let Stepping { watches, breakpoints, .. } = stepping;
     let (variables, shader) = (walk.variables(), walk.path.shader());
+    let scope = (&variables[..], &walk.path.recording.constants);
     let lines = &shader.document.debug_info().lines;
     // The last one is empty, for the next watch.
     if watches.last().is_none_or(|it| !it.is_empty()) {
@@ -27,7 +29,7 @@ pub fn show(ui: &mut Ui, stepping: &mut Stepping, walk: &Walk) {
                 {
                     removed = Some(index);
                 }
-                result(ui, text, &variables, false);
+                result(ui, text, scope, false);
             });
         }
         removed.into_iter().for_each(|index| drop(watches.remove(index)));
@@ -42,7 +44,7 @@ pub fn show(ui: &mut Ui, stepping: &mut Stepping, walk: &Walk) {
             });
             strip(ui, |ui| {
                 field(ui, condition, &format!("Condition at {place}"), "always");
-                result(ui, condition, &variables, true);
+                result(ui, condition, scope, true);
             });
             !is_cleared
         });
@@ -55,11 +57,16 @@ fn field(ui: &mut Ui, text: &mut String, name: &str, hint: &str) {
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
 }
 
-fn result(ui: &mut Ui, text: &str, variables: &[Reading], is_condition: bool) {
+fn result(
+    ui: &mut Ui,
+    text: &str,
+    (variables, constants): (&[Reading], &Constants),
+    is_condition: bool,
+) {
     if text.trim().is_empty() {
         return;
     }
-    let value = evaluate(text, variables);
+    let value = evaluate(text, variables, constants);
     let value = value.and_then(|it| if is_condition { it.is_true().map(|_| it) } else { Ok(it) });
     let value = value.map_or_else(|text| Spelled { text, is_suspect: true }, |it| it.spelled());
     let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::hover());

@@ -1,9 +1,10 @@
-//! Evaluates the HLSL expressions of watches and conditions, on the variables in scope.
+//! Evaluates the HLSL expressions of watches and conditions, on the variables in scope and the constants.
 
 mod parse;
 
+use super::constants::Constants;
 use super::spelling::{Digits, Spelled};
-use super::variables::Reading;
+use super::variables::{Reading, root};
 use crate::interp::{Kind, Scalar};
 use parse::{Expression, parse};
 
@@ -24,19 +25,19 @@ pub struct Value {
 
 type Outcome<T = Value> = Result<T, String>;
 
-pub fn evaluate(text: &str, variables: &[Reading]) -> Outcome {
-    Scope(variables).value(&parse(text)?)
+pub fn evaluate(text: &str, variables: &[Reading], constants: &Constants) -> Outcome {
+    Scope(variables, constants).value(&parse(text)?)
 }
 
 impl Value {
-    fn of(reading: &Reading) -> Self {
-        let ty = match reading.components.iter().flatten().next().map(|it| it.kind) {
+    fn of(components: &[Option<Scalar>]) -> Self {
+        let ty = match components.iter().flatten().next().map(|it| it.kind) {
             Some(Kind::Bool) => Type::Bool,
             Some(kind) if kind.is_float() => Type::Float,
             _ => Type::Int,
         };
         let known = |it: &Option<Scalar>| it.filter(|it| !it.is_undefined).map(Scalar::to_f64);
-        Self { ty, components: reading.components.iter().map(known).collect() }
+        Self { ty, components: components.iter().map(known).collect() }
     }
 
     pub fn is_true(&self) -> Outcome<bool> {
@@ -94,7 +95,7 @@ fn rounded(ty: Type, number: f64) -> f64 {
     }
 }
 
-struct Scope<'a>(&'a [Reading<'a>]);
+struct Scope<'a>(&'a [Reading<'a>], &'a Constants);
 
 impl Scope<'_> {
     /// Such as `lights[2].color`, which is how debug info names the parts of a variable.
@@ -109,17 +110,25 @@ impl Scope<'_> {
         })
     }
 
-    /// Only a number or a variable, so that `path` and `value` do not both descend into it.
+    /// It may hold no index itself, since `path` and `value` both descend into it.
     fn index(&self, expression: &Expression) -> Option<usize> {
-        let is_simple = matches!(expression, Expression::Number(..) | Expression::Name(_));
-        let value = is_simple.then(|| self.value(expression).ok())??;
+        let value = (!has_index(expression)).then(|| self.value(expression).ok())??;
         usize::try_from((*value.components.first()?)? as i64).ok()
+    }
+
+    /// A variable hides the constants of its name.
+    fn named(&self, path: &str) -> Option<&[Option<Scalar>]> {
+        match self.0.iter().find(|it| it.name == path) {
+            Some(reading) => Some(&reading.components),
+            None if self.0.iter().any(|it| root(it.name) == root(path)) => None,
+            None => self.1.get(path),
+        }
     }
 
     fn value(&self, expression: &Expression) -> Outcome {
         let path = self.path(expression);
-        if let Some(reading) = self.0.iter().find(|it| Some(it.name) == path.as_deref()) {
-            return Ok(Value::of(reading));
+        if let Some(components) = path.as_deref().and_then(|it| self.named(it)) {
+            return Ok(Value::of(components));
         }
         let missing = |cause: String| match &path {
             Some(path) => format!("`{path}` has no value here"),
@@ -134,7 +143,9 @@ impl Scope<'_> {
                 picked.ok_or_else(|| format!("there is no `.{name}`"))
             }
             Expression::Index(both) => {
-                let index = self.index(&both[1]).ok_or("an index is a number or a variable")?;
+                let index = self
+                    .index(&both[1])
+                    .ok_or("an index needs a known value, and may hold no other index")?;
                 let picked = self.value(&both[0]).map_err(missing)?.pick([Some(index)].into_iter());
                 picked.ok_or_else(|| format!("there is no component {index}"))
             }
@@ -149,6 +160,15 @@ impl Scope<'_> {
                 result.ok_or_else(|| format!("`{name}` is not known for these operands"))?
             }
         }
+    }
+}
+
+fn has_index(expression: &Expression) -> bool {
+    match expression {
+        Expression::Number(..) | Expression::Name(_) => false,
+        Expression::Member(whole, _) => has_index(whole),
+        Expression::Index(_) => true,
+        Expression::Apply(_, operands) => operands.iter().any(has_index),
     }
 }
 
@@ -229,6 +249,7 @@ mod tests {
             ("length(lamps[1].color.rg)", "5.0"),
             ("lamps[1].color * 2", "(6.0, 8.0, ?)"),
             ("lamps[1].color[1] > 3", "true"),
+            ("lamps[3 - 2].color.x", "3.0"),
             ("lamps[0].color", "`lamps[0].color` has no value here"),
             ("lamps[1].color.w", "there is no `.w`"),
             ("1.5 & 1", "`&` is not known for these operands"),
@@ -236,7 +257,8 @@ mod tests {
             ("(1 +", "expected a name or a number at the end"),
             ("1 = 2", "expected an operator at `= 2`"),
         ] {
-            let found = evaluate(text, &variables).map_or_else(|it| it, |it| it.spelled().text);
+            let found = evaluate(text, &variables, &Constants::default())
+                .map_or_else(|it| it, |it| it.spelled().text);
             assert_eq!(found, expected, "{text}");
         }
     }
