@@ -177,7 +177,7 @@ impl Session {
         ];
         all.extend(self.compared.as_mut().map(|it| ("Comparing", &mut it.1.effort)));
         all.extend(self.writers.as_mut().map(|it| ("Finding the writes", it.effort())));
-        all.push(("Checking for races", &mut self.checked.effort));
+        all.push(("Checking the run", &mut self.checked.effort));
         all
     }
 

@@ -205,7 +205,9 @@ fn choice<T: Copy + PartialEq>(
     let (before, text) = (*value, RichText::new(name_in(choices, *value)).small());
     let list = ComboBox::from_id_salt(&label).width(72.0).selected_text(text).show_ui(ui, |ui| {
         for &(name, choice) in choices {
-            ui.selectable_value(value, choice, name);
+            if ui.selectable_value(value, choice, name).clicked() {
+                ui.close();
+            }
         }
     });
     name(ui, list.response, label);

@@ -140,7 +140,9 @@ impl Memory {
         let list = ComboBox::from_id_salt("memory").selected_text(format!("{:.28}", schema.name));
         let list = list.show_ui(line, |ui| {
             for (index, name) in names.iter().enumerate() {
-                ui.selectable_value(&mut self.choice.index, index, name);
+                if ui.selectable_value(&mut self.choice.index, index, name).clicked() {
+                    ui.close();
+                }
             }
         });
         ui.ctx().accesskit_node_builder(list.response.id, |node| node.set_label("Memory on show"));
