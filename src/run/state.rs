@@ -1,7 +1,7 @@
 //! Reads and changes what a description holds beside its buffers: the work's size, and the samplers.
 
 use super::description::{Place, Resource, Target};
-use super::{Description, Sampler, Setup, View, Work};
+use super::{Description, MeshDraw, Sampler, Setup, View, Work};
 use crate::dxil::ResourceClass;
 use crate::interface::{Source, Visibility};
 
@@ -14,7 +14,7 @@ impl Work {
         match *self {
             Self::Dispatch(it)
             | Self::Rays { size: it, .. }
-            | Self::DrawMeshes { groups: it, .. } => Some(it),
+            | Self::DrawMeshes(MeshDraw { groups: it, .. }) => Some(it),
             _ => None,
         }
     }
@@ -22,7 +22,7 @@ impl Work {
     pub fn set_counts(&mut self, counts: [u32; 3]) {
         if let Self::Dispatch(it)
         | Self::Rays { size: it, .. }
-        | Self::DrawMeshes { groups: it, .. } = self
+        | Self::DrawMeshes(MeshDraw { groups: it, .. }) = self
         {
             *it = counts;
         }

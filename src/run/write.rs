@@ -4,8 +4,8 @@ use super::description::{Place, Resource, RootParameter, Target, kind_name};
 use super::read::{FORMATS, LISTS, STAGES, replace_section, set_section};
 use super::scene::Geometry;
 use super::{
-    Buffer, Capture, DataFormat, Description, Draw, Files, MeshDraw, Notation, Purpose,
-    Reference, Sampler, Schema, Work,
+    Buffer, Capture, DataFormat, Description, Draw, Files, MeshDraw, Notation, Purpose, Reference,
+    Sampler, Schema, Work,
 };
 use crate::dxil::ResourceClass;
 use crate::interface::Visibility;

@@ -1,6 +1,7 @@
 //! A probed value as the colours of a mesh's vertices.
 
 use eframe::egui::Color32;
+use smallvec::SmallVec;
 
 use super::picture::{INFINITY_COLOUR, NAN_COLOUR, Picture};
 use crate::interp::Invocation;
@@ -29,7 +30,7 @@ impl<'a> Paint<'a> {
     }
 
     /// `None` where the instruction never ran.
-    pub fn value(&self, maker: Invocation) -> Option<&'a [f64]> {
+    pub fn value(&self, maker: Invocation) -> Option<SmallVec<[f64; 4]>> {
         self.picture.at(self.owner(maker).position())
     }
 

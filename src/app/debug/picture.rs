@@ -133,6 +133,23 @@ impl Picture {
         Some(Self { samples: extent.samples, ..Self::sampled(schema, bytes, size) })
     }
 
+    /// One number for each record of a buffer: a NaN or an infinity if it has one, and else 0.
+    pub fn of_specials(schema: &Schema, buffers: &[Buffer]) -> Self {
+        let floats = schema.numbers().filter(|it| it.1.format.notation == Notation::Float);
+        let (floats, bytes): (Vec<_>, _) = (floats.collect(), schema.bytes(buffers));
+        let count = if floats.is_empty() { 0 } else { schema.record_count(buffers) as u32 };
+        Self::new([count, 1, 1], 1, false, |[record, ..]| {
+            let numbers = floats.iter().filter_map(|&(at, field, _)| {
+                Some(
+                    field
+                        .format
+                        .float(field.format.read(bytes, record as usize * schema.stride + at)?),
+                )
+            });
+            Some([numbers.filter(|it| !it.is_finite()).map(f64::abs).sum(); 4])
+        })
+    }
+
     pub fn thumbnail(schema: &Schema, buffers: &[Buffer]) -> Option<Self> {
         let extent = schema.extent?;
         let step = extent.width.max(extent.height).div_ceil(THUMBNAIL_SIDE);

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{ComboBox, Label, Rect, RichText, Ui};
+use eframe::egui::{ComboBox, DragValue, Label, Rect, RichText, Ui};
 
-use super::image::{Camera, ImageView, Marks};
+use super::image::{Camera, ImageView, Marks, special_buttons};
 use super::listing::Listing;
 use super::mesh::MeshView;
 use super::paint::Paint;
-use super::picture::{Position, Tone};
+use super::picture::{Picture, Position, Tone};
 use super::session::Session;
 use super::table::Table;
 use super::work::{Painted, Results};
@@ -168,6 +168,10 @@ impl Preview {
             None if is_resource => record.map(|it| position_of(schema, it)),
             None => picked_in(session, invocation_at(stage, [0; 3])),
         };
+        let sought = results.specials[index].as_ref().and_then(|specials| {
+            seek_row(bar, specials, record, schema.record_count(&results.buffers))
+        });
+        self.scroll_to = sought.or(self.scroll_to);
         let marks = Marks { picked, differing: &differing };
         let is_colour = matches!(schema.purpose, Purpose::Drawn(Capture::Target(_)));
         let clicked = match (
@@ -208,7 +212,7 @@ impl Preview {
                 Label::new(RichText::new("The run left it unchanged").small().weak()).truncate(),
             );
         }
-        match clicked {
+        match clicked.or(sought.map(|row| [row as u32, 0, 0])) {
             Some(position) if is_resource => {
                 session.writers = Some(Writers::of_record(schema, record_at(schema, position)));
             }
@@ -307,6 +311,15 @@ impl Preview {
 }
 
 /// Where the picked invocation is, if it is of the same kind as `first`.
+/// Gives the row of a buffer that the user asks for: by its number, or as the first with a NaN.
+fn seek_row(ui: &mut Ui, specials: &Picture, picked: Option<usize>, count: usize) -> Option<usize> {
+    let first = special_buttons(ui, specials).map(|[row, ..]| row as usize);
+    let (label, mut row) = (ui.label(RichText::new("go to").small().weak()), picked.unwrap_or(0));
+    let number = DragValue::new(&mut row).range(0..=count.saturating_sub(1)).speed(0.2);
+    let number = number.clamp_existing_to_range(false).update_while_editing(false);
+    first.or(ui.add(number).labelled_by(label.id).changed().then_some(row))
+}
+
 fn picked_in(session: &Session, first: Invocation) -> Option<Position> {
     session.picked.filter(|it| first.moved_to(it.position()) == *it).map(Invocation::position)
 }

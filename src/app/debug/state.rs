@@ -7,6 +7,7 @@ use eframe::egui::{ComboBox, DragValue, FontId, Response, RichText, Role, Sense,
 use super::session::{Origin, Session};
 use super::work::Bound;
 use crate::app::look::{Icon, Palette, describe, paint_elided};
+use crate::dxil::Stage;
 use crate::interface::Source;
 use crate::profile::sampler::{ADDRESSES, BORDERS, COMPARISONS, FILTERS};
 use crate::run::{Address, Sampler, Work};
@@ -123,8 +124,11 @@ fn dispatch(ui: &mut Ui, session: &mut Session, bound: &Bound) {
         let response = ui.add(number);
         name(ui, response, format!("Dispatch {axis}"));
     }
-    let mut stages = bound.question.stages.0.iter();
-    let group = stages.find_map(|(shader, it)| shader.0.document.entry_point(it).thread_group);
+    // An amplification shader's groups come before those of its mesh shader.
+    let stages = bound.question.stages.0.iter();
+    let first = stages
+        .min_by_key(|it| (it.1.stage() != Stage::Amplification, it.1.stage() == Stage::Pixel));
+    let group = first.and_then(|(shader, it)| shader.0.document.entry_point(it).thread_group);
     let unit = match group.filter(|_| !is_rays) {
         Some([x, y, z]) => format!("groups of {x}×{y}×{z}"),
         None => "threads".to_owned(),

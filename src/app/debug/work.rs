@@ -10,7 +10,7 @@ use crate::document::{Document, Entry};
 use crate::gpu::Gpu;
 use crate::interp::{self, Flagged, History, Inquiry, Invocation, Probe, Report, Settings, Trace};
 use crate::profile::Options;
-use crate::run::{Buffer, Description, Schema, Setup, Tolerance};
+use crate::run::{Buffer, Description, Purpose, Schema, Setup, Tolerance};
 use crate::workflow::{Comparison, Inputs, Run, RunError};
 
 /// The shader on show, and then its partner if it is linked.
@@ -68,6 +68,8 @@ pub struct Results {
     /// For each schema, its counter and, if it is an image that the run writes, that image.
     pub counters: Vec<Option<u32>>,
     pub pictures: Vec<Option<Arc<Picture>>>,
+    /// For each schema that is a writable buffer, where its NaNs and infinities are.
+    pub specials: Vec<Option<Picture>>,
     /// `None` on the GPU.
     pub warnings: Option<Arc<Warnings>>,
 }
@@ -137,7 +139,21 @@ impl Bound {
             self.schemas.iter().map(counter).collect(),
             self.schemas.iter().map(picture).collect(),
         );
-        Ok(Results { bound: self, engine, fallback, buffers, counters, pictures, warnings })
+        let specials = self.schemas.iter().map(|it| {
+            let is_buffer = it.purpose == Purpose::Writable && it.extent.is_none();
+            is_buffer.then(|| Picture::of_specials(it, &buffers))
+        });
+        let specials = specials.collect();
+        Ok(Results {
+            bound: self,
+            engine,
+            fallback,
+            buffers,
+            counters,
+            pictures,
+            specials,
+            warnings,
+        })
     }
 
     fn interpret(&self, settings: &Settings) -> Result<interp::Run, String> {

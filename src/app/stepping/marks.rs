@@ -279,7 +279,7 @@ impl Walk {
         table(ui, palette, rows);
     }
 
-    /// For a tooltip: the variables that a word of the source names. False if it names none.
+    /// For a tooltip: the variables or the constant that a word of the source names. False if it names none.
     pub fn explain_word(&self, response: &Response, word: &str) -> bool {
         let is_named = |it: &Reading| it.name.split(['.', '[']).any(|part| part == word);
         let mut readings = self.variables();
@@ -288,8 +288,13 @@ impl Walk {
         if readings.is_empty() {
             readings.extend(self.path.variables.at(self.turn).into_iter().find(is_named));
         }
-        let values: Vec<_> =
+        let mut values: Vec<_> =
             readings.iter().map(|it| (it.name, Spelled::of_variable(it, Digits::All))).collect();
+        if let Some(constant) =
+            self.path.recording.constants.get(word).filter(|_| values.is_empty())
+        {
+            values.push((word, Spelled::new(constant.iter().copied(), Digits::All)));
+        }
         if !values.is_empty() {
             response.clone().on_hover_ui_at_pointer(|ui| {
                 let rows = values

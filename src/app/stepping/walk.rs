@@ -160,6 +160,13 @@ impl Stepping {
         self.variable = Some((selection.revision(), subject));
     }
 
+    /// A line ends with one component of a vector, and all of that is worth seeing.
+    fn paint_assigned(&mut self, selection: &Selection) {
+        let Some(walk) = &self.walk else { return };
+        let assigned = walk.variables().into_iter().find(|it| it.assigned == walk.turn);
+        self.variable = assigned.map(|it| (selection.revision(), Subject::of_variable(walk, &it)));
+    }
+
     /// For an instruction, how many of its locations lie in calls deeper than the user's.
     pub fn stepped_over(&self) -> impl Fn(InstructionId) -> usize + Copy + use<> {
         let current = self.walk().and_then(|walk| {
@@ -218,6 +225,7 @@ impl Stepping {
             C::StepOver | C::StepOverBack | C::StepOut => {
                 if let Some((turn, depth)) = walk.step_over(command) {
                     self.go_to_call(turn, depth, selection);
+                    self.paint_assigned(selection);
                     return true;
                 }
                 let notice = match command {
@@ -276,7 +284,12 @@ impl Stepping {
             _ => return false,
         };
         match found {
-            Some(turn) => self.go_to(turn, selection),
+            Some(turn) => {
+                self.go_to(turn, selection);
+                if matches!(command, C::StepInto | C::StepIntoBack) {
+                    self.paint_assigned(selection);
+                }
+            }
             None => self.notice = Some(otherwise),
         }
         true

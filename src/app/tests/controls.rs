@@ -145,7 +145,9 @@ fn memory_shows_as_it_is_at_the_step() {
     window.type_number("columns", "2");
     window.expect("groupshared cells[1]: 20 30");
 
-    window.pick("Memory on show", "turned");
+    window.click("Memory on show");
+    window.harness.get(By::new().role(Role::Button).label("turned")).click();
+    window.settle();
     let rows =
         |window: &Window, text| window.rows("Debug").iter().filter(|it| it.0 == text).count();
     assert_eq!(rows(&window, "turned[0]: 30"), 1);
@@ -185,4 +187,17 @@ fn a_multisampled_input_is_edited_sample_by_sample() {
     window.type_number("frame.x", "9");
     let row = window.row("Debug", "reds[0]:").0;
     assert_eq!(row.split(' ').position(|it| it == "9"), Some(3), "{row}");
+}
+
+#[test]
+fn a_buffer_s_row_is_found_by_its_number_or_its_nan() {
+    let mut window = Window::debug("fixtures/races/missing-barrier.dxil", None);
+    window.type_number("go to", "70");
+    window.expect("1 write to Out[70]");
+    window.expect("Out[70]: ");
+
+    let mut window = Window::debug("fixtures/data/records.dxil", None);
+    window.type_number("Scene.lights[1].colour.y", "nan");
+    window.click("1 NaN");
+    window.expect("1 write to results[1]");
 }

@@ -115,4 +115,9 @@ fn a_line_or_a_variable_is_painted_whole_at_the_stepper_s_visit() {
     window.run_to("color += ");
     window.click_row("Debug", "color = (");
     window.expect("Value: (3, 0): 12, 24, 36");
+    let is_whole = |window: &mut Window| {
+        window.key(Key::F10);
+        window.shows("Value: (3, 0): 16, 32, 48")
+    };
+    assert!((0..4).any(|_| is_whole(&mut window)));
 }

@@ -1,5 +1,6 @@
 //! Evaluates the HLSL expressions of watches and conditions, on the variables in scope and the constants.
 
+mod intrinsics;
 mod parse;
 
 use super::constants::Constants;
@@ -157,6 +158,7 @@ impl Scope<'_> {
                     [a, b] => binary(name, a, b),
                     _ => None,
                 };
+                let result = result.or_else(|| intrinsics::apply(name, &operands));
                 result.ok_or_else(|| format!("`{name}` is not known for these operands"))?
             }
         }
@@ -250,6 +252,13 @@ mod tests {
             ("lamps[1].color * 2", "(6.0, 8.0, ?)"),
             ("lamps[1].color[1] > 3", "true"),
             ("lamps[3 - 2].color.x", "3.0"),
+            ("1 > 2 ? 1 : 2 > 1 ? 2 : 0.5", "2.0"),
+            ("lerp(float2(1, 2), lamps[1].color.xy, 0.5)", "(2.0, 3.0)"),
+            ("clamp(int(distance(lamps[1].color.xy, 0)), 0, 4)", "4"),
+            ("normalize(int2(0, 2))", "(0.0, 1.0)"),
+            ("isnan(pow(-1, 2))", "true"),
+            ("asfloat(asuint(-1.5) & 0x7fffffff)", "1.5"),
+            ("float3(1, 2)", "`float3` takes 3 numbers, not 2"),
             ("lamps[0].color", "`lamps[0].color` has no value here"),
             ("lamps[1].color.w", "there is no `.w`"),
             ("1.5 & 1", "`&` is not known for these operands"),

@@ -35,7 +35,7 @@ pub fn parse(text: &str) -> Parsed {
         return Err(format!("an expression has at most {MAX_CHARS} characters"));
     }
     let mut parser = Parser(text.trim());
-    let expression = parser.binary(0)?;
+    let expression = parser.choice()?;
     if parser.0.is_empty() { Ok(expression) } else { Err(parser.expected("an operator")) }
 }
 
@@ -71,6 +71,16 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn choice(&mut self) -> Parsed {
+        let condition = self.binary(0)?;
+        if !self.eat("?") {
+            return Ok(condition);
+        }
+        let first = self.choice()?;
+        self.close(":")?;
+        Ok(Expression::Apply("?".to_owned(), vec![condition, first, self.choice()?]))
+    }
+
     fn binary(&mut self, least: usize) -> Parsed {
         let mut left = self.unary()?;
         loop {
@@ -92,7 +102,7 @@ impl<'a> Parser<'a> {
             if self.eat(".") {
                 operand = Expression::Member(Box::new(operand), self.name()?);
             } else if self.eat("[") {
-                operand = Expression::Index(Box::new([operand, self.binary(0)?]));
+                operand = Expression::Index(Box::new([operand, self.choice()?]));
                 self.close("]")?;
             } else {
                 return Ok(operand);
@@ -102,7 +112,7 @@ impl<'a> Parser<'a> {
 
     fn primary(&mut self) -> Parsed {
         if self.eat("(") {
-            let inner = self.binary(0)?;
+            let inner = self.choice()?;
             return self.close(")").map(|()| inner);
         }
         if self.0.starts_with(|it: char| it.is_ascii_digit() || it == '.') {
@@ -115,9 +125,9 @@ impl<'a> Parser<'a> {
                 _ => Expression::Name(name),
             });
         }
-        let mut arguments = vec![self.binary(0)?];
+        let mut arguments = vec![self.choice()?];
         while self.eat(",") {
-            arguments.push(self.binary(0)?);
+            arguments.push(self.choice()?);
         }
         self.close(")").map(|()| Expression::Apply(name, arguments))
     }
