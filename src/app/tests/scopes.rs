@@ -11,7 +11,7 @@ impl Window {
         let mut window = Self::debug("fixtures/debug/calls.dxil", None);
         window.click("Pick a thread");
         window.type_number("thread x", "3");
-        window.run_to("float value = id.x");
+        window.run_to_line("float value = id.x");
         window
     }
 
@@ -21,7 +21,7 @@ impl Window {
         self.click_row("HLSL source", text);
     }
 
-    fn run_to(&mut self, text: &str) {
+    fn run_to_line(&mut self, text: &str) {
         self.select_line(text);
         self.press(Modifiers::COMMAND, Key::F10);
     }
@@ -107,12 +107,12 @@ fn a_breakpoint_stops_where_its_condition_holds_and_a_watch_follows() {
 #[test]
 fn a_line_or_a_variable_is_painted_whole_at_the_stepper_s_visit() {
     let mut window = Window::in_calls();
-    window.run_to("color += ");
+    window.run_to_line("color += ");
     window.press(Modifiers::COMMAND, Key::F10);
     window.expect("visit 2 of 4");
     window.select_line("color += ");
     window.expect("Value: (3, 0): 8, 16, 24");
-    window.run_to("color += ");
+    window.run_to_line("color += ");
     window.click_row("Debug", "color = (");
     window.expect("Value: (3, 0): 12, 24, 36");
     let is_whole = |window: &mut Window| {
