@@ -160,7 +160,7 @@ impl MeshView {
         let chosen = hovered.or(picked).map(|it| it as usize);
         let text = match chosen.and_then(|it| Some((it, (*positions.get(it)?)?))) {
             Some((index, _)) if let Some((paint, maker)) = paint.zip(maker(index)) => {
-                let value = paint.value(maker).map_or("did not run".into(), brief_list);
+                let value = paint.value(maker).as_deref().map_or("did not run".into(), brief_list);
                 format!("{}: {value}", paint.owner(maker))
             }
             Some((index, position)) => {
