@@ -2,6 +2,16 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub};
 
+/// A table, since not every processor shifts the lanes of a vector by different amounts.
+const BITS: [u32; 32] = {
+    let (mut bits, mut lane) = ([0; 32], 0);
+    while lane < 32 {
+        bits[lane] = 1 << lane;
+        lane += 1;
+    }
+    bits
+};
+
 /// Some lanes of a wave.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mask(pub u128);
@@ -43,6 +53,37 @@ impl Mask {
 
     pub fn lanes(self) -> Lanes {
         Lanes(self.0)
+    }
+
+    /// The bits of a wave's lanes, 32 at a time.
+    pub(super) fn words(self, size: usize) -> impl Iterator<Item = u32> {
+        (0..size.div_ceil(32)).map(move |index| (self.0 >> (32 * index)) as u32)
+    }
+
+    /// The lanes of one of [`Self::words`].
+    pub(super) fn bits_of(mut word: u32) -> impl Iterator<Item = usize> {
+        std::iter::from_fn(move || {
+            let lane = (word != 0).then(|| word.trailing_zeros() as usize);
+            word &= word.wrapping_sub(1);
+            lane
+        })
+    }
+
+    /// All ones for each bit that is set.
+    pub(super) fn spread(word: u32) -> [u32; 32] {
+        BITS.map(|bit| if word & bit == 0 { 0 } else { !0 })
+    }
+
+    /// The lanes of a row that hold a word.
+    pub(super) fn equal(row: &[u32], word: u32) -> Self {
+        let bit = |(&it, bit): (&u32, &u32)| if it == word { *bit } else { 0 };
+        let bits = |run: &[u32]| run.iter().zip(&BITS).map(bit).fold(0, |all, it| all | it);
+        match <&[u32; 32]>::try_from(row) {
+            Ok(usual) => Self(bits(usual).into()),
+            Err(_) => {
+                Self(row.chunks(32).rev().fold(0, |all, run| all << 32 | u128::from(bits(run))))
+            }
+        }
     }
 
     pub fn filter(self, mut keep: impl FnMut(usize) -> bool) -> Self {

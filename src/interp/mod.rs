@@ -31,7 +31,7 @@ pub use invocation::Invocation;
 pub use mask::Mask;
 pub use probe::{Probe, Tap};
 pub use progress::Progress;
-pub use records::{History, Inquiry, Place, Write};
+pub use records::{Authors, History, Inquiry, Place, Write};
 pub use report::{Flagged, Report};
 pub use scalar::{Kind, Scalar};
 pub use snapshot::{SharedVariable, Snapshot};
@@ -59,10 +59,10 @@ pub struct Settings {
     pub reverse: bool,
     /// Makes coarse derivatives fine ones, as some devices do.
     pub has_fine_derivatives: bool,
-    /// Keeps the records that races are found by.
-    pub finds_races: bool,
     /// The step of a traced wave after which a [`Snapshot`] is taken.
     pub snapshot_step: Option<usize>,
+    /// From a finished run of the same pipeline, so that a trace or a history reruns only its part.
+    pub authors: Option<Arc<Authors>>,
     pub deadline: Option<Instant>,
     pub cancel: Option<Arc<AtomicBool>>,
     pub progress: Option<Arc<Progress>>,
@@ -70,6 +70,10 @@ pub struct Settings {
 
 impl Settings {
     pub const DEFAULT_MAX_STEPS: u64 = 10_000_000;
+
+    fn focus_on(&self, invocation: Invocation) -> Option<Vec<Invocation>> {
+        self.authors.as_ref()?.stands_alone(invocation).then(|| vec![invocation])
+    }
 }
 
 impl Default for Settings {
@@ -79,8 +83,8 @@ impl Default for Settings {
             max_steps: Self::DEFAULT_MAX_STEPS,
             reverse: false,
             has_fine_derivatives: false,
-            finds_races: true,
             snapshot_step: None,
+            authors: None,
             deadline: None,
             cancel: None,
             progress: None,
@@ -115,6 +119,8 @@ pub struct Run {
     pub writes: u64,
     /// Whether the old value of an atomic or a counter was used, so that order matters.
     pub uses_atomic_results: bool,
+    /// `None` if the records of accesses ran full.
+    pub authors: Option<Arc<Authors>>,
 }
 
 /// Runs the stages of one pipeline, once.
@@ -133,8 +139,7 @@ pub fn probe(
     taps: &[Tap],
 ) -> Result<Probe, Report> {
     let watch = Watch::Value { stage, taps: taps.to_vec(), probe: Probe::default() };
-    let settings = Settings { finds_races: false, ..settings.clone() };
-    let mut pipeline = Pipeline::new(shaders, setup, &settings, watch)?;
+    let mut pipeline = Pipeline::new(shaders, setup, settings, watch)?;
     pipeline.execute()?;
     match pipeline.finish().1 {
         Watch::Value { probe, .. } => Ok(probe),
@@ -150,8 +155,13 @@ pub fn history(
     settings: &Settings,
     inquiry: Inquiry,
 ) -> Result<History, Report> {
-    let settings = Settings { finds_races: false, ..settings.clone() };
-    let gather = |log| Pipeline::new(shaders, setup, &settings, Watch::Nothing)?.gather(log);
+    let focus = match &inquiry {
+        Inquiry::Place(place) => settings.authors.as_ref().and_then(|it| it.of(place)),
+        &Inquiry::Load(invocation, _) => settings.focus_on(invocation),
+    };
+    let gather = |log| {
+        Pipeline::new(shaders, setup, settings, Watch::Nothing)?.focused(focus.clone()).gather(log)
+    };
     let (place, load) = match inquiry {
         Inquiry::Place(place) => (place, None),
         Inquiry::Load(invocation, step) => {
@@ -177,7 +187,8 @@ pub fn trace(
     invocation: Invocation,
 ) -> Result<Trace, Report> {
     let watch = Watch::Wave { invocation, trace: None };
-    let mut pipeline = Pipeline::new(shaders, setup, settings, watch)?;
+    let mut pipeline =
+        Pipeline::new(shaders, setup, settings, watch)?.focused(settings.focus_on(invocation));
     let (outcome, stage) = (pipeline.execute(), pipeline.last_stage());
     match (pipeline.finish().1, outcome) {
         (Watch::Wave { trace: Some(trace), .. }, outcome) => {

@@ -37,28 +37,53 @@ pub struct Probe {
     pub size: [u32; 3],
     /// One for each component; none for an instruction without a value.
     pub kinds: Vec<Kind>,
-    values: Vec<Option<Scalar>>,
+    bits: Vec<u64>,
+    states: Vec<State>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    NeverRan,
+    Defined,
+    Undefined,
+}
+
+/// What the taps found in one invocation.
+pub(super) struct Reading {
+    pub position: [u32; 3],
+    /// Whether it replaces an earlier one there, rather than only filling a gap.
+    pub shows: bool,
+    pub values: [Option<Scalar>; MAX_COMPONENTS],
 }
 
 impl Probe {
     /// `None` for more invocations than can be kept.
     pub(super) fn new(size: [u32; 3], kinds: Vec<Kind>) -> Option<Self> {
         let count = size.iter().fold(1u64, |count, &it| count.saturating_mul(it.into()));
-        (count <= MAX_INVOCATIONS).then(|| Self {
-            size,
-            values: vec![None; count as usize * kinds.len()],
-            kinds,
-        })
+        let count = (count <= MAX_INVOCATIONS).then(|| count as usize * kinds.len())?;
+        Some(Self { size, bits: vec![0; count], states: vec![State::NeverRan; count], kinds })
     }
 
     /// `None` where the instruction never ran.
     pub fn get(&self, position: [u32; 3], component: usize) -> Option<Scalar> {
-        self.values[self.place(position, component)?]
+        let place = self.place(position, component)?;
+        let (kind, state) = (self.kinds[component], self.states[place]);
+        let scalar =
+            Scalar { kind, bits: self.bits[place], is_undefined: state == State::Undefined };
+        (state != State::NeverRan).then_some(scalar)
     }
 
-    pub(super) fn set(&mut self, position: [u32; 3], component: usize, value: Option<Scalar>) {
-        if let Some(place) = self.place(position, component) {
-            self.values[place] = value;
+    pub(super) fn take(&mut self, reading: &Reading) {
+        if !reading.shows && self.get(reading.position, 0).is_some() {
+            return;
+        }
+        for (component, value) in reading.values.iter().enumerate() {
+            let Some(place) = self.place(reading.position, component) else { return };
+            (self.bits[place], self.states[place]) = match *value {
+                Some(Scalar { bits, is_undefined: true, .. }) => (bits, State::Undefined),
+                Some(Scalar { bits, .. }) => (bits, State::Defined),
+                None => (0, State::NeverRan),
+            };
         }
     }
 

@@ -22,7 +22,18 @@ pub fn is_integer(format: Format) -> bool {
 }
 
 /// Missing bytes are zeros. A missing channel is 0, or 1 for alpha.
+#[inline(always)]
 pub fn decode(format: Format, bytes: &[u8]) -> Texel {
+    const ONE: u32 = 1f32.to_bits();
+    match (format, bytes.as_chunks::<4>().0) {
+        (Format::Rgba32Float, &[r, g, b, a]) => [r, g, b, a].map(u32::from_le_bytes),
+        (Format::R32Float, &[r]) => [u32::from_le_bytes(r), 0, 0, ONE],
+        (Format::Rgba8Unorm, &[all]) => all.map(|it| (f32::from(it) / 255.0).to_bits()),
+        _ => decode_channels(format, bytes),
+    }
+}
+
+fn decode_channels(format: Format, bytes: &[u8]) -> Texel {
     let mut padded = [0; 16];
     padded[..bytes.len()].copy_from_slice(bytes);
     let packed = u128::from_le_bytes(padded);
@@ -56,6 +67,9 @@ pub fn numbers(format: Format, bytes: &[u8]) -> Vec<f64> {
 
 /// Integers are clamped, normalised values round to nearest, and small floats toward zero.
 pub fn encode(format: Format, texel: Texel, bytes: &mut [u8]) {
+    if let (Format::Rgba32Float, Ok(bytes)) = (format, <&mut [u8; 16]>::try_from(&mut *bytes)) {
+        return bytes.copy_from_slice(texel.map(u32::to_le_bytes).as_flattened());
+    }
     let mut packed = 0u128;
     for (place, start, width) in channels(format) {
         let (word, highest) = (texel[place], u32::MAX >> (32 - width));

@@ -87,7 +87,6 @@ impl Comparison {
             |other: &Outputs| Agreement::new(setup, schemas, [&run.outputs, other], tolerance);
         let (agreement, mut causes) = (against(gpu), Vec::new());
         if agreement.verdict() == Verdict::Differ {
-            let settings = &Settings { finds_races: false, ..settings.clone() };
             let moved = |setup: &Setup, settings: &Settings| {
                 let moved = against(&interp::run(shaders, setup, settings).ok()?.outputs);
                 agreement.is_covered_by(&moved).then(|| moved.differing())

@@ -73,7 +73,24 @@ impl Decoder<'_> {
 
         self.code.uses_quads |= op.effect() == Effect::Convergent && op.family() != F::Wave;
         self.code.writes_resources |= op.effect() == Effect::Write && op.family() == F::Resource;
+        self.code.updates_resources |=
+            matches!(op, D::AtomicBinOp | D::AtomicCompareExchange | D::BufferUpdateCounter);
+        if op.effect() == Effect::Convergent {
+            let read = if op.family() == F::Sampling { 2..5 } else { 0..1 };
+            let spans = args.get(read).into_iter().flatten();
+            self.code.exposed.extend(spans.flat_map(|span| span.slots()));
+        }
         let action = match op {
+            D::Dot2 | D::Dot3 | D::Dot4 | D::FDot => {
+                let slots: Vec<_> = args.iter().flat_map(|span| span.slots()).collect();
+                let (left, right) = slots.split_at(slots.len() / 2);
+                Action::Dot {
+                    multiply: math::binary(BinaryOp::FMul, last).ok_or_else(wrong_type)?,
+                    multiply_add: math::intrinsic(D::FMad, last, last).ok_or_else(wrong_type)?,
+                    pairs: left.iter().zip(right).map(|(&a, &b)| [a, b]).collect(),
+                    spare: self.allocate([last.kind])?.slot(0),
+                }
+            }
             _ if op.family() == F::Arithmetic || op == D::CheckAccessFullyMapped => {
                 let count = args.iter().map(|span| span.len).sum();
                 match math::compound(op, last, wanted.kind, count) {

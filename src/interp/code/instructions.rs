@@ -54,6 +54,7 @@ impl Decoder<'_> {
                 id: InstructionId { function: id.0, index: inst.0 },
                 action,
                 result: frame.results[inst.index()],
+                leading: [0, 1, 2].map(|it| args.get(it).map_or(Slot::ABSENT, |it| it.slot(0))),
                 args: args.into(),
                 used: used[inst.index()],
                 shown: Box::default(),
@@ -156,7 +157,7 @@ impl Decoder<'_> {
             InstKind::Compare { predicate, .. } => {
                 map(math::compare(*predicate, given), Definedness::Plain)?
             }
-            InstKind::Select { .. } => Action::Select,
+            InstKind::Select { .. } => Action::Select(math::select()),
             InstKind::ExtractValue { aggregate, indices } => {
                 let start = self.member_start(module.type_of(body, *aggregate), indices)?;
                 Action::Copy(first.slots().skip(start).take(result.len).collect())

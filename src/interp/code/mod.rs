@@ -11,7 +11,7 @@ mod values;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::math::{Compound, Kernel};
 use super::report::{Fault, Outcome};
@@ -59,6 +59,8 @@ pub struct Op {
     pub action: Action,
     pub result: Span,
     pub args: Box<[Span]>,
+    /// The first slots of the first operands, which are all that most ops need.
+    pub leading: [Slot; 3],
     /// One bit for each of the first members of the result that anything reads.
     pub used: u8,
     /// What a debugger shows for it.
@@ -89,9 +91,17 @@ pub enum Action {
     /// Component by component.
     Map(Kernel, Definedness),
     Compound(Compound),
+    /// Of the two halves of the operands, rounding at each step. The sum takes turns between the
+    /// result and `spare`.
+    Dot {
+        multiply: Kernel,
+        multiply_add: Kernel,
+        pairs: Box<[[Slot; 2]]>,
+        spare: Slot,
+    },
     /// The source of each slot of the result.
     Copy(Box<[Slot]>),
-    Select,
+    Select(Kernel),
     ExtractElement,
     InsertElement,
     /// The first operand, moved by a constant and by each other operand times its stride.
@@ -226,6 +236,10 @@ pub struct Code<'a> {
     pub payload_bytes: usize,
     pub uses_quads: bool,
     pub writes_resources: bool,
+    /// With an atomic or a counter.
+    pub updates_resources: bool,
+    /// The slots that an op may read in a lane that has not set them.
+    pub exposed: Vec<Slot>,
     /// The bytes of the smallest scalar that it may keep in memory.
     pub grain: u64,
 }
@@ -257,6 +271,8 @@ impl<'a> Code<'a> {
                 payload_bytes: 0,
                 uses_quads: false,
                 writes_resources: false,
+                updates_resources: false,
+                exposed: Vec::new(),
                 grain: 4,
             },
             called,
@@ -269,6 +285,8 @@ impl<'a> Code<'a> {
             decoder.function(function)?;
         }
         decoder.place_arguments()?;
+        let constants: FxHashSet<_> = decoder.code.constants.iter().map(|it| it.0.0).collect();
+        decoder.code.exposed.retain(|slot| !constants.contains(&slot.0));
         if decoder.code.kinds.iter().any(|kind| kind.bytes() == 2) {
             decoder.code.grain = 2;
         }

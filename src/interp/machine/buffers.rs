@@ -10,7 +10,7 @@ use crate::interp::records::Deed;
 use crate::interp::report::{Fault, Outcome};
 use crate::interp::resources::Bound;
 
-const ROW_BYTES: u64 = 16;
+pub const ROW_BYTES: u64 = 16;
 
 /// In the order of `AtomicBinOp`'s codes.
 const ATOMICS: [AtomicOp; 9] = {
@@ -23,17 +23,42 @@ impl Machine<'_, '_> {
         let is_write = dx.effect() == crate::dxil::Effect::Write;
         let verb = if is_write { "writes to a resource with" } else { "indexes a resource with" };
         self.demand(op, op.args.iter().flat_map(|span| span.slots()), verb);
+        let mut last = None;
         if !is_write {
-            return self.wave.active.lanes().try_for_each(|lane| self.access(op, dx, lane));
+            if self.load_buffer_rows(op, dx).is_some() {
+                return Ok(());
+            }
+            return self
+                .wave
+                .active
+                .lanes()
+                .try_for_each(|lane| self.access(op, dx, lane, &mut last));
         }
-        self.world.run.uses_atomic_results |= op.used != 0;
+        if op.used != 0 {
+            self.world.run.uses_atomic_results = true;
+            self.world.entangled.mark();
+        }
         self.spoil(op, 0, self.wave.active & self.wave.helpers);
-        self.writers().try_for_each(|lane| self.access(op, dx, lane))
+        self.writers().try_for_each(|lane| self.access(op, dx, lane, &mut last))
     }
 
-    fn access(&mut self, op: &Op, dx: DxOp, lane: usize) -> Outcome {
+    /// `last` is the lane before's handle, with what it stands for.
+    fn access(
+        &mut self,
+        op: &Op,
+        dx: DxOp,
+        lane: usize,
+        last: &mut Option<(u32, Bound, ResourceShape)>,
+    ) -> Outcome {
         use DxOp as D;
-        let (bound, shape) = self.bound(op, 0, lane)?;
+        let handle = self.word(op, 0, lane);
+        let &mut (_, bound, shape) = match last {
+            Some(known) if known.0 == handle && known.1.view.is_some() => known,
+            _ => {
+                let (bound, shape) = self.bound(op, 0, lane)?;
+                last.insert((handle, bound, shape))
+            }
+        };
         if shape.kind.is_typed() && dx != D::BufferUpdateCounter {
             return self.access_texels(op, dx, lane, bound, shape);
         }

@@ -66,9 +66,10 @@ impl Machine<'_, '_> {
         Ok(Pause::Finished)
     }
 
+    #[inline(always)]
     fn count_step(&mut self) -> Outcome {
         let settings = self.world.settings;
-        self.world.run.steps += u64::from(self.wave.active.count());
+        self.world.run.steps += u64::from(self.wave.registers.count(self.wave.active));
         self.wave.steps += 1;
         if self.wave.steps > settings.max_steps {
             let who = self.name_of(self.wave.active.first().unwrap_or(0));
@@ -79,14 +80,14 @@ impl Machine<'_, '_> {
         if self.world.unchecked_steps == 0 { self.world.check_clock() } else { Ok(()) }
     }
 
+    #[inline(always)]
     fn step(&mut self, op: &Op) -> Outcome {
         match &op.action {
             Action::Branch { cases, default } => {
                 self.demand(op, [op.arg(0)], "branches on");
                 let mut rest = self.wave.active;
                 for (value, edge) in cases {
-                    let selector = self.wave.registers.row(op.arg(0));
-                    let taking = rest.filter(|lane| selector[lane] == *value);
+                    let taking = self.wave.registers.matching(op.leading[0], *value, rest);
                     self.follow(edge, taking);
                     rest = rest - taking;
                 }

@@ -4,33 +4,36 @@ use super::Machine;
 use crate::dxil::{DxOp, Register, ResourceClass, ResourceId, ResourceShape};
 use crate::finding::Code;
 use crate::interface::Source;
-use crate::interp::code::{Op, Space};
+use crate::interp::Mask;
+use crate::interp::code::{Op, Slot, Space};
 use crate::interp::report::{Fault, Outcome};
 use crate::interp::resources::{Bound, Handle};
 
 impl Machine<'_, '_> {
     pub(super) fn handle_op(&mut self, op: &Op, dx: DxOp) -> Outcome {
         self.demand(op, op.args.iter().flat_map(|span| span.slots()), "chooses a resource by");
-        // Most waves agree on their handles.
-        let mut last: Option<(usize, u64)> = None;
-        for lane in self.wave.active.lanes() {
-            let is_repeat = |&(other, _): &(usize, u64)| {
-                (0..op.args.len())
-                    .all(|it| self.bits(op.arg(it), lane) == self.bits(op.arg(it), other))
-            };
-            let bits = match last.filter(is_repeat) {
-                Some((_, bits)) => bits,
-                None => {
-                    let handle = self.new_handle(op, dx, lane);
-                    let handle =
-                        handle.ok_or_else(|| Fault::malformed("the handle names no resource"))?;
-                    self.world.resources.intern(handle)
-                }
-            };
-            last = Some((lane, bits));
-            self.put(op, 0, lane, bits);
+        let mut rest = self.wave.active;
+        while let Some(lane) = rest.first() {
+            let alike = self.alike(op.args.iter().flat_map(|span| span.slots()), lane, rest);
+            let handle = self.new_handle(op, dx, lane);
+            let handle = handle.ok_or_else(|| Fault::malformed("the handle names no resource"))?;
+            let bits = self.world.resources.intern(handle);
+            op.result.slots().for_each(|slot| self.wave.registers.fill(slot, alike, bits));
+            rest = rest - alike;
         }
         Ok(())
+    }
+
+    /// Those of `lanes` that have what one lane has in `slots`. Most waves agree on their handles.
+    pub(super) fn alike(
+        &self,
+        slots: impl IntoIterator<Item = Slot>,
+        lane: usize,
+        lanes: Mask,
+    ) -> Mask {
+        let registers = &self.wave.registers;
+        let narrow = |lanes, slot| registers.matching(slot, registers.get(slot, lane), lanes);
+        slots.into_iter().fold(lanes, narrow)
     }
 
     fn new_handle(&self, op: &Op, dx: DxOp, lane: usize) -> Option<Handle> {

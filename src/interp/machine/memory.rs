@@ -30,6 +30,7 @@ pub fn updated(atomic: AtomicOp, kind: Kind, old: u64, value: u64) -> u64 {
 /// A scalar's bytes, within the memory of their space.
 #[derive(Clone, Copy)]
 struct Address {
+    variable: usize,
     space: Space,
     start: usize,
     size: usize,
@@ -37,6 +38,10 @@ struct Address {
 
 impl Machine<'_, '_> {
     pub(super) fn offset(&mut self, op: &Op, constant: i64, strides: &[i64]) {
+        self.inherit_all(op);
+        if self.offset_rows(op, constant, strides).is_some() {
+            return;
+        }
         for lane in self.wave.active.lanes() {
             let distance = strides.iter().zip(1..).fold(constant, |distance, (&stride, arg)| {
                 let index = self.code.kind(op.arg(arg)).signed(self.bits(op.arg(arg), lane));
@@ -44,12 +49,14 @@ impl Machine<'_, '_> {
             });
             self.put(op, 0, lane, offset_pointer(self.bits(op.arg(0), lane), distance));
         }
-        self.inherit_all(op);
     }
 
     pub(super) fn load(&mut self, op: &Op, offsets: &[u32]) {
         self.demand(op, [op.arg(0)], "indexes memory with");
         self.define(op);
+        if self.load_rows(op, offsets).is_some() {
+            return;
+        }
         for lane in self.wave.active.lanes() {
             for (component, &offset) in offsets.iter().enumerate() {
                 let pointer = offset_pointer(self.bits(op.arg(0), lane), offset.into());
@@ -149,7 +156,8 @@ impl Machine<'_, '_> {
         verb: &str,
     ) -> Option<Address> {
         let (code, offset, size) = (self.code, pointer as i32, kind.bytes() as usize);
-        let Some(variable) = code.variables.get(((pointer >> 32) as usize).wrapping_sub(1)) else {
+        let index = ((pointer >> 32) as usize).wrapping_sub(1);
+        let Some(variable) = code.variables.get(index) else {
             self.out_of_bounds(op, lane, || format!("{verb} through a pointer to nothing"));
             return None;
         };
@@ -164,7 +172,12 @@ impl Machine<'_, '_> {
         };
         let base =
             if variable.space == Space::Private { lane * code.private.bytes.len() } else { 0 };
-        Some(Address { space: variable.space, start: base + variable.bytes.start + start, size })
+        Some(Address {
+            variable: index,
+            space: variable.space,
+            start: base + variable.bytes.start + start,
+            size,
+        })
     }
 
     /// Records an access to groupshared memory, before a store's bits land.
@@ -172,12 +185,12 @@ impl Machine<'_, '_> {
         if at.space == Space::Shared && self.is_recording() {
             let is_silent = stored.is_some_and(|bits| self.read(at).0 == bits);
             let bytes = at.start as u64..(at.start + at.size) as u64;
-            self.touch_groupshared(op, lane, bytes, deed, is_silent);
+            self.touch_groupshared((op, lane), at.variable, bytes, deed, is_silent);
         }
     }
 
     /// The bits, and whether all were written.
-    fn read(&self, Address { space, start, size }: Address) -> (u64, bool) {
+    fn read(&self, Address { space, start, size, .. }: Address) -> (u64, bool) {
         let memory: &Memory = match space {
             Space::Private => &self.wave.private,
             Space::Shared => self.shared,
@@ -187,13 +200,16 @@ impl Machine<'_, '_> {
         (read_bits(&memory.bytes[range.clone()]), !memory.is_defined[range].contains(&false))
     }
 
-    fn write(&mut self, Address { space, start, size }: Address, bits: u64, is_defined: bool) {
+    fn write(&mut self, Address { space, start, size, .. }: Address, bits: u64, is_defined: bool) {
         let memory = match space {
             Space::Private => &mut self.wave.private,
             Space::Shared => &mut *self.shared,
             Space::Constant | Space::Resource(_) => return,
         };
         write_bits(&mut memory.bytes[start..start + size], bits);
-        memory.is_defined[start..start + size].fill(is_defined);
+        match &mut memory.is_defined[start..start + size] {
+            [a, b, c, d] => [*a, *b, *c, *d] = [is_defined; 4],
+            other => other.fill(is_defined),
+        }
     }
 }

@@ -9,106 +9,28 @@ mod memory;
 mod mesh;
 mod ports;
 mod rays;
+mod registers;
+mod rows;
 mod sampling;
 mod sharing;
 mod textures;
 mod values;
 mod watch;
 mod wave;
-
-use std::sync::atomic::Ordering;
-use std::time::Instant;
-
-use rustc_hash::FxHashMap;
+mod world;
 
 pub use flow::Pause;
 pub use host::Request;
 pub use mesh::{GroupOutput, Launch, Listed, Meshlet, Payload};
 pub use ports::{Place, Ports};
 pub use wave::Wave;
+pub use world::{Draft, World};
 
 use super::code::{Action, Code, Memory, Op, Slot};
-use super::records::{Log, Records};
-use super::report::{Fault, Outcome};
-use super::resources::Resources;
-use super::{Mask, Report, Run, Settings};
+use super::report::Outcome;
+use super::{Mask, Report};
 use crate::dxil::{DxOp, Family};
-use crate::finding::{self, Severity};
-use watch::Subject;
-
-/// What all the waves of a run share.
-pub struct World<'a> {
-    pub settings: &'a Settings,
-    pub resources: Resources<'a>,
-    /// The counts and reports so far.
-    pub run: Run,
-    /// `None` if races are not looked for.
-    pub records: Option<Records>,
-    pub log: Log,
-    /// The place of each among the reports.
-    reported: FxHashMap<(Subject, finding::Code), usize>,
-    /// Steps since the clock was last looked at.
-    unchecked_steps: u32,
-}
-
-impl<'a> World<'a> {
-    pub fn new(settings: &'a Settings, resources: Resources<'a>) -> Self {
-        Self {
-            settings,
-            resources,
-            run: Run::default(),
-            records: settings.finds_races.then(Records::default),
-            log: Log::Nothing,
-            reported: FxHashMap::default(),
-            unchecked_steps: 0,
-        }
-    }
-
-    /// Before the waves of a thread group, or a wave that is in none.
-    pub fn start_group(&mut self) {
-        self.records.iter_mut().for_each(Records::start_group);
-        self.log.start_group();
-    }
-
-    /// Leaves out the milder races of two instructions that also have a worse one.
-    pub fn settle_reports(&mut self) {
-        let mut is_kept = vec![true; self.run.reports.len()];
-        for (&(subject, code), &index) in &self.reported {
-            is_kept[index] = code.severity() > Severity::Note
-                || !self.reported.contains_key(&(subject, finding::Code::DataRace));
-        }
-        let all = std::mem::take(&mut self.run.reports).into_iter().zip(self.run.flagged.drain(..));
-        let kept = all.zip(is_kept).filter_map(|(both, is_kept)| is_kept.then_some(both));
-        (self.run.reports, self.run.flagged) = kept.unzip();
-        if self.records.as_ref().is_some_and(Records::is_full) {
-            let note =
-                "the records of accesses are full, so races in the rest of the run may be missed";
-            self.run.outputs.notes.push(note.to_owned());
-        }
-    }
-
-    pub fn check_clock(&self) -> Outcome {
-        if self.settings.cancel.as_ref().is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
-            return Err(Fault::new(finding::Code::NotRun, "the run was cancelled"));
-        }
-        match self.settings.deadline {
-            Some(deadline) if Instant::now() > deadline => {
-                Err(Fault::new(finding::Code::StepBudget, "the run passed its time limit"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub fn show_progress(&self, done: usize, total: usize) {
-        self.settings.progress.iter().for_each(|it| it.set(done, total));
-    }
-
-    /// `0..count`, or the other way round in a reversed run.
-    pub fn in_order(&self, count: usize) -> impl Iterator<Item = usize> + use<> {
-        let is_reversed = self.settings.reverse;
-        (0..count).map(move |index| if is_reversed { count - 1 - index } else { index })
-    }
-}
+use crate::finding;
 
 pub struct Machine<'m, 'a> {
     pub code: &'m Code<'a>,
@@ -121,6 +43,7 @@ pub struct Machine<'m, 'a> {
 
 impl Machine<'_, '_> {
     /// Any op that does not change the flow.
+    #[inline(always)]
     fn compute(&mut self, op: &Op) -> Outcome {
         match &op.action {
             Action::Map(kernel, rule) => self.map(op, kernel, *rule),
@@ -130,7 +53,10 @@ impl Machine<'_, '_> {
                     self.wave.registers.copy(from, to, self.wave.active, Some(op.id));
                 }
             }
-            Action::Select => self.select(op),
+            Action::Select(kernel) => self.select(op, kernel),
+            Action::Dot { multiply, multiply_add, pairs, spare } => {
+                self.dot(op, [multiply, multiply_add], pairs, *spare);
+            }
             Action::ExtractElement => self.extract_element(op),
             Action::InsertElement => self.insert_element(op),
             Action::Offset { constant, strides } => self.offset(op, *constant, strides),
@@ -154,6 +80,7 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn operation(&mut self, op: &Op, dx: DxOp) -> Outcome {
         match dx.family() {
             Family::Handle => return self.handle_op(op, dx),
@@ -172,12 +99,14 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn bits(&self, slot: Slot, lane: usize) -> u64 {
         self.wave.registers.get(slot, lane)
     }
 
+    #[inline(always)]
     fn word(&self, op: &Op, arg: usize, lane: usize) -> u32 {
-        self.bits(op.arg(arg), lane) as u32
+        self.wave.registers.row(op.arg(arg))[lane]
     }
 
     fn float(&self, op: &Op, arg: usize, lane: usize) -> f32 {

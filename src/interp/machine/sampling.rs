@@ -3,11 +3,12 @@
 use super::Machine;
 use super::buffers::misfit;
 use super::lanes::ACROSS;
+use super::registers::MAX_LANES;
 use crate::dxil::{DxOp, Effect};
 use crate::interp::Mask;
 use crate::interp::code::Op;
 use crate::interp::report::Outcome;
-use crate::interp::resources::Lookup;
+use crate::interp::resources::{Lookup, Sampling};
 
 /// Where an op has each optional operand.
 struct Positions {
@@ -37,21 +38,60 @@ impl Positions {
 
 impl Machine<'_, '_> {
     pub(super) fn sample(&mut self, op: &Op, dx: DxOp) -> Outcome {
-        use DxOp as D;
         self.inherit_all(op);
-        let (at, active) = (Positions::of(dx), self.wave.active);
-        let gathers = matches!(dx, D::TextureGather | D::TextureGatherCmp | D::TextureGatherRaw);
-        let mut unsettled = Mask::NONE;
-        for lane in active.lanes() {
+        let (at, mut rest) = (Positions::of(dx), self.wave.active);
+        while let Some(lane) = rest.first() {
+            let alike = self.alike([op.arg(0), op.arg(1)], lane, rest);
+            rest = rest - alike;
             let ((texture, shape), (sampler, _)) =
                 (self.bound(op, 0, lane)?, self.bound(op, 1, lane)?);
             if !shape.kind.is_texture() {
                 return Err(misfit(dx, shape));
             }
             let Some(sampling) = self.world.resources.sampling(texture, sampler) else {
-                self.put_words(op, lane, &[0; 5]);
+                for lane in alike.lanes() {
+                    self.bound(op, 0, lane).and(self.bound(op, 1, lane))?;
+                    self.put_words(op, lane, &[0; 5]);
+                }
                 continue;
             };
+            let mut texels = [[0; 4]; MAX_LANES];
+            let unsettled = self.look_up(op, dx, &at, &sampling, alike, &mut texels);
+            for lane in alike.lanes() {
+                for (slot, &bits) in op.result.slots().zip(&texels[lane]) {
+                    let kind = self.code.kind(slot);
+                    let is_raw = dx == DxOp::TextureGatherRaw;
+                    let bits =
+                        if is_raw { bits & kind.all_ones() } else { kind.narrow(bits as u32) };
+                    self.wave.registers.set(slot, lane, bits);
+                }
+            }
+            op.result.slots().skip(4).for_each(|status| self.wave.registers.fill(status, alike, 1));
+            // Without its neighbours, a lane has no derivatives to choose a level by.
+            (0..4).for_each(|component| self.spoil(op, component, unsettled));
+        }
+        Ok(())
+    }
+
+    /// Gives the lanes that needed a neighbour that is not active.
+    fn look_up(
+        &self,
+        op: &Op,
+        dx: DxOp,
+        at: &Positions,
+        sampling: &Sampling,
+        lanes: Mask,
+        texels: &mut [[u64; 4]],
+    ) -> Mask {
+        use DxOp as D;
+        let gathers = matches!(dx, D::TextureGather | D::TextureGatherCmp | D::TextureGatherRaw);
+        let is_convergent = dx.effect() == Effect::Convergent;
+        let level_matters = dx == D::CalculateLOD || sampling.depends_on_level();
+        let (active, mut unsettled) = (self.wave.active, Mask::NONE);
+        // A quad has one level, except on a cube, where it depends on each lane's face.
+        let mut quad_level = None;
+        let coordinates = [2, 3, 4, 5].map(|arg| self.floats(op, arg));
+        for lane in lanes.lanes() {
             let float = |arg: usize| f64::from(self.float(op, arg, lane));
             let three = |first: usize| [0, 1, 2].map(|axis| float(first + axis));
             // A gather's offsets have six bits, and the others' four.
@@ -63,35 +103,37 @@ impl Machine<'_, '_> {
                 _ => 0,
             };
             let lookup = Lookup {
-                point: [0, 1, 2, 3].map(|axis| float(2 + axis)),
+                point: coordinates.each_ref().map(|it| it(lane).into()),
                 offset: [0, 1, 2].map(offset),
                 reference: at.reference.map(|arg| self.float(op, arg, lane)),
             };
             if dx == D::TextureGatherRaw {
-                let texels = sampling.gather_raw(&lookup);
-                (0..).zip(texels).for_each(|(index, bits)| self.put(op, index, lane, bits));
-                self.put(op, 4, lane, 1);
+                texels[lane] = sampling.gather_raw(&lookup);
                 continue;
             }
 
-            let level = if dx.effect() == Effect::Convergent {
+            let level = if !level_matters {
+                0.0
+            } else if is_convergent {
                 let corner = lane & !3;
-                let matters = dx == D::CalculateLOD || sampling.depends_on_level();
-                if matters && !(0..3).all(|neighbour| active.has(corner + neighbour)) {
+                if !(Mask(0b111 << corner) - active).is_empty() {
                     unsettled |= Mask::lane(lane);
                 }
-                let change = |arg, across| {
-                    self.float(op, arg, corner + across) - self.float(op, arg, corner)
+                let change = |axis: usize, across| {
+                    coordinates[axis](corner + across) - coordinates[axis](corner)
                 };
-                sampling
-                    .level(&lookup, ACROSS.map(|it| [2, 3, 4].map(|arg| change(arg, it).into())))
+                let changes = || ACROSS.map(|it| [0, 1, 2].map(|axis| change(axis, it).into()));
+                let known = quad_level.filter(|&(quad, _)| quad == corner && !sampling.is_cube());
+                quad_level
+                    .insert(known.unwrap_or_else(|| (corner, sampling.level(&lookup, changes()))))
+                    .1
             } else if let Some(first) = at.gradients {
                 sampling.level(&lookup, [three(first), three(first + 3)])
             } else {
                 at.level.map_or(0.0, float)
             };
             let (biased, least) = (level + at.bias.map_or(0.0, float), at.clamp.map_or(0.0, float));
-            let [x, y, z, w] = match dx {
+            let texel = match dx {
                 D::CalculateLOD => {
                     [(sampling.reported_level(level, self.word(op, 5, lane) != 0) as f32).to_bits();
                         4]
@@ -101,10 +143,14 @@ impl Machine<'_, '_> {
                 }
                 _ => sampling.sample(&lookup, biased, least),
             };
-            self.put_words(op, lane, &[x, y, z, w, 1]);
+            texels[lane] = texel.map(u64::from);
         }
-        // Without its neighbours, a lane has no derivatives to choose a level by.
-        (0..4).for_each(|component| self.spoil(op, component, unsettled));
-        Ok(())
+        unsettled
+    }
+
+    /// An operand in any lane.
+    fn floats(&self, op: &Op, arg: usize) -> impl Fn(usize) -> f32 + use<'_> {
+        let (kind, row) = (self.code.kind(op.arg(arg)), self.wave.registers.row(op.arg(arg)));
+        move |lane| f32::from_bits(kind.widen(row[lane].into(), false))
     }
 }

@@ -19,13 +19,19 @@ impl Machine<'_, '_> {
 
     pub(super) fn touch_groupshared(
         &mut self,
-        op: &Op,
-        lane: usize,
+        (op, lane): (&Op, usize),
+        variable: usize,
         bytes: Range<u64>,
         deed: Deed,
         is_silent: bool,
     ) {
         let (region, grain) = (Region::Groupshared, self.code.grain);
+        if deed != Deed::Read
+            && let Some((first, records)) =
+                self.first_access(op, deed).zip(self.world.records.as_mut())
+        {
+            records.before_shared_write(variable, first);
+        }
         self.touch(op, lane, None, &Touch { region, bytes, grain, deed, is_silent });
     }
 
@@ -55,7 +61,7 @@ impl Machine<'_, '_> {
         if let Some(Bound { handle: Handle { shape: Some(shape), .. }, .. }) = &bound
             && shape.rasterizer_ordered
         {
-            return;
+            return self.world.entangled.mark();
         }
         let Some(first) = self.first_access(op, touch.deed) else { return };
         let Some(records) = &mut self.world.records else { return };
@@ -67,7 +73,7 @@ impl Machine<'_, '_> {
     }
 
     /// As the wave's first lane would make it. It is worked out once for all the lanes.
-    fn first_access(&mut self, op: &Op, deed: Deed) -> Option<Access> {
+    pub(super) fn first_access(&mut self, op: &Op, deed: Deed) -> Option<Access> {
         let (step, records) = (self.step_index(), self.world.records.as_mut()?);
         let thread = match self.wave.latest_access {
             Some(access) if access.step == step => return Some(access),
@@ -91,6 +97,9 @@ impl Machine<'_, '_> {
         let Some(records) = &self.world.records else { return };
         let Some(other) = records.moment(earlier) else { return };
         let (site, is_in_group) = (records.site(earlier), records.is_in_group(earlier));
+        if !is_in_group {
+            self.world.entangled.mark();
+        }
         let is_same_shader = site.module == records.site(now).module;
         let (who, verb) = (other.invocation, site.deed.verb());
         let deed = |this: &Self| {
@@ -115,7 +124,7 @@ impl Machine<'_, '_> {
                 code,
                 deed: &deed,
                 related: is_same_shader.then_some((site.instruction, &label)),
-                race: Some(([earlier.site.min(now.site), earlier.site.max(now.site)], other)),
+                race: Some(([earlier.site, now.site], other)),
             },
         );
     }

@@ -2,11 +2,25 @@
 
 use super::Machine;
 use crate::interp::Mask;
-use crate::interp::code::{Definedness, Op};
+use crate::interp::code::{Definedness, Op, Slot};
 use crate::interp::math::{Compound, Kernel};
 
 impl Machine<'_, '_> {
+    #[inline(always)]
     pub(super) fn map(&mut self, op: &Op, kernel: &Kernel, rule: Definedness) {
+        let (active, registers) = (self.wave.active, &mut self.wave.registers);
+        if op.result.len == 1
+            && !matches!(rule, Definedness::SignedDivision)
+            && registers.undefined_among(op.leading, active).0.is_empty()
+        {
+            registers.apply(kernel, op.leading, op.result.slot(0), active);
+            return registers.mark(op.result.slot(0), active, Mask::NONE, None);
+        }
+        self.map_components(op, kernel, rule);
+    }
+
+    #[inline(never)]
+    fn map_components(&mut self, op: &Op, kernel: &Kernel, rule: Definedness) {
         let active = self.wave.active;
         for component in 0..op.result.len {
             let operand = |index| op.span(index).slot(component);
@@ -36,6 +50,16 @@ impl Machine<'_, '_> {
         }
     }
 
+    pub(super) fn dot(&mut self, op: &Op, kernels: [&Kernel; 2], pairs: &[[Slot; 2]], spare: Slot) {
+        let mut sum = Slot::ABSENT;
+        for (index, &[a, b]) in pairs.iter().enumerate() {
+            let to = if (pairs.len() - index) % 2 == 1 { op.result.slot(0) } else { spare };
+            self.wave.registers.apply(kernels[index.min(1)], [a, b, sum], to, self.wave.active);
+            sum = to;
+        }
+        self.inherit_all(op);
+    }
+
     pub(super) fn compound(&mut self, op: &Op, compound: &Compound) {
         let sources: Vec<_> = op.args.iter().flat_map(|span| span.slots()).collect();
         let mut operands = vec![0; sources.len().max(Compound::LEAST_LENGTH)];
@@ -52,11 +76,17 @@ impl Machine<'_, '_> {
         self.inherit_all(op);
     }
 
-    pub(super) fn select(&mut self, op: &Op) {
+    pub(super) fn select(&mut self, op: &Op, kernel: &Kernel) {
         let (active, registers) = (self.wave.active, &mut self.wave.registers);
         for (component, result) in op.result.slots().enumerate() {
-            let [condition, if_true, if_false] = [0, 1, 2].map(|it| op.span(it).slot(component));
-            let holds = active.filter(|lane| registers.get(condition, lane) != 0);
+            let operands = [0, 1, 2].map(|it| op.span(it).slot(component));
+            if registers.undefined_among(operands, active).0.is_empty() {
+                registers.apply(kernel, operands, result, active);
+                registers.mark(result, active, Mask::NONE, None);
+                continue;
+            }
+            let [condition, if_true, if_false] = operands;
+            let holds = active - registers.matching(condition, 0, active);
             registers.copy(if_true, result, holds, Some(op.id));
             registers.copy(if_false, result, active - holds, Some(op.id));
             let (undecided, origin) = registers.undefined_among([condition], active);

@@ -13,7 +13,7 @@ pub(super) struct Flag<'f, M> {
     pub deed: &'f dyn Fn(&M) -> String,
     /// Another instruction, with its label.
     pub related: Option<(InstructionId, &'f dyn Fn() -> String)>,
-    /// Both instructions of a race, in order, and the earlier access.
+    /// Both instructions of a race, and the earlier access.
     pub race: Option<([SiteId; 2], Moment)>,
 }
 
@@ -53,6 +53,13 @@ impl Machine<'_, '_> {
     /// Flags the lanes in which an operand that matters is undefined. `verb` says what it is for.
     pub(super) fn demand(&mut self, op: &Op, slots: impl IntoIterator<Item = Slot>, verb: &str) {
         let (lanes, origin) = self.wave.registers.undefined_among(slots, self.wave.active);
+        if !lanes.is_empty() {
+            self.flag_undefined(op, lanes, origin, verb);
+        }
+    }
+
+    #[cold]
+    fn flag_undefined(&mut self, op: &Op, lanes: Mask, origin: Option<InstructionId>, verb: &str) {
         for lane in lanes.lanes() {
             let deed = &|_: &Self| format!("{verb} an undefined value");
             let label: &dyn Fn() -> String = &|| "the value is undefined from here on".to_owned();
@@ -71,7 +78,7 @@ impl Machine<'_, '_> {
             self.wave.trace = Some(trace);
         }
         let subject = match race {
-            Some((sites, _)) => Subject::Race(sites),
+            Some((sites, _)) => Subject::race(sites),
             None => Subject::Instruction(self.code.stage(), op.id),
         };
         let next = self.world.run.reports.len();
@@ -117,7 +124,7 @@ impl Machine<'_, '_> {
             .entry(op.id)
             .or_insert_with(|| op.shown.iter().map(|&it| code.kind(it)).collect());
         for &slot in &op.shown {
-            trace.words.extend_from_slice(registers.row(slot));
+            trace.words.extend((0..trace.lanes.len()).map(|lane| registers.get(slot, lane)));
             trace.undefined.push(registers.undefined(slot));
         }
     }
@@ -144,4 +151,11 @@ impl Machine<'_, '_> {
 pub(super) enum Subject {
     Instruction(crate::dxil::Stage, InstructionId),
     Race([SiteId; 2]),
+}
+
+impl Subject {
+    /// Whichever of the two came first.
+    pub fn race([one, other]: [SiteId; 2]) -> Self {
+        Self::Race([one.min(other), one.max(other)])
+    }
 }

@@ -4,14 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::flow::Call;
 use super::rays::Query;
-use crate::finding::InstructionId;
-use crate::interp::code::{Code, Memory, Slot};
-use crate::interp::math::Kernel;
+use super::registers::Registers;
+use crate::interp::code::{Code, Memory};
 use crate::interp::probe::{MAX_COMPONENTS, Tapped};
 use crate::interp::records::Access;
 use crate::interp::{Invocation, Mask, Tap, Trace};
-
-const MAX_LANES: usize = 128;
 
 pub struct Wave {
     /// What each lane runs. Its length is the wave size.
@@ -48,18 +45,6 @@ impl Wave {
     }
 
     pub fn new(code: &Code, size: usize) -> Self {
-        let slots = code.kinds.len();
-        let mut registers = Registers {
-            size,
-            words: vec![0; slots * size],
-            undefined: vec![Mask::NONE; slots],
-            origins: vec![None; slots],
-            results: [0; MAX_LANES],
-        };
-        for &(slot, bits) in &code.constants {
-            registers.words[slot.0 * size..][..size].fill(bits.unwrap_or(0));
-            registers.undefined[slot.0] = if bits.is_some() { Mask::NONE } else { Mask::ALL };
-        }
         Self {
             invocations: vec![None; size],
             helpers: Mask::NONE,
@@ -73,7 +58,7 @@ impl Wave {
             position: 0,
             calls: Vec::new(),
             steps: 0,
-            registers,
+            registers: Registers::new(code, size),
             private: Memory::default(),
             temporaries: FxHashMap::default(),
             queries: FxHashMap::default(),
@@ -98,8 +83,13 @@ impl Wave {
         self.position = code.functions[function].start;
         self.calls.clear();
         self.calls.push(Call::outermost(function));
-        self.private.bytes = code.private.bytes.repeat(self.size());
-        self.private.is_defined = code.private.is_defined.repeat(self.size());
+        self.private.bytes.clear();
+        self.private.is_defined.clear();
+        for _ in (0..self.size()).take_while(|_| !code.private.bytes.is_empty()) {
+            self.private.bytes.extend_from_slice(&code.private.bytes);
+            self.private.is_defined.extend_from_slice(&code.private.is_defined);
+        }
+        code.exposed.iter().for_each(|&slot| self.registers.clear(slot));
         if !self.taps.is_empty() {
             self.tapped.fill(Default::default());
         }
@@ -107,94 +97,5 @@ impl Wave {
         self.counted.clear();
         self.temporaries.clear();
         self.queries.clear();
-    }
-}
-
-pub struct Registers {
-    size: usize,
-    /// Slot after slot.
-    words: Vec<u64>,
-    undefined: Vec<Mask>,
-    /// Where the undefined value in each slot arose.
-    origins: Vec<Option<InstructionId>>,
-    results: [u64; MAX_LANES],
-}
-
-impl Registers {
-    #[inline(always)]
-    pub fn get(&self, slot: Slot, lane: usize) -> u64 {
-        self.words[slot.0 * self.size + lane]
-    }
-
-    #[inline(always)]
-    pub fn set(&mut self, slot: Slot, lane: usize, bits: u64) {
-        self.words[slot.0 * self.size + lane] = bits;
-    }
-
-    pub fn row(&self, slot: Slot) -> &[u64] {
-        &self.words[slot.0 * self.size..][..self.size]
-    }
-
-    pub fn undefined(&self, slot: Slot) -> Mask {
-        self.undefined[slot.0]
-    }
-
-    /// Which of `lanes` have an undefined value in one of `slots`, and where one of those arose.
-    pub fn undefined_among(
-        &self,
-        slots: impl IntoIterator<Item = Slot>,
-        lanes: Mask,
-    ) -> (Mask, Option<InstructionId>) {
-        let (mut found, mut origin) = (Mask::NONE, None);
-        for slot in slots {
-            if self.undefined[slot.0].0 & lanes.0 != 0 {
-                found |= self.undefined[slot.0] & lanes;
-                origin = origin.or(self.origins[slot.0]);
-            }
-        }
-        (found, origin)
-    }
-
-    /// Of `lanes`, makes those in `undefined` so, and the others defined.
-    pub fn mark(
-        &mut self,
-        slot: Slot,
-        lanes: Mask,
-        undefined: Mask,
-        origin: Option<InstructionId>,
-    ) {
-        let known = &mut self.undefined[slot.0].0;
-        *known = *known & !lanes.0 | undefined.0 & lanes.0;
-        if undefined.0 & lanes.0 != 0 {
-            self.origins[slot.0] = origin;
-        }
-    }
-
-    /// `by` becomes the origin of an `undef`, which has none.
-    pub fn copy(&mut self, from: Slot, to: Slot, lanes: Mask, by: Option<InstructionId>) {
-        let range = lanes.range();
-        if range.len() == lanes.count() as usize {
-            let start = from.0 * self.size;
-            self.words.copy_within(
-                start + range.start..start + range.end,
-                to.0 * self.size + range.start,
-            );
-        } else {
-            lanes.lanes().for_each(|lane| self.set(to, lane, self.get(from, lane)));
-        }
-        self.mark(to, lanes, self.undefined[from.0], self.origins[from.0].or(by));
-    }
-
-    /// The kernel runs on the idle lanes in between too, which is quicker than skipping them.
-    pub fn apply(&mut self, kernel: &Kernel, [a, b, c]: [Slot; 3], to: Slot, lanes: Mask) {
-        let (range, size) = (lanes.range(), self.size);
-        let from = |slot: Slot| &self.words[slot.0 * size + range.start..];
-        kernel(&mut self.results[range.clone()], [from(a), from(b), from(c)]);
-        let row = &mut self.words[to.0 * size..][..size];
-        if range.len() == lanes.count() as usize {
-            row[range.clone()].copy_from_slice(&self.results[range]);
-        } else {
-            lanes.lanes().for_each(|lane| row[lane] = self.results[lane]);
-        }
     }
 }

@@ -9,17 +9,17 @@ use crate::interp::Kind;
 /// Both slices are padded to at least [`Compound::LEAST_LENGTH`].
 pub struct Compound(pub Box<Operation>);
 
-type Operation = dyn Fn(&[u64], &mut [u64]);
+type Operation = dyn Fn(&[u64], &mut [u64]) + Send + Sync;
 
 impl Compound {
     pub const LEAST_LENGTH: usize = 8;
 }
 
-fn boxed(operation: impl Fn(&[u64], &mut [u64]) + 'static) -> Compound {
+fn boxed(operation: impl Fn(&[u64], &mut [u64]) + Send + Sync + 'static) -> Compound {
     Compound(Box::new(operation))
 }
 
-fn pair(operation: impl Fn(u32, u32) -> [u32; 2] + 'static) -> Compound {
+fn pair(operation: impl Fn(u32, u32) -> [u32; 2] + Send + Sync + 'static) -> Compound {
     boxed(move |from, to| {
         to[..2].copy_from_slice(&operation(from[0] as u32, from[1] as u32).map(u64::from));
     })
@@ -41,10 +41,6 @@ pub fn compound(op: DxOp, operand: Number, result: Kind, count: usize) -> Option
             let field = (((1 << (from[0] & 31)) - 1) << (from[1] & 31)) & u64::from(u32::MAX);
             to[0] = from[2] << (from[1] & 31) & field | from[3] & !field;
         }),
-        D::Dot2 | D::Dot3 | D::Dot4 | D::FDot => {
-            let real = operand.real()?;
-            boxed(move |from, to| to[0] = real.write(dot(&from[..count], real, real)))
-        }
         D::Dot2AddHalf => {
             let (half, float) = (operand.real()?, Number { kind: result, ..operand }.real()?);
             boxed(move |from, to| {

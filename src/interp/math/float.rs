@@ -3,9 +3,22 @@
 
 use half::f16;
 
-use super::{Kernel, lanewise};
+use super::{Kernel, costly, lanewise};
 use crate::bitcode::{BinaryOp, Predicate};
 use crate::dxil::DxOp;
+
+/// A kernel in which `$real` is a constant if it is the usual one, so that it runs on vectors of floats.
+macro_rules! specialised {
+    ($real:ident, |$a:pat_param, $b:pat_param, $c:pat_param| $body:expr) => {
+        match $real {
+            Real::Flushed => lanewise(move |$a, $b, $c| {
+                let $real = Real::Flushed;
+                $body
+            }),
+            _ => costly(move |$a, $b, $c| $body),
+        }
+    };
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Real {
@@ -31,9 +44,8 @@ impl Real {
     #[inline(always)]
     pub fn write(self, value: f64) -> u64 {
         match self {
-            Self::Flushed | Self::Single if value.is_nan() => 0x7fc0_0000,
-            Self::Flushed => flush((value as f32).to_bits()) as u64,
-            Self::Single => (value as f32).to_bits() as u64,
+            Self::Flushed => flush(single(value)) as u64,
+            Self::Single => single(value) as u64,
             Self::Half if value.is_nan() => 0x7e00,
             Self::Half => f16::from_f32(round_to_odd(value)).to_bits() as u64,
             Self::Double if value.is_nan() => 0x7ff8 << 48,
@@ -41,6 +53,7 @@ impl Real {
         }
     }
 
+    #[inline(always)]
     pub fn round(self, value: f64) -> f64 {
         self.read(self.write(value))
     }
@@ -61,17 +74,25 @@ impl Real {
         }
     }
 
-    fn map(self, operation: impl Fn(f64) -> f64 + 'static) -> Kernel {
-        lanewise(move |a, _, _| self.write(operation(self.read(a))))
+    fn map(self, operation: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Kernel {
+        let real = self;
+        specialised!(real, |a, _, _| real.write(operation(real.read(a))))
     }
 
-    fn zip(self, operation: impl Fn(f64, f64) -> f64 + 'static) -> Kernel {
-        lanewise(move |a, b, _| self.write(operation(self.read(a), self.read(b))))
+    fn zip(self, operation: impl Fn(f64, f64) -> f64 + Send + Sync + 'static) -> Kernel {
+        let real = self;
+        specialised!(real, |a, b, _| real.write(operation(real.read(a), real.read(b))))
     }
 
-    fn test(self, holds: impl Fn(f64) -> bool + 'static) -> Kernel {
+    fn test(self, holds: impl Fn(f64) -> bool + Send + Sync + 'static) -> Kernel {
         lanewise(move |a, _, _| holds(self.read(a)).into())
     }
+}
+
+#[inline(always)]
+fn single(value: f64) -> u32 {
+    let rounded = value as f32;
+    if rounded.is_nan() { 0x7fc0_0000 } else { rounded.to_bits() }
 }
 
 #[inline(always)]
@@ -102,17 +123,12 @@ pub fn binary(op: BinaryOp, real: Real) -> Option<Kernel> {
 
 pub fn compare(predicate: Predicate, real: Real) -> Option<Kernel> {
     // LLVM numbers them so that there is a bit each for equal, greater, less and unordered.
-    let accepted = predicate as u64;
+    let [equal, greater, less, unordered] = [1, 2, 4, 8].map(|bit| predicate as u64 & bit != 0);
     predicate.is_float().then(|| {
-        lanewise(move |a, b, _| {
+        specialised!(real, |a, b, _| {
             let (a, b) = (real.read(a), real.read(b));
-            let relation = match () {
-                () if a == b => 0,
-                () if a > b => 1,
-                () if a < b => 2,
-                () => 3,
-            };
-            accepted >> relation & 1
+            let is_ordered = (a == b) & equal | (a > b) & greater | (a < b) & less;
+            u64::from(is_ordered | (a.is_nan() | b.is_nan()) & unordered)
         })
     })
 }
@@ -137,14 +153,18 @@ pub fn intrinsic(op: DxOp, real: Real) -> Option<Kernel> {
         D::Round_z => f64::trunc,
         _ => return piecewise(op, real),
     };
-    Some(real.map(smooth))
+    Some(costly(move |a, _, _| real.write(smooth(real.read(a)))))
 }
 
 fn piecewise(op: DxOp, real: Real) -> Option<Kernel> {
     use DxOp as D;
     Some(match op {
-        D::FAbs => lanewise(move |a, _, _| a & !real.sign()),
-        D::Saturate => real.map(|a| if a > 0.0 { a.min(1.0) } else { 0.0 }),
+        D::FAbs => specialised!(real, |a, _, _| a & !real.sign()),
+        D::Saturate => specialised!(real, |a, _, _| match real.read(a) {
+            value if value >= 1.0 => real.write(1.0),
+            value if value > 0.0 => a,
+            _ => 0,
+        }),
         D::Sqrt => real.map(f64::sqrt),
         D::Rsqrt => real.map(|a| 1.0 / a.sqrt()),
         D::Frc => {
@@ -156,9 +176,27 @@ fn piecewise(op: DxOp, real: Real) -> Option<Kernel> {
         D::IsFinite => real.test(f64::is_finite),
         D::IsNormal => real.test(move |a| a.is_finite() && a.abs() >= real.least_normal()),
         // Of the two zeros, the positive one is the greater.
-        D::FMax => real.zip(|a, b| if a == 0.0 && b == 0.0 { a + b } else { a.max(b) }),
-        D::FMin => real.zip(|a, b| if a == 0.0 && b == 0.0 { -(-a - b) } else { a.min(b) }),
-        D::FMad => lanewise(move |a, b, c| {
+        D::FMax => specialised!(real, |a, b, _| {
+            let (x, y) = (real.read(a), real.read(b));
+            real.write(real.read(if x == y {
+                a & b
+            } else if x > y || y.is_nan() {
+                a
+            } else {
+                b
+            }))
+        }),
+        D::FMin => specialised!(real, |a, b, _| {
+            let (x, y) = (real.read(a), real.read(b));
+            real.write(real.read(if x == y {
+                a | b
+            } else if x < y || y.is_nan() {
+                a
+            } else {
+                b
+            }))
+        }),
+        D::FMad => specialised!(real, |a, b, c| {
             real.write(real.round(real.read(a) * real.read(b)) + real.read(c))
         }),
         D::Fma => {

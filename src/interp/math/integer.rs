@@ -1,6 +1,6 @@
 //! Integers of any width, held zero-extended.
 
-use super::{Kernel, lanewise};
+use super::{Kernel, costly, lanewise};
 use crate::bitcode::{BinaryOp, Predicate};
 use crate::dxil::DxOp;
 use crate::interp::Kind;
@@ -9,15 +9,20 @@ pub fn binary(op: BinaryOp, kind: Kind) -> Option<Kernel> {
     use BinaryOp as B;
     let (ones, width) = (kind.all_ones(), u64::from(kind.bits()));
     Some(match op {
+        B::Shl if width == 32 => lanewise(|a, b, _| (a as u32).wrapping_shl(b as u32).into()),
+        B::LShr if width == 32 => lanewise(|a, b, _| (a as u32).wrapping_shr(b as u32).into()),
+        B::AShr if width == 32 => {
+            lanewise(|a, b, _| (a as i32).wrapping_shr(b as u32).cast_unsigned().into())
+        }
         B::Add => lanewise(move |a, b, _| a.wrapping_add(b) & ones),
         B::Sub => lanewise(move |a, b, _| a.wrapping_sub(b) & ones),
         B::Mul => lanewise(move |a, b, _| a.wrapping_mul(b) & ones),
-        B::UDiv => lanewise(move |a, b, _| a.checked_div(b).unwrap_or(ones)),
-        B::URem => lanewise(move |a, b, _| a.checked_rem(b).unwrap_or(ones)),
-        B::SDiv => lanewise(move |a, b, _| {
+        B::UDiv => costly(move |a, b, _| a.checked_div(b).unwrap_or(ones)),
+        B::URem => costly(move |a, b, _| a.checked_rem(b).unwrap_or(ones)),
+        B::SDiv => costly(move |a, b, _| {
             kind.signed(a).checked_div(kind.signed(b)).map_or(a, i64::cast_unsigned) & ones
         }),
-        B::SRem => lanewise(move |a, b, _| {
+        B::SRem => costly(move |a, b, _| {
             kind.signed(a).checked_rem(kind.signed(b)).map_or(0, i64::cast_unsigned) & ones
         }),
         B::Shl => lanewise(move |a, b, _| a << (b % width) & ones),
@@ -35,7 +40,11 @@ pub fn compare(predicate: Predicate, kind: Kind) -> Option<Kernel> {
     // Flipping the sign bit puts signed numbers in unsigned order.
     let is_signed = matches!(predicate, P::Sgt | P::Sge | P::Slt | P::Sle);
     let flip = u64::from(is_signed) << (kind.bits() - 1);
+    let word = move |bits: u64| bits as u32 ^ flip as u32;
+    let is_narrow = kind.bits() <= 32;
     Some(match predicate {
+        P::Ugt | P::Sgt if is_narrow => lanewise(move |a, b, _| (word(a) > word(b)) as u64),
+        P::Ult | P::Slt if is_narrow => lanewise(move |a, b, _| (word(a) < word(b)) as u64),
         P::Eq => lanewise(|a, b, _| (a == b) as u64),
         P::Ne => lanewise(|a, b, _| (a != b) as u64),
         P::Ugt | P::Sgt => lanewise(move |a, b, _| (a ^ flip > b ^ flip) as u64),

@@ -12,27 +12,52 @@ use crate::bitcode::{BinaryOp, CastOp, Predicate};
 use crate::dxil::DxOp;
 use crate::run::texel::{from_small_float, to_small_float};
 
-/// Fills a run of lanes from as many lanes of up to three operands.
-pub type Kernel = Box<dyn Fn(&mut [u64], [&[u64]; 3])>;
+/// An operation on up to three scalars.
+pub trait Lanewise: Send + Sync {
+    fn one(&self, a: u64, b: u64, c: u64) -> u64;
 
-fn lanewise(operation: impl Fn(u64, u64, u64) -> u64 + 'static) -> Kernel {
-    Box::new(move |results, [a, b, c]| {
+    /// On values of at most 32 bits. A result is replaced where its word of `gate` is all ones.
+    fn row(&self, results: &mut [u32], a: &[u32], b: &[u32], c: &[u32], gate: &[u32]);
+}
+
+pub type Kernel = Box<dyn Lanewise>;
+
+/// One that is `COSTLY` is not wasted on idle lanes; the others run on vectors.
+struct Function<F, const COSTLY: bool>(F);
+
+impl<F: Fn(u64, u64, u64) -> u64 + Send + Sync, const COSTLY: bool> Lanewise
+    for Function<F, COSTLY>
+{
+    fn one(&self, a: u64, b: u64, c: u64) -> u64 {
+        self.0(a, b, c)
+    }
+
+    fn row(&self, results: &mut [u32], a: &[u32], b: &[u32], c: &[u32], gate: &[u32]) {
         let count = results.len();
-        let (a, b, c) = (&a[..count], &b[..count], &c[..count]);
+        let (a, b, c, gate) = (&a[..count], &b[..count], &c[..count], &gate[..count]);
         // Not an iterator, which would make unoptimised builds several times slower.
         let mut lane = 0;
         while lane < count {
-            results[lane] = operation(a[lane], b[lane], c[lane]);
+            if !COSTLY || gate[lane] != 0 {
+                let result = self.0(a[lane] as u64, b[lane] as u64, c[lane] as u64) as u32;
+                results[lane] = result & gate[lane] | results[lane] & !gate[lane];
+            }
             lane += 1;
         }
-    })
+    }
+}
+
+fn lanewise(operation: impl Fn(u64, u64, u64) -> u64 + Send + Sync + 'static) -> Kernel {
+    Box::new(Function::<_, false>(operation))
+}
+
+fn costly(operation: impl Fn(u64, u64, u64) -> u64 + Send + Sync + 'static) -> Kernel {
+    Box::new(Function::<_, true>(operation))
 }
 
 /// A kernel on one pair of operands.
 pub fn apply(kernel: &Kernel, a: u64, b: u64) -> u64 {
-    let mut result = [0];
-    kernel(&mut result, [&[a], &[b], &[0]]);
-    result[0]
+    kernel.one(a, b, 0)
 }
 
 /// A scalar type with the shader's rule for denormals.
@@ -91,6 +116,10 @@ pub fn intrinsic(op: DxOp, operand: Number, result: Number) -> Option<Kernel> {
     }
 }
 
+pub fn select() -> Kernel {
+    lanewise(|condition, if_true, if_false| if condition != 0 { if_true } else { if_false })
+}
+
 pub fn cast(op: CastOp, from: Number, to: Number) -> Option<Kernel> {
     use CastOp as C;
     let (source, ones) = (from.kind, to.kind.all_ones());
@@ -108,6 +137,15 @@ pub fn cast(op: CastOp, from: Number, to: Number) -> Option<Kernel> {
         (C::SExt, ..) => lanewise(move |a, _, _| source.signed(a).cast_unsigned() & ones),
         (C::FpTrunc | C::FpExt, Some(from), Some(to)) => {
             lanewise(move |a, _, _| to.write(from.read(a)))
+        }
+        (C::FpToUi, Some(Real::Single | Real::Flushed), None) if to.kind == Kind::Int(32) => {
+            lanewise(|a, _, _| (f32::from_bits(a as u32) as u32).into())
+        }
+        (C::FpToSi, Some(Real::Single | Real::Flushed), None) if to.kind == Kind::Int(32) => {
+            lanewise(|a, _, _| (f32::from_bits(a as u32) as i32).cast_unsigned().into())
+        }
+        (C::SiToFp, None, Some(Real::Single | Real::Flushed)) if source == Kind::Int(32) => {
+            lanewise(|a, _, _| (a as i32 as f32).to_bits().into())
         }
         (C::FpToUi, Some(from), None) => lanewise(move |a, _, _| (from.read(a) as u64).min(ones)),
         (C::FpToSi, Some(from), None) => {

@@ -1,7 +1,10 @@
 //! Who has read and written the memory that threads share, and which accesses no barrier orders.
 
+mod authors;
 mod history;
+mod joining;
 mod order;
+mod postponed;
 mod shadow;
 
 use std::num::NonZeroU32;
@@ -9,13 +12,16 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+pub use authors::{Authors, Entangled};
 pub use history::{History, Inquiry, Log, Place, Write};
 pub use order::Fence;
 
-use super::{Invocation, Moment};
+use super::{Invocation, Mask, Moment};
 use crate::dxil::Stage;
 use crate::finding::{Code, InstructionId};
+use crate::run::BufferId;
 use order::Order;
+use postponed::Postponed;
 use shadow::{Budget, Shadow};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,8 +107,13 @@ pub struct Records {
     sites: Vec<Site>,
     site_ids: FxHashMap<(usize, InstructionId), SiteId>,
     groupshared: Shadow,
+    /// By variable.
+    postponed: Vec<Postponed>,
     views: Vec<Shadow>,
     budget: Budget,
+    /// A part of a run does not see its own writes to views, so it is void once it needs one.
+    is_part: bool,
+    is_void: bool,
 }
 
 impl Records {
@@ -110,6 +121,42 @@ impl Records {
     pub fn start_group(&mut self) {
         self.order.start_group(self.invocations.len());
         self.groupshared.clear();
+        self.postponed.iter_mut().for_each(Postponed::clear);
+    }
+
+    /// Takes a word that each of `lanes` reads from a groupshared variable, given with its first
+    /// byte and the grain. `None` where each read must be checked with [`Self::touch`].
+    pub fn read_shared_words(
+        &mut self,
+        (variable, start, grain): (usize, usize, u64),
+        first: Access,
+        lanes: Mask,
+        offsets: &[u32],
+    ) -> Option<()> {
+        let postponed =
+            Some(grown(&mut self.postponed, variable)).filter(|it| it.can_take_reads())?;
+        if postponed.is_full() {
+            postponed.flush(&mut self.groupshared, &self.order, &mut self.budget);
+        }
+        postponed.add_reads((start as u64, grain), first, lanes, offsets);
+        Some(())
+    }
+
+    pub fn before_shared_write(&mut self, variable: usize, first: Access) {
+        let postponed = grown(&mut self.postponed, variable);
+        postponed.flush(&mut self.groupshared, &self.order, &mut self.budget);
+        postponed.add_write(first);
+    }
+
+    /// `buffers` has an item for each view.
+    pub fn into_authors(
+        self,
+        buffers: impl Iterator<Item = Option<(BufferId, usize)>>,
+        entangled: Entangled,
+    ) -> Authors {
+        let views =
+            buffers.zip(self.views).filter_map(|(buffer, it)| Some((buffer?, it.without_reads())));
+        Authors { views: views.collect(), invocations: self.invocations, entangled }
     }
 
     /// Numbers the lanes of a wave, and gives the first. `None` once the records are full.
@@ -146,6 +193,7 @@ impl Records {
     /// All the waves of the group have met at a barrier.
     pub fn meet(&mut self) {
         self.order.meet();
+        self.postponed.iter_mut().for_each(|it| it.settle(&self.order));
     }
 
     /// Whether some accesses went unrecorded.
@@ -161,12 +209,7 @@ impl Records {
     pub fn touch(&mut self, touch: &Touch, now: Access) -> Vec<Conflict> {
         let shadow = match touch.region {
             Region::Groupshared => &mut self.groupshared,
-            Region::View(view) => {
-                if self.views.len() <= view {
-                    self.views.resize_with(view + 1, Shadow::default);
-                }
-                &mut self.views[view]
-            }
+            Region::View(view) => grown(&mut self.views, view),
         };
         let (order, invocations) = (&self.order, &self.invocations);
         let races = |earlier: Access| {
@@ -183,8 +226,9 @@ impl Records {
         };
         let mut conflicts = Vec::new();
         for cell in shadow.cells(touch) {
-            let mut is_repeat = false;
-            if let Some(write) = shadow.write(cell)
+            let (mut is_repeat, write) = (false, shadow.write(cell));
+            self.is_void |= self.is_part && write.is_some() && touch.region != Region::Groupshared;
+            if let Some(write) = write
                 && races(write)
             {
                 is_repeat = touch.is_silent;
@@ -199,4 +243,11 @@ impl Records {
         }
         conflicts
     }
+}
+
+fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
+    if items.len() <= index {
+        items.resize_with(index + 1, T::default);
+    }
+    &mut items[index]
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::order::Order;
 use super::{Access, Deed, Touch};
 
-const PAGE_CELLS: usize = 1024;
+const PAGE_CELLS: usize = 256;
 const MAX_BYTES: usize = 256 << 20;
 
 /// The memory that the records have taken.
@@ -27,7 +27,23 @@ impl Budget {
 #[derive(Default)]
 struct Pages<T>(Vec<Option<Box<[T]>>>);
 
-impl<T: Copy + Default> Pages<T> {
+trait Cell: Copy + Default {
+    fn is_set(&self) -> bool;
+}
+
+impl Cell for Option<Access> {
+    fn is_set(&self) -> bool {
+        self.is_some()
+    }
+}
+
+impl Cell for Witnesses {
+    fn is_set(&self) -> bool {
+        self[0].is_some()
+    }
+}
+
+impl<T: Cell> Pages<T> {
     fn get(&self, cell: usize) -> Option<&T> {
         let Some(Some(page)) = self.0.get(cell / PAGE_CELLS) else { return None };
         Some(&page[cell % PAGE_CELLS])
@@ -41,6 +57,33 @@ impl<T: Copy + Default> Pages<T> {
             self.0[index] = Some(vec![T::default(); PAGE_CELLS].into());
         }
         self.0[index].as_mut()?.get_mut(cell % PAGE_CELLS)
+    }
+
+    fn page(&self, index: usize) -> Option<&[T]> {
+        self.0.get(index)?.as_deref()
+    }
+
+    /// Whether a cell is set in both.
+    fn overlaps<U: Cell>(&self, other: &Pages<U>) -> bool {
+        let mut pairs =
+            (0..other.0.len()).filter_map(|index| other.page(index).zip(self.page(index)));
+        pairs.any(|(theirs, ours)| theirs.iter().zip(ours).any(|(a, b)| a.is_set() && b.is_set()))
+    }
+
+    fn absorb(&mut self, other: Self, budget: &mut Budget, merge: impl Fn(T, T) -> T) {
+        self.0.resize(self.0.len().max(other.0.len()), None);
+        for (ours, theirs) in self.0.iter_mut().zip(other.0) {
+            match (ours.as_mut(), theirs) {
+                (Some(ours), Some(theirs)) => {
+                    ours.iter_mut().zip(theirs).for_each(|(old, new)| *old = merge(*old, new));
+                }
+                (None, Some(mut theirs)) if budget.take(size_of_val(&*theirs)).is_some() => {
+                    theirs.iter_mut().for_each(|new| *new = merge(T::default(), *new));
+                    *ours = Some(theirs);
+                }
+                _ => {}
+            }
+        }
     }
 
     fn clear(&mut self) {
@@ -69,8 +112,45 @@ impl Shadow {
     }
 
     pub fn cells(&mut self, touch: &Touch) -> Range<usize> {
-        let grain = *self.grain.get_or_insert(touch.grain.max(1));
-        (touch.bytes.start / grain) as usize..touch.bytes.end.div_ceil(grain) as usize
+        self.grain.get_or_insert(touch.grain.max(1));
+        self.cells_of(&touch.bytes)
+    }
+
+    pub fn cells_of(&self, bytes: &Range<u64>) -> Range<usize> {
+        match self.grain {
+            // The usual grain, without a division.
+            Some(4) => (bytes.start / 4) as usize..bytes.end.div_ceil(4) as usize,
+            Some(grain) => (bytes.start / grain) as usize..bytes.end.div_ceil(grain) as usize,
+            None => 0..0,
+        }
+    }
+
+    pub fn without_reads(self) -> Self {
+        Self { reads: Pages::default(), ..self }
+    }
+
+    pub fn is_updated(&self, cell: usize) -> bool {
+        self.updates.get(cell).is_some_and(Cell::is_set)
+    }
+
+    /// Whether an access of `part`, which has no atomics, may race with one here.
+    pub fn meets(&self, part: &Self) -> bool {
+        self.grain.zip(part.grain).is_some_and(|(ours, theirs)| ours != theirs)
+            || self.writes.overlaps(&part.writes)
+            || self.writes.overlaps(&part.reads)
+            || self.reads.overlaps(&part.writes)
+            || self.updates.overlaps(&part.writes)
+            || self.updates.overlaps(&part.reads)
+    }
+
+    /// Of a part that it does not [meet](Self::meets).
+    pub fn absorb(&mut self, part: Self, renumber: impl Fn(Access) -> Access, budget: &mut Budget) {
+        self.grain = self.grain.or(part.grain);
+        self.writes.absorb(part.writes, budget, |old, new| new.map(&renumber).or(old));
+        self.reads.absorb(part.reads, budget, |old, new| match old {
+            [None, _] => new.map(|it| it.map(&renumber)),
+            [first, second] => [first, second.or(new[0].map(&renumber))],
+        });
     }
 
     /// The latest that is not atomic.

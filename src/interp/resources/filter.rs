@@ -1,7 +1,7 @@
 //! A texture read through a sampler. Weights are exact, where a device may keep eight bits.
 
 use super::cube::Face;
-use super::{Image, Texel, decode, read_bits};
+use super::{Image, Texel, Topology, decode, read_bits};
 use crate::run::texel::is_integer;
 use crate::run::{Address, Border, Comparison, Filter, Sampler};
 
@@ -46,6 +46,10 @@ impl Sampling<'_> {
         self.image.level_count() > 1 || self.sampler.min_filter != self.sampler.mag_filter
     }
 
+    pub fn is_cube(&self) -> bool {
+        self.image.topology.is_cube
+    }
+
     /// The level of detail for the coordinates' changes along x and y, from the longer of the two.
     pub fn level(&self, lookup: &Lookup, gradients: [[f64; 3]; 2]) -> f64 {
         let ([x, y, z, _], size) = (lookup.point, self.image.size(0).map(f64::from));
@@ -83,11 +87,12 @@ impl Sampling<'_> {
         let filter = if level > 0.0 { self.sampler.min_filter } else { self.sampler.mag_filter };
         let level = self.within_levels(level);
         let is_integer = is_integer(self.image.format);
-        if self.sampler.mip_filter == Filter::Nearest || level.fract() == 0.0 || is_integer {
+        let fraction = level - f64::from(level as u32);
+        if self.sampler.mip_filter == Filter::Nearest || fraction == 0.0 || is_integer {
             let filter = if is_integer { Filter::Nearest } else { filter };
             return self.filtered(lookup, (level + 0.5) as u32, filter);
         }
-        let weighted = [(level as u32, 1.0 - level.fract()), (level as u32 + 1, level.fract())];
+        let weighted = [(level as u32, 1.0 - fraction), (level as u32 + 1, fraction)];
         blend(weighted.map(|(level, weight)| (self.filtered(lookup, level, filter), weight)))
     }
 
@@ -136,6 +141,13 @@ impl Sampling<'_> {
     }
 
     fn filtered(&self, lookup: &Lookup, level: u32, filter: Filter) -> Texel {
+        let Topology { axes, is_array, is_cube } = self.image.topology;
+        if filter == Filter::Linear
+            && (axes, is_array, is_cube) == (2, false, false)
+            && let Some(texel) = self.bilinear(lookup, level)
+        {
+            return texel;
+        }
         let (spot, axes) = (self.spot(lookup, level), self.image.topology.axes);
         let shift = if filter == Filter::Linear { 0.5 } else { 0.0 };
         let position = spot.position.map(|it| it - shift);
@@ -156,6 +168,40 @@ impl Sampling<'_> {
             }
             (weight > 0.0).then(|| (self.value(lookup, &spot, at), weight))
         }))
+    }
+
+    /// The same as the rest of [`Self::filtered`] for a plain 2D texture, only quicker. `None` at
+    /// a border, and for coordinates that are not ordinary.
+    fn bilinear(&self, lookup: &Lookup, level: u32) -> Option<Texel> {
+        let (size, format) = (self.image.size(level), self.image.format);
+        // The two texels along an axis, with their weights.
+        let along = |axis: usize| {
+            let position = f64::from((lookup.point[axis] * f64::from(size[axis])) as f32) - 0.5;
+            let truncated = (position.abs() < 1e9).then_some(position as i64)?;
+            let floor = truncated - i64::from(truncated as f64 > position);
+            let (fraction, first) = (position - floor as f64, floor + lookup.offset[axis]);
+            let inside = |at| {
+                Some(wrapped(self.sampler.address[axis], at, size[axis].max(1).into())? as usize)
+            };
+            Some([(inside(first)?, 1.0 - fraction), (inside(first + 1)?, fraction)])
+        };
+        let (columns, rows, texel_bytes) = (along(0)?, along(1)?, self.image.texel_bytes());
+        let bytes = self.bytes.get(self.image.start_of([0; 3], level)? as usize..)?;
+        let mut sum = [0.0; 4];
+        for (y, down) in rows {
+            for (x, across) in columns {
+                let weight = across * down;
+                if weight > 0.0 {
+                    let start = (y * size[0] as usize + x) * texel_bytes;
+                    let texel = self
+                        .compared(lookup, decode(format, bytes.get(start..start + texel_bytes)?));
+                    for channel in 0..4 {
+                        sum[channel] += weight * f64::from(f32::from_bits(texel[channel]));
+                    }
+                }
+            }
+        }
+        Some(sum.map(|total| (total as f32).to_bits()))
     }
 
     fn tap(&self, spot: &Spot, at: [i64; 3]) -> Tap {
@@ -196,6 +242,11 @@ impl Sampling<'_> {
                 return if is_integer(self.image.format) { three[0].0 } else { blend(three) };
             }
         };
+        self.compared(lookup, texel)
+    }
+
+    #[inline(always)]
+    fn compared(&self, lookup: &Lookup, texel: Texel) -> Texel {
         let Some(reference) = lookup.reference else { return texel };
         let comparison = self.sampler.comparison.unwrap_or(Comparison::Never);
         texel.map(|it| {
@@ -231,11 +282,12 @@ fn blend(weighted: impl IntoIterator<Item = (Texel, f64)>) -> Texel {
 /// `None` for the border.
 fn wrapped(mode: Address, at: i64, size: i64) -> Option<i64> {
     Some(match mode {
+        _ if (0..size).contains(&at) => at,
         Address::Repeat => at.rem_euclid(size),
         Address::Mirror => at.rem_euclid(2 * size).min((!at).rem_euclid(2 * size)),
         Address::Clamp => at.clamp(0, size - 1),
         Address::MirrorOnce => at.max(!at).min(size - 1),
-        Address::Border => return (0..size).contains(&at).then_some(at),
+        Address::Border => return None,
     })
 }
 

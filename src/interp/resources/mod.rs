@@ -1,5 +1,6 @@
 //! The views of a setup, as a run changes them.
 
+mod changes;
 mod cube;
 mod filter;
 mod image;
@@ -10,6 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use crate::run::texel::{Texel, decode, encode};
+pub use changes::Changes;
 pub use filter::{Lookup, Sampling};
 pub use image::{Image, Topology};
 
@@ -61,6 +63,8 @@ pub struct Resources<'a> {
     /// A handle's value is its place here, counted from 1.
     handles: Vec<Bound>,
     handle_values: FxHashMap<Handle, u64>,
+    /// Only in a part of a run.
+    changes: Option<Changes>,
 }
 
 impl<'a> Resources<'a> {
@@ -72,6 +76,7 @@ impl<'a> Resources<'a> {
             images: Vec::new(),
             handles: Vec::new(),
             handle_values: FxHashMap::default(),
+            changes: None,
         }
     }
 
@@ -99,6 +104,10 @@ impl<'a> Resources<'a> {
                 (View::Buffer(view), _) => !view.is_texture(),
             };
             bound.view = fits.then(|| self.open(id, view));
+            if let Some((changes, view)) = self.changes.as_mut().zip(bound.view) {
+                changes.is_void |=
+                    self.views[view].is_writable() && shape.class != ResourceClass::Uav;
+            }
         }
         self.handles.push(bound);
         *self.handle_values.entry(handle).or_insert(self.handles.len() as u64)
@@ -156,7 +165,19 @@ impl<'a> Resources<'a> {
     fn bytes_mut(&mut self, bound: Bound, start: u64, size: u64) -> Option<&mut [u8]> {
         let view = Some(&mut self.views[bound.view?])
             .filter(|it| it.is_writable() && start < it.mapped)?;
-        view.bytes.to_mut().get_mut(usize::try_from(start).ok()?..)?.get_mut(..size as usize)
+        let start = usize::try_from(start).ok()?;
+        match &mut self.changes {
+            Some(changes) => {
+                changes.add(bound.view?, start, view.bytes.get(start..)?.get(..size as usize)?)
+            }
+            None => view.bytes.to_mut().get_mut(start..)?.get_mut(..size as usize),
+        }
+    }
+
+    /// All of a view that has no unmapped tile.
+    pub fn mapped_bytes(&self, bound: Bound) -> Option<&[u8]> {
+        let view = &self.views[bound.view?];
+        (view.mapped >= view.bytes.len() as u64).then_some(&view.bytes[..])
     }
 
     /// `None` out of bounds.
@@ -229,5 +250,8 @@ pub fn read_bits(bytes: &[u8]) -> u64 {
 }
 
 pub fn write_bits(bytes: &mut [u8], bits: u64) {
-    bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
+    match <&mut [u8; 4]>::try_from(&mut *bytes) {
+        Ok(word) => *word = (bits as u32).to_le_bytes(),
+        Err(_) => bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]),
+    }
 }

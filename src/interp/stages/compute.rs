@@ -1,6 +1,7 @@
 //! A dispatch: group after group, whose waves take turns from barrier to barrier.
 
-use super::runner::{Runner, not_run};
+use super::parts::parts_in_a_round;
+use super::runner::{Runner, Watch, not_run};
 use crate::dxil::DxOp;
 use crate::interp::code::Code;
 use crate::interp::machine::{Pause, Ports, Wave};
@@ -8,6 +9,18 @@ use crate::interp::records::Records;
 use crate::interp::{Invocation, Mask, Report};
 
 const MAX_GROUP_THREADS: u64 = 1024;
+/// A dispatch is split by its size alone, never by the number of cores.
+const LEAST_PARTS: usize = 64;
+const MAX_PART_THREADS: usize = 16_384;
+
+struct Grid<'t> {
+    /// Of a group.
+    size: [u32; 3],
+    groups: [u32; 3],
+    count: usize,
+    /// In the order of their lanes.
+    threads: &'t [[u32; 3]],
+}
 
 struct Threads<'t> {
     size: [u32; 3],
@@ -69,11 +82,70 @@ impl<'a> Runner<'a> {
         let threads = lane_order(size, volume(size) as usize, code.uses_quads);
         let extent = [0, 1, 2].map(|axis| size[axis].saturating_mul(groups[axis]));
         let mut waves = self.waves(code, threads.len(), extent)?;
-        for (done, index) in self.world.in_order(volume(groups) as usize).enumerate() {
-            self.world.show_progress(done, volume(groups) as usize);
-            let (group, wave_count) = (unflatten(index, groups), waves.len() as u32);
-            let whole = Threads { size, group, lanes: &threads, wave: 0, wave_count };
-            let outcome = self.run_group(code, &whole, &mut waves);
+        let grid = Grid { size, groups, count: volume(groups) as usize, threads: &threads };
+        self.world.entangled.group_size = Some(size);
+        if let Some(focus) = self.world.focus.clone() {
+            let mut turns: Vec<_> =
+                focus.iter().filter_map(|&it| self.turn_of(&grid, it)).collect();
+            turns.sort_unstable();
+            turns.dedup();
+            return self.run_groups(code, &grid, turns, &mut waves);
+        }
+        let traced = match self.watch {
+            Watch::Wave { invocation, .. } => self.turn_of(&grid, invocation),
+            _ => None,
+        };
+        let done = self.run_groups_at_once(code, &grid, traced.unwrap_or(grid.count));
+        self.run_groups(code, &grid, done..grid.count, &mut waves)
+    }
+
+    /// When the group of an invocation runs.
+    fn turn_of(&self, grid: &Grid, invocation: Invocation) -> Option<usize> {
+        let Invocation::Thread(id) = invocation else { return None };
+        let group = [0, 1, 2].map(|axis| id[axis] / grid.size[axis]);
+        let index = (0..3).rev().try_fold(0usize, |index, axis| {
+            let (at, count) = (group[axis] as usize, grid.groups[axis] as usize);
+            index.checked_mul(count)?.checked_add(at).filter(|_| at < count)
+        })?;
+        Some(self.world.nth(index, grid.count))
+    }
+
+    /// Runs the first `count` groups on all cores, up to one that fails or depends on another.
+    /// Gives how many have run.
+    fn run_groups_at_once(&mut self, code: &Code<'a>, grid: &Grid, count: usize) -> usize {
+        let step = (grid.count / LEAST_PARTS).clamp(1, MAX_PART_THREADS / grid.threads.len());
+        let mut done = 0;
+        while count - done > step && !code.updates_resources && self.can_fork() {
+            let starts = (done..count).step_by(step).take(parts_in_a_round());
+            let parts = self.run_parts(starts.collect(), |part, start| {
+                let mut waves = part.waves(code, grid.threads.len(), [0; 3])?;
+                part.run_groups(code, grid, start..count.min(start + step), &mut waves)
+            });
+            for part in parts {
+                if !part.is_ok_and(|part| self.join(part)) {
+                    return done;
+                }
+                done = count.min(done + step);
+            }
+        }
+        done
+    }
+
+    fn run_groups(
+        &mut self,
+        code: &Code<'a>,
+        grid: &Grid,
+        turns: impl IntoIterator<Item = usize>,
+        waves: &mut [Wave],
+    ) -> Result<(), Report> {
+        for turn in turns {
+            self.world.show_progress(turn, grid.count);
+            let group = unflatten(self.world.nth(turn, grid.count), grid.groups);
+            let wave_count = waves.len() as u32;
+            let whole =
+                Threads { size: grid.size, group, lanes: grid.threads, wave: 0, wave_count };
+            let outcome = self.run_group(code, &whole, waves);
+            self.world.entangled.end_group(group);
             waves.iter_mut().for_each(|wave| self.collect(wave, Mask::NONE, Mask::ALL));
             if outcome.is_err() || self.has_trace() || self.world.log.is_complete() {
                 return outcome;

@@ -2,9 +2,11 @@
 
 mod compute;
 mod draw;
+mod frame;
 mod geometry;
 mod mesh;
 mod meshlets;
+mod parts;
 mod patches;
 mod pixel;
 mod raster;
@@ -18,7 +20,7 @@ pub use runner::Watch;
 
 use super::code::Code;
 use super::records::Log;
-use super::{Report, Run, Settings, Shader};
+use super::{Invocation, Report, Run, Settings, Shader};
 use crate::dxil::Stage;
 use crate::finding::Code as FindingCode;
 use crate::run::{Setup, Work};
@@ -46,6 +48,12 @@ impl<'a> Pipeline<'a> {
             codes: codes.collect::<Result<_, _>>()?,
             runner: Runner::new(setup, settings, watch),
         })
+    }
+
+    /// Lets it skip the groups and tiles that hold none of these invocations.
+    pub fn focused(mut self, focus: Option<Vec<Invocation>>) -> Self {
+        self.runner.world.focus = focus;
+        self
     }
 
     pub fn last_stage(&self) -> Stage {
@@ -82,7 +90,7 @@ impl<'a> Pipeline<'a> {
 
     /// Runs it for what a log gathers.
     pub fn gather(mut self, log: Log) -> Result<Log, Report> {
-        self.runner.world.log = log;
+        (self.runner.world.log, self.runner.world.records) = (log, None);
         let outcome = self.execute();
         let log = self.runner.world.log;
         if log.is_complete() { Ok(log) } else { outcome.map(|()| log) }

@@ -3,41 +3,37 @@
 //! The state is that of every run: no culling, no blending, and a depth test that passes what is
 //! nearer. A wave holds quads of one primitive, from one small tile.
 
+use super::frame::{Band, Frame};
+use super::parts::parts_in_a_round;
 use super::raster::{Layout, Primitive, Weights};
 use super::runner::{Runner, Watch};
 use crate::dxil::{DxOp, Interpolation, SystemValue};
 use crate::interp::code::Code;
 use crate::interp::machine::{Place, Ports, Wave};
-use crate::interp::resources::encode;
 use crate::interp::{Invocation, Mask, Report};
-use crate::pipeline::Cell;
-use crate::pipeline::Mesh;
-use crate::pipeline::Table;
-use crate::profile::Format;
-use crate::run::{BufferId, Bytes, Capture, Setup};
+use crate::pipeline::{Cell, Mesh, Table};
+
+/// A multiple of the height of every tile.
+const BAND_ROWS: u32 = 16;
+/// How many primitives are set up at once.
+const BATCH: usize = 16_384;
 
 const DEPTHS: [SystemValue; 3] =
     [SystemValue::Depth, SystemValue::DepthLessEqual, SystemValue::DepthGreaterEqual];
-
-struct Target {
-    id: BufferId,
-    format: Format,
-    bytes: Vec<u8>,
-    /// The places in an output record of its channels.
-    offsets: Vec<usize>,
-}
-
-struct Frame {
-    size: [u32; 2],
-    depths: Vec<f32>,
-    targets: Vec<Target>,
-}
 
 /// One of a wave's pixels.
 #[derive(Clone, Copy)]
 struct Fragment {
     pixel: [u32; 2],
     weights: Weights,
+}
+
+struct Batch<'b, 'm> {
+    /// Each with its `SV_PrimitiveID`.
+    primitives: &'b [(u32, Primitive<'m>)],
+    size: [u32; 2],
+    /// The one pixel whose tile is drawn.
+    only: Option<[u32; 2]>,
 }
 
 /// What stays the same for a whole draw.
@@ -118,111 +114,112 @@ impl Ports for Quads<'_, '_> {
     }
 }
 
-impl Frame {
-    fn new(setup: &Setup, outputs: Option<&Table>) -> Self {
-        let size = setup.target_extent().map_or([1, 1], |it| [it.width, it.height]);
-        let count = size[0] as usize * size[1] as usize;
-        let targets = setup.attachments().into_iter().filter_map(|(capture, id)| {
-            let (Capture::Target(index), buffer) = (capture, &setup.buffers[id.0]) else {
-                return None;
-            };
-            let format = buffer.format.view_format(buffer.channels)?;
-            let offsets = outputs.map_or(Vec::new(), |table| {
-                let is_wanted = |cell: &Cell| {
-                    let element = &table.elements[cell.element];
-                    element.system_value == Some(SystemValue::Target)
-                        && element.semantic_indices.get(cell.row) == Some(&index)
-                };
-                table.cells().into_iter().filter(is_wanted).map(|cell| table.offset(cell)).collect()
-            });
-            Some(Target { id, format, bytes: vec![0; count * format.bytes() as usize], offsets })
-        });
-        Self { size, depths: vec![1.0; count], targets: targets.collect() }
-    }
-
-    fn index(&self, [x, y]: [u32; 2]) -> usize {
-        y as usize * self.size[0] as usize + x as usize
-    }
-
-    fn is_nearer(&self, pixel: [u32; 2], depth: f32) -> bool {
-        depth.clamp(0.0, 1.0) < self.depths[self.index(pixel)]
-    }
-
-    fn set_depth(&mut self, pixel: [u32; 2], depth: f32) {
-        let index = self.index(pixel);
-        self.depths[index] = depth.clamp(0.0, 1.0);
-    }
-
-    fn set_colours(&mut self, pixel: [u32; 2], outputs: &[u32]) {
-        let index = self.index(pixel);
-        for target in self.targets.iter_mut().filter(|it| !it.offsets.is_empty()) {
-            let size = target.format.bytes() as usize;
-            let texel = [0, 1, 2, 3].map(|it| target.offsets.get(it).map_or(0, |&at| outputs[at]));
-            encode(target.format, texel, &mut target.bytes[index * size..][..size]);
-        }
-    }
-
-    fn into_buffers(self, setup: &Setup) -> Vec<(BufferId, Bytes)> {
-        let depth = setup.attachments().into_iter().find(|it| it.0 == Capture::Depth);
-        let depth =
-            depth.map(|(_, id)| (id, self.depths.iter().flat_map(|it| it.to_le_bytes()).collect()));
-        let buffers = self.targets.into_iter().map(|it| (it.id, it.bytes)).chain(depth);
-        let sized = |(id, mut bytes): (BufferId, Vec<u8>)| {
-            bytes.resize(setup.buffers[id.0].size(), 0);
-            (id, Bytes(bytes))
-        };
-        buffers.map(sized).collect()
-    }
-}
-
 impl<'a> Runner<'a> {
     pub(super) fn rasterise(&mut self, code: Option<&Code<'a>>, mesh: &Mesh) -> Result<(), Report> {
         let mut shading = code.map(|code| self.shading(code, mesh)).transpose()?;
         let mut frame = Frame::new(self.setup, shading.as_ref().map(|it| &it.outputs));
-        let layout = Layout::of(&mesh.vertices);
-        let quads = shading.as_ref().map_or(1, |it| it.wave.size() as u32 / 4);
-        let tile = [2 << quads.ilog2().div_ceil(2), 2 << (quads.ilog2() / 2)];
+        let (layout, size) = (Layout::of(&mesh.vertices), frame.size);
+        let is_pure = code.is_some_and(|it| !it.writes_resources);
         // Unless the shader writes to resources, one pixel's trace depends on no other wave.
-        let only = match self.watch {
-            Watch::Wave { invocation: Invocation::Pixel(pixel), .. } => Some(pixel),
+        let only = match (&self.watch, self.world.focus.as_deref()) {
+            (_, Some(&[first @ Invocation::Pixel(pixel), ref rest @ ..]))
+                if rest.iter().all(|&it| it == first) =>
+            {
+                Some(pixel)
+            }
+            (&Watch::Wave { invocation: Invocation::Pixel(pixel), .. }, _) if is_pure => {
+                Some(pixel)
+            }
             _ => None,
         };
-        let only = only.filter(|_| code.is_some_and(|it| !it.writes_resources));
+        // A band could race with what an earlier stage wrote, and could not be taken back.
+        let is_first_to_write = self.world.records.as_ref().is_some_and(|it| !it.has_views());
+        let splits = is_pure && only.is_none() && is_first_to_write && self.can_fork();
 
-        for index in 0..mesh.primitives.len() {
-            if let Some(code) = code {
+        for first in (0..mesh.primitives.len()).step_by(BATCH) {
+            let indices = (first..mesh.primitives.len()).take(BATCH);
+            let set_up =
+                |index| Some((mesh.ids[index], Primitive::new(mesh, &layout, index, size)?));
+            let primitives: Vec<_> = indices.filter_map(set_up).collect();
+            let batch = Batch { primitives: &primitives, size, only };
+            match code.filter(|_| splits) {
+                Some(code) => self.draw_at_once(code, mesh, &batch, frame.bands(BAND_ROWS))?,
+                None => {
+                    for mut whole in frame.bands(size[1]) {
+                        self.draw_band(shading.as_mut(), &batch, &mut whole)?;
+                    }
+                }
+            }
+        }
+        let outputs = std::mem::take(&mut self.world.run.outputs);
+        self.world.run.outputs = outputs.with_drawn(self.setup, frame.into_buffers(self.setup));
+        Ok(())
+    }
+
+    /// On all cores.
+    fn draw_at_once(
+        &mut self,
+        code: &Code<'a>,
+        mesh: &Mesh,
+        batch: &Batch,
+        mut bands: Vec<Band>,
+    ) -> Result<(), Report> {
+        while !bands.is_empty() {
+            let round = bands.drain(..bands.len().min(parts_in_a_round())).collect();
+            let parts = self.run_parts(round, |part, mut band| {
+                // Reads alone cannot race.
+                part.world.records = None;
+                let mut shading = part.shading(code, mesh)?;
+                part.draw_band(Some(&mut shading), batch, &mut band)
+            });
+            for part in parts {
+                self.join_reader(part?);
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_band(
+        &mut self,
+        mut shading: Option<&mut Shading<'_, 'a>>,
+        batch: &Batch,
+        band: &mut Band,
+    ) -> Result<(), Report> {
+        let quads = shading.as_ref().map_or(1, |it| it.wave.size() as u32 / 4);
+        let tile = [2 << quads.ilog2().div_ceil(2), 2 << (quads.ilog2() / 2)];
+        let within = [0..batch.size[0], band.rows.clone()];
+        let mut fragments = Vec::new();
+        for (id, primitive) in batch.primitives {
+            let [columns, rows] = [0, 1].map(|axis| {
+                let bounds = batch.only.map_or(primitive.bounds[axis].clone(), |it| {
+                    it[axis]..it[axis].saturating_add(1)
+                });
+                let (start, end) =
+                    (bounds.start.max(within[axis].start), bounds.end.min(within[axis].end));
+                if start < end { start / tile[axis]..end.div_ceil(tile[axis]) } else { 0..0 }
+            });
+            if let Some(Shading { code, .. }) = shading.as_deref().filter(|_| !rows.is_empty()) {
                 self.world
                     .check_clock()
                     .map_err(|it| Report::general(code.stage(), it.code, it.message))?;
             }
-            let Some(primitive) = Primitive::new(mesh, &layout, index, frame.size) else {
-                continue;
-            };
-            let [columns, rows] = [0, 1].map(|axis| {
-                let bounds = only.map_or(primitive.bounds[axis].clone(), |it| {
-                    it[axis]..it[axis].saturating_add(1)
-                });
-                bounds.start / tile[axis]..bounds.end.div_ceil(tile[axis])
-            });
             for at in self.world.in_order(columns.len() * rows.len()) {
                 let corner = [
                     (columns.start + (at % columns.len()) as u32) * tile[0],
                     (rows.start + (at / columns.len()) as u32) * tile[1],
                 ];
-                let (fragments, covered) = fragments_of(&primitive, corner, tile, frame.size);
+                if at % columns.len() == 0 {
+                    self.world.show_progress(corner[1] as usize, batch.size[1] as usize);
+                }
+                let covered = find_fragments(primitive, corner, tile, batch.size, &mut fragments);
                 match &mut shading {
-                    Some(shading) => self.shade(
-                        shading,
-                        &primitive,
-                        mesh.ids[index],
-                        &fragments,
-                        covered,
-                        &mut frame,
-                    )?,
+                    Some(shading) => {
+                        self.shade(shading, primitive, *id, &fragments, covered, band)?
+                    }
                     None => {
                         for Fragment { pixel, weights } in covered.lanes().map(|it| fragments[it]) {
-                            if frame.is_nearer(pixel, weights.z as f32) {
-                                frame.set_depth(pixel, weights.z as f32);
+                            if band.is_nearer(pixel, weights.z as f32) {
+                                band.set_depth(pixel, weights.z as f32);
                                 self.world.run.writes += 1;
                             }
                         }
@@ -230,8 +227,6 @@ impl<'a> Runner<'a> {
                 }
             }
         }
-        let outputs = std::mem::take(&mut self.world.run.outputs);
-        self.world.run.outputs = outputs.with_drawn(self.setup, frame.into_buffers(self.setup));
         Ok(())
     }
 
@@ -259,7 +254,7 @@ impl<'a> Runner<'a> {
         primitive_id: u32,
         fragments: &[Fragment],
         covered: Mask,
-        frame: &mut Frame,
+        frame: &mut Band,
     ) -> Result<(), Report> {
         let Shading { code, wave, inputs, links, outputs, depth_offset, coverage_offset } = shading;
         let is_forced_early = code.shader.entry.early_depth_stencil;
@@ -305,13 +300,15 @@ impl<'a> Runner<'a> {
 }
 
 /// The quads of a tile that a primitive touches, and which of their pixels it covers.
-fn fragments_of(
+fn find_fragments(
     primitive: &Primitive,
     corner: [u32; 2],
     tile: [u32; 2],
     size: [u32; 2],
-) -> (Vec<Fragment>, Mask) {
-    let (mut fragments, mut covered) = (Vec::new(), Mask::NONE);
+    fragments: &mut Vec<Fragment>,
+) -> Mask {
+    let mut covered = Mask::NONE;
+    fragments.clear();
     for y in (corner[1]..size[1]).take(tile[1] as usize).step_by(2) {
         for x in (corner[0]..size[0]).take(tile[0] as usize).step_by(2) {
             let pixels = [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]];
@@ -327,5 +324,5 @@ fn fragments_of(
             }
         }
     }
-    (fragments, covered)
+    covered
 }

@@ -47,6 +47,8 @@ pub struct Primitive<'m> {
     /// A triangle's corners in subpixels, clockwise on the screen.
     snapped: Option<[[i64; 2]; 3]>,
     clip_distances: &'m [usize],
+    /// Whether its corners' depths are. Snapping covers pixels just outside, where the depth runs on.
+    is_in_range: bool,
 }
 
 /// A place on a primitive.
@@ -115,7 +117,19 @@ impl<'m> Primitive<'m> {
         });
         let (is_front, clip_distances) =
             (corners.len() < 3 || determinant < 0.0, &layout.clip_distances[..]);
-        Some(Self { corners, is_front, bounds, edges, determinant, z, w, snapped, clip_distances })
+        let is_in_range = (0..3).all(|at| (0.0..=w[at]).contains(&z[at]));
+        Some(Self {
+            corners,
+            is_front,
+            bounds,
+            edges,
+            determinant,
+            z,
+            w,
+            snapped,
+            clip_distances,
+            is_in_range,
+        })
     }
 
     /// `point` is in pixels, whose centres lie at halves.
@@ -164,13 +178,13 @@ impl<'m> Primitive<'m> {
                 }
             }),
         };
-        is_inside && self.is_unclipped(self.weights([x, y]))
+        is_inside
+            && (self.is_in_range && self.clip_distances.is_empty()
+                || self.is_unclipped(self.weights([x, y])))
     }
 
     fn is_unclipped(&self, weights: Weights) -> bool {
-        // Snapping covers pixels just outside a triangle, where its depth runs on.
-        let is_in_range = |at: usize| (0.0..=self.w[at]).contains(&self.z[at]);
-        ((0..3).all(is_in_range) || (0.0..=1.0).contains(&(weights.z as f32)))
+        (self.is_in_range || (0.0..=1.0).contains(&(weights.z as f32)))
             && self.clip_distances.iter().all(|&it| self.blend(weights.perspective, it) >= 0.0)
     }
 }

@@ -4,7 +4,7 @@ use crate::dxil::Stage;
 use crate::finding::Code as FindingCode;
 use crate::interp::code::{Code, Memory};
 use crate::interp::machine::{Machine, Pause, Ports, Wave, World};
-use crate::interp::probe::MAX_COMPONENTS;
+use crate::interp::probe::{MAX_COMPONENTS, Reading};
 use crate::interp::records::Records;
 use crate::interp::resources::Resources;
 use crate::interp::{Invocation, Mask, Probe, Report, Run, Settings, Tap, Trace};
@@ -17,8 +17,21 @@ const MAX_WAVE_BYTES: usize = 1 << 30;
 /// What is kept of a run, beside its outputs.
 pub enum Watch {
     Nothing,
-    Value { stage: Stage, taps: Vec<Tap>, probe: Probe },
-    Wave { invocation: Invocation, trace: Option<Box<Trace>> },
+    Value {
+        stage: Stage,
+        taps: Vec<Tap>,
+        probe: Probe,
+    },
+    /// The same, in a part of a run.
+    Readings {
+        stage: Stage,
+        taps: Vec<Tap>,
+        readings: Vec<Reading>,
+    },
+    Wave {
+        invocation: Invocation,
+        trace: Option<Box<Trace>>,
+    },
 }
 
 pub struct Runner<'a> {
@@ -40,10 +53,7 @@ impl<'a> Runner<'a> {
         if let Watch::Wave { trace: Some(trace), .. } = &mut self.watch {
             trace.sources = self.world.resources.sources();
         }
-        self.world.settle_reports();
-        let mut run = self.world.run;
-        self.world.resources.finish(&mut run.outputs);
-        (run, self.watch)
+        (self.world.finish(), self.watch)
     }
 
     pub fn has_trace(&self) -> bool {
@@ -64,16 +74,19 @@ impl<'a> Runner<'a> {
             let message = "the values of one thread group take over 1 GiB";
             return Err(Report::general(code.stage(), FindingCode::TooLarge, message));
         }
-        let mut found = Vec::new();
-        if let Watch::Value { stage, taps, probe } = &mut self.watch
+        let (mut found, mut kinds) = (Vec::new(), Vec::new());
+        if let Watch::Value { stage, taps, .. } | Watch::Readings { stage, taps, .. } = &self.watch
             && *stage == code.stage()
         {
             let typed = |&tap: &Tap| {
                 let op = code.ops.iter().find(|op| op.id == tap.instruction)?;
                 Some((tap, code.kind(*op.shown.get(tap.component)?)))
             };
-            let kinds;
             (found, kinds) = taps.iter().filter_map(typed).take(MAX_COMPONENTS).unzip();
+        }
+        if let Watch::Value { stage, probe, .. } = &mut self.watch
+            && *stage == code.stage()
+        {
             *probe = Probe::new(extent, kinds).ok_or_else(|| {
                 not_run(code, "there are too many threads to keep a value for each")
             })?;
@@ -157,24 +170,20 @@ impl<'a> Runner<'a> {
     /// Takes what was watched of a wave. Lanes that `show` replace what is known of their
     /// invocations; `others` only fill gaps.
     pub fn collect(&mut self, wave: &mut Wave, others: Mask, show: Mask) {
+        let tapped = if wave.taps.is_empty() { Mask::NONE } else { Mask::below(wave.size()) };
+        let found = ((others | show) & tapped).lanes().filter_map(|lane| {
+            let (position, values) =
+                (wave.invocations[lane]?.position(), wave.tapped[lane].map(|it| it.value));
+            Some(Reading { position, shows: show.has(lane), values })
+        });
         match &mut self.watch {
-            Watch::Value { probe, .. } if !wave.taps.is_empty() => {
-                for lane in ((others | show) & Mask::below(wave.size())).lanes() {
-                    let Some(position) = wave.invocations[lane].map(Invocation::position) else {
-                        continue;
-                    };
-                    if show.has(lane) || probe.get(position, 0).is_none() {
-                        for component in 0..probe.kinds.len() {
-                            probe.set(position, component, wave.tapped[lane][component].value);
-                        }
-                    }
-                }
-            }
+            Watch::Value { probe, .. } => found.for_each(|reading| probe.take(&reading)),
+            Watch::Readings { readings, .. } => readings.extend(found),
             Watch::Wave { trace, .. } => {
                 let new = wave.trace.take().filter(|new| trace.is_none() || show.has(new.lane));
                 *trace = new.or(trace.take());
             }
-            _ => {}
+            Watch::Nothing => {}
         }
     }
 
