@@ -37,6 +37,12 @@ impl Kind {
         if self == Self::Bool { 4 } else { self.bits().div_ceil(8).next_power_of_two() }
     }
 
+    /// Whether a register needs more than 32 bits for it.
+    pub(super) fn is_wide(self) -> bool {
+        self.bits() > 32 && self != Self::Handle
+    }
+
+    #[inline]
     pub(super) fn all_ones(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
@@ -47,6 +53,7 @@ impl Kind {
     }
 
     /// A value as the 32 bits that textures and signatures deal in.
+    #[inline]
     pub(super) fn widen(self, bits: u64, is_signed: bool) -> u32 {
         match self {
             Self::Half => f16::from_bits(bits as u16).to_f32().to_bits(),
@@ -55,6 +62,7 @@ impl Kind {
         }
     }
 
+    #[inline]
     pub(super) fn narrow(self, word: u32) -> u64 {
         match self {
             Self::Half => f16::from_f32(f32::from_bits(word)).to_bits().into(),

@@ -25,10 +25,11 @@ pub fn is_integer(format: Format) -> bool {
 #[inline(always)]
 pub fn decode(format: Format, bytes: &[u8]) -> Texel {
     const ONE: u32 = 1f32.to_bits();
+    let (word, unorm) = (u32::from_le_bytes, |byte: u8| (f32::from(byte) / 255.0).to_bits());
     match (format, bytes.as_chunks::<4>().0) {
-        (Format::Rgba32Float, &[r, g, b, a]) => [r, g, b, a].map(u32::from_le_bytes),
-        (Format::R32Float, &[r]) => [u32::from_le_bytes(r), 0, 0, ONE],
-        (Format::Rgba8Unorm, &[all]) => all.map(|it| (f32::from(it) / 255.0).to_bits()),
+        (Format::Rgba32Float, &[r, g, b, a]) => [word(r), word(g), word(b), word(a)],
+        (Format::R32Float, &[r]) => [word(r), 0, 0, ONE],
+        (Format::Rgba8Unorm, &[[r, g, b, a]]) => [unorm(r), unorm(g), unorm(b), unorm(a)],
         _ => decode_channels(format, bytes),
     }
 }

@@ -58,7 +58,12 @@ impl Decoder<'_> {
                 args: args.into(),
                 used: used[inst.index()],
                 shown: Box::default(),
+                is_plain: false,
             };
+            let is_narrow = |slot| !self.code.kind(slot).is_wide();
+            op.is_plain = op.result.len == 1
+                && op.leading.into_iter().chain(op.result.slots()).all(is_narrow)
+                && !matches!(op.action, Action::Map(_, Definedness::SignedDivision));
             op.shown = shown(&op).into_iter().take(MAX_SHOWN).collect();
             self.code.ops.push(op);
         }
@@ -84,7 +89,10 @@ impl Decoder<'_> {
                 InstKind::Load { pointer, .. } if self.is_resource(body, pointer) => {
                     self.allocate([Kind::Handle])?
                 }
-                _ => self.allocate_for(inst.ty)?,
+                _ => match self.member_of(&frame, &inst.kind) {
+                    Some(slot) => Span { first: slot.0, len: 1 },
+                    None => self.allocate_for(inst.ty)?,
+                },
             });
             if let InstKind::Phi { incoming } = &inst.kind {
                 frame.arrivals.insert(id, self.allocate_for(inst.ty)?);
@@ -94,6 +102,19 @@ impl Decoder<'_> {
             }
         }
         Ok(frame)
+    }
+
+    /// A scalar member of an earlier result needs no slot of its own, and so no copy.
+    fn member_of(&mut self, frame: &Frame, kind: &InstKind) -> Option<Slot> {
+        let InstKind::ExtractValue { aggregate: Operand::Inst(whole), indices } = kind else {
+            return None;
+        };
+        let (span, ty) = (*frame.results.get(whole.index())?, frame.body[*whole].ty);
+        let member =
+            self.member(ty, (*indices.first()?).into()).ok().filter(|_| indices.len() == 1)?;
+        let is_scalar =
+            self.code.shader.module[member.ty].scalar_bits().is_some_and(|bits| bits <= 64);
+        span.slots().nth(member.scalar).filter(|_| is_scalar)
     }
 
     pub(super) fn operand(&mut self, frame: &Frame, operand: Operand) -> Outcome<Span> {
@@ -158,6 +179,9 @@ impl Decoder<'_> {
                 map(math::compare(*predicate, given), Definedness::Plain)?
             }
             InstKind::Select { .. } => Action::Select(math::select()),
+            InstKind::ExtractValue { .. } if first.slots().any(|it| it == result.slot(0)) => {
+                Action::Nothing
+            }
             InstKind::ExtractValue { aggregate, indices } => {
                 let start = self.member_start(module.type_of(body, *aggregate), indices)?;
                 Action::Copy(first.slots().skip(start).take(result.len).collect())

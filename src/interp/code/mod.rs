@@ -61,6 +61,8 @@ pub struct Op {
     pub args: Box<[Span]>,
     /// The first slots of the first operands, which are all that most ops need.
     pub leading: [Slot; 3],
+    /// Whether it maps scalars of at most 32 bits to one, which is defined if they are.
+    pub is_plain: bool,
     /// One bit for each of the first members of the result that anything reads.
     pub used: u8,
     /// What a debugger shows for it.

@@ -46,15 +46,19 @@ struct Waiting {
 impl Machine<'_, '_> {
     /// Runs the wave to its end, to the next barrier, or to a call of another shader.
     pub fn run(&mut self) -> Result<Pause, Report> {
-        let code = self.code;
+        let (code, is_watched) =
+            (self.code, self.wave.trace.is_some() || !self.wave.taps.is_empty());
         // Once only helpers are left, nothing that the wave does can show.
         while !self.wave.calls.is_empty() && self.wave.helpers != self.wave.present {
+            if !is_watched {
+                self.run_arithmetic();
+            }
             let op = &code.ops[self.wave.position];
             let (active, helpers) = (self.wave.active, self.wave.helpers);
             self.wave.position += 1;
             let outcome = self.count_step().and_then(|()| self.step(op));
             outcome.map_err(|fault| Report::of(self, op, fault.code, fault.message))?;
-            if self.wave.trace.is_some() || !self.wave.taps.is_empty() {
+            if is_watched {
                 self.watch(op, active, helpers);
             }
             match &op.action {
@@ -64,6 +68,19 @@ impl Machine<'_, '_> {
             }
         }
         Ok(Pause::Finished)
+    }
+
+    /// The plain arithmetic that comes next, without the bookkeeping for each step.
+    #[inline(always)]
+    fn run_arithmetic(&mut self) {
+        let wave = &mut *self.wave;
+        let ops = &self.code.ops[wave.position..];
+        let allowed = usize::try_from(self.world.settings.max_steps.saturating_sub(wave.steps));
+        let ops = &ops[..ops.len().min(allowed.unwrap_or(usize::MAX))];
+        let done = wave.registers.apply_all(ops, wave.active);
+        wave.position += done;
+        wave.steps += done as u64;
+        self.world.run.steps += done as u64 * u64::from(wave.registers.count(wave.active));
     }
 
     #[inline(always)]

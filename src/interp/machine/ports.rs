@@ -3,6 +3,7 @@
 use super::{GroupOutput, Machine};
 use crate::dxil::{DxOp, SignatureElement};
 use crate::finding::Code;
+use crate::interp::Mask;
 use crate::interp::code::Op;
 use crate::interp::report::{Fault, Outcome};
 use crate::pipeline::Cell;
@@ -30,6 +31,11 @@ pub trait Ports {
     /// `None` for a vertex that does not exist.
     fn input(&self, _: Cell, _: Place, _lane: usize) -> Option<u32> {
         None
+    }
+
+    /// The same input for several lanes. `None` if one of them lacks it.
+    fn inputs(&self, cell: Cell, place: Place, lanes: Mask, row: &mut [u32]) -> Option<()> {
+        lanes.lanes().try_for_each(|lane| self.input(cell, place, lane).map(|it| row[lane] = it))
     }
 
     fn output(&mut self, _: Cell, _lane: usize, _word: u32) {}
@@ -140,6 +146,9 @@ impl Machine<'_, '_> {
     }
 
     fn load_input(&mut self, op: &Op, dx: DxOp, signature: &[SignatureElement]) {
+        if dx == DxOp::LoadInput && self.load_input_rows(op, signature).is_some() {
+            return self.inherit_all(op);
+        }
         for lane in self.wave.active.lanes() {
             let vertex = self.word(op, 3, lane);
             let sixteenths = |arg| f64::from((self.word(op, arg, lane) << 28).cast_signed() >> 28);

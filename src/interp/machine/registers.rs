@@ -1,11 +1,12 @@
 //! The values of a wave, in rows of 32-bit words, so that an op on a row is a few vector instructions.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use crate::finding::InstructionId;
-use crate::interp::code::{Code, Slot};
+use crate::interp::Mask;
+use crate::interp::code::{Action, Code, Op, Slot};
 use crate::interp::math::Kernel;
-use crate::interp::{Kind, Mask};
 
 pub const MAX_LANES: usize = 128;
 /// Rows are worked on in runs of this many lanes.
@@ -37,22 +38,37 @@ pub struct Registers {
 }
 
 /// One row to write, and a way to read any other.
+#[inline(always)]
 fn split<'w>(
     words: &'w mut [u32],
     size: usize,
     to: Slot,
     lanes: &Range<usize>,
-) -> (&'w mut [u32], impl Fn(Slot) -> &'w [u32] + use<'w>) {
+) -> (&'w mut [u32], Others<'w>) {
     let (below, rest) = words.split_at_mut(to.0 * size);
     let (row, above) = rest.split_at_mut(size);
-    let (below, above, Range { start, end }) = (&*below, &*above, lanes.clone());
-    let read = move |slot: Slot| match slot.0.checked_sub(to.0 + 1) {
-        Some(after) => &above[after * size + start..after * size + end],
-        None if slot != to => &below[slot.0 * size + start..slot.0 * size + end],
-        // Only damaged code makes an instruction its own operand.
-        None => &[0; MAX_LANES][start..end],
-    };
-    (&mut row[start..end], read)
+    (&mut row[lanes.clone()], Others { below, above, size, to, start: lanes.start })
+}
+
+struct Others<'w> {
+    below: &'w [u32],
+    above: &'w [u32],
+    size: usize,
+    to: Slot,
+    start: usize,
+}
+
+impl Others<'_> {
+    /// From the first lane that is worked on. It may run past the last.
+    #[inline(always)]
+    fn row(&self, slot: Slot) -> &[u32] {
+        match slot.0.cmp(&self.to.0) {
+            Ordering::Less => &self.below[slot.0 * self.size + self.start..],
+            Ordering::Greater => &self.above[(slot.0 - self.to.0 - 1) * self.size + self.start..],
+            // Only damaged code makes an instruction its own operand.
+            Ordering::Equal => &[0; MAX_LANES],
+        }
+    }
 }
 
 #[inline(always)]
@@ -65,6 +81,13 @@ fn blend(row: &mut [u32], gate: &[u32], new: impl Fn(usize) -> u32) {
     }
 }
 
+/// On its own, so that the compiler knows the rows to be apart.
+#[inline(never)]
+fn blend_row(row: &mut [u32], gate: &[u32], new: &[u32]) {
+    let new = &new[..row.len()];
+    blend(row, gate, |lane| new[lane]);
+}
+
 impl Registers {
     pub fn new(code: &Code, size: usize) -> Self {
         let slots = code.kinds.len();
@@ -72,7 +95,7 @@ impl Registers {
             size,
             low: vec![0; slots * size],
             high: vec![0; slots * size],
-            is_wide: code.kinds.iter().map(|&it| it.bits() > 32 && it != Kind::Handle).collect(),
+            is_wide: code.kinds.iter().map(|it| it.is_wide()).collect(),
             undefined: vec![Mask::NONE; slots],
             origins: vec![None; slots],
             gate: Gate { lanes: Mask::NONE, count: 0, range: 0..0, words: [0; MAX_LANES] },
@@ -170,8 +193,7 @@ impl Registers {
         self.open(lanes);
         let (Gate { range, words, .. }, start) = (&self.gate, slot.0 * self.size);
         let (row, gate) = (start + range.start..start + range.end, &words[range.clone()]);
-        let low = &low[range.clone()];
-        blend(&mut self.low[row.clone()], gate, |lane| low[lane]);
+        blend_row(&mut self.low[row.clone()], gate, &low[range.start..]);
         if self.is_wide[slot.0] {
             blend(&mut self.high[row], gate, |_| high);
         }
@@ -226,19 +248,41 @@ impl Registers {
         } else {
             self.open(lanes);
             let Gate { range, words, .. } = &self.gate;
-            let copy = |plane: &mut [u32]| {
-                let (row, read) = split(plane, self.size, to, range);
-                let source = &read(from)[..row.len()];
-                blend(row, &words[range.clone()], |lane| source[lane]);
-            };
-            copy(&mut self.low);
-            if self.is_wide[to.0] {
-                copy(&mut self.high);
+            for plane in [&mut self.low, &mut self.high]
+                .into_iter()
+                .take(1 + usize::from(self.is_wide[to.0]))
+            {
+                let (row, others) = split(plane, self.size, to, range);
+                blend_row(row, &words[range.clone()], others.row(from));
             }
         }
         let undefined = self.undefined[from.0] & lanes;
         let origin = if undefined.is_empty() { None } else { self.origins[from.0].or(by) };
         self.mark(to, lanes, undefined, origin);
+    }
+
+    /// Runs the first ops, as long as each is [plain](Op::is_plain) and finds its operands defined.
+    /// Gives how many.
+    pub fn apply_all(&mut self, ops: &[Op], lanes: Mask) -> usize {
+        self.open(lanes);
+        let Self { low, undefined, gate, size, .. } = self;
+        let (Range { start, end }, size) = (gate.range.clone(), *size);
+        let (words, is_few) = (&gate.words[start..end], gate.count <= FEW);
+        for (done, op) in ops.iter().enumerate() {
+            let kernel = match &op.action {
+                Action::Nothing => continue,
+                Action::Map(kernel, _) | Action::Select(kernel) if op.is_plain && !is_few => kernel,
+                _ => return done,
+            };
+            let ([a, b, c], to) = (op.leading, op.result.slot(0));
+            if (undefined[a.0].0 | undefined[b.0].0 | undefined[c.0].0) & lanes.0 != 0 {
+                return done;
+            }
+            undefined[to.0].0 &= !lanes.0;
+            let (row, others) = split(low, size, to, &(start..end));
+            kernel.row(row, others.row(a), others.row(b), others.row(c), words);
+        }
+        ops.len()
     }
 
     /// The kernel may run on the idle lanes in between too, which is quicker than skipping them.
@@ -254,7 +298,7 @@ impl Registers {
             return;
         }
         let Gate { range, words, .. } = &self.gate;
-        let (row, read) = split(&mut self.low, self.size, to, range);
-        kernel.row(row, read(a), read(b), read(c), &words[range.clone()]);
+        let (row, others) = split(&mut self.low, self.size, to, range);
+        kernel.row(row, others.row(a), others.row(b), others.row(c), &words[range.clone()]);
     }
 }

@@ -1,19 +1,21 @@
 //! The common cases of loads and addresses, for all lanes at once. Each gives up, having changed
 //! nothing that matters, where a lane would be flagged; the general code then runs lane by lane.
 
-use super::Machine;
 use super::registers::MAX_LANES;
-use crate::dxil::{DxOp, ResourceClass, ResourceKind};
+use super::{Machine, Place};
+use crate::dxil::{DxOp, ResourceClass, ResourceKind, SignatureElement};
 use crate::interp::code::{Op, Slot, Space};
 use crate::interp::records::{Deed, Log};
 use crate::interp::{Kind, Mask};
+use crate::pipeline::Cell;
 
 impl Machine<'_, '_> {
     fn is_word(&self, slot: Slot) -> bool {
-        matches!(self.code.kind(slot), Kind::Float | Kind::Int(32))
+        slot != Slot::ABSENT && matches!(self.code.kind(slot), Kind::Float | Kind::Int(32))
     }
 
     /// A load from a constant buffer or a read-only buffer that all lanes share.
+    #[inline(never)]
     pub(super) fn load_buffer_rows(&mut self, op: &Op, dx: DxOp) -> Option<()> {
         let count = match dx {
             DxOp::CBufferLoadLegacy => op.result.len,
@@ -63,7 +65,27 @@ impl Machine<'_, '_> {
         Some(())
     }
 
+    /// An input that all lanes name alike.
+    pub(super) fn load_input_rows(
+        &mut self,
+        op: &Op,
+        signature: &[SignatureElement],
+    ) -> Option<()> {
+        let (active, result) = (self.wave.active, op.result.slot(0));
+        let operand = |arg| Some(self.wave.registers.uniform(op.arg(arg), active)? as u32);
+        let (element, row, column) = (operand(0)? as usize, operand(1)?, operand(2)?);
+        signature
+            .get(element)
+            .filter(|it| row < it.rows && column < it.columns && self.is_word(result))?;
+        let cell = Cell { element, row: row as usize, column: column as usize };
+        let mut words = [0; MAX_LANES];
+        self.ports.inputs(cell, Place::Declared(operand(3)?), active, &mut words)?;
+        self.wave.registers.put_row(result, active, &words, 0);
+        Some(())
+    }
+
     /// One 32-bit index into one variable.
+    #[inline(never)]
     pub(super) fn offset_rows(&mut self, op: &Op, constant: i64, strides: &[i64]) -> Option<()> {
         let (&[stride], Kind::Int(32)) = (strides, self.code.kind(op.arg(1))) else { return None };
         let (stride, constant) = (i32::try_from(stride).ok()?, i32::try_from(constant).ok()?);
@@ -84,6 +106,7 @@ impl Machine<'_, '_> {
     }
 
     /// A word of one variable, which every lane finds written.
+    #[inline(never)]
     pub(super) fn load_rows(&mut self, op: &Op, offsets: &[u32]) -> Option<()> {
         let (code, active, result) = (self.code, self.wave.active, op.result.slot(0));
         if offsets != [0] || !self.is_word(result) || !matches!(self.world.log, Log::Nothing) {

@@ -5,10 +5,10 @@ use super::buffers::misfit;
 use super::lanes::ACROSS;
 use super::registers::MAX_LANES;
 use crate::dxil::{DxOp, Effect};
-use crate::interp::Mask;
-use crate::interp::code::Op;
+use crate::interp::code::{Op, Slot};
 use crate::interp::report::Outcome;
 use crate::interp::resources::{Lookup, Sampling};
+use crate::interp::{Kind, Mask};
 
 /// Where an op has each optional operand.
 struct Positions {
@@ -57,13 +57,16 @@ impl Machine<'_, '_> {
             };
             let mut texels = [[0; 4]; MAX_LANES];
             let unsettled = self.look_up(op, dx, &at, &sampling, alike, &mut texels);
-            for lane in alike.lanes() {
-                for (slot, &bits) in op.result.slots().zip(&texels[lane]) {
-                    let kind = self.code.kind(slot);
+            for (component, slot) in op.result.slots().take(4).enumerate() {
+                let (kind, registers) = (self.code.kind(slot), &mut self.wave.registers);
+                for lane in alike.lanes() {
+                    let bits = texels[lane][component];
                     let is_raw = dx == DxOp::TextureGatherRaw;
-                    let bits =
-                        if is_raw { bits & kind.all_ones() } else { kind.narrow(bits as u32) };
-                    self.wave.registers.set(slot, lane, bits);
+                    registers.set(
+                        slot,
+                        lane,
+                        if is_raw { bits & kind.all_ones() } else { kind.narrow(bits as u32) },
+                    );
                 }
             }
             op.result.slots().skip(4).for_each(|status| self.wave.registers.fill(status, alike, 1));
@@ -91,21 +94,25 @@ impl Machine<'_, '_> {
         // A quad has one level, except on a cube, where it depends on each lane's face.
         let mut quad_level = None;
         let coordinates = [2, 3, 4, 5].map(|arg| self.floats(op, arg));
+        let [reference, level, bias, clamp] = [at.reference, at.level, at.bias, at.clamp]
+            .map(|arg| arg.map(|it| self.floats(op, it)));
+        // A gather's offsets have six bits, and the others' four.
+        let spare = if gathers { 26 } else { 28 };
+        let offsets = [0, 1, 2].map(|axis| {
+            let first = at.offset.filter(|_| axis < 2 || !gathers);
+            self.wave.registers.row(first.map_or(Slot::ABSENT, |first| op.arg(first + axis)))
+        });
         for lane in lanes.lanes() {
             let float = |arg: usize| f64::from(self.float(op, arg, lane));
             let three = |first: usize| [0, 1, 2].map(|axis| float(first + axis));
-            // A gather's offsets have six bits, and the others' four.
-            let spare = if gathers { 26 } else { 28 };
-            let offset = |axis: usize| match at.offset {
-                Some(first) if axis < 2 || !gathers => {
-                    i64::from((self.word(op, first + axis, lane) << spare).cast_signed() >> spare)
-                }
-                _ => 0,
-            };
+            let given = |row: Option<Floats>| row.map_or(0.0, |it| f64::from(it.at(lane)));
+            let offset =
+                |axis: usize| i64::from((offsets[axis][lane] << spare).cast_signed() >> spare);
+            let coordinate = |axis: usize| f64::from(coordinates[axis].at(lane));
             let lookup = Lookup {
-                point: coordinates.each_ref().map(|it| it(lane).into()),
-                offset: [0, 1, 2].map(offset),
-                reference: at.reference.map(|arg| self.float(op, arg, lane)),
+                point: [coordinate(0), coordinate(1), coordinate(2), coordinate(3)],
+                offset: [offset(0), offset(1), offset(2)],
+                reference: reference.map(|it| it.at(lane)),
             };
             if dx == D::TextureGatherRaw {
                 texels[lane] = sampling.gather_raw(&lookup);
@@ -120,7 +127,7 @@ impl Machine<'_, '_> {
                     unsettled |= Mask::lane(lane);
                 }
                 let change = |axis: usize, across| {
-                    coordinates[axis](corner + across) - coordinates[axis](corner)
+                    coordinates[axis].at(corner + across) - coordinates[axis].at(corner)
                 };
                 let changes = || ACROSS.map(|it| [0, 1, 2].map(|axis| change(axis, it).into()));
                 let known = quad_level.filter(|&(quad, _)| quad == corner && !sampling.is_cube());
@@ -130,9 +137,9 @@ impl Machine<'_, '_> {
             } else if let Some(first) = at.gradients {
                 sampling.level(&lookup, [three(first), three(first + 3)])
             } else {
-                at.level.map_or(0.0, float)
+                given(level)
             };
-            let (biased, least) = (level + at.bias.map_or(0.0, float), at.clamp.map_or(0.0, float));
+            let (biased, least) = (level + given(bias), given(clamp));
             let texel = match dx {
                 D::CalculateLOD => {
                     [(sampling.reported_level(level, self.word(op, 5, lane) != 0) as f32).to_bits();
@@ -143,14 +150,26 @@ impl Machine<'_, '_> {
                 }
                 _ => sampling.sample(&lookup, biased, least),
             };
-            texels[lane] = texel.map(u64::from);
+            texels[lane].iter_mut().zip(texel).for_each(|(bits, word)| *bits = word.into());
         }
         unsettled
     }
 
-    /// An operand in any lane.
-    fn floats(&self, op: &Op, arg: usize) -> impl Fn(usize) -> f32 + use<'_> {
-        let (kind, row) = (self.code.kind(op.arg(arg)), self.wave.registers.row(op.arg(arg)));
-        move |lane| f32::from_bits(kind.widen(row[lane].into(), false))
+    fn floats(&self, op: &Op, arg: usize) -> Floats<'_> {
+        Floats { kind: self.code.kind(op.arg(arg)), row: self.wave.registers.row(op.arg(arg)) }
+    }
+}
+
+/// An operand in every lane.
+#[derive(Clone, Copy)]
+struct Floats<'r> {
+    kind: Kind,
+    row: &'r [u32],
+}
+
+impl Floats<'_> {
+    #[inline(always)]
+    fn at(self, lane: usize) -> f32 {
+        f32::from_bits(self.kind.widen(self.row[lane].into(), false))
     }
 }

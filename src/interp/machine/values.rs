@@ -6,21 +6,7 @@ use crate::interp::code::{Definedness, Op, Slot};
 use crate::interp::math::{Compound, Kernel};
 
 impl Machine<'_, '_> {
-    #[inline(always)]
     pub(super) fn map(&mut self, op: &Op, kernel: &Kernel, rule: Definedness) {
-        let (active, registers) = (self.wave.active, &mut self.wave.registers);
-        if op.result.len == 1
-            && !matches!(rule, Definedness::SignedDivision)
-            && registers.undefined_among(op.leading, active).0.is_empty()
-        {
-            registers.apply(kernel, op.leading, op.result.slot(0), active);
-            return registers.mark(op.result.slot(0), active, Mask::NONE, None);
-        }
-        self.map_components(op, kernel, rule);
-    }
-
-    #[inline(never)]
-    fn map_components(&mut self, op: &Op, kernel: &Kernel, rule: Definedness) {
         let active = self.wave.active;
         for component in 0..op.result.len {
             let operand = |index| op.span(index).slot(component);

@@ -2,6 +2,7 @@
 
 use super::cube::Face;
 use super::{Image, Texel, Topology, decode, read_bits};
+use crate::profile::Format;
 use crate::run::texel::is_integer;
 use crate::run::{Address, Border, Comparison, Filter, Sampler};
 
@@ -144,7 +145,12 @@ impl Sampling<'_> {
         let Topology { axes, is_array, is_cube } = self.image.topology;
         if filter == Filter::Linear
             && (axes, is_array, is_cube) == (2, false, false)
-            && let Some(texel) = self.bilinear(lookup, level)
+            && let Some(texel) = match self.image.format {
+                Format::Rgba32Float => self.bilinear(lookup, level, Format::Rgba32Float),
+                Format::R32Float => self.bilinear(lookup, level, Format::R32Float),
+                Format::Rgba8Unorm => self.bilinear(lookup, level, Format::Rgba8Unorm),
+                other => self.bilinear(lookup, level, other),
+            }
         {
             return texel;
         }
@@ -172,36 +178,37 @@ impl Sampling<'_> {
 
     /// The same as the rest of [`Self::filtered`] for a plain 2D texture, only quicker. `None` at
     /// a border, and for coordinates that are not ordinary.
-    fn bilinear(&self, lookup: &Lookup, level: u32) -> Option<Texel> {
-        let (size, format) = (self.image.size(level), self.image.format);
-        // The two texels along an axis, with their weights.
-        let along = |axis: usize| {
-            let position = f64::from((lookup.point[axis] * f64::from(size[axis])) as f32) - 0.5;
-            let truncated = (position.abs() < 1e9).then_some(position as i64)?;
-            let floor = truncated - i64::from(truncated as f64 > position);
-            let (fraction, first) = (position - floor as f64, floor + lookup.offset[axis]);
-            let inside = |at| {
-                Some(wrapped(self.sampler.address[axis], at, size[axis].max(1).into())? as usize)
-            };
-            Some([(inside(first)?, 1.0 - fraction), (inside(first + 1)?, fraction)])
-        };
-        let (columns, rows, texel_bytes) = (along(0)?, along(1)?, self.image.texel_bytes());
+    #[inline(always)]
+    fn bilinear(&self, lookup: &Lookup, level: u32, format: Format) -> Option<Texel> {
+        let ([width, height, _], texel_bytes) = (self.image.size(level), self.image.texel_bytes());
+        let (columns, rows) = (self.between(lookup, 0, width)?, self.between(lookup, 1, height)?);
         let bytes = self.bytes.get(self.image.start_of([0; 3], level)? as usize..)?;
         let mut sum = [0.0; 4];
-        for (y, down) in rows {
-            for (x, across) in columns {
-                let weight = across * down;
-                if weight > 0.0 {
-                    let start = (y * size[0] as usize + x) * texel_bytes;
-                    let texel = self
-                        .compared(lookup, decode(format, bytes.get(start..start + texel_bytes)?));
-                    for channel in 0..4 {
-                        sum[channel] += weight * f64::from(f32::from_bits(texel[channel]));
-                    }
+        for corner in 0..4 {
+            let ((x, across), (y, down)) = (columns[corner % 2], rows[corner / 2]);
+            let (start, weight) = ((y * width as usize + x) * texel_bytes, across * down);
+            if weight > 0.0 {
+                let texel = decode(format, bytes.get(start..start + texel_bytes)?);
+                let texel = self.compared(lookup, texel);
+                for channel in 0..4 {
+                    sum[channel] += weight * f64::from(f32::from_bits(texel[channel]));
                 }
             }
         }
-        Some(sum.map(|total| (total as f32).to_bits()))
+        let bits = |channel: usize| (sum[channel] as f32).to_bits();
+        Some([bits(0), bits(1), bits(2), bits(3)])
+    }
+
+    /// The two texels around a coordinate, with their weights.
+    #[inline(always)]
+    fn between(&self, lookup: &Lookup, axis: usize, size: u32) -> Option<[(usize, f64); 2]> {
+        let position = f64::from((lookup.point[axis] * f64::from(size)) as f32) - 0.5;
+        let truncated = (position.abs() < 1e9).then_some(position as i64)?;
+        let floor = truncated - i64::from(truncated as f64 > position);
+        let (fraction, first) = (position - floor as f64, floor + lookup.offset[axis]);
+        let (mode, size) = (self.sampler.address[axis], size.max(1).into());
+        let (near, far) = (wrapped(mode, first, size)?, wrapped(mode, first + 1, size)?);
+        Some([(near as usize, 1.0 - fraction), (far as usize, fraction)])
     }
 
     fn tap(&self, spot: &Spot, at: [i64; 3]) -> Tap {
@@ -248,10 +255,17 @@ impl Sampling<'_> {
     #[inline(always)]
     fn compared(&self, lookup: &Lookup, texel: Texel) -> Texel {
         let Some(reference) = lookup.reference else { return texel };
-        let comparison = self.sampler.comparison.unwrap_or(Comparison::Never);
-        texel.map(|it| {
-            f32::from(u8::from(passes(comparison, reference, f32::from_bits(it)))).to_bits()
-        })
+        let [less, equal, greater, unordered] = accepted(self.sampler.comparison);
+        let mut outcome = texel;
+        for channel in &mut outcome {
+            let value = f32::from_bits(*channel);
+            let passes = (reference < value) & less
+                | (reference == value) & equal
+                | (reference > value) & greater
+                | (reference.is_nan() | value.is_nan()) & unordered;
+            *channel = if passes { 1f32.to_bits() } else { 0 };
+        }
+        outcome
     }
 
     /// Channels that the format lacks have their defaults.
@@ -280,6 +294,7 @@ fn blend(weighted: impl IntoIterator<Item = (Texel, f64)>) -> Texel {
 }
 
 /// `None` for the border.
+#[inline(always)]
 fn wrapped(mode: Address, at: i64, size: i64) -> Option<i64> {
     Some(match mode {
         _ if (0..size).contains(&at) => at,
@@ -291,15 +306,17 @@ fn wrapped(mode: Address, at: i64, size: i64) -> Option<i64> {
     })
 }
 
-fn passes(comparison: Comparison, reference: f32, texel: f32) -> bool {
+/// Whether a reference passes that is less, equal, greater, or unordered.
+#[inline(always)]
+fn accepted(comparison: Option<Comparison>) -> [bool; 4] {
     match comparison {
-        Comparison::Never => false,
-        Comparison::Less => reference < texel,
-        Comparison::Equal => reference == texel,
-        Comparison::LessEqual => reference <= texel,
-        Comparison::Greater => reference > texel,
-        Comparison::NotEqual => reference != texel,
-        Comparison::GreaterEqual => reference >= texel,
-        Comparison::Always => true,
+        None | Some(Comparison::Never) => [false; 4],
+        Some(Comparison::Less) => [true, false, false, false],
+        Some(Comparison::Equal) => [false, true, false, false],
+        Some(Comparison::LessEqual) => [true, true, false, false],
+        Some(Comparison::Greater) => [false, false, true, false],
+        Some(Comparison::NotEqual) => [true, false, true, true],
+        Some(Comparison::GreaterEqual) => [false, true, true, false],
+        Some(Comparison::Always) => [true; 4],
     }
 }

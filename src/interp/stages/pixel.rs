@@ -71,6 +71,7 @@ impl Ports for Quads<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn input(&self, cell: Cell, place: Place, lane: usize) -> Option<u32> {
         use Interpolation as I;
         let (element, link) =

@@ -146,14 +146,17 @@ impl<'m> Primitive<'m> {
     }
 
     /// The word at `offset` of each corner, blended as floats.
+    #[inline(always)]
     pub fn blend(&self, weights: Vector, offset: usize) -> f32 {
         let first = float(self.corners[0][offset]);
         // From the first corner, so that a value that all share comes out exactly.
-        let changes = self.corners.iter().zip(weights).skip(1);
-        changes.fold(first, |sum, (it, weight)| match it[offset] == self.corners[0][offset] {
-            true => sum,
-            false => sum + weight * (float(it[offset]) - first),
-        }) as f32
+        let mut sum = first;
+        for (corner, &weight) in self.corners.iter().zip(&weights).skip(1) {
+            if corner[offset] != self.corners[0][offset] {
+                sum += weight * (float(corner[offset]) - first);
+            }
+        }
+        sum as f32
     }
 
     pub fn covers(&self, pixel: [u32; 2]) -> bool {

@@ -200,6 +200,7 @@ impl<'a> Runner<'a> {
         let mut wave = self.wave(code, extent)?;
         for index in self.world.in_order(count.div_ceil(wave.size())) {
             let first = index * wave.size();
+            self.world.show_progress(first, count);
             let invocations = (first..count).map(|index| ports.invocation(index));
             wave.start(code, function, invocations);
             ports.start_at(first);
