@@ -1,6 +1,7 @@
 //! What holds for every fixture and example.
 
 mod compacting;
+mod cores;
 mod coverage;
 mod debug;
 #[cfg(feature = "gui")]
