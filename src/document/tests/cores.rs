@@ -17,6 +17,12 @@ fn setup(document: &Document, size: u32) -> Setup {
     Prepared::untranslated(&description, &stages, &Options::default()).unwrap()
 }
 
+fn of_64_groups(document: &Document) -> Setup {
+    let mut setup = setup(document, 256);
+    setup.work = Work::Dispatch([64, 1, 1]);
+    setup
+}
+
 fn run(document: &Document, setup: &Setup, cores: usize) -> interp::Run {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cores).build().unwrap();
     let shader = document.for_interpreter(&document.entries()[0]);
@@ -48,7 +54,7 @@ fn groups_that_need_earlier_writes_see_them() {
         [("chain", &chained), ("reread", &|id| (id ^ 1) + 1000)];
     for (name, expected) in cases {
         let document = open(&format!("fixtures/races/{name}"));
-        let setup = Setup { work: Work::Dispatch([64, 1, 1]), ..setup(&document, 256) };
+        let setup = of_64_groups(&document);
         let run = run(&document, &setup, 3);
         let words = run.outputs.views[0].1.0.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it));
         assert_eq!(words.take(256).collect::<Vec<_>>(), (0..256).map(expected).collect::<Vec<_>>());
@@ -86,7 +92,7 @@ fn after_a_run_a_thread_is_traced_without_the_other_groups() {
 fn a_thread_that_reads_another_groups_write_is_traced_after_that_group() {
     let document = open("fixtures/races/chain");
     let shaders = [document.for_interpreter(&document.entries()[0])];
-    let setup = Setup { work: Work::Dispatch([64, 1, 1]), ..setup(&document, 256) };
+    let setup = of_64_groups(&document);
     let settings = Settings { authors: run(&document, &setup, 2).authors, ..Settings::default() };
     let trace =
         interp::trace(&shaders, &setup, &settings, Invocation::Thread([164, 0, 0])).unwrap();
