@@ -72,7 +72,9 @@ impl Settings {
     pub const DEFAULT_MAX_STEPS: u64 = 10_000_000;
 
     fn focus_on(&self, invocation: Invocation) -> Option<Vec<Invocation>> {
-        self.authors.as_ref()?.stands_alone(invocation).then(|| vec![invocation])
+        // A snapshot shows what the earlier groups have written too.
+        let authors = self.authors.as_ref().filter(|_| self.snapshot_step.is_none())?;
+        authors.stands_alone(invocation).then(|| vec![invocation])
     }
 }
 

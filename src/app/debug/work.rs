@@ -1,6 +1,6 @@
 //! What the debugger computes, all of it off the window's thread.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::picture::Picture;
 use crate::app::job::Same;
@@ -37,6 +37,8 @@ pub struct Bound {
     pub schemas: Vec<Schema>,
     /// For each schema that is a texture, its first mip level.
     pub pictures: Vec<Option<Arc<Picture>>>,
+    /// From the interpreter's first whole run.
+    authors: OnceLock<Option<Arc<interp::Authors>>>,
 }
 
 impl Question {
@@ -47,7 +49,7 @@ impl Question {
         let (schemas, setup) = (run.schemas(), run.setup);
         let picture = |schema: &Schema| Picture::thumbnail(schema, &setup.buffers).map(Arc::new);
         let pictures = schemas.iter().map(picture).collect();
-        Ok(Bound { question: self, setup, schemas, pictures })
+        Ok(Bound { question: self, setup, schemas, pictures, authors: OnceLock::new() })
     }
 }
 
@@ -109,7 +111,9 @@ impl Bound {
     fn job(&self, settings: &Settings) -> Run<'_> {
         let Question { stages, description, options } = &self.question;
         let (description, setup) = (description.0.clone(), self.setup.clone());
-        Run { stages: stages.borrowed(), description, options, setup, settings: settings.clone() }
+        let settings =
+            Settings { authors: self.authors.get().cloned().flatten(), ..settings.clone() };
+        Run { stages: stages.borrowed(), description, options, setup, settings }
     }
 
     pub fn run(
@@ -159,6 +163,9 @@ impl Bound {
     fn interpret(&self, settings: &Settings) -> Result<interp::Run, String> {
         let job = self.job(settings);
         let run = interp::run(&job.shaders(), &self.setup, &job.settings);
+        if let Ok(run) = &run {
+            self.authors.get_or_init(|| run.authors.clone());
+        }
         run.map_err(|report| match job.stopped(report) {
             RunError::Stopped(stage, finding) => stopped(Report { stage, finding }),
             other => other.to_string(),
@@ -170,13 +177,13 @@ impl Bound {
     }
 
     pub fn history(&self, inquiry: Inquiry, settings: &Settings) -> Result<History, String> {
-        interp::history(&self.job(settings).shaders(), &self.setup, settings, inquiry)
-            .map_err(stopped)
+        let job = self.job(settings);
+        interp::history(&job.shaders(), &self.setup, &job.settings, inquiry).map_err(stopped)
     }
 
     pub fn trace(&self, invocation: Invocation, settings: &Settings) -> Result<Trace, String> {
-        interp::trace(&self.job(settings).shaders(), &self.setup, settings, invocation)
-            .map_err(stopped)
+        let job = self.job(settings);
+        interp::trace(&job.shaders(), &self.setup, &job.settings, invocation).map_err(stopped)
     }
 
     pub fn paint(&self, subject: Subject, settings: &Settings) -> Result<Painted, String> {
