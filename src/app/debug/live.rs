@@ -31,7 +31,11 @@ pub struct Effort {
 
 impl Effort {
     pub fn is_long(&self) -> bool {
-        !self.is_cancelled && self.started.is_some_and(|it| it.elapsed() > PATIENCE)
+        !self.is_cancelled && self.elapsed() > PATIENCE
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.started.map(|it| it.elapsed()).unwrap_or_default()
     }
 
     pub fn is_under_way(&self) -> bool {

@@ -11,7 +11,7 @@ use super::live::Effort;
 use super::{FOOTER_HEIGHT, STRIP_HEIGHT};
 use crate::app::look::{Palette, describe};
 
-const REFRESH: Duration = Duration::from_millis(100);
+const REFRESH: Duration = Duration::from_millis(250);
 const WIDTH: f32 = 380.0;
 
 /// Floats over the foot of `area`, so that nothing moves. Each effort comes with what it does.
@@ -39,7 +39,7 @@ pub fn show(ui: &mut Ui, area: Rect, efforts: &mut [(&str, &mut Effort)]) {
         }
         return;
     }
-    let fraction = effort.fraction();
+    let (fraction, seconds) = (effort.fraction(), effort.elapsed().as_secs());
     ui.label(RichText::new(*deed).small());
     let is_cancelled = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         let is_cancelled = ui.button("Cancel").clicked();
@@ -47,7 +47,8 @@ pub fn show(ui: &mut Ui, area: Rect, efforts: &mut [(&str, &mut Effort)]) {
             ui.label(RichText::new(format!("{:3.0}%", fraction * 100.0)).monospace().small());
             ui.add(ProgressBar::new(fraction).desired_height(6.0));
         } else {
-            ui.spinner();
+            // A spinner would redraw the window without pause, on the cores that the run needs.
+            ui.label(RichText::new(format!("{seconds} s")).monospace().small());
         }
         is_cancelled
     });
