@@ -6,6 +6,7 @@ mod mutate;
 mod tests;
 
 use std::hint::black_box;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use crate::container::bare_bitcode;
@@ -57,7 +58,8 @@ pub fn pipeline(yaml: &[u8]) {
         Document::from_bytes(include_bytes!("../../assets/examples/particles-compute.dxil")).ok()
     });
     uncontained(|| {
-        let (Ok(description), Some(shader)) = (Description::parse(yaml), &*SHADER) else { return };
+        let parsed = Description::parse_with(yaml, &referred_to);
+        let (Ok(description), Some(shader)) = (parsed, &*SHADER) else { return };
         // Joining it with the shader copies its textures.
         if description.buffers.iter().map(|it| it.size() * it.data.len()).sum::<usize>()
             > MAX_COPIED_BYTES
@@ -75,10 +77,30 @@ pub fn pipeline(yaml: &[u8]) {
     });
 }
 
-/// A DDS file, or else CSV and OBJ text, bound to each resource of a draw and of a dispatch.
+/// Stands for the folder of a description. Any other name is a file that holds that name.
+fn referred_to(name: &str) -> Result<(PathBuf, Data), DataError> {
+    let bytes: &[u8] = match name {
+        "bc1.dds" => include_bytes!("../../fixtures/data/bc1.dds"),
+        "cube.dds" => include_bytes!("../../fixtures/data/cube.dds"),
+        "depth.dds" => include_bytes!("../../fixtures/data/depth.dds"),
+        "volume.dds" => include_bytes!("../../fixtures/data/volume.dds"),
+        _ => name.as_bytes(),
+    };
+    Ok((name.into(), Data::decode(FileKind::of("", bytes), bytes.to_vec(), &alone)?))
+}
+
+fn alone(_: &str) -> Result<Vec<u8>, DataError> {
+    Err(DataError("there are no other files".into()))
+}
+
+/// A DDS or glTF file, or else CSV and OBJ text, bound to each resource of a draw and of a dispatch.
+/// A texture is also converted as a description's `File` would be.
 pub fn data(file: &[u8]) {
     static INPUTS: LazyLock<Vec<(Description, Vec<Schema>)>> = LazyLock::new(|| {
-        let shaders: [&[u8]; 3] = [
+        let shaders: [&[u8]; 6] = [
+            include_bytes!("../../fixtures/data/records.dxil"),
+            include_bytes!("../../fixtures/data/shapes.dxil"),
+            include_bytes!("../../fixtures/generated/roles.dxil"),
             include_bytes!("../../assets/examples/particles-compute.dxil"),
             include_bytes!("../../assets/examples/lit-pixel.dxil"),
             include_bytes!("../../assets/examples/skinned-vertex.dxil"),
@@ -94,10 +116,22 @@ pub fn data(file: &[u8]) {
         };
         shaders.into_iter().map(|it| generated(it).expect("an example has inputs")).collect()
     });
-    let kinds: &[_] =
-        if file.starts_with(b"DDS ") { &[FileKind::Dds] } else { &[FileKind::Csv, FileKind::Obj] };
+    let kinds: &[_] = match file {
+        [b'D', b'D', b'S', b' ', ..] => &[FileKind::Dds],
+        [b'{', ..] | [b'g', b'l', b'T', b'F', ..] => &[FileKind::Gltf],
+        _ => &[FileKind::Csv, FileKind::Obj],
+    };
     uncontained(|| {
-        let alone = |_: &str| Err(DataError("there are no other files".into()));
+        if kinds == [FileKind::Dds] {
+            let decoded =
+                |_: &str| Ok((PathBuf::new(), Data::decode(FileKind::Dds, file.to_vec(), &alone)?));
+            let format = ["Float32", "Float16", "UInt32", "Hex8"][file.len() % 4];
+            let text = format!(
+                "{{ Shaders: [{{ Stage: Compute, Entry: main }}], DescriptorSets: [], \
+                 Buffers: [{{ Name: a, Format: {format}, Channels: 4, File: a }}] }}"
+            );
+            black_box(Description::parse_with(text.as_bytes(), &decoded).is_ok());
+        }
         for data in kinds.iter().filter_map(|&it| Data::decode(it, file.to_vec(), &alone).ok()) {
             for (generated, schemas) in INPUTS.iter() {
                 let mut description = generated.clone();

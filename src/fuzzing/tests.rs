@@ -102,5 +102,15 @@ fn damaged_descriptions_cause_no_panic() {
 
 #[test]
 fn damaged_textures_tables_and_meshes_cause_no_panic() {
-    assert_no_panic(data, damaged(&files_in("fixtures/data", &["dds", "csv", "obj"]), 400));
+    assert_no_panic(data, damaged(&files_in("fixtures/data", &["dds", "csv", "obj", "gltf"]), 400));
+}
+
+#[test]
+fn damaged_references_to_files_cause_no_panic() {
+    let samples = files_in("fixtures/data", &["yaml"]);
+    let refers = |it: &Sample| {
+        Description::parse_with(&it.1, &referred_to).is_ok_and(|it| !it.files.is_empty())
+    };
+    assert!(samples.iter().any(refers));
+    assert_no_panic(pipeline, damaged(&samples, 400));
 }

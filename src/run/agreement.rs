@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Buffer, Bytes, DataFormat, Notation, Outputs, Schema, Setup};
+use super::{Buffer, Bytes, DataFormat, Extent, Notation, Outputs, Schema, Setup, View};
+use crate::dxil::{ResourceKind, Stage};
 use crate::profile::Encoding;
 
 /// Of each buffer.
@@ -154,6 +155,30 @@ impl Agreement {
 }
 
 impl Setup {
+    /// With the smaller levels of each cube changed, which shows the numbers that depend on them.
+    /// `None` if no cube has any, or no pixel shader estimates a level.
+    pub fn with_other_cube_levels(&self) -> Option<Self> {
+        let cubes = self.views.iter().filter_map(|view| match view {
+            View::Buffer(it)
+                if matches!(
+                    it.kind,
+                    ResourceKind::TextureCube | ResourceKind::TextureCubeArray
+                ) =>
+            {
+                Some((it, self.buffers[it.buffer.0].extent.filter(|it| it.mip_levels > 1)?))
+            }
+            _ => None,
+        });
+        let mut changed = None;
+        for (view, extent) in cubes.filter(|_| self.stages.contains(&Stage::Pixel)) {
+            let buffer = &mut changed.get_or_insert_with(|| self.clone()).buffers[view.buffer.0];
+            let texels = Extent { mip_levels: 1, ..extent }.texel_count(false);
+            let start = texels as usize * buffer.element_size() as usize;
+            buffer.data.get_mut(view.array_index)?.0.get_mut(start..)?.fill(0);
+        }
+        changed
+    }
+
     /// With each float that is only read moved by a few steps. Round ones, such as 1/32, are exact
     /// on any device and stay.
     pub fn nudged(&self, schemas: &[Schema], attempt: u32) -> Self {

@@ -36,11 +36,28 @@ impl Setup {
             indices.dedup();
             indices
         };
+        // An array that is both sampled and compared holds colours too, which no comparison takes.
+        let element = |binding: &Binding, at| {
+            let samples = |it: &Binding, wanted| matches!(it.kind, BindingKind::Texture { sample, .. } if sample == wanted);
+            let is_mixed = samples(binding, SampleType::Depth)
+                && all
+                    .iter()
+                    .any(|it| it.source == binding.source && samples(it, SampleType::Float));
+            let is_depth = |id| {
+                let format =
+                    self.buffer_view(id).and_then(|it| self.sampled_format(it, SampleType::Depth));
+                format == Some(Format::R32Float)
+            };
+            self.bound_to(binding, at, stage).filter(|&id| is_depth(id) || !is_mixed)
+        };
         let fill = |binding: &Binding| {
             Ok(match &binding.lookup {
                 Lookup::Fixed => Filling::Views(
                     (0..binding.count.unwrap_or(1))
-                        .map(|at| self.bound_to(binding, at, stage))
+                        .map(|at| match binding.count {
+                            Some(_) => element(binding, at),
+                            None => self.bound_to(binding, at, stage),
+                        })
                         .collect(),
                 ),
                 Lookup::Computed(_) => {
@@ -49,9 +66,7 @@ impl Setup {
                 &Lookup::Unsized { least } => {
                     let last = check_span(binding, 0, &self.fitting(binding, stage))?;
                     Filling::Views(
-                        (0..least.max(last + 1))
-                            .map(|at| self.bound_to(binding, at, stage))
-                            .collect(),
+                        (0..least.max(last + 1)).map(|at| element(binding, at)).collect(),
                     )
                 }
                 &Lookup::Slot { array, position, count, .. } => {
@@ -63,9 +78,7 @@ impl Setup {
                         ));
                     }
                     Filling::Views(vec![
-                        indices
-                            .get(position as usize)
-                            .and_then(|&at| self.bound_to(binding, at, stage)),
+                        indices.get(position as usize).and_then(|&at| element(binding, at)),
                     ])
                 }
                 Lookup::SlotTable(counts) => {

@@ -1,7 +1,7 @@
 //! Writes a description as the pipeline YAML that `read` takes.
 
 use super::description::{Place, Resource, RootParameter, Target, kind_name};
-use super::read::{FORMATS, LISTS, STAGES, replace_section, set_section};
+use super::read::{FORMATS, LISTS, STAGES, replace_section, set_section, with_version};
 use super::scene::Geometry;
 use super::{
     Buffer, Capture, DataFormat, Description, Draw, Files, MeshDraw, Notation, Purpose, Reference,
@@ -59,7 +59,7 @@ impl Description {
         };
         let read = parse(&text)?;
         match read.has_data_of(self) {
-            true => Ok(self.with_state(text, &read)),
+            true => Ok(with_version(&self.with_state(text, &read))),
             false => Err(WriteError("the text would not give the same numbers back".into())),
         }
     }

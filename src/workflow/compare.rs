@@ -25,6 +25,8 @@ pub enum Cause {
     Rounding(usize),
     /// The engines agree once the interpreter takes coarse derivatives for fine ones.
     Derivatives,
+    /// The numbers that differ also change with the smaller mip levels of a cube.
+    CubeLevel(usize),
     /// So many instructions use an undefined value.
     Undefined(usize),
 }
@@ -35,6 +37,7 @@ impl Cause {
             Self::Order(_) => "order",
             Self::Rounding(_) => "rounding",
             Self::Derivatives => "derivatives",
+            Self::CubeLevel(_) => "cube-level",
             Self::Undefined(_) => "undefined",
         }
     }
@@ -56,6 +59,12 @@ impl fmt::Display for Cause {
             Self::Derivatives => write!(
                 f,
                 "the adapter computes coarse derivatives as fine ones: the engines agree on those"
+            ),
+            Self::CubeLevel(count) => write!(
+                f,
+                "the result depends on a cube's mip level, which each device estimates in its own \
+                 way: blanking its smaller levels changes {}",
+                numbers(count)
             ),
             Self::Undefined(1) => write!(f, "an instruction uses an undefined value"),
             Self::Undefined(count) => write!(f, "{count} instructions use undefined values"),
@@ -105,6 +114,8 @@ impl Comparison {
             let fine = fine
                 .map(|it| Agreement::new(setup, schemas, [&it.outputs, gpu], tolerance).verdict());
             causes.extend((fine == Ok(Verdict::Agree)).then_some(Cause::Derivatives));
+            let blanked = setup.with_other_cube_levels().filter(|_| causes.is_empty());
+            causes.extend(blanked.and_then(|it| moved(&it, settings)).map(Cause::CubeLevel));
             let undefined =
                 run.reports.iter().filter(|it| it.finding.code == Code::UndefinedValue).count();
             causes.extend((undefined > 0).then_some(Cause::Undefined(undefined)));

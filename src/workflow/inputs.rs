@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use crate::document::{Document, Entry, Prepared, Stages, declarations, survey};
 use crate::files;
-use crate::profile::Options;
-use crate::run::{Buffer, Data, DataError, Description, InputError, Recipe, Schema, Size, Slot};
+use crate::interface::Lookup;
+use crate::profile::{Options, Profile};
+use crate::run::{
+    Buffer, Data, DataError, Description, InputError, Recipe, Schema, Size, Slot, Survey,
+};
 
 /// Inputs that are malformed, cannot be made up, or do not fit their shaders.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,19 +45,29 @@ impl Inputs {
         seed: u64,
         size: u32,
     ) -> Result<Self, InputsError> {
-        Self::from_recipe(stages, Recipe { seed, size: Size::square(size) }, &[])
+        Self::from_recipe(
+            stages,
+            Recipe { seed, size: Size::square(size) },
+            &Options::default(),
+            &[],
+        )
     }
 
     /// The `files` are not bound yet, but no time is spent on the textures that they replace.
     pub(crate) fn from_recipe(
         stages: Stages,
         recipe: Recipe,
+        options: &Options,
         files: &[DataFile],
     ) -> Result<Self, InputsError> {
         recipe.size.checked().map_err(InputsError::new)?;
         let replaced: Vec<_> = files.iter().map(|it| it.slot.clone()).collect();
-        let description =
-            Description::generate(&survey(stages), &declarations(stages), recipe, &replaced);
+        let description = Description::generate(
+            &within_slots(stages, options),
+            &declarations(stages),
+            recipe,
+            &replaced,
+        );
         Ok(Self(description.map_err(InputsError::new)?.into()))
     }
 
@@ -121,6 +134,30 @@ impl Inputs {
         let buffer = Arc::make_mut(&mut self.0).buffers.iter_mut().find(|it| it.name == name)?;
         Some(&mut buffer.data.first_mut()?.0)
     }
+}
+
+/// A browser has few slots for the elements that threads choose from. Inputs name no more than fit.
+fn within_slots(stages: Stages, options: &Options) -> Vec<Survey> {
+    let mut surveys = survey(stages);
+    if options.profile != Profile::Browser || !surveys.iter().any(Survey::has_choices) {
+        return surveys;
+    }
+    let recipe = Recipe { size: Size::square(1), ..Recipe::default() };
+    let small = Description::generate(&surveys, &declarations(stages), recipe, &[]).ok();
+    let options = Options { validate: false, plain: true, ..options.clone() };
+    if let Some(prepared) = small.and_then(|it| Prepared::new(&it, stages, &options).ok()) {
+        let bindings = prepared.translations.iter().flat_map(|it| &it.interface().bindings);
+        let slots = bindings.filter_map(|it| match &it.lookup {
+            Lookup::Slot { count, indices, .. } if (*count as usize) < indices.len() => {
+                Some(*count)
+            }
+            _ => None,
+        });
+        if let Some(count) = slots.min() {
+            surveys.iter_mut().for_each(|it| it.narrow(count));
+        }
+    }
+    surveys
 }
 
 pub(super) fn bytes_of<'a>(buffers: &'a [Buffer], name: &str) -> Option<&'a [u8]> {

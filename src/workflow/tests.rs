@@ -75,3 +75,13 @@ fn a_vote_in_part_of_a_quad_is_undefined() {
         compare("partial-vote", &Settings::default(), |outputs| outputs.views[0].1.0[12] ^= 1);
     assert_eq!(comparison.causes, [Cause::Undefined(1)]);
 }
+
+#[test]
+fn a_pixel_that_depends_on_the_smaller_levels_of_a_cube_gets_a_hint() {
+    let brighten = |outputs: &mut Outputs| {
+        let numbers = outputs.target.as_mut().unwrap().0.as_chunks_mut().0;
+        numbers.iter_mut().for_each(|it| *it = (f32::from_le_bytes(*it) + 0.1).to_le_bytes());
+    };
+    let causes = compare("cube-seam", &Settings::default(), brighten).causes;
+    assert!(matches!(causes[..], [Cause::CubeLevel(_)]), "{causes:?}");
+}

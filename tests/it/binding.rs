@@ -247,3 +247,70 @@ fn each_sample_has_its_own_value_on_each_engine() {
     folder.run("resolve.dxil --inputs large.yaml").exits(0);
     assert_eq!(folder.floats("reds")[..4], [red(0); 4]);
 }
+
+#[test]
+fn a_full_hd_frame_reaches_each_engine_bit_for_bit_from_a_short_description() {
+    let folder = Folder::new();
+    let texels = folder.frame([1920, 1080]);
+    let mut inputs = "--bind frame=frame.dds --size 1920x1080 --save-inputs inputs.yaml";
+    // The first run saves what the others load.
+    for engine in ENGINES.last().into_iter().chain(ENGINES) {
+        folder.run(&format!("copy.dxil --engine {engine} --time-limit 600 {inputs}")).exits(0);
+        assert!(folder.read("out/copied.bin") == texels, "{engine} {inputs}");
+        fs::remove_dir_all(folder.path().join("out")).unwrap();
+        inputs = "--inputs inputs.yaml";
+    }
+    assert!(folder.read("inputs.yaml").len() < 2000);
+}
+
+#[test]
+fn a_description_that_refers_to_files_has_a_version_and_a_later_one_is_refused() {
+    let folder = Folder::new();
+    folder.run("shapes.dxil --inputs shapes.yaml").exits(0);
+    folder.run("copy.dxil --size 2 --save-inputs first.yaml").exits(0);
+    let text = |name| String::from_utf8(folder.read(name)).unwrap();
+    assert!(!text("first.yaml").contains("Version"));
+    for (from, to, size) in [("first", "second", [64, 64]), ("second", "third", [32, 128])] {
+        folder.frame(size);
+        fs::rename(folder.path().join("frame.dds"), folder.path().join(format!("{to}.dds")))
+            .unwrap();
+        let bind = format!("--bind frame={to}.dds");
+        folder
+            .run(&format!("copy.dxil --inputs {from}.yaml {bind} --save-inputs {to}.yaml"))
+            .exits(0);
+    }
+    assert!(text("third.yaml").starts_with("Version: 2\nShaders:"), "{}", text("third.yaml"));
+    folder.write(
+        "later.yaml",
+        format!("Unknown: 1\n{}", text("third.yaml").replace("Version: 2", "Version: 3")),
+    );
+    folder
+        .run("copy.dxil --inputs later.yaml")
+        .exits(2)
+        .says("later.yaml:2: the description has version 3");
+}
+
+#[test]
+fn a_table_binds_as_a_spreadsheet_saves_it() {
+    let folder = Folder::new();
+    let text = String::from_utf8(folder.read("lights.csv")).unwrap();
+    folder.run("records.dxil --bind given=lights.csv").exits(0);
+    let wanted = folder.floats("results");
+    for variant in [
+        text.replace(", ", ";"),
+        text.replace(", ", "\t").to_uppercase(),
+        format!("sep=;\r\n{}", text.replace(',', ";")),
+        text.lines().map(|line| format!(",{line},\n")).collect(),
+    ] {
+        folder.write("variant.csv", &variant);
+        folder.run("records.dxil --bind given=variant.csv").exits(0);
+        assert_eq!(folder.floats("results"), wanted, "{variant}");
+    }
+    for (variant, cause) in [
+        (text.replace(", ", ";").replace(".00", ",50"), "line 2: `0,50` is not a number"),
+        (format!("My lights\n{text}"), "line 1: the table must start with its headings"),
+    ] {
+        folder.write("variant.csv", variant);
+        folder.run("records.dxil --bind given=variant.csv").exits(2).says(cause);
+    }
+}

@@ -419,7 +419,7 @@ impl Inputs {
     ) -> Result<Self, InputsError> {
         let read = files.iter().map(|(slot, path)| DataFile::read(slot.clone(), path));
         let (read, stages) = (read.collect::<Result<Vec<_>, _>>()?, stages.borrowed());
-        let mut inputs = workflow::Inputs::from_recipe(&stages, recipe, &read)?;
+        let mut inputs = workflow::Inputs::from_recipe(&stages, recipe, options, &read)?;
         inputs.bind_files(&stages, options, &read)?;
         let (origin, is_edited) = (Origin::Generated(recipe), !files.is_empty());
         Ok(Self { description: inputs.0, origin, is_edited, files })

@@ -41,9 +41,10 @@ impl<'a> Given<'a> {
                 let shaders: Vec<_> = stages.iter().map(Stage::shader).collect();
                 let size = arguments.size.unwrap_or(Recipe::default().size);
                 let recipe = Recipe { seed: arguments.seed, size };
-                let inputs = Inputs::from_recipe(&shaders, recipe, &files).map_err(|error| {
-                    Failure::with_help(error.to_string(), "describe the inputs with --inputs")
-                })?;
+                let inputs =
+                    Inputs::from_recipe(&shaders, recipe, options, &files).map_err(|error| {
+                        Failure::with_help(error.to_string(), "describe the inputs with --inputs")
+                    })?;
                 let notes = size_note(&files, size).filter(|_| arguments.size.is_none());
                 Self { inputs, stages, file: None, notes: notes.into_iter().collect() }
             }

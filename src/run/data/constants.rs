@@ -22,7 +22,11 @@ enum Part {
 
 impl Constants {
     pub(super) fn are_in(table: &Table) -> bool {
-        matches!(&table.headings[..], [name, value, ..] if name == "Name" && value == "Value")
+        table.heading("Name").is_some() && table.heading("Value").is_some()
+    }
+
+    fn cell<'a>(&self, row: &'a StringRecord, heading: &str) -> Option<&'a str> {
+        row.get(self.0.heading(heading)?)
     }
 
     /// Sets the variables that the file has, and gives the names of the fields that it lacks.
@@ -32,7 +36,7 @@ impl Constants {
         // A structure, an array or a matrix has a line without a value, and then its parts.
         let mut parent = None;
         for row in &self.0.rows {
-            let (name, value) = (row.get(0).unwrap_or_default(), row.get(1).unwrap_or_default());
+            let [name, value] = ["Name", "Value"].map(|it| self.cell(row, it).unwrap_or_default());
             let texts: Vec<_> = numbers_in(value).collect();
             if texts.is_empty() {
                 parent = Some(row);
@@ -57,6 +61,16 @@ impl Constants {
                 return Err(in_row(row, format!("{name} has {wanted} numbers, not {given}")));
             }
             for ((offset, format), text) in places.into_iter().zip(texts) {
+                if has_names && offset >= bytes.len() {
+                    return Err(in_row(
+                        row,
+                        format!(
+                            "{} lies past the {} bytes of the constants",
+                            quoted(name),
+                            bytes.len()
+                        ),
+                    ));
+                }
                 format.write(bytes, offset, bits(row, format, text)?);
                 is_set.get_mut(offset).into_iter().for_each(|it| *it = true);
                 is_empty = false;
@@ -78,23 +92,20 @@ impl Constants {
         count: usize,
         fields: &[Field],
     ) -> Result<Vec<(usize, DataFormat)>> {
-        let cell = |row: &StringRecord, heading: &str| {
-            Some(row.get(self.0.headings.iter().position(|it| it == heading)?)?.to_owned())
-        };
         let owner = if let Part::Whole = part { Some(row) } else { parent };
-        let stated = owner.and_then(|it| cell(it, "Byte Offset")?.parse::<u16>().ok());
+        let stated = owner.and_then(|it| self.cell(it, "Byte Offset")?.parse::<u16>().ok());
         let start = stated.map(usize::from).or(register_row(name).map(|it| it * ROW_BYTES));
         let start = start.ok_or_else(|| {
             in_row(row, format!("the shader has no names, and {} no Byte Offset", quoted(name)))
         })?;
         let is_row_major =
-            owner.and_then(|it| cell(it, "Type")).is_some_and(|it| it.contains("row_major"));
+            owner.and_then(|it| self.cell(it, "Type")).is_some_and(|it| it.contains("row_major"));
         let (first, step) = match (part, is_row_major) {
             (Part::Whole, _) => (0, 4),
             (Part::Row(at), true) | (Part::Column(at), false) => (at as usize * ROW_BYTES, 4),
             (Part::Row(at) | Part::Column(at), _) => (at as usize * 4, ROW_BYTES),
         };
-        let is_float = cell(row, "Type").is_some_and(|it| it.starts_with("float"));
+        let is_float = self.cell(row, "Type").is_some_and(|it| it.starts_with("float"));
         let place = |at| {
             let offset = start + first + at * step;
             let covers =

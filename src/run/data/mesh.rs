@@ -6,7 +6,7 @@ use base64::Engine;
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::{Mode, Semantic};
 
-use super::{Neighbours, Result, damaged, error};
+use super::{MAX_DATA_BYTES, Neighbours, Result, damaged, error};
 use crate::run::read::quoted;
 
 const MAX_VERTICES: usize = 1 << 23;
@@ -98,8 +98,7 @@ impl Mesh {
 
     /// Every mesh as its vertex buffers have it, so without the transforms of its nodes.
     pub fn from_gltf(file: &[u8], neighbours: Neighbours) -> Result<Self> {
-        let gltf::Gltf { document, mut blob } =
-            gltf::Gltf::from_slice(file).map_err(damaged("glTF"))?;
+        let gltf::Gltf { document, mut blob } = validated(file)?;
         let load = |buffer: gltf::Buffer| match buffer.source() {
             gltf::buffer::Source::Bin => {
                 blob.take().ok_or_else(|| error("the glTF file lacks its binary chunk"))
@@ -112,7 +111,7 @@ impl Mesh {
             let reader = primitive.reader(|it| buffers.get(it.index()).map(Vec::as_slice));
             let mut attributes = Vec::new();
             for (semantic, accessor) in primitive.attributes() {
-                check(&accessor)?;
+                check(&accessor, Some(&semantic))?;
                 let (name, values): (_, Option<Vec<_>>) = match semantic {
                     Semantic::Positions => ("POSITION".into(), reader.read_positions().map(all_of)),
                     Semantic::Normals => ("NORMAL".into(), reader.read_normals().map(all_of)),
@@ -139,7 +138,7 @@ impl Mesh {
             }
             let indices: Vec<_> = match primitive.indices() {
                 Some(accessor) => {
-                    check(&accessor)?;
+                    check(&accessor, None)?;
                     let indices = reader.read_indices().ok_or_else(|| out_of_bounds(&accessor))?;
                     indices.into_u32().collect()
                 }
@@ -155,18 +154,69 @@ fn all_of<const N: usize>(values: impl Iterator<Item = [f32; N]>) -> Vec<Vector>
     values.map(|it| vector(&it)).collect()
 }
 
-fn check(accessor: &gltf::Accessor) -> Result<()> {
-    let (index, count) = (accessor.index(), accessor.count());
-    if !(1..=MAX_VERTICES).contains(&count) {
-        return Err(error(format!("accessor {index} has {count} elements")));
+/// The crate's validation trusts a binary file's length and the index of the positions.
+fn validated(file: &[u8]) -> Result<gltf::Gltf> {
+    if let [b'g', b'l', b'T', b'F', _, _, _, _, 0..12, 0, 0, 0, ..] = file {
+        return Err(damaged("glTF")("its length is less than its header's"));
     }
-    let is_quantized = accessor.dimensions() == Dimensions::Vec3
-        && accessor.data_type() != DataType::F32
-        && !accessor.normalized();
-    match is_quantized {
-        true => Err(error(format!("accessor {index} is quantized, which is not supported"))),
-        false => Ok(()),
+    let gltf::Gltf { document, blob } =
+        gltf::Gltf::from_slice_without_validation(file).map_err(damaged("glTF"))?;
+    let root = document.into_json();
+    let primitives = root.meshes.iter().flat_map(|it| &it.primitives);
+    let mut named = primitives.flat_map(|it| it.attributes.values()).map(|it| it.value());
+    if let Some(index) = named.find(|&it| it >= root.accessors.len()) {
+        return Err(damaged("glTF")(format!("it has no accessor {index}")));
     }
+    Ok(gltf::Gltf { document: gltf::Document::from_json(root).map_err(damaged("glTF"))?, blob })
+}
+
+/// The crate's readers trust an accessor to suit its `semantic`, or without one to hold indices.
+fn check(accessor: &gltf::Accessor, semantic: Option<&Semantic>) -> Result<()> {
+    use DataType::{F32, U8, U16, U32};
+    use Dimensions::{Scalar, Vec2, Vec3, Vec4};
+    let (index, shape, number) = (accessor.index(), accessor.dimensions(), accessor.data_type());
+    let suits = matches!(
+        (semantic, shape, number),
+        (None, Scalar, U8 | U16 | U32)
+            | (Some(Semantic::Positions | Semantic::Normals), Vec3, F32)
+            | (Some(Semantic::Tangents), Vec4, F32)
+            | (Some(Semantic::TexCoords(_)), Vec2, U8 | U16 | F32)
+            | (Some(Semantic::Colors(_)), Vec3 | Vec4, U8 | U16 | F32)
+            | (Some(Semantic::Joints(_)), Vec4, U8 | U16)
+            | (Some(Semantic::Weights(_)), Vec4, U8 | U16 | F32)
+    );
+    if !suits {
+        let purpose = semantic.map_or("indices".into(), Semantic::to_string);
+        return Err(error(format!(
+            "accessor {index} holds {shape:?} of {number:?}, which is not supported for {purpose}"
+        )));
+    }
+    let mut parts = vec![(accessor.view(), accessor.offset(), accessor.count(), accessor.size())];
+    if let Some(it) = accessor.sparse() {
+        let (indices, values) = (it.indices(), it.values());
+        parts.push((
+            Some(indices.view()),
+            indices.offset(),
+            it.count(),
+            indices.index_type().size(),
+        ));
+        parts.push((Some(values.view()), values.offset(), it.count(), accessor.size()));
+    }
+    for (view, offset, count, size) in parts {
+        if !(1..=MAX_VERTICES).contains(&count) {
+            return Err(error(format!("accessor {index} has {count} elements")));
+        }
+        let Some(view) = view else { continue };
+        if view.stride().is_some_and(|it| it < size) {
+            return Err(damaged("glTF")(format!("the elements of accessor {index} overlap")));
+        } else if [offset, view.offset(), view.length()]
+            .iter()
+            .any(|&it| it as u64 > MAX_DATA_BYTES)
+        {
+            return Err(out_of_bounds(accessor));
+        }
+    }
+    Ok(())
 }
 
 fn out_of_bounds(accessor: &gltf::Accessor) -> super::DataError {

@@ -6,8 +6,6 @@ use super::{Result, check_size, error};
 use crate::run::read::quoted;
 use crate::run::{DataFormat, Field, Notation};
 
-/// Columns that number the rows.
-const ORDINALS: [&str; 3] = ["Element", "VTX", "IDX"];
 /// Each row takes some memory, however short it is.
 const MAX_ROWS: usize = 1 << 23;
 
@@ -61,26 +59,64 @@ pub(super) fn bits(row: &StringRecord, format: DataFormat, text: &str) -> Result
     })
 }
 
+/// What parts the cells, by Excel's `sep=` line or else by the first line, and the text of the cells.
+fn delimited(text: String) -> (char, String) {
+    const DELIMITERS: [char; 3] = ['\t', ';', ','];
+    if let Some(stated) = text.strip_prefix("sep=")
+        && let Some((delimiter, rest)) =
+            DELIMITERS.into_iter().find_map(|it| Some((it, stated.strip_prefix(it)?)))
+    {
+        return (delimiter, rest.to_owned());
+    }
+    let first = text.lines().map(str::trim).find(|it| !it.is_empty()).unwrap_or_default();
+    // A tab after a comma only lines the cells up.
+    let parts = |it: &char| first.contains(*it) && !first.contains(&format!(",{it}"));
+    (DELIMITERS.into_iter().find(parts).unwrap_or(','), text)
+}
+
+/// Spreadsheets leave them at either side.
+fn drop_empty_columns(rows: &mut [StringRecord]) {
+    let mut is_used = vec![false; rows.iter().map(StringRecord::len).max().unwrap_or(0)];
+    for row in &*rows {
+        is_used.iter_mut().zip(row).for_each(|(is_used, cell)| *is_used |= !cell.is_empty());
+    }
+    if is_used.contains(&false) {
+        for row in rows {
+            let mut kept: StringRecord =
+                row.iter().zip(&is_used).filter(|it| *it.1).map(|it| it.0).collect();
+            kept.set_position(row.position().cloned());
+            *row = kept;
+        }
+    }
+}
+
 /// Where the numbers of one column go. A cell of a matrix has one for each of its rows.
 type Places = Vec<(usize, DataFormat)>;
 
 impl Table {
     pub fn read(text: &str) -> Result<Self> {
-        // RenderDoc puts a space before a cell's opening quote. The reader counts lines by LF.
-        let text = text.replace(", \"", ",\"").replace("\r\n", "\n");
+        // The reader counts lines by LF.
+        let (delimiter, text) = delimited(text.replace("\r\n", "\n"));
+        // RenderDoc puts a space before a cell's opening quote.
+        let text = text.replace(&format!("{delimiter} \""), &format!("{delimiter}\""));
         let mut reader = ReaderBuilder::new();
-        reader.has_headers(false).flexible(true).trim(Trim::All);
+        reader.has_headers(false).flexible(true).trim(Trim::All).delimiter(delimiter as u8);
         let rows = reader.from_reader(text.as_bytes()).into_records().take(MAX_ROWS + 1);
         let mut rows = rows.collect::<csv::Result<Vec<_>>>().map_err(super::damaged("CSV"))?;
         if rows.len() > MAX_ROWS {
             return Err(error(format!("the table has over {MAX_ROWS} rows")));
         }
         rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
+        drop_empty_columns(&mut rows);
         let is_heading = |cell: &str| {
-            ORDINALS.contains(&cell) || number(DataFormat::WORD, cell).is_none() && !cell.is_empty()
+            cell.is_empty()
+                || cell.split_whitespace().any(|it| number(DataFormat::WORD, it).is_none())
         };
-        let headings = match rows.first() {
-            Some(first) if first.iter().all(is_heading) => {
+        let headings = match &rows[..] {
+            [first, second, ..] if first.len() < second.len() && first.iter().all(is_heading) => {
+                return Err(in_row(first, "the table must start with its headings or its numbers"));
+            }
+            [first, ..] if first.iter().all(is_heading) => {
                 rows.remove(0).iter().map(str::to_owned).collect()
             }
             _ => Vec::new(),
@@ -91,14 +127,27 @@ impl Table {
         }
     }
 
+    /// The column with this heading, in any case.
+    pub(super) fn heading(&self, name: &str) -> Option<usize> {
+        self.headings.iter().position(|it| it.eq_ignore_ascii_case(name))
+    }
+
+    /// The columns before it number the rows. A structure may well start with a member `idx`.
     fn first_column(&self) -> usize {
-        self.headings.iter().take_while(|it| ORDINALS.contains(&it.as_str())).count()
+        let is = |at: usize, name| self.heading(name) == Some(at);
+        match () {
+            () if is(0, "VTX") => 1 + usize::from(is(1, "IDX")),
+            () if is(0, "Element") => 1,
+            () => usize::from(self.headings.first().is_some_and(|it| it == "IDX")),
+        }
     }
 
     /// The column of one component, such as `TEXCOORD0.y` for the second of `TEXCOORD`.
     pub fn column(&self, name: &str, component: usize) -> Option<usize> {
         let is_wanted = |heading: &String| {
-            let lane = |it: &str| ["xyzw", "rgba"].iter().find_map(|lanes| lanes.find(it));
+            let lane = |it: &str| {
+                ["xyzw", "rgba"].iter().find_map(|lanes| lanes.find(&it.to_ascii_lowercase()))
+            };
             let split = heading.rsplit_once('.').filter(|it| it.1.len() == 1);
             let (stem, at) =
                 split.and_then(|(stem, it)| Some((stem, lane(it)?))).unwrap_or((heading, 0));
@@ -149,7 +198,11 @@ impl Table {
     pub fn records(&self, fields: &[Field], stride: usize) -> Result<Vec<u8>> {
         let cells = |row| Self::cells(row, self.first_column());
         let width = self.rows.first().map_or(0, |row| cells(row).count());
-        let places = self.places(fields, stride, width)?;
+        let places =
+            self.places(fields, stride, width).map_err(|cause| match self.rows.first() {
+                Some(row) => in_row(row, cause),
+                None => cause,
+            })?;
         let per_row = width / places.len();
         let size = check_size(self.rows.len() as u64 * per_row as u64 * stride as u64)?;
         let mut bytes = vec![0; size];

@@ -56,3 +56,19 @@ fn a_table_may_lack_headings_or_have_cells_of_several_lines() {
     assert_eq!(records("1,1e1").unwrap(), wanted);
     assert_eq!(records("1,2\n3,x").unwrap_err().0, "line 2: `x` is not a number of 32 bits");
 }
+
+#[test]
+fn a_gltf_file_whose_accessors_do_not_suit_it_is_refused_with_the_cause() {
+    let text = include_str!("../../../fixtures/data/quad.gltf");
+    for (old, new, cause) in [
+        ("VEC3", "VEC2", "accessor 0 holds Vec2 of F32, which is not supported for POSITION"),
+        ("5123", "5126", "not supported for indices"),
+        (r#""POSITION": 0"#, r#""POSITION": 9"#, "it has no accessor 9"),
+        (r#""byteOffset": 0"#, r#""byteStride": 4"#, "the elements of accessor 0 overlap"),
+        (r#""byteOffset": 48"#, r#""byteOffset": 18446744073709551615"#, "past the end"),
+    ] {
+        let read = Mesh::from_gltf(text.replace(old, new).as_bytes(), &|_| Err(error("none")));
+        let message = read.unwrap_err().0;
+        assert!(message.contains(cause), "{message}");
+    }
+}

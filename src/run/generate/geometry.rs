@@ -44,7 +44,7 @@ pub fn vertices(survey: &Survey, values: Values, random: Random) -> Vertices {
     let fetches =
         survey.resources.iter().any(|it| it.shape.stride.is_some() || it.record_size().is_none());
     if made.stride == 0 {
-        made.count = if fetches { values.side / 3 * 3 } else { 3 };
+        made.count = if fetches && !survey.lists_vertices { values.side / 3 * 3 } else { 3 };
     }
     made
 }

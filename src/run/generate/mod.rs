@@ -1,5 +1,6 @@
 //! Makes up a description on which the surveyed shaders do something worth looking at.
 
+mod dispatch;
 mod geometry;
 mod names;
 mod needs;
@@ -9,6 +10,7 @@ mod size;
 mod stages;
 mod values;
 
+use dispatch::groups;
 use needs::{Need, needs};
 use random::Random;
 use resources::{Contents, unnamed};
@@ -285,16 +287,6 @@ fn is_mesh_pipeline(stages: &[Stage]) -> bool {
     let has = |stage| stages.contains(&stage);
     let known = [Stage::Amplification, Stage::Mesh, Stage::Pixel].into_iter().filter(|&it| has(it));
     known.count() == stages.len() && (has(Stage::Mesh) || stages == [Stage::Amplification])
-}
-
-/// Enough groups to cover the textures. An axis that the shader ignores gets one, since its groups
-/// would all write the same places.
-fn groups(survey: &Survey, side: u32, height: u32) -> [u32; 3] {
-    let lengths = [if survey.uses_axis[1] { side } else { 2 * side }, height, 2];
-    [0, 1, 2].map(|axis| match survey.uses_axis[axis] {
-        true => lengths[axis].div_ceil(survey.thread_group[axis].max(1)),
-        false => 1,
-    })
 }
 
 /// `None` where the root signature's own will do. How an anisotropic filter samples is each

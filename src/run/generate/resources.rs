@@ -14,6 +14,8 @@ const MAX_BUFFER_BYTES: u32 = 256 << 10;
 /// Beyond this many elements, a writable buffer may be larger, so as to hold one for each pixel.
 const FRAME_ELEMENTS: u32 = 512 * 512;
 const MAX_FRAME_BYTES: u32 = 128 << 20;
+/// Of a buffer whose length the code shows, such as a hash table.
+const MAX_TABLE_BYTES: u64 = 16 << 20;
 const LAYERS: u32 = 4;
 /// The only count above 1 that WebGPU promises.
 const SAMPLES: u32 = 4;
@@ -45,7 +47,7 @@ impl Contents<'_> {
                     (DataFormat::new(Notation::Unsigned, 4), self.records(it, 1, random));
                 (Buffer { format, channels: 4, ..rows }, TypedBuffer)
             }
-            StructuredBuffer => (self.records(it, self.elements, random), StructuredBuffer),
+            StructuredBuffer => (self.records(it, self.length(it), random), StructuredBuffer),
             RawBuffer => (self.raw(it, random), RawBuffer),
             TypedBuffer => (self.texels(it, None, is_only_written(it), random), TypedBuffer),
             Sampler | AccelerationStructure | FeedbackTexture2D | FeedbackTexture2DArray => {
@@ -63,8 +65,18 @@ impl Contents<'_> {
                 (self.texels(it, Some(self.extent(it)), is_blank, random), kind)
             }
         };
+        let size = buffer.element_size() as usize;
+        for (&(element, offset), &slot) in &it.usage.heap_slots {
+            let at = element as usize * size + offset as usize;
+            DataFormat::WORD.write(&mut buffer.data.first_mut()?.0, at, slot.into());
+        }
         buffer.name = name;
         Some((buffer, kind))
+    }
+
+    /// How many elements a typed or structured buffer has.
+    fn length(&self, it: &Surveyed) -> u32 {
+        (self.elements << u32::from(it.usage.has_second_set)).max(reached(it))
     }
 
     fn max_bytes(&self, it: &Surveyed) -> u32 {
@@ -79,7 +91,7 @@ impl Contents<'_> {
             zeros if 1 << zeros.min(3) >= format.bytes => format,
             zeros => DataFormat::new(Notation::Hex, 1 << zeros),
         };
-        let count = count.min(self.max_bytes(it) / size).max(1);
+        let count = count.min((self.max_bytes(it) / size).max(reached(it))).max(1);
         let mut bytes = vec![0; (count * size) as usize];
         if is_only_written(it) {
             bytes = unwritten(format, bytes.len());
@@ -128,7 +140,7 @@ impl Contents<'_> {
         let [width, height, depth] = match it.shape.kind {
             Texture1D => [side, 1, 1],
             Texture1DArray => [side, 1, LAYERS],
-            Texture2DArray | Texture2DMsArray => [side, height, LAYERS],
+            Texture2DArray | Texture2DMsArray => [side, height, LAYERS.max(it.usage.layers)],
             Texture3D => [small; 3],
             TextureCube => [small, small, 6],
             TextureCubeArray => [small, small, 12],
@@ -155,7 +167,7 @@ impl Contents<'_> {
     ) -> Buffer {
         let (format, channels) = texel_format(it);
         let is_volume = it.shape.kind == ResourceKind::Texture3D;
-        let count = extent.map_or(self.elements.into(), |it| it.texel_count(is_volume));
+        let count = extent.map_or(self.length(it).into(), |it| it.texel_count(is_volume));
         let mut bytes =
             unwritten(format, count as usize * channels as usize * usize::from(format.bytes));
         let number = |channel: u32| {
@@ -169,7 +181,7 @@ impl Contents<'_> {
             Number { format: if is_float { DataFormat::FLOAT } else { format }, role }
         };
         let numbers: Vec<_> = (0..channels).map(number).collect();
-        let line = Extent::flat(self.elements, 1);
+        let line = Extent::flat(self.length(it), 1);
         let is_named = |word: &str| {
             it.name.as_deref().is_some_and(|name| words(name).iter().any(|it| it == word))
         };
@@ -200,6 +212,12 @@ impl Contents<'_> {
         }
         Buffer { channels, extent, ..unnamed(format, bytes) }
     }
+}
+
+/// How many elements the code is known to reach, unless those are too many.
+fn reached(it: &Surveyed) -> u32 {
+    let size = u64::from(it.usage.elements) * u64::from(it.record_size().unwrap_or(16));
+    if size <= MAX_TABLE_BYTES { it.usage.elements } else { 0 }
 }
 
 fn is_only_written(it: &Surveyed) -> bool {

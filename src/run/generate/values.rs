@@ -1,11 +1,16 @@
 //! The numbers of constant buffers and other buffers.
 
+use std::cmp::Reverse;
+
 use half::f16;
 
 use super::names::{Hint, hint, words};
 use super::random::{Random, rounded};
 use crate::run::survey::{Cells, FAR_INDEX, INDEXED_ELEMENTS, Number, Role};
 use crate::run::{DataFormat, Field, Notation};
+
+/// The most rounds of a loop that an input ends.
+const MAX_COUNT: u32 = 4;
 
 /// What the numbers must fit.
 #[derive(Clone, Copy)]
@@ -38,17 +43,26 @@ impl Values {
                 1.0 / f64::from(self.side)
             }
             // An integer that scales a position is one.
-            Role::ReciprocalSize => 1.0,
+            Role::ReciprocalSize | Role::Unit => 1.0,
             Role::Size if self.is_constant => self.length.into(),
             Role::Size => (self.length - random.below(self.length / 4)).into(),
-            Role::Count => (3 + random.below(2)).into(),
+            Role::Count | Role::RangeLength => (MAX_COUNT - 1 + random.below(2)).into(),
+            Role::ShortIndex(Reverse(count)) => random.below(count).into(),
+            Role::RangeStart { level, is_outermost } => {
+                let nth = if is_outermost { self.ordinal } else { self.ordinal % MAX_COUNT };
+                f64::from(nth) * f64::from(MAX_COUNT.pow(level.into()))
+            }
+            Role::Area => self.area().into(),
+            Role::LastElement => (self.area() - 1).into(),
+            Role::Parent => (self.ordinal.saturating_sub(1) / 2).into(),
+            Role::SortedKey => 4.0 * f64::from(self.ordinal) + f64::from(random.below(4)),
             Role::Index => random.below(INDEXED_ELEMENTS).into(),
             Role::Choice(count) if self.is_constant => random.below(count).into(),
             Role::Choice(count) => (self.ordinal % count).into(),
             Role::Place { first_bits, scale } if !self.is_constant => {
                 return self.place(first_bits, scale, random);
             }
-            Role::FarIndex => (FAR_INDEX + random.below(INDEXED_ELEMENTS)).into(),
+            Role::FarIndex(count) => (FAR_INDEX + random.below(count)).into(),
             Role::Zero => 0.0,
             Role::HeapSlot(slot) => slot.into(),
             _ if format.notation == Notation::Float && self.is_constant => {
@@ -61,21 +75,26 @@ impl Values {
         format.bits_of(value)
     }
 
+    /// How many threads or pixels there are.
+    fn area(self) -> u32 {
+        if self.length > self.side { self.length } else { self.side * self.height.max(2) }
+    }
+
     /// Elements that follow each other name different places, so that their threads do not race.
     fn place(self, first_bits: [Option<u8>; 2], scale: u8, random: Random) -> u64 {
-        /// A prime, which scatters the places.
-        const STEP: u64 = 613;
-        let (cells, ordinal) =
-            (u64::from(self.side.min(self.height) >> scale).max(1), u64::from(self.ordinal));
+        /// A prime above any side, which scatters the places.
+        const STEP: u64 = 4099;
+        let [columns, rows] = [self.side, self.height].map(|it| u64::from(it >> scale).max(1));
+        let ordinal = u64::from(self.ordinal);
         // The bits below may hold a count.
         let below = |bit: u8| u64::from(1 + random.below(3)) & ((1 << bit) - 1);
         match first_bits {
             [Some(x), Some(y)] if x != y => {
-                let cell = ordinal * STEP % (cells * cells);
-                (cell % cells) << x | (cell / cells) << y | below(x.min(y))
+                let cell = ordinal * STEP % (columns * rows);
+                (cell % columns) << x | (cell / columns) << y | below(x.min(y))
             }
             [Some(x), None] => ordinal << x | below(x),
-            [_, y] => (ordinal % cells) << y.unwrap_or(0),
+            [_, y] => (ordinal % rows) << y.unwrap_or(0),
         }
     }
 

@@ -5,6 +5,7 @@ mod number;
 mod resources;
 mod scenes;
 mod table;
+mod version;
 mod work;
 mod yaml;
 
@@ -20,6 +21,7 @@ use super::description::Line;
 use super::{DataError, Description, Files};
 
 pub use buffers::FORMATS;
+pub use version::with_version;
 pub use work::{LISTS, STAGES};
 pub use yaml::{quoted, replace_section, set_section};
 
@@ -55,8 +57,9 @@ impl Description {
 }
 
 fn description(node: Node, files: Files) -> Result<Description> {
+    version::check(node)?;
     let top = node.fields(
-        "Shaders Buffers Samplers DescriptorSets Results Bindings DispatchParameters RuntimeSettings
+        "Version Shaders Buffers Samplers DescriptorSets Results Bindings DispatchParameters RuntimeSettings
          PushConstants AccelerationStructures RayTracingPipelineConfig HitGroups ShaderBindingTable",
     )?;
     let shaders = top.required("Shaders")?.each(work::shader)?;

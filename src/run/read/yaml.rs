@@ -120,6 +120,15 @@ fn around_section(text: &str, key: &str) -> Option<[String; 3]> {
     Some([&lines[..start], &lines[start..end], &lines[end..]].map(|it| it.concat()))
 }
 
+/// Where the top-level keys start, unless `absent` is among them.
+pub fn first_key_line(text: &str, absent: &str) -> Option<Line> {
+    let normal = normalise(text).ok()?;
+    let document = load(&normal).ok()?;
+    let YamlData::Mapping(top) = &document.data else { return None };
+    let first = Node::new(top.keys().next()?, "").line;
+    Node::new(&document, "").member(absent).is_none().then_some(first)
+}
+
 /// A value, and the key that it stands under.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
@@ -198,6 +207,13 @@ impl<'a> Node<'a> {
             _ if self.is_null() => Ok(Vec::new()),
             _ => Err(self.expected("a list")),
         }
+    }
+
+    /// One value of a mapping, whatever its other keys are.
+    pub fn member(self, name: &'a str) -> Option<Self> {
+        let YamlData::Mapping(mapping) = &self.yaml.data else { return None };
+        let found = mapping.iter().find(|it| Self::new(it.0, "").scalar() == Some(name))?;
+        Some(Self::new(found.1, name))
     }
 
     /// A mapping that has no keys but the `known` ones, which spaces separate.

@@ -3,17 +3,16 @@
 use rustc_hash::FxHashMap;
 
 use super::code::{Affine, Code, MAX_DEPTH};
-use super::{
-    Cell, Cells, FAR_INDEX, INDEXED_ELEMENTS, MAX_ELEMENTS, Number, Role, Survey, Surveyed, Usage,
-};
-use crate::bitcode::{BinaryOp, CastOp, InstKind, Operand, Type};
-use crate::dxil::{DxOp, Family, Register, ResourceClass, ResourceKind, ResourceShape, Resources};
-use crate::interface::Source;
+use super::handles::ArrayIndex;
+use super::{Cell, Cells, Number, Role, Survey};
+use crate::bitcode::{CastOp, InstKind, Operand, Type};
+use crate::dxil::{DxOp, Family, ResourceKind, Resources};
 use crate::run::{DataFormat, Notation};
 
 const ROW_BYTES: u32 = 16;
-/// Each costs a generated resource.
-const MAX_HEAP_TYPES: usize = 64;
+/// A wider span comes from a mask on an input, whose generated values are small.
+const MAX_REACHED: u32 = 4096;
+const MAX_LAYERS: u32 = 16;
 const MAX_VECTOR_LENGTH: u32 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,8 +29,11 @@ pub struct Reads {
     pub handles: FxHashMap<Operand, usize>,
     /// Each computed index into a heap, with the slot that has its resource.
     pub heap_indices: Vec<(Operand, u32)>,
-    /// Each index into an unbounded array that is an input as it is, with that array.
-    pub plain_indices: Vec<(Operand, usize)>,
+    /// Each other index into a heap. The inputs in it must be small.
+    pub small_indices: Vec<Operand>,
+    pub array_indices: Vec<ArrayIndex>,
+    /// Which element of its buffer a value is in, where a constant says so.
+    pub elements: FxHashMap<Operand, u32>,
 }
 
 impl Survey {
@@ -56,15 +58,23 @@ impl Survey {
     }
 }
 
-struct Recorder<'a> {
-    survey: &'a mut Survey,
-    code: Code<'a>,
-    declared: &'a Resources,
-    reads: Reads,
+pub struct Recorder<'a> {
+    pub survey: &'a mut Survey,
+    pub code: Code<'a>,
+    pub declared: &'a Resources,
+    /// The index of each handle from a heap.
+    pub into_heaps: Vec<Operand>,
+    pub reads: Reads,
 }
 
 pub fn record(survey: &mut Survey, code: Code, declared: &Resources) -> Reads {
-    let mut recorder = Recorder { survey, code, declared, reads: Reads::default() };
+    let mut recorder = Recorder {
+        survey,
+        code,
+        declared,
+        into_heaps: code.heap_indices(),
+        reads: Reads::default(),
+    };
     // Blocks need not come in order, so each kind of instruction waits for those that it uses.
     for pass in [Recorder::create, Recorder::annotate, Recorder::access, Recorder::reinterpret] {
         for value in code.values() {
@@ -75,156 +85,8 @@ pub fn record(survey: &mut Survey, code: Code, declared: &Resources) -> Reads {
 }
 
 impl Recorder<'_> {
-    fn create(&mut self, value: Operand) -> Option<()> {
-        let (module, declared) = (self.code.module, self.declared);
-        let class = |code: u64| ResourceClass::from_code(code as u32);
-        let (id, index) = match self.code.call(value)? {
-            (DxOp::CreateHandle, &[kind, range, index, _]) => (
-                declared.by_range(class(module.const_int(kind)?)?, self.code.constant(range)?)?,
-                Some(index),
-            ),
-            (DxOp::CreateHandleFromBinding, &[binding, index, _]) => {
-                let field = |at| module.const_member(binding, at);
-                let (class, space) = (class(field(3)?)?, field(2)? as u32);
-                (
-                    declared.by_register(Register { class, space, index: field(0)? as u32 })?,
-                    Some(index),
-                )
-            }
-            (DxOp::CreateHandleForLib, &[loaded]) => match self.code.kind(loaded)? {
-                &InstKind::Load { pointer: Operand::Global(it), .. } => {
-                    (declared.by_global(it)?, None)
-                }
-                _ => return None,
-            },
-            _ => return None,
-        };
-        let code = self.code;
-        let is_thread = |&it: &Operand| {
-            use DxOp::{FlattenedThreadIdInGroup, GroupId, ThreadId, ThreadIdInGroup};
-            matches!(
-                code.call(it),
-                Some((ThreadId | GroupId | ThreadIdInGroup | FlattenedThreadIdInGroup, _))
-            )
-        };
-        let is_per_thread = code.slice(index, 16, |it| code.terms(it)).iter().any(is_thread);
-        let plain = index
-            .and_then(|it| self.plain_input(it, declared[id].lower_bound?))
-            .filter(|_| declared[id].count.is_none());
-        self.reads.plain_indices.extend(plain.map(|it| (it, id.index())));
-        let usage = &mut self.survey.resources.get_mut(id.index())?.usage;
-        usage.is_far |= plain.is_some();
-        usage.is_near |= plain.is_none() && index.is_some_and(|it| code.constant(it).is_none());
-        match index.map(|it| self.code.constant(it)) {
-            Some(Some(register)) => usage.fixed_places.push(register),
-            Some(None) if is_per_thread => usage.indexed = MAX_ELEMENTS,
-            Some(None) => usage.indexed = usage.indexed.max(INDEXED_ELEMENTS),
-            None => {}
-        }
-        self.reads.handles.insert(value, id.index());
-        Some(())
-    }
-
-    /// The loaded number that `index` is, plus `first`.
-    fn plain_input(&self, index: Operand, first: u32) -> Option<Operand> {
-        let input = match *self.code.kind(index)? {
-            InstKind::Binary { op: BinaryOp::Add, lhs, rhs, .. }
-                if self.code.constant(rhs) == Some(first) =>
-            {
-                lhs
-            }
-            _ if first == 0 => index,
-            _ => return None,
-        };
-        // Engines write -1 for no resource, and clamp that away.
-        let input = match self.code.call(input) {
-            Some((DxOp::IMax, &[value, least] | &[least, value]))
-                if self.code.constant(least) == Some(0) =>
-            {
-                value
-            }
-            _ => input,
-        };
-        let InstKind::ExtractValue { aggregate, .. } = *self.code.kind(input)? else { return None };
-        let is_load =
-            matches!(self.code.call(aggregate)?.0, DxOp::CBufferLoadLegacy | DxOp::RawBufferLoad);
-        (is_load && self.code.format(self.code.type_of(input))?.bytes == 4).then_some(input)
-    }
-
-    fn annotate(&mut self, value: Operand) -> Option<()> {
-        let (DxOp::AnnotateHandle, &[handle, properties]) = self.code.call(value)? else {
-            return None;
-        };
-        let resource = match self.code.call(handle) {
-            Some((DxOp::CreateHandleFromHeap, &[index, ..])) => {
-                let word = |at| self.code.module.const_member(properties, at).map(|it| it as u32);
-                self.heap_resource(ResourceShape::from_properties([word(0)?, word(1)?])?, index)?
-            }
-            _ => self.resource(handle)?,
-        };
-        self.reads.handles.insert(value, resource);
-        Some(())
-    }
-
-    /// One resource for each type, which takes a constant index as its slot, or else free ones.
-    fn heap_resource(&mut self, shape: ResourceShape, index: Operand) -> Option<usize> {
-        let is_sampler = shape.class == ResourceClass::Sampler;
-        let source = if is_sampler { Source::SamplerHeap } else { Source::ResourceHeap };
-        let (first, all) = (self.declared.len(), &self.survey.resources);
-        let found = all.iter().skip(first).position(|it| it.shape == shape);
-        if found.is_none() && all.len() >= first + MAX_HEAP_TYPES {
-            return None;
-        }
-        let at = found.map_or(all.len(), |at| first + at);
-        if found.is_none() {
-            let (places, usage, element) = (Vec::new(), Usage::default(), shape.element);
-            self.survey.resources.push(Surveyed {
-                name: None,
-                places,
-                shape,
-                element,
-                layout: None,
-                usage,
-            });
-        }
-        let is_free = |survey: &Survey, slot| survey.resource_at(source(slot)).is_none();
-        let slots: Vec<u32> = match self.code.constant(index) {
-            Some(slot) => vec![slot],
-            None if self.survey.resources[at].usage.indexed > 0 => Vec::new(),
-            None => {
-                let fixed = self.fixed_heap_slots();
-                let first = if self.plain_input(index, 0).is_some() { FAR_INDEX } else { 0 };
-                let free = (first..).filter(|&it| {
-                    !fixed.contains(&it)
-                        && is_free(self.survey, it)
-                        && !self.survey.taken.contains(&source(it))
-                });
-                let slots: Vec<_> = free.take(INDEXED_ELEMENTS as usize).collect();
-                let usage = &mut self.survey.resources[at].usage;
-                (usage.indexed, usage.fixed_places) = (INDEXED_ELEMENTS, slots.clone());
-                slots
-            }
-        };
-        for slot in slots {
-            if is_free(self.survey, slot) {
-                self.survey.resources[at].places.push((source(slot), None));
-            }
-        }
-        let start = self.survey.resources[at].usage.fixed_places.first();
-        self.reads.heap_indices.extend(start.map(|&slot| (index, slot)));
-        Some(at)
-    }
-
-    fn fixed_heap_slots(&self) -> Vec<u32> {
-        let slot = |value| match self.code.call(value)? {
-            (DxOp::CreateHandleFromHeap, &[index, ..]) => self.code.constant(index),
-            _ => None,
-        };
-        self.code.values().filter_map(slot).collect()
-    }
-
     /// Of a choice between handles, the first.
-    fn resource(&self, mut handle: Operand) -> Option<usize> {
+    pub(super) fn resource(&self, mut handle: Operand) -> Option<usize> {
         for _ in 0..MAX_DEPTH {
             if let Some(&resource) = self.reads.handles.get(&handle) {
                 return Some(resource);
@@ -242,7 +104,9 @@ impl Recorder<'_> {
         let (op, operands) = self.code.call(value)?;
         match (op, operands) {
             (ThreadId | GroupId, &[axis]) => {
-                *self.survey.uses_axis.get_mut(self.code.constant(axis)? as usize)? = true;
+                let axis = self.code.constant(axis)? as usize;
+                *self.survey.uses_axis.get_mut(axis)? = true;
+                *self.survey.counts_threads.get_mut(axis)? |= op == ThreadId;
             }
             (LoadInput, &[element, row, column, _]) => {
                 let Affine { step, base } = self.code.affine(row).times(ROW_BYTES);
@@ -254,6 +118,7 @@ impl Recorder<'_> {
             _ => {}
         }
         let resource = self.resource(*operands.first()?)?;
+        self.reach(resource, (op, operands));
         let usage = &mut self.survey.resources[resource].usage;
         usage.is_sampled |= op.family() == Family::Sampling;
         match op {
@@ -277,6 +142,37 @@ impl Recorder<'_> {
         Some(())
     }
 
+    /// Notes how many elements or layers an access needs, and how many texels a group writes.
+    fn reach(&mut self, resource: usize, call: (DxOp, &[Operand])) -> Option<()> {
+        let (code, group) = (self.code, self.survey.thread_group);
+        if let (
+            DxOp::BufferLoad | DxOp::BufferStore | DxOp::RawBufferLoad | DxOp::RawBufferStore,
+            &[_, index, ..],
+        ) = call
+            && let Some([_, last]) = code.span(index, group)
+            && (last < MAX_REACHED || code.is_hash(index))
+        {
+            let usage = &mut self.survey.resources[resource].usage;
+            usage.elements = usage.elements.max(last.saturating_add(1));
+        }
+        let ((DxOp::TextureStore, &[_, x, y, layer, ..])
+        | (DxOp::TextureLoad, &[_, _, x, y, layer, ..])) = call
+        else {
+            return None;
+        };
+        if let Some([_, last @ ..MAX_LAYERS]) = code.span(layer, group) {
+            let usage = &mut self.survey.resources[resource].usage;
+            usage.layers = usage.layers.max(last + 1);
+        }
+        for (axis, coordinate) in
+            [x, y].into_iter().enumerate().filter(|_| call.0 == DxOp::TextureStore)
+        {
+            let tile = &mut self.survey.tile[axis];
+            *tile = (*tile).max(code.growth(coordinate, axis as u32, group[axis]) as u32);
+        }
+        Some(())
+    }
+
     fn load(&mut self, value: Operand, call: Operand, component: u32) -> Option<()> {
         let (op, operands) = self.code.call(call)?;
         let resource = self.resource(*operands.first()?)?;
@@ -288,6 +184,11 @@ impl Recorder<'_> {
             return None;
         }
         let format = self.code.format(ty)?;
+        let kind = self.survey.resources[resource].shape.kind;
+        if matches!(kind, ResourceKind::StructuredBuffer | ResourceKind::TypedBuffer) {
+            let element = operands.get(1).and_then(|&it| self.code.constant(it));
+            self.reads.elements.extend(element.map(|it| (value, it)));
+        }
         for lane in (0..self.lanes(value)).rev() {
             let cell = self.cell(resource, (op, operands), component.checked_add(lane)?, format)?;
             self.read(value, (Owner::Resource(resource), cell));

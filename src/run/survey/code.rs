@@ -3,15 +3,18 @@
 use rustc_hash::FxHashSet;
 
 use crate::bitcode::{BinaryOp, Body, CastOp, InstId, InstKind, Module, Operand, Type, TypeId};
-use crate::dxil::{DxOp, EntryPoint, dx_call};
+use crate::dxil::{DxOp, EntryPoint, StageState, dx_call};
 use crate::run::{DataFormat, Notation};
 
 /// How far an address or a handle is followed.
 pub const MAX_DEPTH: u32 = 8;
 
-/// The entry point's function, and all that it calls.
+/// The entry point's functions, and all that they call.
 pub fn reachable_bodies<'a>(module: &'a Module, entry: &EntryPoint) -> Vec<&'a Body> {
     let mut pending: Vec<_> = entry.function.into_iter().collect();
+    if let StageState::Hull(hull) = &entry.state {
+        pending.push(hull.patch_constant_function);
+    }
     let mut seen: FxHashSet<_> = pending.iter().copied().collect();
     let mut bodies = Vec::new();
     while let Some(function) = pending.pop() {
@@ -182,6 +185,16 @@ impl<'a> Code<'a> {
             }
             _ => [None; 3],
         }
+    }
+
+    pub fn is_loop_variable(self, value: Operand) -> bool {
+        let terms = self.slice([value], 4, |it| self.terms(it));
+        terms.into_iter().any(|term| match (self.kind(term), term) {
+            (Some(InstKind::Phi { incoming }), Operand::Inst(phi)) => {
+                incoming.iter().any(|&(_, from)| from >= self.body.block_of(phi))
+            }
+            _ => false,
+        })
     }
 
     /// The operands of any arithmetic, and the start of a loop's variable.

@@ -2,18 +2,23 @@
 //! reads and writes. It needs no reflection, so it works on stripped shaders.
 
 mod accesses;
+mod addresses;
 mod code;
+mod handles;
 mod matrices;
 mod payload;
+mod ranges;
 mod roles;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::DataFormat;
 use crate::bitcode::Module;
 use crate::dxil::{
-    ElementType, EntryPoint, Layout, Program, Reflection, Resource, ResourceShape, Signatures,
-    Stage, StageState,
+    ElementType, EntryPoint, Layout, Program, Reflection, Register, Resource, ResourceShape,
+    Signatures, Stage, StageState,
 };
 use crate::interface::Source;
 use payload::Payload;
@@ -25,6 +30,7 @@ pub const INDEXED_ELEMENTS: u32 = 4;
 pub const FAR_INDEX: u32 = 3000;
 /// Of an array, which gets them all if each thread takes its own.
 const MAX_ELEMENTS: u32 = 64;
+const MAX_NESTED_RANGES: u8 = 4;
 
 /// What a number is for. Where the code suggests several roles, the later one here wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +39,8 @@ pub enum Role {
     Plain,
     /// A small step that is added to texture coordinates.
     TexelStep,
+    /// It scales a position to the texel that is written.
+    Unit,
     /// It ends a loop.
     Count,
     /// It selects among this many cases.
@@ -41,11 +49,27 @@ pub enum Role {
     Size,
     /// It picks one of an array.
     Index,
+    /// It picks one of so few elements.
+    ShortIndex(Reverse<u32>),
     /// It says where to write: x and y start at these bits, and count cells of `2^scale` texels.
     Place {
         first_bits: [Option<u8>; 2],
         scale: u8,
     },
+    /// It starts a run of elements that a loop writes. A run of level 2 is made of runs of level 1.
+    RangeStart {
+        level: u8,
+        is_outermost: bool,
+    },
+    /// It ends that loop.
+    RangeLength,
+    /// Addresses count down from it.
+    LastElement,
+    /// It is the distance to a second set of elements, of which each thread writes one too.
+    Area,
+    /// It names the next element to visit, on the way to the first.
+    Parent,
+    SortedKey,
     /// It turns a pixel's position into texture coordinates.
     ReciprocalSize,
     Matrix {
@@ -57,8 +81,8 @@ pub enum Role {
     Halves,
     /// The upper half of a double.
     HighWord,
-    /// It picks one of the elements from [`FAR_INDEX`] on.
-    FarIndex,
+    /// It picks one of so many elements from [`FAR_INDEX`] on.
+    FarIndex(u32),
     HeapSlot(u32),
 }
 
@@ -116,13 +140,36 @@ pub struct Usage {
     /// Whether the bits of floats, or of pairs of halves, are stored, as integers or not.
     pub stores_floats: bool,
     pub stores_halves: bool,
-    /// The registers or heap slots that are named by constants.
+    /// How many layers the code is known to reach.
+    pub layers: u32,
+    /// Likewise, of a buffer's elements.
+    pub elements: u32,
+    /// Whether each thread writes a second element, after those of all threads.
+    pub has_second_set: bool,
+    /// The heap slot that a number must name, by its element and its offset in that.
+    pub heap_slots: BTreeMap<(u32, u32), u32>,
+    /// The registers or heap slots that the code names, whatever its inputs.
     fixed_places: Vec<u32>,
+    /// The slot of a heap that inputs name for this type.
+    heap_start: Option<u32>,
     /// How many of the first elements a computed index may reach.
     indexed: u32,
     /// Whether some index is small, and whether some is from [`FAR_INDEX`] on.
     is_near: bool,
     is_far: bool,
+}
+
+impl Usage {
+    fn first_indexed(&self) -> u32 {
+        if self.is_far && !self.is_near { FAR_INDEX } else { 0 }
+    }
+
+    /// The elements or heap slots that inputs choose among.
+    fn choices(&self) -> Option<Range<u32>> {
+        let start =
+            self.heap_start.or((self.indexed == INDEXED_ELEMENTS).then(|| self.first_indexed()))?;
+        Some(start..start.saturating_add(INDEXED_ELEMENTS))
+    }
 }
 
 /// A declared resource, or one type that a heap is read as.
@@ -148,6 +195,9 @@ impl Surveyed {
                 let known = usage.cells.0.entry(cell).or_insert(number);
                 known.role = known.role.max(number.role);
             }
+            usage.heap_slots.extend(&other.heap_slots);
+            usage.layers = usage.layers.max(other.layers);
+            usage.elements = usage.elements.max(other.elements);
             usage.is_read |= other.is_read;
             usage.is_compared |= other.is_compared;
             usage.has_counter |= other.has_counter;
@@ -166,6 +216,12 @@ pub struct Survey {
     pub thread_group: [u32; 3],
     /// Whether the shader asks where along x, y and z of the dispatch it is.
     pub uses_axis: [bool; 3],
+    /// Whether it asks for its thread's place there, and not only its group's.
+    pub counts_threads: [bool; 3],
+    /// How many texels a group writes along x and y, or 0 where the code does not show it.
+    pub tile: [u32; 2],
+    /// Whether a vertex's number indexes a table in the code, such as the corners of a quad.
+    pub lists_vertices: bool,
     pub resources: Vec<Surveyed>,
     /// By input element, with 16 bytes to a row.
     pub inputs: Vec<Cells>,
@@ -198,6 +254,9 @@ impl Survey {
             payload: Payload::of(module, program, entry),
             thread_group: entry.thread_group.unwrap_or([1; 3]),
             uses_axis: [false; 3],
+            counts_threads: [false; 3],
+            tile: [0; 2],
+            lists_vertices: false,
             resources: declared.collect(),
             inputs: vec![Cells::default(); entry.signatures.input.len()],
             taken: taken.map(|place| place.0).collect(),
@@ -218,10 +277,42 @@ impl Survey {
     pub fn fixed_heap_places(&self) -> impl Iterator<Item = (Source, ResourceShape)> {
         self.resources.iter().flat_map(|it| {
             let is_fixed = |source: &Source| {
-                matches!(source, Source::ResourceHeap(slot) if !it.usage.fixed_places.contains(slot))
+                matches!(source, Source::ResourceHeap(slot) if it.usage.fixed_places.contains(slot))
             };
             it.places.iter().map(|place| place.0).filter(is_fixed).map(|source| (source, it.shape))
         })
+    }
+
+    /// Whether inputs choose among the elements of an array or a heap.
+    pub fn has_choices(&self) -> bool {
+        self.resources.iter().any(|it| it.usage.choices().is_some())
+    }
+
+    /// Leaves those inputs only `count` elements of each to choose from.
+    pub fn narrow(&mut self, count: u32) {
+        let count = count.clamp(1, INDEXED_ELEMENTS);
+        let short = Role::ShortIndex(Reverse(count));
+        for it in &mut self.resources {
+            let Some(choices) = it.usage.choices() else { continue };
+            let dropped = choices.start.saturating_add(count)..choices.end;
+            it.places.retain(|&(source, element)| {
+                let (Source::ResourceHeap(at)
+                | Source::SamplerHeap(at)
+                | Source::Register(Register { index: at, .. })) = source
+                else {
+                    return true;
+                };
+                it.usage.fixed_places.contains(&at) || !dropped.contains(&element.unwrap_or(at))
+            });
+        }
+        let cells = self.resources.iter_mut().map(|it| &mut it.usage.cells).chain(&mut self.inputs);
+        for number in cells.flat_map(|it| it.0.values_mut()) {
+            number.role = match number.role {
+                Role::Index | Role::ShortIndex(_) => number.role.max(short),
+                Role::FarIndex(_) => Role::FarIndex(count),
+                other => other,
+            };
+        }
     }
 
     /// The resource that the shader sees at this place.
@@ -234,7 +325,7 @@ fn places(resource: &Resource, usage: &Usage) -> Vec<(Source, Option<u32>)> {
     let Some(first) = resource.register() else { return Vec::new() };
     let length = resource.count.unwrap_or(u32::MAX);
     let fixed = usage.fixed_places.iter().filter_map(|it| it.checked_sub(first.index));
-    let start = if usage.is_far && !usage.is_near { FAR_INDEX } else { 0 };
+    let start = usage.first_indexed();
     let leading = start..start + usage.indexed.max(1);
     let mut elements: Vec<_> = leading.chain(fixed).filter(|&it| it < length).collect();
     elements.sort_unstable();

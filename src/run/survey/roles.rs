@@ -1,21 +1,23 @@
 //! Infers what each input is for from the instructions that it reaches.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashSet;
 
-use super::accesses::Reads;
-use super::code::{Code, MAX_DEPTH, Step};
-use super::{Role, Survey};
+use super::accesses::{Owner, Reads};
+use super::code::{Code, Step};
+use super::{INDEXED_ELEMENTS, Role, Survey};
 use crate::bitcode::{BinaryOp, CastOp, InstKind, Operand, Predicate};
 use crate::dxil::{DxOp, Family, ResourceKind, SystemValue};
 
 /// How many instructions are searched for the inputs behind one operand.
-const MAX_TRACED: usize = 24;
+pub const MAX_TRACED: usize = 24;
 const MAX_CHOICES: u64 = 32;
 
-struct Inference<'a> {
-    survey: &'a mut Survey,
-    code: Code<'a>,
-    reads: &'a Reads,
+pub struct Inference<'a> {
+    pub survey: &'a mut Survey,
+    pub code: Code<'a>,
+    pub reads: &'a Reads,
     /// Values that count threads or pixels.
     positions: FxHashSet<Operand>,
     /// What sampling coordinates are computed from.
@@ -35,14 +37,9 @@ pub fn assign(survey: &mut Survey, code: Code, reads: &Reads) {
         inference.instruction(value);
         inference.call(value);
     }
-    for &(index, array) in &reads.plain_indices {
-        if !inference.survey.resources[array].usage.is_near {
-            inference.suggest(index, Role::FarIndex);
-        }
-    }
-    for &(index, slot) in &reads.heap_indices {
-        inference.suggest(index, Role::HeapSlot(slot));
-    }
+    inference.addresses();
+    inference.array_indices();
+    inference.heap_indices();
 }
 
 fn operands_named<'a>(
@@ -98,7 +95,7 @@ impl Inference<'_> {
         self.suggest_for(code.slice([value], MAX_TRACED, |it| code.terms(it)), role);
     }
 
-    fn suggest_for(&mut self, values: FxHashSet<Operand>, role: Role) {
+    pub(super) fn suggest_for(&mut self, values: FxHashSet<Operand>, role: Role) {
         for place in values.iter().filter_map(|it| self.reads.places.get(it)) {
             if let Some(number) = self.survey.number(*place) {
                 number.role = number.role.max(role);
@@ -107,7 +104,7 @@ impl Inference<'_> {
     }
 
     /// The operand that is no position, if the other is one.
-    fn beside_position(&self, a: Operand, b: Operand) -> Option<Operand> {
+    pub(super) fn beside_position(&self, a: Operand, b: Operand) -> Option<Operand> {
         match [a, b].map(|it| self.positions.contains(&it)) {
             [true, false] => Some(b),
             [false, true] => Some(a),
@@ -115,7 +112,7 @@ impl Inference<'_> {
         }
     }
 
-    fn is_float(&self, value: Operand) -> bool {
+    pub(super) fn is_float(&self, value: Operand) -> bool {
         self.code.module.scalar_type(self.code.type_of(value)).is_float()
     }
 
@@ -157,17 +154,6 @@ impl Inference<'_> {
         }
     }
 
-    fn is_loop_variable(&self, value: Operand) -> bool {
-        let code = self.code;
-        let terms = code.slice([value], 4, |it| code.terms(it));
-        terms.into_iter().any(|term| match (code.kind(term), term) {
-            (Some(InstKind::Phi { incoming }), Operand::Inst(phi)) => {
-                incoming.iter().any(|&(_, from)| from >= code.body.block_of(phi))
-            }
-            _ => false,
-        })
-    }
-
     fn instruction(&mut self, value: Operand) {
         match self.code.kind(value) {
             Some(&InstKind::Compare { predicate, lhs, rhs, .. }) => {
@@ -176,7 +162,7 @@ impl Inference<'_> {
                     self.suggest(bound, Role::Size);
                 }
                 for (variable, bound) in [(lhs, rhs), (rhs, lhs)] {
-                    if !predicate.is_float() && self.is_loop_variable(variable) {
+                    if !predicate.is_float() && self.code.is_loop_variable(variable) {
                         self.suggest(bound, Role::Count);
                     }
                 }
@@ -187,7 +173,11 @@ impl Inference<'_> {
                     .for_each(|it| self.suggest(*selector, Role::Choice(it as u32 + 1)));
             }
             Some(InstKind::GetElementPtr { indices, .. }) => {
-                indices.iter().for_each(|&index| self.index(index));
+                for &index in indices {
+                    let is_bounded = self.code.span(index, self.survey.thread_group).is_some();
+                    self.survey.lists_vertices |= self.positions.contains(&index) && !is_bounded;
+                    self.index(index);
+                }
             }
             _ => {}
         }
@@ -205,38 +195,67 @@ impl Inference<'_> {
         self.suggest_for(terms, Role::Index);
     }
 
-    /// Finds the bits of an input that become a coordinate. They are moved right by `shift` on
-    /// their way, and `lowest` is the first bit of the coordinate that they can reach.
-    fn place(&mut self, value: Operand, axis: usize, (shift, lowest): (i32, i32), depth: u32) {
-        if let Some(number) = self.reads.places.get(&value).and_then(|&it| self.survey.number(it)) {
-            let mut first_bits = match number.role {
-                Role::Place { first_bits, .. } => first_bits,
-                other if other > Role::Index => return,
-                _ => [None; 2],
-            };
-            if (0..32).contains(&(shift + lowest)) && lowest < 32 {
-                first_bits[axis] = Some((shift + lowest) as u8);
-                number.role = Role::Place { first_bits, scale: lowest as u8 };
+    /// An array gets large indices only if none of its inputs must be small.
+    fn array_indices(&mut self) {
+        let (code, reads) = (self.code, self.reads);
+        let inputs: Vec<_> =
+            reads.array_indices.iter().map(|it| code.behind_index(it.index)).collect();
+        let places = |values: &FxHashSet<Operand>| -> Vec<_> {
+            values.iter().filter_map(|it| reads.places.get(it).copied()).collect()
+        };
+        let is_small = |role| matches!(role, Role::Index | Role::ShortIndex(_));
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for (it, inputs) in reads.array_indices.iter().zip(&inputs) {
+                let shares = places(inputs)
+                    .into_iter()
+                    .any(|place| self.survey.number(place).is_some_and(|it| is_small(it.role)));
+                let usage = &mut self.survey.resources[it.array].usage;
+                has_changed |= !usage.is_near && (shares || !it.is_plain);
+                usage.is_near |= shares || !it.is_plain;
+                if usage.is_near {
+                    let offset = code.split_sum(it.index).1.saturating_sub(it.first);
+                    let room = it.length.map(|length| length.saturating_sub(offset).max(1));
+                    let role = room
+                        .filter(|&it| it < INDEXED_ELEMENTS)
+                        .map_or(Role::Index, |it| Role::ShortIndex(Reverse(it)));
+                    self.small_index(inputs.clone(), role);
+                }
             }
         }
-        let (Some(&InstKind::Binary { op, lhs, rhs, .. }), 1..) = (self.code.kind(value), depth)
-        else {
-            return;
-        };
-        let moved = |by: i32| (shift + by, lowest.max(-shift - by));
-        let state = match (op, self.code.constant(rhs)) {
-            (BinaryOp::LShr | BinaryOp::AShr, Some(by @ ..32)) => moved(by as i32),
-            (BinaryOp::Shl, Some(by @ ..32)) => moved(-(by as i32)),
-            (BinaryOp::And, Some(mask)) => {
-                (shift, lowest.max(mask.trailing_zeros() as i32 - shift))
+        for (it, inputs) in reads.array_indices.iter().zip(inputs) {
+            let usage = &mut self.survey.resources[it.array].usage;
+            if !usage.is_near {
+                usage.is_far = true;
+                self.suggest_for(inputs, Role::FarIndex(INDEXED_ELEMENTS));
             }
-            (BinaryOp::Add | BinaryOp::Or, _) => {
-                self.place(rhs, axis, (shift, lowest), depth - 1);
-                (shift, lowest)
+        }
+    }
+
+    fn small_index(&mut self, mut inputs: FxHashSet<Operand>, role: Role) {
+        inputs.retain(|&it| !self.is_float(it));
+        self.suggest_for(inputs, role);
+    }
+
+    fn heap_indices(&mut self) {
+        let (code, reads) = (self.code, self.reads);
+        for &index in &reads.small_indices {
+            self.small_index(code.behind_index(index), Role::Index);
+        }
+        for &(index, slot) in &reads.heap_indices {
+            let inputs = code.behind_index(index);
+            for input in &inputs {
+                if let (Some(&(Owner::Resource(buffer), cell)), Some(&element)) =
+                    (reads.places.get(input), reads.elements.get(input))
+                {
+                    self.survey.resources[buffer]
+                        .usage
+                        .heap_slots
+                        .insert((element, cell.offset), slot);
+                }
             }
-            _ => return,
-        };
-        self.place(lhs, axis, state, depth - 1);
+            self.suggest_for(inputs, Role::HeapSlot(slot));
+        }
     }
 
     fn call(&mut self, value: Operand) {
@@ -249,9 +268,7 @@ impl Inference<'_> {
             (IMin | UMin | FMin, &[a, b]) => {
                 self.beside_position(a, b).into_iter().for_each(|it| self.suggest(it, Role::Size));
             }
-            (CreateHandle, &[_, _, index, _])
-            | (CreateHandleFromBinding, &[_, index, _])
-            | (CBufferLoadLegacy, &[_, index]) => self.index(index),
+            (CBufferLoadLegacy, &[_, index]) => self.index(index),
             (LegacyF16ToF32, &[packed]) => {
                 let follow = |it| match code.step(it) {
                     Step::Bits(word, Operand::Const(_)) => [Some(word), None, None],
@@ -263,15 +280,6 @@ impl Inference<'_> {
                 self.suggest_for([high].into_iter().collect(), Role::HighWord)
             }
             (GetDimensions, _) => {}
-            (TextureStore, &[_, x, y, ..]) => {
-                self.place(x, 0, (0, 0), MAX_DEPTH);
-                self.place(y, 1, (0, 0), MAX_DEPTH);
-            }
-            (BufferStore | RawBufferStore, &[_, index, ..])
-                if kind != Some(ResourceKind::RawBuffer) =>
-            {
-                self.place(index, 0, (0, 0), MAX_DEPTH);
-            }
             (AtomicBinOp, &[_, _, address, ..]) | (_, &[_, address, ..])
                 if kind == Some(ResourceKind::RawBuffer) =>
             {
