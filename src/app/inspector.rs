@@ -155,6 +155,7 @@ impl Inspector {
         (
             files,
             self.setup.chosen.clone(),
+            self.settings.pdb_paths.clone(),
             self.project_work.request.is_some(),
             self.panes.saved(),
             self.panes.shows_dock,
@@ -191,6 +192,10 @@ impl Inspector {
         let gpu = Arc::clone(&self.gpu);
         self.adapter.want(&self.workers, &(), move |()| gpu.adapter().cloned());
         self.setup.adapter = self.adapter_features();
+        if self.setup.projects.pdb_paths != self.settings.pdb_paths {
+            self.setup.projects.pdb_paths.clone_from(&self.settings.pdb_paths);
+            self.files.reload_those_without_pdb();
+        }
         self.files.update(&self.workers, &self.gpu, &self.setup);
         // A table has a column for the adapter, if there is one.
         if self.adapter.current().is_some() {
@@ -223,6 +228,7 @@ impl Inspector {
             entries: &mut self.entries,
             panes: &mut self.panes,
             recent: &mut self.settings.recent,
+            pdb_paths: &mut self.settings.pdb_paths,
             options: &mut options,
             adapter,
             commands,
@@ -291,6 +297,9 @@ impl Inspector {
         };
         if let Some(export) = self.panes.ui(ui, &mut scene) {
             self.dialogs.ask(&self.workers, Purpose::Export(export));
+        }
+        if let Some(name) = file.stepping.wanted_entry.take() {
+            file.choose_entry(name);
         }
         if let Some(request) = self.panes.wanted_file() {
             self.dialogs.ask(&self.workers, Purpose::Request(request));

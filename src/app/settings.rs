@@ -30,6 +30,8 @@ pub struct Settings {
     pub theme: ThemeChoice,
     /// The newest first.
     pub recent: Vec<PathBuf>,
+    /// Where PDBs are looked for, after the folders of the flags and the project.
+    pub pdb_paths: Vec<PathBuf>,
     pub window_size: [f32; 2],
     pub sidebar_width: f32,
     pub shows_sidebar: bool,
@@ -43,6 +45,7 @@ impl Default for Settings {
             version: VERSION,
             theme: ThemeChoice::System,
             recent: Vec::new(),
+            pdb_paths: Vec::new(),
             window_size: [1600.0, 940.0],
             sidebar_width: 290.0,
             shows_sidebar: true,

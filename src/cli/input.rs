@@ -8,8 +8,18 @@ use crate::document::{Document, Entry};
 use crate::files::{self, Choices, CompileError, OpenError, Opened};
 
 pub fn open(path: &Path, choices: &Choices) -> Result<Document, Failure> {
-    let opened = files::open(path, choices).map_err(|error| unreadable(path, &error))?;
+    open_with(path, choices, |_| Ok(()))
+}
+
+/// What is damaged is told after `complete`, which may find a PDB.
+pub fn open_with(
+    path: &Path,
+    choices: &Choices,
+    complete: impl FnOnce(&mut Document) -> Result<(), Failure>,
+) -> Result<Document, Failure> {
+    let mut opened = files::open(path, choices).map_err(|error| unreadable(path, &error))?;
     show_warnings(&opened);
+    complete(&mut opened.document)?;
     for damage in damage(&opened.document) {
         diagnostics::warning(&format!("{}: {damage}", opened.origin), None);
     }

@@ -53,11 +53,10 @@ impl Setup {
     }
 
     pub fn open(&self, path: &Path, choices: &Choices) -> Result<Document, Failure> {
-        let mut document = input::open(path, choices)?;
-        self.attach(path, &mut document).map(|()| document)
+        input::open_with(path, choices, |document| self.attach(path, document))
     }
 
-    /// Gives the document the root signature that is named for its file.
+    /// Gives the document the PDB and the root signature that are named for its file.
     pub fn attach(&self, path: &Path, document: &mut Document) -> Result<(), Failure> {
         Ok(self.projects.layer(&[path])?.attach(document)?)
     }

@@ -30,6 +30,9 @@ pub struct Shared {
     /// Use the root signature in this file, in place of the shader's own
     #[arg(long, global = true, value_name = "FILE")]
     root_signature: Option<PathBuf>,
+    /// Also look for PDBs in this folder; repeatable
+    #[arg(long, global = true, value_name = "FOLDER")]
+    pdb_path: Vec<PathBuf>,
     /// Choose an entry point of a library, or of HLSL source
     #[arg(long, global = true, value_name = "NAME")]
     pub entry: Option<String>,
@@ -82,12 +85,16 @@ impl Shared {
         let limits = self.limits.as_ref().map(|name| NamedLimits::read(name, Path::new("")));
         let signature = |path| RootSignatureFile::read(path, "--root-signature".to_owned());
         let allow = self.allow.iter().flat_map(Allowed::iter);
+        if let Some(path) = self.pdb_path.iter().find(|it| !it.is_dir()) {
+            return Err(format!("--pdb-path: {} is not a folder", path.display()));
+        }
         Ok(Layer {
             profile: self.profile,
             features: (!self.feature.is_empty()).then(|| self.feature.clone()),
             limits: limits.transpose()?,
             allow: (!self.allow.is_empty()).then(|| allow.collect()),
             root_signature: self.root_signature.clone().map(signature).transpose()?,
+            pdb_paths: self.pdb_path.clone(),
             array_length: self.array_length,
             zero_draw_start: self.zero_draw_start.then_some(true),
             dual_source: self.feature.contains(&FeatureChoice::DUAL_SOURCE).then_some(true),

@@ -13,7 +13,7 @@ use crate::container::bare_bitcode;
 use crate::document::{self, Document, Prepared, uncontained};
 use crate::files::{self, Facts};
 use crate::profile::{Options, Profile};
-use crate::run::{Data, DataError, Description, FileKind, Recipe, Schema, Size};
+use crate::run::{Data, DataError, Description, FileKind, Recipe, Schema, Sender, Size};
 
 pub use mutate::mutate_in_place;
 
@@ -110,7 +110,8 @@ pub fn data(file: &[u8]) {
             let stages = [(&document, document.entries().first()?)];
             let (surveys, shaders) = (document::survey(&stages), document::declarations(&stages));
             let recipe = Recipe { size: Size::square(4), ..Recipe::default() };
-            let description = Description::generate(&surveys, &shaders, recipe, &[]).ok()?;
+            let description =
+                Description::generate(&surveys, &shaders, recipe, &[], Sender::Library).ok()?;
             let setup = Prepared::untranslated(&description, &stages, &Options::default()).ok()?;
             Some((description, Schema::all(&setup, &surveys)))
         };
@@ -161,7 +162,9 @@ pub fn translator(shader: &[u8]) {
                 let recipe = Recipe { size: Size::square(4), ..Recipe::default() };
                 let (surveys, shaders) =
                     (document::survey(&stages), document::declarations(&stages));
-                black_box(Description::generate(&surveys, &shaders, recipe, &[]).is_ok());
+                black_box(
+                    Description::generate(&surveys, &shaders, recipe, &[], Sender::Library).is_ok(),
+                );
             }
         }
     });

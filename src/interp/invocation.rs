@@ -28,15 +28,15 @@ pub enum Invocation {
         group: u32,
         thread: u32,
     },
-    /// By `DispatchRaysIndex`.
-    Ray([u32; 3]),
+    /// By `DispatchRaysIndex`, and by how often its shader has started for that index before.
+    Ray([u32; 3], u32),
 }
 
 impl Invocation {
     /// Where a [`Probe`](super::Probe) keeps its value.
     pub fn position(self) -> [u32; 3] {
         match self {
-            Self::Thread(id) | Self::Ray(id) => id,
+            Self::Thread(id) | Self::Ray(id, _) => id,
             Self::Vertex(index) | Self::Patch(index) | Self::DomainPoint(index) => [index, 0, 0],
             Self::Pixel([x, y])
             | Self::ControlPoint { patch: x, point: y }
@@ -45,11 +45,17 @@ impl Invocation {
         }
     }
 
+    /// All the shaders that run for one ray are one thread.
+    pub fn thread(self) -> Self {
+        if let Self::Ray(index, _) = self { Self::Ray(index, 0) } else { self }
+    }
+
     /// The invocation of the same kind at another position.
     pub fn moved_to(self, position @ [x, y, _]: [u32; 3]) -> Self {
         match self {
             Self::Thread(_) => Self::Thread(position),
-            Self::Ray(_) => Self::Ray(position),
+            Self::Ray(own, _) if own == position => self,
+            Self::Ray(..) => Self::Ray(position, 0),
             Self::Vertex(_) => Self::Vertex(x),
             Self::Patch(_) => Self::Patch(x),
             Self::DomainPoint(_) => Self::DomainPoint(x),
@@ -77,7 +83,8 @@ impl fmt::Display for Invocation {
                 write!(f, "instance {instance} of primitive {primitive}")
             }
             Self::MeshThread { group, thread } => write!(f, "thread {thread} of group {group}"),
-            Self::Ray([x, y, z]) => write!(f, "ray ({x}, {y}, {z})"),
+            Self::Ray([x, y, z], 0) => write!(f, "ray ({x}, {y}, {z})"),
+            Self::Ray([x, y, z], run) => write!(f, "run {} of ray ({x}, {y}, {z})", run + 1),
         }
     }
 }

@@ -35,6 +35,7 @@ pub use records::{Authors, History, Inquiry, Place, Write};
 pub use report::{Flagged, Report};
 pub use scalar::{Kind, Scalar};
 pub use snapshot::{SharedVariable, Snapshot};
+pub use stages::Sighting;
 pub use trace::{Event, Step, Trace};
 
 use records::Log;
@@ -147,6 +148,11 @@ pub fn probe(
         Watch::Value { probe, .. } => Ok(probe),
         _ => Ok(Probe::default()),
     }
+}
+
+/// What a ray-tracing pipeline does, as far as it runs.
+pub fn sight(shaders: &[Shader], setup: &Setup, settings: &Settings) -> Sighting {
+    Pipeline::new(shaders, setup, settings, Watch::Nothing).map(Pipeline::sight).unwrap_or_default()
 }
 
 /// Finds who wrote a place. A load's history has no `load` if the invocation has read no memory

@@ -46,6 +46,8 @@ pub struct Trace {
     pub events: Vec<Event>,
     /// Whether the wave ran on after the trace was full.
     pub is_cut_short: bool,
+    /// How often a ray-tracing shader runs for the ray.
+    pub runs: u32,
     /// Why the run ended early.
     pub failure: Option<Report>,
     pub snapshot: Option<Snapshot>,
@@ -67,6 +69,7 @@ impl Trace {
             steps: Vec::new(),
             events: Vec::new(),
             is_cut_short: false,
+            runs: 1,
             failure: None,
             snapshot: None,
             kinds: FxHashMap::default(),

@@ -3,6 +3,7 @@
 //!
 //! An [`Engine`] only runs a programmable stage on a [`Table`] of records.
 
+pub mod camera;
 mod draw;
 mod fetch;
 mod mesh;

@@ -45,17 +45,19 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn ray_generation(table: &ShaderTable, index: [u32; 3], size: [u32; 3]) -> Self {
-        Self::new(table.ray_generation, SystemValues([index, size].concat()), Vec::new())
+    pub fn ray_generation(shader: StageIndex, index: [u32; 3], size: [u32; 3]) -> Self {
+        Self::new(shader, SystemValues([index, size].concat()), Vec::new())
     }
 
+    /// `None` for a null record.
     pub fn callable(
         table: &ShaderTable,
         index: u32,
         caller: &SystemValues,
         parameter: Vec<u32>,
-    ) -> Result<Self, Fault> {
-        Ok(Self::new(record(&table.callables, index, "Callable")?, caller.of_dispatch(), parameter))
+    ) -> Result<Option<Self>, Fault> {
+        let shader = record(table, &table.callables, index, "Callable")?;
+        Ok(shader.map(|it| Self::new(it, caller.of_dispatch(), parameter)))
     }
 
     fn new(shader: StageIndex, values: SystemValues, payload: Vec<u32>) -> Self {
@@ -71,6 +73,13 @@ pub struct Nesting {
 }
 
 impl Nesting {
+    /// Says that a call from here returns at once, if it does.
+    pub fn cut_off(self, table: &ShaderTable) -> Option<String> {
+        (table.is_lenient && self.calls >= table.max_depth).then(|| {
+            format!("rays and calls that nest over {} deep return at once", table.max_depth)
+        })
+    }
+
     pub fn inside_ray(self, table: &ShaderTable) -> Result<Self, Fault> {
         if self.rays >= table.max_depth {
             return Err(invalid(format!(
@@ -133,6 +142,10 @@ pub struct Trace<'a> {
     /// The nearest comes last.
     candidates: Vec<Candidate<'a>>,
     closest: Option<Hit>,
+    /// Whether the result tells of the closest hit too.
+    is_of_camera: bool,
+    /// In place of barycentrics.
+    attributes: Option<Vec<u32>>,
 }
 
 impl<'a> Trace<'a> {
@@ -146,7 +159,20 @@ impl<'a> Trace<'a> {
         let mut candidates =
             request.scene.map(|it| setup.scenes.candidates(it, &ray)).unwrap_or_default();
         candidates.reverse();
-        Self { table, dispatch: caller.of_dispatch(), request, candidates, closest: None }
+        Self {
+            table,
+            dispatch: caller.of_dispatch(),
+            request,
+            candidates,
+            closest: None,
+            is_of_camera: false,
+            attributes: None,
+        }
+    }
+
+    #[must_use]
+    pub(super) fn of_camera(self, attributes: Option<Vec<u32>>) -> Self {
+        Self { is_of_camera: true, attributes, ..self }
     }
 
     /// Goes on to the next hit that needs an intersection or an any-hit shader.
@@ -160,7 +186,7 @@ impl<'a> Trace<'a> {
                 .wrapping_add(
                     (self.request.geometry_stride & 0xf).wrapping_mul(candidate.geometry_index),
                 );
-            let mut group = record(&self.table.hit_groups, index, "HitGroup")?;
+            let mut group = record(self.table, &self.table.hit_groups, index, "HitGroup")?;
             group.any_hit = group.any_hit.filter(|_| !candidate.is_opaque);
             if group.intersection.is_some() == candidate.triangle.is_some() {
                 return Err(invalid(format!(
@@ -171,7 +197,12 @@ impl<'a> Trace<'a> {
                 Hit { group, values: self.values(Some(&candidate)), attributes: Vec::new() };
             if let Some(at) = candidate.triangle {
                 let kind = if at.is_front { FRONT_FACE } else { BACK_FACE };
-                hit = hit.reported(at.t.to_bits(), kind, &at.barycentrics.map(f32::to_bits));
+                let barycentrics = at.barycentrics.map(f32::to_bits);
+                hit = hit.reported(
+                    at.t.to_bits(),
+                    kind,
+                    self.attributes.as_deref().unwrap_or(&barycentrics),
+                );
             }
             if group.any_hit.or(group.intersection).is_some() {
                 return Ok(Some(hit));
@@ -202,8 +233,11 @@ impl<'a> Trace<'a> {
     /// The miss or closest-hit shader, once the search has ended.
     pub fn last_call(&self) -> Result<Option<Call>, Fault> {
         let Some(hit) = &self.closest else {
-            let miss = record(&self.table.misses, self.request.miss_index & 0xffff, "Miss")?;
-            return Ok(Some(Call::new(miss, self.values(None), self.request.payload.clone())));
+            let miss =
+                record(self.table, &self.table.misses, self.request.miss_index & 0xffff, "Miss")?;
+            return Ok(
+                miss.map(|it| Call::new(it, self.values(None), self.request.payload.clone()))
+            );
         };
         let shader = hit.group.closest_hit.filter(|_| !self.request.ray.has(Ray::SKIP_CLOSEST_HIT));
         Ok(shader.map(|shader| self.call(shader, hit)))
@@ -215,7 +249,22 @@ impl<'a> Trace<'a> {
     }
 
     pub fn into_payload(self) -> Vec<u32> {
-        self.request.payload
+        let mut words = self.request.payload;
+        let Some(Hit { group, values, attributes }) = self.closest else { return words };
+        let [t, kind] =
+            [DxOp::RayTCurrent, DxOp::HitKind].map(|it| values.word(it, 0).unwrap_or(0));
+        if let [u, v, ..] = attributes[..] {
+            let colours = [u, v, (1.0 - f32::from_bits(u) - f32::from_bits(v)).to_bits(), t];
+            let painted = words
+                .iter_mut()
+                .zip(0..u32::BITS)
+                .filter(|it| group.painted_words >> it.1 & 1 == 1);
+            painted.zip(colours.into_iter().cycle()).for_each(|((word, _), it)| *word = it);
+        }
+        if self.is_of_camera {
+            words.extend([t, kind].into_iter().chain(attributes));
+        }
+        words
     }
 
     fn call(&self, shader: StageIndex, hit: &Hit) -> Call {
@@ -253,11 +302,12 @@ fn invalid(message: String) -> Fault {
     Fault::invalid(Stage::RayGeneration, message)
 }
 
-fn record<T: Copy>(records: &[T], index: u32, table: &str) -> Result<T, Fault> {
+fn record<T: Copy>(table: &ShaderTable, records: &[T], index: u32, name: &str) -> Result<T, Fault> {
     let count = records.len();
+    let index = if table.is_lenient { index % count.max(1) as u32 } else { index };
     let missing = || {
         invalid(format!(
-            "a shader asks for {table} record {index}, but the ShaderBindingTable has {count}"
+            "a shader asks for {name} record {index}, but the ShaderBindingTable has {count}"
         ))
     };
     records.get(index as usize).copied().ok_or_else(missing)

@@ -212,9 +212,12 @@ impl Description {
         let captured = draw.map(|it| &it.captures).or(meshes.map(|it| &it.captures));
         let captures = |is: fn(Capture) -> bool| captured.into_iter().flatten().any(|it| is(it.0));
         let mut attributes = draw.iter().flat_map(|it| &it.attributes);
+        let table = if let Work::Rays { table, .. } = &self.work { Some(table) } else { None };
         let is_lone = |stage| matches!(&self.shaders[..], [only] if only.stage == stage);
         let lacks = [
             (is_lone(Stage::Pixel), "a lone pixel shader"),
+            (table.is_some_and(|it| it.camera().is_some()), "a `Camera`"),
+            (table.is_some_and(|it| it.is_lenient), "a `Lenient` shader table"),
             (matches!(self.work, Work::Records(_)), "a lone harnessed stage"),
             (captures(|it| it == Capture::Vertices), "`VertexOutputs`"),
             (captures(|it| it == Capture::Primitives), "`PrimitiveOutputs`"),

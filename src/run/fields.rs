@@ -29,6 +29,11 @@ impl Field {
         Self { name, format, offset, rows: 1, columns, row_step: 0, column_step, is_bool: false }
     }
 
+    #[must_use]
+    pub fn with_column_step(self, column_step: u32) -> Self {
+        Self { column_step, ..self }
+    }
+
     pub fn offset_of(&self, row: u32, column: u32) -> u32 {
         let within = row
             .saturating_mul(self.row_step)

@@ -33,6 +33,7 @@ mod table;
 mod tests;
 pub mod texel;
 mod write;
+mod write_rays;
 
 pub use crate::profile::sampler::{Address, Border, Comparison, Filter, Sampler};
 pub use agreement::{Agreement, Tolerance, Verdict};
@@ -46,7 +47,7 @@ pub use description::{
     Attribute, Capture, Description, Draw, InputError, MeshDraw, Topology, Work,
 };
 pub use fields::{Field, signature_fields};
-pub use generate::{Recipe, Size};
+pub use generate::{CENTRE, RADIUS, Recipe, Sender, Size};
 pub use grid::DomainGrid;
 pub use host::{Elements, Filling};
 pub use listings::NO_THREAD;
@@ -54,5 +55,5 @@ pub use references::{Files, Reference};
 pub use scene::{Bottom, Geometry, Instance, Primitive, SceneId, Scenes, Transform};
 pub use schema::{Purpose, Schema};
 pub use setup::{BufferView, Outputs, Setup, View, ViewId};
-pub use survey::Survey;
-pub use table::{HitGroup, ShaderTable, StageIndex};
+pub use survey::{RayUse, Survey};
+pub use table::{Camera, HitGroup, ShaderTable, StageIndex, Start};

@@ -3,8 +3,8 @@
 use super::generate::texel_format;
 use super::survey::{Survey, Surveyed};
 use super::{
-    Buffer, BufferId, BufferView, Capture, DataFormat, Extent, Field, Notation, Setup, View, Work,
-    signature_fields,
+    Buffer, BufferId, BufferView, Camera, Capture, DataFormat, Extent, Field, Notation, Setup,
+    View, Work, signature_fields,
 };
 use crate::dxil::{ResourceKind, Stage};
 use crate::interface::Source;
@@ -99,12 +99,46 @@ impl Schema {
             }
         }
         schemas.extend(Self::listings(setup, surveys));
+        if let Work::Rays { table, .. } = &setup.work {
+            schemas.splice(
+                0..0,
+                table.camera().into_iter().flat_map(|it| Self::of_camera(setup, it, surveys)),
+            );
+        }
         for (capture, id) in setup.attachments() {
             let Buffer { format, channels, extent, .. } = setup.buffers[id.0];
             let format = format.view_format(channels);
             schemas.push(Self { format, extent, ..plain(id, Purpose::Drawn(capture)) });
         }
         schemas
+    }
+
+    /// What a camera starts its rays with.
+    fn of_camera(setup: &Setup, camera: &Camera, surveys: &[Survey]) -> Vec<Self> {
+        let plain = |id| Self::plain(&setup.buffers, id, Purpose::Constants);
+        let lens = |id| Self {
+            stride: 4 * Camera::LENS_WORDS,
+            fields: Camera::lens_fields(),
+            ..plain(id)
+        };
+        let parcels = [camera.payloads, camera.attributes].into_iter().flatten().map(|id| {
+            let buffer = &setup.buffers[id.0];
+            let declared = surveys.iter().flat_map(|it| [&it.rays.payload, &it.rays.attributes]);
+            let fitting = declared.filter(|it| Some(it.bytes) == buffer.stride);
+            let parcel = fitting.min_by_key(|it| it.name != buffer.name);
+            let is_one = buffer.stride.is_none_or(|it| it as usize == buffer.size());
+            let purpose = if is_one { Purpose::Constants } else { Purpose::ReadOnly };
+            match parcel {
+                Some(it) => Self {
+                    stride: it.bytes as usize,
+                    fields: it.fields.clone(),
+                    purpose,
+                    ..plain(id)
+                },
+                None => Self { purpose, ..plain(id) },
+            }
+        });
+        camera.lens.map(lens).into_iter().chain(parcels).collect()
     }
 
     /// With the types that the description writes it in.

@@ -154,6 +154,9 @@ impl Setup {
         if let Work::Draw(draw) = &mut setup.work {
             draw.topology = shaders.iter().find_map(adjacency).unwrap_or(draw.topology);
         }
+        if let Work::Rays { table, .. } = &mut setup.work {
+            table.follow(&description.shaders, shaders);
+        }
         let root_signature = Declarations::root_signature_of(shaders);
         let heaps = setup.add_sets(description, root_signature.is_some())?;
         match (root_signature, description.root_parameters.first()) {
@@ -276,6 +279,10 @@ impl Setup {
         match &self.work {
             Work::Draw(draw) => draw.attachments().collect(),
             Work::DrawMeshes(draw) => draw.attachments().collect(),
+            Work::Rays { table, .. } => {
+                let targets = table.camera().into_iter().flat_map(|it| it.targets.iter().copied());
+                (0..).map(Capture::Target).zip(targets).collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -2,7 +2,6 @@
 
 use super::description::{Place, Resource, RootParameter, Target, kind_name};
 use super::read::{FORMATS, LISTS, STAGES, replace_section, set_section, with_version};
-use super::scene::Geometry;
 use super::{
     Buffer, Capture, DataFormat, Description, Draw, Files, MeshDraw, Notation, Purpose, Reference,
     Sampler, Schema, Work,
@@ -99,7 +98,7 @@ impl Description {
         if !self.samplers.is_empty() {
             text += &list("Samplers:", 2, self.samplers.iter().map(sampler));
         }
-        text.extend(self.generated_scene());
+        text.extend(self.scene_section());
         let set = |set: &Vec<Resource>| {
             list("Resources:", 4, set.iter().map(|it| self.resource(it))).trim_end().to_owned()
         };
@@ -116,20 +115,9 @@ impl Description {
             }
             Work::Draw(draw) => text + &self.draw(draw),
             Work::DrawMeshes(draw) => text + &self.mesh_draw(draw),
+            Work::Rays { size, table } => text + &self.table_sections(*size, table),
             _ => text,
         }
-    }
-
-    /// It is one instance of one mesh, whose points are among the buffers.
-    fn generated_scene(&self) -> Option<String> {
-        let points = &self.scenes.bottoms.first()?.geometries.first()?.points;
-        let buffer = name(&self.buffers.iter().find(|it| it.data.first() == Some(points))?.name);
-        let count = points.0.len() / Geometry::POINT_BYTES as usize;
-        Some(format!(
-            "AccelerationStructures:\n  \
-             BLAS: [{{ Name: mesh, Triangles: [{{ VertexBuffer: {buffer}, VertexCount: {count} }}] }}]\n  \
-             TLAS: [{{ Name: scene, Instances: [{{ BLAS: mesh }}] }}]\n"
-        ))
     }
 
     fn buffers_section(&self, schemas: &[Schema], references: &[Reference]) -> String {
@@ -248,7 +236,7 @@ impl Description {
     }
 }
 
-fn list(key: &str, indent: usize, items: impl Iterator<Item = String>) -> String {
+pub(super) fn list(key: &str, indent: usize, items: impl Iterator<Item = String>) -> String {
     let items: String = items.map(|item| format!("{:indent$}- {item}\n", "")).collect();
     format!("{key}{}\n{items}", if items.is_empty() { " []" } else { "" })
 }
@@ -258,7 +246,7 @@ fn name_in<T: PartialEq>(names: &[(&'static str, T)], value: T) -> &'static str 
 }
 
 /// A JSON string is a YAML one too.
-fn name(text: &str) -> String {
+pub(super) fn name(text: &str) -> String {
     match text.chars().all(|it| it.is_ascii_alphanumeric() || "_$.".contains(it)) {
         true => text.to_owned(),
         false => serde_json::Value::from(text).to_string(),

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::rays::Staging;
 use crate::document::{Document, Entry, Prepared, Stages, declarations, survey};
 use crate::files;
 use crate::interface::Lookup;
 use crate::profile::{Options, Profile};
 use crate::run::{
-    Buffer, Data, DataError, Description, InputError, Recipe, Schema, Size, Slot, Survey,
+    Buffer, Data, DataError, Description, InputError, Recipe, Schema, Sender, Size, Slot, Survey,
 };
 
 /// Inputs that are malformed, cannot be made up, or do not fit their shaders.
@@ -62,13 +63,15 @@ impl Inputs {
     ) -> Result<Self, InputsError> {
         recipe.size.checked().map_err(InputsError::new)?;
         let replaced: Vec<_> = files.iter().map(|it| it.slot.clone()).collect();
-        let description = Description::generate(
-            &within_slots(stages, options),
-            &declarations(stages),
-            recipe,
-            &replaced,
-        );
-        Ok(Self(description.map_err(InputsError::new)?.into()))
+        let (surveys, shaders) = (within_slots(stages, options), declarations(stages));
+        let generate = |size, replaced, sender| {
+            Description::generate(&surveys, &shaders, Recipe { size, ..recipe }, replaced, sender)
+        };
+        let staging = Staging::find(stages, |size| generate(size, &[], Sender::Library).ok());
+        let mut description =
+            generate(recipe.size, &replaced, staging.sender).map_err(InputsError::new)?;
+        staging.place(&mut description.scenes);
+        Ok(Self(description.into()))
     }
 
     /// Gives a resource the contents of a texture, table, mesh or raw file. `resource` is a register

@@ -6,6 +6,7 @@ mod compare;
 mod gpu;
 mod inputs;
 mod open;
+mod rays;
 mod run;
 #[cfg(test)]
 mod tests;

@@ -15,6 +15,7 @@ mod comparing;
 mod descriptions;
 mod examples;
 mod fixtures;
+mod generated_rays;
 mod generating;
 mod harnesses;
 mod interpreter;

@@ -24,6 +24,7 @@ pub struct Toolbar<'a> {
     pub entries: &'a mut EntryPicker,
     pub panes: &'a mut Panes,
     pub recent: &'a mut Vec<PathBuf>,
+    pub pdb_paths: &'a mut Vec<PathBuf>,
     pub options: &'a mut Options,
     /// Whether the user has chosen any option since the start.
     pub has_choices: bool,
@@ -54,6 +55,7 @@ impl Toolbar<'_> {
                     }
                 }
             });
+            super::pdb_paths::menu(ui, self.pdb_paths, self.file.as_deref());
             if !self.shows_table {
                 self.shader_controls(ui);
             }

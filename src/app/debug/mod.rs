@@ -17,6 +17,7 @@ mod picture;
 mod plot;
 mod preview;
 mod progress;
+mod rays;
 mod session;
 mod state;
 pub mod step;
@@ -33,6 +34,7 @@ use eframe::egui::{Align, FontId, Id, Label, Layout, Rect, Role, Sense, Ui, UiBu
 
 use self::editor::Editor;
 use self::preview::Preview;
+use self::rays::Cast;
 use self::session::Session;
 use self::step::Stepper;
 use self::work::{Engine, Stages};
@@ -42,7 +44,6 @@ use super::job::Same;
 use super::look::{Icon, Palette, describe, icon, icon_button, paint_elided, placeholder};
 use super::model::Source;
 use super::pane::{Contents, Pane, Scene};
-use crate::dxil::Stage;
 use crate::run::Schema;
 
 const STRIP_HEIGHT: f32 = 26.0;
@@ -75,6 +76,7 @@ pub struct Debugger {
     /// The one on show is last.
     shaders: Vec<Debugged>,
     engine: Engine,
+    cast: Option<Cast>,
     request: Option<FileRequest>,
 }
 
@@ -82,8 +84,11 @@ impl Debugger {
     /// Brings the scene's shader to the front, and starts its work.
     fn follow(&mut self, scene: &Scene) -> Option<()> {
         let own = (scene.source, scene.shader, scene.entry?);
-        let all =
-            || [own].into_iter().chain(scene.partner.map(|it| (&it.source, &it.shader, &it.entry)));
+        let others = Cast::follow(&mut self.cast, own.1, own.2).others.as_ref().ok()?;
+        let all = || {
+            let partner = scene.partner.map(|it| (&it.source, &it.shader, &it.entry));
+            [own].into_iter().chain(partner).chain(others.iter().map(|it| (own.0, own.1, it)))
+        };
         let key: Vec<_> =
             all().map(|(source, _, entry)| (source.clone(), entry.name().to_owned())).collect();
         let stages = Stages(
@@ -92,8 +97,10 @@ impl Debugger {
         // The two stages of a pair share their inputs.
         let is_same =
             |it: &Debugged| it.key.len() == key.len() && it.key.iter().all(|it| key.contains(it));
-        let mut shown = match self.shaders.iter().position(is_same) {
-            Some(index) => self.shaders.remove(index),
+        let leads_on = |it: &Debugged| it.key[0].0 == *own.0 && it.session.leads_on_to(own.2);
+        let found = self.shaders.iter().rposition(leads_on);
+        let mut shown = match found.or_else(|| self.shaders.iter().rposition(is_same)) {
+            Some(index) => Debugged { key, ..self.shaders.remove(index) },
             None => {
                 let (session, editor, preview) =
                     (Session::new(stages.clone()), Editor::default(), Preview::default());
@@ -177,6 +184,7 @@ impl Debugged {
         let wanted = editor.ui(&mut column(ui, "inputs", inputs), scene, session, &bound);
         ui.painter().vline(rest.left(), rest.y_range(), (1.0, Palette::of(ui).border));
         let results = &mut column(ui, "results", rest);
+        rays::account(results, session);
         compare::show(results, session, preview);
         warnings::show(results, session);
         writers::show(results, session);
@@ -197,17 +205,9 @@ impl Pane for Debugger {
         "Debug"
     }
 
-    fn applies(&self, scene: &Scene) -> bool {
-        scene.entry.is_some_and(|it| {
-            matches!(it.stage(), Stage::Compute | Stage::Vertex | Stage::Pixel)
-                || picker::serves(it.stage())
-        })
-    }
-
     fn header(&mut self, ui: &mut Ui, scene: &Scene) {
-        self.follow(scene);
-        let (Some(Debugged { session, .. }), Some(entry)) = (self.shaders.last_mut(), scene.entry)
-        else {
+        let entry = self.follow(scene).and(scene.entry);
+        let (Some(Debugged { session, .. }), Some(entry)) = (self.shaders.last_mut(), entry) else {
             return;
         };
         ui.spacing_mut().button_padding = vec2(6.0, 2.0);
@@ -217,6 +217,7 @@ impl Pane for Debugger {
         ui.separator();
         match picker::serves(entry.stage()) {
             true => picker::show(ui, scene.shader.document.entry_point(entry), session),
+            false if entry.stage().is_ray_tracing() => rays::picker(ui, scene, session),
             false => controls::invocation(ui, entry.stage(), session),
         }
         ui.separator();
@@ -225,6 +226,21 @@ impl Pane for Debugger {
     }
 
     fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let Some(entry) = scene.entry else {
+            let detail = "It has no entry point. A function of a library runs only once a shader that calls it is linked with it.";
+            let has_code =
+                scene.shader.document.module().functions.iter().any(|it| it.body.is_some());
+            let detail = if has_code { detail } else { "It holds no code." };
+            return placeholder(ui, Some(Icon::Note), "This file has nothing to run", detail);
+        };
+        if let Err(reason) = &Cast::follow(&mut self.cast, scene.shader, entry).others {
+            return placeholder(
+                ui,
+                Some(Icon::Note),
+                "This shader cannot be run",
+                &format!("{reason}."),
+            );
+        }
         let wish = self.shaders.last_mut().and_then(|it| it.ui(ui, scene));
         self.ask(wish);
         // What the user did in this frame starts its work now.

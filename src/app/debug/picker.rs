@@ -25,7 +25,7 @@ pub fn noun(invocation: Invocation) -> &'static str {
         Invocation::ControlPoint { .. } | Invocation::Patch(_) => "patch",
         Invocation::DomainPoint(_) => "domain point",
         Invocation::Primitive { .. } => "primitive",
-        Invocation::Ray(_) => "ray",
+        Invocation::Ray(..) => "ray",
         Invocation::Thread(_) | Invocation::MeshThread { .. } => "thread",
     }
 }

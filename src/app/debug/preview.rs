@@ -61,6 +61,7 @@ pub fn invocation_at(stage: Stage, position @ [x, y, _]: Position) -> Invocation
         Stage::Domain => Invocation::DomainPoint(x),
         Stage::Geometry => Invocation::Primitive { primitive: x, instance: y },
         Stage::Mesh => Invocation::MeshThread { thread: x, group: y },
+        _ if stage.is_ray_tracing() => Invocation::Ray(position, 0),
         _ => Invocation::Thread(position),
     }
 }
@@ -152,10 +153,12 @@ impl Preview {
                 Stage::Pixel
             }
             Work::Draw(_) => Stage::Vertex,
+            Work::Rays { .. } => Stage::RayGeneration,
             _ => Stage::Compute,
         };
         // Any invocation may write any part of a resource.
-        let is_resource = schema.purpose == Purpose::Writable;
+        let is_resource =
+            schema.purpose == Purpose::Writable && !session.picks_rays_in(schema, setup);
         let record = session.writers.as_ref().and_then(|it| it.record_in(schema));
         let picked = match listing {
             Some(listing) => {
@@ -173,18 +176,16 @@ impl Preview {
         });
         self.scroll_to = sought.or(self.scroll_to);
         let marks = Marks { picked, differing: &differing };
-        let is_colour = matches!(schema.purpose, Purpose::Drawn(Capture::Target(_)));
+        let is_colour =
+            matches!(schema.purpose, Purpose::Drawn(Capture::Target(_))) && stage == Stage::Pixel;
+        let plain = if schema.name == "hit.t" { Tone::Fitted } else { Tone::Direct };
         let clicked = match (
             &results.pictures[index],
             listing.zip(shape).filter(|_| !self.shows_vertex_table),
         ) {
             (Some(picture), ..) => self.output_image.ui(
                 (ui, bar),
-                (
-                    "Output",
-                    picture,
-                    picture.tone(if is_colour { Tone::Srgb } else { Tone::Direct }),
-                ),
+                ("Output", picture, picture.tone(if is_colour { Tone::Srgb } else { plain })),
                 &mut self.camera,
                 marks,
             ),

@@ -130,8 +130,11 @@ impl Session {
         }
         let Some(inputs) = &self.inputs else { return };
         let description = Same(Arc::clone(&inputs.description));
-        let question =
-            Question { stages: self.stages.clone(), description, options: scene.options.clone() };
+        let question = Question {
+            stages: self.stages.for_description(&description.0),
+            description,
+            options: scene.options.clone(),
+        };
         self.bound.want(scene.workers, &question, Question::bind);
         let Some(bound) = self.bound.value().cloned().map(Same) else { return };
 
@@ -320,6 +323,7 @@ impl Session {
         self.change(scene.workers, move || {
             let (description, text) =
                 files::read_description(&path).map_err(|it| it.to_string())?;
+            let stages = stages.for_description(&description);
             let stages = stages.borrowed();
             let names = |mut stages: Vec<Stage>| {
                 stages.sort_unstable();
@@ -343,7 +347,7 @@ impl Session {
         let (Some(inputs), bound) = (self.inputs.clone(), self.bound.value().cloned()) else {
             return;
         };
-        let stages = self.stages.clone();
+        let stages = self.stages.for_description(&inputs.description);
         self.change(workers, move || {
             let original = match &inputs.origin {
                 Origin::File { text, .. } => Some(&**text),
@@ -372,7 +376,8 @@ impl Session {
     /// Gives the input of this name the contents of a file.
     pub fn bind(&mut self, scene: &Scene, name: String, path: PathBuf) {
         let Some(mut inputs) = self.inputs.clone() else { return };
-        let (stages, options) = (self.stages.clone(), scene.options.clone());
+        let (stages, options) =
+            (self.stages.for_description(&inputs.description), scene.options.clone());
         self.change(scene.workers, move || {
             let file = DataFile::read(Slot(name), &path).map_err(|it| it.to_string())?;
             let mut bound = workflow::Inputs(inputs.description);

@@ -73,6 +73,13 @@ impl OpenFiles {
         self.folders.get_mut(index)
     }
 
+    pub fn reload_those_without_pdb(&mut self) {
+        let wants = |it: &&mut OpenFile| {
+            !it.is_hlsl() && it.shader().done().is_some_and(|it| it.document.wants_pdb())
+        };
+        self.list.iter_mut().filter(wants).for_each(OpenFile::reload);
+    }
+
     pub fn count(&self) -> usize {
         self.folders.len() + self.list.len()
     }

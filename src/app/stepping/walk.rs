@@ -24,6 +24,8 @@ pub struct Stepping {
     pub(super) variable: Option<(u64, Subject)>,
     /// Whether the user has asked for the store that the latest load read.
     pub wants_store: bool,
+    /// Another entry point of the library, in which the walk is to go on.
+    pub wanted_entry: Option<String>,
     pub walk: Option<Walk>,
     /// Why the last command did not get where it was meant to.
     pub notice: Option<&'static str>,

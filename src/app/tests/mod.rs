@@ -11,6 +11,7 @@ mod passes;
 mod pipelines;
 mod project;
 mod races;
+mod rays;
 mod scopes;
 mod settings;
 mod source;

@@ -69,3 +69,27 @@ fn a_newer_file_is_left_alone_and_odd_values_are_tamed() {
     let window = start(&[SCALE], &file);
     assert!(window.pane("DXIL").width() > 0.0 && window.shows("WGSL is ok"));
 }
+
+#[test]
+fn a_pdb_folder_joins_older_settings_and_finds_the_source() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, shader) = (folder.path().join("settings.json"), folder.path().join("a.dxil"));
+    fs::write(&file, r#"{"version": 1, "theme": "light", "sidebar_width": 333}"#).unwrap();
+    fs::copy(path("fixtures/debug/separate.dxil"), &shader).unwrap();
+    let mut window = start(&[shader.to_str().unwrap()], &file);
+    window.click("PDBs");
+    assert!(window.shows("No PDB was found") && !window.has_pane("HLSL source"));
+    for (typed, said) in [("no/such", "There is no such folder"), ("fixtures/debug", "shader uses")]
+    {
+        window.click("PDB folder");
+        window.press(Modifiers::COMMAND, Key::A);
+        window.send(Event::Text(path(typed).display().to_string()));
+        window.click("Add");
+        assert!(window.shows(said), "{said}");
+    }
+    assert!(window.has_pane("HLSL source"));
+
+    assert!(start(&[shader.to_str().unwrap()], &file).has_pane("HLSL source"));
+    let saved = SettingsFile::load(file).saved;
+    assert_eq!((saved.sidebar_width, saved.pdb_paths), (333.0, vec![path("fixtures/debug")]));
+}

@@ -7,7 +7,7 @@ use super::Window;
 
 impl Window {
     /// Selects the first instruction with this text, and runs to it unless the stepper starts there.
-    fn run_to_instruction(&mut self, text: &str) {
+    pub(super) fn run_to_instruction(&mut self, text: &str) {
         self.find("DXIL", text);
         self.click_row("DXIL", text);
         if !self.current_row("DXIL").contains(text) {

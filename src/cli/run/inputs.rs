@@ -39,6 +39,11 @@ impl<'a> Given<'a> {
             None => {
                 let stages = stages::one_of_each(arguments, documents, entry)?;
                 let shaders: Vec<_> = stages.iter().map(Stage::shader).collect();
+                if let Some(reason) =
+                    shaders.iter().find_map(|(it, entry)| it.why_it_cannot_run(entry))
+                {
+                    return Err(Failure::new(reason));
+                }
                 let size = arguments.size.unwrap_or(Recipe::default().size);
                 let recipe = Recipe { seed: arguments.seed, size };
                 let inputs =
@@ -46,7 +51,8 @@ impl<'a> Given<'a> {
                         Failure::with_help(error.to_string(), "describe the inputs with --inputs")
                     })?;
                 let notes = size_note(&files, size).filter(|_| arguments.size.is_none());
-                Self { inputs, stages, file: None, notes: notes.into_iter().collect() }
+                let notes = notes.into_iter().chain(inputs.0.account_of_rays()).collect();
+                Self { inputs, stages, file: None, notes }
             }
         };
         let shaders: Vec<_> = given.stages.iter().map(Stage::shader).collect();

@@ -27,7 +27,12 @@ fn check_entry(documents: &[Document], chosen: Option<&str>) -> Result<(), Failu
     }
 }
 
-/// Without a description, each file gives one shader.
+fn only_ray_generation(entries: &[Entry]) -> Option<&Entry> {
+    let mut all = entries.iter().filter(|it| it.stage() == crate::dxil::Stage::RayGeneration);
+    all.next().filter(|_| all.next().is_none())
+}
+
+/// Without a description, each file gives one shader, and a library those around it too.
 pub fn one_of_each<'a>(
     arguments: &'a Run,
     documents: &'a [Document],
@@ -40,12 +45,22 @@ pub fn one_of_each<'a>(
     ) {
         (Some(entry), _) | (None, [entry]) => Ok(Stage { path, document, entry }),
         (None, []) => Err(Failure::new(format!("{} has no entry point", path.display()))),
+        (None, all) if let Some(entry) = only_ray_generation(all) => {
+            Ok(Stage { path, document, entry })
+        }
         (None, several) => Err(Failure::with_help(
             format!("{} has {} entry points", path.display(), several.len()),
             "choose one with --entry",
         )),
     };
-    arguments.files.iter().zip(documents).map(stage).collect()
+    let stages = arguments.files.iter().zip(documents).map(stage).collect::<Result<Vec<_>, _>>()?;
+    Ok(match stages[..] {
+        [Stage { path, document, entry }] => {
+            let all = document.stages_around(entry).into_iter();
+            all.map(|entry| Stage { path, document, entry }).collect()
+        }
+        _ => stages,
+    })
 }
 
 /// The stage decides. A name matters only where several shaders have that stage, and `--entry`

@@ -2,7 +2,7 @@
 
 use crate::document::{Document, Prepared, declarations, survey};
 use crate::profile::Options;
-use crate::run::{DataFormat, Description, Notation, Recipe, Schema, Size};
+use crate::run::{DataFormat, Description, Notation, Recipe, Schema, Sender, Size};
 
 const UINT: DataFormat = DataFormat::new(Notation::Unsigned, 4);
 
@@ -15,7 +15,9 @@ fn generated(paths: &[&str], recipe: Recipe) -> (Description, Vec<Schema>) {
     let documents: Vec<_> = paths.iter().map(|path| open(path)).collect();
     let stages: Vec<_> = documents.iter().map(|it| (it, &it.entries()[0])).collect();
     let surveys = survey(&stages);
-    let description = Description::generate(&surveys, &declarations(&stages), recipe, &[]).unwrap();
+    let description =
+        Description::generate(&surveys, &declarations(&stages), recipe, &[], Sender::Library)
+            .unwrap();
     let setup = Prepared::new(&description, &stages, &Options::default()).unwrap().setup;
     (description, Schema::all(&setup, &surveys))
 }

@@ -27,10 +27,19 @@ pub struct ResourceReflection {
     pub element: Option<ElementType>,
 }
 
+/// A member of a structure.
+#[derive(Clone, Debug)]
+pub struct MemberName {
+    pub name: String,
+    pub is_signed: bool,
+}
+
 /// Index it by the [`ResourceId`]s of the program that it was read for.
 #[derive(Clone, Debug, Default)]
 pub struct Reflection {
     resources: Vec<ResourceReflection>,
+    /// By the name of their structure; only of a library with ray-tracing shaders.
+    members: FxHashMap<String, Vec<MemberName>>,
     /// Why each part that should have helped could not be read.
     pub damage: Vec<String>,
 }
@@ -40,7 +49,7 @@ impl Reflection {
     /// is still missing. A library's module always has the names.
     pub fn read(container: &Container, module: &Module, program: &Program) -> Self {
         let resources = vec![ResourceReflection::default(); program.resources.len()];
-        let mut reflection = Self { resources, damage: Vec::new() };
+        let mut reflection = Self { resources, ..Self::default() };
         let parts =
             [FourCc::STAT, FourCc::ILDB].into_iter().filter_map(|name| container.part(name));
         for part in parts.filter(|part| holds_a_module(part)) {
@@ -55,7 +64,25 @@ impl Reflection {
         {
             reflection.damage.push(cause.to_string());
         }
+        if program.entry_points.iter().any(|it| it.stage.is_ray_tracing()) {
+            reflection.read_members(container, module);
+        }
         reflection
+    }
+
+    /// Payloads and attributes are no resources. A damaged part only leaves their members unnamed.
+    fn read_members(&mut self, container: &Container, module: &Module) {
+        let parts = [FourCc::ILDB, FourCc::STAT].into_iter().filter_map(|it| container.part(it));
+        let modules = parts.filter(|it| holds_a_module(it)).filter_map(|part| {
+            bitcode::read_declarations(&container::Program::parse(part).ok()?).ok()
+        });
+        self.members = Packer::new(module, false).member_names().collect();
+        modules.for_each(|it| self.members.extend(Packer::new(&it, false).member_names()));
+    }
+
+    /// Empty where the shader has lost their names.
+    pub fn members_of(&self, structure: &str) -> &[MemberName] {
+        self.members.get(structure).map_or(&[], Vec::as_slice)
     }
 
     #[cfg(test)]

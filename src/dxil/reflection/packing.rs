@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::MemberName;
 use crate::bitcode::{Module, Operand, Type, TypeId};
 use crate::dxil::tuple::{Tuple, shortened};
 use crate::dxil::{ComponentType, Layout, Member, ResourceKind, Scalar};
@@ -99,6 +100,18 @@ impl<'m> Packer<'m> {
             rule: Rule::Rows,
             bytes_left: MAX_TREE_BYTES,
         }
+    }
+
+    /// Of each annotated structure, after its name.
+    pub fn member_names(&self) -> impl Iterator<Item = (String, Vec<MemberName>)> {
+        self.annotations.iter().filter_map(|(&ty, &all)| {
+            let fields = (0..all.len().saturating_sub(1)).map_while(|at| Field::read(all, at));
+            let members = fields.map(|it| MemberName {
+                name: shortened(it.name).to_string(),
+                is_signed: it.component.is_some_and(ComponentType::is_signed_integer),
+            });
+            Some((self.module[ty].struct_name()?.to_owned(), members.collect()))
+        })
     }
 
     pub fn constant_buffer(&mut self, contents: TypeId) -> Option<Layout> {

@@ -26,6 +26,7 @@ pub use hlsl::includes::includes;
 pub use hlsl::{CompileError, Model};
 pub use kind::OtherKind;
 pub use origin::{Origin, Pick, Place, locate};
+pub(super) use pdb::search as search_for_pdb;
 
 /// What a file leaves open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,47 +1,143 @@
-//! Looks for a shader's PDB.
+//! Looks for a shader's PDB: beside it, by the path that it records, and on search paths.
 
-use std::env;
-use std::ffi::OsStr;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
 
 use crate::document::Document;
-use crate::files::open_input;
+use crate::files::{open_input, paths};
 
 const MAX_PDB_BYTES: u64 = super::Limit::Shader.value();
 const SEARCH_PATH: &str = "DXLENS_PDB_PATH";
+/// A recorded path with more parts is known by its last ones.
+const MAX_PARTS: usize = 24;
+/// How many folders above the shader a moved build tree may start.
+const MAX_CLIMB: usize = 4;
+const MAX_LISTINGS: usize = 256;
 
-/// Tries the name that the shader gives, then the file's with `.pdb` if the file is all shader:
-/// beside the shader, at the recorded path, and in each folder of the search path.
+/// The path that the compiler was given, in the spelling of any platform.
+struct Recorded {
+    /// Where it starts, if it is absolute on this platform. A network share is never one: the path
+    /// comes from the file, and opening a share would send the user's credentials there.
+    root: Option<PathBuf>,
+    parts: Vec<String>,
+}
+
+impl Recorded {
+    fn of(document: &Document) -> Option<Self> {
+        Some(Self::new(&document.container().debug_name()?))
+    }
+
+    fn new(text: &str) -> Self {
+        let root = match text.as_bytes() {
+            [drive, b':', b'/' | b'\\', ..] if cfg!(windows) && drive.is_ascii_alphabetic() => {
+                Some(PathBuf::from(&text[..3]))
+            }
+            [b'/', next, ..] if !cfg!(windows) && *next != b'/' => Some(PathBuf::from("/")),
+            _ => None,
+        };
+        let parts = text.rsplit(':').next().unwrap_or(text).split(['/', '\\']);
+        let mut parts: Vec<_> =
+            parts.filter(|it| !matches!(*it, "" | ".")).map(str::to_owned).collect();
+        // Only what is named as a PDB may lead to another folder.
+        let kept = if super::has_extension(text.as_ref(), &["pdb"]) { MAX_PARTS } else { 1 };
+        let dropped = parts.drain(..parts.len().saturating_sub(kept)).count();
+        Self { root: root.filter(|_| dropped == 0), parts }
+    }
+
+    /// The files below `folder` that the path ends with, by at least `least` parts; the longest first.
+    fn below(&self, folder: &Path, least: usize) -> impl Iterator<Item = PathBuf> {
+        let starts = 0..(self.parts.len() + 1).saturating_sub(least);
+        starts.filter_map(move |start| find(folder, &self.parts[start..]))
+    }
+}
+
+/// Tries the recorded path in and above the shader's folder and as it is, then the file's own name
+/// with `.pdb` if the file is all shader, then the folders that the environment lists.
 pub fn attach(document: &mut Document, shader: &Path, is_whole_file: bool) {
-    let recorded = document.container().debug_name().map(|it| it.replace('\\', "/"));
-    let given = recorded.as_deref().and_then(|it| it.rsplit(['/', ':']).next());
-    let own = Some(shader.with_extension("pdb")).filter(|_| is_whole_file);
-    let names = [given.map(OsStr::new), own.as_deref().and_then(Path::file_name)];
-    let within = |folder: &Path| names.map(|name| Some(folder.join(name?)));
-    let home = shader.parent().unwrap_or(Path::new(""));
-    let folders = env::var_os(SEARCH_PATH).unwrap_or_default();
-    let folders = env::split_paths(&folders).filter(|it| !it.as_os_str().is_empty());
-    let recorded = recorded.as_deref().filter(|it| is_local_pdb(it)).map(|it| home.join(it));
-    let paths =
-        within(home).into_iter().chain([recorded]).chain(folders.flat_map(|it| within(&it)));
-    let mut tried = vec![shader.to_owned()];
-    for path in paths.flatten() {
-        if document.wants_pdb() && !tried.contains(&path) && path.is_file() {
-            document.offer_pdb(
-                &path.strip_prefix(home).unwrap_or(&path).to_string_lossy(),
-                read(&path),
-            );
+    if !document.wants_pdb() {
+        return;
+    }
+    let (recorded, folder) = (Recorded::of(document), paths::folder_of(shader));
+    let by_record = recorded.iter().flat_map(|it| {
+        let above = folder.ancestors().skip(1).take(MAX_CLIMB).flat_map(|above| it.below(above, 2));
+        let itself = it.root.iter().filter_map(|root| find(root, &it.parts));
+        it.below(&folder, 1).chain(itself).chain(above)
+    });
+    let own = shader.with_extension("pdb");
+    let own = own.file_name().filter(|_| is_whole_file);
+    let own_in = |folder: &Path| {
+        let exact = Some(folder.join(own?)).filter(|it| it.is_file());
+        exact.or_else(|| {
+            recorded.as_ref().and(own?.to_str()).and_then(|it| find(folder, &[it.to_owned()]))
+        })
+    };
+    let shader = paths::real(shader);
+    offer(document, by_record.chain(own_in(&folder)).filter(|it| *it != shader));
+    let listed = std::env::var_os(SEARCH_PATH).unwrap_or_default();
+    let listed: Vec<_> = std::env::split_paths(&listed).filter(|it| it.is_dir()).collect();
+    search(document, &listed);
+    offer(document, listed.iter().filter_map(|it| own_in(it)));
+}
+
+/// Tries the recorded path below each folder, then the name that `dxc -Fd FOLDER/` gives a PDB.
+pub fn search(document: &mut Document, folders: &[PathBuf]) {
+    if folders.is_empty() || !document.wants_pdb() {
+        return;
+    }
+    let digits = |hash: &[u8]| hash.iter().map(|it| format!("{it:02x}")).collect::<String>();
+    let by_hash =
+        document.container().shader_hash().map(|it| Recorded::new(&(digits(it) + ".pdb")));
+    let names: Vec<_> = Recorded::of(document).into_iter().chain(by_hash).collect();
+    offer(
+        document,
+        folders.iter().flat_map(|folder| names.iter().flat_map(|it| it.below(folder, 1))),
+    );
+}
+
+/// Stops at the first that is the shader's.
+fn offer(document: &mut Document, candidates: impl Iterator<Item = PathBuf>) {
+    let (current, mut tried) = (std::env::current_dir().unwrap_or_default(), Vec::new());
+    for path in candidates.map(|it| paths::real(&it)) {
+        if document.wants_pdb() && !tried.contains(&path) {
+            let name = path.strip_prefix(&current).unwrap_or(&path).to_string_lossy();
+            document.offer_pdb(&name, read(&path));
             tried.push(path);
+        }
+        if !document.wants_pdb() {
+            return;
         }
     }
 }
 
-/// The path comes from the shader, so it may name no network share, device or other kind of file.
-fn is_local_pdb(path: &str) -> bool {
-    !path.starts_with("//")
-        && !path.contains('?')
-        && Path::new(path).extension().is_some_and(|it| it.eq_ignore_ascii_case("pdb"))
+/// The file at the end of `parts`, each in any letter case.
+fn find(folder: &Path, parts: &[String]) -> Option<PathBuf> {
+    let step = |folder: PathBuf, part: &String| match folder.join(part) {
+        exact if exact.exists() => Some(exact),
+        _ => Some(folder.join(spelling(&folder, part)?)),
+    };
+    parts.iter().try_fold(folder.to_owned(), step).filter(|it| it.is_file())
+}
+
+/// How a folder spells a name. Its listing is kept until it changes, since each of thousands of
+/// shaders may ask.
+fn spelling(folder: &Path, name: &str) -> Option<OsString> {
+    type Listing = (SystemTime, BTreeMap<String, OsString>);
+    static LISTINGS: Mutex<BTreeMap<PathBuf, Listing>> = Mutex::new(BTreeMap::new());
+    let changed = folder.metadata().ok()?.modified().ok()?;
+    let mut listings = LISTINGS.lock().unwrap_or_else(PoisonError::into_inner);
+    if listings.get(folder).is_none_or(|it| it.0 != changed) {
+        if listings.len() >= MAX_LISTINGS {
+            listings.clear();
+        }
+        let names = folder.read_dir().ok()?.flatten().map(|it| it.file_name());
+        let names = names.map(|it| (it.to_string_lossy().to_lowercase(), it));
+        listings.insert(folder.to_owned(), (changed, names.collect()));
+    }
+    listings.get(folder)?.1.get(&name.to_lowercase()).cloned()
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, String> {
@@ -56,9 +152,13 @@ fn read(path: &Path) -> Result<Vec<u8>, String> {
 
 #[cfg(test)]
 mod tests {
+    use super::Recorded;
+
     #[test]
-    fn a_recorded_path_names_only_a_local_pdb() {
-        assert!(["out/a.pdb", "C:/out/a.PDB", "../a.pdb"].into_iter().all(super::is_local_pdb));
-        assert!(!["//share/a.pdb", "/??/a.pdb", "out/a.txt"].into_iter().any(super::is_local_pdb));
+    fn a_network_path_is_known_only_by_its_parts() {
+        for text in [r"\\host\share\a.pdb", "//host/share/a.pdb", r"\\?\C:\host\share\a.pdb"] {
+            let Recorded { root, parts } = Recorded::new(text);
+            assert_eq!((root, parts.join("/")), (None, "host/share/a.pdb".into()), "{text}");
+        }
     }
 }

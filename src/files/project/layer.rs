@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::{ProjectError, read_file};
 use crate::document::Document;
 use crate::dxil::{Register, ResourceClass};
+use crate::files::open::search_for_pdb;
 use crate::files::paths;
 use crate::finding::Allowed;
 use crate::profile::{Feature, Features, Format, Limits, Options, Profile, UnknownName};
@@ -26,6 +27,8 @@ pub struct Layer {
     pub limits: Option<NamedLimits>,
     pub allow: Option<Allowed>,
     pub root_signature: Option<RootSignatureFile>,
+    /// Folders with PDBs, in the order of the search.
+    pub pdb_paths: Vec<PathBuf>,
     pub array_length: Option<u32>,
     pub zero_draw_start: Option<bool>,
     pub dual_source: Option<bool>,
@@ -39,7 +42,8 @@ pub struct Layer {
 }
 
 impl Layer {
-    /// `later` wins. Its lists replace these, and its tables are merged key by key.
+    /// `later` wins. Its lists replace these, its tables are merged key by key, and its folders of
+    /// PDBs come first.
     pub fn cover(&mut self, later: &Self) {
         macro_rules! replace {
             ($($field:ident)*) => {$(
@@ -50,6 +54,7 @@ impl Layer {
         }
         replace!(profile features limits allow root_signature array_length);
         replace!(zero_draw_start dual_source relaxed plain emulation);
+        self.pdb_paths.splice(0..0, later.pdb_paths.iter().cloned());
         self.formats.extend(later.formats.clone());
         self.bounds.extend(later.bounds.clone());
         self.slots.extend(later.slots.clone());
@@ -118,8 +123,9 @@ impl Layer {
         options
     }
 
-    /// Gives the document the root signature that is named, if any.
+    /// Gives the document its PDB from the search paths, and the root signature that is named.
     pub fn attach(&self, document: &mut Document) -> Result<(), ProjectError> {
+        search_for_pdb(document, &self.pdb_paths);
         let Some(file) = &self.root_signature else { return Ok(()) };
         document.use_root_signature(&file.bytes).map_err(|error| {
             let (place, path) = (&file.named_at, file.path.display());

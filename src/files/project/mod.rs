@@ -114,6 +114,8 @@ pub enum ProjectChoice {
 #[derive(Default)]
 pub struct Projects {
     pub flags: Layer,
+    /// Searched after those of the flags and the project.
+    pub pdb_paths: Vec<PathBuf>,
     choice: ProjectChoice,
     read: Mutex<HashMap<PathBuf, Result<Arc<Project>, ProjectError>>>,
 }
@@ -121,13 +123,16 @@ pub struct Projects {
 /// A clone reads the files anew.
 impl Clone for Projects {
     fn clone(&self) -> Self {
-        Self::new(self.flags.clone(), self.choice.clone())
+        Self {
+            pdb_paths: self.pdb_paths.clone(),
+            ..Self::new(self.flags.clone(), self.choice.clone())
+        }
     }
 }
 
 impl Projects {
     pub fn new(flags: Layer, choice: ProjectChoice) -> Self {
-        Self { flags, choice, read: Mutex::default() }
+        Self { flags, pdb_paths: Vec::new(), choice, read: Mutex::default() }
     }
 
     /// Where a shader's project file may be, from the nearest place up to the one that has it.
@@ -174,6 +179,7 @@ impl Projects {
         let mut layer = Layer::default();
         groups.iter().for_each(|(project, members)| layer.cover(&project.layer(members)));
         layer.cover_with_flags(&self.flags);
+        layer.pdb_paths.extend_from_slice(&self.pdb_paths);
         Ok(layer)
     }
 }

@@ -18,8 +18,8 @@ use crate::dxil::Stage;
 use crate::files::{locate, paths};
 use crate::finding::Allowed;
 
-const OPTION_KEYS: &str = "profile, features, limits, allow, root-signature, array-length, \
-    zero-draw-start, dual-source, relaxed, plain, emulation, formats, bounds, slots, bindings";
+const OPTION_KEYS: &str = "profile, features, limits, allow, root-signature, pdb-paths, \
+    array-length, zero-draw-start, dual-source, relaxed, plain, emulation, formats, bounds, slots, bindings";
 const LINK_KEYS: [&str; 5] = ["name", "vertex", "pixel", "vertex-entry", "pixel-entry"];
 
 type Read<T> = Result<T, ProjectError>;
@@ -120,6 +120,11 @@ impl Reader<'_> {
                     let place = self.place(span.clone());
                     let read = |name| RootSignatureFile::read(self.folder().join(name), place);
                     layer.root_signature = Some(string(item).and_then(read).map_err(at)?);
+                }
+                "pdb-paths" => {
+                    let folders = strings(item).map_err(at)?.into_iter();
+                    layer.pdb_paths =
+                        folders.map(|it| self.folder().join(it.replace('\\', "/"))).collect();
                 }
                 "array-length" => layer.array_length = Some(length(item).map_err(at)?),
                 "zero-draw-start" => layer.zero_draw_start = Some(flag()?),

@@ -216,7 +216,7 @@ impl Records {
             earlier.thread != now.thread
                 && !order.is_settled(touch.region, earlier)
                 // A ray's shaders, and a patch's phases, are several waves of one thread.
-                && (invocations[earlier.thread.index()] != invocations[now.thread.index()]
+                && (invocations[earlier.thread.index()].map(Invocation::thread) != invocations[now.thread.index()].map(Invocation::thread)
                     || self.sites[now.site.0 as usize].stage == Stage::Pixel)
         };
         let code = |earlier: Access, is_repeat| match () {

@@ -15,6 +15,7 @@ mod records;
 mod runner;
 mod vertex;
 
+pub use rays::Sighting;
 use runner::Runner;
 pub use runner::Watch;
 
@@ -83,9 +84,16 @@ impl<'a> Pipeline<'a> {
                 _ => refusal(code),
             },
             (Work::DrawMeshes(draw), codes) => runner.draw_meshes(codes, draw),
-            (Work::Rays { size, table }, codes) => runner.dispatch_rays(codes, *size, table),
+            (Work::Rays { size, table }, codes) => runner.dispatch_rays(codes, *size, table).1,
             (_, codes) => refusal(stranger.unwrap_or(&codes[0])),
         }
+    }
+
+    pub fn sight(mut self) -> Sighting {
+        let Work::Rays { size, table } = &self.runner.setup.work else {
+            return Sighting::default();
+        };
+        self.runner.dispatch_rays(&self.codes, *size, table).0
     }
 
     /// Runs it for what a log gathers.

@@ -5,6 +5,7 @@ mod geometry;
 mod names;
 mod needs;
 mod random;
+mod rays;
 mod resources;
 mod size;
 mod stages;
@@ -16,6 +17,7 @@ use random::Random;
 use resources::{Contents, unnamed};
 use values::{Values, common_format};
 
+pub use rays::{CENTRE, RADIUS, Sender};
 pub use resources::texel_format;
 pub use size::Size;
 
@@ -67,6 +69,7 @@ impl Description {
         shaders: &[Declarations],
         recipe: Recipe,
         replaced: &[Slot],
+        sender: Sender,
     ) -> Result<Self, GenerateError> {
         let mut stages: Vec<_> = surveys.iter().collect();
         stages.sort_by_key(|it| it.stage);
@@ -112,6 +115,9 @@ impl Description {
                 description.add_primitives(stages[0], values, random)?
             }
             ref all if is_mesh_pipeline(all) => description.add_mesh_draw(&stages, values, random),
+            ref all @ [_, ..] if all.iter().all(|it| it.is_ray_tracing()) => {
+                description.add_rays((&stages, shaders), [side, height], sender, random)?
+            }
             ref other => {
                 let names: Vec<_> = other.iter().map(|it| it.name()).collect();
                 return Err(GenerateError::Stages(names.join(" + ")));

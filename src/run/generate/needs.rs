@@ -53,7 +53,9 @@ pub fn needs(stages: &[&Survey], shaders: &[Declarations]) -> Vec<Need> {
 fn visibility(stage: Stage, source: Source, shaders: &[Declarations]) -> Visibility {
     let (own, others): (Vec<_>, Vec<_>) = shaders.iter().partition(|it| it.entry.stage == stage);
     let mut rivals = others.into_iter().filter(|other| other.declares(source));
-    match rivals.all(|other| own.iter().all(|own| own.shares_with(other, source))) {
+    match stage.is_ray_tracing()
+        || rivals.all(|other| own.iter().all(|own| own.shares_with(other, source)))
+    {
         true => Visibility::All,
         false => Visibility::Only(stage),
     }

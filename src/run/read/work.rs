@@ -98,6 +98,11 @@ pub fn work(top: &Fields, shaders: &[NamedShader], buffers: &Buffers) -> Result<
     {
         return Ok(Work::Records(only.line));
     }
+    if shaders.iter().all(|it| it.stage.is_ray_tracing()) && super::table::has_camera(top)? {
+        let size = top.required("DispatchParameters")?.fields("DispatchGroupCount")?;
+        let size = group_count(size.required("DispatchGroupCount")?)?;
+        return Ok(Work::Rays { size, table: super::table::read(top, shaders, buffers, size)? });
+    }
     let leader = leading_stage(top.required("Shaders")?, shaders)?;
     let key = if leader == Stage::Vertex { "VertexCount" } else { "DispatchGroupCount" };
     let amount =
@@ -114,7 +119,8 @@ pub fn work(top: &Fields, shaders: &[NamedShader], buffers: &Buffers) -> Result<
             Work::Draw(draw(&bindings(more)?, amount.map(Node::count).transpose()?, buffers)?)
         }
         Stage::RayGeneration => {
-            Work::Rays { size: groups()?, table: super::table::read(top, shaders)? }
+            let size = groups()?;
+            Work::Rays { size, table: super::table::read(top, shaders, buffers, size)? }
         }
         Stage::Mesh => {
             let has = |stage| shaders.iter().any(|it| it.stage == stage);

@@ -8,11 +8,14 @@ mod handles;
 mod matrices;
 mod payload;
 mod ranges;
+mod rays;
 mod roles;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
+
+pub use rays::{Parcel, RayCall, RayUse};
 
 use super::DataFormat;
 use crate::bitcode::Module;
@@ -225,6 +228,7 @@ pub struct Survey {
     pub resources: Vec<Surveyed>,
     /// By input element, with 16 bytes to a row.
     pub inputs: Vec<Cells>,
+    pub rays: RayUse,
     /// The heap slots that earlier stages of the pipeline fill.
     taken: Vec<Source>,
 }
@@ -259,6 +263,7 @@ impl Survey {
             lists_vertices: false,
             resources: declared.collect(),
             inputs: vec![Cells::default(); entry.signatures.input.len()],
+            rays: RayUse::new(module, reflection, entry),
             taken: taken.map(|place| place.0).collect(),
         };
         for body in code::reachable_bodies(module, entry) {
@@ -267,8 +272,9 @@ impl Survey {
             roles::assign(&mut survey, code, &reads);
             matrices::assign(&mut survey, code, &reads);
         }
-        for ((_, resource), surveyed) in program.resources.iter().zip(&mut survey.resources) {
-            surveyed.places = places(resource, &surveyed.usage);
+        for ((id, resource), surveyed) in program.resources.iter().zip(&mut survey.resources) {
+            surveyed.places =
+                places(resource, program.resources.linked_register(id), &surveyed.usage);
         }
         survey
     }
@@ -321,8 +327,7 @@ impl Survey {
     }
 }
 
-fn places(resource: &Resource, usage: &Usage) -> Vec<(Source, Option<u32>)> {
-    let Some(first) = resource.register() else { return Vec::new() };
+fn places(resource: &Resource, first: Register, usage: &Usage) -> Vec<(Source, Option<u32>)> {
     let length = resource.count.unwrap_or(u32::MAX);
     let fixed = usage.fixed_places.iter().filter_map(|it| it.checked_sub(first.index));
     let start = usage.first_indexed();

@@ -69,6 +69,7 @@ fn positions(survey: &Survey, code: Code) -> FxHashSet<Operand> {
     for value in code.values() {
         let is_position = match (code.call(value), code.kind(value)) {
             (Some((DxOp::ThreadId | DxOp::GroupId | DxOp::FlattenedThreadIdInGroup, _)), _) => true,
+            (Some((DxOp::DispatchRaysIndex, _)), _) => true,
             (Some((DxOp::LoadInput, &[element, _, column, _])), _) => {
                 let element =
                     code.constant(element).and_then(|it| survey.signatures.input.get(it as usize));

@@ -6,6 +6,7 @@ mod forms;
 mod limits;
 mod mixed;
 mod overwriting;
+mod pdbs;
 mod show;
 mod translate;
 mod usage;

@@ -91,6 +91,10 @@ impl Stepper {
         if std::mem::replace(&mut self.picked, session.picked) != session.picked {
             (self.anchor, self.chosen) = (session.picked, None);
         }
+        scene.stepping.wanted_entry = session.shader_of_goal(scene);
+        if scene.stepping.wanted_entry.is_some() {
+            return;
+        }
         if let Some(Moment { invocation, step, .. }) = session.goal.take() {
             (self.anchor, self.chosen) = (Some(invocation), Some((invocation, Some(step))));
         }

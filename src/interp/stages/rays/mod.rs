@@ -3,12 +3,14 @@
 mod pipeline;
 mod records;
 
+pub use pipeline::Sighting;
+
 use super::runner::Runner;
 use crate::dxil::DxOp;
 use crate::interface::RayOutcome;
 use crate::interp::code::Code;
 use crate::interp::machine::{Pause, Ports, Request, Wave};
-use crate::interp::{Invocation, Report};
+use crate::interp::{Invocation, Mask, Report, Tap};
 use crate::pipeline::rays::SystemValues;
 
 const WAVE_SIZE: usize = 4;
@@ -33,6 +35,14 @@ struct Ending {
     payload: Option<Vec<u32>>,
 }
 
+/// Which run of its shader for one ray an invocation is.
+#[derive(Clone, Copy, Default)]
+struct Turn<'t> {
+    run: u32,
+    /// What is probed of it; `None` for a shader that is not watched at all.
+    taps: Option<&'t [Tap]>,
+}
+
 /// Answers `TraceRay`, `CallShader`, and a `ReportHit` that the ray admits.
 type Host<'h, 'a> = dyn FnMut(&mut Runner<'a>, &Request) -> Result<Ending, Report> + 'h;
 
@@ -41,20 +51,40 @@ impl<'a> Runner<'a> {
     fn invoke(
         &mut self,
         code: &Code<'a>,
-        mut values: SystemValues,
+        (values, turn): (SystemValues, Turn),
         arguments: &[&[u32]],
         host: &mut Host<'_, 'a>,
     ) -> Result<Ending, Report> {
-        let (mut wave, mut shared) = (Wave::new(code, WAVE_SIZE), code.shared.clone());
+        let mut wave = Wave::new(code, WAVE_SIZE);
+        wave.taps = turn.taps.unwrap_or_default().to_vec();
         self.world.run.wave_size = WAVE_SIZE as u32;
         let index = [0, 1, 2].map(|axis| values.word(DxOp::DispatchRaysIndex, axis).unwrap_or(0));
-        wave.start(code, 0, [Invocation::Thread(index)]);
+        wave.start(code, 0, [Invocation::Ray(index, turn.run)]);
+        if turn.taps.is_some() {
+            self.attend(code, &mut wave);
+        }
         self.world.start_group();
         for ((pointer, leaves), words) in code.arguments.iter().zip(arguments) {
             wave.write_words(code, *pointer, leaves, words);
         }
-        let outcome = loop {
-            let request = match self.advance(code, &mut wave, &mut shared, &mut values)? {
+        let outcome = self.converse(code, &mut wave, values, host);
+        self.collect(&mut wave, Mask::NONE, Mask::ALL);
+        let payload =
+            code.arguments.first().map(|(pointer, leaves)| wave.read_words(code, *pointer, leaves));
+        Ok(Ending { outcome: outcome?, payload })
+    }
+
+    /// Runs a wave to its end, and has its calls answered.
+    fn converse(
+        &mut self,
+        code: &Code<'a>,
+        wave: &mut Wave,
+        mut values: SystemValues,
+        host: &mut Host<'_, 'a>,
+    ) -> Result<RayOutcome, Report> {
+        let mut shared = code.shared.clone();
+        Ok(loop {
+            let request = match self.advance(code, wave, &mut shared, &mut values)? {
                 Pause::Finished => break RayOutcome::Returned,
                 Pause::AtBarrier => continue,
                 Pause::Asking(request) => request,
@@ -76,9 +106,6 @@ impl<'a> Runner<'a> {
             if !matches!(answer.outcome, RayOutcome::Returned | RayOutcome::Ignored) {
                 break answer.outcome;
             }
-        };
-        let payload =
-            code.arguments.first().map(|(pointer, leaves)| wave.read_words(code, *pointer, leaves));
-        Ok(Ending { outcome, payload })
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! One ray-tracing stage alone, on the records of a harness: its calls are logged, and their
 //! answers are given beforehand.
 
-use super::Ending;
+use super::{Ending, Turn};
 use crate::dxil::{DxOp, Stage};
 use crate::interface::{HEAP_SPACE, RayOutcome, Records, Source, ray_values};
 use crate::interp::Report;
@@ -74,7 +74,7 @@ impl<'a> Runner<'a> {
             let (mut call_count, mut accepted_count, mut accepted) = (0, 0, Vec::new());
             let ending = self.invoke(
                 code,
-                SystemValues(values.to_vec()),
+                (SystemValues(values.to_vec()), Turn::default()),
                 &[payload, attributes],
                 &mut |_, request| {
                     let slot = (call_count < share).then_some(index * share + call_count);

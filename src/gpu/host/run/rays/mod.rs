@@ -16,8 +16,9 @@ use super::Job;
 use super::resources::bound_views;
 use crate::gpu::Failure;
 use crate::interface::RayOutcome;
+use crate::pipeline::camera::{Film, Shot};
 use crate::pipeline::rays::{Call, Nesting};
-use crate::run::{Outputs, ShaderTable, StageIndex, View};
+use crate::run::{Outputs, ShaderTable, StageIndex, Start, View};
 
 /// The rays that run together.
 const BATCH: usize = 1 << 14;
@@ -47,15 +48,27 @@ impl Job<'_> {
         let (written, callers) = Default::default();
         let mut pipeline = Pipeline { job: self, table, written, callers };
         let rows = (0..depth).flat_map(|z| (0..height).map(move |y| (y, z)));
-        let mut rays = rows.flat_map(|(y, z)| {
-            (0..width).map(move |x| Call::ray_generation(table, [x, y, z], size))
+        let mut rays = rows.flat_map(|(y, z)| (0..width).map(move |x| [x, y, z]));
+        let batches = std::iter::from_fn(|| {
+            Some(rays.by_ref().take(BATCH).collect::<Vec<_>>()).filter(|it| !it.is_empty())
         });
-        loop {
-            let batch: Vec<_> = rays.by_ref().take(BATCH).collect();
-            if batch.is_empty() {
-                return Ok(pipeline.written);
+        match &table.start {
+            &Start::Shader(shader) => {
+                for batch in batches {
+                    let calls = batch.into_iter().map(|it| Call::ray_generation(shader, it, size));
+                    pipeline.run(&calls.collect::<Vec<_>>(), Nesting::default())?;
+                }
+                Ok(pipeline.written)
             }
-            pipeline.run(&batch, Nesting::default())?;
+            Start::Camera(camera) => {
+                let mut film = Film::new(self.setup, table, camera, size);
+                for batch in batches {
+                    let shots = batch.iter().map(|&it| film.shoot(it)).collect::<Result<_, _>>()?;
+                    let results = pipeline.finish(shots, Nesting::default())?;
+                    batch.into_iter().zip(results).for_each(|(it, words)| film.expose(it, &words));
+                }
+                Ok(pipeline.written.with_drawn(self.setup, film.into_targets()))
+            }
         }
     }
 }
@@ -72,39 +85,52 @@ impl<'a> Pipeline<'a> {
         waiting: &[Waiting<'a>],
         nesting: Nesting,
     ) -> Result<Vec<Record<'a>>, Failure> {
-        let is_ray = |call: &Record<'_>| call.word("kind") == TRACE_RAY;
-        let (mut traces, mut callables) = (Vec::new(), Vec::new());
+        let cut_off = nesting.cut_off(self.table);
+        let mut shots = Vec::new();
         for (at, call) in waiting {
-            let (caller, parameter) = (&callers[*at].values, call.get("payload"));
-            match is_ray(call) {
-                true => traces.push(self.begin(caller, call)?),
-                false => callables.push(Call::callable(
-                    self.table,
-                    call.word("shader_index"),
-                    caller,
-                    parameter.to_vec(),
-                )?),
-            }
+            let (caller, payload) = (&callers[*at].values, call.get("payload").to_vec());
+            shots.push(if cut_off.is_some() {
+                Shot::Nothing(payload)
+            } else if call.word("kind") == TRACE_RAY {
+                Shot::Trace(Box::new(self.begin(caller, call)?))
+            } else {
+                let index = call.word("shader_index");
+                let called = Call::callable(self.table, index, caller, payload.clone())?;
+                called.map_or(Shot::Nothing(payload), Shot::Call)
+            });
         }
-        let traced = if traces.is_empty() {
-            Vec::new()
-        } else {
-            self.trace(traces, nesting.inside_ray(self.table)?)?
-        };
-        let called = if callables.is_empty() {
-            Vec::new()
-        } else {
-            self.run(&callables, nesting.inside_call()?)?
-        };
-        let mut traced = traced.into_iter();
-        let mut called = called.iter().map(|output| output.get("payload").to_vec());
-        let payloads = waiting
-            .iter()
-            .map(|(_, call)| if is_ray(call) { traced.next() } else { called.next() });
+        let note = cut_off.filter(|it| !self.written.notes.contains(it));
+        self.written.notes.extend(note);
         let answer = |payload: Vec<u32>| {
             Record::answer(RayOutcome::Returned).with("has_payload", &[1]).with("payload", &payload)
         };
-        Ok(payloads.flatten().map(answer).collect())
+        Ok(self.finish(shots, nesting)?.into_iter().map(answer).collect())
+    }
+
+    /// Gives the final payload of each.
+    fn finish(&mut self, shots: Vec<Shot<'a>>, nesting: Nesting) -> Result<Vec<Vec<u32>>, Failure> {
+        let (mut traces, mut calls): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) = Default::default();
+        let mut payloads = vec![Vec::new(); shots.len()];
+        for (at, shot) in shots.into_iter().enumerate() {
+            match shot {
+                Shot::Trace(trace) => traces.extend([(at, *trace)]),
+                Shot::Call(call) => calls.extend([(at, call)]),
+                Shot::Nothing(payload) => payloads[at] = payload,
+            }
+        }
+        if !traces.0.is_empty() {
+            let traced = self.trace(traces.1, nesting.inside_ray(self.table)?)?;
+            traces.0.into_iter().zip(traced).for_each(|(at, payload)| payloads[at] = payload);
+        }
+        if !calls.0.is_empty() {
+            let called = self.run(&calls.1, nesting.inside_call()?)?;
+            calls
+                .0
+                .into_iter()
+                .zip(called)
+                .for_each(|(at, it)| payloads[at] = it.get("payload").to_vec());
+        }
+        Ok(payloads)
     }
 
     /// Runs each invocation to its end, with `answerer` for its calls.
