@@ -95,8 +95,8 @@ pub fn run(
 }
 
 fn save_png(picture: &ColorImage, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
-    let pixels: Vec<_> = picture.pixels().iter().flat_map(|it| [it.r(), it.g(), it.b()]).collect();
-    let [width, height] = picture.resolution().map(|side| side as u32);
+    let pixels: Vec<_> = picture.pixels.iter().flat_map(|it| [it.r(), it.g(), it.b()]).collect();
+    let [width, height] = picture.size.map(|side| side as u32);
     let (color, format) = (image::ColorType::Rgb8, image::ImageFormat::Png);
     let mut png = Cursor::new(Vec::new());
     image::write_buffer_with_format(&mut png, &pixels, width, height, color, format)?;
@@ -111,6 +111,18 @@ struct Window {
     clipboard: Clipboard,
 }
 
+impl Window {
+    fn copy(&mut self, context: &egui::Context) {
+        for command in context.output(|output| output.commands.clone()) {
+            if let OutputCommand::CopyText(text) = command
+                && let Err(error) = self.clipboard.set(&text)
+            {
+                self.inspector.report(format!("Cannot copy: {error}"));
+            }
+        }
+    }
+}
+
 impl Drop for Window {
     fn drop(&mut self) {
         self.inspector.finish();
@@ -120,6 +132,7 @@ impl Drop for Window {
 impl eframe::App for Window {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.inspector.ui(ui);
+        self.copy(ui.ctx());
         self.settled_frames =
             if self.inspector.is_settled() { self.settled_frames.saturating_add(1) } else { 0 };
         let context = ui.ctx().clone();
@@ -137,16 +150,6 @@ impl eframe::App for Window {
         for event in &mut input.events {
             if let Some(meant) = clipboard::shortcut(event, || self.clipboard.get()) {
                 *event = meant;
-            }
-        }
-    }
-
-    fn output_hook(&mut self, _: &egui::Context, output: &mut egui::FullOutput) {
-        for command in &output.platform_output.commands {
-            if let OutputCommand::CopyText(text) = command
-                && let Err(error) = self.clipboard.set(text)
-            {
-                self.inspector.report(format!("Cannot copy: {error}"));
             }
         }
     }

@@ -146,7 +146,8 @@ fn within_slots(stages: Stages, options: &Options) -> Vec<Survey> {
         return surveys;
     }
     let recipe = Recipe { size: Size::square(1), ..Recipe::default() };
-    let small = Description::generate(&surveys, &declarations(stages), recipe, &[]).ok();
+    let small =
+        Description::generate(&surveys, &declarations(stages), recipe, &[], Sender::Library).ok();
     let options = Options { validate: false, plain: true, ..options.clone() };
     if let Some(prepared) = small.and_then(|it| Prepared::new(&it, stages, &options).ok()) {
         let bindings = prepared.translations.iter().flat_map(|it| &it.interface().bindings);

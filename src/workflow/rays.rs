@@ -123,7 +123,6 @@ fn sight(stages: Stages, description: &Description) -> interp::Sighting {
     let shaders: Vec<_> = stages.iter().map(|(it, entry)| it.for_interpreter(entry)).collect();
     let settings = Settings {
         max_steps: TRIAL_STEPS,
-        finds_races: false,
         deadline: Some(Instant::now() + TRIAL_TIME),
         ..Settings::default()
     };

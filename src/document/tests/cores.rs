@@ -7,13 +7,19 @@ use super::inputs::open;
 use crate::document::{Document, Prepared, declarations, survey};
 use crate::interp::{self, Inquiry, Invocation, Place, Settings};
 use crate::profile::Options;
-use crate::run::{Description, Recipe, Setup, Size, Work};
+use crate::run::{Description, Recipe, Sender, Setup, Size, Work};
 
 fn setup(document: &Document, size: u32) -> Setup {
     let stages = [(document, &document.entries()[0])];
     let recipe = Recipe { seed: 1, size: Size::square(size) };
-    let description =
-        Description::generate(&survey(&stages), &declarations(&stages), recipe, &[]).unwrap();
+    let description = Description::generate(
+        &survey(&stages),
+        &declarations(&stages),
+        recipe,
+        &[],
+        Sender::Library,
+    )
+    .unwrap();
     Prepared::untranslated(&description, &stages, &Options::default()).unwrap()
 }
 
