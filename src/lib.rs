@@ -90,7 +90,7 @@ pub mod cli;
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub use app::Headless;
-pub use container::ReadError;
+pub use container::{Digest, ReadError, sign};
 pub use document::{
     BoundResource, Document, Entry, Output, SourceLocation, Status, TRANSLATOR_VERSION, Translation,
 };

@@ -23,7 +23,8 @@ Examples:
 Exit status:
   0  all is well, warnings included
   1  a refusal, a bug, a pipeline that was asked for and not created, or a result that differs
-  2  unreadable input, wrong usage, or no adapter where one is needed";
+  2  unreadable input, wrong usage, or no adapter where one is needed
+  3  a verification is inconclusive";
 
 /// Inspect compiled Direct3D shaders (DXIL), translate them to WGSL, and run them on wgpu.
 /// Without a command, dxlens opens its window.
@@ -67,6 +68,11 @@ pub enum Command {
     #[command(after_help = "Examples:\n  dxlens run blur.dxil --inputs blur.yaml\n  \
         dxlens run vertex.dxil pixel.dxil --inputs draw.yaml --save buffers")]
     Run(Run),
+    /// Compare two shaders: their interfaces, and their results in the interpreter
+    #[command(after_help = "Examples:\n  dxlens verify shipped.dxil rebuilt.dxil\n  \
+        dxlens verify shipped.dxil edited.hlsl --interface-only\n  \
+        dxlens verify old.dxil new.dxil --inputs blur.yaml --json")]
+    Verify(super::verify::Verify),
 }
 
 #[derive(Debug, Args)]
@@ -243,7 +249,7 @@ fn parse_wave_size(text: &str) -> Result<u32, &'static str> {
     size.filter(|size| (4..=128).contains(size)).ok_or("expected 4, 8, 16, 32, 64 or 128")
 }
 
-fn parse_share(text: &str) -> Result<f64, &'static str> {
+pub fn parse_share(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|share| (0.0..1.0).contains(share))
@@ -256,7 +262,7 @@ fn parse_bind(text: &str) -> Result<(Slot, PathBuf), ValueError> {
     Ok((Slot(slot.into()), path.into()))
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, ValueError> {
+pub fn parse_seconds(text: &str) -> Result<Duration, ValueError> {
     let limit = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     Ok(limit.filter(|limit| !limit.is_zero()).ok_or("write a number of seconds above 0")?)
 }

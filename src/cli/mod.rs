@@ -14,6 +14,7 @@ mod setup;
 mod shared;
 mod terminal;
 mod translate;
+mod verify;
 mod window;
 
 use std::io;
@@ -24,7 +25,7 @@ use clap::Parser;
 use self::arguments::{Arguments, Command};
 use crate::document::{Status, on_large_stack};
 
-/// The exit statuses, from best to worst.
+/// The exit statuses. Those that a batch can have go from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     #[default]
@@ -33,6 +34,8 @@ enum Exit {
     Refused = 1,
     /// Unreadable input, wrong usage, or no adapter or display where one is needed.
     Unusable = 2,
+    /// A verification found no difference, but tried too little to say that there is none.
+    Inconclusive = 3,
 }
 
 impl From<Status> for Exit {
@@ -108,6 +111,7 @@ fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         Command::Translate(arguments) => translate::run(arguments, setup, entry),
         Command::Check(arguments) => check::run(arguments, setup, entry),
         Command::Run(arguments) => run::run(arguments, setup, entry),
+        Command::Verify(arguments) => verify::run(arguments, setup, entry),
     };
     on_large_stack(run_command).unwrap_or_else(|panic| {
         let help = "report this with the shader attached";

@@ -1,5 +1,7 @@
 //! The flags that say how a file is read.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
 use crate::files::{Choices, Model, Pick};
@@ -17,6 +19,9 @@ pub struct Reading {
     /// Pass an argument to dxc when compiling HLSL, as in --dxc-arg -DFAST=1; repeatable
     #[arg(long, value_name = "ARGUMENT", allow_hyphen_values = true)]
     dxc_arg: Vec<String>,
+    /// The compiler for HLSL [default: $DXC, or dxc on the PATH or in the Windows or Vulkan SDK]
+    #[arg(long, value_name = "PATH")]
+    pub dxc: Option<PathBuf>,
 }
 
 impl Reading {
@@ -26,6 +31,7 @@ impl Reading {
             model: self.shader_model,
             entry: entry.map(str::to_owned),
             dxc_arguments: self.dxc_arg.clone(),
+            dxc: self.dxc.clone(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod bare;
 mod contents;
+mod digest;
 mod error;
 mod parts;
 mod pdb;
@@ -17,6 +18,8 @@ pub use bare::{bare_bitcode, wrap_bitcode};
 pub use contents::Registers;
 pub use contents::Row;
 pub use contents::root_signature::{self, RootSignature};
+pub use contents::subobjects::Subobject;
+pub use digest::{Digest, sign};
 pub use error::ReadError;
 pub use parts::{Container, FourCc, Holds, Part};
 pub use pdb::{container_in_pdb, is_pdb};

@@ -14,6 +14,7 @@ impl FourCc {
     pub const STAT: FourCc = FourCc(*b"STAT");
     pub const ILDB: FourCc = FourCc(*b"ILDB");
     pub const RTS0: FourCc = FourCc(*b"RTS0");
+    pub const RDAT: FourCc = FourCc(*b"RDAT");
 
     /// What a part of this name holds, if the name is known.
     pub fn description(self) -> Option<&'static str> {
@@ -92,7 +93,7 @@ impl<'a> Container<'a> {
         check_magic(file)?;
         let mut header = Reader::new(file, 0, "the container header");
         header.bytes(4)?;
-        // The validator's signature is not checked: unsigned containers are as good here.
+        // The digest is not checked: unsigned containers are as good here.
         header.array::<16>()?;
         let _version = header.u32()?;
         let size = header.u32()? as usize;

@@ -139,3 +139,41 @@ fn a_damaged_optional_part_leaves_the_code_readable() {
     assert_eq!(container.damage.iter().map(|error| error.offset).collect::<Vec<_>>(), [size_field]);
     assert_eq!(container.program().expect("the code").kind, ShaderKind::Pixel);
 }
+
+/// An empty root signature, with the digest that Direct3D's serialiser gives it.
+fn signed() -> Vec<u8> {
+    let header = [0x4342_5844, 0xd64a_fc1d, 0x5dc2_7735, 0x9eda_cb4a, 0x6bd8_a7fa, 1, 68, 1, 36];
+    [words(&header), b"RTS0".to_vec(), words(&[24, 1, 0, 24, 0, 24, 0])].concat()
+}
+
+#[test]
+fn digests_are_told_apart() {
+    let with = |range: std::ops::Range<usize>, byte| {
+        let mut file = signed();
+        file[range].fill(byte);
+        Digest::of(&file).expect("a container")
+    };
+    assert_eq!(with(0..0, 0), Digest::Valid);
+    assert_eq!(with(67..68, 1), Digest::Wrong);
+    assert_eq!(with(4..20, 0), Digest::Unsigned);
+    assert_eq!(with(4..20, 1), Digest::Bypass);
+    assert_eq!(with(4..20, 2), Digest::PreviewBypass);
+    assert_eq!(Digest::of(&[signed(), vec![7]].concat()), Ok(Digest::Valid));
+    assert!(Digest::of(&signed()[..30]).is_err());
+}
+
+#[test]
+fn signing_covers_the_last_byte_at_every_length() {
+    let mut file = signed();
+    file[4..20].fill(0);
+    sign(&mut file).expect("a container");
+    assert_eq!(file, signed());
+    for size in 69..200 {
+        file.push(0);
+        file[24] = size;
+        sign(&mut file).expect("a container");
+        assert_eq!(Digest::of(&file), Ok(Digest::Valid));
+        file[usize::from(size) - 1] = 1;
+        assert_eq!(Digest::of(&file), Ok(Digest::Wrong));
+    }
+}

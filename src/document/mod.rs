@@ -27,7 +27,7 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 
 use crate::bitcode;
-use crate::container::{Container, ReadError, RootSignature};
+use crate::container::{self, Container, ReadError, RootSignature};
 use crate::dxil::listing::Listing;
 use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
@@ -130,6 +130,11 @@ impl Document {
     /// The module as text, in the manner of `dxc -dumpbin`.
     pub fn disassembly(&self) -> &str {
         self.listing().text()
+    }
+
+    /// What the digest in its header is worth. Raw bitcode counts as unsigned.
+    pub fn digest(&self) -> container::Digest {
+        container::Digest::of(&self.bytes).unwrap_or(container::Digest::Wrong)
     }
 
     pub(crate) fn is_root_signature(&self) -> bool {

@@ -3,6 +3,7 @@
 mod batch;
 mod data;
 mod description;
+mod dxc;
 mod open;
 mod outputs;
 pub mod paths;
@@ -15,6 +16,7 @@ pub use batch::{Batch, Blockers, Cause, Event, Facts, PassedOver, Progress, Quer
 pub use batch::{Blocker, Row, survey};
 pub use data::read_data;
 pub use description::{beside, read_description, store_large_buffers};
+pub use dxc::{Compilation, Dxc, DxcDiagnostic, DxcError, DxcInput, dxc_arguments_in};
 #[cfg(any(fuzzing, test))]
 pub use open::containers_in;
 #[cfg(feature = "gui")]

@@ -60,6 +60,10 @@ pub struct Settings {
     pub reverse: bool,
     /// Makes coarse derivatives fine ones, as some devices do.
     pub has_fine_derivatives: bool,
+    /// Computes as another compiler might have, to show which results depend on that.
+    pub disturbance: Option<Disturbance>,
+    /// Fills [`Run::reached`].
+    pub notes_reach: bool,
     /// The step of a traced wave after which a [`Snapshot`] is taken.
     pub snapshot_step: Option<usize>,
     /// From a finished run of the same pipeline, so that a trace or a history reruns only its part.
@@ -67,6 +71,15 @@ pub struct Settings {
     pub deadline: Option<Instant>,
     pub cancel: Option<Arc<AtomicBool>>,
     pub progress: Option<Arc<Progress>>,
+}
+
+/// A change to the results of float arithmetic that is not `precise`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Disturbance {
+    /// Moves them by a few steps, differently for each of these attempts.
+    Rounding(u32),
+    /// Replaces NaNs and infinities.
+    Finite,
 }
 
 impl Settings {
@@ -86,6 +99,8 @@ impl Default for Settings {
             max_steps: Self::DEFAULT_MAX_STEPS,
             reverse: false,
             has_fine_derivatives: false,
+            disturbance: None,
+            notes_reach: false,
             snapshot_step: None,
             authors: None,
             deadline: None,
@@ -116,6 +131,8 @@ pub struct Run {
     pub flagged: Vec<Flagged>,
     /// Instructions run, summed over the threads.
     pub steps: u64,
+    /// An instruction of each block that a thread entered, helper lanes aside.
+    pub reached: rustc_hash::FxHashSet<InstructionId>,
     /// Of the last stage that ran.
     pub wave_size: u32,
     /// Stores, atomics and pixels that landed.

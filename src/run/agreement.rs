@@ -103,8 +103,18 @@ impl Agreement {
         [cpu, gpu]: [&Outputs; 2],
         tolerance: Tolerance,
     ) -> Self {
-        let buffers = [cpu, gpu].map(|it| setup.final_buffers(it));
-        let counters = [cpu, gpu].map(|it| setup.final_counters(it));
+        Self::between(schemas, [(setup, cpu), (setup, gpu)], tolerance)
+    }
+
+    /// Of two setups that were made from one description. The `schemas` are of the first.
+    pub fn between(
+        schemas: &[Schema],
+        sides: [(&Setup, &Outputs); 2],
+        tolerance: Tolerance,
+    ) -> Self {
+        let setup = sides[0].0;
+        let buffers = sides.map(|(setup, it)| setup.final_buffers(it));
+        let counters = sides.map(|(setup, it)| setup.final_counters(it));
         let compare = |(index, schema): (usize, &Schema)| {
             let counters = counters
                 .each_ref()

@@ -32,6 +32,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 pub mod texel;
+mod vary;
 mod write;
 mod write_rays;
 
@@ -57,3 +58,4 @@ pub use schema::{Purpose, Schema};
 pub use setup::{BufferView, Outputs, Setup, View, ViewId};
 pub use survey::{RayUse, Survey};
 pub use table::{Camera, HitGroup, ShaderTable, StageIndex, Start};
+pub use vary::{Landmarks, Variation};

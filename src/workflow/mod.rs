@@ -10,6 +10,7 @@ mod rays;
 mod run;
 #[cfg(test)]
 mod tests;
+mod verify;
 
 pub use check::{Checked, PipelineOutcome, PipelineStatus};
 pub(crate) use compare::{Cause, Comparison};
@@ -18,6 +19,11 @@ pub(crate) use inputs::{DataFile, Saved};
 pub use inputs::{Inputs, InputsError};
 pub use open::{FileError, Hlsl};
 pub use run::{Results, Run, RunError};
+pub use verify::{
+    ChangeKind, Coverage, EntryVerification, InterfaceChange, Verdict, Verification, VerifyError,
+    VerifyOptions,
+};
 
 pub use crate::document::Linked;
+pub use crate::files::{Compilation, Dxc, DxcDiagnostic, DxcError, DxcInput, dxc_arguments_in};
 pub use crate::run::Mismatch;

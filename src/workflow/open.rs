@@ -50,6 +50,7 @@ impl Document {
             model,
             entry: hlsl.entry,
             dxc_arguments: hlsl.dxc_arguments,
+            dxc: None,
         };
         Ok(files::open(path.as_ref(), &choices)?.document)
     }

@@ -65,8 +65,15 @@ fn no_two_codes_share_a_name() {
 #[test]
 fn every_flag_is_in_the_manual() {
     let page = fs::read_to_string(root().join("docs/command-line.md")).unwrap();
-    for command in [None, Some("dis"), Some("info"), Some("translate"), Some("check"), Some("run")]
-    {
+    for command in [
+        None,
+        Some("dis"),
+        Some("info"),
+        Some("translate"),
+        Some("check"),
+        Some("run"),
+        Some("verify"),
+    ] {
         let help = dxlens(command.into_iter().chain(["-h"])).exits(0).stdout;
         let words = help.split(|c: char| !c.is_alphanumeric() && c != '-');
         for flag in words.filter(|word| word.starts_with("--")) {

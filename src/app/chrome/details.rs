@@ -67,6 +67,10 @@ pub fn overview(ui: &mut Ui, shader: &Shader, entry: Option<&EntryPoint>) {
         rows(ui, facts.into_iter().flatten(), |ui, (name, value)| {
             pair(ui, RichText::new(name).weak(), value);
         });
+        if let Some(digest) = shader.digest {
+            let row = ui.scope(|ui| pair(ui, RichText::new("Digest").weak(), digest.name()));
+            row.response.on_hover_text(digest.consequence());
+        }
     });
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{DxilText, Source};
 use crate::bitcode::{FunctionId, InstId, Instruction, Operand};
-use crate::container::Row;
+use crate::container::{Digest, Row};
 use crate::document::Document;
 use crate::files::{Choices, Form, Layer, OpenError, Opened, Origin, ProjectError, Projects};
 use crate::finding::InstructionId;
@@ -18,6 +18,7 @@ pub struct Shader {
     pub layer: Layer,
     /// What dxc printed.
     pub warnings: String,
+    pub digest: Option<Digest>,
     pub parts: Vec<PartSummary>,
     /// Why parts could not be read.
     pub damage: Vec<String>,
@@ -80,6 +81,7 @@ impl Shader {
         let unreflected =
             document.reflection().damage.iter().chain(&document.debug_info().damage).cloned();
         Ok(Arc::new(Self {
+            digest: form.has_digest().then(|| document.digest()),
             parts: container.parts.iter().map(summarise).collect(),
             damage: container.damage.iter().map(ToString::to_string).chain(unreflected).collect(),
             compact: Arc::new(DxilText::compact(&document)),

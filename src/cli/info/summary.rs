@@ -5,7 +5,7 @@ use std::iter::once;
 use serde::Serialize;
 
 use crate::cli::check::{FindingRecord, OriginRecord, RequirementRecord};
-use crate::container::Part;
+use crate::container::{Digest, Part};
 use crate::document::{Document, Entry, TRANSLATOR_VERSION};
 use crate::dxil::{Register, SignatureElement};
 use crate::files::Opened;
@@ -19,6 +19,8 @@ pub struct Summary {
     pub form: &'static str,
     pub size: usize,
     pub sha256: String,
+    /// `None` for raw bitcode and PDBs.
+    pub digest: Option<Digest>,
     pub instructions: usize,
     pub translator_version: u32,
     pub target: String,
@@ -128,6 +130,7 @@ impl Summary {
             form: opened.form.description(),
             size: container.size,
             sha256: document.source_hash(),
+            digest: opened.form.has_digest().then(|| document.digest()),
             instructions: document.instruction_count(),
             translator_version: TRANSLATOR_VERSION,
             target: program.target.clone(),

@@ -16,6 +16,9 @@ pub fn render(summary: &Summary) -> String {
     }
     page.line(0, &format!("Instructions: {}", summary.instructions));
     page.line(0, &format!("SHA-256: {}", summary.sha256));
+    if let Some(digest) = summary.digest {
+        page.line(0, &format!("Digest: {} ({})", digest.name(), digest.consequence()));
+    }
     page.line(0, &format!("Translator version: {}", summary.translator_version));
     if !summary.flags.is_empty() {
         page.line(0, &format!("Flags: {}", summary.flags.join(", ")));

@@ -5,8 +5,10 @@
 mod features;
 mod pipeline_state;
 pub mod root_signature;
+mod root_signature_text;
 mod runtime_data;
 mod signature;
+pub mod subobjects;
 
 use super::{Part, Program, ReadError};
 

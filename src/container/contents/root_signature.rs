@@ -32,7 +32,7 @@ mod names {
 #[derive(Clone, Debug)]
 pub struct RootSignature {
     pub version: Version,
-    flags: u32,
+    pub(super) flags: u32,
     pub parameters: Vec<Parameter>,
     pub samplers: Vec<StaticSampler>,
 }
@@ -53,7 +53,7 @@ pub enum ParameterKind {
 #[derive(Clone, Debug)]
 pub struct Range {
     pub registers: Registers,
-    flags: u32,
+    pub(super) flags: u32,
     /// In descriptors from the table's start; `None` follows the range before.
     pub offset: Option<u32>,
 }
@@ -69,7 +69,7 @@ pub struct StaticSampler {
     pub lod_range: [f32; 2],
     pub register: Registers,
     pub visibility: u32,
-    flags: u32,
+    pub(super) flags: u32,
 }
 
 impl RootSignature {

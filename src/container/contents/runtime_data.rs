@@ -5,9 +5,51 @@ use super::{Part, RESOURCE_KINDS, ReadError, Registers, Row, class_letter, name_
 use crate::container::ShaderKind;
 use crate::container::reader::Reader;
 
-const STRINGS: u32 = 1;
-const RESOURCES: u32 = 3;
-const FUNCTIONS: u32 = 4;
+/// The tables of the part, by their kind.
+pub(super) struct Sections<'a> {
+    offset: usize,
+    all: Vec<(u32, Reader<'a>)>,
+}
+
+impl<'a> Sections<'a> {
+    pub const STRINGS: u32 = 1;
+    pub const INDICES: u32 = 2;
+    const RESOURCES: u32 = 3;
+    const FUNCTIONS: u32 = 4;
+    pub const BYTES: u32 = 5;
+    pub const SUBOBJECTS: u32 = 6;
+
+    pub fn parse(part: &Part<'a>) -> Result<Self, ReadError> {
+        let mut whole = part.reader("the runtime data");
+        let (_version, count) = (whole.u32()?, whole.u32()?);
+        let mut all = Vec::new();
+        for start in whole.records(count, 4, Reader::u32)? {
+            let mut section = whole.at(start)?;
+            let (kind, size) = (section.u32()?, section.u32()?);
+            all.push((kind, section.take(size, "a table of the runtime data")?));
+        }
+        Ok(Self { offset: part.offset, all })
+    }
+
+    fn find(&self, kind: u32) -> Option<Reader<'a>> {
+        self.all.iter().find(|it| it.0 == kind).map(|it| it.1)
+    }
+
+    /// One that is missing is empty.
+    pub fn get(&self, kind: u32) -> Reader<'a> {
+        self.find(kind).unwrap_or(Reader::new(&[], self.offset, "a table of the runtime data"))
+    }
+
+    pub fn table<T>(
+        &self,
+        kind: u32,
+        decode: impl FnMut(&mut Reader<'a>) -> Result<T, ReadError>,
+    ) -> Result<Vec<T>, ReadError> {
+        let Some(mut section) = self.find(kind) else { return Ok(Vec::new()) };
+        let (count, stride) = (section.u32()?, section.u32()?);
+        section.records(count, stride, decode)
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct RuntimeData {
@@ -33,20 +75,11 @@ struct Function {
 
 impl RuntimeData {
     pub fn parse(part: &Part) -> Result<Self, ReadError> {
-        let mut whole = part.reader("the runtime data");
-        let (_version, count) = (whole.u32()?, whole.u32()?);
-        let mut sections = Vec::new();
-        for start in whole.records(count, 4, Reader::u32)? {
-            let mut section = whole.at(start)?;
-            let (kind, size) = (section.u32()?, section.u32()?);
-            sections.push((kind, section.take(size, "a table of the runtime data")?));
-        }
-        let section =
-            |wanted| sections.iter().find(|(kind, _)| *kind == wanted).map(|&(_, section)| section);
-        let strings = section(STRINGS).unwrap_or(Reader::new(&[], part.offset, "the string table"));
+        let sections = Sections::parse(part)?;
+        let strings = sections.get(Sections::STRINGS);
         Ok(RuntimeData {
-            resources: table(section(RESOURCES), |record| Resource::parse(record, &strings))?,
-            functions: table(section(FUNCTIONS), |record| Function::parse(record, &strings))?,
+            resources: sections.table(Sections::RESOURCES, |it| Resource::parse(it, &strings))?,
+            functions: sections.table(Sections::FUNCTIONS, |it| Function::parse(it, &strings))?,
         })
     }
 
@@ -56,15 +89,6 @@ impl RuntimeData {
         });
         self.functions.iter().map(Function::row).chain(resources).collect()
     }
-}
-
-fn table<'a, T>(
-    section: Option<Reader<'a>>,
-    decode: impl FnMut(&mut Reader<'a>) -> Result<T, ReadError>,
-) -> Result<Vec<T>, ReadError> {
-    let Some(mut section) = section else { return Ok(Vec::new()) };
-    let (count, stride) = (section.u32()?, section.u32()?);
-    section.records(count, stride, decode)
 }
 
 impl Resource {

@@ -37,6 +37,13 @@ impl Text {
         memchr::memmem::find(&self.units, word.as_bytes()).is_some()
     }
 
+    /// Without a byte-order mark.
+    pub fn first_line(&self) -> String {
+        let line = self.units.split(|it| b"\r\n".contains(it)).next().unwrap_or_default();
+        let line = line.strip_prefix(&[0xFF]).unwrap_or(line);
+        String::from_utf8_lossy(line).trim_start_matches('\u{feff}').to_owned()
+    }
+
     pub fn tokens(&self) -> Tokens<'_> {
         Tokens::new(&self.units)
     }

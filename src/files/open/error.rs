@@ -77,7 +77,7 @@ impl Limit {
         }
     }
 
-    pub(super) fn check(self, amount: u64) -> Result<(), OpenError> {
+    pub(in crate::files) fn check(self, amount: u64) -> Result<(), OpenError> {
         if amount > self.value() { Err(OpenError::Limit(self)) } else { Ok(()) }
     }
 }

@@ -36,6 +36,8 @@ pub struct Choices {
     pub model: Option<Model>,
     pub entry: Option<String>,
     pub dxc_arguments: Vec<String>,
+    /// The compiler, if it is not to be looked for.
+    pub dxc: Option<std::path::PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +51,11 @@ pub enum Form {
 }
 
 impl Form {
+    /// Whether the file holds the container that Direct3D would be given.
+    pub fn has_digest(self) -> bool {
+        !matches!(self, Self::Bitcode | Self::Pdb)
+    }
+
     pub fn description(self) -> &'static str {
         match self {
             Self::Container => "container",

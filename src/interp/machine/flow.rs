@@ -46,8 +46,10 @@ struct Waiting {
 impl Machine<'_, '_> {
     /// Runs the wave to its end, to the next barrier, or to a call of another shader.
     pub fn run(&mut self) -> Result<Pause, Report> {
-        let (code, is_watched) =
-            (self.code, self.wave.trace.is_some() || !self.wave.taps.is_empty());
+        let (code, disturbance) = (self.code, self.world.settings.disturbance);
+        let is_watched =
+            self.wave.trace.is_some() || !self.wave.taps.is_empty() || disturbance.is_some();
+        self.note_reach();
         // Once only helpers are left, nothing that the wave does can show.
         while !self.wave.calls.is_empty() && self.wave.helpers != self.wave.present {
             if !is_watched {
@@ -59,6 +61,9 @@ impl Machine<'_, '_> {
             let outcome = self.count_step().and_then(|()| self.step(op));
             outcome.map_err(|fault| Report::of(self, op, fault.code, fault.message))?;
             if is_watched {
+                if let Some(how) = disturbance {
+                    self.disturb(op, active, how);
+                }
                 self.watch(op, active, helpers);
             }
             match &op.action {
@@ -127,10 +132,18 @@ impl Machine<'_, '_> {
                 let resume = std::mem::replace(&mut self.wave.position, callee.start);
                 let (callers, result) = (self.wave.active, op.result);
                 self.wave.calls.push(Call { callers, resume, result, ..Call::outermost(function) });
+                self.note_reach();
             }
             _ => self.compute(op)?,
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn note_reach(&mut self) {
+        if self.world.settings.notes_reach && !(self.wave.active - self.wave.helpers).is_empty() {
+            self.world.run.reached.extend(self.code.ops.get(self.wave.position).map(|op| op.id));
+        }
     }
 
     fn pass(&mut self, op: &Op, from: Span, to: Span) {
@@ -158,6 +171,7 @@ impl Machine<'_, '_> {
         let wave = &mut *self.wave;
         if let Some(next) = wave.calls.last_mut().and_then(|call| call.waiting.pop()) {
             (wave.position, wave.active) = (next.position, next.lanes);
+            self.note_reach();
         } else if let Some(call) = wave.calls.pop() {
             (wave.position, wave.active) = (call.resume, call.callers);
         }

@@ -1,6 +1,7 @@
 //! Runs decoded code for one wave, an instruction at a time for all its active lanes.
 
 mod buffers;
+mod disturb;
 mod flow;
 mod handles;
 mod host;

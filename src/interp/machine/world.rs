@@ -93,6 +93,7 @@ impl<'a> World<'a> {
         site: impl Fn(SiteId) -> SiteId,
     ) {
         self.run.steps += run.steps;
+        self.run.reached.extend(run.reached);
         self.run.writes += run.writes;
         self.run.uses_atomic_results |= run.uses_atomic_results;
 

@@ -13,10 +13,10 @@ mod values;
 
 use dispatch::groups;
 use needs::{Need, needs};
-use random::Random;
 use resources::{Contents, unnamed};
 use values::{Values, common_format};
 
+pub use random::Random;
 pub use rays::{CENTRE, RADIUS, Sender};
 pub use resources::texel_format;
 pub use size::Size;

@@ -269,6 +269,7 @@ fn hlsl_goes_through_the_dxc_on_the_path() {
     let source = files.write("blur.txt", bytes_of("fixtures/cli/scale.hlsl"));
     let with_dxc = |flags: &str| {
         let mut command = command();
+        command.env_remove("DXC").env_remove("VULKAN_SDK");
         command.env("PATH", files.path()).args(flags.split_whitespace()).arg(&source);
         Ran::from(command.output().unwrap())
     };
@@ -284,9 +285,9 @@ fn hlsl_goes_through_the_dxc_on_the_path() {
     fs::set_permissions(files.write("dxc", script), fs::Permissions::from_mode(0o755)).unwrap();
     let arguments = || fs::read_to_string(files.path().join("dxc.arguments")).unwrap();
     assert_eq!(with_dxc("translate").exits(0).stdout, wgsl("", SCALE));
-    assert!(arguments().starts_with("-T cs_6_6 /"), "{}", arguments());
+    assert!(arguments().contains("blur.txt -T cs_6_0 -Fo "), "{}", arguments());
     with_dxc("check --shader-model cs_6_2 --entry main --dxc-arg -DA=1").exits(0);
-    assert!(arguments().starts_with("-T cs_6_2 -E main /") && arguments().contains(" -DA=1 "));
+    assert!(arguments().contains("blur.txt -T cs_6_2 -E main -DA=1 -Fo "), "{}", arguments());
     for name in ["translate", "info", "check"] {
         let ran = with_dxc(name).exits(0).says("blur:1: warning: odd\n");
         assert!(!ran.stderr.contains("signing"), "{}", ran.stderr);

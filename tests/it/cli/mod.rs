@@ -10,6 +10,7 @@ mod pdbs;
 mod show;
 mod translate;
 mod usage;
+mod verify;
 
 use crate::support::{Ran, dxlens_with};
 

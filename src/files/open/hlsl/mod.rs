@@ -1,24 +1,18 @@
-//! Compiles HLSL with the `dxc` on the PATH.
+//! Opens HLSL by compiling it.
 
 pub mod guess;
 pub mod includes;
 
 use std::fmt;
-use std::fs::{self, File};
-use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
 use std::str::FromStr;
-use std::time::{Duration, Instant};
 
-use super::{Choices, Limit, OpenError};
+use super::{Choices, OpenError};
 use crate::container::text::Text;
+use crate::files::dxc::{Dxc, DxcError, DxcInput, dxc_arguments_in, take_option};
 use crate::files::protected::protect;
 
 pub use guess::is_source;
-
-const TIME_LIMIT: Duration = Duration::from_secs(120);
-const MAX_LOG_BYTES: u64 = 16 << 10;
 
 /// What the compiler calls a target profile, such as `ps_6_6`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,17 +57,12 @@ pub enum CompileError {
     NoEntry(String, Vec<String>),
     #[error("this is HLSL source that does not show the stage of `{0}`; choose a shader model")]
     NoModel(String),
-    #[error(
-        "this is HLSL source, and no `dxc` is on the PATH; install the DirectX Shader Compiler, \
-         or open a compiled shader"
-    )]
-    NoCompiler,
-    #[error("cannot run dxc: {0}")]
-    Io(#[from] io::Error),
-    #[error("dxc took longer than the limit of {} seconds", TIME_LIMIT.as_secs())]
-    TooSlow,
+    #[error("this is HLSL source, and {0}")]
+    NoCompiler(DxcError),
+    #[error("{0}")]
+    Dxc(DxcError),
     #[error("dxc cannot compile it as {model}\n{log}")]
-    Failed { model: Model, log: String },
+    Failed { model: String, log: String },
 }
 
 fn among(functions: &[String]) -> String {
@@ -90,57 +79,33 @@ pub struct Compiled {
     pub log: String,
 }
 
+/// `choices` win over a first line of `// dxc ARGUMENTS`, and that over what the source suggests.
 pub fn compile(path: &Path, source: &Text, choices: &Choices) -> Result<Compiled, OpenError> {
-    let entry = choices.entry.as_deref();
-    let model = match choices.model {
+    let mut stated = dxc_arguments_in(&source.first_line()).unwrap_or_default();
+    let (model, entry) = (take_option(&mut stated, 'T'), take_option(&mut stated, 'E'));
+    // The line's model is for the line's entry point.
+    let is_same_entry = choices.entry.as_deref().is_none_or(|chosen| {
+        chosen == entry.as_deref().unwrap_or("main")
+            || model.as_ref().is_some_and(|it| it.starts_with("lib"))
+    });
+    let entry = choices.entry.clone().or(entry);
+    let model = match choices.model.map(|it| it.to_string()).or(model.filter(|_| is_same_entry)) {
         Some(model) => model,
-        None => Model { stage: guess::stage(source, entry)?, minor: Model::DEFAULT_MINOR },
+        None => {
+            let stage = guess::stage(source, entry.as_deref())?;
+            Model { stage, minor: Model::DEFAULT_MINOR }.to_string()
+        }
     };
-    includes::includes(path, &choices.dxc_arguments).iter().for_each(|included| protect(included));
-    let folder = tempfile::tempdir().map_err(CompileError::Io)?;
-    let (output, log) = (folder.path().join("shader.dxil"), folder.path().join("log"));
-    let mut command = Command::new("dxc");
-    command.args(["-T", &model.to_string()]);
-    if let Some(entry) = entry.filter(|_| model.stage != "lib") {
-        command.args(["-E", entry]);
+    let mut arguments = vec!["-T".to_owned(), model.clone()];
+    if let Some(entry) = entry.filter(|_| !model.starts_with("lib")) {
+        arguments.extend(["-E".to_owned(), entry]);
     }
-    // `./` keeps a name that starts with `-` from being an option.
-    command.arg(Path::new(".").join(path)).args(&choices.dxc_arguments).arg("-Fo").arg(&output);
-    let status = run(command, &log)?;
-    let mut text = Vec::new();
-    File::open(&log)?.take(MAX_LOG_BYTES).read_to_end(&mut text)?;
-    let text = String::from_utf8_lossy(&text);
-    // Some builds say this every time, and nothing here needs a signature.
-    let lines = text.lines().filter(|line| !line.starts_with("warning: DXIL signing library"));
-    let mut log = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
-    if !status.success() || !output.is_file() {
-        if log.is_empty() {
-            log = format!("it wrote no shader and no message ({status})");
-        }
-        return Err(CompileError::Failed { model, log }.into());
+    arguments.extend(stated.into_iter().chain(choices.dxc_arguments.iter().cloned()));
+    includes::includes(path, &arguments).iter().for_each(|included| protect(included));
+    let dxc = Dxc::find(choices.dxc.as_deref()).map_err(CompileError::NoCompiler)?;
+    let made = dxc.compile(DxcInput::File(path), &arguments, None).map_err(CompileError::Dxc)?;
+    match made.container {
+        Some(container) => Ok(Compiled { container, log: made.log }),
+        None => Err(CompileError::Failed { model, log: made.log }.into()),
     }
-    Limit::Shader.check(fs::metadata(&output)?.len())?;
-    Ok(Compiled { container: fs::read(output)?, log })
-}
-
-fn run(mut command: Command, log: &Path) -> Result<ExitStatus, CompileError> {
-    let log = File::create(log)?;
-    match command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).spawn() {
-        Ok(child) => wait(child),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(CompileError::NoCompiler),
-        Err(error) => Err(error.into()),
-    }
-}
-
-fn wait(mut child: Child) -> Result<ExitStatus, CompileError> {
-    let start = Instant::now();
-    while start.elapsed() < TIME_LIMIT {
-        if let Some(status) = child.try_wait()? {
-            return Ok(status);
-        }
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    child.kill()?;
-    child.wait()?;
-    Err(CompileError::TooSlow)
 }
