@@ -76,14 +76,18 @@ fn a_pdb_folder_joins_older_settings_and_finds_the_source() {
     let (file, shader) = (folder.path().join("settings.json"), folder.path().join("a.dxil"));
     fs::write(&file, r#"{"version": 1, "theme": "light", "sidebar_width": 333}"#).unwrap();
     fs::copy(path("fixtures/debug/separate.dxil"), &shader).unwrap();
+    let symbols = folder.path().join("symbols");
+    let document = crate::Document::from_bytes(fs::read(&shader).unwrap()).unwrap();
+    let recorded = symbols.join(&*document.container().debug_name().unwrap());
+    fs::create_dir(&symbols).unwrap();
+    fs::copy(path("fixtures/debug/separate.pdb"), recorded).unwrap();
     let mut window = start(&[shader.to_str().unwrap()], &file);
     window.click("PDBs");
     assert!(window.shows("No PDB was found") && !window.has_pane("HLSL source"));
-    for (typed, said) in [("no/such", "There is no such folder"), ("fixtures/debug", "shader uses")]
-    {
+    for (typed, said) in [("no/such", "There is no such folder"), ("symbols", "shader uses")] {
         window.click("PDB folder");
         window.press(Modifiers::COMMAND, Key::A);
-        window.send(Event::Text(path(typed).display().to_string()));
+        window.send(Event::Text(folder.path().join(typed).display().to_string()));
         window.click("Add");
         assert!(window.shows(said), "{said}");
     }
@@ -91,5 +95,5 @@ fn a_pdb_folder_joins_older_settings_and_finds_the_source() {
 
     assert!(start(&[shader.to_str().unwrap()], &file).has_pane("HLSL source"));
     let saved = SettingsFile::load(file).saved;
-    assert_eq!((saved.sidebar_width, saved.pdb_paths), (333.0, vec![path("fixtures/debug")]));
+    assert_eq!((saved.sidebar_width, saved.pdb_paths), (333.0, vec![symbols]));
 }

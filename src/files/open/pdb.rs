@@ -11,7 +11,6 @@ use crate::document::Document;
 use crate::files::{open_input, paths};
 
 const MAX_PDB_BYTES: u64 = super::Limit::Shader.value();
-const SEARCH_PATH: &str = "DXLENS_PDB_PATH";
 /// A recorded path with more parts is known by its last ones.
 const MAX_PARTS: usize = 24;
 /// How many folders above the shader a moved build tree may start.
@@ -56,7 +55,7 @@ impl Recorded {
 }
 
 /// Tries the recorded path in and above the shader's folder and as it is, then the file's own name
-/// with `.pdb` if the file is all shader, then the folders that the environment lists.
+/// with `.pdb` if the file is all shader.
 pub fn attach(document: &mut Document, shader: &Path, is_whole_file: bool) {
     if !document.wants_pdb() {
         return;
@@ -69,18 +68,14 @@ pub fn attach(document: &mut Document, shader: &Path, is_whole_file: bool) {
     });
     let own = shader.with_extension("pdb");
     let own = own.file_name().filter(|_| is_whole_file);
-    let own_in = |folder: &Path| {
-        let exact = Some(folder.join(own?)).filter(|it| it.is_file());
+    let by_own_name = own.and_then(|own| {
+        let exact = Some(folder.join(own)).filter(|it| it.is_file());
         exact.or_else(|| {
-            recorded.as_ref().and(own?.to_str()).and_then(|it| find(folder, &[it.to_owned()]))
+            recorded.as_ref().and(own.to_str()).and_then(|it| find(&folder, &[it.to_owned()]))
         })
-    };
+    });
     let shader = paths::real(shader);
-    offer(document, by_record.chain(own_in(&folder)).filter(|it| *it != shader));
-    let listed = std::env::var_os(SEARCH_PATH).unwrap_or_default();
-    let listed: Vec<_> = std::env::split_paths(&listed).filter(|it| it.is_dir()).collect();
-    search(document, &listed);
-    offer(document, listed.iter().filter_map(|it| own_in(it)));
+    offer(document, by_record.chain(by_own_name).filter(|it| *it != shader));
 }
 
 /// Tries the recorded path below each folder, then the name that `dxc -Fd FOLDER/` gives a PDB.
@@ -88,9 +83,8 @@ pub fn search(document: &mut Document, folders: &[PathBuf]) {
     if folders.is_empty() || !document.wants_pdb() {
         return;
     }
-    let digits = |hash: &[u8]| hash.iter().map(|it| format!("{it:02x}")).collect::<String>();
     let by_hash =
-        document.container().shader_hash().map(|it| Recorded::new(&(digits(it) + ".pdb")));
+        document.container().shader_hash().map(|it| Recorded::new(&(hex::encode(it) + ".pdb")));
     let names: Vec<_> = Recorded::of(document).into_iter().chain(by_hash).collect();
     offer(
         document,

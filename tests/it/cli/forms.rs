@@ -193,30 +193,6 @@ fn a_pdb_is_the_shader_that_it_holds() {
 }
 
 #[test]
-fn a_pdb_is_found_by_its_recorded_path_and_on_the_search_path() {
-    let files = Files::new();
-    let mut shader = fs::read(root().join("fixtures/debug/separate.dxil")).unwrap();
-    // In place of the 32 digits of the hash.
-    let end = shader.windows(4).position(|it| it == b".pdb").unwrap();
-    shader[end - 32..end].copy_from_slice(br"symbols-of-the-last-run\separate");
-    let shader = files.write("shader.dxil", shader);
-    let has_names = |search_path: &Path| {
-        let mut command = command();
-        let output = command.arg("translate").arg(&shader).env("DXLENS_PDB_PATH", search_path);
-        String::from_utf8(output.output().unwrap().stdout).unwrap().contains("color")
-    };
-    let symbols = root().join("fixtures/debug");
-    assert!(!has_names(Path::new("")));
-    assert!(has_names(&symbols));
-    fs::create_dir(shader.with_file_name("symbols-of-the-last-run")).unwrap();
-    files.write(
-        "symbols-of-the-last-run/separate.pdb",
-        fs::read(symbols.join("separate.pdb")).unwrap(),
-    );
-    assert!(has_names(Path::new("")));
-}
-
-#[test]
 fn a_root_signature_alone_is_shown() {
     let (files, signature) = (Files::new(), part("fixtures/reader/parts.dxil", b"RTS0"));
     let path = files.write("root.bin", container_of(b"RTS0", &signature));
