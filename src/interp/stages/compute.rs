@@ -116,6 +116,10 @@ impl<'a> Runner<'a> {
         let step = (grid.count / LEAST_PARTS).clamp(1, MAX_PART_THREADS / grid.threads.len());
         let mut done = 0;
         while count - done > step && !code.updates_resources && self.can_fork() {
+            // A short part ends before it looks at the clock.
+            if self.world.check_clock().is_err() {
+                break;
+            }
             let starts = (done..count).step_by(step).take(parts_in_a_round());
             let parts = self.run_parts(starts.collect(), |part, start| {
                 let mut waves = part.waves(code, grid.threads.len(), [0; 3])?;
