@@ -139,10 +139,11 @@ impl Inputs {
     }
 }
 
-/// A browser has few slots for the elements that threads choose from. Inputs name no more than fit.
+/// A device without binding arrays has few slots for the elements that threads choose from. Inputs
+/// name no more than fit.
 fn within_slots(stages: Stages, options: &Options) -> Vec<Survey> {
     let mut surveys = survey(stages);
-    if options.profile != Profile::Browser || !surveys.iter().any(Survey::has_choices) {
+    if options.profile == Profile::Native || !surveys.iter().any(Survey::has_choices) {
         return surveys;
     }
     let recipe = Recipe { size: Size::square(1), ..Recipe::default() };
