@@ -207,8 +207,10 @@ impl Window {
     fn rows(&self, title: &str) -> Vec<(String, Rect)> {
         let pane = self.pane(title);
         let fields = self.harness.query_all_by_role(egui::accesskit::Role::TextInput);
-        let others: Vec<_> = fields.map(|field| field.rect()).chain([pane]).collect();
-        let is_row = |it: &Rect| !others.contains(it) && pane.shrink(2.0).contains(it.center());
+        let fields: Vec<_> = fields.map(|field| field.rect()).collect();
+        let is_typed = |it: &Rect| fields.iter().any(|field| field.contains_rect(*it));
+        let is_row =
+            |it: &Rect| *it != pane && !is_typed(it) && pane.shrink(2.0).contains(it.center());
         self.texts().into_iter().filter(|(_, it)| is_row(it)).collect()
     }
 

@@ -54,7 +54,7 @@ fn each_run_of_a_hit_shader_is_stepped_for_the_picked_ray() {
 fn a_texel_leads_to_the_store_of_the_ray_generation_shader() {
     let mut window = Window::debug_entry(TRACED, "Primary");
     window.click_ray([1, 2]);
-    window.expect("ray (1, 2, 0) stored (0.25, 0.5, 1, 0)");
+    window.expect("ray (1, 2, 0) stored (0.25, 0.5, 1.0, 0.0)");
     assert!(window.current_row("DXIL").contains("TextureStore"));
 }
 

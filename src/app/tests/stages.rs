@@ -10,7 +10,8 @@ impl Window {
     pub(super) fn run_to_instruction(&mut self, text: &str) {
         self.find("DXIL", text);
         self.click_row("DXIL", text);
-        if !self.current_row("DXIL").contains(text) {
+        let is_in_view = self.rows("DXIL").iter().any(|it| it.0 == "Current instruction");
+        if !is_in_view || !self.current_row("DXIL").contains(text) {
             self.press(Modifiers::COMMAND, Key::F10);
         }
         assert!(self.current_row("DXIL").contains(text));
