@@ -39,6 +39,8 @@ class Result:
     outcome: Outcome
     message: str = ""
     code: str = ""
+    # The codes of a passed run's findings.
+    findings: frozenset[str] = frozenset()
 
 
 class Untranslated(Exception):
@@ -58,7 +60,7 @@ def run(
         return Result(Outcome.ERROR, error)
     record = records[0]
     if record["status"] == "passed":
-        return Result(Outcome.PASS)
+        return Result(Outcome.PASS, findings=frozenset(it["code"] for it in record["findings"]))
     if record["status"] == "mismatch":
         first = next(it for result in record["results"] for it in result["mismatches"])
         message = "{buffer}[{element}] is {actual}, expected {expected}".format(**first)

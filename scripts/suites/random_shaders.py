@@ -10,6 +10,7 @@ from .engines import Outcome, run
 from .session import SCRIPTS, Session, print_list
 
 FLAGS = ["-T", "cs_6_6", "-enable-16bit-types"]
+RACES = {"data-race", "wave-race", "equal-writes"}
 EXACT = {"Rule": "BufferExact"}
 # Stored floats are exact, but the sign of a zero is free.
 EXACT_FLOATS = {"Rule": "BufferFloatULP", "ULPT": "0"}
@@ -30,6 +31,8 @@ def make(session: Session, seed: int) -> bool:
     reference = run(session, [shader], inputs, "--engine", "cpu", "--save", saved)
     if reference.outcome != Outcome.PASS:
         sys.exit(f"the interpreter does not run the random shader {seed}: {reference.message}")
+    if alarms := reference.findings & RACES:
+        sys.exit(f"the random shader {seed} has no race, yet gets {', '.join(sorted(alarms))}")
 
     pipeline = description.load(inputs)
     pipeline["Results"] = []
