@@ -60,7 +60,11 @@ mod opt;
 
 mod plan;
 
+mod print;
+
 mod wgsl;
+
+mod hlsl;
 
 mod targets;
 
@@ -92,7 +96,8 @@ pub mod cli;
 pub use app::Headless;
 pub use container::{Digest, ReadError, sign};
 pub use document::{
-    BoundResource, Document, Entry, Output, SourceLocation, Status, TRANSLATOR_VERSION, Translation,
+    BoundResource, DecompileError, Decompiled, Document, Entry, Output, SourceLocation, Status,
+    TRANSLATOR_VERSION, Translation,
 };
 pub use dxil::{ParseRegisterError, Register, ResourceClass, Stage};
 pub use finding::{Allowed, Class, Code, Finding, InstructionId, NotAllowable, Severity, Site};

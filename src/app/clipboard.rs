@@ -1,6 +1,6 @@
 //! The system's clipboard. eframe's own would bring in a second Wayland toolkit.
 
-use eframe::egui::{Event, Key};
+use eframe::egui::{self, Event, Key, OutputCommand};
 
 /// It is kept open, since on X11 the copied text lives only as long as its owner.
 #[derive(Default)]
@@ -18,6 +18,27 @@ impl Clipboard {
 
     pub fn get(&mut self) -> Option<String> {
         self.open().ok()?.get_text().ok()
+    }
+}
+
+/// Carries out egui's requests to copy. A label makes its own after the window's code has run.
+#[derive(Default)]
+pub struct Copier {
+    clipboard: Clipboard,
+    pub error: Option<arboard::Error>,
+}
+
+impl egui::Plugin for Copier {
+    fn debug_name(&self) -> &'static str {
+        "Copier"
+    }
+
+    fn output_hook(&mut self, _: &egui::Context, output: &mut egui::FullOutput) {
+        for command in &output.platform_output.commands {
+            if let OutputCommand::CopyText(text) = command {
+                self.error = self.clipboard.set(text).err();
+            }
+        }
     }
 }
 

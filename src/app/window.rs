@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 
-use eframe::egui::{self, ColorImage, OutputCommand, ViewportBuilder, ViewportCommand};
+use eframe::egui::{self, ColorImage, ViewportBuilder, ViewportCommand};
 
-use super::clipboard::{self, Clipboard};
+use super::clipboard::{self, Clipboard, Copier};
 use super::dialog::system_picker;
 use super::inspector::Inspector;
 use super::model::{EXAMPLES, Source};
@@ -111,18 +111,6 @@ struct Window {
     clipboard: Clipboard,
 }
 
-impl Window {
-    fn copy(&mut self, context: &egui::Context) {
-        for command in context.output(|output| output.commands.clone()) {
-            if let OutputCommand::CopyText(text) = command
-                && let Err(error) = self.clipboard.set(&text)
-            {
-                self.inspector.report(format!("Cannot copy: {error}"));
-            }
-        }
-    }
-}
-
 impl Drop for Window {
     fn drop(&mut self) {
         self.inspector.finish();
@@ -131,8 +119,10 @@ impl Drop for Window {
 
 impl eframe::App for Window {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        if let Some(error) = ui.ctx().plugin_or_default::<Copier>().lock().error.take() {
+            self.inspector.report(format!("Cannot copy: {error}"));
+        }
         self.inspector.ui(ui);
-        self.copy(ui.ctx());
         self.settled_frames =
             if self.inspector.is_settled() { self.settled_frames.saturating_add(1) } else { 0 };
         let context = ui.ctx().clone();

@@ -68,6 +68,10 @@ pub enum Command {
     #[command(after_help = "Examples:\n  dxlens run blur.dxil --inputs blur.yaml\n  \
         dxlens run vertex.dxil pixel.dxil --inputs draw.yaml --save buffers")]
     Run(Run),
+    /// Write HLSL that compiles to a shader which can take this one's place
+    #[command(after_help = "Examples:\n  dxlens decompile shipped.dxil\n  \
+        dxlens decompile shipped.dxil -o shipped.hlsl --verify")]
+    Decompile(super::decompile::Decompile),
     /// Compare two shaders: their interfaces, and their results in the interpreter
     #[command(after_help = "Examples:\n  dxlens verify shipped.dxil rebuilt.dxil\n  \
         dxlens verify shipped.dxil edited.hlsl --interface-only\n  \

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod decompile;
 mod diagnostics;
 mod dis;
 mod info;
@@ -111,6 +112,7 @@ fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         Command::Translate(arguments) => translate::run(arguments, setup, entry),
         Command::Check(arguments) => check::run(arguments, setup, entry),
         Command::Run(arguments) => run::run(arguments, setup, entry),
+        Command::Decompile(arguments) => decompile::run(arguments, setup, entry),
         Command::Verify(arguments) => verify::run(arguments, setup, entry),
     };
     on_large_stack(run_command).unwrap_or_else(|panic| {

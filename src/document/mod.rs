@@ -2,6 +2,7 @@
 
 mod contain;
 mod debug;
+mod decompile;
 #[cfg(feature = "gui")]
 mod intrinsics;
 mod link;
@@ -35,6 +36,7 @@ use crate::finding::InstructionId;
 #[cfg(any(fuzzing, test))]
 pub(crate) use contain::uncontained;
 pub(crate) use contain::{LARGE_STACK_BYTES, contained, declare_large_stack, on_large_stack};
+pub use decompile::{DecompileError, Decompiled};
 #[cfg(feature = "gui")]
 pub(crate) use intrinsics::Intrinsics;
 pub use link::Linked;

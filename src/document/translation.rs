@@ -6,8 +6,9 @@ use super::validate;
 use crate::dxil::Register;
 use crate::finding::{Allowed, Class, Finding, Severity};
 use crate::interface::{Interface, Source};
+use crate::print::SourceMap;
 use crate::profile::Dialect;
-use crate::wgsl::{SourceMap, Wgsl};
+use crate::wgsl::Wgsl;
 
 /// How a translation ended, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

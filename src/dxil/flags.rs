@@ -62,6 +62,15 @@ impl ShaderFlags {
         self.bit(23)
     }
 
+    pub fn all_resources_bound(self) -> bool {
+        self.bit(8)
+    }
+
+    /// Recorded from Shader Model 6.7, for a shader with writable resources.
+    pub fn resources_do_not_alias(self) -> bool {
+        self.bit(33)
+    }
+
     /// A few words for each flag that is set.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         NAMES.into_iter().enumerate().filter(move |(at, _)| self.bit(*at)).map(|(_, name)| name)

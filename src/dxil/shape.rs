@@ -37,6 +37,10 @@ impl ResourceKind {
         (Self::Texture1D..=Self::TextureCubeArray).contains(&self)
     }
 
+    pub fn is_feedback(self) -> bool {
+        matches!(self, Self::FeedbackTexture2D | Self::FeedbackTexture2DArray)
+    }
+
     pub fn is_multisampled(self) -> bool {
         matches!(self, Self::Texture2DMs | Self::Texture2DMsArray)
     }
@@ -87,6 +91,9 @@ pub struct ResourceShape {
     /// Whether the shader uses a structured buffer's hidden counter.
     pub has_counter: bool,
     pub rasterizer_ordered: bool,
+    /// Whether a feedback texture records the regions of each mip level, and not the lowest level.
+    #[cfg_attr(test, serde(default))]
+    pub records_regions: bool,
 }
 
 impl ResourceShape {
@@ -103,6 +110,7 @@ impl ResourceShape {
             globally_coherent: false,
             has_counter: false,
             rasterizer_ordered: false,
+            records_regions: false,
         }
     }
 
@@ -127,6 +135,7 @@ impl ResourceShape {
                 shape.stride = Some(detail);
                 shape.has_counter = bit(15);
             }
+            _ if kind.is_feedback() => shape.records_regions = detail == 1,
             _ if kind.is_typed() => {
                 let [component, count, samples, _] = detail.to_le_bytes().map(u32::from);
                 let component = ComponentType::from_code(component)?;

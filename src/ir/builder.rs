@@ -240,6 +240,28 @@ impl<'a> Builder<'a> {
         self.convert(Math::Bitcast, to, value)
     }
 
+    /// A scalar as a variable of type `to` holds it: a narrower type keeps its number, and any other
+    /// its bits.
+    pub fn coerce(&mut self, value: Value, to: Scalar) -> Value {
+        let from = self.ty(value).scalar().unwrap_or(to);
+        if from.bits() == to.bits() {
+            return self.bitcast(to, value);
+        } else if from.is_float() && to.is_float() {
+            return self.convert(Math::FResize, to, value);
+        }
+        let bits = if from.is_float() { self.bitcast(from.as_bits(), value) } else { value };
+        if to == Scalar::Bool {
+            return self.math_with(Math::INe, bits, 0);
+        }
+        let extends_sign = from.is_signed() && to.bits() > from.bits();
+        let resized = self.convert(
+            if extends_sign { Math::SResize } else { Math::UResize },
+            to.as_bits(),
+            bits,
+        );
+        self.bitcast(to, resized)
+    }
+
     /// The low and high words of any 64-bit value.
     pub fn split_words(&mut self, value: Value) -> [Value; 2] {
         let bits = self.bitcast(Scalar::U64, value);

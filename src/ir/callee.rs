@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::{BuiltIn, CalleeId, Effect, Flow, FunctionId, Helper, Module, Type};
+use super::{BuiltIn, CalleeId, Effect, Flow, FunctionId, Helper, Intrinsic, Module, Type};
 
 /// The sign that an integer operand must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +44,8 @@ pub enum CalleeBody {
     BuiltIn(BuiltIn),
     Helper(Box<Helper>),
     Function(FunctionId),
+    /// The call's type is its result's.
+    Intrinsic(Intrinsic),
 }
 
 impl Callee {
@@ -63,7 +65,7 @@ impl Callee {
         match &self.body {
             CalleeBody::BuiltIn(built_in) => std::slice::from_ref(built_in),
             CalleeBody::Helper(helper) => &helper.uses.built_ins,
-            CalleeBody::Function(_) => &[],
+            CalleeBody::Function(_) | CalleeBody::Intrinsic(_) => &[],
         }
     }
 }
@@ -127,7 +129,7 @@ impl Module {
         match &self[callee].body {
             CalleeBody::Helper(helper) => Some(helper.result),
             CalleeBody::Function(id) => Some(self[*id].result.unwrap_or(Type::Void)),
-            CalleeBody::BuiltIn(_) => None,
+            CalleeBody::BuiltIn(_) | CalleeBody::Intrinsic(_) => None,
         }
     }
 

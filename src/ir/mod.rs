@@ -14,6 +14,7 @@ mod compact;
 mod declaration;
 mod function;
 mod helper;
+mod intrinsic;
 mod kinds;
 mod labels;
 mod math;
@@ -41,6 +42,7 @@ pub use declaration::{
 };
 pub use function::{Block, Edge, Function, Inst, Progress, Terminator};
 pub use helper::{Flow, Helper, HelperWriter, Uses};
+pub use intrinsic::Intrinsic;
 pub use kinds::Kind;
 pub use labels::{Holder, Label};
 pub use math::Math;

@@ -127,6 +127,20 @@ impl Module {
         }
     }
 
+    /// The HLSL intrinsic that `op` calls, if it calls one.
+    pub fn intrinsic_of(&self, op: Op) -> Option<Intrinsic> {
+        match op {
+            Op::Call(id) if let CalleeBody::Intrinsic(intrinsic) = self[id].body => Some(intrinsic),
+            _ => None,
+        }
+    }
+
+    /// Whether several such calls on scalars can be one on a vector.
+    pub fn is_lane_wise_call(&self, op: Op) -> bool {
+        self.built_in_of(op).is_some_and(|it| it.is(Property::LaneWise))
+            || self.intrinsic_of(op) == Some(Intrinsic::LaneWise)
+    }
+
     #[inline]
     pub fn effect(&self, op: Op) -> Effect {
         match op {

@@ -95,8 +95,8 @@ impl Names {
         name.into()
     }
 
-    /// Whether the name was free.
-    fn take(&mut self, name: &str) -> bool {
+    /// Takes the name as it is, and tells whether it was free.
+    pub fn take(&mut self, name: &str) -> bool {
         if self.is_reserved(name) {
             return false;
         }

@@ -29,6 +29,10 @@ pub enum Op {
     // Direct3D's side, which the lowering to WGSL replaces.
     /// (element): counted from the start of the resource's range, and absent where it has only one.
     Handle(ResourceId),
+    /// (index) of a resource, which may differ between the lanes of a wave.
+    NonUniform,
+    /// (load or sample): whether it touched only tiles that are resident.
+    Mapped,
     /// (handle, row, byte in the row): a scalar, 0 past the bound size.
     ConstantLoad,
     /// (handle, element, byte offset): a scalar, 0 out of bounds. For a raw buffer, `element` is a

@@ -77,6 +77,7 @@ fn call_fits(module: &Module, function: &Function, callee: CalleeId, inst: &Inst
                 inst.args.len() == module[callee].wants.len()
                     && built_in.is(Property::NoResult) == (inst.ty == Type::Void)
             }
+            CalleeBody::Intrinsic(_) => inst.args.len() == module[callee].wants.len(),
             CalleeBody::Helper(helper) => takes(&helper.params),
             CalleeBody::Function(id) => {
                 // A parameter that still has a port gets its argument once built-ins are forwarded.

@@ -27,8 +27,9 @@ impl Lifter<'_> {
                 let (address, scalar) = (self.index(operands[1])?, self.number_type(ty)?);
                 let row = self.b.math_with(Math::LShr, address, ROW_BYTES.ilog2().into());
                 let byte = self.b.math_with(Math::And, address, (ROW_BYTES - 1).into());
-                let value =
-                    self.b.emit(Op::ConstantLoad, Type::Scalar(scalar), &[handle, row, byte]);
+                let stored = Type::Scalar(self.as_stored(scalar));
+                let value = self.b.emit(Op::ConstantLoad, stored, &[handle, row, byte]);
+                let value = self.resized(value, scalar);
                 self.assemble(ty, &[value])?
             }
             (D::CBufferLoadLegacy | D::CBufferLoad, _) | (_, K::CBuffer | K::Sampler) => {
@@ -101,9 +102,11 @@ impl Lifter<'_> {
 
     fn load_row(&mut self, handle: Value, row: Operand, ty: TypeId) -> Outcome {
         let (row, scalar) = (self.index(row)?, self.value_type(ty)?);
-        let scalars = (0..ROW_BYTES).step_by(scalar.bytes() as usize).map(|byte| {
+        let stored = self.as_stored(scalar);
+        let scalars = (0..ROW_BYTES).step_by(stored.bytes() as usize).map(|byte| {
             let byte = self.b.u32(byte);
-            self.b.emit(Op::ConstantLoad, Type::Scalar(scalar), &[handle, row, byte])
+            let value = self.b.emit(Op::ConstantLoad, Type::Scalar(stored), &[handle, row, byte]);
+            self.resized(value, scalar)
         });
         let scalars: Lanes = scalars.collect();
         self.assemble(ty, &scalars)
@@ -128,23 +131,16 @@ impl Lifter<'_> {
         let scalar = self.value_type(ty)?;
         let count = self.leaf_count(ty)?.saturating_sub(1);
         self.charge(count as usize)?;
-        let mut scalars = Lanes::new();
+        let (mut scalars, stored) = (Lanes::new(), self.as_stored(scalar));
         for position in 0..count {
-            let step = self.b.u32(position * scalar.bytes());
+            let step = self.b.u32(position * stored.bytes());
             let offset = self.add(offset, step);
-            scalars.push(self.b.emit(
-                Op::BufferLoad,
-                Type::Scalar(scalar),
-                &[handle, element, offset],
-            ));
+            let value =
+                self.b.emit(Op::BufferLoad, Type::Scalar(stored), &[handle, element, offset]);
+            scalars.push(self.resized(value, scalar));
         }
-        scalars.push(self.mapped_status());
+        scalars.push(self.mapped_status(scalars.at(0)));
         self.assemble(ty, &scalars)
-    }
-
-    /// WebGPU has no tiled resources, so every access is fully mapped.
-    pub(super) fn mapped_status(&mut self) -> Value {
-        self.b.u32(1)
     }
 
     /// `values` are four scalars and a mask, or one vector.
@@ -172,6 +168,8 @@ impl Lifter<'_> {
                 scalars.push(value.map(|value| self.extend(value, 16, extend)));
             }
         }
+        let scalar = self.as_stored(scalar);
+        scalars.iter_mut().flatten().for_each(|value| *value = self.resized(*value, scalar));
         let mut position = 0;
         for run in scalars.split(Option::is_none) {
             if !run.is_empty() {

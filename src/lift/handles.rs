@@ -20,7 +20,7 @@ impl Lifter<'_> {
                 let (class, range) =
                     (class(self.immediate(operands[0])?), self.immediate(operands[1])?);
                 let id = class.and_then(|class| resources.by_range(class, range as u32));
-                self.handle_at_register(id.ok_or_else(undeclared)?, operands[2])
+                self.handle_at_register(id.ok_or_else(undeclared)?, operands[2], operands[3])
             }
             DxOp::CreateHandleFromBinding => {
                 let field =
@@ -28,11 +28,12 @@ impl Lifter<'_> {
                 let (index, space) = (field(0)? as u32, field(2)? as u32);
                 let id = class(field(3)?)
                     .and_then(|class| resources.by_register(Register { class, space, index }));
-                self.handle_at_register(id.ok_or_else(undeclared)?, operands[1])
+                self.handle_at_register(id.ok_or_else(undeclared)?, operands[1], operands[2])
             }
             DxOp::CreateHandleFromHeap => {
                 let is_sampler = self.immediate(operands[1])? != 0;
-                Ok(Lifted::Handle(Handle::Heap { is_sampler }, self.index(operands[0])?))
+                let index = self.index(operands[0])?;
+                Ok(Lifted::Handle(Handle::Heap { is_sampler }, self.flagged(index, operands[2])))
             }
             _ => match self.operand(operands[0])? {
                 Lifted::Handle(Handle::Heap { is_sampler }, index)
@@ -46,12 +47,18 @@ impl Lifter<'_> {
         }
     }
 
-    fn handle_at_register(&mut self, id: dxil::ResourceId, register: Operand) -> Outcome {
+    fn handle_at_register(
+        &mut self,
+        id: dxil::ResourceId,
+        register: Operand,
+        flag: Operand,
+    ) -> Outcome {
         let first = self.shader.program.resources[id].lower_bound.unwrap_or(0);
         let mut element = self.index(register)?;
         if first != 0 {
             element = self.b.math_with(Math::IAdd, element, first.wrapping_neg().into());
         }
+        let element = self.flagged(element, flag);
         Ok(self.declared_handle(id, element))
     }
 

@@ -81,7 +81,7 @@ impl Lifter<'_> {
                 let result = self.b.emit(Op::Dx(op), Type::of(scalar, count), &args);
                 let mut scalars: Lanes = (0..count).map(|lane| self.b.lane(result, lane)).collect();
                 if leaves.len() > count {
-                    scalars.push(self.mapped_status());
+                    scalars.push(self.mapped_status(result));
                 }
                 self.assemble(ty, &scalars)
             }

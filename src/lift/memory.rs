@@ -45,6 +45,9 @@ impl Lifter<'_> {
             initializer: None,
             origin,
         });
+        if self.shared.is_for_direct3d {
+            self.shared.variable_types.insert(id, ty);
+        }
         if is_bytes {
             self.shared.byte_addressed.insert(id);
         }
@@ -99,7 +102,9 @@ impl Lifter<'_> {
                 );
             }
         }
-        if initializer.is_some() || kind == VariableKind::Table {
+        // HLSL gives a local variable no value of its own.
+        let is_static = kind == VariableKind::Local && self.shared.is_for_direct3d;
+        if initializer.is_some() || kind == VariableKind::Table || is_static {
             bits.resize(cells as usize, 0);
             self.b.module.variables[variable.index()].initializer = Some(bits);
         }
@@ -183,6 +188,7 @@ impl Lifter<'_> {
 
     pub(super) fn load(&mut self, pointer: Operand, ty: TypeId) -> Outcome {
         if let (Target::Resource(resource), element) = self.pointer(pointer)? {
+            let element = self.flagged_by_pointer(element, pointer);
             return Ok(self.declared_handle(resource, element));
         }
         let (variable, start) = self.cell_pointer(pointer)?;

@@ -16,6 +16,7 @@ mod labels;
 mod memory;
 mod operands;
 mod types;
+mod whole;
 mod wide;
 
 use std::rc::Rc;
@@ -28,6 +29,7 @@ use crate::{bitcode, dxil};
 
 use aliases::Aliases;
 use frame::Frame;
+pub use whole::{Root, Whole, lift_whole};
 
 /// What the lifter reads.
 #[derive(Clone, Copy)]
@@ -133,6 +135,9 @@ fn malformed(message: impl Into<String>) -> Refusal {
 /// What the functions of one entry point have in common.
 #[derive(Default)]
 struct Shared {
+    /// See [`lift_whole`].
+    is_for_direct3d: bool,
+    variable_types: FxHashMap<VariableId, bitcode::TypeId>,
     declared: FxHashMap<dxil::ResourceId, ir::ResourceId>,
     heaps: FxHashMap<dxil::ResourceShape, ir::ResourceId>,
     /// Variables whose offsets count bytes, though their cells are words.

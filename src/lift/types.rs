@@ -54,7 +54,7 @@ impl Lifter<'_> {
             Type::Int(..=32) => Scalar::U32,
             Type::Int(..=64) => Scalar::U64,
             Type::Int(_) => return Err(super::wide::too_wide()),
-            Type::Half if is_native => Scalar::F16,
+            Type::Half if is_native || self.shared.is_for_direct3d => Scalar::F16,
             Type::Half | Type::Float => Scalar::F32,
             Type::Double => Scalar::F64,
             _ => return Err(malformed("a number is expected here")),

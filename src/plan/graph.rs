@@ -87,6 +87,7 @@ fn is_expression(
         && block.insts.iter().all(|&value| {
             matches!(module.effect(function[value].op), Effect::Pure | Effect::Read)
                 && is_used_here(value)
+                && !(function[value].is_precise && function.names.contains_key(&value))
         })
         && block.insts.iter().copied().all(is_used_once)
 }

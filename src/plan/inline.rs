@@ -8,6 +8,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Language, Placement};
+use crate::dxil::ResourceClass;
 use crate::ir::{BlockId, Effect, Function, Inst, Math, Module, Op, Type, Value};
 use crate::structure::{Body, Condition, Node, Tree};
 
@@ -168,7 +169,8 @@ impl Placer<'_> {
         let is_constant = |&arg: &Value| self.function.const_bits(arg).is_some();
         let is_handle = inst.ty == Type::Handle;
         match inst.op {
-            Op::Swizzle(_) | Op::KeepInLoop => (is_handle, true),
+            Op::Swizzle(_) | Op::KeepInLoop | Op::NonUniform => (is_handle, true),
+            Op::Contents => (true, true),
             Op::Member(_) => (self.as_place(inst).is_some(), true),
             Op::Index => (self.as_place(inst).is_some(), is_constant(&inst.arg(1))),
             Op::Compose if inst.ty.scalar().is_some() => {
@@ -183,6 +185,11 @@ impl Placer<'_> {
     fn as_place(&self, inst: &Inst) -> Option<bool> {
         let around = match inst.op {
             Op::Global(id) => return Some(self.module[id].space.is_mutable()),
+            Op::Contents => {
+                let is_read_only = matches!(self.function[inst.arg(0)].op,
+                    Op::Handle(id) if self.module[id].class != ResourceClass::Uav);
+                return Some(!is_read_only);
+            }
             Op::Member(_) | Op::Index => self.as_place(&self.function[inst.arg(0)]),
             _ => return None,
         };
@@ -222,7 +229,7 @@ impl Placer<'_> {
                 Placement::Inline => facts.uses,
                 Placement::Effect | Placement::Named => Uses::one(here),
             };
-            let Some(positions) = conditional_operands(inst) else {
+            let Some(positions) = conditional_operands(inst, self.language) else {
                 inst.args.for_each_padded(|arg| self.record(arg, uses));
                 continue;
             };
@@ -301,10 +308,11 @@ impl Placer<'_> {
     }
 }
 
-/// The operands that stand behind `&&`, `||` or a store's guard.
-fn conditional_operands(inst: &Inst) -> Option<Range<usize>> {
+/// The operands that stand behind `&&`, `||`, `?` or a store's guard.
+fn conditional_operands(inst: &Inst, language: &Language) -> Option<Range<usize>> {
     match inst.op {
         Op::Math(Math::And | Math::Or) if inst.ty == Type::BOOL => Some(1..2),
+        Op::Select if language.has_lazy_select => Some(1..3),
         Op::Store if inst.arg(2) != Value::ABSENT => Some(0..2),
         _ => None,
     }

@@ -21,7 +21,8 @@ use crate::structure::{self, Tree};
 
 pub use condition::Test;
 pub use locals::{Local, Locals, Placement};
-pub use statement::{Binding, Case, Set, Source, Statement};
+pub use loops::break_test;
+pub use statement::{Binding, Case, Set, Source, Statement, ends_in_exit};
 
 /// What a plan must know of the language that it is for.
 pub struct Language {
@@ -30,6 +31,8 @@ pub struct Language {
     pub max_nesting: u32,
     /// The columns that an operation takes without its operands.
     pub width_of: fn(Math) -> u32,
+    /// A select on one condition evaluates only the operand that it picks.
+    pub has_lazy_select: bool,
 }
 
 /// The statements of a function; none, with a finding, if they nest too deep.

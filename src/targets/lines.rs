@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use crate::finding::InstructionId;
-use crate::wgsl::SourceMap;
+use crate::print::SourceMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct LineMap {

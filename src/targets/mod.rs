@@ -25,7 +25,7 @@ use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use crate::dxil::EntryPoint;
 use crate::finding::Code;
 use crate::interface::Interface;
-use crate::wgsl::SourceMap;
+use crate::print::SourceMap;
 
 pub use lines::LineMap;
 pub use target::Target;

@@ -10,7 +10,6 @@ mod lower;
 pub mod names;
 mod phases;
 mod print;
-mod source_map;
 mod spelling;
 #[cfg(test)]
 pub mod tests;
@@ -19,6 +18,7 @@ mod uniformity;
 use crate::finding::{Findings, InstructionId};
 use crate::ir::Module;
 use crate::plan::Language;
+use crate::print::SourceMap;
 
 #[cfg(test)]
 pub use checks::leftovers::standing_refusal;
@@ -28,11 +28,11 @@ use context::Context;
 pub use fit::Fit;
 pub use phases::{Lowered, Pipeline, lower};
 mod stated;
-pub use source_map::SourceMap;
 pub use uniformity::{Plans, enforce_uniformity};
 
 /// The limit on nesting is Tint's.
-const LANGUAGE: Language = Language { name: "WGSL", max_nesting: 62, width_of: spelling::width };
+const LANGUAGE: Language =
+    Language { name: "WGSL", max_nesting: 62, width_of: spelling::width, has_lazy_select: false };
 
 #[derive(Clone, Debug, Default)]
 pub struct Wgsl {

@@ -16,6 +16,7 @@ const MAX_TYPE_STEPS: usize = 64;
 // Tags of a view's extra properties.
 const COMPONENT_TYPE: u32 = 0;
 const STRIDE: u32 = 1;
+const FEEDBACK_TYPE: u32 = 2;
 const HAS_64_BIT_ATOMICS: u32 = 3;
 // The tag of a constant buffer's.
 const IS_TBUFFER: u32 = 0;
@@ -92,6 +93,7 @@ fn view(
         shape.globally_coherent = record.flag(7);
         shape.has_counter = record.flag(8);
         shape.rasterizer_ordered = record.flag(9);
+        shape.records_regions = extra.tagged_int(FEEDBACK_TYPE) == Some(1);
     } else if kind.is_multisampled() {
         shape.sample_count = record.optional_int(7).filter(|count| *count != 0);
     }

@@ -7,6 +7,7 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 
 use self::packing::Packer;
+pub use self::packing::source_name;
 use super::read::read_resources;
 use super::{
     ComponentType, ElementType, Layout, MetadataError, Program, Resource, ResourceId, ResourceKind,
@@ -38,7 +39,7 @@ pub struct MemberName {
 #[derive(Clone, Debug, Default)]
 pub struct Reflection {
     resources: Vec<ResourceReflection>,
-    /// By the name of their structure; only of a library with ray-tracing shaders.
+    /// By the name of their structure; only of shaders that have payloads.
     members: FxHashMap<String, Vec<MemberName>>,
     /// Why each part that should have helped could not be read.
     pub damage: Vec<String>,
@@ -64,7 +65,11 @@ impl Reflection {
         {
             reflection.damage.push(cause.to_string());
         }
-        if program.entry_points.iter().any(|it| it.stage.is_ray_tracing()) {
+        if program
+            .entry_points
+            .iter()
+            .any(|it| it.stage.is_ray_tracing() || it.payload_size > Some(0))
+        {
             reflection.read_members(container, module);
         }
         reflection
@@ -133,6 +138,11 @@ impl Reflection {
         }
         Ok(())
     }
+}
+
+/// The LLVM type of each resource, which even a stripped shader has.
+pub fn declared_types(module: &Module) -> Vec<Option<TypeId>> {
+    read_resources(module).unwrap_or_default().iter().map(|it| it.ty).collect()
 }
 
 impl Index<ResourceId> for Reflection {

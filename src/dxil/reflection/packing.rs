@@ -241,7 +241,7 @@ impl<'m> Packer<'m> {
 }
 
 /// `hostlayout.struct.Light.0` gives `Light`.
-fn source_name(mut name: &str) -> &str {
+pub fn source_name(mut name: &str) -> &str {
     for prefix in ["dx.alignment.legacy.", "hostlayout.", "struct.", "class."] {
         while let Some(rest) = name.strip_prefix(prefix) {
             name = rest;

@@ -84,7 +84,7 @@ pub fn traits_of_callees(module: &Module) -> Vec<Traits> {
         all.push(match &callee.body {
             CalleeBody::BuiltIn(built_in) => Traits::of_built_in(*built_in),
             CalleeBody::Helper(helper) => Traits::of_helper(helper, &all),
-            CalleeBody::Function(_) => Traits::default(),
+            CalleeBody::Function(_) | CalleeBody::Intrinsic(_) => Traits::default(),
         });
     }
     hand_rules_to_callers(module, &mut all);

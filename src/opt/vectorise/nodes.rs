@@ -134,8 +134,7 @@ impl Nodes {
         // Nothing convergent may move in a block that discards.
         let discards =
             LazyCell::new(|| insts.iter().any(|&it| matches!(function[it].op, Op::Discard)));
-        let is_lane_wise =
-            |op| module.built_in_of(op).is_some_and(|it| it.is(Property::LaneWise)) && !*discards;
+        let is_lane_wise = |op| module.is_lane_wise_call(op) && !*discards;
         for &value in insts {
             let inst = &function[value];
             let operation = match (inst.op, inst.ty) {

@@ -2,12 +2,12 @@
 
 use super::expression::BodyPrinter;
 use super::literal::{self, Typing};
-use super::naming::LocalNames;
 use super::{Printer, usage};
 use crate::ir::{
     AddressSpace, Function, Global, Member, Names, Origin, Port, Scalar, Type, TypeDecl,
 };
 use crate::plan;
+use crate::print::LocalNames;
 use crate::wgsl::spelling;
 
 /// Longer lists of members go one to a line.
@@ -247,7 +247,13 @@ impl<'a> Printer<'a> {
         scope: Names,
         is_entry: bool,
     ) {
-        let names = self.name_locals(function, &locals, &body, scope);
+        let names = LocalNames::choose(
+            (self.module, function),
+            &locals,
+            &body,
+            &mut { scope },
+            self.number_of,
+        );
         self.out.paragraph();
         if !function.comment.is_empty() {
             self.out.line(&format!("// {}", function.comment));

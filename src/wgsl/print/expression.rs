@@ -2,12 +2,12 @@
 
 use super::Printer;
 use super::literal::{self, Typing};
-use super::naming::LocalNames;
 use super::operator::{self, Form, Position};
 use crate::finding::Code;
 use crate::ir::{CalleeBody, CalleeId, Function, Inst, Math, Op, Type, TypeDecl};
 use crate::ir::{Value, Want};
 use crate::plan::{Local, Locals};
+use crate::print::LocalNames;
 use crate::wgsl::spelling::Spelling;
 
 /// Prints the inside of one function.

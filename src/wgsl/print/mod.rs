@@ -4,23 +4,20 @@ mod arithmetic;
 mod declarations;
 mod expression;
 mod literal;
-mod naming;
 mod operator;
 mod statements;
 mod usage;
-mod writer;
 
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::source_map::Span;
 use super::{LANGUAGE, spelling};
 use crate::finding::{Findings, InstructionId};
 use crate::ir::{Module, Names, Type};
 
+use crate::print::{Span, Writer};
 use usage::Usage;
-use writer::Writer;
 
 struct Printer<'a> {
     module: &'a Module,

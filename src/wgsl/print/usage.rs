@@ -78,7 +78,7 @@ impl<'a> Search<'a> {
             match item {
                 Item::Function(id) => self.function(&module[id]),
                 Item::Callee(id) => match &module[id].body {
-                    CalleeBody::BuiltIn(_) => {}
+                    CalleeBody::BuiltIn(_) | CalleeBody::Intrinsic(_) => {}
                     CalleeBody::Function(id) => self.need(Item::Function(*id)),
                     CalleeBody::Helper(helper) => {
                         let uses = &helper.uses;

@@ -4,9 +4,12 @@ use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
 
-use super::Printer;
-use crate::ir::{Function, Names};
+use crate::finding::InstructionId;
+use crate::ir::{Function, Module, Names};
 use crate::plan::{Local, Locals, Statement};
+
+/// Gives an instruction's `%` number in the listing, for naming its value.
+pub type NumberOf<'a> = &'a dyn Fn(InstructionId) -> Option<u32>;
 
 /// For the counters of `for` loops, from the outermost in.
 const COUNTERS: [&str; 3] = ["i", "j", "k"];
@@ -62,17 +65,15 @@ impl LocalNames {
             statement.bodies().for_each(|inner| self.name_counters(locals, inner, free));
         }
     }
-}
 
-impl Printer<'_> {
     /// A name for each local: its hint, else a counter's, else one from its value's number.
-    pub(super) fn name_locals(
-        &self,
-        function: &Function,
+    pub fn choose(
+        (module, function): (&Module, &Function),
         locals: &Locals,
         body: &[Statement],
-        mut scope: Names,
-    ) -> LocalNames {
+        scope: &mut Names,
+        number_of: NumberOf<'_>,
+    ) -> Self {
         let (count, each) = (locals.list.len(), || (0..).map(Local).zip(&locals.list));
         let mut names =
             LocalNames { text: String::with_capacity(8 * count), ranges: vec![0..0; count] };
@@ -100,8 +101,8 @@ impl Printer<'_> {
             if names.has(local) {
                 continue;
             }
-            let main = self.module.origins.main(function[info.value].origin);
-            match main.and_then(self.number_of) {
+            let main = module.origins.main(function[info.value].origin);
+            match main.and_then(number_of) {
                 Some(number) if !has_look_alike => {
                     let repeat = *repeats.entry(number).and_modify(|it| *it += 1).or_default();
                     names.set_numbered(local, number, repeat);

@@ -1,4 +1,4 @@
-//! Links ranges of the WGSL text with DXIL instructions, both ways.
+//! Links ranges of a printed text with DXIL instructions, both ways.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use crate::finding::InstructionId;
 use crate::ir::{Origin, Origins};
 
 #[derive(Clone, Debug)]
-pub(super) struct Span {
+pub struct Span {
     pub range: Range<usize>,
     pub origin: Origin,
     /// A variable or a helper function, which the instructions need but do not run as.
@@ -22,7 +22,7 @@ pub struct SourceMap {
 }
 
 impl SourceMap {
-    pub(super) fn new(spans: Vec<Span>, origins: Origins) -> Self {
+    pub fn new(spans: Vec<Span>, origins: Origins) -> Self {
         Self { spans, origins }
     }
 

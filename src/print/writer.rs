@@ -3,8 +3,8 @@
 use std::fmt::{Display, Write as _};
 use std::ops::Range;
 
+use super::Span;
 use crate::ir::{Module, Origin, Type};
-use crate::wgsl::source_map::Span;
 
 const MAX_COLUMNS: usize = 100;
 const INDENT: usize = 4;
