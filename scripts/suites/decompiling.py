@@ -102,10 +102,7 @@ def verify_one(session: Session, path: Path, trip: Trip) -> tuple[str, str, list
     """The verdict, its first reasons, and the share that was reached of each entry point."""
     if trip.recompiled is None:
         return NOT_RECOMPILED, trip.message, []
-    # A random shader has inputs that are made for it.
-    inputs = path.with_suffix(".yaml")
-    flags = ["--inputs", inputs, "--min-coverage", "0"] if path.parent == session.scratch / "random" else []
-    records, error = session.dxlens("verify", path, trip.recompiled, *flags)
+    records, error = session.dxlens("verify", path, trip.recompiled)
     if not records:
         return "differs", error, []
     record = records[0]
@@ -144,8 +141,7 @@ def verify_table(session: Session, trips: RoundTrips, tests: Sequence[Test]) -> 
         for verdict in VERDICTS[1:]:
             print_list(f"{suite}: {verdict}", [f"{path.stem}: {it[1]}" for path, it in zip(files, results) if it[0] == verdict])
         is_well &= not counts["differs"]
-        # A random shader's expected results are the interpreter's, which `verify` has just used.
-        if own := [it for it in tests if it.name.startswith(f"{suite}/") and suite != "random"]:
+        if own := [it for it in tests if it.name.startswith(f"{suite}/")]:
             row, passes = rerun(session, trips, suite, own)
             reruns.append(row)
             is_well &= passes

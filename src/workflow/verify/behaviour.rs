@@ -9,6 +9,7 @@ use super::reach::{Coverage, Reach};
 use super::trial::{Excuse, Outcome, Trial, suspicion};
 use super::{Verdict, VerifyError, VerifyOptions, has_same_code};
 use crate::document::{Document, Entry, Prepared, survey};
+use crate::dxil::SystemValue;
 use crate::interp::{self, Settings, Shader};
 use crate::profile::Options;
 use crate::run::{Recipe, Schema, Size, Survey, Tolerance, Variation};
@@ -17,7 +18,10 @@ use crate::workflow::{Comparison, Inputs, InputsError};
 /// One for each seed, in turn. One is not square, so that x and y cannot be swapped unseen.
 const SIZES: [Size; 3] = [Size::square(32), Size { width: 24, height: 16 }, Size::square(16)];
 /// Variations that are compared even if they reach nothing new: selects and clamps have no branch.
+/// There are more of them while the first shader's threads have taken few steps.
 const MIN_VARIATIONS: u32 = 6;
+const MIN_CHEAP_VARIATIONS: u32 = 24;
+const CHEAP_STEPS: u64 = 1_000_000;
 const MAX_VARIATIONS: u32 = 400;
 /// Varying ends after so many rounds without news, or so many steps of the first shader's threads.
 const PATIENCE: u32 = 100;
@@ -95,6 +99,14 @@ fn counterpart<'a>([first, second]: [&'a Document; 2], entry: &Entry) -> Option<
         false => second.entry(entry.name()).or(second.entries().first()),
     };
     found.filter(|it| it.stage() == entry.stage())
+}
+
+/// Targets have one sample and no stencil.
+fn unseen_output(shaders: &[Shader]) -> Option<String> {
+    let outputs = shaders.iter().flat_map(|it| &it.entry.signatures.output);
+    let mut meanings = outputs.filter_map(|it| it.system_value);
+    let unseen = meanings.find(|it| matches!(it, SystemValue::StencilRef | SystemValue::Coverage));
+    unseen.map(|it| format!("the runs do not show the value of {it}"))
 }
 
 struct Session<'a> {
@@ -247,7 +259,9 @@ impl<'a> Session<'a> {
         for round in 0..MAX_VARIATIONS {
             let is_whole = self.reach.iter().all(|it| it.coverage().share() >= 1.0);
             let is_spent = is_whole || steps > MAX_VARIED_STEPS || round > last_news + PATIENCE;
-            if kept.is_empty() || self.is_over() || round >= MIN_VARIATIONS && is_spent {
+            let is_due =
+                round < if steps < CHEAP_STEPS { MIN_CHEAP_VARIATIONS } else { MIN_VARIATIONS };
+            if kept.is_empty() || self.is_over() || is_spent && !is_due {
                 break;
             }
             // Two in three rounds build on the latest find.
@@ -261,7 +275,7 @@ impl<'a> Session<'a> {
             steps += first.steps;
             let before = self.reach.each_ref().map(Reach::coverage);
             // Only a run of the second shows whether it has code that the first has not.
-            let is_wanted = round < MIN_VARIATIONS
+            let is_wanted = is_due
                 || self.reach[0].would_grow(&first)
                 || before[0].share() >= 1.0
                 || before[1].share() < before[0].share() && round % 4 == 0;
@@ -291,7 +305,8 @@ impl<'a> Session<'a> {
         trial
     }
 
-    /// Varied inputs may break a shader's assumptions, so what is undefined on them raises no doubt.
+    /// Varied inputs may break a shader's assumptions, so what the first leaves open on them raises
+    /// no doubt.
     fn judge(&mut self, trial: &Trial, first: &interp::Run, is_varied: bool) -> Result<(), String> {
         let (second, numbers) =
             match trial.judge(&self.shaders, first, Tolerance(self.options.tolerance)) {
@@ -327,11 +342,13 @@ impl<'a> Session<'a> {
                         (None, None) if suspicion(&self.shaders[1], &second).is_some() => {
                             Some("only the second shader uses an undefined value".to_owned())
                         }
+                        _ if 2 * excused > written => excuses
+                            .last()
+                            .map(|it| format!("most results differ, but {}", it.clause())),
                         _ => None,
                     };
                     excuses.iter().for_each(|&it| *self.excuses.entry(it).or_default() += 1);
-                    let is_void = doubt.is_some()
-                        || written > 0 && (nans == written || 2 * excused > written);
+                    let is_void = doubt.is_some() || written > 0 && nans == written;
                     if let Some(doubt) = doubt.filter(|_| !is_varied || excuses.is_empty()) {
                         self.doubt.get_or_insert(format!("on {}, {doubt}", trial.name));
                     }
@@ -370,7 +387,9 @@ impl<'a> Session<'a> {
             }
             _ => None,
         };
-        result.reasons.extend(self.doubt.into_iter().chain(lack));
+        result
+            .reasons
+            .extend(self.doubt.into_iter().chain(lack).chain(unseen_output(&self.shaders[0])));
         result.notes.extend(is_cut_short.then(|| "the runs ended at the time limit".to_owned()));
         if self.has_same_code {
             result.reasons.clear();

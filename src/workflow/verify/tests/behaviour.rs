@@ -55,6 +55,9 @@ fn code_that_is_not_reached_leaves_it_open() {
     assert_says(&found, Verdict::Inconclusive, "less than 90%");
     let silent = verify(&compute("results[id + 0x1000000] = x;"), &[("= x;", "= -x;")]);
     assert_says(&silent, Verdict::Inconclusive, "wrote nothing");
+    let stencil =
+        "// dxc -T ps_6_0\nfloat main(out uint s : SV_StencilRef) : SV_Target { s = 5; return 1; }";
+    assert_says(&verify(stencil, &[("= 5", "= 4")]), Verdict::Inconclusive, "SV_StencilRef");
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn root_signatures_come_back_byte_for_byte() {
 fn subobjects_print_as_they_were_declared() {
     let mut declarations = [
         r#"GlobalRootSignature global = { "UAV(u0)" };"#,
-        r#"LocalRootSignature own = { "RootConstants(num32BitConstants = 2, b0)" };"#,
+        r#"LocalRootSignature own = { "RootFlags(LOCAL_ROOT_SIGNATURE), CBV(b0)" };"#,
         r#"TriangleHitGroup solid = { "any", "closest" };"#,
         r#"ProceduralPrimitiveHitGroup round = { "", "closest", "sphere" };"#,
         r#"SubobjectToExportsAssociation tie = { "own", "solid;round" };"#,

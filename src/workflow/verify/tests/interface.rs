@@ -13,9 +13,11 @@ const PIXEL: &str = "
     StructuredBuffer<float2> offsets : register(t1);
     Buffer<float> gains[2] : register(t2);
     RWStructuredBuffer<uint> hits : register(u1);
+    RWByteAddressBuffer flags : register(u2);
     cbuffer Frame : register(b0) { float4 tint; }
     float4 main(float2 uv : TEXCOORD0, float4 extra : COLOR, uint id : ID) : SV_Target {
         hits[id] = 1;
+        flags.Store(0, id);
         return albedo[uv + offsets[id].xy].x * tint * gains[1][0] * extra.x;
     }";
 
@@ -58,7 +60,7 @@ fn bindings() {
         ("Texture2D<float4>", "Texture2D<float2>"),
         ("StructuredBuffer<float2>", "StructuredBuffer<float3>"),
         ("gains[2] : register(t2)", "gains[2] : register(t2, space1)"),
-        ("RWStructuredBuffer", "globallycoherent RWStructuredBuffer"),
+        ("RWByteAddressBuffer", "globallycoherent RWByteAddressBuffer"),
         ("hits[id] = 1", "hits[id] = hits.IncrementCounter()"),
         ("float4 tint;", "float4 tint; float more;"),
     ];
@@ -69,7 +71,8 @@ fn bindings() {
             "Binding: binding t1 was StructuredBuffer, stride 8; now StructuredBuffer, stride 12",
             "?UnusedBinding: binding t2 is no longer used (Buffer<float>, array of 2)",
             "Binding: binding u1 was RWStructuredBuffer, stride 4; \
-             now RWStructuredBuffer, stride 4, with a counter, globallycoherent",
+             now RWStructuredBuffer, stride 4, with a counter",
+            "Binding: binding u2 was RWByteAddressBuffer; now RWByteAddressBuffer, globallycoherent",
             "Binding: binding b0 was cbuffer, 16 bytes; now cbuffer, 20 bytes",
             "Binding: binding t2,space1 is new (Buffer<float>, array of 2)",
         ]
