@@ -72,3 +72,9 @@ pub fn is_identifier(name: &str) -> bool {
 pub fn claim_exactly(scope: &mut Names, name: &str) -> String {
     if is_identifier(name) && scope.take(name) { name.to_owned() } else { scope.claim(name) }
 }
+
+/// `PointLight` gives `pointLight`.
+pub fn instance_name(type_name: &str) -> String {
+    let mut letters = type_name.chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+}

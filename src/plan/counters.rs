@@ -229,4 +229,5 @@ impl Tidier<'_> {
 fn is_arithmetic(op: Op) -> bool {
     use Op::*;
     matches!(op, Const(_) | Math(_) | Select | Compose | Swizzle(_) | Global(_) | Member(_) | Index)
+        || matches!(op, Handle(_) | NonUniform | Contents)
 }

@@ -219,7 +219,12 @@ impl Placer<'_> {
             let inst = &function[value];
             let effect = self.module.effect(inst.op);
             here.writes_after += u32::from(effect.changes_memory());
-            let (is_unnameable, is_cheap) = self.classify(inst);
+            let (mut is_unnameable, is_cheap) = self.classify(inst);
+            // An element that never changes can be copied, if that is asked for.
+            if self.values[value.index()].has_name && inst.op == Op::Index {
+                is_unnameable &= self.function[inst.arg(0)].op != Op::Contents
+                    || self.as_place(inst) != Some(false);
+            }
             let facts = ValueFacts { is_unnameable, is_cheap, ..self.values[value.index()] };
             let placement = self.choose(facts, effect, here);
             (self.values[value.index()], self.placements[value.index()]) = (facts, placement);

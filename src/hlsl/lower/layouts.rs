@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::buffers::offset_of;
 use super::resources::Wanted;
 use crate::bitcode::{self, TypeId};
-use crate::dxil::{Layout, ResourceKind, declared_types};
+use crate::dxil::{self, Layout, ResourceKind, declared_types};
 use crate::hlsl::Input;
 use crate::hlsl::memory::{self, Access, Packing, Role, Spot, TypeReader, Users};
 use crate::ir::*;
@@ -16,6 +16,7 @@ const MAX_BYTES: u32 = 1 << 24;
 pub struct Finder<'a> {
     input: Input<'a>,
     types: Vec<Option<TypeId>>,
+    declared: &'a FxHashMap<dxil::ResourceId, ResourceId>,
     /// Indexed by the module's resources.
     accesses: Vec<Vec<Access>>,
 }
@@ -25,6 +26,7 @@ impl<'a> Finder<'a> {
         input: Input<'a>,
         module: &Module,
         handles: &[FxHashMap<Value, ResourceId>],
+        declared: &'a FxHashMap<dxil::ResourceId, ResourceId>,
     ) -> Self {
         let mut accesses = vec![Vec::new(); module.resources.len()];
         for (function, handles) in module.functions.iter().zip(handles) {
@@ -44,7 +46,7 @@ impl<'a> Finder<'a> {
                 }
             }
         }
-        Self { input, types: declared_types(input.module), accesses }
+        Self { input, types: declared_types(input.module), declared, accesses }
     }
 
     pub fn layout(&self, wanted: &Wanted<'_>) -> Option<Layout> {
@@ -91,7 +93,10 @@ impl<'a> Finder<'a> {
             .filter(fits)
             .or_else(guessed)
             .unwrap_or_else(|| memory::flat(name, accesses, size, packing));
-        memory::name_members(&mut layout, accesses);
+        memory::name_members(
+            &mut layout,
+            &self.accesses_of_type(wanted).unwrap_or_else(|| accesses.to_vec()),
+        );
         Some(match layout {
             // `StructuredBuffer<float4>` needs no struct.
             Layout::Struct { ref name, ref members, size }
@@ -105,6 +110,21 @@ impl<'a> Finder<'a> {
             }
             layout => layout,
         })
+    }
+
+    /// Those of all buffers of the same struct, which must come out as one.
+    fn accesses_of_type(&self, wanted: &Wanted<'_>) -> Option<Vec<Access>> {
+        let module = self.input.module;
+        let element = |id: dxil::ResourceId| {
+            let is_structured =
+                self.input.program.resources[id].shape.kind == ResourceKind::StructuredBuffer;
+            module[(*self.types.get(id.index())?)?]
+                .member(0)
+                .filter(|&it| is_structured && module[it].struct_name().is_some())
+        };
+        let own = element(wanted.declared?.0)?;
+        let alike = self.declared.iter().filter(|it| element(*it.0) == Some(own));
+        Some(alike.flat_map(|it| &self.accesses[it.1.index()]).cloned().collect())
     }
 
     fn of_type(&self, wanted: &Wanted<'_>, packing: Packing, name: &str) -> Option<Layout> {

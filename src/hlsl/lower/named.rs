@@ -3,6 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{Declarations, Reference};
+use crate::dxil::ResourceClass;
+use crate::hlsl::names::instance_name;
 use crate::ir::*;
 
 /// For each function, the values whose variables are `precise`.
@@ -34,6 +36,9 @@ pub fn name_what_needs_a_variable(module: &mut Module, declarations: &Declaratio
             let names = if is_needed { &mut function.names } else { &mut function.spare_names };
             names.entry(value).or_insert(known);
         }
+        for element in reread_elements(module, function) {
+            function.names.insert(element, instance_name(&module.type_name(function[element].ty)));
+        }
         let precise = precise_results(function);
         for (position, &value) in precise.iter().enumerate() {
             let name =
@@ -43,6 +48,37 @@ pub fn name_what_needs_a_variable(module: &mut Module, declarations: &Declaratio
         all.push(precise.into_iter().collect());
     });
     all
+}
+
+/// The structs of read-only buffers that are read often, and at least once where they are indexed.
+/// A copy of one with an array in it would go through local memory.
+fn reread_elements(module: &Module, function: &Function) -> Vec<Value> {
+    const LEAST_READS: u32 = 3;
+    let is_element = |inst: &Inst| {
+        let (Op::Index, Type::Declared(ty)) = (inst.op, inst.ty) else { return false };
+        let TypeDecl::Struct { members, .. } = &module[ty] else { return false };
+        let contents = &function[inst.arg(0)];
+        contents.op == Op::Contents
+            && matches!(function[contents.arg(0)].op, Op::Handle(id) if module[id].class == ResourceClass::Srv)
+            && members.iter().all(|it| it.ty.scalar().is_some())
+    };
+    let (uses, mut reads) = (function.use_counts(), vec![0; function.values.len()]);
+    let members = || {
+        function
+            .blocks
+            .iter()
+            .flat_map(|it| &it.insts)
+            .filter(|&&it| matches!(function[it].op, Op::Member(_)))
+    };
+    members().for_each(|&it| reads[function[it].arg(0).index()] += uses[it.index()]);
+    let mut found = Vec::new();
+    for block in &function.blocks {
+        let read_here: FxHashSet<_> = block.insts.iter().map(|&it| function[it].arg(0)).collect();
+        found.extend(block.insts.iter().filter(|&&it| {
+            reads[it.index()] >= LEAST_READS && read_here.contains(&it) && is_element(&function[it])
+        }));
+    }
+    found
 }
 
 /// `precise` spreads from a variable to all that it is computed from, so only the ends need it.

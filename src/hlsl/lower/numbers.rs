@@ -95,8 +95,17 @@ impl Context<'_> {
             Math::Dot4U8 | Math::Dot4I8 => {
                 let name =
                     if math == Math::Dot4U8 { "dot4add_u8packed" } else { "dot4add_i8packed" };
-                let args = [first, inst.arg(1), b.u32(0)];
-                return Some(call(b, name, Effect::Pure, inst.ty, &args));
+                let args = [
+                    (first, Want::Unsigned),
+                    (inst.arg(1), Want::Unsigned),
+                    (b.u32(0), Want::Result),
+                ];
+                return Some(b.intrinsic(
+                    (name, Intrinsic::Function),
+                    Effect::Pure,
+                    inst.ty,
+                    &args,
+                ));
             }
             Math::UFirstBitHigh => LEADING_ZEROS,
             Math::UMulHigh => MUL_HIGH,

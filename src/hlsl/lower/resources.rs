@@ -122,7 +122,7 @@ impl Context<'_> {
             }
         }
         let handles: Vec<_> = module.functions.iter().map(resources_of_handles).collect();
-        let finder = layouts::Finder::new(input, module, &handles);
+        let finder = layouts::Finder::new(input, module, &handles, lifted);
         let mut bindings = vec![None; module.resources.len()];
         for wanted in &wanted {
             let binding = self.declare(

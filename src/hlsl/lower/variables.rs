@@ -17,6 +17,7 @@ struct Usage {
     /// It goes to another shader, which expects its type.
     is_passed: bool,
     is_signed: bool,
+    is_written: bool,
     accesses: Vec<Access>,
 }
 
@@ -35,6 +36,7 @@ fn survey(module: &Module) -> Vec<Option<Usage>> {
             };
             let (usage, cell) = (usages[id.index()].get_or_insert_default(), module[id].cell);
             usage.is_passed |= matches!(inst.op, Op::VariableAddress(_));
+            usage.is_written |= !matches!(inst.op, Op::VariableLoad(_));
             usage.is_signed |=
                 matches!(inst.op, Op::VariableAtomic(_, Atomic::SMin | Atomic::SMax));
             let role = if inst.ty == Type::Void { Role::Value } else { users.role(value) };
@@ -51,12 +53,21 @@ impl Context<'_> {
         module: &mut Module,
         types: &FxHashMap<VariableId, TypeId>,
     ) {
-        for (id, usage) in (0..).map(VariableId).zip(survey(module)) {
+        let mut usages = survey(module);
+        // Shaders that share a payload must agree on the names of its members.
+        let mut accesses: FxHashMap<TypeId, Vec<Access>> = FxHashMap::default();
+        for (id, usage) in (0..).map(VariableId).zip(&mut usages) {
+            if let Some((usage, &ty)) = usage.as_mut().zip(types.get(&id)) {
+                accesses.entry(ty).or_default().append(&mut usage.accesses);
+            }
+        }
+        for (id, usage) in (0..).map(VariableId).zip(usages) {
             let variable = module[id].clone();
             let is_argument = matches!(variable.kind, VariableKind::Argument(_));
             let Some(usage) = usage.or_else(|| is_argument.then(Usage::default)) else { continue };
             let space = match variable.kind {
                 VariableKind::Local if variable.initializer.is_none() => AddressSpace::Function,
+                VariableKind::Argument(_) if !usage.is_written => AddressSpace::Uniform,
                 VariableKind::Local | VariableKind::Argument(_) => AddressSpace::Private,
                 VariableKind::Table => AddressSpace::Constant,
                 VariableKind::Shared => AddressSpace::Workgroup,
@@ -74,7 +85,8 @@ impl Context<'_> {
                 if variable.initializer.iter().flatten().any(|&bits| bits != 0) {
                     self.report("a static payload has an initial value");
                 }
-                memory::name_members(&mut layout, &usage.accesses);
+                let accesses = types.get(&id).and_then(|it| accesses.get(it));
+                memory::name_members(&mut layout, accesses.map_or(&[], Vec::as_slice));
                 (self.out.types.of_layout(module, &layout, Packing::Cells).ty, Some(layout), None)
             } else {
                 let is_negative =
@@ -136,7 +148,9 @@ impl Context<'_> {
         let place = match (typed, inst.op) {
             (Some((layout, offset)), Op::VariableLoad(_)) => {
                 let cell = b.module[id].cell;
-                return memory::load(b, (root, layout), true, &offset, cell)
+                let is_mutable =
+                    matches!(b[root].op, Op::Global(it) if b.module[it].space.is_mutable());
+                return memory::load(b, (root, layout), is_mutable, &offset, cell)
                     .map_or_else(|| refuse(NO_MEMBER), Ok);
             }
             (Some((layout, offset)), Op::VariableStore(_)) => {

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Access;
 use crate::dxil::{ComponentType, DxOp, Family, Layout, Member};
+use crate::hlsl::names::instance_name;
 use crate::ir::{Function, Math, Op, Terminator, Value, Want};
 
 /// How many conversions and vectors a value is followed through.
@@ -205,7 +206,7 @@ fn name_within(layout: &mut Layout, accesses: &[(u32, &Access)], is_named: bool)
                     sorted[first..end].iter().map(|it| (it.0 - *offset, it.1)).collect();
                 name_within(layout, &inside, !name.is_empty());
                 if name.is_empty() {
-                    *name = name_for(layout, inside.iter().map(|it| it.1.role).min());
+                    *name = name_for(layout, usual_role(&inside));
                 }
             }
         }
@@ -213,14 +214,19 @@ fn name_within(layout: &mut Layout, accesses: &[(u32, &Access)], is_named: bool)
     }
 }
 
+/// The commonest, so that a test of one lane does not name a whole vector.
+fn usual_role(accesses: &[(u32, &Access)]) -> Option<Role> {
+    let mut roles: Vec<_> = accesses.iter().map(|it| it.1.role).collect();
+    roles.sort_unstable();
+    let runs = roles.chunk_by(|a, b| a == b);
+    runs.min_by_key(|run| (run[0] >= Role::Result, std::cmp::Reverse(run.len()))).map(|run| run[0])
+}
+
 fn name_for(layout: &Layout, role: Option<Role>) -> String {
     match (layout, role) {
         (_, None) => "unused".to_owned(),
         (Layout::Matrix { .. }, _) => "transform".to_owned(),
-        (Layout::Struct { name, .. }, _) => {
-            let mut letters = name.chars();
-            letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
-        }
+        (Layout::Struct { name, .. }, _) => instance_name(name),
         (Layout::Array { element, .. }, _) => {
             name_for(element, role).trim_end_matches('s').replace("index", "indice") + "s"
         }

@@ -2,13 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{BodyPrinter, LANGUAGE, Printer, literal};
+use super::{BodyPrinter, LANGUAGE, Printer, literal, tested};
 use crate::hlsl::Input;
 use crate::hlsl::arguments::ROOT_SIGNATURE_MACRO;
 use crate::hlsl::lower::Head;
 use crate::hlsl::types::block;
 use crate::ir::*;
 use crate::print::LocalNames;
+
+const MAX_CLAUSE_WIDTH: usize = 90;
 
 /// The globals that a function's code mentions, in the order of their declaration.
 fn used_globals(function: &Function) -> Vec<GlobalId> {
@@ -27,8 +29,23 @@ impl Printer<'_> {
 
     pub(super) fn root_signature(&mut self, input: Input<'_>) {
         if let Some(signature) = input.root_signature {
-            let clauses = signature.to_hlsl().join(", \" \\\n    \"");
-            self.paragraph(&format!("#define {ROOT_SIGNATURE_MACRO} \\\n    \"{clauses}\""));
+            let mut lines = Vec::new();
+            for clause in signature.to_hlsl() {
+                lines.push(String::new());
+                for part in clause.split(", ") {
+                    match lines.last_mut() {
+                        Some(line) if line.len() + part.len() < MAX_CLAUSE_WIDTH => {
+                            line.extend([part, ", "])
+                        }
+                        _ => lines.push(format!("    {part}, ")),
+                    }
+                }
+            }
+            let text = lines.join("\" \\\n    \"");
+            self.paragraph(&format!(
+                "#define {ROOT_SIGNATURE_MACRO} \\\n    \"{}\"",
+                text.trim_end_matches(", ")
+            ));
         }
         if !input.subobjects.is_empty() {
             self.paragraph(
@@ -136,7 +153,8 @@ impl Printer<'_> {
         precise: Option<&FxHashSet<Value>>,
     ) {
         let (module, types) = (self.module, &self.declarations.types);
-        let (locals, body) = crate::plan::plan(module, function, &LANGUAGE, self.findings);
+        let (locals, mut body) = crate::plan::plan(module, function, &LANGUAGE, self.findings);
+        let tested = tested::move_into_conditions(module, function, &locals, &mut body);
         let mut scope = module.names.for_function();
         let names =
             LocalNames::choose((module, function), &locals, &body, &mut scope, self.number_of);
@@ -183,6 +201,7 @@ impl Printer<'_> {
             scope,
             precise,
             hoisted: FxHashSet::default(),
+            tested,
         }
         .statements(&body);
         self.out.depth -= 1;

@@ -24,6 +24,8 @@ pub enum Kind {
     Infix(&'static str, Box<[Expr; 2]>),
     Ternary(Box<[Expr; 3]>),
     Call(String, Vec<Expr>),
+    /// A vector, from its parts.
+    Construct(String, Vec<Expr>),
     Method(Box<Expr>, String, Vec<Expr>),
     Field(Box<Expr>, String),
     Index(Box<[Expr; 2]>),

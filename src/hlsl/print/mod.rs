@@ -7,6 +7,7 @@ mod literal;
 mod loops;
 mod statements;
 mod syntax;
+mod tested;
 mod values;
 
 use rustc_hash::FxHashSet;
@@ -15,7 +16,7 @@ use super::hints::Hints;
 use super::lower::{Declarations, Precise};
 use super::{Hlsl, Input, arguments};
 use crate::finding::Findings;
-use crate::ir::{Function, Module, Names};
+use crate::ir::{Function, Module, Names, Value};
 use crate::plan::{Language, Local, Locals};
 use crate::print::{LocalNames, NumberOf, SourceMap, Writer};
 
@@ -42,6 +43,8 @@ struct BodyPrinter<'p, 'a> {
     precise: FxHashSet<Local>,
     /// Declared before the loop whose body the plan declares them in.
     hoisted: FxHashSet<Local>,
+    /// Calls with an effect that stand in the one condition that reads them.
+    tested: FxHashSet<Value>,
 }
 
 pub fn print(

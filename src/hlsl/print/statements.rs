@@ -150,8 +150,8 @@ impl<'p> BodyPrinter<'p, '_> {
             self.push(&(self.declaration(set.local) + " = "));
             return self.printer.write(&source.read_as(target.ty));
         }
-        let is_target = |it: &Expr| matches!((&it.kind, &target.kind), (Kind::Name(a), Kind::Name(b)) if a == b);
-        let updated = updated_operand(&source, is_target);
+        let (target, source) = changed_lanes(&target, &source).unwrap_or((target, source));
+        let updated = updated_operand(&source, |it| it.is_same_place(&target));
         self.assign(&target, source, updated);
     }
 
@@ -325,4 +325,19 @@ fn updated_operand(source: &Expr, is_target: impl Fn(&Expr) -> bool) -> Option<u
     let commutes = matches!(*symbol, "+" | "*" | "&" | "|" | "^");
     let is_arithmetic = !matches!(source.form(), Form::Comparison | Form::Logical);
     (0..=usize::from(commutes)).find(|&at| is_arithmetic && is_target(&pair[at]))
+}
+
+/// `v.y` and `e`, for `v = float3(v.x, e, v.z)`.
+fn changed_lanes(target: &Expr, source: &Expr) -> Option<(Expr, Expr)> {
+    let (Kind::Construct(_, parts), true) = (&source.kind, source.ty.matches(target.ty)) else {
+        return None;
+    };
+    let mut next = 0;
+    let mut changed = parts.iter().filter_map(|part| {
+        let start = next;
+        next += part.ty.lanes() as u8;
+        let own = target.clone().swizzled(&(start..next).collect::<Vec<_>>());
+        (!own.is_same_place(part)).then(|| (own, part.clone()))
+    });
+    changed.next().filter(|_| parts.len() > 1 && changed.next().is_none())
 }

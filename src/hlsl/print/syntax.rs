@@ -66,7 +66,7 @@ impl Printer<'_> {
                     self.within(part, if symbol == ": " { Form::Ternary } else { Form::Logical });
                 }
             }
-            Kind::Call(name, args) => self.call(name, args),
+            Kind::Call(name, args) | Kind::Construct(name, args) => self.call(name, args),
             Kind::Method(object, name, args) => {
                 self.within(object, Form::Primary);
                 self.out.push(".");

@@ -31,7 +31,7 @@ impl<'p, 'a> BodyPrinter<'p, 'a> {
     }
 
     pub(super) fn value(&mut self, value: Value) -> Expr {
-        match self.locals.home(value) {
+        match self.locals.home(value).filter(|_| !self.tested.contains(&value)) {
             Some(local) => Expr { origin: self.function[value].origin, ..self.local(local) },
             None => self.compute(value),
         }
@@ -195,7 +195,8 @@ impl<'p, 'a> BodyPrinter<'p, 'a> {
             return Expr::new(Kind::Constant(bits, Style::Plain), inst.ty);
         }
         let ty = Type::Vector(scalar, lanes);
-        Expr::call(self.type_name(ty), parts.into_iter().map(|it| it.read_as(ty)).collect(), ty)
+        let parts = parts.into_iter().map(|it| it.read_as(ty)).collect();
+        Expr::new(Kind::Construct(self.type_name(ty), parts), ty)
     }
 
     fn aggregate(&mut self, inst: &Inst) -> Expr {
