@@ -208,7 +208,7 @@ impl Window {
         let pane = self.pane(title);
         let fields = self.harness.query_all_by_role(egui::accesskit::Role::TextInput);
         let fields: Vec<_> = fields.map(|field| field.rect()).collect();
-        let is_typed = |it: &Rect| fields.iter().any(|field| field.contains_rect(*it));
+        let is_typed = |it: &Rect| fields.iter().any(|field| field.shrink(2.0).intersects(*it));
         let is_row =
             |it: &Rect| *it != pane && !is_typed(it) && pane.shrink(2.0).contains(it.center());
         self.texts().into_iter().filter(|(_, it)| is_row(it)).collect()

@@ -14,7 +14,12 @@ impl Window {
         if !is_in_view || !self.current_row("DXIL").contains(text) {
             self.press(Modifiers::COMMAND, Key::F10);
         }
-        assert!(self.current_row("DXIL").contains(text));
+        let row = self.current_row("DXIL");
+        assert!(
+            row.contains(text),
+            "`{text}` is not in `{row}`, with {:?} selected",
+            self.selected()
+        );
     }
 }
 

@@ -80,6 +80,9 @@ impl Wave {
     ) {
         let op = &code.ops[request.position];
         op.result.slots().for_each(|slot| self.registers.set(slot, 0, is_accepted.into()));
+        if op.result.len > 0 {
+            self.watch_answer(op, is_accepted.into());
+        }
         if let Some((words, leaves)) = payload.zip(op.passed()) {
             let pointer = self.registers.get(op.arg(op.args.len().saturating_sub(1)), 0);
             self.write_words(code, pointer, leaves, words);

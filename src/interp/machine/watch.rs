@@ -1,6 +1,6 @@
 //! What the machine tells of a run: reports, the probed value and the trace.
 
-use super::Machine;
+use super::{Machine, Wave};
 use crate::finding::{Code, InstructionId};
 use crate::interp::code::{Op, Slot};
 use crate::interp::records::SiteId;
@@ -141,6 +141,24 @@ impl Machine<'_, '_> {
                 if tap.visit.is_none_or(|visit| visit == tapped.visits) {
                     tapped.value = Some(value);
                 }
+            }
+        }
+    }
+}
+
+impl Wave {
+    /// A request is watched before it has a result, which comes here for the first lane.
+    pub(super) fn watch_answer(&mut self, op: &Op, bits: u64) {
+        if let Some(trace) = self.trace.as_mut().filter(|it| !it.is_cut_short)
+            && let Some(step) = trace.steps.last()
+        {
+            let row = step.row as usize;
+            (trace.words[row * trace.lanes.len()], trace.undefined[row]) = (bits, Mask::NONE);
+        }
+        for (channel, tap) in self.taps.iter().enumerate().filter(|it| it.1.instruction == op.id) {
+            let tapped = &mut self.tapped[0][channel];
+            if tap.visit.is_none_or(|visit| visit == tapped.visits) {
+                tapped.value = tapped.value.map(|it| Scalar { bits, is_undefined: false, ..it });
             }
         }
     }
