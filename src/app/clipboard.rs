@@ -43,14 +43,19 @@ impl egui::Plugin for Copier {
 }
 
 /// What a key press means, if it cuts, copies or pastes.
-pub fn shortcut(event: &Event, contents: impl FnOnce() -> Option<String>) -> Option<Event> {
+pub fn shortcut(
+    event: &Event,
+    is_in_editor: bool,
+    contents: impl FnOnce() -> Option<String>,
+) -> Option<Event> {
     let &Event::Key { key, pressed: true, modifiers, .. } = event else { return None };
     match (key, modifiers.command_only(), modifiers.shift_only()) {
         (Key::Cut, ..) | (Key::X, true, _) | (Key::Delete, _, true) => Some(Event::Cut),
         (Key::Copy, ..) | (Key::C | Key::Insert, true, _) => Some(Event::Copy),
         (Key::Paste, ..) | (Key::V, true, _) | (Key::Insert, _, true) => {
             // Every field has one line, and a path that was copied often ends its own.
-            Some(Event::Paste(contents()?.trim_end_matches(['\r', '\n']).to_owned()))
+            let ends: &[char] = if is_in_editor { &[] } else { &['\r', '\n'] };
+            Some(Event::Paste(contents()?.trim_end_matches(ends).to_owned()))
         }
         _ => None,
     }
@@ -67,7 +72,7 @@ mod tests {
         let press = |modifiers, key| {
             let event =
                 Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
-            shortcut(&event, || Some("a.dxil\r\n".to_owned()))
+            shortcut(&event, false, || Some("a.dxil\r\n".to_owned()))
         };
         assert_eq!(press(Modifiers::COMMAND, Key::V), Some(Event::Paste("a.dxil".to_owned())));
         assert_eq!(press(Modifiers::COMMAND, Key::C), Some(Event::Copy));

@@ -34,7 +34,7 @@ commands! {
     NextFile COMMAND PageDown "Next file";
     PreviousFile COMMAND PageUp "Previous file";
     ShowTable ALT ArrowLeft "Back to the folder's table";
-    Export COMMAND S "Export the active pane";
+    Export COMMAND S "Export the active pane, or save its edit";
     Find COMMAND F "Find in the active pane";
     NextMatch NONE F3 "Next match";
     PreviousMatch SHIFT F3 "Previous match";

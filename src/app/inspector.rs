@@ -13,10 +13,11 @@ use super::chrome::toolbar::Toolbar;
 use super::chrome::{compile, help, sidebar, status};
 use super::command::Command;
 use super::dialog::{Dialogs, Picker, Purpose};
+use super::edit::{Departure, Leaving, Requests, Which};
 use super::folder::Folder;
 use super::job::{Job, Workers};
 use super::look::{self, Icon, Palette, placeholder};
-use super::model::{OpenFile, OpenFiles, Setup, Source, Step};
+use super::model::{Item, OpenFile, OpenFiles, Setup, Source, Step};
 use super::panes::{Panes, Scene};
 use super::project::ProjectWork;
 use super::settings::{Settings, SettingsFile, ThemeChoice};
@@ -36,6 +37,9 @@ pub struct Inspector {
     settings: Settings,
     settings_file: SettingsFile,
     dialogs: Dialogs,
+    leaving: Leaving,
+    /// The user has been asked about every edit.
+    may_close: bool,
     message: Option<Message>,
     title: String,
     shows_help: bool,
@@ -64,7 +68,7 @@ impl Inspector {
             workers: Workers::new(context.clone()),
             gpu: Arc::new(gpu),
             adapter: Job::default(),
-            setup: Setup { base: options, ..Setup::default() },
+            setup: Setup { base: options, dxc: settings.dxc.clone(), ..Setup::default() },
             project_work: ProjectWork::default(),
             files: OpenFiles::default(),
             panes,
@@ -72,6 +76,8 @@ impl Inspector {
             settings,
             settings_file,
             dialogs: Dialogs::new(picker),
+            leaving: Leaving::default(),
+            may_close: false,
             message: None,
             title: String::new(),
             shows_help: false,
@@ -90,6 +96,7 @@ impl Inspector {
         for path in sources.iter().rev().filter_map(Source::path) {
             self.settings.note_opened(path);
         }
+        self.setup.dxc = choices.dxc.clone().or(self.setup.dxc.take());
         self.files.open(sources, &self.setup.base, choices);
     }
 
@@ -121,10 +128,11 @@ impl Inspector {
             look::prepare_glyphs(context);
         }
         let finished = self.workers.finished();
-        let is_modal = self.shows_help || self.dialogs.is_prompting();
+        self.guard_edits(context);
+        let is_asking = self.dialogs.is_prompting() || self.leaving.is_asking();
+        let is_modal = self.shows_help || is_asking;
         let has_keys = !is_modal && !Popup::is_any_open(context);
-        let mut commands =
-            if self.dialogs.is_prompting() { Vec::new() } else { Command::pressed(context) };
+        let mut commands = if is_asking { Vec::new() } else { Command::pressed(context) };
         self.take_files(context);
         self.start_work();
         let before = self.shown();
@@ -139,14 +147,70 @@ impl Inspector {
             self.files.shown_mut().into_iter().for_each(|file| file.selection.clear());
         }
         commands.iter().for_each(|&command| self.run(context, command));
+        let has_served = self.serve_edits(context);
         self.set_title(context);
         self.save_settings(context);
         // What was drawn before a change has yet to show it.
-        let has_changed = !commands.is_empty() || before != self.shown();
+        let has_changed = has_served || !commands.is_empty() || before != self.shown();
         if has_changed {
             context.request_repaint();
         }
         self.is_settled = !has_changed && self.workers.started() == finished;
+    }
+
+    /// Keeps the window open while an edit would be lost.
+    pub fn guard_edits(&mut self, context: &Context) {
+        let is_at_stake =
+            |it: &OpenFile| it.edits.is_saving() || it.edits.unsaved().next().is_some();
+        if context.input(|input| input.viewport().close_requested())
+            && !self.may_close
+            && self.files.list.iter().any(is_at_stake)
+        {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            context.send_viewport_cmd(ViewportCommand::Minimized(false));
+            self.leaving.want(Departure::Window);
+        }
+    }
+
+    /// Whether anything was done, or is about to be.
+    fn serve_edits(&mut self, context: &Context) -> bool {
+        let (mut has_served, mut dxc) = (false, None);
+        for file in &mut self.files.list {
+            let requests = std::mem::take(&mut file.edits.requests);
+            has_served |=
+                requests.shows_preview || requests.message.is_some() || file.edits.has_wishes();
+            let Requests { file: request, message, shows_preview, end, dxc: named } = requests;
+            request
+                .into_iter()
+                .for_each(|it| self.dialogs.ask(&self.workers, Purpose::Request(it)));
+            (self.message, dxc) = (message.or(self.message.take()), named.or(dxc));
+            if shows_preview {
+                self.panes.command(Command::ShowDebugger);
+            }
+            end.into_iter()
+                .for_each(|it| self.leaving.want(Departure::Edit(file.source.clone(), it)));
+        }
+        if let Some(named) = dxc {
+            (self.setup.dxc, self.settings.dxc, has_served) = (named.clone(), named, true);
+        }
+        self.files.closing.take().into_iter().for_each(|it| self.leaving.want(Departure::File(it)));
+        let departure = self.leaving.ui(context, &mut self.files.list);
+        let place =
+            |source: &Source| self.files.list.iter().position(|file| file.source == *source);
+        match &departure {
+            Some(Departure::Edit(source, which)) if let Some(index) = place(source) => {
+                self.files.list[index].edits.end(which);
+            }
+            Some(Departure::File(source)) if let Some(index) = place(source) => {
+                self.files.remove(Item::File(index));
+            }
+            Some(Departure::Window) => {
+                self.may_close = true;
+                context.send_viewport_cmd(ViewportCommand::Close);
+            }
+            _ => {}
+        }
+        has_served || departure.is_some() || self.leaving.is_under_way()
     }
 
     fn shown(&self) -> impl PartialEq + use<> {
@@ -265,10 +329,15 @@ impl Inspector {
             let hint = format!("Drop a shader or a folder here, press {keys}, or pick an example.");
             return placeholder(ui, None, "No shader is open", &hint);
         };
+        (file.edits.in_focus, file.edits.is_typed_in) = (None, false);
         if file.is_hlsl() {
             compile::strip(ui, file);
         }
         let shader = match file.shader() {
+            // Until it first compiles, there is nothing for the panes to show.
+            Step::Unavailable(_) | Step::Running if file.edits.hlsl.is_some() => {
+                return drop(file.edits.ui(ui, &self.workers, &Which::Hlsl, &[], has_keys));
+            }
             Step::Unavailable(_) if file.is_hlsl() => return compile::errors(ui, file),
             Step::Done(shader) => Arc::clone(shader),
             Step::Unavailable(message) => {
@@ -285,6 +354,7 @@ impl Inspector {
             adapter,
             source: &file.source,
             shader: &shader,
+            original: file.original.as_ref(),
             options: &options,
             partner: partner.as_ref(),
             peers: &peers,
@@ -292,6 +362,7 @@ impl Inspector {
             build: &file.build,
             selection: &mut file.selection,
             stepping: &mut file.stepping,
+            edits: &mut file.edits,
             pane: Id::NULL,
             has_keys,
         };
@@ -330,19 +401,24 @@ impl Inspector {
             (Command::ShowTable, _) => self.files.show_table(),
             (Command::Close, _) => self.files.close(self.files.current),
             (Command::Reload, Some(file)) => file.reload(),
+            (Command::Export, Some(file)) if let Some(which) = file.edits.in_focus.clone() => {
+                file.edits.save(&which);
+            }
             (_, Some(file)) if file.shader().done().is_some() => {
                 let is_done = file.stepping.command(command, &mut file.selection);
                 if !is_done {
                     self.panes.command(command);
                 }
             }
+            (_, Some(file)) => _ = file.edits.command(&Which::Hlsl, command),
             _ => {}
         }
     }
 
     fn set_title(&mut self, context: &Context) {
         let name = self.file().map(|file| file.source.name()).or(self.folder().map(Folder::name));
-        let title = name.map_or("dxlens".to_owned(), |name| format!("{name} - dxlens"));
+        let mark = self.file().and_then(|file| file.edits.unsaved().next()).map_or("", |_| "*");
+        let title = name.map_or("dxlens".to_owned(), |name| format!("{mark}{name} - dxlens"));
         if self.title != title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;

@@ -9,6 +9,7 @@ mod code;
 mod command;
 mod debug;
 mod dialog;
+mod edit;
 mod folder;
 mod headless;
 mod inspector;

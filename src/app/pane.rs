@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::code::CodeText;
 use super::command::Command;
 use super::dialog::FileRequest;
+use super::edit::Edits;
 use super::job::Workers;
 use super::model::{Build, Peer, Preset, Shader, Source, Subject, TargetText};
 use super::selection::Selection;
@@ -25,6 +26,8 @@ pub struct Scene<'a> {
     pub adapter: Option<Features>,
     pub source: &'a Source,
     pub shader: &'a Arc<Shader>,
+    /// As the file has it. While its HLSL is edited, `shader` is what that compiles to.
+    pub original: Option<&'a Arc<Shader>>,
     pub entry: Option<&'a Entry>,
     /// The toolbar's, with what the user said of this file's resources.
     pub options: &'a Options,
@@ -35,6 +38,7 @@ pub struct Scene<'a> {
     pub peers: &'a [Peer],
     pub selection: &'a mut Selection,
     pub stepping: &'a mut Stepping,
+    pub edits: &'a mut Edits,
     /// The pane being drawn.
     pub pane: Id,
     /// Whether the keyboard goes to it.

@@ -32,6 +32,9 @@ pub struct Settings {
     pub recent: Vec<PathBuf>,
     /// Where PDBs are looked for, after the folders of the flags and the project.
     pub pdb_paths: Vec<PathBuf>,
+    /// The compiler, if it is not to be looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dxc: Option<PathBuf>,
     pub window_size: [f32; 2],
     pub sidebar_width: f32,
     pub shows_sidebar: bool,
@@ -46,6 +49,7 @@ impl Default for Settings {
             theme: ThemeChoice::System,
             recent: Vec::new(),
             pdb_paths: Vec::new(),
+            dxc: None,
             window_size: [1600.0, 940.0],
             sidebar_width: 290.0,
             shows_sidebar: true,

@@ -118,6 +118,11 @@ impl Drop for Window {
 }
 
 impl eframe::App for Window {
+    /// A window that is minimised can be closed without being drawn.
+    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        self.inspector.guard_edits(context);
+    }
+
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         if let Some(error) = ui.ctx().plugin_or_default::<Copier>().lock().error.take() {
             self.inspector.report(format!("Cannot copy: {error}"));
@@ -137,8 +142,9 @@ impl eframe::App for Window {
     }
 
     fn raw_input_hook(&mut self, _: &egui::Context, input: &mut egui::RawInput) {
+        let is_in_editor = self.inspector.file().is_some_and(|it| it.edits.is_typed_in);
         for event in &mut input.events {
-            if let Some(meant) = clipboard::shortcut(event, || self.clipboard.get()) {
+            if let Some(meant) = clipboard::shortcut(event, is_in_editor, || self.clipboard.get()) {
                 *event = meant;
             }
         }

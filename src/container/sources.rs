@@ -7,6 +7,8 @@ use super::{Container, FourCc, ReadError};
 const MAX_SOURCE_BYTES: usize = 64 << 20;
 const CONTENTS_SECTION: u16 = 0;
 const NAMES_SECTION: u16 = 1;
+#[cfg(feature = "gui")]
+const ARGUMENTS_SECTION: u16 = 2;
 
 impl Container<'_> {
     /// The name of the PDB, as the compiler was given it.
@@ -36,6 +38,25 @@ impl Container<'_> {
             }
         }
         Ok(names.into_iter().flatten().zip(texts.into_iter().flatten()).collect())
+    }
+
+    /// The compiler's command line in the SRCI part, which has each option beside its value.
+    #[cfg(feature = "gui")]
+    pub fn source_arguments(&self) -> Result<Vec<String>, ReadError> {
+        let Some(part) = self.part(FourCc(*b"SRCI")) else { return Ok(Vec::new()) };
+        let mut reader = part.reader("the source files");
+        let (_size, _flags, sections) = (reader.u32()?, reader.u16()?, reader.u16()?);
+        for _ in 0..sections {
+            let mut section = sized(&mut reader)?;
+            if let (_, ARGUMENTS_SECTION) = (section.u16()?, section.u16()?) {
+                let (_flags, size, _count) = (section.u32()?, section.u32()?, section.u32()?);
+                let pairs = text(&mut section, size)?;
+                let words = pairs.split('\0').enumerate().filter(|(_, word)| !word.is_empty());
+                let dash = |place: usize| if place.is_multiple_of(2) { "-" } else { "" };
+                return Ok(words.map(|(place, word)| format!("{}{word}", dash(place))).collect());
+            }
+        }
+        Ok(Vec::new())
     }
 }
 

@@ -20,6 +20,8 @@ mod tests;
 mod trace;
 mod translate;
 mod translation;
+#[cfg(feature = "gui")]
+mod tuned;
 mod validate;
 
 use std::fmt;

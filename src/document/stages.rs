@@ -41,13 +41,23 @@ impl Prepared {
         stages: &[(&Document, &Entry)],
         options: &Options,
     ) -> Result<Self, InputError> {
+        Self::translated(description, stages, options, true)
+    }
+
+    /// Only a lone pixel shader runs without `is_linked`, with its varyings packed by register.
+    pub(super) fn translated(
+        description: &Description,
+        stages: &[(&Document, &Entry)],
+        options: &Options,
+        is_linked: bool,
+    ) -> Result<Self, InputError> {
         let (mut setup, shaders) = join(description, stages)?;
         let position = |stage| stages.iter().position(|(_, entry)| entry.stage() == stage);
         let captures_vertices =
             matches!(&setup.work, Work::Draw(draw) if draw.capture(Capture::Vertices).is_some());
         let mut translate = |at: usize, next: Option<(usize, &Translation)>| {
             let ((document, entry), mut options) = (stages[at], options.clone());
-            options.is_linked = true;
+            options.is_linked = is_linked;
             options.harness_vertices =
                 captures_vertices || position(Stage::Geometry).or(position(Stage::Hull)).is_some();
             setup.settle_options(&shaders[at], &mut options);

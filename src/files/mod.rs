@@ -19,8 +19,6 @@ pub use description::{beside, read_description, store_large_buffers};
 pub use dxc::{Compilation, Dxc, DxcDiagnostic, DxcError, DxcInput, dxc_arguments_in};
 #[cfg(any(fuzzing, test))]
 pub use open::containers_in;
-#[cfg(feature = "gui")]
-pub use open::includes;
 pub use open::{
     Choices, CompileError, Form, Model, OpenError, Opened, Origin, Pick, locate, open, open_each,
 };
@@ -32,3 +30,9 @@ pub use project::{
 pub use protected::open_input;
 use write::holds;
 pub use write::{write_atomically, write_back, write_if_changed};
+#[cfg(feature = "gui")]
+pub use {
+    dxc::take_option,
+    open::{dxc_arguments_for, include_folders, includes},
+    write::write_unless_changed,
+};

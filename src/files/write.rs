@@ -33,6 +33,15 @@ pub fn write_back(path: &Path, origin: &Path, bytes: &[u8]) -> io::Result<()> {
     }
 }
 
+/// Replaces a file, input or not, that is gone or still holds the `known` bytes.
+#[cfg(feature = "gui")]
+pub fn write_unless_changed(path: &Path, known: &[u8], bytes: &[u8]) -> io::Result<()> {
+    if path.exists() && !holds(path, known) {
+        return Err(io::Error::other("it has changed on disk, so save under another name"));
+    }
+    replace(path, bytes)
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {

@@ -1,7 +1,8 @@
 //! The strip above an HLSL file's panes: how dxc is to compile it.
 
-use eframe::egui::{ComboBox, Frame, Key, Label, Margin, RichText, ScrollArea, TextEdit, Ui};
+use eframe::egui::{ComboBox, Frame, Key, Label, Margin, RichText, ScrollArea, TextEdit, Ui, vec2};
 
+use crate::app::edit::{Basis, dxc_field};
 use crate::app::look::{Icon, Palette, icon};
 use crate::app::model::{OpenFile, Step};
 use crate::files::Model;
@@ -80,7 +81,7 @@ fn controls(ui: &mut Ui, file: &mut OpenFile) {
     }
 }
 
-pub fn errors(ui: &mut Ui, file: &OpenFile) {
+pub fn errors(ui: &mut Ui, file: &mut OpenFile) {
     let Step::Unavailable(message) = file.shader() else { return };
     let (title, log) = message.split_once('\n').unwrap_or((&message, ""));
     Frame::new().inner_margin(16).show(ui, |ui| {
@@ -88,6 +89,15 @@ pub fn errors(ui: &mut Ui, file: &OpenFile) {
             icon(ui, Icon::Error);
             ui.add(Label::new(RichText::new(title).size(15.0)).wrap());
         });
+        ui.add_space(6.0);
+        if ui.button("Edit the HLSL").clicked() {
+            file.edits.start_hlsl(Basis::File, None);
+        }
+        if log.is_empty() && title.contains("dxc") {
+            ui.allocate_ui(vec2(480.0, 0.0), |ui| {
+                file.edits.requests.dxc = dxc_field(ui, file.choices.dxc.as_deref());
+            });
+        }
         ui.add_space(6.0);
         ScrollArea::both().auto_shrink(false).show(ui, |ui| log_label(ui, log));
     });

@@ -29,6 +29,15 @@ pub fn show(context: &Context) -> bool {
         ("F", "Fit"),
         ("↑ ↓", "Previous or next block"),
     ];
+    let (undo, redo, comment) =
+        (with_command(Key::Z), with_command(Key::Y), with_command(Key::Slash));
+    let (history, click) = (format!("{undo} {redo}"), wheel.replace("wheel", "click"));
+    let in_editor = [
+        (&*history, "Undo, redo"),
+        ("Tab Shift+Tab", "Indent, outdent"),
+        (&comment, "Comment lines out or in"),
+        (&click, "Select the line's instructions"),
+    ];
     let in_table = [("Enter", "Open the row"), ("F5", "Refresh")];
     let schema = Modal::new(Id::unique("help")).show(context, |ui| {
         eframe::egui::Frame::new().inner_margin(14).show(ui, |ui| {
@@ -41,6 +50,7 @@ pub fn show(context: &Context) -> bool {
                 ui.vertical(|ui| {
                     table(ui, "Anywhere", commands(false));
                     table(ui, "In a folder's table", in_table);
+                    table(ui, "While editing", in_editor);
                 });
                 ui.add_space(24.0);
                 ui.vertical(|ui| {

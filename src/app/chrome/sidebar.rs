@@ -85,6 +85,7 @@ struct FileRow {
 impl FileRow {
     fn of_file(file: &OpenFile) -> Self {
         let note = match file.shader() {
+            _ if file.edits.unsaved().next().is_some() => Some("unsaved".to_owned()),
             Step::Done(shader) => Some(shader.document.program().target.clone()),
             Step::Running | Step::Skipped => Some(String::new()),
             Step::Unavailable(_) => None,

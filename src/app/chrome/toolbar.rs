@@ -10,7 +10,7 @@ use crate::app::command::Command;
 use crate::app::look::{Icon, icon_button, right_aligned};
 use crate::app::model::{EXAMPLES, OpenFile, Source, Step};
 use crate::app::panes::kinds::{KINDS, TARGET};
-use crate::app::panes::{Panes, TargetChoice};
+use crate::app::panes::{Panes, TargetChoice, target_hint, target_title};
 use crate::app::project::Request;
 use crate::finding::Allowed;
 use crate::gpu::Adapter;
@@ -109,7 +109,7 @@ impl Toolbar<'_> {
         ui.menu_button("Panes", |ui| panes(ui, self.panes));
         ui.menu_button("Add target", |ui| {
             for &target in Target::ALL {
-                if ui.button(target.title()).clicked() {
+                if ui.button(target_title(target)).on_hover_text(target_hint(target)).clicked() {
                     self.panes.add_target(TargetChoice { target, profile: None });
                 }
             }

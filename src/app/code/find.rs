@@ -19,21 +19,29 @@ pub struct Find {
     matches: Arc<Vec<Range<usize>>>,
     current: usize,
     has_moved: bool,
+    /// What the view last scrolled to a match of.
+    shown_query: String,
 }
 
 impl Find {
-    pub fn open(&mut self) {
-        self.is_open = true;
-        self.wants_focus = true;
+    /// Whether the command was one of the find bar's.
+    pub fn command(&mut self, command: Command) -> bool {
+        match command {
+            Command::Find => (self.is_open, self.wants_focus) = (true, true),
+            Command::NextMatch => self.step(1),
+            Command::PreviousMatch => self.step(-1),
+            _ => return false,
+        }
+        true
     }
 
     /// Whether it was open.
     pub fn close(&mut self) -> bool {
-        self.matches = Arc::default();
+        (self.matches, self.shown_query) = Default::default();
         std::mem::take(&mut self.is_open)
     }
 
-    pub fn step(&mut self, by: isize) {
+    fn step(&mut self, by: isize) {
         if !self.matches.is_empty() {
             let count = self.matches.len() as isize;
             self.current = (self.current as isize + by).rem_euclid(count) as usize;
@@ -72,6 +80,9 @@ impl Find {
             self.matches = Arc::clone(matches);
             self.current = matches.partition_point(|found| found.start < from);
             self.step(0);
+            // Typing changes the matches, and must not pull the caret to one.
+            let is_new = std::mem::replace(&mut self.shown_query, key.1) != self.query;
+            self.has_moved &= is_new || !code.is_editable();
         }
         std::mem::take(&mut self.has_moved).then(|| self.current()).flatten()
     }

@@ -6,6 +6,7 @@ use eframe::egui::{Color32, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, pos2, vec2
 
 use super::cell_text::CellText;
 use super::highlight::{Kind, Token};
+use super::text;
 use super::{CodeText, Decorations, Language};
 use crate::app::look::{Icon, Palette, cell_width};
 
@@ -54,6 +55,35 @@ impl<'a> Cells<'a> {
     pub fn visible_lines(&self) -> Range<usize> {
         let end = self.code.line_count().min(self.locate(self.view.max).0 + 1);
         self.locate(self.view.min).0.min(end)..end
+    }
+
+    /// How many lines a page key moves by.
+    pub fn page(&self) -> isize {
+        ((self.view.height() / self.size.y) as isize - 1).max(1)
+    }
+
+    pub fn top_line(scroll: Vec2) -> usize {
+        (scroll.y / ROW_HEIGHT).round() as usize
+    }
+
+    pub fn scroll_to_line(line: usize) -> Vec2 {
+        vec2(0.0, line as f32 * ROW_HEIGHT)
+    }
+
+    /// As it is, if the start of `span` is well in sight.
+    pub fn scroll_showing(&self, span: &Range<usize>) -> Vec2 {
+        let (rect, mut scroll) = (self.rect(self.code.line_of(span.start), span), self.scroll);
+        let view = self.view.with_min_x(self.view.left() + self.gutter);
+        if rect.top() < view.top() || rect.bottom() > view.bottom() - 2.0 * self.size.y {
+            scroll.y += rect.top() - view.top() - view.height() / 3.0;
+        }
+        let wanted_right = rect.right().min(rect.left() + view.width() / 3.0);
+        if rect.left() < view.left() || wanted_right > view.right() {
+            let fits_unscrolled = wanted_right + scroll.x <= view.right();
+            let centered = scroll.x + rect.left() - view.left() - view.width() / 3.0;
+            scroll.x = if fits_unscrolled { 0.0 } else { centered };
+        }
+        scroll
     }
 
     pub fn row(&self, line: usize) -> Rect {
@@ -162,7 +192,7 @@ fn paint_background(
     let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(text_area(cells)));
     let (span, content) = (cells.code.span(line), cells.code.content(line));
     let indent = if cells.code.language() == Language::Outline { 2 } else { 4 };
-    for column in (0..content.start - span.start).step_by(indent) {
+    for column in (0..cells.code.column(line, content.start)).step_by(indent) {
         if !matches!(cells.code.language(), Language::Llvm | Language::Spirv)
             && cells.code.changes().is_none()
         {
@@ -199,9 +229,9 @@ fn paint_text(ui: &Ui, cells: &Cells) {
     let heading = [Token { end: usize::MAX, kind: Kind::Comment }];
     for line in cells.visible_lines() {
         let tokens =
-            code.number(line).map_or(&heading[..], |_| code.tokens(line).unwrap_or_default());
+            code.number(line).map_or(&heading[..], |_| code.shown_tokens(line).unwrap_or_default());
         let mut tokens = tokens.iter().peekable();
-        let characters = code.line(line).char_indices().take(last + 1).skip(first);
+        let characters = text::cells(code.line(line)).take(last + 1).skip(first);
         let colored = characters.map(|(at, character)| {
             while tokens.next_if(|token| token.end <= at).is_some() {}
             (character, color(tokens.peek().map_or(Kind::Plain, |token| token.kind), palette))

@@ -3,10 +3,15 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
+
 use super::highlight::{Language, Token, highlight};
 
 /// Lines that are highlighted together.
 const CHUNK_LINES: usize = 16;
+/// On each side of an edit, so many lines keep their colours until they are highlighted again.
+const CARRIED_LINES: usize = 150;
+pub(super) const TAB_COLUMNS: usize = 4;
 
 /// What a unified diff has beside its text, whose lines start with their signs.
 #[derive(Default)]
@@ -25,15 +30,54 @@ pub struct CodeText {
     starts: Vec<usize>,
     widest: usize,
     chunks: Vec<OnceLock<Vec<Vec<Token>>>>,
+    is_editable: bool,
+    /// By line, from before an edit.
+    carried: FxHashMap<usize, Vec<Token>>,
 }
 
 impl CodeText {
     pub fn new(text: String, language: Language) -> Self {
-        let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
-        let starts: Vec<_> = [0].into_iter().chain(breaks.filter(|&at| at < text.len())).collect();
-        let widest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
-        let chunks = starts.chunks(CHUNK_LINES).map(|_| OnceLock::new()).collect();
-        Self { changes: None, highest_number: starts.len(), text, language, starts, widest, chunks }
+        Self::indexed(text, language, false)
+    }
+
+    /// It has an empty line after its last line's end, for the caret to go to.
+    pub(super) fn editable(text: String, language: Language) -> Self {
+        Self::indexed(text, language, true)
+    }
+
+    fn indexed(text: String, language: Language, is_editable: bool) -> Self {
+        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+        let breaks = breaks.filter(|&at| is_editable || at < text.len());
+        let starts: Vec<_> = [0].into_iter().chain(breaks).collect();
+        Self {
+            changes: None,
+            highest_number: starts.len(),
+            widest: text.lines().map(width).max().unwrap_or(0),
+            chunks: starts.chunks(CHUNK_LINES).map(|_| OnceLock::new()).collect(),
+            text,
+            language,
+            starts,
+            is_editable,
+            carried: FxHashMap::default(),
+        }
+    }
+
+    /// The text after an edit, which does not flicker while it is highlighted again.
+    pub(super) fn with_replaced(&self, range: Range<usize>, inserted: &str) -> Self {
+        let text = [&self.text[..range.start], inserted, &self.text[range.end..]].concat();
+        let mut edited = Self::editable(text, self.language);
+        let (first, last) = (self.line_of(range.start), self.line_of(range.end));
+        let new_last = edited.line_of(range.start + inserted.len());
+        let above = (first.saturating_sub(CARRIED_LINES)..=first).map(|line| (line, line));
+        let below = (1..CARRIED_LINES).map(|by| (last + by, new_last + by));
+        let carry = |(old, new)| Some((new, self.shown_tokens(old)?.to_vec()));
+        edited.carried = above.chain(below).filter_map(carry).collect();
+        let start = range.start - self.starts[first];
+        let tokens = edited.carried.get_mut(&first).into_iter().flatten();
+        for token in tokens.filter(|token| token.end >= start) {
+            token.end = (token.end + inserted.len()).saturating_sub(range.len()).max(start);
+        }
+        edited
     }
 
     pub fn with_changes(self, changes: Changes) -> Self {
@@ -56,6 +100,10 @@ impl CodeText {
 
     pub fn as_str(&self) -> &str {
         &self.text
+    }
+
+    pub(super) fn is_editable(&self) -> bool {
+        self.is_editable
     }
 
     pub fn language(&self) -> Language {
@@ -115,14 +163,17 @@ impl CodeText {
     pub fn column(&self, line: usize, offset: usize) -> usize {
         let span = self.span(line);
         let end = self.text.floor_char_boundary(offset.clamp(span.start, span.end));
-        self.text[span.start..end].chars().count()
+        width(&self.text[span.start..end])
     }
 
     /// The byte at a column, kept within the line.
     pub fn offset(&self, line: usize, column: usize) -> usize {
         let span = self.span(line);
-        let text = &self.text[span.clone()];
-        span.start + text.char_indices().nth(column).map_or(text.len(), |(at, _)| at)
+        span.start + cells(self.line(line)).nth(column).map_or(span.len(), |(at, _)| at)
+    }
+
+    pub(super) fn shown_tokens(&self, line: usize) -> Option<&[Token]> {
+        self.tokens(line).or_else(|| self.carried.get(&line).map(Vec::as_slice))
     }
 
     /// `None` until [`Self::highlight`] has covered the line.
@@ -138,13 +189,26 @@ impl CodeText {
             chunk.get_or_init(|| {
                 // Only people write comments that span lines.
                 let before = &self.text[..self.span(lines.start).start];
-                let opener =
-                    (self.language == Language::Hlsl && ends_in_comment(before)).then_some("/*");
+                let is_written = self.language == Language::Hlsl || self.is_editable;
+                let opener = (is_written && ends_in_comment(before)).then_some("/*");
                 let lines = opener.into_iter().chain(lines.map(|line| self.line(line)));
                 highlight(self.language, lines).split_off(opener.iter().len())
             });
         }
     }
+}
+
+/// What fills each column of a line, with its byte there. A tab fills those up to the next stop.
+pub(super) fn cells(line: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut characters = line.char_indices().peekable();
+    (1..).map_while(move |next_column| match *characters.peek()? {
+        tab @ (_, '\t') if next_column % TAB_COLUMNS != 0 => Some(tab),
+        _ => characters.next(),
+    })
+}
+
+fn width(line: &str) -> usize {
+    if line.contains('\t') { cells(line).count() } else { line.chars().count() }
 }
 
 /// Whether C-like text ends after a `/*` and before its `*/`.
@@ -174,6 +238,27 @@ mod tests {
         code.highlight(0..code.line_count());
         let is_comment = |line| code.tokens(line).unwrap()[0].kind == Kind::Comment;
         assert_eq!([1, 2, 20, 23, 40].map(is_comment), [false, true, true, false, false]);
+    }
+
+    #[test]
+    fn an_edit_keeps_the_colours_around_it() {
+        let code = CodeText::editable("if (a) return;\n// b\n".to_owned(), Language::Hlsl);
+        code.highlight(0..code.line_count());
+        let ends = |code: &CodeText, line| -> Vec<_> {
+            code.shown_tokens(line).unwrap().iter().map(|token| token.end).collect()
+        };
+        let (typed, broken) = (code.with_replaced(5..5, "bc"), code.with_replaced(14..14, "\n"));
+        assert_eq!(ends(&broken, 2), ends(&code, 1));
+        let carried = ends(&typed, 0);
+        typed.highlight(0..1);
+        assert_eq!(carried, ends(&typed, 0));
+    }
+
+    #[test]
+    fn a_tab_reaches_to_the_next_stop() {
+        let code = CodeText::new("a\tb\t\tc".to_owned(), Language::Hlsl);
+        assert_eq!((code.column(0, 2), code.column(0, 5), code.widest()), (4, 12, 13));
+        assert_eq!([3, 4, 11].map(|column| code.offset(0, column)), [1, 2, 4]);
     }
 
     #[test]

@@ -69,8 +69,7 @@ pub struct CodeView {
     cursor: Option<(usize, usize)>,
     reveal: Option<Range<usize>>,
     find: Find,
-    highlighting: Option<Task<()>>,
-    highlighting_failed: bool,
+    highlighter: Highlighter,
 }
 
 impl CodeView {
@@ -80,15 +79,13 @@ impl CodeView {
         self.reveal = span;
     }
 
+    pub fn top_line(&self) -> usize {
+        Cells::top_line(self.scroll)
+    }
+
     /// Whether the command was one of a code view's.
     pub fn command(&mut self, command: Command) -> bool {
-        match command {
-            Command::Find => self.find.open(),
-            Command::NextMatch => self.find.step(1),
-            Command::PreviousMatch => self.find.step(-1),
-            _ => return false,
-        }
-        true
+        self.find.command(command)
     }
 
     /// `has_keys` is true in the one view that the keyboard goes to.
@@ -119,7 +116,7 @@ impl CodeView {
             // For one frame the area has the bounds of the text before, and would spring back to them.
             ui.ctx().request_repaint();
         } else if let Some(span) = self.reveal.take() {
-            self.scroll_to(&cells, &span);
+            self.scroll = Cells { scroll: self.scroll, ..cells }.scroll_showing(&span);
         }
         let size =
             cells.content_size() + vec2(decorations.spare_columns as f32 * cells.size.x, 0.0);
@@ -133,7 +130,7 @@ impl CodeView {
             self.contents(ui, &cells, decorations)
         });
         self.scroll = output.state.clamped_offset();
-        self.highlight(workers, code, cells.visible_lines());
+        self.highlighter.update(workers, code, cells.visible_lines());
         CodeResponse { picked: output.inner.picked.or(typed), ..output.inner }
     }
 
@@ -143,15 +140,7 @@ impl CodeView {
 
     fn contents(&mut self, ui: &mut Ui, cells: &Cells, decorations: &Decorations) -> CodeResponse {
         let code = cells.code;
-        for (slot, line) in cells.visible_lines().enumerate() {
-            let content = code.content(line);
-            let rect = cells.rect(line, &content).intersect(cells.view);
-            if rect.is_positive() {
-                let row = ui.interact(rect, ui.scope_id().with(slot), Sense::hover());
-                let end = content.end.min(code.offset(line, 300)).max(content.start);
-                describe(&row, Role::Label, &code.as_str()[content.start..end]);
-            }
-        }
+        describe_rows(ui, cells);
         let response =
             ui.interact(cells.view, ui.scope_id().with("text"), Sense::CLICK | Sense::DRAG);
         let picked = self.pointer(ui, cells, &response);
@@ -172,15 +161,7 @@ impl CodeView {
                 ui.ctx().copy_text(code.as_str().to_owned());
             }
         });
-        let pointer = response.hover_pos().filter(|_| !response.dragged());
-        let hovered = pointer.and_then(|pointer| hover(cells, decorations, &response, pointer));
-        let rows = cells.visible_lines().map(|line| {
-            let text_end = cells.rect(line, &code.span(line)).right();
-            let text_area_left = cells.view.left() + cells.gutter;
-            ShownRow { line, rect: cells.row(line), text_end, text_area_left }
-        });
-        let rows = rows.filter(|row| cells.view.contains(row.rect.center())).collect();
-        CodeResponse { response, picked, hovered, rows }
+        respond(cells, decorations, response, picked)
     }
 
     fn pointer(&mut self, ui: &Ui, cells: &Cells, response: &Response) -> Option<Range<usize>> {
@@ -258,28 +239,22 @@ impl CodeView {
             context.copy_text(texts.join("\n"));
         }
     }
+}
 
-    /// Leaves the view alone if the start of `span` is well in sight.
-    fn scroll_to(&mut self, cells: &Cells, span: &Range<usize>) {
-        let rect = cells.rect(cells.code.line_of(span.start), span);
-        let view = cells.view.with_min_x(cells.view.left() + cells.gutter);
-        if rect.top() < view.top() || rect.bottom() > view.bottom() - 2.0 * cells.size.y {
-            self.scroll.y += rect.top() - view.top() - view.height() / 3.0;
-        }
-        let wanted_right = rect.right().min(rect.left() + view.width() / 3.0);
-        if rect.left() < view.left() || wanted_right > view.right() {
-            let fits_unscrolled = wanted_right + self.scroll.x <= view.right();
-            let centered = self.scroll.x + rect.left() - view.left() - view.width() / 3.0;
-            self.scroll.x = if fits_unscrolled { 0.0 } else { centered };
-        }
-    }
+/// Colours a view's text in the background.
+#[derive(Default)]
+pub(super) struct Highlighter {
+    task: Option<Task<()>>,
+    has_failed: bool,
+}
 
+impl Highlighter {
     /// Starts on the lines in view and then half a page around them; until then they show plain.
-    fn highlight(&mut self, workers: &Workers, code: &Arc<CodeText>, visible: Range<usize>) {
-        if let Some(result) = Task::take_finished(&mut self.highlighting) {
-            self.highlighting_failed = result.is_err();
+    pub fn update(&mut self, workers: &Workers, code: &Arc<CodeText>, visible: Range<usize>) {
+        if let Some(result) = Task::take_finished(&mut self.task) {
+            self.has_failed = result.is_err();
         }
-        if self.highlighting.is_some() || self.highlighting_failed {
+        if self.task.is_some() || self.has_failed {
             return;
         }
         let margin = visible.len() / 2;
@@ -287,9 +262,41 @@ impl CodeView {
             visible.start.saturating_sub(margin)..code.line_count().min(visible.end + margin);
         if let Some(line) = visible.chain(near).find(|&line| code.tokens(line).is_none()) {
             let code = Arc::clone(code);
-            self.highlighting = Some(workers.spawn(move || code.highlight(line..line + 32)));
+            self.task = Some(workers.spawn(move || code.highlight(line..line + 32)));
         }
     }
+}
+
+/// Names the lines in view, for screen readers.
+pub(super) fn describe_rows(ui: &Ui, cells: &Cells) {
+    let code = cells.code;
+    for (slot, line) in cells.visible_lines().enumerate() {
+        let content = code.content(line);
+        let rect = cells.rect(line, &content).intersect(cells.view);
+        if rect.is_positive() {
+            let row = ui.interact(rect, ui.scope_id().with(slot), Sense::hover());
+            let end = content.end.min(code.offset(line, 300)).max(content.start);
+            describe(&row, Role::Label, &code.as_str()[content.start..end]);
+        }
+    }
+}
+
+pub(super) fn respond(
+    cells: &Cells,
+    decorations: &Decorations,
+    response: Response,
+    picked: Option<Range<usize>>,
+) -> CodeResponse {
+    let code = cells.code;
+    let pointer = response.hover_pos().filter(|_| !response.dragged());
+    let hovered = pointer.and_then(|pointer| hover(cells, decorations, &response, pointer));
+    let rows = cells.visible_lines().map(|line| {
+        let text_end = cells.rect(line, &code.span(line)).right();
+        let text_area_left = cells.view.left() + cells.gutter;
+        ShownRow { line, rect: cells.row(line), text_end, text_area_left }
+    });
+    let rows = rows.filter(|row| cells.view.contains(row.rect.center())).collect();
+    CodeResponse { response, picked, hovered, rows }
 }
 
 /// Explains a gutter mark, or gives the byte under the pointer.

@@ -31,7 +31,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, preview: &mut Preview) {
                 Verdict::Differ => Icon::Error,
                 Verdict::Inconclusive => Icon::Warning,
             };
-            let mut sentences = vec![it.comparison.summary()];
+            let whose =
+                it.bound.question.tuned.as_ref().map_or("", |_| "Edited WGSL against the DXIL: ");
+            let mut sentences = vec![format!("{whose}{}", it.comparison.summary())];
             sentences.extend(it.comparison.causes.iter().map(ToString::to_string));
             let first = it.comparison.run.reports.first().filter(|_| status != Icon::Good);
             sentences.extend(first.map(|report| report.finding.message.clone()));

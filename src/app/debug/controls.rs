@@ -172,6 +172,9 @@ pub fn status(ui: &mut Ui, session: &Session) {
         _ if session.results.effort.is_cancelled() => "Cancelled".to_owned(),
         _ if session.is_stale(&session.results.effort) => "Running…".to_owned(),
         (_, Some(reason)) => format!("Ran on the CPU: {reason}"),
+        _ if session.results.value().is_some_and(|it| it.bound.question.tuned.is_some()) => {
+            "Ran the edited WGSL on the GPU".to_owned()
+        }
         (Some(Engine::Gpu), _) => "Ran on the GPU".to_owned(),
         (Some(Engine::Cpu), _) => "Ran on the CPU".to_owned(),
         (None, _) => return,

@@ -74,7 +74,23 @@ impl ImageView {
         camera: &mut Camera,
         marks: Marks,
     ) -> Option<Position> {
-        let mut clicked = self.controls(bar, picture, tone);
+        let sought = self.controls(bar, picture, tone);
+        sought.or(self.picture(ui, (name, picture), camera, marks))
+    }
+
+    /// Shows the channel and the layer that `lead` does and, unless it is given one, its tone.
+    pub fn follow(&mut self, lead: &Self, tone: Option<Tone>) {
+        self.look = Look { tone: tone.unwrap_or(lead.look.tone), ..lead.look };
+    }
+
+    /// Without its controls.
+    pub fn picture(
+        &mut self,
+        ui: &mut Ui,
+        (name, picture): (&str, &Arc<Picture>),
+        camera: &mut Camera,
+        marks: Marks,
+    ) -> Option<Position> {
         let (area, bottom) = super::above_footer(ui);
         let response = ui.interact(area, Id::unique(("picture", name)), Sense::click_and_drag());
         let [width, height] = picture.shown_size();
@@ -129,8 +145,8 @@ impl ImageView {
                 .then(|| [(at.x as u32).min(width - 1), (at.y as u32).min(height - 1), layer])
         };
         let hovered = response.hover_pos().and_then(under);
-        clicked = clicked
-            .or(response.interact_pointer_pos().and_then(under).filter(|_| response.clicked()));
+        let clicked =
+            response.interact_pointer_pos().and_then(under).filter(|_| response.clicked());
         let text = match (hovered.or(marks.picked), picture.range(self.look)) {
             (Some(at @ [x, y, _]), _) => {
                 format!(

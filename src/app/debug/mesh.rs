@@ -32,12 +32,11 @@ impl MeshView {
     pub fn ui(
         &mut self,
         (ui, bar): (&mut Ui, &mut Ui),
-        shape: &pipeline::Shape,
-        makers: &[Option<Invocation>],
+        name: &str,
+        (shape, makers): (&pipeline::Shape, &[Option<Invocation>]),
         paint: Option<Paint>,
         marks: Marks,
     ) -> Option<u32> {
-        let name = if paint.is_some() { "Value" } else { "Mesh" };
         if let Some(Paint { range: [low, high], .. }) = paint {
             bar.label(RichText::new(format!("{} to {}", brief(low), brief(high))).small().weak());
         } else if self.turn == Vec2::ZERO && self.zoom == 0.0 {

@@ -3,10 +3,13 @@
 //! A `session` holds one shader's inputs and has `work` done on them in the background. The
 //! `editor` changes them, and the `preview` shows the results as an `image`, `plot`, `mesh` or `table`.
 
+mod beside;
 mod compare;
+mod contrast;
 mod controls;
 pub mod drops;
 mod editor;
+mod edits;
 mod image;
 mod listing;
 mod live;

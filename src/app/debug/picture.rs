@@ -96,7 +96,7 @@ impl Picture {
         size: [u32; 3],
         channels: usize,
         is_integer: bool,
-        value: impl Fn(Position) -> Option<[f64; 4]>,
+        mut value: impl FnMut(Position) -> Option<[f64; 4]>,
     ) -> Self {
         let mut picture = Self { size, channels: channels.min(4), is_integer, ..Self::default() };
         let [width, height, depth] = size;
@@ -184,6 +184,21 @@ impl Picture {
                 Some([0, 1, 2, 3].map(|at| probe.get(position, at).map_or(0.0, |it| it.to_f64())))
             })
         })
+    }
+
+    /// Number by number, where both have one.
+    pub fn combined(&self, other: &Self, mut combine: impl FnMut(f64, f64) -> f64) -> Self {
+        let combined =
+            Self::new(other.size, other.channels.min(self.channels), false, |position| {
+                let pairs = self.at(position)?.into_iter().zip(other.at(position)?);
+                let mut texel = [0.0; 4];
+                texel
+                    .iter_mut()
+                    .zip(pairs)
+                    .for_each(|(it, (own, other))| *it = combine(own, other));
+                Some(texel)
+            });
+        Self { samples: other.samples, ..combined }
     }
 
     /// `None` where nothing ran.

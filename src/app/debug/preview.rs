@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{ComboBox, DragValue, Label, Rect, RichText, Ui};
+use eframe::egui::{ComboBox, DragValue, Label, Rect, RichText, Ui, UiBuilder, Vec2};
 
+use super::beside::{Beside, Lead};
 use super::image::{Camera, ImageView, Marks, special_buttons};
 use super::listing::Listing;
 use super::mesh::MeshView;
@@ -37,6 +38,9 @@ pub struct Preview {
     paints_mesh: Option<bool>,
     /// The invocation that the table last showed.
     followed: Option<Invocation>,
+    beside: Beside,
+    /// Of the tables that are side by side.
+    scroll: Vec2,
 }
 
 /// Where a record lies: in its texture, or else along x.
@@ -127,6 +131,8 @@ impl Preview {
             1 => drop(bar.label(RichText::new(format!("{:.32}", schema.name)).strong())),
             _ => drop(picker.show_ui(bar, list)),
         }
+        let before = session.before.as_ref();
+        let mut columns = before.map(|it| self.beside.columns((ui, bar), it, &schema.name));
         if shape.is_some() {
             let choices = [
                 (false, "Mesh", "The positions, after division by w"),
@@ -179,7 +185,13 @@ impl Preview {
         let is_colour =
             matches!(schema.purpose, Purpose::Drawn(Capture::Target(_))) && stage == Stage::Pixel;
         let plain = if schema.name == "hit.t" { Tone::Fitted } else { Tone::Direct };
-        let clicked = match (
+        // Out of sight, the output still has its controls.
+        let mut hidden = ui.new_child(UiBuilder::new().max_rect(Rect::ZERO).invisible());
+        let ui = match &mut columns {
+            Some(columns) => columns.after.as_mut().unwrap_or(&mut hidden),
+            None => ui,
+        };
+        let mut clicked = match (
             &results.pictures[index],
             listing.zip(shape).filter(|_| !self.shows_vertex_table),
         ) {
@@ -189,25 +201,35 @@ impl Preview {
                 &mut self.camera,
                 marks,
             ),
-            (_, Some((listing, shape))) => {
-                self.mesh.ui((ui, bar), shape, &listing.makers, None, marks).map(|it| [it, 0, 0])
-            }
+            (_, Some((listing, shape))) => self
+                .mesh
+                .ui((ui, bar), "Mesh", (shape, &listing.makers), None, marks)
+                .map(|it| [it, 0, 0]),
             _ => {
                 let has_threads = is_resource || stage != Stage::Pixel;
                 let table = Table {
                     schema,
                     before: schema.bytes(&setup.buffers),
                     after,
-                    differing: offsets,
+                    differing: before
+                        .filter(|it| !it.is_dxil)
+                        .map_or(offsets, |it| it.offsets(&schema.name)),
                     picked: marks
                         .picked
                         .filter(|it| has_threads && it[1..] == [0, 0])
                         .map(|it| it[0] as usize),
                     scroll_to: self.scroll_to.take(),
                 };
-                table.ui(ui).filter(|_| has_threads).map(|row| [row as u32, 0, 0])
+                let scroll = before.filter(|_| ui.is_visible()).map(|_| &mut self.scroll);
+                table.ui(ui, scroll).filter(|_| has_threads).map(|row| [row as u32, 0, 0])
             }
         };
+        if let Some((columns, before)) = columns.zip(before) {
+            let mesh = (shape.is_some() && !self.shows_vertex_table).then_some(&mut self.mesh);
+            let (image, camera, scroll) = (&self.output_image, &mut self.camera, &mut self.scroll);
+            let lead = Lead { schema, image, camera, mesh, scroll, picked };
+            clicked = clicked.or(self.beside.ui(columns, before, lead));
+        }
         if after == schema.bytes(&setup.buffers) {
             bar.add(
                 Label::new(RichText::new("The run left it unchanged").small().weak()).truncate(),
@@ -291,7 +313,8 @@ impl Preview {
                 let paint = Paint::new(picture, first);
                 let row = session.picked.and_then(|it| listing.row_of(it));
                 let marks = Marks { picked: row.map(|it| [it as u32, 0, 0]), differing: &[] };
-                let row = self.mesh.ui((ui, bar), shape, &listing.makers, Some(paint), marks);
+                let row =
+                    self.mesh.ui((ui, bar), "Value", (shape, &listing.makers), Some(paint), marks);
                 let maker = row.and_then(|it| listing.click(it as usize));
                 session.picked = maker.map(|it| paint.owner(it)).or(session.picked);
                 return;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::edits::{Before, Tuned, carry_inputs};
 use super::live::{Effort, Live, PATIENCE};
 use super::work::{Bound, Compared, Engine, Painted, Question, Results, Stages, Warnings};
 use super::writers::Writers;
@@ -58,6 +59,12 @@ type Comparing = Live<Same<Bound>, Compared>;
 
 pub struct Session {
     pub stages: Stages,
+    /// What inputs are generated for: the original of an edit, as long as its inputs serve.
+    basis: Stages,
+    /// Whether the next inputs take over what the present ones hold.
+    carries_inputs: bool,
+    /// While the shader is edited.
+    pub before: Option<Before>,
     pub inputs: Option<Inputs>,
     /// What the user last asked for; it is generated when no other change is under way.
     pub recipe: Recipe,
@@ -74,6 +81,8 @@ pub struct Session {
     pub goal: Option<Moment>,
     pub writers: Option<Writers>,
     pub bound: Live<Question, Bound>,
+    /// The last inputs that fitted their shaders.
+    fitting: Option<Arc<Bound>>,
     pub results: Live<(Same<Bound>, Engine), Results>,
     /// The interpreter's run of inputs that the GPU has run.
     checked: Live<Same<Bound>, Warnings>,
@@ -86,6 +95,9 @@ impl Session {
     pub fn new(stages: Stages) -> Self {
         let draws = stages.0.iter().any(|(_, entry)| entry.stage() == Stage::Pixel);
         Self {
+            basis: stages.clone(),
+            carries_inputs: false,
+            before: None,
             stages,
             inputs: None,
             recipe: Recipe {
@@ -103,6 +115,7 @@ impl Session {
             goal: None,
             writers: None,
             bound: Live::default(),
+            fitting: None,
             results: Live::default(),
             checked: Live::default(),
             painted: Live::default(),
@@ -111,32 +124,60 @@ impl Session {
     }
 
     pub fn update(&mut self, scene: &Scene, stages: Stages, engine: Engine) {
+        let original = stages.original(scene);
+        let basis = original.as_ref().filter(|it| it.serves(&stages)).unwrap_or(&stages).clone();
+        self.stages = stages;
         // A shader that was compiled again keeps the inputs that the user made.
-        if std::mem::replace(&mut self.stages, stages) != self.stages {
-            self.wants_generating |= self.inputs.as_ref().is_none_or(Inputs::can_be_made_again);
+        if std::mem::replace(&mut self.basis, basis) != self.basis {
+            let is_generated = |it: &Inputs| matches!(it.origin, Origin::Generated(_));
+            self.carries_inputs =
+                original.is_some() && self.inputs.as_ref().is_some_and(is_generated);
+            self.wants_generating |=
+                self.carries_inputs || self.inputs.as_ref().is_none_or(Inputs::can_be_made_again);
         }
         self.finish_change();
         if self.changing.is_none() && std::mem::take(&mut self.wants_generating) {
             let (stages, recipe, options) =
-                (self.stages.clone(), self.recipe, scene.options.clone());
+                (self.basis.clone(), self.recipe, scene.options.clone());
             self.generating_since = Some(Instant::now());
             let is_reset = std::mem::take(&mut self.drops_files);
             let kept = self.inputs.as_ref().filter(|_| !is_reset).map(|it| it.files.clone());
+            let carries = std::mem::take(&mut self.carries_inputs) && !is_reset;
+            let old = self.fitting.clone().filter(|_| carries);
+            let was_edited = self.inputs.as_ref().is_some_and(|it| it.is_edited);
             self.change(scene.workers, move || {
-                Inputs::generated(&stages, recipe, &options, kept.unwrap_or_default())
-                    .map(Change::Inputs)
-                    .map_err(|it| it.message)
+                let made = Inputs::generated(&stages, recipe, &options, kept.unwrap_or_default());
+                let mut inputs = made.map_err(|it| it.message)?;
+                if let Some(old) = old {
+                    carry_inputs(&old, &mut inputs.description, &stages, &options);
+                    inputs.is_edited |= was_edited;
+                }
+                Ok(Change::Inputs(inputs))
             });
         }
-        let Some(inputs) = &self.inputs else { return };
+        // What was last made stays on show while an edit's new inputs, or its translation, are due.
+        let is_due = original.is_some() && self.generating_since.is_some();
+        let Some(inputs) = self.inputs.as_ref().filter(|_| !is_due) else { return };
+        let tuned = match (scene.entry.and_then(|it| scene.edits.tuned(it)), scene.build.output()) {
+            (Some(code), Some(printed)) => {
+                Some(Tuned { printed: Same(Arc::clone(printed)), code: Same(Arc::clone(code)) })
+            }
+            (Some(_), None) => return,
+            (None, _) => None,
+        };
         let description = Same(Arc::clone(&inputs.description));
         let question = Question {
             stages: self.stages.for_description(&description.0),
             description,
             options: scene.options.clone(),
+            tuned,
         };
         self.bound.want(scene.workers, &question, Question::bind);
         let Some(bound) = self.bound.value().cloned().map(Same) else { return };
+        let is_new = self.fitting.replace(Arc::clone(&bound.0)).map(Same).as_ref() != Some(&bound);
+        if is_new && bound.0.question.tuned.is_some() {
+            self.compare();
+        }
 
         let gpu = Arc::clone(scene.gpu);
         self.results.want_run(
@@ -144,6 +185,9 @@ impl Session {
             &(bound.clone(), engine),
             move |(it, engine), settings| it.0.run(&gpu, engine, settings),
         );
+        if let Some(after) = self.results.value() {
+            Before::update(&mut self.before, scene, after, original);
+        }
         match self.results.value().filter(|it| it.warnings.is_none()) {
             Some(results) => {
                 let ran = Same(Arc::clone(&results.bound));
@@ -178,6 +222,7 @@ impl Session {
             ("Running", &mut self.results.effort),
             ("Painting the value", &mut self.painted.effort),
         ];
+        all.extend(self.before.as_mut().map(|it| ("Running the original", &mut it.results.effort)));
         all.extend(self.compared.as_mut().map(|it| ("Comparing", &mut it.1.effort)));
         all.extend(self.writers.as_mut().map(|it| ("Finding the writes", it.effort())));
         all.push(("Checking the run", &mut self.checked.effort));

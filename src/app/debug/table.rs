@@ -1,6 +1,8 @@
 //! A buffer after a run, one record to a row.
 
-use eframe::egui::{Align2, FontId, Id, Rect, Role, ScrollArea, Sense, StrokeKind, Ui, pos2, vec2};
+use eframe::egui::{
+    Align2, FontId, Id, Rect, Role, ScrollArea, Sense, StrokeKind, Ui, Vec2, pos2, vec2,
+};
 
 use super::picture::{INFINITY_COLOUR, NAN_COLOUR, brief};
 use super::{above_footer, footer};
@@ -23,8 +25,8 @@ pub struct Table<'a> {
 }
 
 impl Table<'_> {
-    /// Gives the row that was clicked.
-    pub fn ui(&self, ui: &mut Ui) -> Option<usize> {
+    /// Gives the row that was clicked. Tables side by side share an `offset`.
+    pub fn ui(&self, ui: &mut Ui, offset: Option<&mut Vec2>) -> Option<usize> {
         let Self { schema, before, after, .. } = *self;
         let (palette, font) = (Palette::of(ui), FontId::monospace(12.0));
         let columns: Vec<_> = schema.numbers().take(MAX_COLUMNS).collect();
@@ -34,11 +36,14 @@ impl Table<'_> {
             .id_salt(("table", &schema.name))
             .auto_shrink(false)
             .max_height(area.height());
+        if let Some(offset) = &offset {
+            scroll = scroll.scroll_offset(**offset);
+        }
         if let Some(row) = self.scroll_to {
             scroll = scroll.vertical_scroll_offset(row.saturating_sub(2) as f32 * ROW_HEIGHT);
         }
         let (mut clicked, mut reading) = (None, format!("{count} rows; unchanged numbers are dim"));
-        scroll.show_viewport(ui, |ui, viewport| {
+        let shown = scroll.show_viewport(ui, |ui, viewport| {
             let width = (INDEX_WIDTH + columns.len() as f32 * CELL_WIDTH).max(viewport.width());
             let origin = ui.allocate_space(vec2(width, (count + 1) as f32 * ROW_HEIGHT)).1.min;
             let line =
@@ -139,6 +144,7 @@ impl Table<'_> {
                 );
             }
         });
+        offset.into_iter().for_each(|offset| *offset = shown.state.clamped_offset());
         footer(ui, bottom, &schema.name, &reading);
         clicked
     }

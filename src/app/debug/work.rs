@@ -2,16 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::edits::Tuned;
 use super::picture::Picture;
 use crate::app::job::Same;
 use crate::app::model::Shader;
 use crate::app::stepping::Subject;
-use crate::document::{Document, Entry};
+use crate::document::{Document, Entry, Prepared};
 use crate::gpu::Gpu;
 use crate::interp::{self, Flagged, History, Inquiry, Invocation, Probe, Report, Settings, Trace};
 use crate::profile::Options;
 use crate::run::{Buffer, Description, Purpose, Schema, Setup, Tolerance};
-use crate::workflow::{Comparison, Inputs, Run, RunError};
+use crate::workflow::{self, Comparison, Inputs, Run, RunError};
 
 /// The shader on show, and then its partner if it is linked.
 #[derive(Clone, PartialEq)]
@@ -28,6 +29,8 @@ pub struct Question {
     pub stages: Stages,
     pub description: Same<Description>,
     pub options: Options,
+    /// What the GPU runs in place of the first stage's translation.
+    pub tuned: Option<Tuned>,
 }
 
 /// Inputs joined with their shaders.
@@ -109,21 +112,46 @@ fn stopped(report: Report) -> String {
 
 impl Bound {
     fn job(&self, settings: &Settings) -> Run<'_> {
-        let Question { stages, description, options } = &self.question;
+        let Question { stages, description, options, .. } = &self.question;
         let (description, setup) = (description.0.clone(), self.setup.clone());
         let settings =
             Settings { authors: self.authors.get().cloned().flatten(), ..settings.clone() };
         Run { stages: stages.borrowed(), description, options, setup, settings }
     }
 
+    fn on_gpu(&self, gpu: &Gpu, settings: &Settings) -> Result<workflow::Results, String> {
+        let job = self.job(settings);
+        let results = match &self.question.tuned {
+            Some(Tuned { printed, code }) => {
+                let texts = (&printed.0.translation, code.0.as_str());
+                job.execute(
+                    gpu,
+                    &Prepared::tuned(&job.description, &job.stages, job.options, texts)?,
+                )
+            }
+            None => job.on_gpu(gpu),
+        };
+        results.map_err(|error| error.to_string())
+    }
+
+    /// For the interpreter to make waves as the adapter does.
+    pub fn wave_size_on(&self, gpu: &Gpu) -> Option<u32> {
+        Comparison::wave_size(&self.job(&Settings::default()).shaders(), gpu.wave_size()?)
+    }
+
+    /// The interpreter stands in for a GPU that cannot run it, but never for edited WGSL.
     pub fn run(
         self: Arc<Self>,
         gpu: &Gpu,
         wanted: Engine,
         settings: &Settings,
     ) -> Result<Results, String> {
+        let is_tuned = self.question.tuned.is_some();
         let (buffers, counters, warnings, fallback) =
-            match (wanted == Engine::Gpu).then(|| self.job(settings).on_gpu(gpu)) {
+            match (wanted == Engine::Gpu || is_tuned).then(|| self.on_gpu(gpu, settings)) {
+                Some(Err(reason)) if is_tuned => {
+                    return Err(format!("The GPU cannot run the edited WGSL: {reason}"));
+                }
                 Some(Ok(results)) => (results.buffers, results.counters, None, None),
                 other => {
                     let run = self.interpret(settings)?;
@@ -131,7 +159,7 @@ impl Bound {
                         self.setup.final_buffers(&run.outputs),
                         self.setup.final_counters(&run.outputs),
                         Some(Arc::new(Warnings::of(&run))),
-                        other.and_then(Result::err).map(|it| it.to_string()),
+                        other.and_then(Result::err),
                     )
                 }
             };
@@ -197,8 +225,7 @@ impl Bound {
 
     pub fn compare(self: Arc<Self>, gpu: &Gpu, settings: &Settings) -> Result<Compared, String> {
         let results = self
-            .job(settings)
-            .on_gpu(gpu)
+            .on_gpu(gpu, settings)
             .map_err(|reason| format!("The GPU cannot run it: {reason}"))?;
         let comparison = self.job(settings).compare(gpu, &results, Tolerance::default());
         Ok(Compared { comparison: comparison.map_err(stopped)?, bound: self })

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::carry::Carried;
-use super::{Build, LoadError, Peer, Shader, Source, Step};
-use crate::app::job::{Task, Workers};
+use super::{Build, LoadError, Peer, Setup, Shader, Source, Step};
+use crate::app::edit::{Edits, Surroundings};
+use crate::app::job::{Job, Same, Task, Workers};
 use crate::app::selection::Selection;
 use crate::app::stepping::Stepping;
 use crate::app::watch::Watch;
@@ -34,7 +35,7 @@ pub struct Typed {
     pub arguments: String,
 }
 
-type Loaded = Result<(Arc<Shader>, Carried), LoadError>;
+type Loaded = Result<Arc<Shader>, LoadError>;
 
 pub struct OpenFile {
     pub source: Source,
@@ -44,12 +45,17 @@ pub struct OpenFile {
     pub selection: Selection,
     pub stepping: Stepping,
     pub build: Build,
+    pub edits: Edits,
     /// The chosen entry point's name; without a match, the first one shows.
     entry_name: Option<String>,
     /// With whether it is the one that was named.
     entry: Option<(Entry, bool)>,
-    /// The last that could be read. The selection is of its instructions.
+    /// The last that could be read.
+    pub original: Option<Arc<Shader>>,
+    /// That, or what an edit compiled to. The selection is of its instructions.
     shader: Option<Arc<Shader>>,
+    /// From the one on show to the next.
+    carrying: Job<[Same<Shader>; 2], Carried>,
     error: Option<LoadError>,
     is_outdated: bool,
     reading: Option<Task<Loaded>>,
@@ -73,7 +79,10 @@ impl OpenFile {
             build: Build::default(),
             entry_name: choices.entry.clone(),
             entry: None,
+            edits: Edits::default(),
+            original: None,
             shader: None,
+            carrying: Job::default(),
             error: None,
             is_outdated: true,
             reading: None,
@@ -95,8 +104,13 @@ impl OpenFile {
         self.reload();
     }
 
+    /// An edit stays on show, whatever becomes of its file.
+    fn error(&self) -> Option<&LoadError> {
+        self.error.as_ref().filter(|_| !self.edits.is_active() || self.shader.is_none())
+    }
+
     pub fn is_hlsl(&self) -> bool {
-        match &self.error {
+        match self.error() {
             Some(error) => matches!(error, LoadError::Hlsl(_)),
             None => self.shader.as_ref().is_some_and(|shader| shader.form == Form::Hlsl),
         }
@@ -104,7 +118,7 @@ impl OpenFile {
 
     /// Whether it belongs in a table.
     pub fn holds_many(&self) -> bool {
-        self.error == Some(LoadError::Many)
+        self.error == Some(LoadError::Many) && !self.edits.is_active()
     }
 
     pub fn is_reading(&self) -> bool {
@@ -124,15 +138,49 @@ impl OpenFile {
         });
     }
 
-    /// Reads the file if it is new or has changed, and takes the result when it comes.
-    pub fn read(&mut self, workers: &Workers, projects: &Projects) {
+    /// Starts whatever is to be read or compiled, and takes the results when they come.
+    pub fn update(&mut self, workers: &Workers, setup: &Setup) {
+        if self.choices.dxc != setup.dxc {
+            self.choices.dxc.clone_from(&setup.dxc);
+            self.is_outdated |= self.is_hlsl();
+        }
+        self.read(workers, &setup.projects);
+        if let Step::Done(output) = self.build.translated()
+            && let Some(edit) = self.edits.wgsl_mut(output.entry())
+        {
+            edit.follow(output);
+        }
+        let Self { source, choices, original, .. } = self;
+        let (original, projects) = (original.as_ref(), &setup.projects);
+        self.edits.update(Surroundings { workers, source, original, choices, projects });
+        self.show_newest(workers);
+    }
+
+    fn show_newest(&mut self, workers: &Workers) {
+        let newest = self.edits.compiled().or(self.original.as_ref()).cloned().map(Same);
+        match (self.shader.clone().map(Same), newest.clone()) {
+            (shown, newest) if shown == newest => return,
+            (Some(shown), Some(newest)) => {
+                self.carrying
+                    .want(workers, &[shown, newest], |[from, to]| Carried::new(&from.0, &to.0));
+                let Some(carried) = self.carrying.current() else { return };
+                self.selection.carry(|id| carried.ok()?.get(id));
+                self.stepping.carry(|id| carried.ok()?.get(id));
+            }
+            _ => {
+                self.selection.clear();
+                self.stepping.carry(|_| None);
+            }
+        }
+        (self.shader, self.carrying) = (newest.map(|it| it.0), Job::default());
+        self.find_entry();
+    }
+
+    fn read(&mut self, workers: &Workers, projects: &Projects) {
         match Task::take_finished(&mut self.reading) {
-            Some(Ok(Ok((shader, carried)))) => {
-                self.selection.carry(|id| carried.get(id));
-                self.stepping.carry(|id| carried.get(id));
+            Some(Ok(Ok(shader))) => {
                 self.overrides.follow(&self.layer().cloned().unwrap_or_default(), &shader.layer);
-                (self.shader, self.error) = (Some(shader), None);
-                self.find_entry();
+                (self.original, self.error) = (Some(shader), None);
             }
             Some(Ok(Err(error))) => self.error = Some(error),
             Some(Err(crash)) => self.error = Some(LoadError::Other(crash.to_string())),
@@ -145,7 +193,7 @@ impl OpenFile {
         self.is_outdated |= self.watch.as_ref().is_some_and(|watch| watch.take_change());
         if self.reading.is_none() && std::mem::take(&mut self.is_outdated) {
             let (source, before, watch) =
-                (self.source.clone(), self.shader.clone(), self.watch.clone());
+                (self.source.clone(), self.original.clone(), self.watch.clone());
             let (mut choices, projects) = (self.choices.clone(), projects.clone());
             // Debug info links the instructions to the source.
             if !choices.dxc_arguments.iter().any(|it| it.get(1..).is_some_and(|it| it == "Zs")) {
@@ -160,15 +208,13 @@ impl OpenFile {
                 watch.iter().for_each(|watch| {
                     watch_includes(watch, &shader, &choices, project_files.clone())
                 });
-                let shader = shader?;
-                let carried = before.map(|before| Carried::new(&before, &shader));
-                Ok((shader, carried.unwrap_or_default()))
+                shader
             }));
         }
     }
 
     pub fn shader(&self) -> Step<&Arc<Shader>> {
-        match (&self.error, &self.shader) {
+        match (self.error(), &self.shader) {
             (Some(LoadError::Hlsl(it) | LoadError::Other(it)), _) => Step::Unavailable(it.clone()),
             (None, Some(shader)) => Step::Done(shader),
             (Some(LoadError::Many), _) | (None, None) => Step::Running,
@@ -177,11 +223,11 @@ impl OpenFile {
 
     /// As of the last time that the file could be read.
     pub fn layer(&self) -> Option<&Layer> {
-        self.shader.as_ref().map(|shader| &shader.layer)
+        self.original.as_ref().map(|shader| &shader.layer)
     }
 
     pub fn entry(&self) -> Option<&Entry> {
-        self.entry.as_ref().filter(|_| self.error.is_none()).map(|(entry, _)| entry)
+        self.entry.as_ref().filter(|_| self.error().is_none()).map(|(entry, _)| entry)
     }
 
     /// The name that was asked for, if the file has no such entry point.

@@ -50,6 +50,8 @@ pub struct OpenFiles {
     links: Vec<[Named; 2]>,
     /// Two files that were opened together, until both are read.
     pair: Option<[Source; 2]>,
+    /// A file that is being edited, and that the user wants to close.
+    pub closing: Option<Source>,
 }
 
 impl OpenFiles {
@@ -142,7 +144,17 @@ impl OpenFiles {
         self.current = first.map_or(self.current, Item::File);
     }
 
+    /// A file with edits is only noted in [`Self::closing`].
     pub fn close(&mut self, item: Item) {
+        let file = if let Item::File(index) = item { self.list.get(index) } else { None };
+        match file.filter(|file| file.edits.is_active()) {
+            Some(file) => self.closing = Some(file.source.clone()),
+            None => self.remove(item),
+        }
+    }
+
+    /// With its edits.
+    pub fn remove(&mut self, item: Item) {
         let (closed, current) = (self.place(item), self.place(self.current));
         match item {
             _ if closed >= self.count() => return,
@@ -182,7 +194,7 @@ impl OpenFiles {
             let is_paired = self.pair.as_ref().is_some_and(|pair| pair.contains(&file.source));
             let is_ahead = index < FILES_READ_AHEAD && !is_busy;
             if Item::File(index) == self.current || is_paired || is_ahead || !is_running(file) {
-                file.read(workers, &setup.projects);
+                file.update(workers, setup);
                 is_busy |= is_running(file);
             }
         }

@@ -12,6 +12,8 @@ pub struct Setup {
     /// In the toolbar. It holds for all files.
     pub chosen: Layer,
     pub adapter: Option<Features>,
+    /// The compiler that the command line names, or else the settings.
+    pub dxc: Option<std::path::PathBuf>,
 }
 
 impl Setup {

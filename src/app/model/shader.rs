@@ -65,9 +65,18 @@ impl Shader {
         projects: &Projects,
         before: Option<&Self>,
     ) -> Result<Arc<Self>, LoadError> {
-        let Opened { mut document, origin, form, warnings } =
-            source.open(choices, before.map(|it| &it.origin))?;
-        let layer = projects.layer(source.path().as_slice())?;
+        let opened = source.open(choices, before.map(|it| &it.origin))?;
+        Ok(Self::new(opened, projects.layer(source.path().as_slice())?)?)
+    }
+
+    /// What an edit of it compiled to, which stands in its place.
+    pub fn edited(&self, document: Document) -> Result<Arc<Self>, ProjectError> {
+        let (origin, form, warnings) = (self.origin.clone(), self.form, String::new());
+        Self::new(Opened { document, origin, form, warnings }, self.layer.clone())
+    }
+
+    pub fn new(opened: Opened, layer: Layer) -> Result<Arc<Self>, ProjectError> {
+        let Opened { mut document, origin, form, warnings } = opened;
         layer.attach(&mut document)?;
         let container = document.container();
         let summarise = |part: &crate::container::Part| PartSummary {

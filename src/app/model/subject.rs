@@ -76,6 +76,10 @@ impl Subject {
 }
 
 impl Output {
+    pub fn entry(&self) -> &Entry {
+        &self.entry
+    }
+
     /// Those of the innermost span at its start, and of every span that starts in it.
     pub fn instructions_in(&self, range: Range<usize>) -> impl Iterator<Item = InstructionId> {
         let map = self.translation.source_map();

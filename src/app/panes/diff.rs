@@ -47,7 +47,7 @@ impl Default for DiffPane {
 }
 
 fn title_of(target: Option<Target>) -> &'static str {
-    target.map_or("DXIL", Target::title)
+    target.map_or("DXIL", super::target_title)
 }
 
 impl DiffPane {

@@ -1,19 +1,26 @@
-//! The HLSL that a shader was compiled from, linked line by line to the DXIL.
+//! The HLSL that a shader was compiled from, linked line by line to the DXIL. The decompiled HLSL
+//! or an edit may take its place.
 
 use std::sync::Arc;
 
 use eframe::egui::{Align2, FontId, RichText, Ui, vec2};
 
+use super::decompiled::DecompiledView;
+use super::edited::EditView;
 use super::links::Links;
 use super::pickers::small_picker;
 use super::{Change, Contents, Follower, Marks, Pane, Scene, tooltip};
 use crate::app::code::{CodeView, Decorations, ShownRow};
 use crate::app::command::Command;
+use crate::app::edit::{Basis, HlslEdit, Which, edit_button};
 use crate::app::job::{Job, Same};
 use crate::app::look::{Icon, Palette, counted, placeholder};
 use crate::app::model::{HlslFile, HlslText, Shader};
 use crate::bitcode::FunctionId;
 use crate::dxil::debug::FileId;
+use crate::files::Form;
+
+const DECOMPILED: &str = "Decompiled HLSL";
 
 #[derive(Default)]
 pub struct HlslPane {
@@ -26,6 +33,13 @@ pub struct HlslPane {
     follower: Follower<HlslText>,
     links: Links,
     marks: Marks,
+    decompiled: DecompiledView,
+    /// Even of a shader with source.
+    prefers_decompiled: bool,
+    is_decompiled: bool,
+    edit: EditView,
+    wants_edit: bool,
+    is_editing: bool,
 }
 
 impl HlslPane {
@@ -83,43 +97,54 @@ fn paint_count(ui: &Ui, row: &ShownRow, count: usize) {
     ui.painter().text(at, Align2::RIGHT_CENTER, text, FontId::proportional(9.5), color);
 }
 
-impl Pane for HlslPane {
-    fn title(&self) -> &'static str {
-        "HLSL source"
-    }
-
-    fn applies(&self, scene: &Scene) -> bool {
-        !scene.shader.document.debug_info().lines.files.is_empty()
-    }
-
-    fn header(&mut self, ui: &mut Ui, _: &Scene) {
+impl HlslPane {
+    /// The list of source files, which ends in the decompiled text.
+    fn picker(&mut self, ui: &mut Ui) {
         let Some((text, file)) = self.shown() else { return };
-        let name = RichText::new(&file.name).small();
+        let name = RichText::new(if self.is_decompiled { "decompiled" } else { &file.name });
         let mut wanted = None;
-        if text.files.len() == 1 {
-            ui.label(name.weak()).on_hover_text(&file.path);
-        } else {
-            small_picker(ui, "Source file", name, |ui| {
-                for (id, other) in (0..).map(FileId).zip(&text.files) {
-                    let has_code = other.instructions(0..usize::MAX).len() > 0;
-                    let label = RichText::new(&other.path);
-                    let label = if has_code { label.strong() } else { label };
-                    if ui.selectable_label(id == self.file, label).clicked() {
-                        wanted = Some(id);
-                    }
+        small_picker(ui, "Source file", name.small(), |ui| {
+            for (id, other) in (0..).map(FileId).zip(&text.files) {
+                let has_code = other.instructions(0..usize::MAX).len() > 0;
+                let label = RichText::new(&other.path);
+                let label = if has_code { label.strong() } else { label };
+                if ui.selectable_label(id == self.file && !self.is_decompiled, label).clicked() {
+                    wanted = Some(Some(id));
                 }
-            });
-        }
-        if !text.has_lines() {
+            }
+            ui.separator();
+            let decompiled = ui.selectable_label(self.is_decompiled, DECOMPILED);
+            if decompiled.on_hover_text("Made from the DXIL, with the same interface").clicked() {
+                wanted = Some(None);
+            }
+        });
+        if !text.has_lines() && !self.is_decompiled {
             ui.label(RichText::new("not linked").small().weak()).on_hover_text(
                 "The debug info has the files but no lines. Compile with -Zi instead of -Zs.",
             );
         }
-        self.wanted_file = wanted;
+        if let Some(wanted) = wanted {
+            (self.prefers_decompiled, self.wanted_file) = (wanted.is_none(), wanted);
+            ui.ctx().request_repaint();
+        }
     }
 
-    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        self.text.want(scene.workers, &Same(Arc::clone(scene.shader)), |it| HlslText::new(it.0));
+    fn start_edit(&self, scene: &mut Scene) {
+        let (basis, file, line) = match (self.decompiled.code(), self.shown()) {
+            (Some(code), _) if self.is_decompiled => {
+                (Basis::Decompiled(Arc::clone(code)), "", self.decompiled.lines.view.top_line())
+            }
+            (_, Some((_, file))) => {
+                let basis =
+                    if scene.shader.form == Form::Hlsl { Basis::File } else { Basis::DebugInfo };
+                (basis, &*file.path, self.view.top_line())
+            }
+            _ => return,
+        };
+        scene.edits.start_hlsl(basis, Some((file.to_owned(), line)));
+    }
+
+    fn source(&mut self, ui: &mut Ui, scene: &mut Scene) {
         let text = match self.text.current() {
             Some(Ok(text)) => Arc::clone(text),
             Some(Err(crash)) => {
@@ -173,13 +198,74 @@ impl Pane for HlslPane {
             });
         }
     }
+}
+
+impl Pane for HlslPane {
+    fn title(&self) -> &'static str {
+        if self.is_decompiled { DECOMPILED } else { "HLSL source" }
+    }
+
+    fn applies(&self, scene: &Scene) -> bool {
+        let has_code = scene.shader.document.module().functions.iter().any(|it| it.body.is_some());
+        has_code || has_source(scene) || scene.edits.hlsl.is_some()
+    }
+
+    fn header(&mut self, ui: &mut Ui, scene: &Scene) {
+        let edit = scene.edits.hlsl.as_ref();
+        let wanted = self.prefers_decompiled || !has_source(scene);
+        let is_decompiled = edit.map_or(wanted, HlslEdit::is_decompiled);
+        if std::mem::replace(&mut self.is_decompiled, is_decompiled) != is_decompiled {
+            ui.ctx().request_repaint();
+        }
+        self.is_editing = edit.is_some();
+        if self.is_editing {
+            ui.label(RichText::new("editing").small().weak());
+            return;
+        }
+        ui.spacing_mut().item_spacing.x = 4.0;
+        self.text.want(scene.workers, &Same(Arc::clone(scene.shader)), |it| HlslText::new(it.0));
+        if is_decompiled {
+            self.decompiled.update(scene);
+        }
+        self.picker(ui);
+        if self.contents(scene).is_some() {
+            let hint = "Change the HLSL, see what that does, and save it or its container";
+            self.wants_edit |= edit_button(ui, "Edit the HLSL", hint);
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        if std::mem::take(&mut self.wants_edit) {
+            self.start_edit(scene);
+            ui.ctx().request_repaint();
+        }
+        match (self.is_editing, self.is_decompiled) {
+            (true, _) => self.edit.ui(ui, scene, &Which::Hlsl),
+            (false, true) => self.decompiled.ui(ui, scene),
+            (false, false) => self.source(ui, scene),
+        }
+    }
 
     fn command(&mut self, command: Command) -> bool {
-        self.view.command(command)
+        match (self.is_editing, self.is_decompiled) {
+            (true, _) => self.edit.command(command),
+            (false, true) => self.decompiled.lines.view.command(command),
+            (false, false) => self.view.command(command),
+        }
     }
 
-    fn contents(&self, _: &Scene) -> Option<Contents> {
+    fn contents(&self, scene: &Scene) -> Option<Contents> {
+        let code = match &scene.edits.hlsl {
+            Some(edit) => edit.code(),
+            None if self.is_decompiled => self.decompiled.code()?,
+            None => &self.shown()?.1.original,
+        };
         // Not plain `hlsl`, which would suggest the place of the file that it was compiled from.
-        Some(Contents { code: Arc::clone(&self.shown()?.1.original), extension: "source.hlsl" })
+        let extension = if self.is_decompiled { "decompiled.hlsl" } else { "source.hlsl" };
+        Some(Contents { code: Arc::clone(code), extension })
     }
+}
+
+fn has_source(scene: &Scene) -> bool {
+    !scene.shader.document.debug_info().lines.files.is_empty()
 }

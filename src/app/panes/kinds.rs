@@ -37,8 +37,8 @@ pub const TARGET: &str = "target";
 pub static KINDS: &[Kind] = &[
     Kind {
         key: "hlsl",
-        title: "HLSL source",
-        hint: "The original files, if the shader has debug info",
+        title: "Source or decompiled HLSL",
+        hint: "The original files, or HLSL made from the DXIL. Either can be edited",
         place: Place::Column(0.36),
         at_start: true,
         make: make::<HlslPane>,

@@ -3,8 +3,10 @@
 
 mod annotations;
 mod arrangement;
+mod decompiled;
 mod diff;
 mod dxil;
+mod edited;
 mod findings;
 mod flow;
 mod graph;
@@ -29,6 +31,7 @@ use super::model::Notice;
 
 pub use super::pane::{Contents, Pane, Scene, TargetChoice};
 pub use arrangement::{Panes, SavedPane};
+pub use target::{target_hint, target_title};
 
 /// Tells a pane when what it derived from its data and the selection is out of date.
 struct Follower<T>(Option<(Same<T>, u64)>);

@@ -78,6 +78,7 @@ impl Panes {
         let scene = &mut Scene {
             selection: &mut *scene.selection,
             stepping: &mut *scene.stepping,
+            edits: &mut *scene.edits,
             pane: id,
             has_keys: scene.has_keys && is_active,
             ..*scene

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use eframe::egui::{RichText, Ui};
 
 use super::TargetChoice;
+use super::edited::EditView;
 use super::lines::LineView;
 use super::pickers::{profile_picker, small_picker};
 use super::wgsl::WgslPane;
 use super::{Contents, Pane, Scene};
 use crate::app::command::Command;
+use crate::app::edit::{Which, edit_button};
 use crate::app::job::{Job, Same};
 use crate::app::look::{Icon, counted, icon, placeholder};
 use crate::app::model::{Build, Notice, Output, Preset, Step, TargetText};
@@ -28,12 +30,32 @@ pub struct TargetPane {
     text: Job<(Same<Output>, Target), Arc<TargetText>>,
     wgsl: WgslPane,
     lines: LineView,
+    edit: EditView,
+    wants_edit: bool,
+    is_editing: bool,
+}
+
+/// The HLSL target is not the decompiled HLSL.
+pub fn target_title(target: Target) -> &'static str {
+    if target == Target::Hlsl { "HLSL for wgpu" } else { target.title() }
+}
+
+pub fn target_hint(target: Target) -> &'static str {
+    match target {
+        Target::Wgsl => "The translation of the DXIL",
+        Target::Hlsl => {
+            "What wgpu gives Direct3D, made from the WGSL. To put a shader back into its game, use \
+             the decompiled HLSL"
+        }
+        _ => "Made from the WGSL",
+    }
 }
 
 /// The scene as a pane under `profile` sees it.
 fn under<'a>(scene: &'a mut Scene, profile: Option<Preset>, own: &'a Build) -> Scene<'a> {
     let build = if profile.is_some() { own } else { scene.build };
-    Scene { build, selection: &mut *scene.selection, stepping: &mut *scene.stepping, ..*scene }
+    let (selection, stepping) = (&mut *scene.selection, &mut *scene.stepping);
+    Scene { build, selection, stepping, edits: &mut *scene.edits, ..*scene }
 }
 
 impl TargetPane {
@@ -93,7 +115,7 @@ fn reasons(notices: &[Notice]) -> String {
 
 impl Pane for TargetPane {
     fn title(&self) -> &'static str {
-        self.choice.target.title()
+        target_title(self.choice.target)
     }
 
     fn draws_title(&self) -> bool {
@@ -105,12 +127,21 @@ impl Pane for TargetPane {
         let title = self.title();
         small_picker(ui, &format!("Target of {title}"), RichText::new(title), |ui| {
             for &target in Target::ALL {
-                ui.selectable_value(&mut self.choice.target, target, target.title());
+                ui.selectable_value(&mut self.choice.target, target, target_title(target))
+                    .on_hover_text(target_hint(target));
             }
         });
         profile_picker(ui, &format!("Profile of {title}"), &mut self.choice.profile, scene);
         self.update(scene);
-        if scene.subject(self.choice.profile).is_none() {
+        // An edit runs under the toolbar's profile.
+        let entry = scene
+            .entry
+            .filter(|_| self.choice == TargetChoice { target: Target::Wgsl, profile: None });
+        self.is_editing = entry.is_some_and(|entry| scene.edits.wgsl(entry).is_some());
+        if self.is_editing {
+            ui.label(RichText::new("editing").small().weak());
+        }
+        if self.is_editing || scene.subject(self.choice.profile).is_none() {
             return;
         }
         let (status, word, hint) = match self.verdict(self.build(scene)) {
@@ -120,6 +151,10 @@ impl Pane for TargetPane {
         icon(ui, status).on_hover_text(&hint);
         let label = ui.label(RichText::new(word).small());
         label.accessible_name(format!("{} is {word}", self.title())).on_hover_text(hint);
+        if entry.is_some() && status == Icon::Good {
+            let hint = "Change the WGSL, run it, and compare it with the DXIL";
+            self.wants_edit |= edit_button(ui, "Edit the WGSL", hint);
+        }
         if self.choice.target == Target::Wgsl && ui.available_width() > 200.0 {
             self.wgsl.header(ui, scene);
         }
@@ -129,6 +164,14 @@ impl Pane for TargetPane {
         let TargetChoice { target, profile } = self.choice;
         if scene.entry.is_some() && scene.subject(profile).is_none() {
             return placeholder(ui, None, "No adapter", "This profile is made from the adapter.");
+        }
+        let output = scene.build.translated().done();
+        if let Some(output) = output.filter(|_| std::mem::take(&mut self.wants_edit)) {
+            scene.edits.start_wgsl(output, self.wgsl.top_line());
+            ui.ctx().request_repaint();
+        }
+        if let Some(entry) = scene.entry.filter(|_| self.is_editing) {
+            return self.edit.ui(ui, scene, &Which::Wgsl(entry.name().to_owned()));
         }
         let (verdict, text) = (self.verdict(self.build(scene)), self.text().cloned());
         let scene = &mut under(scene, profile, &self.build);
@@ -157,6 +200,7 @@ impl Pane for TargetPane {
 
     fn command(&mut self, command: Command) -> bool {
         match self.choice.target {
+            _ if self.is_editing => self.edit.command(command),
             Target::Wgsl => self.wgsl.command(command),
             _ => self.lines.view.command(command),
         }
@@ -164,6 +208,7 @@ impl Pane for TargetPane {
 
     fn contents(&self, scene: &Scene) -> Option<Contents> {
         let code = match self.choice.target {
+            _ if self.is_editing => scene.edits.wgsl(scene.entry?)?.code(),
             Target::Wgsl => &self.build(scene).output()?.code,
             _ => &self.text().filter(|it| it.written.status() == Status::Ok)?.text.code,
         };

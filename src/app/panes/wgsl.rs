@@ -115,6 +115,10 @@ impl WgslPane {
         }
     }
 
+    pub fn top_line(&self) -> usize {
+        self.view.top_line()
+    }
+
     pub fn command(&mut self, command: Command) -> bool {
         self.view.command(command)
     }

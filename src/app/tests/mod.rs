@@ -2,6 +2,7 @@
 
 mod controls;
 mod debugging;
+mod editing;
 mod files;
 mod findings;
 mod folders;
@@ -12,12 +13,14 @@ mod pipelines;
 mod project;
 mod races;
 mod rays;
+mod saving;
 mod scopes;
 mod settings;
 mod source;
 mod stages;
 mod stepping;
 mod targets;
+mod tuning;
 mod views;
 
 use std::path::{Path, PathBuf};

@@ -31,7 +31,7 @@ fn every_target_leads_to_the_source_and_back() {
     for (title, call) in [
         ("SPIR-V", "OpImageSample"),
         ("MSL", ".sample("),
-        ("HLSL", ".Sample("),
+        ("HLSL for wgpu", ".Sample("),
         ("GLSL", "texture("),
     ] {
         window.pick("Add target", title);

@@ -13,7 +13,7 @@ fn each_target_follows_the_selection_and_leads_back() {
     for (title, atomic) in [
         ("SPIR-V", "OpAtomicIAdd"),
         ("MSL", "atomic_fetch_add"),
-        ("HLSL", "InterlockedAdd"),
+        ("HLSL for wgpu", "InterlockedAdd"),
         ("GLSL", "atomicAdd"),
     ] {
         window.click_row("DXIL", "= BufferUpdateCounter");

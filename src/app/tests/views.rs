@@ -93,6 +93,7 @@ fn the_graph_pans_zooms_and_fits() {
 #[test]
 fn a_splitter_trades_width_between_its_two_panes() {
     let mut window = Window::open(&[SCALE]);
+    window.click("Close Decompiled HLSL");
     let (dxil, wgsl) = (window.pane("DXIL"), window.pane("WGSL"));
     window.drag(dxil.right_center() + vec2(2.0, 0.0), dxil.right_center() + vec2(90.0, 0.0));
     assert!((window.pane("DXIL").width() - dxil.width() - 90.0).abs() < 2.0);

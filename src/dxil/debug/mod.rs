@@ -23,6 +23,9 @@ pub struct DebugInfo {
     /// For each of those, by its place there. A function that is called twice gives it two.
     homes: FxHashMap<InstructionId, Vec<(usize, Home)>>,
     storage: FxHashMap<InstructionId, Storage>,
+    /// The compiler's command line.
+    #[cfg(feature = "gui")]
+    pub arguments: Vec<String>,
     /// What could not be used, and why.
     pub damage: Vec<String>,
 }
@@ -47,6 +50,20 @@ impl Pdb {
     }
 }
 
+/// Some compilers list the definitions apart, and some among the arguments too.
+#[cfg(feature = "gui")]
+fn arguments_in(module: &Module) -> Vec<String> {
+    let strings = |name| {
+        let operands = module.named(name).iter().filter_map(|&id| module.node(id)).flatten();
+        operands.filter_map(|&id| module.string(id))
+    };
+    let mut arguments: Vec<_> = strings("dx.source.args").map(str::to_owned).collect();
+    if !arguments.iter().any(|it| it.starts_with("-D") || it.starts_with("/D")) {
+        arguments.extend(strings("dx.source.defines").map(|it| format!("-D{it}")));
+    }
+    arguments
+}
+
 impl DebugInfo {
     /// Never fails: it is empty for a shader without debug info, and notes what it had to leave.
     pub fn read(shader: &Container<'_>, code: &Module, pdb: Option<&Pdb>) -> Self {
@@ -66,6 +83,12 @@ impl DebugInfo {
             Some(module) => info.learn(code, module),
             None if !code.named("llvm.dbg.cu").is_empty() => info.learn(code, code),
             None => {}
+        }
+        #[cfg(feature = "gui")]
+        {
+            let stored = holder.source_arguments().ok().filter(|it| !it.is_empty());
+            info.arguments =
+                stored.unwrap_or_else(|| arguments_in(module.as_ref().unwrap_or(code)));
         }
         info
     }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 pub use arguments::dxc_arguments_in;
-pub(super) use arguments::take_option;
+pub use arguments::take_option;
 pub use diagnostics::DxcDiagnostic;
 
 use super::open::Limit;

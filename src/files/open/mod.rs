@@ -21,9 +21,9 @@ use crate::document::Document;
 
 pub(super) use contents::Item;
 pub use error::{Limit, OpenError};
-#[cfg(feature = "gui")]
-pub use hlsl::includes::includes;
 pub use hlsl::{CompileError, Model};
+#[cfg(feature = "gui")]
+pub use hlsl::{dxc_arguments_for, includes::include_folders, includes::includes};
 pub use kind::OtherKind;
 pub use origin::{Origin, Pick, Place, locate};
 pub(super) use pdb::search as search_for_pdb;

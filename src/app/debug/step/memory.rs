@@ -169,7 +169,8 @@ impl Memory {
                 }
                 let before = blank.as_deref().unwrap_or_else(|| schema.bytes(&bound.setup.buffers));
                 let picked = Some(self.row).filter(|&it| it > 0);
-                Table { schema, before, after: bytes, differing: &[], picked, scroll_to }.ui(ui)
+                Table { schema, before, after: bytes, differing: &[], picked, scroll_to }
+                    .ui(ui, None)
             }
         };
         if self.contents.is_busy() {

@@ -67,7 +67,7 @@ fn quoted(definition: &str) -> Option<&str> {
 }
 
 /// From `-I FOLDER` and `-IFOLDER`.
-fn include_folders(arguments: &[String]) -> Vec<&Path> {
+pub fn include_folders(arguments: &[String]) -> Vec<&Path> {
     let folder = |(place, argument): (usize, _)| {
         let rest = str::strip_prefix(argument, ['-', '/'])?.strip_prefix('I')?;
         Some(Path::new(if rest.is_empty() { arguments.get(place + 1)?.as_str() } else { rest }))

@@ -80,7 +80,7 @@ pub struct Compiled {
 }
 
 /// `choices` win over a first line of `// dxc ARGUMENTS`, and that over what the source suggests.
-pub fn compile(path: &Path, source: &Text, choices: &Choices) -> Result<Compiled, OpenError> {
+fn arguments(source: &Text, choices: &Choices) -> Result<(String, Vec<String>), CompileError> {
     let mut stated = dxc_arguments_in(&source.first_line()).unwrap_or_default();
     let (model, entry) = (take_option(&mut stated, 'T'), take_option(&mut stated, 'E'));
     // The line's model is for the line's entry point.
@@ -101,6 +101,17 @@ pub fn compile(path: &Path, source: &Text, choices: &Choices) -> Result<Compiled
         arguments.extend(["-E".to_owned(), entry]);
     }
     arguments.extend(stated.into_iter().chain(choices.dxc_arguments.iter().cloned()));
+    Ok((model, arguments))
+}
+
+/// What a file of this text would be compiled with.
+#[cfg(feature = "gui")]
+pub fn dxc_arguments_for(text: &str, choices: &Choices) -> Result<Vec<String>, CompileError> {
+    Ok(arguments(&Text::new(text.into()), choices)?.1)
+}
+
+pub fn compile(path: &Path, source: &Text, choices: &Choices) -> Result<Compiled, OpenError> {
+    let (model, arguments) = arguments(source, choices)?;
     includes::includes(path, &arguments).iter().for_each(|included| protect(included));
     let dxc = Dxc::find(choices.dxc.as_deref()).map_err(CompileError::NoCompiler)?;
     let made = dxc.compile(DxcInput::File(path), &arguments, None).map_err(CompileError::Dxc)?;

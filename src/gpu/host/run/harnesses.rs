@@ -182,11 +182,13 @@ impl Job<'_> {
         let varyings = pixel.map_or(&[][..], |it| &it.interface.inputs);
         let position = table.offsets_of(SystemValue::Position);
         let mut offsets: Vec<_> = (0..4).map(|column| position.get(column).copied()).collect();
+        let is_packed = pixel.is_some_and(|it| it.interface.packs_registers);
+        let packed = self.stages.get(Stage::Pixel).filter(|_| is_packed);
         for it in varyings {
-            offsets.extend(
-                (0..it.components.into())
-                    .map(|column| table.offset_of(&it.semantic, it.semantic_index, column)),
-            );
+            offsets.extend((0..it.components.into()).map(|column| match packed {
+                Some(entry) => offset_in_register(table, &entry.signatures.input, it, column),
+                None => table.offset_of(&it.semantic, it.semantic_index, column),
+            }));
         }
         // What has no position is not rasterised.
         let corners = mesh.primitives.iter().flatten().filter(|_| !position.is_empty());
@@ -207,6 +209,25 @@ impl Job<'_> {
         let list = Draw { topology, vertex_count, stride, attributes, ..draw.clone() };
         self.draw(&list, &bytes_of(&words), &feeder, pixel, earlier)
     }
+}
+
+/// For a varying that is a whole register, which several of the `elements` may share.
+fn offset_in_register(
+    table: &Table,
+    elements: &[SignatureElement],
+    varying: &Varying,
+    column: usize,
+) -> Option<usize> {
+    let register = elements.iter().filter(|it| it.semantic == varying.semantic).find_map(|it| {
+        let row = it.semantic_indices.iter().position(|&index| index == varying.semantic_index)?;
+        Some(it.start_row? as usize + row)
+    })?;
+    elements.iter().find_map(|it| {
+        let index = *it.semantic_indices.get(register.checked_sub(it.start_row? as usize)?)?;
+        let own =
+            column.checked_sub(it.start_column? as usize).filter(|&at| at < it.columns as usize)?;
+        table.offset_of(&it.semantic, index, own)
+    })
 }
 
 /// A vertex stage that hands on a position and then `varyings`, with the attributes that it reads.
