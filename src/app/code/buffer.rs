@@ -276,9 +276,14 @@ impl Buffer {
         let (chosen, end) = (self.chosen(), self.line_end);
         let before = &self.text()[self.line_at(chosen.start).start..chosen.start];
         let after = &self.text()[chosen.end..self.line_at(chosen.end).end];
-        let outer = &before[..before.len() - before.trim_start().len()];
+        // An empty line has no indentation of its own to keep.
+        let model = match (before, after) {
+            ("", "") => self.text()[..chosen.start].trim_end().rsplit('\n').next().unwrap_or(""),
+            _ => before,
+        };
+        let outer = &model[..model.len() - model.trim_start().len()];
         let (kept, moved) = (before.trim_end(), after.trim_start());
-        let inner = if kept.ends_with(['{', '(', '[']) { self.indent } else { "" };
+        let inner = if model.trim_end().ends_with(['{', '(', '[']) { self.indent } else { "" };
         let mut inserted = format!("{end}{outer}{inner}");
         let start = chosen.start - (before.len() - kept.len());
         let caret = Caret::at(start + inserted.len());
@@ -407,6 +412,7 @@ mod tests {
         check("  a;| b", Buffer::break_line, "  a;\n  |b");
         check("f() {|}", Buffer::break_line, "f() {\n    |\n}");
         check("a\r\n\tif {|\r\n", Buffer::break_line, "a\r\n\tif {\r\n\t\t|\r\n");
+        check("  a;\n|\n", Buffer::break_line, "  a;\n\n  |\n");
         check("a\n    |", Buffer::break_line, "a\n\n    |");
         check("  {\n   { }\n      |", |it| it.type_text("}"), "  {\n   { }\n  }|");
         check("a\r\n|", |it| it.paste("b\nc\r\n"), "a\r\nb\r\nc\r\n|");
