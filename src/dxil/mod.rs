@@ -19,6 +19,7 @@ mod register;
 mod resource;
 mod shape;
 mod signature;
+mod source_type;
 #[cfg(feature = "gui")]
 pub mod spelled;
 #[cfg(test)]
@@ -37,3 +38,4 @@ pub use register::*;
 pub use resource::*;
 pub use shape::*;
 pub use signature::*;
+pub use source_type::*;

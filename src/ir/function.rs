@@ -276,7 +276,7 @@ impl Function {
         self.push(Inst::new(Op::Const(bits), Type::Scalar(scalar), &[], Origin::NONE))
     }
 
-    pub(super) fn global(&mut self, global: GlobalId, ty: Type) -> Value {
+    pub fn global(&mut self, global: GlobalId, ty: Type) -> Value {
         let next = Value(self.values.len() as u32);
         let known = *self.globals.entry((global, ty)).or_insert(next);
         if known == next {

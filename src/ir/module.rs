@@ -24,6 +24,14 @@ pub struct Module {
     pub intrinsics: Vec<(&'static str, Origin)>,
     /// What the source calls each cell of a variable.
     pub cell_labels: FxHashMap<VariableId, Vec<crate::dxil::debug::VariablePart>>,
+    /// What each variable was before the compiler flattened it, where that is known.
+    pub pieces: FxHashMap<VariableId, Piece>,
+    /// The calls that the compiler inlined, which origins lead to. Empty without debug info.
+    pub inlined: std::sync::Arc<crate::dxil::debug::InlinedCalls>,
+    /// For the instructions that no variable is known to hold.
+    pub statement_names: std::sync::Arc<crate::dxil::debug::StatementNames>,
+    /// What the source calls each input and output.
+    pub element_names: crate::dxil::debug::ElementNames,
     /// The helpers that guard the accesses to a global, by what they do.
     pub(super) accessors: FxHashMap<(GlobalId, &'static str), CalleeId>,
     /// Limits the builder to the folding that valid output needs.

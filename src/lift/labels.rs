@@ -23,7 +23,9 @@ impl Lifter<'_> {
             }
             Lifted::Pointer(Target::Variable(variable), _) if !self.is_merged(*variable) => {
                 if let Some(storage) = debug.storage_of(id) {
-                    self.b.module.variables[variable.index()].name = storage.whole.to_string();
+                    if storage.piece.as_ref().is_none_or(|(member, _)| member.is_empty()) {
+                        self.b.module.variables[variable.index()].name = storage.whole.to_string();
+                    }
                     self.b.module.cell_labels.insert(*variable, storage.cells.clone());
                 }
             }

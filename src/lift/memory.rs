@@ -59,7 +59,12 @@ impl Lifter<'_> {
             return Err(malformed("an alloca must make one object"));
         }
         let declaration = Declaration::Alloca(self.b.site());
-        self.pointer_to(declaration, |this| this.variable("local", VariableKind::Local, ty))
+        self.pointer_to(declaration, |this| {
+            let variable = this.variable("local", VariableKind::Local, ty)?;
+            let id = this.b.module.origins.main(this.b.origin);
+            this.describe_local(variable, ty, id.and_then(|id| this.shader.debug.storage_of(id)));
+            Ok(variable)
+        })
     }
 
     pub(super) fn global_pointer(&mut self, id: GlobalId) -> Outcome {
@@ -82,6 +87,7 @@ impl Lifter<'_> {
             (_, false) => VariableKind::Local,
         };
         let variable = self.variable(&variable_name(&global.name), kind, global.value_type)?;
+        self.describe_global(variable, &global.name, global.value_type);
         // Its initialiser may refer to it.
         self.globals.insert(id, Lifted::Pointer(Target::Variable(variable), self.b.u32(0)));
         let initializer = global.initializer.filter(|&initializer| {

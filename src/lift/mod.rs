@@ -15,6 +15,7 @@ mod intrinsics;
 mod labels;
 mod memory;
 mod operands;
+mod pieces;
 mod types;
 mod whole;
 mod wide;
@@ -74,6 +75,13 @@ fn lift_roots(
     let mut roots = vec![(shader.entry.name.as_str(), shader.entry.function)];
     if let dxil::StageState::Hull(hull) = &shader.entry.state {
         roots.push(("patch_constants", Some(hull.patch_constant_function)));
+    }
+    if !is_plain {
+        let symbols: Vec<_> =
+            roots.iter().filter_map(|it| Some(&*shader.module[it.1?].name)).collect();
+        module.element_names = shader.debug.element_names(shader.entry, &symbols);
+        module.statement_names = shader.debug.statement_names.clone();
+        module.inlined = shader.debug.inlined.clone();
     }
     for (name, source) in roots {
         let mut function = Function::new(module.names.claim(name));

@@ -2,6 +2,7 @@
 //!
 //! Each takes the module alone, and can run before or after a target's lowering.
 
+pub mod aggregates;
 mod branches;
 mod compact;
 pub mod dead_code;
@@ -9,6 +10,7 @@ mod idioms;
 mod locals;
 pub mod members;
 mod names;
+pub mod outline;
 pub mod ranges;
 mod signs;
 mod simplify;
@@ -33,6 +35,7 @@ pub const LOCALS: Pass = Pass { name: "locals to values", run: locals::promote }
 pub const DEAD_CODE: Pass = Pass { name: "dead code", run: dead_code::remove };
 pub const BRANCHES: Pass = Pass { name: "branches", run: branches::simplify };
 pub const MEMBERS: Pass = Pass { name: "members", run: members::recover };
+pub const AGGREGATES: Pass = Pass { name: "aggregates", run: aggregates::recover };
 pub const STORE_RUNS: Pass = Pass { name: "store runs", run: store_runs::join };
 pub const VECTOR_STORES: Pass = Pass { name: "vector stores", run: vector_stores::gather };
 pub const COMPACT: Pass = Pass { name: "compact", run: compact::run };
@@ -43,6 +46,7 @@ pub const VECTOR_INTRINSICS: Pass =
     Pass { name: "vector intrinsics", run: idioms::raise_on_vectors };
 pub const SPLATS: Pass = Pass { name: "splats", run: splats::remove };
 pub const SIGNS: Pass = Pass { name: "signs", run: signs::infer };
+pub const OUTLINE: Pass = Pass { name: "outline", run: outline::run };
 pub const NAMES: Pass = Pass { name: "names", run: names::choose };
 
 /// Takes lifted code as near to its source as it gets, with Direct3D's operations left as they are.
@@ -55,6 +59,7 @@ pub const TO_SOURCE: &[Pass] = &[
     DEAD_CODE,
     SIMPLIFY,
     BRANCHES,
+    AGGREGATES,
     STORE_RUNS,
     VECTOR_STORES,
     MEMBERS,
@@ -69,5 +74,6 @@ pub const TO_SOURCE: &[Pass] = &[
     SPLATS,
     DEAD_CODE,
     SIGNS,
+    OUTLINE,
     NAMES,
 ];

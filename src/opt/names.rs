@@ -1,11 +1,12 @@
 //! Names values after the source's variables.
 //!
 //! A whole variable gets its `let`, as in the source. A lane, or a parameter of an inlined function,
-//! only offers its name, in case the value needs one anyway.
+//! only offers its name, in case the value needs one anyway. So does the statement that a value with
+//! no variable comes from.
 
 use rustc_hash::FxHashMap;
 
-use crate::dxil::debug::VariablePart;
+use crate::dxil::debug::{StatementNames, VariablePart};
 use crate::ir::*;
 
 /// How many of a value's variables are compared.
@@ -15,10 +16,15 @@ struct Choice {
     name: String,
     /// It stands for all of a variable that the source declares.
     is_declared: bool,
+    is_parameter: bool,
 }
 
 pub fn choose(module: &mut Module) {
-    for function in module.functions.iter_mut().filter(|function| !function.labels.is_empty()) {
+    let Module { functions, origins, statement_names, .. } = module;
+    for function in functions {
+        if function.labels.is_empty() && statement_names.is_empty() {
+            continue;
+        }
         let labels = std::mem::take(&mut function.labels);
         let mut parts: FxHashMap<Holder, Vec<VariablePart>> = FxHashMap::default();
         for Label { holder, part } in labels {
@@ -33,8 +39,21 @@ pub fn choose(module: &mut Module) {
                 passed.entry(param).or_default().push(arg);
             }
         }
-        let chosen = Chooser { function, parts, uses: function.use_counts(), passed }.run();
-        for (value, Choice { name, is_declared }) in chosen {
+        let chooser = Chooser {
+            function,
+            parts,
+            uses: function.use_counts(),
+            passed,
+            origins,
+            statement_names,
+        };
+        let (chosen, built_ins) = (chooser.run(), chooser.built_ins());
+        for (param, name) in built_ins {
+            if function.names.values().all(|taken| *taken != name) {
+                function.names.insert(param, name);
+            }
+        }
+        for (value, Choice { name, is_declared, .. }) in chosen {
             let names = if is_declared { &mut function.names } else { &mut function.spare_names };
             names.entry(value).or_insert(name);
         }
@@ -47,6 +66,8 @@ struct Chooser<'a> {
     uses: Vec<u32>,
     /// What each block parameter is given.
     passed: FxHashMap<Value, Vec<Value>>,
+    origins: &'a Origins,
+    statement_names: &'a StatementNames,
 }
 
 impl Chooser<'_> {
@@ -59,7 +80,11 @@ impl Chooser<'_> {
             .collect();
         for &value in values() {
             if let Some((whole, name)) = self.struct_around(value) {
-                chosen.entry(whole).or_insert(Choice { name, is_declared: false });
+                chosen.entry(whole).or_insert(Choice {
+                    name,
+                    is_declared: false,
+                    is_parameter: false,
+                });
             }
             // One `let` will do for `sum += a; sum += b`, and for a load and the lanes kept of it.
             for arg in function[value].args.iter().filter(|arg| self.uses[arg.index()] == 1) {
@@ -79,10 +104,45 @@ impl Chooser<'_> {
                 if function[*arg].op != Op::Param {
                     passed.is_declared = false;
                 }
-                chosen.entry(param).or_insert(Choice { name, is_declared: false });
+                chosen.entry(param).or_insert(Choice {
+                    name,
+                    is_declared: false,
+                    is_parameter: false,
+                });
+            }
+        }
+        for &value in
+            values().filter(|&&it| function[it].op != Op::Param && function[it].ty != Type::Void)
+        {
+            let main = self.origins.main(function[value].origin);
+            let Some(statement) = main.and_then(|id| self.statement_names.get(&id)) else {
+                continue;
+            };
+            let is_read =
+                matches!(function[value].op, Op::Call(_) | Op::Dx(_) | Op::Load | Op::Index);
+            let name = match statement.is_variable && !is_read {
+                true => format!("{}_part", statement.name),
+                false => statement.name.to_string(),
+            };
+            // What the caller has named says more than the parameter that it is passed as.
+            let known = chosen.get(&value);
+            if known.is_none_or(|it| it.is_parameter && statement.is_variable && is_read) {
+                chosen.insert(value, Choice { name, is_declared: false, is_parameter: false });
             }
         }
         chosen
+    }
+
+    /// The entry point's own parameters for thread ids and the like.
+    fn built_ins(&self) -> Vec<(Value, String)> {
+        let function = self.function;
+        let name = |&param: &Value| {
+            matches!(function.ports.get(&param), Some(Port::BuiltIn(_))).then_some(())?;
+            let parts = self.parts_at(param, (function[param].ty.lanes() > 1).then_some(0));
+            let own = parts.iter().find(|it| it.is_parameter && it.call_depth == 0)?;
+            Some((param, own.path.rsplit('.').next()?.to_owned()))
+        };
+        function[BlockId::ENTRY].params.iter().filter_map(name).collect()
     }
 
     /// Not a mere path to something that has a name already.
@@ -143,7 +203,8 @@ impl Chooser<'_> {
         })?;
         // The elements of arrays and matrices would fill the page.
         let is_element = name.ends_with(']') || name.contains("._");
-        Some(Choice { name, is_declared: is_whole && !part.is_parameter && !is_element })
+        let is_parameter = part.is_parameter;
+        Some(Choice { name, is_declared: is_whole && !is_parameter && !is_element, is_parameter })
     }
 
     /// Tells a loop's counter `i` from the variable that `nearest = i` copies it to.

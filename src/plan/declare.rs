@@ -155,7 +155,10 @@ impl Declarer<'_> {
                 }
                 return self.open.truncate(level);
             }
-            Statement::Declare(_) | Statement::Break(_) | Statement::Continue(_) => return,
+            Statement::Declare(_)
+            | Statement::Comment(_)
+            | Statement::Break(_)
+            | Statement::Continue(_) => return,
         }
         statement.bodies().for_each(|body| self.survey_scope(body));
     }

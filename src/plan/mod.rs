@@ -12,6 +12,7 @@ mod inline;
 mod lifetimes;
 mod locals;
 mod loops;
+mod remarks;
 mod statement;
 mod tidy;
 
@@ -23,6 +24,7 @@ pub use condition::Test;
 pub use locals::{Local, Locals, Placement};
 pub use loops::break_test;
 pub use statement::{Binding, Case, Set, Source, Statement, ends_in_exit};
+pub use remarks::mark_inlined_calls;
 
 /// What a plan must know of the language that it is for.
 pub struct Language {

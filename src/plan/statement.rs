@@ -69,6 +69,8 @@ pub enum Statement {
         body: Vec<Self>,
         origin: Origin,
     },
+    /// One line, without its `//`. Only [`super::mark_inlined_calls`] makes these.
+    Comment(String),
     Break(Origin),
     Continue(Origin),
     /// Absent for no result, and for a zero where control cannot arrive.

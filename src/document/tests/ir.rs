@@ -46,7 +46,8 @@ fn the_neutral_passes_run_before_any_lowering() {
                 assert_eq!(ir::verify(&module), Ok(()), "{name}, after {}", pass.name);
             }
             assert!(
-                module.globals.is_empty() && module.callees.iter().all(|it| it.helper().is_none()),
+                module.globals.iter().all(|it| it.slot.is_none())
+                    && module.callees.iter().all(|it| it.helper().is_none()),
                 "{name}"
             );
             let has_product = module.insts().any(|(function, inst)| {

@@ -10,6 +10,23 @@ fn wgsl_of(document: &crate::Document) -> String {
     translation.wgsl().unwrap_or_else(|| panic!("{:#?}", translation.findings())).to_owned()
 }
 
+fn wgsl_of_fixture(name: &str) -> String {
+    wgsl_of(&FIXTURES.iter().find(|(path, _)| path.ends_with(name)).unwrap().1)
+}
+
+#[test]
+fn a_shared_vector_is_declared_only_if_every_store_is_whole() {
+    let wgsl = wgsl_of_fixture("memory/vectors-in-memory.dxil");
+    assert!(wgsl.contains("var<workgroup> tile: array<vec3u, 4>;"), "{wgsl}");
+    assert!(wgsl.contains("struct Lanes_element { x: u32, y: u32, z: u32, w: u32 }"), "{wgsl}");
+}
+
+#[test]
+fn a_constant_buffer_stays_a_struct_however_far_an_index_may_go() {
+    let wgsl = wgsl_of_fixture("memory/constants-far-past-an-array.dxil");
+    assert!(wgsl.contains("var<uniform> frame: Frame;"), "{wgsl}");
+}
+
 #[test]
 fn output_reads_as_pinned() {
     let pinned = FIXTURES.iter().filter_map(|(path, document)| {

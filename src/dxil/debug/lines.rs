@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::bitcode::{DebugKind, DebugLocation, MetadataId, Module};
+use crate::bitcode::{DebugKind, DebugLocation, DebugNode, MetadataId, Module};
 use crate::finding::InstructionId;
 
 /// Longer chains of inlined calls are cut short.
@@ -71,7 +71,7 @@ pub type Stack = SmallVec<[Frame; 4]>;
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
     pub location: Option<Location>,
-    column: u32,
+    pub(super) column: u32,
     /// `None` in the entry point.
     pub call: Option<CallId>,
     scope: Option<ScopeId>,
@@ -212,8 +212,16 @@ impl<'a> Reader<'a> {
     }
 
     fn location(&mut self, scope: Option<MetadataId>, line: u32) -> Option<Location> {
+        self.location_in(self.module.debug_node(scope)?.reference("file")?, line)
+    }
+
+    /// Where a variable or a member is declared.
+    pub fn location_of(&mut self, node: &DebugNode) -> Option<Location> {
+        self.location_in(node.reference("file")?, node.int("line")?.try_into().ok()?)
+    }
+
+    fn location_in(&mut self, file: MetadataId, line: u32) -> Option<Location> {
         let (module, by_name) = (self.module, &self.lines.by_name);
-        let file = module.debug_node(scope)?.reference("file")?;
         let file = *self.files.entry(file).or_insert_with(|| {
             let name = module.string(module.debug_node(file)?.reference("filename"))?;
             by_name.get(&plain_path(name)).copied()

@@ -3,17 +3,27 @@
 //! It lives in a second module, the ILDB part, which is the same code plus calls of `llvm.dbg.*`.
 //! Everything here is keyed by the instructions of the DXIL part.
 
+mod calls;
+mod elements;
 mod lines;
 mod matching;
+mod statements;
+mod types;
 mod variables;
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use crate::bitcode::{self, InstId, Module};
 use crate::container::{self, Container, FourCc, ReadError};
+use crate::dxil::{EntryPoint, SourceType, demangle};
 use crate::finding::InstructionId;
 
+pub use calls::{CallIndex, InlinedCall, InlinedCalls, Spot};
+pub use elements::{ElementName, ElementNames};
 pub use lines::{FileId, Lines, Location, Stack};
+pub use statements::StatementNames;
 pub use variables::{Home, Storage, VariablePart, VectorLane};
 
 #[derive(Debug, Default)]
@@ -26,6 +36,11 @@ pub struct DebugInfo {
     /// The compiler's command line.
     #[cfg(feature = "gui")]
     pub arguments: Vec<String>,
+    globals: FxHashMap<String, SourceType>,
+    pub inlined: Arc<InlinedCalls>,
+    pub statement_names: Arc<StatementNames>,
+    /// By function: what it takes and gives.
+    declared: FxHashMap<String, Vec<elements::Declared>>,
     /// What could not be used, and why.
     pub damage: Vec<String>,
 }
@@ -113,7 +128,24 @@ impl DebugInfo {
         self.storage.get(&id)
     }
 
+    /// The type of a static or groupshared variable.
+    pub fn type_of_global(&self, name: &str) -> Option<&SourceType> {
+        self.globals.get(name)
+    }
+
+    /// What the source calls each input and output. `functions` are the entry point's symbols.
+    pub fn element_names(&self, entry: &EntryPoint, functions: &[&str]) -> ElementNames {
+        let declared = functions
+            .iter()
+            .filter_map(|symbol| self.declared.get(demangle(symbol).rsplit("::").next()?));
+        match declared.flatten().collect::<Vec<_>>()[..] {
+            [] => ElementNames::default(),
+            ref declared => ElementNames::of(declared, &entry.signatures, &self.lines),
+        }
+    }
+
     fn learn(&mut self, code: &Module, debug: &Module) {
+        self.globals = types::of_globals(debug);
         let mut lines = lines::Reader::new(debug, &mut self.lines);
         let mut variables = variables::Reader::new(debug);
         let by_name: FxHashMap<_, _> =
@@ -150,6 +182,9 @@ impl DebugInfo {
                 }
             }
         }
+        self.declared = elements::declared(debug, |node| lines.location_of(node));
+        self.inlined = Arc::new(InlinedCalls::of(&self.lines));
+        self.statement_names = Arc::new(statements::names(&self.lines));
         if unmatched > 0 {
             self.damage.push(format!(
                 "the debug info describes other code in {unmatched} blocks, which get no lines"

@@ -74,6 +74,11 @@ pub struct Storage {
     pub home: Home,
     /// Each scalar in it, if they are few and of one type.
     pub cells: Vec<VariablePart>,
+    /// The name of the source's variable, and of the struct that it is or is an array of.
+    pub variable: String,
+    pub struct_name: Option<String>,
+    /// Where it is only a piece of that: the member, empty for a lane of a vector, and its first bit.
+    pub piece: Option<(String, u32)>,
 }
 
 /// One call of a debug intrinsic about an instruction's result.
@@ -159,7 +164,16 @@ impl<'a> Reader<'a> {
                 .collect(),
             _ => None,
         };
-        Some(Storage { whole, home: mention.home, cells: cells.unwrap_or_default() })
+        let variable = self.part(mention, None)?.path.to_string();
+        let piece = mention.piece.and_then(|piece| {
+            let path = self.part(mention, Some(piece))?.path;
+            let member = path.strip_prefix(&variable)?.replace("[0]", "");
+            Some((member.trim_start_matches('.').to_owned(), u32::try_from(piece.offset).ok()?))
+        });
+        let node = self.module.debug_node(mention.variable)?;
+        let struct_name = super::types::struct_name(self.module, node);
+        let cells = cells.unwrap_or_default();
+        Some(Storage { whole, home: mention.home, cells, variable, struct_name, piece })
     }
 
     fn part(&mut self, mention: &Mention, piece: Option<Piece>) -> Option<VariablePart> {
@@ -172,16 +186,24 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn name_of(module: &Module, node: &DebugNode) -> Option<String> {
+pub(super) fn name_of(module: &Module, node: &DebugNode) -> Option<String> {
     Some(module.string(node.reference("name"))?.chars().take(MAX_NAME_CHARS).collect())
 }
 
-fn elements<'a>(
+pub(super) fn elements<'a>(
     module: &'a Module,
     ty: &DebugNode,
 ) -> impl Iterator<Item = &'a DebugNode> + use<'a> {
     let list = module.node(ty.reference("elements")).unwrap_or_default();
     list.iter().take(MAX_MEMBERS).filter_map(|&id| module.debug_node(id))
+}
+
+pub(super) fn fields<'a>(
+    module: &'a Module,
+    ty: &DebugNode,
+) -> impl Iterator<Item = &'a DebugNode> + use<'a> {
+    elements(module, ty)
+        .filter(|it| matches!(it.int("tag"), Some(DW_TAG_MEMBER | DW_TAG_INHERITANCE)))
 }
 
 /// Descends into the variable's type for as long as one member or element holds the whole piece.
@@ -205,10 +227,7 @@ fn path_to(module: &Module, variable: &DebugNode, piece: Option<Piece>) -> Optio
             }
             continue;
         }
-        let fields = || {
-            elements(module, ty)
-                .filter(|it| matches!(it.int("tag"), Some(DW_TAG_MEMBER | DW_TAG_INHERITANCE)))
-        };
+        let fields = || fields(module, ty);
         let starts_before = |field: &&DebugNode| field.int("offset").is_some_and(|at| at <= offset);
         let (index, field) = fields().enumerate().filter(|(_, it)| starts_before(it)).last()?;
         let count = fields().count();

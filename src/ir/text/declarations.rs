@@ -4,7 +4,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Symbols, Text};
-use crate::dxil::debug::{VariablePart, VectorLane};
+use crate::dxil::debug::{CallIndex, InlinedCall, VariablePart, VectorLane};
+use crate::finding::InstructionId;
 use crate::ir::*;
 
 /// The lane of the value, then the variable's path, lane, whether it is a parameter, and its depth.
@@ -28,6 +29,7 @@ impl Module {
             lines("type", &self.types),
             lines("resource", &self.resources),
             lines("variable", &self.variables),
+            lines("piece", self.pieces.iter().collect::<std::collections::BTreeMap<_, _>>()),
             lines("global", &self.globals),
             lines("callee", &self.callees),
         ];
@@ -65,6 +67,16 @@ impl Module {
             "type" => _ = self.declare(read(json)?),
             "resource" => self.resources.push(read(json)?),
             "variable" => self.variables.push(read(json)?),
+            "piece" => self.pieces.extend([read::<(VariableId, Piece)>(json)?]),
+            "inlined" => {
+                let (function, values): (String, Vec<u32>) = read(json)?;
+                let inlined = std::sync::Arc::make_mut(&mut self.inlined);
+                let call = CallIndex(inlined.calls.len() as u32);
+                inlined.calls.push(InlinedCall { function, caller: None, site: None });
+                let place =
+                    |(line, index)| (InstructionId { function: 0, index }, (call, (line, 0)));
+                inlined.places.extend((1..).zip(values).map(place));
+            }
             "global" => self.globals.push(read(json)?),
             "callee" => self.callees.push(read(json)?),
             _ => return Ok(false),

@@ -32,6 +32,12 @@ impl Module {
         let functions =
             bodies.iter().map(|lines| parser.function(lines)).collect::<Result<_, _>>()?;
         module.functions = functions;
+        // An `inlined` line lists the first function's values that one call has become.
+        for &id in module.inlined.places.keys() {
+            let inst =
+                module.functions.first_mut().and_then(|it| it.values.get_mut(id.index as usize));
+            inst.ok_or_else(|| format!("no value: %{}", id.index))?.origin = module.origins.of(id);
+        }
         Ok(module)
     }
 }

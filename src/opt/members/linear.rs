@@ -17,36 +17,44 @@ pub struct Linear {
 impl Linear {
     /// Adds `value` times `scale`, taking apart sums, products and shifts.
     pub fn plus(mut self, function: &Function, value: Value, scale: u32) -> Self {
-        self.add(function, value, scale, MAX_DEPTH);
+        self.add(function, value, scale, (MAX_DEPTH, 0));
         self
     }
 
-    fn add(&mut self, function: &Function, value: Value, scale: u32, depth: u32) {
+    /// As [`Self::plus`], but whatever counts whole steps stays as the shader computes it.
+    pub fn in_steps_of(function: &Function, value: Value, step: u32) -> Self {
+        let mut sum = Self::default();
+        sum.add(function, value, 1, (MAX_DEPTH, step));
+        sum
+    }
+
+    fn add(&mut self, function: &Function, value: Value, scale: u32, (depth, step): (u32, u32)) {
+        let inner = (depth.saturating_sub(1), step);
         let inst = &function[value];
         let operand = function.const_bits(inst.arg(1)).map(|bits| bits as u32);
         match (inst.op, operand) {
             (Op::Const(bits), _) => {
                 self.constant = self.constant.wrapping_add((bits as u32).wrapping_mul(scale))
             }
-            _ if depth == 0 => self.terms.push((value, scale)),
+            _ if depth == 0 || scale.is_multiple_of(step) => self.terms.push((value, scale)),
             (Op::Math(Math::IAdd), _) => {
-                inst.args.iter().for_each(|&arg| self.add(function, arg, scale, depth - 1))
+                inst.args.iter().for_each(|&arg| self.add(function, arg, scale, inner))
             }
             (Op::Math(Math::IMul), Some(factor))
                 if let Some(scale) = scale.checked_mul(factor).filter(|&s| s > 0) =>
             {
-                self.add(function, inst.arg(0), scale, depth - 1);
+                self.add(function, inst.arg(0), scale, inner);
             }
             (Op::Math(Math::Shl), Some(count))
                 if let Some(scale) = scale.checked_mul(1 << (count & 31)) =>
             {
-                self.add(function, inst.arg(0), scale, depth - 1);
+                self.add(function, inst.arg(0), scale, inner);
             }
             // LLVM turns an addition into an `or` where no bit can carry.
             (Op::Math(Math::Or), Some(bits))
                 if is_multiple_above(function, inst.arg(0), bits, depth - 1) =>
             {
-                inst.args.iter().for_each(|&arg| self.add(function, arg, scale, depth - 1));
+                inst.args.iter().for_each(|&arg| self.add(function, arg, scale, inner));
             }
             _ => self.terms.push((value, scale)),
         }
@@ -91,7 +99,7 @@ impl Linear {
 /// Whether `value` is a multiple of a power of two that is greater than `bits`.
 fn is_multiple_above(function: &Function, value: Value, bits: u32, depth: u32) -> bool {
     let mut parts = Linear::default();
-    parts.add(function, value, 1, depth);
+    parts.add(function, value, 1, (depth, 0));
     let all = parts.terms.iter().fold(parts.constant, |all, term| all | term.1);
     all.trailing_zeros() >= u32::BITS - bits.leading_zeros()
 }

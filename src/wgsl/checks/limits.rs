@@ -11,7 +11,7 @@ use crate::profile::{Limit, Options, Profile};
 /// What WGSL promises of every implementation.
 pub const MAX_CONSTRUCTOR_ITEMS: u32 = 2047;
 pub const MAX_STRUCT_MEMBERS: usize = 1023;
-const MAX_VARIABLE_BYTES: u64 = 8192;
+pub const MAX_VARIABLE_BYTES: u64 = 8192;
 
 /// Built-ins that count towards a pixel shader's inter-stage variables.
 const COUNTED_BUILT_INS: [BuiltInValue; 6] = {
@@ -294,6 +294,17 @@ fn least_bytes(target: &Varying) -> u32 {
     }
 }
 
+fn align_of(module: &Module, ty: Type) -> u64 {
+    let Type::Declared(id) = ty else { return size_of(module, ty).max(1) };
+    match &module[id] {
+        TypeDecl::Array { element, .. } => align_of(module, *element),
+        TypeDecl::Struct { members, .. } => {
+            members.iter().map(|member| align_of(module, member.ty)).max().unwrap_or(1)
+        }
+        _ => size_of(module, ty).max(1),
+    }
+}
+
 fn size_of(module: &Module, ty: Type) -> u64 {
     match ty {
         Type::Scalar(scalar) | Type::Vector(scalar, _) => {
@@ -304,7 +315,14 @@ fn size_of(module: &Module, ty: Type) -> u64 {
                 size_of(module, *element) * u64::from(count.unwrap_or(0))
             }
             TypeDecl::Struct { members, .. } => {
-                members.iter().map(|member| size_of(module, member.ty)).sum()
+                let end = members.iter().fold(0u64, |end, member| {
+                    let size = match member.ty {
+                        Type::Vector(scalar, lanes) => u64::from(scalar.bytes() * u32::from(lanes)),
+                        other => size_of(module, other),
+                    };
+                    end.next_multiple_of(align_of(module, member.ty)) + size
+                });
+                end.next_multiple_of(align_of(module, ty))
             }
             TypeDecl::Atomic(scalar) => scalar.bytes().into(),
             _ => 0,

@@ -1,14 +1,18 @@
 //! Constant buffers: a named struct where reflection allows, else an array of rows.
 //!
 //! Needs: resolved handles. In Direct3D an index outside an array reads the members around it, and 0
-//! outside the buffer. So a struct is used only if each index stays in its array, or so little lies
-//! around that array that a helper can spell it out.
+//! outside the buffer. So a struct is used only if each index stays in its array, or a helper can spell
+//! out what lies around it.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::{Role, bound_place, site_of};
 use super::layout::{Converter, find_scalars_in_use};
 use super::overrun::{Overrun, fill_gaps};
+use super::rows::{Rows, Way, fill_all_gaps};
 use super::storage::{guarded, wrap_in_struct, zero_text};
 use super::words;
 use crate::dxil::ResourceClass;
@@ -32,8 +36,12 @@ struct Buffer {
     is_size_stated: bool,
     /// The offsets of the arrays whose index may wrap around, as a negative one does.
     wrapping: FxHashSet<u32>,
+    /// The rows that a helper must be able to put together from the members.
+    reached: Option<RangeInclusive<u32>>,
     global: Option<GlobalId>,
 }
+
+type Load<'a> = (&'a Function, &'a Ranges, &'a Inst);
 
 pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     find_scalars_in_use(module, cx);
@@ -43,21 +51,21 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
     let is_load = |inst: &Inst| inst.op == Op::ConstantLoad;
     read_pooled_as_raw(module, cx);
     let mut buffers: FxHashMap<ResourceId, Buffer> = FxHashMap::default();
-    let mut all_ranges = Vec::new();
-    for function in &module.functions {
-        let ranges = function
-            .insts()
-            .any(is_load)
-            .then(|| Ranges::with_loops(function, cx.entry.thread_group));
+    let ranges_of = |function: &Function| {
+        function.insts().any(is_load).then(|| Ranges::with_loops(function, cx.entry.thread_group))
+    };
+    let all_ranges: Vec<_> = module.functions.iter().map(ranges_of).collect();
+    let mut loads: BTreeMap<ResourceId, Vec<Load<'_>>> = BTreeMap::new();
+    for (function, ranges) in module.functions.iter().zip(&all_ranges) {
         for (inst, ranges) in
             function.insts().filter(|inst| is_load(inst)).zip(ranges.iter().cycle())
         {
             let Op::Handle(resource) = function[inst.arg(0)].op else { continue };
-            let buffer =
-                buffers.entry(resource).or_insert_with(|| Buffer::new(cx, module, resource));
-            buffer.observe(function, ranges, inst);
+            loads.entry(resource).or_default().push((function, ranges, inst));
         }
-        all_ranges.push(ranges);
+    }
+    for (resource, loads) in loads {
+        buffers.entry(resource).or_insert(Buffer::new(cx, module, resource)).settle(&loads);
     }
     let mut all_ranges = all_ranges.into_iter();
     module.for_each_function(|module, function| {
@@ -67,6 +75,10 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
             buffers.get_mut(&resource)?.load(cx, b, &ranges, (resource, slot), inst)
         });
     });
+}
+
+fn holds(path: &Path, inst: &Inst) -> bool {
+    inst.ty.scalar().is_some_and(|scalar| path.can_hold(scalar))
 }
 
 /// A pool holds plain words, so `buffers` takes over.
@@ -124,27 +136,71 @@ impl Buffer {
             is_bound_larger,
             is_size_stated,
             wrapping,
+            reached: None,
             global: None,
         }
     }
 
     fn path(&self, function: &Function, inst: &Inst) -> Option<Path> {
+        self.find(function, inst).filter(|path| holds(path, inst))
+    }
+
+    fn find(&self, function: &Function, inst: &Inst) -> Option<Path> {
         let offset =
             Linear::default().plus(function, inst.arg(1), ROW_BYTES).plus(function, inst.arg(2), 1);
         // A row so high that its byte offset wraps must not be taken for a low one.
         let is_far = function.const_bits(inst.arg(1)).is_some_and(|row| row >= self.rows.into());
-        Path::find(self.shape.as_ref()?, offset)
-            .filter(|path| !is_far && inst.ty.scalar().is_some_and(|s| path.can_hold(s)))
+        Path::find(self.shape.as_ref()?, offset).filter(|_| !is_far)
     }
 
-    /// Gives up the struct unless the load can follow it and get Direct3D's answer for every index.
-    fn observe(&mut self, function: &Function, ranges: &Ranges, inst: &Inst) {
-        while self.shape.is_some() && self.admit(function, ranges, inst).is_none() {
-            let Some(Shape::Struct { fields, .. }) = &mut self.shape else { break };
-            if !fill_gaps(fields) {
-                self.shape = None;
-            }
+    /// Gives up the struct unless each load can follow it and get Direct3D's answer for every index.
+    fn settle(&mut self, loads: &[Load<'_>]) {
+        let Some(reflected) = self.shape.clone() else { return };
+        let admits_all = |this: &mut Self| {
+            loads
+                .iter()
+                .all(|&(function, ranges, inst)| this.admit(function, ranges, inst).is_some())
+        };
+        let fill = |this: &mut Self| match &mut this.shape {
+            Some(Shape::Struct { fields, .. }) => fill_gaps(fields),
+            _ => false,
+        };
+        if admits_all(self) || fill(self) && admits_all(self) {
+            return;
         }
+        self.shape = Some(reflected).filter(|_| !self.is_bound_larger);
+        let bytes = self.declared_bytes.min(MAX_BYTES);
+        let can_reach = self.reach_all(loads).is_some()
+            || self.shape.as_mut().is_some_and(|shape| fill_all_gaps(shape, bytes))
+                && self.reach_all(loads).is_some();
+        self.shape.take_if(|_| !can_reach);
+    }
+
+    /// Finds the rows that the loads may read which no small helper can serve.
+    fn reach_all(&mut self, loads: &[Load<'_>]) -> Option<()> {
+        // One index that wraps can take the small helper from the other loads of its array.
+        loads.iter().for_each(|&(function, ranges, inst)| _ = self.admit(function, ranges, inst));
+        let (mut first, mut last) = (u32::MAX, 0);
+        for &(function, ranges, inst) in loads {
+            if self.admit(function, ranges, inst).is_some() {
+                continue;
+            }
+            // The member that it names must not lose bits on the way, as a float may.
+            let row = Linear::default().plus(function, inst.arg(1), 1);
+            (!row.terms.is_empty()
+                && self.find(function, inst).is_none_or(|path| holds(&path, inst)))
+            .then_some(())?;
+            let most = u32::try_from(row.reach(function, ranges)).ok();
+            first = first.min(most.map_or(0, |_| row.constant));
+            last = last.max(most.unwrap_or(u32::MAX));
+        }
+        self.reached = Some(first..=last);
+        self.any_row()?.can_spell().then_some(())
+    }
+
+    fn any_row(&self) -> Option<Rows<'_>> {
+        let (reached, declared_bytes) = (self.reached.clone()?, self.declared_bytes.min(MAX_BYTES));
+        Some(Rows { shape: self.shape.as_ref()?, reached, declared_bytes })
     }
 
     fn admit(&mut self, function: &Function, ranges: &Ranges, inst: &Inst) -> Option<()> {
@@ -233,6 +289,22 @@ impl Buffer {
     ) -> Option<Value> {
         let global = self.global.unwrap_or_else(|| self.bind(cx, b, resource));
         let scalar = inst.ty.scalar()?;
+        let is_far = self.reached.is_some() && self.admit(b.function, ranges, inst).is_none();
+        if let Some(rows) = self.any_row().filter(|_| is_far) {
+            self.note_open_end(cx, &b.module[resource]);
+            let near = self.path(b.function, inst).and_then(|path| {
+                let is_unproven =
+                    |&at: &usize| path.first_unproven(b.function, ranges, at).is_some();
+                let (way, rest) =
+                    path.steps.split_at((0..path.steps.len()).rfind(is_unproven)? + 1);
+                let element = rows.element(b, (global, slot), &Way::along(rows.shape, way)?);
+                Some(path.read(b, element, rest, scalar))
+            });
+            return near.or_else(|| {
+                let row = rows.row(b, (global, slot), inst.arg(1));
+                Some(read_from_row(b, row, inst.arg(2), scalar))
+            });
+        }
         if self.shape.is_some() {
             let path = self.path(b.function, inst)?;
             let (base, rest) = match (path.first_unproven(b.function, ranges, 0), &path.steps[..]) {
@@ -261,21 +333,20 @@ impl Buffer {
             let array = Array { member, count: self.rows, overrun: None };
             guarded_element(b, (global, slot), array, index)
         };
-        let first = b.math_with(Math::LShr, byte, 2);
-        Some(words::read(
-            b,
-            scalar,
-            Scalar::U32,
-            |_| byte,
-            |b, word| {
-                let lane = b.math_with(Math::Or, first, word.into());
-                match b.const_bits(lane) {
-                    Some(lane) => b.lane(row, lane as usize & 3),
-                    None => b.index(row, lane),
-                }
-            },
-        ))
+        Some(read_from_row(b, row, byte, scalar))
     }
+}
+
+fn read_from_row(b: &mut Builder<'_>, row: Value, byte: Value, scalar: Scalar) -> Value {
+    let first = b.math_with(Math::LShr, byte, 2);
+    let word = |b: &mut Builder<'_>, word: u32| {
+        let lane = b.math_with(Math::Or, first, word.into());
+        match b.const_bits(lane) {
+            Some(lane) => b.lane(row, lane as usize & 3),
+            None => b.index(row, lane),
+        }
+    };
+    words::read(b, scalar, Scalar::U32, |_| byte, word)
 }
 
 /// The buffer itself, or one of its members.

@@ -1,5 +1,6 @@
 //! Passes that each replace one family of Direct3D's operations with what WGSL can say.
 
+pub mod aggregates;
 pub mod barriers;
 pub mod bindings;
 pub mod buffers;
@@ -16,6 +17,7 @@ mod layout;
 mod overrun;
 pub mod pools;
 pub mod ray_queries;
+mod rows;
 pub mod stage;
 mod storage;
 pub mod textures;

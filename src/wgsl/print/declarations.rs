@@ -243,7 +243,7 @@ impl<'a> Printer<'a> {
     pub(super) fn function(
         &mut self,
         function: &Function,
-        (locals, body): (plan::Locals, Vec<plan::Statement>),
+        (locals, mut body): (plan::Locals, Vec<plan::Statement>),
         scope: Names,
         is_entry: bool,
     ) {
@@ -254,6 +254,7 @@ impl<'a> Printer<'a> {
             &mut { scope },
             self.number_of,
         );
+        plan::mark_inlined_calls(self.module, function, &mut body);
         self.out.paragraph();
         if !function.comment.is_empty() {
             self.out.line(&format!("// {}", function.comment));

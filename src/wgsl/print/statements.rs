@@ -128,6 +128,10 @@ impl BodyPrinter<'_, '_> {
                 });
                 self.block(body);
             }
+            Statement::Comment(text) => {
+                self.push("// ");
+                self.push(text);
+            }
             Statement::Break(origin) => self.spanned(*origin, |code| code.push("break;")),
             Statement::Continue(origin) => self.spanned(*origin, |code| code.push("continue;")),
             &Statement::Return(value, origin) => self.spanned(origin, |code| {

@@ -129,6 +129,11 @@ fn deciding_a_wait(function: &Function) -> Vec<bool> {
     PostDominators::of(function).deciding(waiting)
 }
 
+/// Needs: barriers not yet lowered.
+pub fn has_conditional_barrier(function: &Function) -> bool {
+    function.blocks.len() > 1 && deciding_a_wait(function).contains(&true)
+}
+
 impl<'a> Graph<'a> {
     fn has_split_barrier(&self) -> bool {
         self.barriers.iter().any(|&(block, _)| self.taint.blame(block).is_some())

@@ -5,10 +5,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{AddressSpace, BuiltIn, Function, GlobalId, Math, Module, Op, Terminator, Value};
+use crate::ir::{
+    AddressSpace, BuiltIn, Function, GlobalId, Inst, Math, Module, Op, Terminator, Value,
+};
 
-/// A variable, and the index into it, which may be absent.
-type Cell = (GlobalId, Value);
+/// A variable, the index into it, which may be absent, and the member and lane.
+type Cell = (GlobalId, Value, [Option<Op>; 2]);
 
 /// Each such parameter, with the cell's index.
 pub fn merged_reads(module: &Module, function: &Function) -> FxHashMap<Value, Value> {
@@ -59,7 +61,11 @@ fn known_on_edge(
 }
 
 fn cell_read_by(module: &Module, function: &Function, value: Value) -> Option<Cell> {
-    let inst = &function[value];
+    let inside = |inst: &Inst, is_step: fn(Op) -> bool| match is_step(inst.op) {
+        true => (function[inst.arg(0)].clone(), Some(inst.op)),
+        false => (inst.clone(), None),
+    };
+    let (inst, lane) = inside(&function[value], |op| matches!(op, Op::Swizzle(_)));
     let place = match inst.op {
         Op::Load => &function[inst.arg(0)],
         op if module.built_in_of(op) == Some(BuiltIn::AtomicLoad) => {
@@ -67,12 +73,15 @@ fn cell_read_by(module: &Module, function: &Function, value: Value) -> Option<Ce
         }
         _ => return None,
     };
+    let (place, member) = inside(place, |op| matches!(op, Op::Member(_)));
     let (variable, index) = match place.op {
         Op::Index => (function[place.arg(0)].op, place.arg(1)),
         op => (op, Value::ABSENT),
     };
     match variable {
-        Op::Global(id) if module[id].space == AddressSpace::Workgroup => Some((id, index)),
+        Op::Global(id) if module[id].space == AddressSpace::Workgroup => {
+            Some((id, index, [member, lane]))
+        }
         _ => None,
     }
 }

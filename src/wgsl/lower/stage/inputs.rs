@@ -19,6 +19,7 @@ pub struct Inputs {
 impl Inputs {
     pub fn new(module: &Module, varyings: Varyings, is_interpolated: bool) -> Self {
         let names = module.names.for_function();
+        let varyings = varyings.named(&module.element_names.input);
         Self { varyings, is_interpolated, declared: BTreeMap::new(), names }
     }
 

@@ -48,7 +48,7 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>, state: MeshState) {
     let size = lower_thread_ids(module, cx);
     let corners = if state.topology == MeshTopology::Line { 2 } else { 3 };
     let vertex = Record::vertex(module, cx);
-    let primitive = Record::primitive(cx, corners);
+    let primitive = Record::primitive(module, cx, corners);
     if cx.interface.mesh.as_ref().is_some_and(|it| it.has_primitive_id) {
         cx.require(Feature::PrimitiveIndex, Site::Module, "SV_PrimitiveID");
         module.enable(Extension::PrimitiveIndex);
@@ -143,8 +143,11 @@ impl Record {
                 cx.findings.report(Code::AssumedPosition, Site::Module, message);
             }
         }
-        cx.interface.outputs =
-            record.add_varyings(elements, Varyings::between_stages(elements, cx), false);
+        cx.interface.outputs = record.add_varyings(
+            elements,
+            Varyings::between_stages(elements, cx).named(&module.element_names.output),
+            false,
+        );
         let mut planes = 0;
         for element in all(SystemValue::ClipDistance) {
             let member = record.members.len() as u32;
@@ -161,7 +164,7 @@ impl Record {
     }
 
     /// Its varyings take the lowest locations that those of the vertices leave.
-    fn primitive(cx: &mut Context<'_>, corners: usize) -> Self {
+    fn primitive(module: &Module, cx: &mut Context<'_>, corners: usize) -> Self {
         let elements = &cx.entry.signatures.patch_constant;
         let mut record = Self::new(elements.len());
         let makes_lines = corners == 2;
@@ -185,7 +188,8 @@ impl Record {
             };
             record.homes[element.id as usize].push(Home::Cells { member, first: 0 });
         }
-        let varyings = Varyings::per_primitive(elements, &cx.interface.outputs);
+        let varyings = Varyings::per_primitive(elements, &cx.interface.outputs)
+            .named(&module.element_names.patch_constant);
         outputs.per_primitive = record.add_varyings(elements, varyings, true);
         if !cx.options.is_linked && !cx.interface.outputs.is_empty() {
             let message = "the pixel shader is taken to declare these outputs in the same order";

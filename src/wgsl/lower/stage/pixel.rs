@@ -253,7 +253,7 @@ impl PixelStage {
     fn declare_outputs(&mut self, module: &mut Module, cx: &mut Context<'_>) {
         use SystemValue::*;
         let elements = &cx.entry.signatures.output;
-        let targets = Varyings::targets(elements);
+        let targets = Varyings::targets(elements).named(&module.element_names.output);
         let has_two_sources = cx.options.dual_source
             && matches!(&targets.variables[..], [a, b] if a.location + b.location == 1 && a.kind == NumberKind::Float && b.kind == a.kind)
             && cx.require(

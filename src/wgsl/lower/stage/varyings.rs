@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::dxil::debug::ElementName;
 use crate::dxil::{self, SignatureElement, SystemValue};
 use crate::finding::Code;
 use crate::interface::{Interpolation, NumberKind, Sampling, Varying};
@@ -123,6 +124,23 @@ impl Varyings {
         });
         let rows = rows.collect();
         Self { variables, rows }
+    }
+
+    /// Names each variable after the members that it holds, where the source has named them all.
+    pub fn named(mut self, names: &[Option<ElementName>]) -> Self {
+        for (at, variable) in self.variables.iter_mut().enumerate() {
+            let held = self.rows.iter().zip(names).flat_map(|(rows, name)| {
+                let own = rows.iter().enumerate().filter(|(_, row)| row.variable == at);
+                own.map(move |(row, _)| match &name.as_ref()?.name {
+                    name if rows.len() > 1 => Some(format!("{name}{row}")),
+                    name => Some(name.clone()),
+                })
+            });
+            if let Some(names @ [_, ..]) = held.collect::<Option<Vec<_>>>().as_deref() {
+                variable.name = names.join("_");
+            }
+        }
+        self
     }
 
     pub fn rows_of(&self, element: &SignatureElement) -> &[Row] {

@@ -165,7 +165,7 @@ impl VertexStage {
         };
         self.outputs.add_built_in("position", port, VEC4F, &position);
 
-        let varyings = Varyings::between_stages(elements, cx);
+        let varyings = Varyings::between_stages(elements, cx).named(&module.element_names.output);
         let outputs =
             self.outputs.add_varyings(elements, &varyings, true, |output| match cx.next_stage {
                 Some(next) => next.fit(cx, output),

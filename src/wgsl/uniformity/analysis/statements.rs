@@ -50,6 +50,7 @@ impl Walk<'_, '_> {
 
     fn statement(&mut self, statement: &Statement) -> Endings {
         match statement {
+            Statement::Comment(_) => {}
             Statement::Declare(local) => self.variables.set(*local, self.flow),
             Statement::Set(set) => self.set(set),
             Statement::Effect(value) => _ = self.expression(|walk, to| walk.compute(*value, to)),

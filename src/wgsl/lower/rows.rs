@@ -1,0 +1,365 @@
+//! Any row of a constant buffer that is declared as a struct, for an index that leaves its array by
+//! more than [`super::overrun`] can spell out.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use crate::ir::*;
+use crate::opt::members::{Field, Linear, Shape, Step};
+
+const WORD_BYTES: u32 = 4;
+const ROW_BYTES: u32 = 16;
+const ROW: Type = Type::Vector(Scalar::U32, 4);
+/// A helper with more lines would cost the driver's compiler too much at each call.
+const MAX_LINES: usize = 256;
+/// An element of more rows is not put together from them.
+const MAX_ELEMENT_ROWS: u32 = 16;
+const MAX_COLUMNS: usize = 90;
+
+/// The part of a buffer that indices outside their arrays can reach.
+#[derive(Clone)]
+pub struct Rows<'a> {
+    pub shape: &'a Shape,
+    pub reached: RangeInclusive<u32>,
+    /// Direct3D does not say what lies beyond the last member.
+    pub declared_bytes: u32,
+}
+
+/// A number within a row.
+struct Word {
+    offset: u32,
+    ty: Type,
+    path: String,
+}
+
+/// An array or a matrix, whose elements start rows; or a struct of whole rows, with no count.
+struct Span {
+    first_row: u32,
+    element: Shape,
+    count: Option<u32>,
+    path: String,
+}
+
+fn elements_of(shape: &Shape) -> Option<(Shape, u32)> {
+    match *shape {
+        Shape::Array { ref element, count, .. } => Some((Shape::clone(element), count)),
+        Shape::Matrix { columns, rows, .. } => Some((Shape::Number(Scalar::F32, rows), columns)),
+        _ => None,
+    }
+}
+
+fn rows_in(element: &Shape) -> u32 {
+    element.stride().div_ceil(ROW_BYTES)
+}
+
+fn flatten(shape: &Shape, offset: u32, path: String, parts: &mut (Vec<Word>, Vec<Span>)) {
+    match (shape, elements_of(shape)) {
+        (&Shape::Number(scalar, lanes), _) => {
+            parts.0.push(Word { offset, ty: Type::of(scalar, lanes as usize), path })
+        }
+        (Shape::Struct { fields, .. }, _) => {
+            for field in fields {
+                let (offset, path) = (offset + field.offset, format!("{path}.{}", field.name));
+                match field.shape {
+                    // Naming it once keeps the paths short.
+                    Shape::Struct { size, .. }
+                        if size > 2 * ROW_BYTES && (offset | size).is_multiple_of(ROW_BYTES) =>
+                    {
+                        let (first_row, element) = (offset / ROW_BYTES, field.shape.clone());
+                        parts.1.push(Span { first_row, element, count: None, path })
+                    }
+                    _ => flatten(&field.shape, offset, path, parts),
+                }
+            }
+        }
+        (_, Some((element, count))) => {
+            parts.1.push(Span { first_row: offset / ROW_BYTES, element, count: Some(count), path })
+        }
+        _ => {}
+    }
+}
+
+fn as_type(text: &str, from: Type, to: Type) -> String {
+    if from == to { text.to_owned() } else { format!("bitcast<{to}>({text})") }
+}
+
+/// `None` unless the words fill the row, as far as it lies before `end`.
+fn row_text(words: &[Word], start: u32, end: u32) -> Option<String> {
+    let is_alike = words.iter().all(|it| it.ty.scalar() == words[0].ty.scalar());
+    let scalar = words.first()?.ty.scalar().filter(|_| is_alike).unwrap_or(Scalar::U32);
+    let (mut parts, mut next) = (Vec::new(), start);
+    for word in words {
+        (word.offset == next && word.ty.scalar()?.bytes() == WORD_BYTES).then_some(())?;
+        parts.push(as_type(&word.path, word.ty, word.ty.with_scalar(scalar)));
+        next += WORD_BYTES * word.ty.lanes() as u32;
+    }
+    (next >= end.min(start + ROW_BYTES)).then_some(())?;
+    parts.extend((next..start + ROW_BYTES).step_by(WORD_BYTES as usize).map(|_| "0".to_owned()));
+    let ty = ROW.with_scalar(scalar);
+    let vector =
+        if parts.len() == 1 { parts.concat() } else { format!("{ty}({})", parts.join(", ")) };
+    Some(as_type(&vector, ty, ROW))
+}
+
+/// A name that hides nothing that the helper mentions. No claimed name ends in an underscore.
+fn local(names: &Names, wanted: &str) -> String {
+    if names.can_give(wanted) { wanted.to_owned() } else { format!("{wanted}_") }
+}
+
+impl Rows<'_> {
+    /// Whether each word that can be reached belongs to a member.
+    pub fn can_spell(&self) -> bool {
+        self.lines("", &Names::default(), 0).is_some_and(|lines| lines.len() <= MAX_LINES)
+    }
+
+    /// Statements that return the row of the value at `path`, if they have it.
+    fn lines(&self, path: &str, names: &Names, depth: usize) -> Option<Vec<String>> {
+        let number = if depth == 0 { String::new() } else { depth.to_string() };
+        let [row, item] = ["row", "item"].map(|stem| local(names, &format!("{stem}{number}")));
+        let mut parts = Default::default();
+        flatten(self.shape, 0, path.to_owned(), &mut parts);
+        let (words, spans) = parts;
+        let last = (*self.reached.end()).min(self.declared_bytes.saturating_sub(1) / ROW_BYTES);
+        let mut missing = (last + 1).saturating_sub(*self.reached.start());
+        let mut lines = Vec::new();
+        for Span { first_row, element, count, path } in spans {
+            let step = rows_in(&element);
+            let length = count.unwrap_or(1) * step;
+            let shared = (first_row + length)
+                .min(last + 1)
+                .saturating_sub(first_row.max(*self.reached.start()));
+            if shared == 0 {
+                continue;
+            }
+            missing = missing.checked_sub(shared)?;
+            element.stride().is_multiple_of(ROW_BYTES).then_some(())?;
+            let at = if first_row == 0 { row.clone() } else { format!("({row} - {first_row})") };
+            let (bare, inner_row) =
+                (at.trim_matches(['(', ')']), local(names, &format!("row{}", depth + 1)));
+            let inner =
+                Rows { shape: &element, reached: 0..=step - 1, declared_bytes: step * ROW_BYTES };
+            let test = format!("if {bare} < {length} {{");
+            if count.is_some() && step == 1 {
+                let mut parts = Default::default();
+                flatten(&element, 0, format!("{path}[{bare}]"), &mut parts);
+                lines.push(format!("{test} return {}; }}", row_text(&parts.0, 0, ROW_BYTES)?));
+                continue;
+            }
+            let (place, offset) = match count {
+                Some(_) => (format!("{path}[{at} / {step}]"), format!("{at} % {step}")),
+                None => (path, bare.to_owned()),
+            };
+            lines.extend([
+                test,
+                format!("    let {item} = &{place};"),
+                format!("    let {inner_row} = {offset};"),
+            ]);
+            let inside = inner.lines(&format!("(*{item})"), names, depth + 1)?;
+            lines.extend(inside.iter().map(|it| format!("    {it}")));
+            lines.push("}".to_owned());
+        }
+        let mut by_row: BTreeMap<u32, Vec<Word>> = BTreeMap::new();
+        words.into_iter().for_each(|it| by_row.entry(it.offset / ROW_BYTES).or_default().push(it));
+        for (at, words) in by_row.iter().filter(|it| self.reached.contains(it.0) && *it.0 <= last) {
+            let vector = row_text(words, at * ROW_BYTES, self.declared_bytes)?;
+            lines.push(format!("if {row} == {at} {{ return {vector}; }}"));
+            missing = missing.checked_sub(1)?;
+        }
+        (missing == 0).then_some(lines)
+    }
+
+    fn helper(
+        &self,
+        module: &mut Module,
+        global: GlobalId,
+        has_slot: bool,
+        origin: Origin,
+    ) -> CalleeId {
+        module.helper(&format!("row of {}", module[global].name), Effect::Pure, origin, |w| {
+            let buffer = w.global(global) + if has_slot { "[slot]" } else { "" };
+            let lines = self.lines(&buffer, &w.module.names, 0).unwrap_or_default();
+            let row = local(&w.module.names, "row");
+            let params = [("slot", Type::U32), (&*row, Type::U32)];
+            format!(
+                "// What an index outside its array reads.\n{} {{\n{}    return vec4u();\n}}",
+                w.signature(&params[usize::from(!has_slot)..], ROW),
+                lines.iter().map(|line| format!("    {line}\n")).collect::<String>(),
+            )
+        })
+    }
+
+    /// For a load that names no one member.
+    pub fn row(&self, b: &mut Builder<'_>, (global, slot): (GlobalId, Value), row: Value) -> Value {
+        let has_slot = slot != Value::ABSENT;
+        let helper = self.helper(b.module, global, has_slot, b.origin);
+        b.call(helper, &[slot, row][usize::from(!has_slot)..])
+    }
+
+    /// What `way` leads to, or the rows that lie there if an index is outside its array.
+    pub fn element(
+        &self,
+        b: &mut Builder<'_>,
+        (global, slot): (GlobalId, Value),
+        way: &Way<'_>,
+    ) -> Value {
+        let has_slot = slot != Value::ABSENT;
+        let mut args = Args::from_slice(&[slot][..has_slot.into()]);
+        args.extend(way.indices.iter().map(|it| it.value.build(b)));
+        let row_of = self.helper(b.module, global, has_slot, b.origin);
+        let name_hint = format!("read {}{}", b.module[global].name, way.path.replace("[]", " at"));
+        let name_hint = name_hint.strip_suffix(" at").unwrap_or(&name_hint);
+        let ty = way.element.declare(b.module);
+        let helper = b.module.helper(name_hint, Effect::Pure, b.origin, |w| {
+            way.text(w, (global, has_slot), row_of, ty).unwrap_or_default()
+        });
+        b.call(helper, &args)
+    }
+}
+
+struct Index<'a> {
+    value: &'a Linear,
+    count: u32,
+    rows: u32,
+}
+
+/// The way to an element, with `[]` for each index.
+pub struct Way<'a> {
+    path: String,
+    indices: Vec<Index<'a>>,
+    first_row: u32,
+    element: Shape,
+}
+
+impl<'a> Way<'a> {
+    /// `None` if the element cannot be put together from rows.
+    pub fn along(whole: &Shape, steps: &'a [Step]) -> Option<Self> {
+        let (mut path, mut indices, mut offset) = (String::new(), Vec::new(), 0);
+        let mut shape = whole.clone();
+        for step in steps {
+            shape = match (step, &shape) {
+                (Step::Member(at), Shape::Struct { fields, .. }) => {
+                    let field = fields.get(*at as usize)?;
+                    (path, offset) = (format!("{path}.{}", field.name), offset + field.offset);
+                    field.shape.clone()
+                }
+                (Step::Element(value, _), shape) => {
+                    let (element, count) = elements_of(shape)?;
+                    indices.push(Index { value, count, rows: rows_in(&element) });
+                    path += "[]";
+                    element
+                }
+                _ => return None,
+            };
+        }
+        (offset.is_multiple_of(ROW_BYTES) && rows_in(&shape) <= MAX_ELEMENT_ROWS).then_some(())?;
+        from_rows(&shape, 0, &mut |_| String::new(), &|_| String::new())?;
+        Some(Self { path, indices, first_row: offset / ROW_BYTES, element: shape })
+    }
+
+    fn text(
+        &self,
+        w: &mut HelperWriter<'_>,
+        (global, has_slot): (GlobalId, bool),
+        row_of: CalleeId,
+        ty: Type,
+    ) -> Option<String> {
+        let name_of = |at| {
+            if at == 0 { "index".to_owned() } else { local(&w.module.names, &format!("index{at}")) }
+        };
+        let names: Vec<_> = (0..self.indices.len()).map(name_of).collect();
+        let [rows, step] = ["rows", "i"].map(|name| local(&w.module.names, name));
+        let mut place = w.global(global) + if has_slot { "[slot]" } else { "" } + &self.path;
+        let (mut tests, mut first) = (Vec::new(), vec![self.first_row.to_string()]);
+        for (name, index) in names.iter().zip(&self.indices) {
+            place = place.replacen("[]", &format!("[{name}]"), 1);
+            tests.push(format!("{name} < {}", index.count));
+            first.push(if index.rows == 1 {
+                name.clone()
+            } else {
+                format!("{name} * {}", index.rows)
+            });
+        }
+        let call = format!(
+            "{}({}{}",
+            w.helper(row_of),
+            if has_slot { "slot, " } else { "" },
+            first.join(" + ")
+        );
+        let count = rows_in(&self.element);
+        let fetch = match count {
+            1 => format!("let {rows} = {call});"),
+            _ => format!(
+                "var {rows}: array<vec4u, {count}>;\n    \
+                 for (var {step} = 0u; {step} < {count}; {step}++) {{ {rows}[{step}] = {call} + {step}); }}"
+            ),
+        };
+        let row = |at| if count == 1 { rows.clone() } else { format!("{rows}[{at}]") };
+        let mut type_name = |shape: &Shape| {
+            let ty = shape.declare(w.module);
+            w.ty(ty)
+        };
+        let value = from_rows(&self.element, 0, &mut type_name, &row)?.replace('\n', "\n    ");
+        let params = has_slot.then_some("slot").into_iter().chain(names.iter().map(String::as_str));
+        let signature = w.signature(&params.map(|it| (it, Type::U32)).collect::<Vec<_>>(), ty);
+        let inside = super::storage::guarded(&tests.join(" && "), &format!("return {place};"));
+        Some(format!("{signature} {{\n{inside}\n    {fetch}\n    return {value};\n}}"))
+    }
+}
+
+/// An expression for the `shape` at `offset`.
+fn from_rows(
+    shape: &Shape,
+    offset: u32,
+    type_name: &mut dyn FnMut(&Shape) -> String,
+    row: &dyn Fn(u32) -> String,
+) -> Option<String> {
+    let parts: Vec<_> = match (shape, elements_of(shape)) {
+        (&Shape::Number(scalar, lanes), _) => {
+            let first = (offset % ROW_BYTES / WORD_BYTES) as usize;
+            let picked = "xyzw"
+                .get(first..first + lanes as usize)
+                .filter(|_| scalar.bytes() == WORD_BYTES)?;
+            let words = row(offset / ROW_BYTES)
+                + &if lanes == 4 { String::new() } else { format!(".{picked}") };
+            let ty = Type::of(scalar, lanes as usize);
+            return Some(as_type(&words, ty.with_scalar(Scalar::U32), ty));
+        }
+        (Shape::Struct { fields, .. }, _) => {
+            let part = |it: &Field| from_rows(&it.shape, offset + it.offset, type_name, row);
+            fields.iter().map(part).collect::<Option<_>>()?
+        }
+        (_, elements) => {
+            let (element, count) = elements?;
+            let part = |at| from_rows(&element, offset + at * element.stride(), type_name, row);
+            (0..count).map(part).collect::<Option<_>>()?
+        }
+    };
+    let (name, line) = (type_name(shape), parts.join(", "));
+    Some(match line.len() > MAX_COLUMNS {
+        true => format!("{name}(\n    {},\n)", parts.join(",\n").replace('\n', "\n    ")),
+        false => format!("{name}({line})"),
+    })
+}
+
+/// Gives a member to each word that the packing leaves free, at any depth, since an index can reach
+/// it. A struct may take `room` bytes. Tells whether there was any such word.
+pub fn fill_all_gaps(shape: &mut Shape, room: u32) -> bool {
+    let (fields, size) = match shape {
+        Shape::Array { element, stride, .. } => return fill_all_gaps(element, *stride),
+        Shape::Struct { fields, size, .. } => (fields, size),
+        _ => return false,
+    };
+    let mut has_grown = false;
+    for at in 0..fields.len() {
+        let end = fields.get(at + 1).map_or(room, |next| next.offset);
+        let Field { offset, shape, .. } = &mut fields[at];
+        let row_end = offset.saturating_add(shape.size()).next_multiple_of(ROW_BYTES);
+        has_grown |= fill_all_gaps(shape, end.min(row_end).saturating_sub(*offset));
+    }
+    // A last member stands in for what follows, so that the words before it count as gaps.
+    fields.push(Field { name: String::new(), offset: room, shape: Shape::Number(Scalar::U32, 1) });
+    has_grown |= super::overrun::fill_gaps(fields);
+    fields.retain(|field| !field.name.is_empty());
+    *size = fields.last().map_or(*size, |last| (*size).max(last.offset + last.shape.size()));
+    has_grown
+}
