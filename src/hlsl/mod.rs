@@ -57,6 +57,8 @@ pub fn decompile(input: Input<'_>, number_of: NumberOf<'_>, findings: &mut Findi
         return Hlsl::default();
     }
     passes::run(passes::RAISING, &mut module);
+    crate::opt::outline::run_without(&mut module, &declarations.parameters);
+    passes::run(&[crate::opt::NAMES], &mut module);
     let precise = lower::name_what_needs_a_variable(&mut module, &declarations);
     print::print(input, module, &declarations, &precise, number_of, findings)
 }

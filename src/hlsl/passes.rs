@@ -21,7 +21,6 @@ pub const RAISING: &[Pass] = &[
     opt::SPLATS,
     opt::DEAD_CODE,
     opt::SIGNS,
-    opt::NAMES,
 ];
 
 pub fn run(passes: &[Pass], module: &mut Module) {

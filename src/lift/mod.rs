@@ -77,9 +77,7 @@ fn lift_roots(
         roots.push(("patch_constants", Some(hull.patch_constant_function)));
     }
     if !is_plain {
-        let symbols: Vec<_> =
-            roots.iter().filter_map(|it| Some(&*shader.module[it.1?].name)).collect();
-        module.element_names = shader.debug.element_names(shader.entry, &symbols);
+        module.element_names = shader.debug.element_names(shader.module, shader.entry);
         module.statement_names = shader.debug.statement_names.clone();
         module.inlined = shader.debug.inlined.clone();
     }

@@ -51,6 +51,8 @@ fn lift_entries<'a>(
 ) -> (ir::Module, Vec<Root<'a>>) {
     let (mut module, mut roots) = (ir::Module::default(), Vec::new());
     module.names = names.clone();
+    module.inlined = shader.debug.inlined.clone();
+    module.statement_names = shader.debug.statement_names.clone();
     for entry in &shader.program.entry_points {
         let patch_constants = match entry.state {
             StageState::Hull(hull) => Some((true, Some(hull.patch_constant_function))),

@@ -23,8 +23,8 @@ use crate::structure::{self, Tree};
 pub use condition::Test;
 pub use locals::{Local, Locals, Placement};
 pub use loops::break_test;
-pub use statement::{Binding, Case, Set, Source, Statement, ends_in_exit};
 pub use remarks::mark_inlined_calls;
+pub use statement::{Binding, Case, Set, Source, Statement, ends_in_exit};
 
 /// What a plan must know of the language that it is for.
 pub struct Language {

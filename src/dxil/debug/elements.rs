@@ -9,7 +9,7 @@ use super::lines::{Lines, Location};
 use super::types::innermost;
 use super::variables::{fields, name_of};
 use crate::bitcode::{DebugKind, DebugNode, Metadata, MetadataId, Module};
-use crate::dxil::{SignatureElement, Signatures};
+use crate::dxil::{SignatureElement, Signatures, SystemValue};
 
 /// Of the types around one entry point.
 const MAX_TYPES: usize = 512;
@@ -19,26 +19,21 @@ const MAX_PARAMETERS: usize = 256;
 const DW_TAG_REFERENCE: u64 = 0x10;
 const DW_TAG_RESTRICT: u64 = 0x37;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ElementName {
-    /// A parameter, or a member.
-    pub name: String,
-    /// The struct that it is a member of.
-    pub structure: Option<String>,
-}
-
 /// Each list is indexed by [`SignatureElement::id`], and empty without debug info.
 #[derive(Clone, Debug, Default)]
 pub struct ElementNames {
-    pub input: Vec<Option<ElementName>>,
-    pub output: Vec<Option<ElementName>>,
-    pub patch_constant: Vec<Option<ElementName>>,
+    pub input: Vec<Option<String>>,
+    pub output: Vec<Option<String>>,
+    pub patch_constant: Vec<Option<String>>,
+    /// By semantic, in lower case. Thread ids and their kin are in no signature.
+    by_semantic: FxHashMap<String, String>,
 }
 
 /// Something that an entry point takes or gives.
 #[derive(Clone, Debug)]
 pub(super) struct Declared {
-    name: ElementName,
+    /// A parameter, or a member.
+    name: String,
     at: Location,
     is_output: bool,
 }
@@ -74,7 +69,7 @@ pub(super) fn declared(
             search.members(ty, position == 0 || is_reference(module, ty), 0);
         }
         for node in parameters.get(&Some(id)).into_iter().flatten().take(MAX_PARAMETERS) {
-            search.add(node, None, is_reference(module, node.reference("type")));
+            search.add(node, is_reference(module, node.reference("type")));
         }
         all.insert(name, search.found);
     }
@@ -96,9 +91,9 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn add(&mut self, node: &DebugNode, structure: Option<String>, is_output: bool) {
+    fn add(&mut self, node: &DebugNode, is_output: bool) {
         if let (Some(name), Some(at)) = (name_of(self.module, node), (self.locate)(node)) {
-            self.found.push(Declared { name: ElementName { name, structure }, at, is_output });
+            self.found.push(Declared { name, at, is_output });
         }
     }
 
@@ -118,7 +113,7 @@ impl Search<'_> {
             self.members(argument.reference("type"), is_output, depth + 1);
         }
         for field in fields(module, node) {
-            self.add(field, name.clone(), is_output);
+            self.add(field, is_output);
             self.members(field.reference("baseType"), is_output, depth + 1);
         }
     }
@@ -146,7 +141,7 @@ impl ElementNames {
             let Some(file) = lines.files.get(it.at.file.index()) else { continue };
             let text = texts.entry(it.at.file).or_insert_with(|| file.text.lines().collect());
             let line = text.get(it.at.line_index()).copied().unwrap_or_default();
-            if let Some((semantic, index)) = semantic_after(line, &it.name.name) {
+            if let Some((semantic, index)) = semantic_after(line, &it.name) {
                 known.entry((semantic.to_ascii_lowercase(), index)).or_default().push(it);
             }
         }
@@ -162,7 +157,16 @@ impl ElementNames {
             input: names(&signatures.input, false),
             output: names(&signatures.output, true),
             patch_constant: names(&signatures.patch_constant, true),
+            by_semantic: known
+                .iter()
+                .filter(|it| it.0.1 == 0)
+                .map(|(key, alike)| (key.0.clone(), alike[0].name.clone()))
+                .collect(),
         }
+    }
+
+    pub fn of_system_value(&self, value: SystemValue) -> Option<&str> {
+        self.by_semantic.get(&value.to_string().to_ascii_lowercase()).map(String::as_str)
     }
 }
 

@@ -17,11 +17,11 @@ use rustc_hash::FxHashMap;
 
 use crate::bitcode::{self, InstId, Module};
 use crate::container::{self, Container, FourCc, ReadError};
-use crate::dxil::{EntryPoint, SourceType, demangle};
+use crate::dxil::{EntryPoint, SourceType, StageState, demangle};
 use crate::finding::InstructionId;
 
 pub use calls::{CallIndex, InlinedCall, InlinedCalls, Spot};
-pub use elements::{ElementName, ElementNames};
+pub use elements::ElementNames;
 pub use lines::{FileId, Lines, Location, Stack};
 pub use statements::StatementNames;
 pub use variables::{Home, Storage, VariablePart, VectorLane};
@@ -133,11 +133,15 @@ impl DebugInfo {
         self.globals.get(name)
     }
 
-    /// What the source calls each input and output. `functions` are the entry point's symbols.
-    pub fn element_names(&self, entry: &EntryPoint, functions: &[&str]) -> ElementNames {
+    /// What the source calls each input and output.
+    pub fn element_names(&self, code: &Module, entry: &EntryPoint) -> ElementNames {
+        let patch_constants = match entry.state {
+            StageState::Hull(hull) => Some(hull.patch_constant_function),
+            _ => None,
+        };
+        let functions = entry.function.into_iter().chain(patch_constants);
         let declared = functions
-            .iter()
-            .filter_map(|symbol| self.declared.get(demangle(symbol).rsplit("::").next()?));
+            .filter_map(|id| self.declared.get(demangle(&code[id].name).rsplit("::").next()?));
         match declared.flatten().collect::<Vec<_>>()[..] {
             [] => ElementNames::default(),
             ref declared => ElementNames::of(declared, &entry.signatures, &self.lines),

@@ -17,7 +17,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::types::{Types, opaque};
 use super::{Input, passes};
-use crate::dxil::{DxOp, Family, Layout};
+use crate::dxil::debug::ElementNames;
+use crate::dxil::{DxOp, Family, Layout, SignatureElement};
 use crate::finding::{Code, Findings};
 use crate::ir::*;
 use crate::lift::Whole;
@@ -53,6 +54,9 @@ struct Context<'a> {
     resource_of_type: FxHashMap<Type, ResourceId>,
     /// What each parameter is called, in whichever function.
     parameter_names: FxHashMap<String, String>,
+    /// From debug info, for the entry point that is being lowered.
+    element_names: ElementNames,
+    source_names: Vec<(SignatureElement, String)>,
     status: Option<GlobalId>,
 }
 
@@ -89,9 +93,12 @@ pub fn lower(
         variables: FxHashMap::default(),
         resource_of_type: FxHashMap::default(),
         parameter_names: FxHashMap::default(),
+        element_names: ElementNames::default(),
+        source_names: Vec::new(),
         status: None,
     };
     cx.declare_resources(&mut module, &declared);
+    variables::declare_aggregates(&mut module);
     cx.declare_variables(&mut module, &variable_types);
     for (id, root) in (0..).map(FunctionId).zip(roots) {
         module.with_function(id, |module, function| {

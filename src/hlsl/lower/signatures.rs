@@ -1,7 +1,7 @@
 //! Signatures as structs, with every element in its order, so that the compiler packs them alike.
 
 use super::Context;
-use crate::dxil::{Interpolation, SignatureElement, SystemValue};
+use crate::dxil::{EntryPoint, Interpolation, SignatureElement, SystemValue};
 use crate::hlsl::types::{Spelled, held};
 use crate::ir::*;
 
@@ -21,7 +21,7 @@ pub fn semantic(element: &SignatureElement) -> String {
 }
 
 /// `SV_ClipDistance1` gives `clipDistance1`, and `WORLD_POS` gives `worldPos`.
-pub fn member_name(element: &SignatureElement) -> String {
+fn name_from_semantic(element: &SignatureElement) -> String {
     let semantic = semantic(element);
     let bare =
         if element.system_value.is_some() { semantic.get(3..).unwrap_or("") } else { &semantic };
@@ -65,6 +65,23 @@ pub fn interpolation(element: &SignatureElement) -> String {
 }
 
 impl Context<'_> {
+    pub(super) fn learn_names(&mut self, entry: &EntryPoint) {
+        self.element_names = self.input.debug.element_names(self.input.module, entry);
+        let (names, elements) = (&self.element_names, &entry.signatures);
+        let inputs = elements.input.iter().zip(&names.input);
+        let outputs = elements.output.iter().zip(&names.output);
+        let all =
+            inputs.chain(outputs).chain(elements.patch_constant.iter().zip(&names.patch_constant));
+        self.source_names =
+            all.filter_map(|(element, name)| Some((element.clone(), name.clone()?))).collect();
+    }
+
+    pub(super) fn member_name(&self, element: &SignatureElement) -> String {
+        // The variable that an entry point returns has that name.
+        let known = self.source_names.iter().find(|it| it.0 == *element && it.1 != "output");
+        known.map_or_else(|| name_from_semantic(element), |it| it.1.clone())
+    }
+
     /// The declaration of a member or a parameter.
     pub(super) fn element_line(
         &mut self,
@@ -100,7 +117,7 @@ impl Context<'_> {
     ) -> Record {
         let (mut scope, mut members, mut ids) = (module.names.for_struct(), Vec::new(), Vec::new());
         for element in elements {
-            let name = scope.claim(&member_name(element));
+            let name = scope.claim(&self.member_name(element));
             let (line, ty) = self.element_line(module, element, &name);
             members.push((line, Member::new(name, ty)));
             ids.push(element.id);

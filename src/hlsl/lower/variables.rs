@@ -47,6 +47,17 @@ fn survey(module: &Module) -> Vec<Option<Usage>> {
     usages
 }
 
+/// The variables that were vectors or structs. The others stay for [`Context::declare_variables`].
+pub fn declare_aggregates(module: &mut Module) {
+    let first = module.globals.len();
+    super::passes::run(&[crate::opt::AGGREGATES, crate::opt::DEAD_CODE], module);
+    for global in &mut module.globals[first..] {
+        if global.space == AddressSpace::Function && global.initializer.is_some() {
+            global.space = AddressSpace::Private;
+        }
+    }
+}
+
 impl Context<'_> {
     pub(super) fn declare_variables(
         &mut self,

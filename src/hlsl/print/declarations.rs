@@ -158,6 +158,7 @@ impl Printer<'_> {
         let mut scope = module.names.for_function();
         let names =
             LocalNames::choose((module, function), &locals, &body, &mut scope, self.number_of);
+        crate::plan::mark_inlined_calls(module, function, &mut body);
         let own = || {
             let params = function[BlockId::ENTRY]
                 .params
@@ -173,6 +174,9 @@ impl Printer<'_> {
         };
         let head = head.cloned().unwrap_or_else(own);
         self.out.paragraph();
+        if !function.comment.is_empty() {
+            self.out.line(&format!("// {}", function.comment));
+        }
         head.namespaces.iter().for_each(|it| self.out.line(&format!("namespace {it} {{")));
         if has_root_signature {
             self.out.line(&format!("[RootSignature({ROOT_SIGNATURE_MACRO})]"));

@@ -65,7 +65,7 @@ pub fn print(
     printer.globals();
     let heads = declarations.heads.len();
     // What the entry points call comes first.
-    for id in (heads..module.functions.len()).rev().chain(0..heads) {
+    for id in (heads..module.functions.len()).chain(0..heads) {
         let has_root_signature = input.root_signature.is_some() && id + 1 == heads;
         printer.function(
             &module.functions[id],

@@ -55,6 +55,9 @@ impl<'p> BodyPrinter<'p, '_> {
             Statement::For { start, test, step, body, origin } => {
                 self.for_loop([start.as_deref(), step.as_deref()], test, body, *origin)
             }
+            Statement::Comment(text) => {
+                self.line(Origin::NONE, |code| code.push(&format!("// {text}")))
+            }
             Statement::Break(origin) => self.line(*origin, |code| code.push("break;")),
             Statement::Continue(origin) => self.line(*origin, |code| code.push("continue;")),
             &Statement::Return(value, origin) => self.line(origin, |code| code.leave(value)),

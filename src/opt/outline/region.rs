@@ -59,6 +59,7 @@ pub fn is_path(op: Op) -> bool {
             | Op::Index
             | Op::AddressOf
             | Op::Handle(_)
+            | Op::NonUniform
             | Op::Contents
     )
 }
@@ -262,7 +263,11 @@ impl Speller<'_> {
         match inst.ty {
             Type::Void | Type::Handle | Type::Declared(_) => true,
             // Such as a texel offset.
-            ty => is_place || is_literal && (ty.is_integer() && is_built_in || is_path(user.op)),
+            ty => {
+                is_place
+                    || inst.op == Op::NonUniform
+                    || is_literal && (ty.is_integer() && is_built_in || is_path(user.op))
+            }
         }
     }
 

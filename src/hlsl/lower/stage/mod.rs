@@ -203,7 +203,13 @@ impl Stage<'_> {
             ty
         };
         let global = *self.system_values.entry(value).or_insert_with(|| {
-            let global = cx.parameter(b.module, name, ty, AddressSpace::Uniform);
+            let name = cx
+                .element_names
+                .of_system_value(value)
+                .filter(|it| !cx.parameter_names.contains_key(*it))
+                .unwrap_or(name)
+                .to_owned();
+            let global = cx.parameter(b.module, &name, ty, AddressSpace::Uniform);
             let declaration = cx.out.types.spell(b.module, ty).declare(&b.module[global].name);
             self.head.parameters.push(format!("{declaration} : {value}"));
             global

@@ -35,6 +35,7 @@ impl Context<'_> {
         root: Root<'a>,
     ) -> Stage<'a> {
         let (entry, is_in_library) = (root.entry, self.input.program.is_library());
+        self.learn_names(entry);
         let mut head = Head { name: function.name.clone(), ..Head::default() };
         if !root.is_patch_constants {
             let previous = self.out.heads.last().map_or("", |it| &it.name);
@@ -145,7 +146,7 @@ impl Declarer<'_, '_, '_> {
 
     fn loose(&mut self, element: &SignatureElement) {
         // Two elements can share a name, in different letter case.
-        let mut hint = signatures::member_name(element);
+        let mut hint = self.cx.member_name(element);
         while self
             .stage
             .inputs

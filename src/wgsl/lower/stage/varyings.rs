@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::dxil::debug::ElementName;
 use crate::dxil::{self, SignatureElement, SystemValue};
 use crate::finding::Code;
 use crate::interface::{Interpolation, NumberKind, Sampling, Varying};
@@ -127,11 +126,11 @@ impl Varyings {
     }
 
     /// Names each variable after the members that it holds, where the source has named them all.
-    pub fn named(mut self, names: &[Option<ElementName>]) -> Self {
+    pub fn named(mut self, names: &[Option<String>]) -> Self {
         for (at, variable) in self.variables.iter_mut().enumerate() {
             let held = self.rows.iter().zip(names).flat_map(|(rows, name)| {
                 let own = rows.iter().enumerate().filter(|(_, row)| row.variable == at);
-                own.map(move |(row, _)| match &name.as_ref()?.name {
+                own.map(move |(row, _)| match name.as_ref()? {
                     name if rows.len() > 1 => Some(format!("{name}{row}")),
                     name => Some(name.clone()),
                 })
