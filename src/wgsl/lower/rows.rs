@@ -112,10 +112,12 @@ impl Rows<'_> {
         self.lines("", &Names::default(), 0).is_some_and(|lines| lines.len() <= MAX_LINES)
     }
 
-    /// Statements that return the row of the value at `path`, if they have it.
+    /// Statements that find the row in the value at `path`. With a `return` for each, a driver takes
+    /// several times as long to compile them.
     fn lines(&self, path: &str, names: &Names, depth: usize) -> Option<Vec<String>> {
         let number = if depth == 0 { String::new() } else { depth.to_string() };
         let [row, item] = ["row", "item"].map(|stem| local(names, &format!("{stem}{number}")));
+        let found = local(names, "found");
         let mut parts = Default::default();
         flatten(self.shape, 0, path.to_owned(), &mut parts);
         let (words, spans) = parts;
@@ -142,7 +144,7 @@ impl Rows<'_> {
             if count.is_some() && step == 1 {
                 let mut parts = Default::default();
                 flatten(&element, 0, format!("{path}[{bare}]"), &mut parts);
-                lines.push(format!("{test} return {}; }}", row_text(&parts.0, 0, ROW_BYTES)?));
+                lines.push(format!("{test} {found} = {}; }}", row_text(&parts.0, 0, ROW_BYTES)?));
                 continue;
             }
             let (place, offset) = match count {
@@ -162,7 +164,7 @@ impl Rows<'_> {
         words.into_iter().for_each(|it| by_row.entry(it.offset / ROW_BYTES).or_default().push(it));
         for (at, words) in by_row.iter().filter(|it| self.reached.contains(it.0) && *it.0 <= last) {
             let vector = row_text(words, at * ROW_BYTES, self.declared_bytes)?;
-            lines.push(format!("if {row} == {at} {{ return {vector}; }}"));
+            lines.push(format!("{found} = select({found}, {vector}, {row} == {at});"));
             missing = missing.checked_sub(1)?;
         }
         (missing == 0).then_some(lines)
@@ -178,10 +180,10 @@ impl Rows<'_> {
         module.helper(&format!("row of {}", module[global].name), Effect::Pure, origin, |w| {
             let buffer = w.global(global) + if has_slot { "[slot]" } else { "" };
             let lines = self.lines(&buffer, &w.module.names, 0).unwrap_or_default();
-            let row = local(&w.module.names, "row");
+            let [row, found] = ["row", "found"].map(|name| local(&w.module.names, name));
             let params = [("slot", Type::U32), (&*row, Type::U32)];
             format!(
-                "// What an index outside its array reads.\n{} {{\n{}    return vec4u();\n}}",
+                "// What an index outside its array reads.\n{} {{\n    var {found} = vec4u();\n{}    return {found};\n}}",
                 w.signature(&params[usize::from(!has_slot)..], ROW),
                 lines.iter().map(|line| format!("    {line}\n")).collect::<String>(),
             )
