@@ -1,5 +1,5 @@
 // Turns a dxlens manifest and a Direct3D-style table of resources into a WebGPU pipeline and its
-// bind groups. It has no dependencies. docs/porting.md is its guide.
+// bind groups. It has no dependencies. docs/guides/porting.md is its guide.
 // @ts-check
 
 /**

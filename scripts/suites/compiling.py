@@ -120,7 +120,7 @@ COMPILERS: dict[str, dict[str, Callable[[Session, Sequence[Output]], Verdict]]] 
 
 def allow_all() -> list[str]:
     """Output with an approximation must compile too."""
-    errors = (ROOT / "docs/findings.md").read_text().partition("## Warnings")[0]
+    errors = (ROOT / "docs/reference/findings.md").read_text().partition("## Warnings")[0]
     return [f"--allow={code}" for code in re.findall(r"^\| `(.*?)` \| approximated", errors, flags=re.M)]
 
 

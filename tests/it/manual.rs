@@ -48,12 +48,15 @@ fn findings_page() -> String {
 
 #[test]
 fn the_findings_page_is_current() {
-    let (path, page) = (root().join("docs/findings.md"), findings_page());
+    let (path, page) = (root().join("docs/reference/findings.md"), findings_page());
     if std::env::var_os("DXLENS_BLESS").is_some_and(|value| value == "1") {
         fs::write(&path, &page).unwrap();
     }
     let written = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(written == page, "docs/findings.md is out of date: run this test with DXLENS_BLESS=1");
+    assert!(
+        written == page,
+        "docs/reference/findings.md is out of date: run this test with DXLENS_BLESS=1"
+    );
 }
 
 #[test]
@@ -64,7 +67,7 @@ fn no_two_codes_share_a_name() {
 
 #[test]
 fn every_flag_is_in_the_manual() {
-    let page = fs::read_to_string(root().join("docs/command-line.md")).unwrap();
+    let page = fs::read_to_string(root().join("docs/reference/command-line.md")).unwrap();
     for command in [
         None,
         Some("dis"),
@@ -77,7 +80,7 @@ fn every_flag_is_in_the_manual() {
         let help = dxlens(command.into_iter().chain(["-h"])).exits(0).stdout;
         let words = help.split(|c: char| !c.is_alphanumeric() && c != '-');
         for flag in words.filter(|word| word.starts_with("--")) {
-            assert!(page.contains(flag), "docs/command-line.md lacks {flag}");
+            assert!(page.contains(flag), "docs/reference/command-line.md lacks {flag}");
         }
     }
 }

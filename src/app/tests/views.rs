@@ -112,7 +112,7 @@ fn the_theme_switches_by_button_and_by_key() {
 
 #[test]
 fn the_help_schema_and_the_manual_list_every_command() {
-    let manual = std::fs::read_to_string(path("docs/window.md")).unwrap();
+    let manual = std::fs::read_to_string(path("docs/reference/window.md")).unwrap();
     let mut window = Window::open(&[]);
     window.press(Modifiers::NONE, Key::F1);
     for command in crate::app::command::Command::ALL {
