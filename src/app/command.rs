@@ -1,9 +1,15 @@
-//! What the user can ask for. One table gives the keys, the tooltips and the help schema.
+//! What the user can ask for. One table gives the keys, the tooltips, the palette and the help.
 
 use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 
+const NONE: Modifiers = Modifiers::NONE;
+const ALT: Modifiers = Modifiers::ALT;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const COMMAND: Modifiers = Modifiers::COMMAND;
+const COMMAND_SHIFT: Modifiers = COMMAND.plus(SHIFT);
+
 macro_rules! commands {
-    ($($variant:ident $modifiers:ident $key:ident $label:literal;)*) => {
+    ($($variant:ident $($modifiers:ident $key:ident)? $label:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Command {
             $($variant,)*
@@ -16,16 +22,18 @@ macro_rules! commands {
                 match self { $(Self::$variant => $label,)* }
             }
 
-            pub fn shortcut(self) -> KeyboardShortcut {
+            pub fn shortcut(self) -> Option<KeyboardShortcut> {
                 match self {
-                    $(Self::$variant => KeyboardShortcut::new(Modifiers::$modifiers, Key::$key),)*
+                    $(Self::$variant => {
+                        None$(.or(Some(KeyboardShortcut::new($modifiers, Key::$key))))?
+                    })*
                 }
             }
         }
     };
 }
 
-// variant, modifier, key, label
+// variant, modifiers and key if it has any, label
 commands! {
     Open COMMAND O "Open files";
     OpenFolder COMMAND K "Open a folder";
@@ -48,6 +56,13 @@ commands! {
     ShowDebugger COMMAND D "Show the debugger";
     ToggleDiff COMMAND E "Show or hide the diff";
     ToggleTheme COMMAND T "Switch the theme";
+    LayOutForReading COMMAND Num1 "Layout for reading";
+    LayOutForDebugging COMMAND Num2 "Layout for debugging";
+    LayOutForComparing COMMAND Num3 "Layout for comparing";
+    Maximise COMMAND_SHIFT M "Maximise the active pane, or show the others";
+    ClosePane "Close the active pane";
+    ResetLayout "Reset the layout";
+    Palette COMMAND P "Command palette";
     Help NONE F1 "Keyboard shortcuts";
     Quit COMMAND Q "Quit";
     StepOver NONE F10 "Step over";
@@ -70,12 +85,12 @@ commands! {
 impl Command {
     /// Consumes the shortcuts pressed in this frame.
     pub fn pressed(context: &Context) -> Vec<Self> {
-        // egui lets `F3` match `Shift+F3` too, so the shifted ones go first.
-        let shifted = Self::ALL.iter().filter(|command| command.shortcut().modifiers.shift);
-        context.input_mut(|input| {
-            let all = shifted.chain(Self::ALL).copied();
-            all.filter(|command| input.consume_shortcut(&command.shortcut())).collect()
-        })
+        let mut all: Vec<_> =
+            Self::ALL.iter().filter_map(|&it| Some((it, it.shortcut()?))).collect();
+        // egui lets `F3` match `Shift+F3` and `Alt+F3` too, so those go first.
+        all.sort_by_key(|(_, keys)| (!keys.modifiers.shift, !keys.modifiers.alt));
+        context.input_mut(|input| all.retain(|(_, keys)| input.consume_shortcut(keys)));
+        all.into_iter().map(|(command, _)| command).collect()
     }
 
     /// Whether it is one of the debugger's, which come last.
@@ -83,7 +98,8 @@ impl Command {
         self as usize >= Self::StepOver as usize
     }
 
+    /// Empty for a command without a key.
     pub fn keys(self, context: &Context) -> String {
-        context.format_shortcut(&self.shortcut())
+        self.shortcut().map(|it| context.format_shortcut(&it)).unwrap_or_default()
     }
 }

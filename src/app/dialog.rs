@@ -57,10 +57,19 @@ pub enum Choice {
 }
 
 /// Blocks until the user has chosen. Tests put their own in place of [`system_picker`].
-pub type Picker = fn(&Purpose) -> Choice;
+pub trait Pick: Fn(&Purpose) -> Choice + Send + Sync + 'static {}
 
-pub fn system_picker(purpose: &Purpose) -> Choice {
-    let (dialog, start) = (rfd::FileDialog::new(), Instant::now());
+impl<T: Fn(&Purpose) -> Choice + Send + Sync + 'static> Pick for T {}
+
+/// Its dialogs belong to the window, and stay in front of it.
+pub fn system_picker(window: &eframe::CreationContext) -> impl Pick + use<> {
+    // On Windows, only the window's own thread may ask for its handle.
+    let dialog = rfd::FileDialog::new().set_parent(window);
+    move |purpose: &Purpose| pick(dialog.clone(), purpose)
+}
+
+fn pick(dialog: rfd::FileDialog, purpose: &Purpose) -> Choice {
+    let start = Instant::now();
     let paths = match purpose {
         Purpose::Open => dialog.set_title("Open compiled shaders").pick_files(),
         Purpose::OpenFolder => dialog.set_title("Open a folder").pick_folder().map(|it| vec![it]),
@@ -86,7 +95,7 @@ fn save_dialog(dialog: rfd::FileDialog, suggested: &Path) -> Option<Vec<PathBuf>
 }
 
 pub struct Dialogs {
-    picker: Picker,
+    picker: Arc<dyn Pick>,
     picking: Option<Task<(Purpose, Choice)>>,
     /// Stands in for the system's dialog, with the path typed so far.
     prompt: Option<(Purpose, String)>,
@@ -94,8 +103,8 @@ pub struct Dialogs {
 }
 
 impl Dialogs {
-    pub fn new(picker: Picker) -> Self {
-        Self { picker, picking: None, prompt: None, writing: None }
+    pub fn new(picker: impl Pick) -> Self {
+        Self { picker: Arc::new(picker), picking: None, prompt: None, writing: None }
     }
 
     pub fn is_prompting(&self) -> bool {
@@ -104,7 +113,7 @@ impl Dialogs {
 
     pub fn ask(&mut self, workers: &Workers, purpose: Purpose) {
         if self.picking.is_none() && self.prompt.is_none() {
-            let picker = self.picker;
+            let picker = Arc::clone(&self.picker);
             self.picking = Some(workers.spawn(move || (purpose.clone(), picker(&purpose))));
         }
     }

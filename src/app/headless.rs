@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use eframe::egui::{Context, RawInput};
 
-use super::dialog::Choice;
+use super::dialog::{Choice, Purpose};
 use super::inspector::Inspector;
 use super::model::Source;
 use super::settings::SettingsFile;
@@ -22,7 +22,8 @@ impl Headless {
     pub fn new(executable: PathBuf) -> Self {
         let (context, gpu) = (Context::default(), Gpu::with_executable(executable));
         let (options, settings) = (Options::default(), SettingsFile::default());
-        let inspector = Inspector::new(&context, options, gpu, |_| Choice::NoDialog, settings);
+        let inspector =
+            Inspector::new(&context, options, gpu, |_: &Purpose| Choice::NoDialog, settings);
         Self { context, inspector }
     }
 

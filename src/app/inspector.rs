@@ -8,17 +8,18 @@ use eframe::egui::{
 };
 
 use super::chrome::entry_picker::EntryPicker;
+use super::chrome::palette::{Action, CommandPalette};
 use super::chrome::status::Message;
 use super::chrome::toolbar::Toolbar;
 use super::chrome::{compile, help, sidebar, status};
 use super::command::Command;
-use super::dialog::{Dialogs, Picker, Purpose};
+use super::dialog::{Dialogs, Pick, Purpose};
 use super::edit::{Departure, Leaving, Requests, Which};
 use super::folder::Folder;
 use super::job::{Job, Workers};
 use super::look::{self, Icon, Palette, placeholder};
-use super::model::{Item, OpenFile, OpenFiles, Setup, Source, Step};
-use super::panes::{Panes, Scene};
+use super::model::{Item, OpenFile, OpenFiles, Preset, Setup, Source, Step};
+use super::panes::{Layout, Panes, Scene, TargetChoice, WIDE};
 use super::project::ProjectWork;
 use super::settings::{Settings, SettingsFile, ThemeChoice};
 use crate::files::{Choices, Projects};
@@ -43,6 +44,7 @@ pub struct Inspector {
     message: Option<Message>,
     title: String,
     shows_help: bool,
+    palette: Option<CommandPalette>,
     is_settled: bool,
 }
 
@@ -51,7 +53,7 @@ impl Inspector {
         context: &Context,
         options: Options,
         gpu: Gpu,
-        picker: Picker,
+        picker: impl Pick,
         settings_file: SettingsFile,
     ) -> Self {
         super::memory::avoid_huge_pages();
@@ -62,8 +64,7 @@ impl Inspector {
             ThemeChoice::Light => ThemePreference::Light,
             ThemeChoice::Dark => ThemePreference::Dark,
         });
-        let mut panes = Panes::restored(&settings.panes);
-        panes.shows_dock = settings.shows_dock;
+        let panes = Panes::restored(&settings.panes, settings.shows_dock);
         Self {
             workers: Workers::new(context.clone()),
             gpu: Arc::new(gpu),
@@ -81,6 +82,7 @@ impl Inspector {
             message: None,
             title: String::new(),
             shows_help: false,
+            palette: None,
             is_settled: false,
         }
     }
@@ -113,10 +115,6 @@ impl Inspector {
         self.settings_file.save_and_wait(&self.settings);
     }
 
-    pub fn report(&mut self, error: String) {
-        self.message = Some(Message { icon: Icon::Error, text: error });
-    }
-
     /// Whether the last frame showed all that background work will bring.
     pub fn is_settled(&self) -> bool {
         self.is_settled
@@ -130,7 +128,7 @@ impl Inspector {
         let finished = self.workers.finished();
         self.guard_edits(context);
         let is_asking = self.dialogs.is_prompting() || self.leaving.is_asking();
-        let is_modal = self.shows_help || is_asking;
+        let is_modal = self.shows_help || is_asking || self.palette.is_some();
         let has_keys = !is_modal && !Popup::is_any_open(context);
         let mut commands = if is_asking { Vec::new() } else { Command::pressed(context) };
         self.take_files(context);
@@ -141,6 +139,15 @@ impl Inspector {
         let canvas = Frame::new().fill(Palette::of(ui).canvas);
         CentralPanel::no_frame().frame(canvas).show(ui, |ui| self.middle(ui, has_keys));
         self.shows_help = self.shows_help && help::show(context);
+        match CommandPalette::show(&mut self.palette, context) {
+            Some(Action::Command(command)) => commands.push(command),
+            Some(Action::Show(kind)) => self.panes.show(kind),
+            Some(Action::AddTarget(target)) => {
+                self.panes.add_target(TargetChoice { target, profile: None });
+            }
+            Some(Action::Profile(preset)) => self.choose_preset(preset),
+            None => {}
+        }
         drop_hint(ui);
 
         if has_keys && ui.input(|input| input.key_pressed(Key::Escape)) {
@@ -185,7 +192,7 @@ impl Inspector {
                 .for_each(|it| self.dialogs.ask(&self.workers, Purpose::Request(it)));
             (self.message, dxc) = (message.or(self.message.take()), named.or(dxc));
             if shows_preview {
-                self.panes.command(Command::ShowDebugger);
+                self.panes.show_preview();
             }
             end.into_iter()
                 .for_each(|it| self.leaving.want(Departure::Edit(file.source.clone(), it)));
@@ -221,8 +228,7 @@ impl Inspector {
             self.setup.chosen.clone(),
             self.settings.pdb_paths.clone(),
             self.project_work.request.is_some(),
-            self.panes.saved(),
-            self.panes.shows_dock,
+            self.panes.shown(),
         )
     }
 
@@ -304,7 +310,7 @@ impl Inspector {
         Panel::bottom("status").frame(frame(3)).show(ui, |ui| {
             status::show(ui, &self.files, &mut self.message);
         });
-        if self.settings.shows_sidebar && self.files.count() > 0 {
+        if self.shows_sidebar(ui.ctx()) && self.files.count() > 0 {
             let side = Panel::left("sidebar")
                 .default_size(self.settings.sidebar_width.clamp(220.0, 560.0));
             let side = side.size_range(220.0..=560.0).frame(frame(2));
@@ -313,11 +319,37 @@ impl Inspector {
         }
     }
 
+    fn is_debugging(&self) -> bool {
+        self.panes.layout() == Layout::Debugging && self.file().is_some()
+    }
+
+    /// In a small window, the debugger takes its room.
+    fn shows_sidebar(&self, context: &Context) -> bool {
+        let Settings { shows_sidebar, shows_sidebar_while_debugging, sidebar_width, .. } =
+            self.settings;
+        let has_room = context.content_rect().width() - sidebar_width >= WIDE;
+        match self.is_debugging() {
+            true => shows_sidebar_while_debugging.unwrap_or(shows_sidebar && has_room),
+            false => shows_sidebar,
+        }
+    }
+
+    /// As if the user had set the toolbar to it.
+    fn choose_preset(&mut self, preset: Preset) {
+        let Some(options) = preset.options(&self.setup.base, self.adapter_features()) else {
+            let text = "There is no adapter to make that profile from".to_owned();
+            return self.message = Some(Message { icon: Icon::Warning, text });
+        };
+        self.setup.choose_profile(&options);
+    }
+
     fn middle(&mut self, ui: &mut Ui, has_keys: bool) {
         if let Some(folder) = self.files.folder_mut() {
             if let Some(row) = folder.ui(ui, has_keys) {
+                let preset = folder.blocked_under();
                 let choices = Choices { entry: row.entry.clone(), ..Choices::default() };
                 self.files.open(vec![row.origin.clone().into()], &self.setup.base, &choices);
+                preset.into_iter().for_each(|preset| self.choose_preset(preset));
             }
             return;
         }
@@ -378,6 +410,10 @@ impl Inspector {
     }
 
     fn run(&mut self, context: &Context, command: Command) {
+        if self.panes.layout_command(command) {
+            return;
+        }
+        let (is_debugging, shows_sidebar) = (self.is_debugging(), self.shows_sidebar(context));
         match (command, self.files.folder_mut()) {
             // A table has nothing to step through, so F5 is free.
             (Command::Reload | Command::Continue, Some(folder)) => folder.refresh(),
@@ -389,8 +425,13 @@ impl Inspector {
             (Command::OpenFolder, _) => self.dialogs.ask(&self.workers, Purpose::OpenFolder),
             (Command::Quit, _) => context.send_viewport_cmd(ViewportCommand::Close),
             (Command::Help, _) => self.shows_help ^= true,
+            (Command::Palette, _) => {
+                self.palette = self.palette.is_none().then(CommandPalette::default);
+            }
+            (Command::ToggleSidebar, _) if is_debugging => {
+                self.settings.shows_sidebar_while_debugging = Some(!shows_sidebar);
+            }
             (Command::ToggleSidebar, _) => self.settings.shows_sidebar ^= true,
-            (Command::ToggleDock, _) => self.panes.shows_dock ^= true,
             (Command::ToggleTheme, _) => {
                 let is_dark = context.theme() == Theme::Light;
                 context.set_theme(Theme::from_dark_mode(is_dark));

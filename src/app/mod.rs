@@ -4,7 +4,6 @@
 //! draw it anew each frame, and meet only in the shared `selection`.
 
 mod chrome;
-mod clipboard;
 mod code;
 mod command;
 mod debug;

@@ -80,10 +80,13 @@ pub trait Pane {
         true
     }
 
-    /// Whether its [header](Self::header) shows the title.
-    fn draws_title(&self) -> bool {
+    /// Such a pane takes no room of its own until the user asks for it.
+    fn has_little_to_say(&self, _: &Scene) -> bool {
         false
     }
+
+    /// Called in each frame, even while only its tab shows.
+    fn follow_title(&mut self, _: &Scene) {}
 
     /// The dock gives its body no more than this.
     fn needed_height(&self, _: &Scene) -> Option<f32> {

@@ -7,10 +7,10 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::job::{Task, Workers};
-use super::panes::SavedPane;
+use super::panes::SavedPanes;
 use crate::files::write_atomically;
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const MAX_RECENT: usize = 12;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
@@ -38,8 +38,11 @@ pub struct Settings {
     pub window_size: [f32; 2],
     pub sidebar_width: f32,
     pub shows_sidebar: bool,
+    /// `None` leaves it to the window's width.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shows_sidebar_while_debugging: Option<bool>,
     pub shows_dock: bool,
-    pub panes: Vec<SavedPane>,
+    pub panes: SavedPanes,
 }
 
 impl Default for Settings {
@@ -54,7 +57,8 @@ impl Default for Settings {
             sidebar_width: 290.0,
             shows_sidebar: true,
             shows_dock: true,
-            panes: Vec::new(),
+            shows_sidebar_while_debugging: None,
+            panes: SavedPanes::default(),
         }
     }
 }
@@ -152,12 +156,25 @@ fn read(path: &Path) -> Result<Settings, Unusable> {
     }
     let damaged = |error: serde_json::Error| Unusable::Damaged(error.to_string());
     let bytes = fs::read(path).map_err(unreadable)?;
-    let json: serde_json::Value = serde_json::from_slice(&bytes).map_err(damaged)?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        return Err(Unusable::Damaged("not Unicode text".into()));
+    }
+    let json: serde_json::Value = serde_json::from_str(&text).map_err(damaged)?;
     match json["version"].as_u64() {
         Some(VERSION) => serde_json::from_value(json).map_err(damaged),
+        Some(1) => from_version_1(json).map_err(damaged),
         Some(_) => Err(Unusable::LeftAlone("is from another version of dxlens".into())),
         None => Err(Unusable::Damaged("no version".into())),
     }
+}
+
+/// Only its panes differ.
+fn from_version_1(mut json: serde_json::Value) -> serde_json::Result<Settings> {
+    let panes = json.as_object_mut().and_then(|fields| fields.remove("panes"));
+    let panes = panes.map(serde_json::from_value).transpose()?.unwrap_or_default();
+    let panes = SavedPanes::from_version_1(panes);
+    Ok(Settings { version: VERSION, panes, ..serde_json::from_value(json)? })
 }
 
 /// Under a name that no earlier damaged file has.

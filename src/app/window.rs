@@ -1,4 +1,4 @@
-//! Starts the native window, and ties the inspector to the system's clipboard and to a screenshot.
+//! Starts the native window, and takes its screenshot.
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,6 @@ use std::sync::mpsc::{Sender, channel};
 
 use eframe::egui::{self, ColorImage, ViewportBuilder, ViewportCommand};
 
-use super::clipboard::{self, Clipboard, Copier};
 use super::dialog::system_picker;
 use super::inspector::Inspector;
 use super::model::{EXAMPLES, Source};
@@ -50,18 +49,13 @@ pub fn run(
         .with_app_id("dxlens")
         .with_inner_size(size)
         .with_min_inner_size(MIN_SIZE);
-    let native = eframe::NativeOptions {
-        viewport,
-        dithering: false,
-        clipboard_shortcuts: false,
-        ..Default::default()
-    };
+    let native = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create: eframe::AppCreator = Box::new(|creation| {
         let mut inspector = Inspector::new(
             &creation.egui_ctx,
             Options::default(),
             Gpu::apart(),
-            system_picker,
+            system_picker(creation),
             settings,
         );
         inspector.use_projects(projects);
@@ -69,12 +63,7 @@ pub fn run(
         let sources =
             examples.iter().map(Source::Example).chain(paths.into_iter().map(Source::Path));
         inspector.open(sources, &choices);
-        Ok(Box::new(Window {
-            inspector,
-            camera,
-            settled_frames: 0,
-            clipboard: Clipboard::default(),
-        }))
+        Ok(Box::new(Window { inspector, camera, settled_frames: 0 }))
     });
     // winit panics where a system library is missing.
     match contained(|| eframe::run_native("dxlens", native, create)) {
@@ -108,7 +97,6 @@ struct Window {
     /// Where the screenshot goes, until it has been asked for.
     camera: Option<Sender<Arc<ColorImage>>>,
     settled_frames: u32,
-    clipboard: Clipboard,
 }
 
 impl Drop for Window {
@@ -124,9 +112,6 @@ impl eframe::App for Window {
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        if let Some(error) = ui.ctx().plugin_or_default::<Copier>().lock().error.take() {
-            self.inspector.report(format!("Cannot copy: {error}"));
-        }
         self.inspector.ui(ui);
         self.settled_frames =
             if self.inspector.is_settled() { self.settled_frames.saturating_add(1) } else { 0 };
@@ -144,8 +129,11 @@ impl eframe::App for Window {
     fn raw_input_hook(&mut self, _: &egui::Context, input: &mut egui::RawInput) {
         let is_in_editor = self.inspector.file().is_some_and(|it| it.edits.is_typed_in);
         for event in &mut input.events {
-            if let Some(meant) = clipboard::shortcut(event, is_in_editor, || self.clipboard.get()) {
-                *event = meant;
+            if let egui::Event::Paste(text) = event
+                && !is_in_editor
+            {
+                // Every field has one line, and a path that was copied often ends its own.
+                text.truncate(text.trim_end_matches(['\r', '\n']).len());
             }
         }
     }

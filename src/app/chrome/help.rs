@@ -1,6 +1,8 @@
 //! The schema of keyboard shortcuts.
 
-use eframe::egui::{Context, Grid, Id, Key, KeyboardShortcut, Modal, Modifiers, RichText, Ui};
+use eframe::egui::{
+    Context, Grid, Id, Key, KeyboardShortcut, Modal, Modifiers, RichText, ScrollArea, Ui,
+};
 
 use crate::app::command::Command;
 use crate::app::look::Palette;
@@ -42,22 +44,26 @@ pub fn show(context: &Context) -> bool {
     let schema = Modal::new(Id::unique("help")).show(context, |ui| {
         eframe::egui::Frame::new().inner_margin(14).show(ui, |ui| {
             ui.heading(format!("dxlens {}", env!("CARGO_PKG_VERSION")));
-            ui.horizontal_top(|ui| {
-                let commands = |steps: bool| {
-                    let chosen = Command::ALL.iter().filter(move |it| it.steps() == steps);
-                    chosen.map(|it| (it.keys(context), it.label()))
-                };
-                ui.vertical(|ui| {
-                    table(ui, "Anywhere", commands(false));
-                    table(ui, "In a folder's table", in_table);
-                    table(ui, "While editing", in_editor);
-                });
-                ui.add_space(24.0);
-                ui.vertical(|ui| {
-                    table(ui, "In code", in_code);
-                    table(ui, "In the graph", in_graph);
-                    table(ui, "While stepping", commands(true));
-                });
+            let height = context.content_rect().height() - 140.0;
+            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+                ui.horizontal_top(|ui| {
+                    let commands = |steps: bool| {
+                        let chosen = Command::ALL.iter().filter(move |it| it.steps() == steps);
+                        let chosen = chosen.filter(|it| it.shortcut().is_some());
+                        chosen.map(|it| (it.keys(context), it.label()))
+                    };
+                    ui.vertical(|ui| {
+                        table(ui, "Anywhere", commands(false));
+                        table(ui, "In a folder's table", in_table);
+                        table(ui, "While editing", in_editor);
+                    });
+                    ui.add_space(24.0);
+                    ui.vertical(|ui| {
+                        table(ui, "In code", in_code);
+                        table(ui, "In the graph", in_graph);
+                        table(ui, "While stepping", commands(true));
+                    });
+                })
             });
             ui.add_space(8.0);
             ui.button("Close").clicked()

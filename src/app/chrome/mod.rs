@@ -5,6 +5,7 @@ pub mod details;
 pub mod entry_picker;
 pub mod help;
 pub mod link;
+pub mod palette;
 mod pdb_paths;
 pub mod resources;
 pub mod sidebar;

@@ -3,19 +3,27 @@
 use std::path::PathBuf;
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
-use eframe::egui::{Button, ComboBox, Label, PopupCloseBehavior, RichText, ScrollArea, Ui};
+use eframe::egui::{
+    self, Align, Button, ComboBox, Label, PopupCloseBehavior, Rect, RichText, ScrollArea, Ui,
+    UiBuilder,
+};
 
 use super::entry_picker::EntryPicker;
 use crate::app::command::Command;
-use crate::app::look::{Icon, icon_button, right_aligned};
+use crate::app::look::{Icon, icon_button, make_room, next_group, wrapping_row};
 use crate::app::model::{EXAMPLES, OpenFile, Source, Step};
-use crate::app::panes::kinds::{KINDS, TARGET};
-use crate::app::panes::{Panes, TargetChoice, target_hint, target_title};
+use crate::app::panes::kinds::KINDS;
+use crate::app::panes::{Layout, Panes, TargetChoice, target_hint, target_title};
 use crate::app::project::Request;
 use crate::finding::Allowed;
 use crate::gpu::Adapter;
 use crate::profile::{Feature, Features, Limits, Options, Profile};
 use crate::targets::Target;
+
+const ROW_HEIGHT: f32 = 22.0;
+/// For the three buttons at the right end.
+const CORNER_WIDTH: f32 = 84.0;
+const MIN_ADAPTER_WIDTH: f32 = 90.0;
 
 pub struct Toolbar<'a> {
     pub file: Option<&'a mut OpenFile>,
@@ -36,36 +44,49 @@ pub struct Toolbar<'a> {
 impl Toolbar<'_> {
     /// Gives the example or the recent file to open, if one was chosen.
     pub fn ui(mut self, ui: &mut Ui) -> Option<Source> {
+        let area = ui.available_rect_before_wrap();
+        let (mut left, corner) = area.split_left_right_at_x(area.right() - CORNER_WIDTH);
+        left.set_height(ROW_HEIGHT);
+        let row = &mut wrapping_row(ui, UiBuilder::new().id_salt("controls").max_rect(left));
+        row.spacing_mut().interact_size.y = ROW_HEIGHT;
+        let chosen = self.file_controls(row);
+        if !self.shows_table {
+            self.shader_controls(row);
+        }
+        let used = row.min_rect();
+        ui.expand_to_include_rect(used);
+        let rest = Rect::from_x_y_ranges(used.right()..=corner.right(), left.y_range());
+        let builder = UiBuilder::new().id_salt("corner").max_rect(rest);
+        let ui = &mut ui.new_child(builder.layout(egui::Layout::right_to_left(Align::Center)));
+        self.button(ui, Icon::Keyboard, Command::Help);
+        self.button(ui, Icon::Prompt, Command::Palette);
+        self.button(ui, Icon::Theme, Command::ToggleTheme);
+        if ui.available_width() > MIN_ADAPTER_WIDTH {
+            ui.separator();
+            self.adapter(ui);
+        }
+        chosen
+    }
+
+    fn file_controls(&mut self, ui: &mut Ui) -> Option<Source> {
         let mut chosen = None;
-        ui.horizontal(|ui| {
-            self.button(ui, Icon::Sidebar, Command::ToggleSidebar);
-            for (text, command) in [("Open…", Command::Open), ("Folder…", Command::OpenFolder)]
-            {
-                if ui.button(text).on_hover_text(command.keys(ui.ctx())).clicked() {
-                    self.commands.push(command);
-                }
+        self.button(ui, Icon::Sidebar, Command::ToggleSidebar);
+        for (text, command) in [("Open…", Command::Open), ("Folder…", Command::OpenFolder)] {
+            if ui.button(text).on_hover_text(command.keys(ui.ctx())).clicked() {
+                self.commands.push(command);
             }
-            ui.add_enabled_ui(!self.recent.is_empty(), |ui| {
-                ui.menu_button("Recent", |ui| chosen = recent(ui, self.recent));
-            });
-            ui.menu_button("Examples", |ui| {
-                for choice in EXAMPLES {
-                    if ui.add(Button::new(choice.name).shortcut_text(choice.about)).clicked() {
-                        chosen = Some(Source::Example(choice));
-                    }
-                }
-            });
-            super::pdb_paths::menu(ui, self.pdb_paths, self.file.as_deref());
-            if !self.shows_table {
-                self.shader_controls(ui);
-            }
-            right_aligned(ui, |ui| {
-                self.button(ui, Icon::Keyboard, Command::Help);
-                self.button(ui, Icon::Theme, Command::ToggleTheme);
-                ui.separator();
-                self.adapter(ui);
-            });
+        }
+        ui.add_enabled_ui(!self.recent.is_empty(), |ui| {
+            ui.menu_button("Recent", |ui| chosen = recent(ui, self.recent));
         });
+        ui.menu_button("Examples", |ui| {
+            for choice in EXAMPLES {
+                if ui.add(Button::new(choice.name).shortcut_text(choice.about)).clicked() {
+                    chosen = Some(Source::Example(choice));
+                }
+            }
+        });
+        super::pdb_paths::menu(ui, self.pdb_paths, self.file.as_deref());
         chosen
     }
 
@@ -74,6 +95,7 @@ impl Toolbar<'_> {
         if let Some(file) = &mut self.file {
             self.entries.ui(ui, file);
         }
+        make_room(ui, 140.0);
         self.profile_picker(ui);
         let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
         let count = self.options.allowed_features().iter().count();
@@ -105,12 +127,26 @@ impl Toolbar<'_> {
         let (button, _) =
             MenuButton::new(label).config(config).ui(ui, |ui| approximations(ui, allow));
         button.on_hover_text("Accept approximations that would be refused");
-        ui.separator();
-        ui.menu_button("Panes", |ui| panes(ui, self.panes));
+        next_group(ui, 400.0);
+        self.layouts(ui);
+        ui.menu_button("Panes", |ui| panes(ui, self.panes, self.commands));
         ui.menu_button("Add target", |ui| {
             for &target in Target::ALL {
                 if ui.button(target_title(target)).on_hover_text(target_hint(target)).clicked() {
                     self.panes.add_target(TargetChoice { target, profile: None });
+                }
+            }
+        });
+    }
+
+    fn layouts(&mut self, ui: &mut Ui) {
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for layout in Layout::ALL {
+                let (command, is_chosen) = (layout.command(), self.panes.layout() == layout);
+                let hint = format!("{}   {}", command.label(), command.keys(ui.ctx()));
+                if ui.selectable_label(is_chosen, layout.title()).on_hover_text(hint).clicked() {
+                    self.commands.push(command);
                 }
             }
         });
@@ -233,21 +269,19 @@ fn recent(ui: &mut Ui, paths: &mut Vec<PathBuf>) -> Option<Source> {
     chosen
 }
 
-fn panes(ui: &mut Ui, panes: &mut Panes) {
-    for kind in KINDS.iter().filter(|kind| !kind.is_docked() && kind.key != TARGET) {
-        if ui.checkbox(&mut panes.is_open(kind), kind.title).on_hover_text(kind.hint).clicked() {
-            panes.toggle(kind);
+fn panes(ui: &mut Ui, panes: &mut Panes, commands: &mut Vec<Command>) {
+    for kind in KINDS {
+        let mut is_open = panes.is_open(kind);
+        if ui.checkbox(&mut is_open, kind.title).on_hover_text(kind.hint).clicked() {
+            if is_open { panes.open(kind.first()) } else { panes.close(kind.first()) }
         }
     }
     ui.separator();
-    for kind in KINDS.iter().filter(|kind| kind.is_docked()) {
-        if ui.button(kind.title).on_hover_text(kind.hint).clicked() {
-            panes.toggle(kind);
+    for command in [Command::ToggleDock, Command::Maximise, Command::ResetLayout] {
+        let button = Button::new(command.label()).shortcut_text(command.keys(ui.ctx()));
+        if ui.add(button).accessible_name(command.label()).clicked() {
+            commands.push(command);
         }
-    }
-    ui.separator();
-    if ui.button("Reset the layout").clicked() {
-        *panes = Panes::default();
     }
 }
 

@@ -164,7 +164,6 @@ impl ImageView {
     }
 
     fn controls(&mut self, ui: &mut Ui, picture: &Picture, usual: Tone) -> Option<Position> {
-        // These come first, since a narrow bar cuts off what is last.
         let last = picture.size[2].saturating_sub(1);
         self.look.layer = self.look.layer.min(last);
         if last > 0 {

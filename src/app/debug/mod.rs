@@ -3,6 +3,7 @@
 //! A `session` holds one shader's inputs and has `work` done on them in the background. The
 //! `editor` changes them, and the `preview` shows the results as an `image`, `plot`, `mesh` or `table`.
 
+mod areas;
 mod beside;
 mod compare;
 mod contrast;
@@ -35,6 +36,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use eframe::egui::{Align, FontId, Id, Label, Layout, Rect, Role, Sense, Ui, UiBuilder, vec2};
 
+use self::areas::Areas;
 use self::editor::Editor;
 use self::preview::Preview;
 use self::rays::Cast;
@@ -44,10 +46,12 @@ use self::work::{Engine, Stages};
 use super::command::Command;
 use super::dialog::FileRequest;
 use super::job::Same;
-use super::look::{Icon, Palette, describe, icon, icon_button, paint_elided, placeholder};
+use super::look::{
+    Icon, Palette, describe, icon, icon_button, next_group, paint_elided, placeholder, wrapping_row,
+};
 use super::model::Source;
 use super::pane::{Contents, Pane, Scene};
-use crate::run::Schema;
+use crate::run::{Export, Schema};
 
 const STRIP_HEIGHT: f32 = 26.0;
 const FOOTER_HEIGHT: f32 = 20.0;
@@ -81,6 +85,8 @@ pub struct Debugger {
     engine: Engine,
     cast: Option<Cast>,
     request: Option<FileRequest>,
+    /// The output on show is to be saved.
+    wants_export: bool,
 }
 
 impl Debugger {
@@ -173,19 +179,13 @@ impl Debugged {
                 return None;
             }
         };
-        let mut area = ui.available_rect_before_wrap();
-        if session.picked.is_some() {
-            let steps;
-            (area, steps) = area.split_left_right_at_x(
-                area.right() - (area.width() * 0.36).clamp(400.0, 640.0).round(),
-            );
+        let whole = ui.available_rect_before_wrap();
+        let Areas { inputs, results: rest, steps } = Areas::new(whole, session.picked.is_some());
+        if let Some(steps) = steps {
             stepper.ui(&mut column(ui, "steps", steps), scene, session);
-            ui.painter().vline(steps.left(), steps.y_range(), (1.0, Palette::of(ui).border));
         }
-        let (inputs, rest) = area
-            .split_left_right_at_x(area.left() + (area.width() * 0.3).clamp(340.0, 460.0).round());
         let wanted = editor.ui(&mut column(ui, "inputs", inputs), scene, session, &bound);
-        ui.painter().vline(rest.left(), rest.y_range(), (1.0, Palette::of(ui).border));
+        [inputs, rest].into_iter().chain(steps).for_each(|it| areas::divide(ui, it, whole));
         let results = &mut column(ui, "results", rest);
         rays::account(results, session);
         compare::show(results, session, preview);
@@ -210,22 +210,29 @@ impl Pane for Debugger {
 
     fn header(&mut self, ui: &mut Ui, scene: &Scene) {
         let entry = self.follow(scene).and(scene.entry);
-        let (Some(Debugged { session, .. }), Some(entry)) = (self.shaders.last_mut(), entry) else {
+        let (Some(Debugged { session, preview, .. }), Some(entry)) =
+            (self.shaders.last_mut(), entry)
+        else {
             return;
         };
         ui.spacing_mut().button_padding = vec2(6.0, 2.0);
         let wish = controls::inputs(ui, scene, session);
-        ui.separator();
+        next_group(ui, 160.0);
         controls::engine(ui, session, &mut self.engine);
-        ui.separator();
+        next_group(ui, 260.0);
         match picker::serves(entry.stage()) {
             true => picker::show(ui, scene.shader.document.entry_point(entry), session),
             false if entry.stage().is_ray_tracing() => rays::picker(ui, scene, session),
             false => controls::invocation(ui, entry.stage(), session),
         }
-        ui.separator();
+        next_group(ui, 120.0);
         controls::status(ui, session);
-        self.ask(wish);
+        let export = std::mem::take(&mut self.wants_export).then(|| {
+            let schema = preview.shown_output(&session.results.value()?.bound.schemas)?.1;
+            let extension = Export::ALL.iter().find(|it| it.suits(schema))?.extension();
+            Some(Wish::Export(Box::new(schema.clone()), scene.source.export_path(extension)))
+        });
+        self.ask(wish.or(export.flatten()));
     }
 
     fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) {
@@ -251,7 +258,8 @@ impl Pane for Debugger {
     }
 
     fn command(&mut self, command: Command) -> bool {
-        command == Command::ShowDebugger || command.steps()
+        self.wants_export |= command == Command::Export;
+        matches!(command, Command::ShowDebugger | Command::Export) || command.steps()
     }
 
     fn contents(&self, _: &Scene) -> Option<Contents> {
@@ -282,6 +290,18 @@ fn bar(ui: &mut Ui) -> Ui {
     let mut line = ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
     line.spacing_mut().button_padding = vec2(6.0, 2.0);
     line
+}
+
+/// As [`bar`], but it has as many lines as its controls took in the last frame.
+fn wrapping_bar(ui: &mut Ui) -> Ui {
+    let margin = vec2(8.0, 3.0);
+    let line = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), STRIP_HEIGHT));
+    let builder = UiBuilder::new().scope_id(ui.scope_id().with("bar"));
+    let mut bar = wrapping_row(ui, builder.max_rect(line.shrink2(margin)));
+    bar.spacing_mut().button_padding = vec2(6.0, 2.0);
+    let height = (bar.response().rect.height() + 2.0 * margin.y).max(STRIP_HEIGHT);
+    ui.allocate_space(vec2(line.width(), height));
+    bar
 }
 
 /// The room that is left, and the line at its foot.

@@ -14,7 +14,7 @@ use super::session::Session;
 use super::table::Table;
 use super::work::{Painted, Results};
 use super::writers::Writers;
-use super::{bar, column, picker, plot, progress};
+use super::{column, picker, plot, progress, strip, wrapping_bar};
 use crate::app::look::{Icon, Palette, placeholder, tabs};
 use crate::app::pane::Scene;
 use crate::app::stepping::Subject;
@@ -76,9 +76,18 @@ impl Preview {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, scene: &Scene, session: &mut Session) {
-        let (area, stage) =
-            (ui.available_rect_before_wrap(), scene.entry.map_or(Stage::Compute, |it| it.stage()));
-        let has_value = scene.selection.main().is_some();
+        let stage = scene.entry.map_or(Stage::Compute, |it| it.stage());
+        let mut area = ui.available_rect_before_wrap();
+        let blank =
+            scene.selection.main().and(session.painted.value()).and_then(|it| why_blank(it));
+        let has_value = scene.selection.main().is_some() && blank.is_none();
+        // A value without a picture leaves the room to the output.
+        if let Some(reason) = blank {
+            let line;
+            (area, line) = area.split_top_bottom_at_y(area.bottom() - super::STRIP_HEIGHT);
+            let label = Label::new(RichText::new(reason).small().weak()).truncate();
+            strip(&mut column(ui, "blank value", line), |ui| ui.add(label));
+        }
         let (left, right) = area.split_left_right_at_fraction(if has_value { 0.5 } else { 1.0 });
         let output = &mut column(ui, "output", left);
         match session.results.latest().map(|it| it.cloned()) {
@@ -101,17 +110,16 @@ impl Preview {
         }
     }
 
+    /// With its place among the schemas.
+    pub fn shown_output<'a>(&self, schemas: &'a [Schema]) -> Option<(usize, &'a Schema)> {
+        let outputs = outputs(schemas);
+        outputs.iter().find(|(_, it)| it.name == self.output).or(outputs.first()).copied()
+    }
+
     fn output(&mut self, ui: &mut Ui, session: &mut Session, results: &Arc<Results>) {
         let (schemas, setup) = (&results.bound.schemas, &results.bound.setup);
-        let mut outputs: Vec<_> =
-            schemas.iter().enumerate().filter(|(_, it)| it.is_output()).collect();
-        outputs.sort_by_key(|(_, it)| {
-            let is_bookkeeping = it.purpose == Purpose::Drawn(Capture::Records(Records::Emitted));
-            (it.purpose == Purpose::Writable, it.extent.is_none(), is_bookkeeping)
-        });
-        let Some(&(index, schema)) =
-            outputs.iter().find(|(_, it)| it.name == self.output).or(outputs.first())
-        else {
+        let outputs = outputs(schemas);
+        let Some((index, schema)) = self.shown_output(schemas) else {
             return placeholder(ui, None, "This shader has no outputs", "");
         };
         let after = schema.bytes(&results.buffers);
@@ -120,7 +128,7 @@ impl Preview {
         }
         let listing = self.listing.as_ref();
         let shape = listing.and_then(|it| it.shape.as_ref());
-        let bar = &mut bar(ui);
+        let bar = &mut wrapping_bar(ui);
         let picker = ComboBox::from_id_salt("output").selected_text(format!("{:.32}", schema.name));
         let list = |ui: &mut Ui| {
             for (_, it) in &outputs {
@@ -269,7 +277,7 @@ impl Preview {
             taps.iter().map(|it| scene.shader.compact.text_of(it.instruction).trim()).collect();
         lines.dedup();
         let text = lines.join("\n");
-        let bar = &mut bar(ui);
+        let bar = &mut wrapping_bar(ui);
         bar.label(RichText::new(format!("{name:.24}")).monospace().strong()).on_hover_text(text);
         if let Some(visit) = taps.iter().filter_map(|it| it.visit).max().filter(|&it| it > 1) {
             bar.label(RichText::new(format!("at visit {visit}")).small().weak());
@@ -279,21 +287,6 @@ impl Preview {
             if taps.iter().any(|it| it.instruction.function == hull.patch_constant_function.0));
         let first = if is_per_patch { Invocation::Patch(0) } else { invocation_at(stage, [0; 3]) };
         let picked = picked_in(session, first);
-        if painted.probe.kinds.iter().all(|&kind| kind == Kind::Handle) {
-            return placeholder(
-                ui,
-                None,
-                &format!("{name} has no number to show"),
-                "Select an instruction with a result, or a store.",
-            );
-        } else if picture.is_blank() {
-            return placeholder(
-                ui,
-                None,
-                &format!("{name} never runs"),
-                "Nothing reaches it on these inputs.",
-            );
-        }
         if stage != Stage::Pixel
             && let Some(listing) = &mut self.listing
             && let Some(shape) = &listing.shape
@@ -334,7 +327,28 @@ impl Preview {
     }
 }
 
-/// Where the picked invocation is, if it is of the same kind as `first`.
+/// The most telling first, each with its place among the schemas.
+fn outputs(schemas: &[Schema]) -> Vec<(usize, &Schema)> {
+    let mut outputs: Vec<_> = schemas.iter().enumerate().filter(|(_, it)| it.is_output()).collect();
+    outputs.sort_by_key(|(_, it)| {
+        let is_bookkeeping = it.purpose == Purpose::Drawn(Capture::Records(Records::Emitted));
+        (it.purpose == Purpose::Writable, it.extent.is_none(), is_bookkeeping)
+    });
+    outputs
+}
+
+fn why_blank(painted: &Painted) -> Option<String> {
+    let name = &painted.subject.name;
+    if painted.probe.kinds.iter().all(|&kind| kind == Kind::Handle) {
+        Some(format!(
+            "{name} has no number to show. Select an instruction with a result, or a store."
+        ))
+    } else {
+        let text = || format!("{name} never runs. Nothing reaches it on these inputs.");
+        painted.picture.is_blank().then(text)
+    }
+}
+
 /// Gives the row of a buffer that the user asks for: by its number, or as the first with a NaN.
 fn seek_row(ui: &mut Ui, specials: &Picture, picked: Option<usize>, count: usize) -> Option<usize> {
     let first = special_buttons(ui, specials).map(|[row, ..]| row as usize);
@@ -344,6 +358,7 @@ fn seek_row(ui: &mut Ui, specials: &Picture, picked: Option<usize>, count: usize
     first.or(ui.add(number).labelled_by(label.id).changed().then_some(row))
 }
 
+/// Where the picked invocation is, if it is of the same kind as `first`.
 fn picked_in(session: &Session, first: Invocation) -> Option<Position> {
     session.picked.filter(|it| first.moved_to(it.position()) == *it).map(Invocation::position)
 }

@@ -4,6 +4,7 @@ use eframe::egui::{Frame, Label, Margin, ProgressBar, RichText, TextEdit, Ui};
 
 use super::{Folder, LISTING_INTERVAL};
 use crate::app::look::{Icon, Palette, counted, icon, placeholder, right_aligned};
+use crate::app::model::Preset;
 use crate::files::Row;
 
 const SEARCH_HINT: &str = "Search: a word, op:Sample, resource:t0, finding:shader-f16";
@@ -34,6 +35,11 @@ impl Folder {
             ui.ctx().request_repaint_after(LISTING_INTERVAL);
         }
         opened
+    }
+
+    /// The profile whose refusals the table lists, if it has been narrowed to those.
+    pub fn blocked_under(&self) -> Option<Preset> {
+        self.order.only_blocked.then_some(self.order.profile)
     }
 
     fn bar(&mut self, ui: &mut Ui) {

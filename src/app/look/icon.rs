@@ -37,6 +37,9 @@ pub enum Icon {
     Theme,
     Keyboard,
     Sidebar,
+    Maximise,
+    Restore,
+    Prompt,
 }
 
 impl From<Severity> for Icon {
@@ -170,6 +173,16 @@ impl Icon {
                 frame(-7.5, -4.5, 7.5, 4.5);
                 [-4.5, -1.5, 1.5, 4.5].into_iter().for_each(|x| dot(x, -1.5));
                 line(&[(-3.5, 1.8), (3.5, 1.8)]);
+            }
+            Self::Maximise => frame(-4.5, -4.5, 4.5, 4.5),
+            Self::Restore => {
+                frame(-5.5, -4.5, 5.5, 4.5);
+                line(&[(0.0, -4.5), (0.0, 4.5)]);
+                line(&[(0.0, 0.0), (5.5, 0.0)]);
+            }
+            Self::Prompt => {
+                line(&[(-5.5, -4.0), (-1.5, 0.0), (-5.5, 4.0)]);
+                line(&[(0.5, 4.0), (6.0, 4.0)]);
             }
             Self::Sidebar => {
                 frame(-6.5, -5.5, 6.5, 5.5);

@@ -2,8 +2,8 @@
 
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
-    Align, Button, Color32, FontId, Label, Layout, Rect, Response, RichText, Role, Sense, Ui, Vec2,
-    WidgetInfo, pos2, vec2,
+    Align, Button, Color32, FontId, Label, Layout, Rect, Response, RichText, Role, Sense,
+    TextStyle, Ui, UiBuilder, Vec2, WidgetInfo, pos2, vec2,
 };
 
 use super::{Icon, Palette};
@@ -41,6 +41,9 @@ pub fn icon_button(ui: &mut Ui, icon: Icon, label: &str, command: Option<Command
 
 /// A row of tabs of which one is chosen.
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, chosen: &mut T, choices: &[(T, &str, &str)]) {
+    if ui.layout().main_wrap() {
+        make_room(ui, choices.iter().map(|it| text_width(ui, it.1, TextStyle::Small) + 14.0).sum());
+    }
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.spacing_mut().button_padding = vec2(6.0, 2.0);
@@ -51,6 +54,41 @@ pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, chosen: &mut T, choices: &[(T, &st
             }
         }
     });
+}
+
+/// A row of controls that goes on in further rows, below the builder's rectangle.
+pub fn wrapping_row(ui: &mut Ui, builder: UiBuilder) -> Ui {
+    let layout = Layout::left_to_right(Align::Center).with_main_wrap(true);
+    let mut row = ui.new_child(builder.layout(layout));
+    row.spacing_mut().item_spacing.y = 3.0;
+    row.spacing_mut().interact_size.y = 20.0;
+    row.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Extend);
+    row
+}
+
+/// In a [`wrapping_row`], starts the next row unless this one has `width` left. egui does so by
+/// itself only for single widgets, which a drop-down list is not.
+pub fn make_room(ui: &mut Ui, width: f32) -> bool {
+    let is_started = ui.cursor().left() > ui.max_rect().left() + 1.0;
+    let is_full =
+        ui.layout().main_wrap() && is_started && ui.available_size_before_wrap().x < width;
+    if is_full {
+        ui.end_row();
+        ui.set_row_height(ui.spacing().interact_size.y);
+    }
+    is_full
+}
+
+/// Parts what follows, which is about `width` wide, from the controls before it.
+pub fn next_group(ui: &mut Ui, width: f32) {
+    if !make_room(ui, width + 12.0) {
+        ui.separator();
+    }
+}
+
+pub fn text_width(ui: &Ui, text: &str, style: TextStyle) -> f32 {
+    let font = style.resolve(ui.style());
+    ui.painter().layout_no_wrap(text.to_owned(), font, Color32::PLACEHOLDER).size().x
 }
 
 pub fn right_aligned<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {

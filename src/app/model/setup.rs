@@ -33,6 +33,12 @@ impl Setup {
         options
     }
 
+    /// Sets the profile and the features, whatever a file's project says.
+    pub fn choose_profile(&mut self, options: &Options) {
+        self.chosen.profile = Some(options.profile);
+        self.chosen.features = Some(options.features.iter().map(FeatureChoice::One).collect());
+    }
+
     /// Keeps what the toolbar changed.
     pub fn choose(&mut self, before: &Options, after: &Options) {
         let chosen = &mut self.chosen;

@@ -42,6 +42,11 @@ impl Pane for FlowPane {
         "Control flow"
     }
 
+    fn has_little_to_say(&self, scene: &Scene) -> bool {
+        let functions = &scene.shader.document.module().functions;
+        functions.iter().filter_map(|it| it.body.as_ref()).all(|body| body.blocks.len() <= 1)
+    }
+
     fn header(&mut self, ui: &mut Ui, _: &Scene) {
         let choices = [
             (View::Graph, "Graph", "Blocks and the branches between them"),

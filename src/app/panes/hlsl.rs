@@ -210,21 +210,20 @@ impl Pane for HlslPane {
         has_code || has_source(scene) || scene.edits.hlsl.is_some()
     }
 
-    fn header(&mut self, ui: &mut Ui, scene: &Scene) {
-        let edit = scene.edits.hlsl.as_ref();
+    fn follow_title(&mut self, scene: &Scene) {
         let wanted = self.prefers_decompiled || !has_source(scene);
-        let is_decompiled = edit.map_or(wanted, HlslEdit::is_decompiled);
-        if std::mem::replace(&mut self.is_decompiled, is_decompiled) != is_decompiled {
-            ui.ctx().request_repaint();
-        }
-        self.is_editing = edit.is_some();
+        self.is_decompiled = scene.edits.hlsl.as_ref().map_or(wanted, HlslEdit::is_decompiled);
+    }
+
+    fn header(&mut self, ui: &mut Ui, scene: &Scene) {
+        self.is_editing = scene.edits.hlsl.is_some();
         if self.is_editing {
             ui.label(RichText::new("editing").small().weak());
             return;
         }
         ui.spacing_mut().item_spacing.x = 4.0;
         self.text.want(scene.workers, &Same(Arc::clone(scene.shader)), |it| HlslText::new(it.0));
-        if is_decompiled {
+        if self.is_decompiled {
             self.decompiled.update(scene);
         }
         self.picker(ui);

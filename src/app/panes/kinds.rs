@@ -1,5 +1,7 @@
 //! Every kind of pane. A row here gives it a place in the window, the menu and the saved layout.
 
+use eframe::egui::Id;
+
 use super::Pane;
 use super::diff::DiffPane;
 use super::dxil::DxilPane;
@@ -19,19 +21,29 @@ pub enum Place {
     Dock(f32),
 }
 
+impl Place {
+    pub fn size(self) -> f32 {
+        let (Self::Column(size) | Self::Dock(size)) = self;
+        size
+    }
+}
+
 pub struct Kind {
     /// Its name in the settings file.
     pub key: &'static str,
     pub title: &'static str,
     pub hint: &'static str,
     pub place: Place,
-    /// Whether a column is open in the first layout. The dock always has all of its tabs.
+    /// Whether the layouts have this column at first. They have all tabs of the dock.
     pub at_start: bool,
     pub make: fn() -> Box<dyn Pane>,
 }
 
 /// The one kind that can be open several times.
 pub const TARGET: &str = "target";
+const MAX_TARGETS: u8 = 64;
+pub const DIFF: &str = "diff";
+pub const DEBUG: &str = "debug";
 
 /// From left to right.
 pub static KINDS: &[Kind] = &[
@@ -68,7 +80,7 @@ pub static KINDS: &[Kind] = &[
         make: make::<TargetPane>,
     },
     Kind {
-        key: "diff",
+        key: DIFF,
         title: "Diff",
         hint: "What differs between two profiles or two shaders",
         place: Place::Column(0.43),
@@ -92,7 +104,7 @@ pub static KINDS: &[Kind] = &[
         make: make::<MatrixPane>,
     },
     Kind {
-        key: "debug",
+        key: DEBUG,
         title: "Debug",
         hint: "Run the shader on inputs that you can edit, and step through it",
         place: Place::Dock(400.0),
@@ -122,7 +134,49 @@ impl Kind {
         matches!(self.place, Place::Dock(_))
     }
 
+    pub fn first(&'static self) -> PaneKey {
+        PaneKey { kind: self, number: 1 }
+    }
+
+    /// Of all the panes that it can have.
+    pub(super) fn keys(&'static self) -> impl Iterator<Item = PaneKey> {
+        let count = if self.key == TARGET { MAX_TARGETS } else { 1 };
+        (1..=count).map(move |number| PaneKey { kind: self, number })
+    }
+
     pub(super) fn rank(&self) -> usize {
         KINDS.iter().take_while(|kind| kind.key != self.key).count()
+    }
+}
+
+/// One pane, which is the same in every layout.
+#[derive(Clone, Copy)]
+pub struct PaneKey {
+    pub kind: &'static Kind,
+    /// Among those of its kind, from 1.
+    number: u8,
+}
+
+impl PartialEq for PaneKey {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind.key, self.number) == (other.kind.key, other.number)
+    }
+}
+
+impl PaneKey {
+    /// As the settings file has it: `target`, `target 2`.
+    pub(super) fn name(self) -> String {
+        match self.number {
+            1 => self.kind.key.to_owned(),
+            number => format!("{} {number}", self.kind.key),
+        }
+    }
+
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Kind::named(name.split(' ').next()?)?.keys().find(|key| key.name() == name)
+    }
+
+    pub(super) fn id(self) -> Id {
+        Id::unique(("pane", self.kind.key, self.number))
     }
 }

@@ -9,16 +9,20 @@ mod dxil;
 mod edited;
 mod findings;
 mod flow;
+mod frame;
 mod graph;
 mod hlsl;
 pub mod kinds;
+mod layouts;
 mod lines;
 mod links;
 mod matrix;
 mod passes;
 mod pickers;
-mod row;
+mod saved;
+mod slots;
 mod target;
+mod tiles;
 mod tooltip;
 mod wgsl;
 
@@ -30,7 +34,9 @@ use super::job::Same;
 use super::model::Notice;
 
 pub use super::pane::{Contents, Pane, Scene, TargetChoice};
-pub use arrangement::{Panes, SavedPane};
+pub use arrangement::Panes;
+pub use layouts::{Layout, WIDE};
+pub use saved::SavedPanes;
 pub use target::{target_hint, target_title};
 
 /// Tells a pane when what it derived from its data and the selection is out of date.

@@ -1,12 +1,14 @@
 //! The small drop-down lists of title bars.
 
-use eframe::egui::{Button, ComboBox, RichText, Ui, vec2};
+use eframe::egui::{Button, ComboBox, RichText, TextStyle, Ui, vec2};
 
 use super::Scene;
+use crate::app::look::{make_room, text_width};
 use crate::app::model::Preset;
 
 /// `name` is for screen readers and the tooltip.
 pub fn small_picker(ui: &mut Ui, name: &str, text: RichText, list: impl FnOnce(&mut Ui)) {
+    make_room(ui, text_width(ui, text.text(), TextStyle::Small) + 34.0);
     ui.scope(|ui| {
         ui.spacing_mut().button_padding = vec2(6.0, 2.0);
         let picker = ComboBox::from_id_salt(name).width(0.0).height(420.0).selected_text(text);

@@ -118,14 +118,10 @@ impl Pane for TargetPane {
         target_title(self.choice.target)
     }
 
-    fn draws_title(&self) -> bool {
-        true
-    }
-
     fn header(&mut self, ui: &mut Ui, scene: &Scene) {
         ui.spacing_mut().item_spacing.x = 4.0;
         let title = self.title();
-        small_picker(ui, &format!("Target of {title}"), RichText::new(title), |ui| {
+        small_picker(ui, &format!("Target of {title}"), RichText::new("language").small(), |ui| {
             for &target in Target::ALL {
                 ui.selectable_value(&mut self.choice.target, target, target_title(target))
                     .on_hover_text(target_hint(target));

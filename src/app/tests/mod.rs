@@ -2,6 +2,7 @@
 
 mod controls;
 mod debugging;
+mod docking;
 mod editing;
 mod files;
 mod findings;
@@ -29,7 +30,7 @@ use eframe::egui::{self, Event, Key, Modifiers, OutputCommand, PointerButton, Po
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
-use super::dialog::{Choice, Picker};
+use super::dialog::{Choice, Purpose};
 use super::inspector::Inspector;
 use super::model::{OpenFile, Source};
 use super::settings::SettingsFile;
@@ -41,6 +42,8 @@ const PARTICLES: &str = "assets/examples/particles-compute.dxil";
 const SCALE: &str = "fixtures/cli/scale.dxil";
 const WIDE_ATOMICS: &str = "fixtures/cli/wide-atomics.dxil";
 const BREAKS: &str = "fixtures/cases/two-hundred-breaks.dxil";
+
+type Picker = fn(&Purpose) -> Choice;
 
 fn path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
@@ -79,7 +82,7 @@ impl Window {
         let draw = |ui: &mut egui::Ui, inspector: &mut Option<Inspector>| {
             inspector.iter_mut().for_each(|inspector| inspector.ui(ui));
         };
-        let mut harness = Harness::builder().with_size([1500.0, 800.0]).build_ui_state(draw, None);
+        let mut harness = Harness::builder().with_size([1936.0, 916.0]).build_ui_state(draw, None);
         let mut inspector = Inspector::new(&harness.ctx, options, gpu, picker, settings);
         inspector.open(files.iter().map(|file| Source::Path(path(file))), &Choices::default());
         *harness.state_mut() = Some(inspector);

@@ -6,7 +6,7 @@ use eframe::egui::{Theme, vec2};
 
 use super::*;
 
-fn start(files: &[&str], settings: &Path) -> Window {
+pub(super) fn start(files: &[&str], settings: &Path) -> Window {
     let settings = SettingsFile::load(settings.to_owned());
     Window::start(files, Options::default(), |_| Choice::NoDialog, settings)
 }
@@ -15,7 +15,7 @@ fn start(files: &[&str], settings: &Path) -> Window {
 fn recent_files_layout_and_theme_come_back() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("new").join("settings.json");
-    let mut window = start(&[SCALE], &file);
+    let mut window = start(&[PARTICLES], &file);
     window.click("Close Control flow");
     window.pick("Add target", "MSL");
     window.pick("Profile of MSL", "browser all");
@@ -28,7 +28,7 @@ fn recent_files_layout_and_theme_come_back() {
     let mut window = start(&[], &file);
     assert_eq!(window.harness.ctx.theme(), Theme::Light);
     window.click("Recent");
-    window.harness.get_by_label_contains("scale.dxil").click();
+    window.harness.get_by_label_contains("particles-compute.dxil").click();
     window.settle();
     assert_eq!(places(&window), before);
     assert!(window.shows("MSL is ok") && !window.has_pane("Control flow"));
@@ -58,7 +58,7 @@ fn each_damaged_file_is_kept_and_the_window_starts() {
 #[test]
 fn a_newer_file_is_left_alone_and_odd_values_are_tamed() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, newer) = (folder.path().join("settings.json"), r#"{"version": 2, "theme": []}"#);
+    let (file, newer) = (folder.path().join("settings.json"), r#"{"version": 3, "theme": []}"#);
     fs::write(&file, newer).unwrap();
     assert!(start(&[SCALE], &file).shows("from another version"));
     assert_eq!(fs::read_to_string(&file).unwrap(), newer);

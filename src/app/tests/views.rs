@@ -92,8 +92,7 @@ fn the_graph_pans_zooms_and_fits() {
 
 #[test]
 fn a_splitter_trades_width_between_its_two_panes() {
-    let mut window = Window::open(&[SCALE]);
-    window.click("Close Decompiled HLSL");
+    let mut window = Window::open(&[PARTICLES]);
     let (dxil, wgsl) = (window.pane("DXIL"), window.pane("WGSL"));
     window.drag(dxil.right_center() + vec2(2.0, 0.0), dxil.right_center() + vec2(90.0, 0.0));
     assert!((window.pane("DXIL").width() - dxil.width() - 90.0).abs() < 2.0);
@@ -116,8 +115,9 @@ fn the_help_schema_and_the_manual_list_every_command() {
     let mut window = Window::open(&[]);
     window.press(Modifiers::NONE, Key::F1);
     for command in crate::app::command::Command::ALL {
+        let Some(shortcut) = command.shortcut() else { continue };
         assert!(window.shows(command.label()), "{command:?}");
-        let keys = command.shortcut().format(&egui::ModifierNames::NAMES, false);
+        let keys = shortcut.format(&egui::ModifierNames::NAMES, false);
         assert!(manual.contains(&format!("`{keys}`")), "{keys}");
     }
     window.press(Modifiers::NONE, Key::Escape);
