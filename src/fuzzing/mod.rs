@@ -144,7 +144,7 @@ pub fn data(file: &[u8]) {
     });
 }
 
-/// A container or raw bitcode, to WGSL. The bytes also choose the options.
+/// A container or raw bitcode, to WGSL and to HLSL. The bytes also choose the options.
 pub fn translator(shader: &[u8]) {
     let choice = shader.iter().fold(0u8, |sum, byte| sum.wrapping_add(*byte));
     let options = Options {
@@ -155,6 +155,9 @@ pub fn translator(shader: &[u8]) {
     };
     uncontained(|| {
         let Ok(document) = Document::from_bytes(shader) else { return };
+        if choice & 32 != 0 {
+            black_box(document.decompile().is_ok());
+        }
         for entry in document.entries().iter().take(MAX_ENTRIES) {
             black_box(document.translate(entry, &options));
             if choice >> 5 == 0 {

@@ -119,7 +119,7 @@ impl Tidier<'_> {
 
     /// Whether it may run where it did not: it is arithmetic, and no index can be out of range.
     pub fn is_harmless(&self, source: &Source) -> bool {
-        self.locals.computed(source).is_none_or(|value| {
+        self.locals.computed(source).filter(|&it| it != Value::ABSENT).is_none_or(|value| {
             let inst = &self.function[value];
             is_arithmetic(inst.op)
                 && (inst.op != Op::Index || self.function.const_bits(inst.arg(1)).is_some())
@@ -177,6 +177,9 @@ impl Tidier<'_> {
 
     /// Whether `later`, read after `between`, equals `earlier`, read before it.
     fn is_same(&self, later: Value, earlier: Value, between: &[Statement]) -> bool {
+        if later == Value::ABSENT || earlier == Value::ABSENT {
+            return later == earlier;
+        }
         let Some(local) = self.locals.home(later) else {
             let (a, b) = (&self.function[later], &self.function[earlier]);
             return self.locals.home(earlier).is_none()

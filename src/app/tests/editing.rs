@@ -110,7 +110,7 @@ fn an_error_shows_at_its_line_over_the_last_good_result_until_it_is_undone() {
     let mut window = Window::editing(&stripped(folder.path()));
     window.replace("0.375", "2");
     window.click_pixel("Output", [15, 9]);
-    window.replace("* 2", "* oops");
+    window.replace("float2(2", "float2(oops");
     let line = window.edited().lines().position(|it| it.contains("oops")).unwrap() + 1;
     window.expect_text(&format!("Line {line}: use of undeclared identifier 'oops'"));
     window.expect_text("showing the last good text");

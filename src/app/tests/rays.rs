@@ -85,7 +85,7 @@ fn lone_intersection_miss_and_callable_shaders_are_stepped() {
     for (entry, op, value) in [
         ("Sphere", "ReportHit(", "→ true"),
         ("Compass", "WorldRayDirection(", "→ -0.37"),
-        ("Square", "shl", "→ 12884901888"),
+        ("Square", "shl", "→ 0x300000000"),
     ] {
         let mut window = Window::debug_entry(PARTS, entry);
         window.click("Pick a ray");

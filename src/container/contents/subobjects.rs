@@ -13,7 +13,6 @@ pub struct Subobject {
     pub kind: &'static str,
     /// The members of its initialiser, in HLSL.
     pub members: Vec<String>,
-    pub root_signature: Option<RootSignature>,
 }
 
 impl Subobject {
@@ -31,7 +30,6 @@ impl Subobject {
         let string = |at| sections.get(Sections::STRINGS).string_at(at);
         let quoted = |text: String| format!("\"{}\"", text.escape_default());
         let (code, name, first) = (record.u32()?, string(record.u32()?)?, record.u32()?);
-        let mut root_signature = None;
         let (kind, members) = match code {
             0 => ("StateObjectConfig", vec![first.to_string()]),
             1 | 2 => {
@@ -39,7 +37,7 @@ impl Subobject {
                 let (offset, bytes) = (data.offset(), data.bytes(record.u32()? as usize)?);
                 let signature =
                     RootSignature::parse(&Part { fourcc: FourCc::RTS0, offset, bytes })?;
-                let text = quoted(root_signature.insert(signature).to_hlsl().join(", "));
+                let text = quoted(signature.to_hlsl().join(", "));
                 (if code == 1 { "GlobalRootSignature" } else { "LocalRootSignature" }, vec![text])
             }
             8 => {
@@ -66,6 +64,6 @@ impl Subobject {
             12 => ("RaytracingPipelineConfig1", vec![first.to_string(), record.u32()?.to_string()]),
             _ => return Err(record.error(format!("subobject type {code} is unknown"))),
         };
-        Ok(Self { name, kind, members, root_signature })
+        Ok(Self { name, kind, members })
     }
 }

@@ -4,6 +4,7 @@ mod compacting;
 mod cores;
 mod coverage;
 mod debug;
+mod decompiling;
 #[cfg(feature = "gui")]
 mod explaining;
 mod inputs;

@@ -8,7 +8,7 @@ use crate::dxil::{
     ResourceShape,
 };
 use crate::finding::{Code, Site};
-use crate::hlsl::memory::{Packing, end_of};
+use crate::hlsl::memory::Packing;
 use crate::hlsl::names::claim_exactly;
 use crate::hlsl::types::block;
 use crate::interface::Source;
@@ -241,11 +241,13 @@ impl Context<'_> {
     ) -> Type {
         members.iter_mut().for_each(|it| Packing::Rows.pad(&mut it.layout));
         // The compiler takes the size from the last member.
-        if end_of(members).saturating_add(4) <= size && size.is_multiple_of(4) {
+        if Packing::Rows.end_of(members).saturating_add(4) <= size && size.is_multiple_of(4) {
             let layout = Layout::Scalar(dxil::Scalar { component: ComponentType::U32, size: 4 });
             members.push(dxil::Member { name: "unused".to_owned(), offset: size - 4, layout });
         }
-        if members.iter().any(|it| !it.offset.is_multiple_of(4)) || end_of(members) < size {
+        if members.iter().any(|it| !it.offset.is_multiple_of(4))
+            || Packing::Rows.end_of(members) < size
+        {
             let mut whole =
                 Layout::Struct { name: String::new(), members: std::mem::take(members), size };
             Packing::Rows.pad(&mut whole);

@@ -1,6 +1,6 @@
 //! A layout from an LLVM type alone. Stripping takes the names and offsets, but leaves the types.
 
-use super::{Packing, alignment, end_of};
+use super::{Packing, alignment};
 use crate::bitcode::{Module, Type, TypeId};
 use crate::dxil::{self, ComponentType, Layout, Member, Reflection, source_name};
 
@@ -102,7 +102,7 @@ impl<'a> TypeReader<'a> {
                 }
                 let unit = members.iter().map(|it| alignment(&it.layout)).max();
                 let unit = unit.filter(|_| self.packing == Packing::Natural).unwrap_or(1);
-                let size = end_of(&members).checked_next_multiple_of(unit)?;
+                let size = self.packing.end_of(&members).checked_next_multiple_of(unit)?;
                 Layout::Struct { name: source_name(name).to_owned(), members, size }
             }
             _ => Layout::Scalar(self.scalar(ty, is_signed)?),

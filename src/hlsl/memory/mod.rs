@@ -66,15 +66,31 @@ fn alignment(layout: &Layout) -> u32 {
 }
 
 impl Packing {
+    /// The bytes that the compiler sets aside. In rows, a 16-bit matrix ends as a 32-bit one would.
+    fn room(self, layout: &Layout) -> u32 {
+        let spare = match *layout {
+            Layout::Matrix { scalar, rows, columns, row_major, .. } if self == Self::Rows => 4u32
+                .saturating_sub(scalar.size)
+                .saturating_mul(if row_major { columns } else { rows }),
+            Layout::Array { ref element, .. } => self.room(element) - element.size(),
+            _ => 0,
+        };
+        layout.size().saturating_add(spare)
+    }
+
+    pub fn end_of(self, members: &[Member]) -> u32 {
+        members.iter().map(|it| it.offset.saturating_add(self.room(&it.layout))).max().unwrap_or(0)
+    }
+
     /// Where the compiler puts `layout` after `previous`.
     pub fn place(self, previous: Option<&Member>, layout: &Layout) -> u32 {
         let Some(previous) = previous else { return 0 };
-        let end = previous.offset.saturating_add(previous.layout.size());
+        let end = previous.offset.saturating_add(self.room(&previous.layout));
         let round = |unit: u32| end.checked_next_multiple_of(unit).unwrap_or(u32::MAX);
         let aligned = round(alignment(layout));
         let is_minimum = |it| first_scalar(it).is_some_and(|it| it.size * 8 > it.component.bits());
         let starts_a_row = matches!(layout, Layout::Array { .. } | Layout::Struct { .. })
-            || (aligned % ROW_BYTES).saturating_add(layout.size()) > ROW_BYTES
+            || (aligned % ROW_BYTES).saturating_add(self.room(layout)) > ROW_BYTES
             || is_minimum(layout) != is_minimum(&previous.layout);
         match self {
             Self::Cells => end,
@@ -115,7 +131,7 @@ impl Packing {
                 let unit = unit.filter(|_| self == Self::Natural).unwrap_or(1);
                 self.fill(
                     members,
-                    |it| end_of(it).checked_next_multiple_of(unit).unwrap_or(u32::MAX),
+                    |it| self.end_of(it).checked_next_multiple_of(unit).unwrap_or(u32::MAX),
                     *size,
                 );
             }
@@ -127,7 +143,7 @@ impl Packing {
     fn fill(self, members: &mut Vec<Member>, next: impl Fn(&[Member]) -> u32, target: u32) {
         let word = dxil::Scalar { component: ComponentType::U32, size: 4 };
         while next(members) < target {
-            let (offset, array) = (end_of(members), |element: Layout, count| Layout::Array {
+            let (offset, array) = (self.end_of(members), |element: Layout, count| Layout::Array {
                 stride: element.size(),
                 element: element.into(),
                 count,
@@ -148,8 +164,4 @@ impl Packing {
             members.push(Member { name: "unused".to_owned(), offset, layout });
         }
     }
-}
-
-pub fn end_of(members: &[Member]) -> u32 {
-    members.iter().map(|it| it.offset.saturating_add(it.layout.size())).max().unwrap_or(0)
 }

@@ -181,15 +181,15 @@ pub fn name_members(layout: &mut Layout, accesses: &[Access]) {
 /// Each access comes after its offset from the start of `layout`.
 fn name_within(layout: &mut Layout, accesses: &[(u32, &Access)], is_named: bool) {
     match layout {
-        Layout::Scalar(scalar) | Layout::Vector(scalar, _) if !is_named => {
-            if accesses.iter().any(|it| it.1.scalar.is_signed()) {
-                scalar.component = match scalar.component {
-                    ComponentType::U16 => ComponentType::I16,
-                    ComponentType::U32 => ComponentType::I32,
-                    ComponentType::U64 => ComponentType::I64,
-                    other => other,
-                };
-            }
+        Layout::Scalar(scalar) | Layout::Vector(scalar, _)
+            if !is_named && accesses.iter().any(|it| it.1.scalar.is_signed()) =>
+        {
+            scalar.component = match scalar.component {
+                ComponentType::U16 => ComponentType::I16,
+                ComponentType::U32 => ComponentType::I32,
+                ComponentType::U64 => ComponentType::I64,
+                other => other,
+            };
         }
         Layout::Array { element, stride, .. } => {
             let folded: Vec<_> =

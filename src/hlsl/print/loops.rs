@@ -88,13 +88,12 @@ impl BodyPrinter<'_, '_> {
         break_if.into_iter().for_each(|it| {
             self.locals.read_by_test(self.function, it, &mut |local| _ = later.insert(local))
         });
-        let step = |statement| match statement {
-            &Statement::Set(ref set) if self.is_expression(set) => Some(set),
-            _ => None,
-        };
         let steps = continuing
             .iter()
-            .map(step)
+            .map(|statement| match statement {
+                Statement::Set(set) if self.is_expression(set) => Some(set),
+                _ => None,
+            })
             .collect::<Option<Vec<_>>>()
             .filter(|it| it.len() <= MAX_STEPS);
         let in_head = continuing.iter().filter(|_| steps.is_some());

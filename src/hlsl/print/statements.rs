@@ -292,7 +292,7 @@ impl<'p> BodyPrinter<'p, '_> {
             code.condition("switch", &selector);
         });
         self.block_of(|code| {
-            for case in cases {
+            for case in cases.iter().filter(|it| !it.is_default || !it.body.is_empty()) {
                 code.printer.out.indent();
                 code.spanned(origin, |code| code.labels(case, selector.scalar()));
                 code.block_of(|code| {

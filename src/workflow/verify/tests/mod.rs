@@ -3,6 +3,7 @@
 mod behaviour;
 mod compiling;
 mod interface;
+mod round_trip;
 
 use std::path::Path;
 
