@@ -20,7 +20,9 @@ use crate::container::{self, Container, FourCc, ReadError};
 use crate::dxil::{EntryPoint, SourceType, StageState, demangle};
 use crate::finding::InstructionId;
 
-pub use calls::{CallIndex, InlinedCall, InlinedCalls, Spot};
+#[cfg(test)]
+pub use calls::InlinedCall;
+pub use calls::{CallIndex, InlinedCalls, Spot};
 pub use elements::ElementNames;
 pub use lines::{FileId, Lines, Location, Stack};
 pub use statements::StatementNames;
