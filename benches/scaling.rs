@@ -18,7 +18,7 @@ static MEMORY: PeakMemAlloc<mimalloc::MiMalloc> = PeakMemAlloc::new(mimalloc::Mi
 /// The time from bytes to WGSL, and the most bytes in use on the way.
 type Cost = (Duration, usize);
 
-const ROUNDS: usize = 100;
+const ROUNDS: usize = 30;
 const STATEMENTS: usize = 200;
 const FACTOR: usize = 10;
 
@@ -47,38 +47,48 @@ fn compile(statement: &str, count: usize, folder: &Path) -> Result<Vec<u8>, Box<
 }
 
 /// The time is the mean of `runs`.
-fn measure(bytes: &[u8], runs: usize) -> Result<Cost, Box<dyn Error>> {
-    let mut options = Options::default();
-    options.validate = false;
+fn measure(bytes: &[u8], runs: usize, options: &Options) -> Result<Cost, Box<dyn Error>> {
     MEMORY.reset_peak_memory();
     let start = Instant::now();
     for _ in 0..runs {
         let document = Document::from_bytes(bytes)?;
         let entry = document.entries().first().ok_or("the shader has no entry point")?;
-        document.translate(entry, &options).wgsl().ok_or("the shader was refused")?;
+        document.translate(entry, options).wgsl().ok_or("the shader was refused")?;
     }
     Ok((start.elapsed() / runs as u32, MEMORY.get_peak_memory()))
 }
 
 /// The least time of each shape's small and large shader, with their memory. All take turns of equal
 /// work, so that a machine whose speed drifts treats them alike.
-fn compare(folder: &Path) -> Result<Vec<[Cost; 2]>, Box<dyn Error>> {
-    let mut shaders = Vec::new();
-    for (_, statement) in SHAPES {
-        let small = compile(statement, STATEMENTS, folder)?;
-        shaders.push((small, compile(statement, FACTOR * STATEMENTS, folder)?));
-    }
+fn compare(shaders: &[[Vec<u8>; 2]], options: &Options) -> Result<Vec<[Cost; 2]>, Box<dyn Error>> {
     let mut results = vec![[(Duration::MAX, 0); 2]; shaders.len()];
     for _ in 0..ROUNDS {
-        for ((small, large), least) in shaders.iter().zip(&mut results) {
-            *least = [least[0].min(measure(small, FACTOR)?), least[1].min(measure(large, 1)?)];
+        for ([small, large], least) in shaders.iter().zip(&mut results) {
+            *least = [
+                least[0].min(measure(small, FACTOR, options)?),
+                least[1].min(measure(large, 1, options)?),
+            ];
         }
     }
     Ok(results)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let results = compare(tempfile::tempdir()?.path())?;
+    let (folder, mut shaders) = (tempfile::tempdir()?, Vec::new());
+    for (_, statement) in SHAPES {
+        let small = compile(statement, STATEMENTS, folder.path())?;
+        shaders.push([small, compile(statement, FACTOR * STATEMENTS, folder.path())?]);
+    }
+    let mut options = Options::default();
+    for (title, validate) in [("With naga's verdict", true), ("Without it", false)] {
+        options.validate = validate;
+        println!("\n{title}:\n");
+        print_table(compare(&shaders, &options)?);
+    }
+    Ok(())
+}
+
+fn print_table(results: Vec<[Cost; 2]>) {
     println!("| Shape | Time | Growth | Memory | Growth |\n|---|---|---|---|---|");
     for ((name, _), result) in SHAPES.into_iter().zip(results) {
         let [(small_ms, small_mb), (large_ms, large_mb)] =
@@ -89,5 +99,4 @@ fn main() -> Result<(), Box<dyn Error>> {
             large_mb / small_mb
         );
     }
-    Ok(())
 }

@@ -16,20 +16,21 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Each shader's time is the least of this many, which leaves out what else the machine did.
 const ROUNDS: usize = 40;
-const SUITES: [&str; 2] = ["miniengine", "dxil-spirv"];
+const SUITES: [&str; 3] = ["miniengine", "wicked", "dxil-spirv"];
 
 /// Whether it accepts the shader.
 type Translator = fn(&[u8]) -> bool;
 
 const TRANSLATORS: &[(&str, Translator)] = &[
-    ("dxlens", to_wgsl),
+    ("dxlens", |bytes| to_wgsl(bytes, false)),
+    ("with naga's verdict", |bytes| to_wgsl(bytes, true)),
     #[cfg(feature = "compare-dxil-spirv")]
     ("dxil-spirv", to_spirv),
 ];
 
-fn to_wgsl(bytes: &[u8]) -> bool {
+fn to_wgsl(bytes: &[u8], validate: bool) -> bool {
     let mut options = Options::default();
-    options.validate = false;
+    options.validate = validate;
     let Ok(document) = Document::from_bytes(bytes) else { return false };
     let entry = document.entries().first();
     entry.is_some_and(|entry| black_box(document.translate(entry, &options).wgsl()).is_some())
@@ -96,8 +97,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         for ((name, _), time) in TRANSLATORS.iter().zip(&times) {
             print!(", {name} {time:.3} ms");
         }
-        if let [ours, theirs] = times[..] {
-            print!(", ratio {:.2}", ours / theirs);
+        if let [ours, validated, theirs] = times[..] {
+            print!(", ratio {:.2}, with the verdict {:.2}", ours / theirs, validated / theirs);
         }
         println!();
     }

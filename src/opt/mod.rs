@@ -11,6 +11,7 @@ mod locals;
 pub mod members;
 mod names;
 pub mod outline;
+mod parts;
 pub mod ranges;
 mod signs;
 mod simplify;
@@ -48,6 +49,7 @@ pub const SPLATS: Pass = Pass { name: "splats", run: splats::remove };
 pub const SIGNS: Pass = Pass { name: "signs", run: signs::infer };
 pub const OUTLINE: Pass = Pass { name: "outline", run: outline::run };
 pub const NAMES: Pass = Pass { name: "names", run: names::choose };
+pub const PARTS: Pass = Pass { name: "parts", run: parts::run };
 
 /// Takes lifted code as near to its source as it gets, with Direct3D's operations left as they are.
 ///

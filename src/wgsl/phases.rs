@@ -87,7 +87,8 @@ const RAISING: &[Step] = &[
 ];
 
 /// Guards would hide the idioms, and one guard serves a whole vector. Nothing may fold after
-/// `SPLATS`, and signs and names fit only the final values.
+/// `SPLATS`, and signs and names fit only the final values. A long function is cut up last, so
+/// that no other pass meets the cuts.
 const FINISHING: &[Step] = &[
     Wgsl("guards", guards::lower),
     Readability(opt::SPLATS),
@@ -95,6 +96,7 @@ const FINISHING: &[Step] = &[
     Readability(opt::SIGNS),
     Readability(opt::OUTLINE),
     Readability(opt::NAMES),
+    Neutral(opt::PARTS),
     Wgsl("linking", linking::explain),
     Wgsl("requirements", requirements::list),
 ];

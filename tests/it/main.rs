@@ -23,6 +23,8 @@ mod judges;
 mod layering;
 mod library;
 mod linking;
+#[cfg(feature = "gpu")]
+mod long_functions;
 mod manual;
 mod meshes;
 #[cfg(feature = "gpu")]

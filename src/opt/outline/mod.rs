@@ -14,6 +14,7 @@ use crate::dxil::debug::{CallIndex, InlinedCalls};
 use crate::ir::uniformity::PostDominators;
 use crate::ir::*;
 use region::{Finder, Region};
+pub(super) use region::{is_path, is_place};
 
 /// How many levels of calls within calls are tried.
 const MAX_HEIGHT: u32 = 6;

@@ -65,7 +65,7 @@ pub fn is_path(op: Op) -> bool {
 }
 
 /// Whether it names memory that can change, and so is no value.
-fn is_place(module: &Module, function: &Function, mut value: Value) -> bool {
+pub fn is_place(module: &Module, function: &Function, mut value: Value) -> bool {
     while matches!(function[value].op, Op::Member(_) | Op::Index) {
         value = function[value].arg(0);
     }
