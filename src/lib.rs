@@ -40,6 +40,10 @@ mod bitcode;
 
 mod dxil;
 
+mod cost;
+
+mod diff;
+
 mod structure;
 
 mod profile;

@@ -55,6 +55,7 @@ commands! {
     ShowMatrix COMMAND M "Show the matrix";
     ShowDebugger COMMAND D "Show the debugger";
     ToggleDiff COMMAND E "Show or hide the diff";
+    ToggleHeat COMMAND H "Show the cost, and turn its heat on or off";
     ToggleTheme COMMAND T "Switch the theme";
     LayOutForReading COMMAND Num1 "Layout for reading";
     LayOutForDebugging COMMAND Num2 "Layout for debugging";

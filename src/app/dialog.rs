@@ -1,5 +1,6 @@
 //! Choosing files to open or export, and writing them, all off the window's thread.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
@@ -11,24 +12,27 @@ use super::chrome::status::Message;
 use super::code::CodeText;
 use super::job::{Task, Workers};
 use super::look::Icon;
-use super::model::TargetText;
 use crate::files::write_atomically;
 
 /// rfd reports a missing dialog as a cancelled one, but nobody cancels this fast.
 const FASTEST_CANCEL: Duration = Duration::from_millis(400);
 
+/// What can be written in several forms, among which a file's name chooses.
+pub trait Forms: Send + Sync {
+    fn file_contents(&self, name: &Path) -> Cow<'_, [u8]>;
+}
+
 #[derive(Clone)]
 pub struct Export {
     pub code: Arc<CodeText>,
-    pub target: Option<Arc<TargetText>>,
+    pub forms: Option<Arc<dyn Forms>>,
     pub suggested: PathBuf,
 }
 
 impl Export {
-    /// For SPIR-V, the file's name chooses between the binary and the text.
     fn write(&self, path: &Path) -> std::io::Result<()> {
-        match &self.target {
-            Some(target) => write_atomically(path, &target.written.file_contents(path)),
+        match &self.forms {
+            Some(forms) => write_atomically(path, &forms.file_contents(path)),
             None => write_atomically(path, self.code.as_str().as_bytes()),
         }
     }

@@ -11,6 +11,7 @@ mod dialog;
 mod edit;
 mod folder;
 mod headless;
+mod heat;
 mod inspector;
 mod job;
 mod look;

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::code::CodeText;
 use super::command::Command;
-use super::dialog::FileRequest;
+use super::dialog::{FileRequest, Forms};
 use super::edit::Edits;
 use super::job::Workers;
-use super::model::{Build, Peer, Preset, Shader, Source, Subject, TargetText};
+use super::model::{Build, Peer, Preset, Shader, Source, Subject};
 use super::selection::Selection;
 use super::stepping::Stepping;
 use crate::document::Entry;
@@ -93,8 +93,8 @@ pub trait Pane {
         None
     }
 
-    /// What its contents were written from, where an export may be a binary.
-    fn target_text(&self) -> Option<Arc<TargetText>> {
+    /// What is exported in place of its contents, where the file's name matters.
+    fn forms(&self) -> Option<Arc<dyn Forms>> {
         None
     }
 

@@ -46,7 +46,7 @@ pub enum Command {
     #[command(after_help = "Examples:\n  dxlens dis shader.dxil\n  \
         dxlens dis library.dxil --entry miss   only that entry point's function")]
     Dis(Dis),
-    /// Show parts, signatures, resources, bindings and requirements
+    /// Show parts, signatures, resources, bindings, requirements and cost
     #[command(after_help = "Examples:\n  dxlens info shader.dxil\n  \
         dxlens info shader.dxil --profile browser --json")]
     Info(Info),
@@ -72,6 +72,11 @@ pub enum Command {
     #[command(after_help = "Examples:\n  dxlens decompile shipped.dxil\n  \
         dxlens decompile shipped.dxil -o shipped.hlsl --verify")]
     Decompile(super::decompile::Decompile),
+    /// Show what differs between two builds, whatever their values are numbered
+    #[command(after_help = "Examples:\n  dxlens diff old.dxil new.dxil\n  \
+        dxlens diff old.dxil new.dxil --target wgsl --profile browser\n  \
+        dxlens diff lit.hlsl --new-arg -DSHADOWS=0")]
+    Diff(super::diff::Diff),
     /// Compare two shaders: their interfaces, and their results in the interpreter
     #[command(after_help = "Examples:\n  dxlens verify shipped.dxil rebuilt.dxil\n  \
         dxlens verify shipped.dxil edited.hlsl --interface-only\n  \

@@ -8,7 +8,7 @@ use crate::document::{Document, Entry};
 use crate::files::{self, Choices, CompileError, OpenError, Opened};
 
 pub fn open(path: &Path, choices: &Choices) -> Result<Document, Failure> {
-    open_with(path, choices, |_| Ok(()))
+    Ok(open_with(path, choices, |_| Ok(()))?.document)
 }
 
 /// What is damaged is told after `complete`, which may find a PDB.
@@ -16,14 +16,14 @@ pub fn open_with(
     path: &Path,
     choices: &Choices,
     complete: impl FnOnce(&mut Document) -> Result<(), Failure>,
-) -> Result<Document, Failure> {
+) -> Result<Opened, Failure> {
     let mut opened = files::open(path, choices).map_err(|error| unreadable(path, &error))?;
     show_warnings(&opened);
     complete(&mut opened.document)?;
     for damage in damage(&opened.document) {
         diagnostics::warning(&format!("{}: {damage}", opened.origin), None);
     }
-    Ok(opened.document)
+    Ok(opened)
 }
 
 /// The compiler's, in its own lines.

@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod decompile;
 mod diagnostics;
+mod diff;
 mod dis;
 mod info;
 mod input;
@@ -113,6 +114,7 @@ fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         Command::Check(arguments) => check::run(arguments, setup, entry),
         Command::Run(arguments) => run::run(arguments, setup, entry),
         Command::Decompile(arguments) => decompile::run(arguments, setup, entry),
+        Command::Diff(arguments) => diff::run(arguments, setup, entry),
         Command::Verify(arguments) => verify::run(arguments, setup, entry),
     };
     on_large_stack(run_command).unwrap_or_else(|panic| {

@@ -53,7 +53,7 @@ impl Setup {
     }
 
     pub fn open(&self, path: &Path, choices: &Choices) -> Result<Document, Failure> {
-        input::open_with(path, choices, |document| self.attach(path, document))
+        Ok(input::open_with(path, choices, |document| self.attach(path, document))?.document)
     }
 
     /// Gives the document the PDB and the root signature that are named for its file.

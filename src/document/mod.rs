@@ -1,5 +1,6 @@
 //! The public face of the library: a parsed container, and its translations.
 
+pub(crate) mod compact;
 mod contain;
 mod debug;
 mod decompile;
@@ -31,6 +32,7 @@ use sha2::{Digest, Sha256};
 
 use crate::bitcode;
 use crate::container::{self, Container, ReadError, RootSignature};
+use crate::cost::Cost;
 use crate::dxil::listing::Listing;
 use crate::dxil::{self, Reflection, Stage};
 use crate::finding::InstructionId;
@@ -166,6 +168,10 @@ impl Document {
             .flat_map(|function| &function.body)
             .map(|body| body.insts.len())
             .sum()
+    }
+
+    pub(crate) fn cost(&self, entry: &Entry) -> Cost {
+        Cost::of(&self.module, &self.entry_point(entry).reached_functions(&self.module))
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {

@@ -1,5 +1,6 @@
 //! What a module means as DXIL: its operations, shaders, signatures and resources.
 
+mod calls;
 mod coded;
 mod component;
 // Only the window shows the lines.

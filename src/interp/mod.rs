@@ -4,6 +4,7 @@
 //! once (`code`), and `machine` runs it a wave at a time, in lock step, for one of the `stages`.
 
 mod code;
+mod counts;
 mod invocation;
 mod machine;
 mod mask;
@@ -27,6 +28,7 @@ use crate::dxil::{EntryPoint, Program, Stage};
 use crate::finding::{Code, InstructionId};
 use crate::run::{Outputs, Setup};
 
+pub use counts::Executed;
 pub use invocation::Invocation;
 pub use mask::Mask;
 pub use probe::{Probe, Tap};
@@ -64,6 +66,8 @@ pub struct Settings {
     pub disturbance: Option<Disturbance>,
     /// Fills [`Run::reached`].
     pub notes_reach: bool,
+    /// The stage for which [`Run::executed`] is filled.
+    pub counted: Option<Stage>,
     /// The step of a traced wave after which a [`Snapshot`] is taken.
     pub snapshot_step: Option<usize>,
     /// From a finished run of the same pipeline, so that a trace or a history reruns only its part.
@@ -101,6 +105,7 @@ impl Default for Settings {
             has_fine_derivatives: false,
             disturbance: None,
             notes_reach: false,
+            counted: None,
             snapshot_step: None,
             authors: None,
             deadline: None,
@@ -133,6 +138,8 @@ pub struct Run {
     pub steps: u64,
     /// An instruction of each block that a thread entered, helper lanes aside.
     pub reached: rustc_hash::FxHashSet<InstructionId>,
+    /// Phis are not among them, since branches do their work.
+    pub executed: rustc_hash::FxHashMap<InstructionId, Executed>,
     /// Of the last stage that ran.
     pub wave_size: u32,
     /// Stores, atomics and pixels that landed.
@@ -158,13 +165,35 @@ pub fn probe(
     stage: Stage,
     taps: &[Tap],
 ) -> Result<Probe, Report> {
+    Ok(watch_value(shaders, setup, settings, stage, taps)?.1)
+}
+
+/// Runs the pipeline and counts one stage. For each invocation, the probe has how many instructions
+/// it ran, and the percentage of its wave's steps that it sat out.
+pub fn count(
+    shaders: &[Shader],
+    setup: &Setup,
+    settings: &Settings,
+    stage: Stage,
+) -> Result<(Run, Probe), Report> {
+    let settings = Settings { counted: Some(stage), ..settings.clone() };
+    watch_value(shaders, setup, &settings, stage, &[])
+}
+
+fn watch_value(
+    shaders: &[Shader],
+    setup: &Setup,
+    settings: &Settings,
+    stage: Stage,
+    taps: &[Tap],
+) -> Result<(Run, Probe), Report> {
     let watch = Watch::Value { stage, taps: taps.to_vec(), probe: Probe::default() };
     let mut pipeline = Pipeline::new(shaders, setup, settings, watch)?;
     pipeline.execute()?;
-    match pipeline.finish().1 {
-        Watch::Value { probe, .. } => Ok(probe),
-        _ => Ok(Probe::default()),
-    }
+    Ok(match pipeline.finish() {
+        (run, Watch::Value { probe, .. }) => (run, probe),
+        (run, _) => (run, Probe::default()),
+    })
 }
 
 /// What a ray-tracing pipeline does, as far as it runs.

@@ -3,6 +3,7 @@
 
 mod check;
 mod compare;
+mod diff;
 mod gpu;
 mod inputs;
 mod open;
@@ -14,6 +15,7 @@ mod verify;
 
 pub use check::{Checked, PipelineOutcome, PipelineStatus};
 pub(crate) use compare::{Cause, Comparison};
+pub(crate) use diff::Compared;
 pub use gpu::{Gpu, GpuError};
 pub(crate) use inputs::{DataFile, Saved};
 pub use inputs::{Inputs, InputsError};

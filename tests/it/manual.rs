@@ -75,6 +75,7 @@ fn every_flag_is_in_the_manual() {
         Some("translate"),
         Some("check"),
         Some("run"),
+        Some("diff"),
         Some("verify"),
     ] {
         let help = dxlens(command.into_iter().chain(["-h"])).exits(0).stdout;

@@ -8,6 +8,7 @@ mod beside;
 mod compare;
 mod contrast;
 mod controls;
+mod counting;
 pub mod drops;
 mod editor;
 mod edits;
@@ -35,6 +36,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
 use eframe::egui::{Align, FontId, Id, Label, Layout, Rect, Role, Sense, Ui, UiBuilder, vec2};
+
+pub use self::counting::Counting;
+pub use self::work::Bound;
 
 use self::areas::Areas;
 use self::editor::Editor;
@@ -184,6 +188,7 @@ impl Debugged {
         if let Some(steps) = steps {
             stepper.ui(&mut column(ui, "steps", steps), scene, session);
         }
+        scene.stepping.heat.inputs = Some(Arc::clone(&bound));
         let wanted = editor.ui(&mut column(ui, "inputs", inputs), scene, session, &bound);
         [inputs, rest].into_iter().chain(steps).for_each(|it| areas::divide(ui, it, whole));
         let results = &mut column(ui, "results", rest);

@@ -6,6 +6,7 @@ use eframe::egui::ecolor::gamma_u8_from_linear_f32;
 use eframe::egui::{Color32, ColorImage};
 use smallvec::SmallVec;
 
+use crate::app::heat::ramp;
 use crate::interp::Probe;
 use crate::profile::Encoding;
 use crate::run::{Buffer, Notation, Schema, Size};
@@ -29,6 +30,8 @@ pub struct Picture {
     pub channels: usize,
     /// Whether 0 to 1 is unlikely to be its range.
     is_integer: bool,
+    /// Whether it is drawn in a ramp of colours, from 0 to its greatest number.
+    is_heat: bool,
     /// Of a multisampled texture, whose slices they are.
     pub samples: u32,
     has_run: Vec<bool>,
@@ -186,6 +189,12 @@ impl Picture {
         })
     }
 
+    pub fn of_heat(probe: &Probe, component: usize) -> Option<Self> {
+        let number = |position| Some([probe.get(position, component)?.to_f64(); 4]);
+        is_small(probe.size)
+            .then(|| Self { is_heat: true, ..Self::new(probe.size, 1, false, number) })
+    }
+
     /// Number by number, where both have one.
     pub fn combined(&self, other: &Self, mut combine: impl FnMut(f64, f64) -> f64) -> Self {
         let combined =
@@ -251,6 +260,9 @@ impl Picture {
         let colour = |position| match (self.at(position).as_deref(), look.channel) {
             (Some(texel), _) if texel.iter().any(|it| it.is_nan()) => NAN_COLOUR,
             (Some(texel), _) if texel.iter().any(|it| it.is_infinite()) => INFINITY_COLOUR,
+            (Some(&[only]), _) if let Some([_, most]) = self.ranges[0].filter(|_| self.is_heat) => {
+                ramp((only / most.max(1.0)) as f32)
+            }
             (Some(texel), Some(channel)) if channel < texel.len() => {
                 Color32::from_gray(level(texel[channel]))
             }

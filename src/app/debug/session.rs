@@ -91,19 +91,20 @@ pub struct Session {
     pub compared: Option<(Same<Bound>, Comparing)>,
 }
 
+pub fn usual_recipe(stages: &Stages) -> Recipe {
+    let draws = stages.0.iter().any(|(_, entry)| entry.stage() == Stage::Pixel);
+    Recipe { size: Size::square(if draws { 128 } else { 64 }), ..Recipe::default() }
+}
+
 impl Session {
     pub fn new(stages: Stages) -> Self {
-        let draws = stages.0.iter().any(|(_, entry)| entry.stage() == Stage::Pixel);
         Self {
+            recipe: usual_recipe(&stages),
             basis: stages.clone(),
             carries_inputs: false,
             before: None,
             stages,
             inputs: None,
-            recipe: Recipe {
-                size: Size::square(if draws { 128 } else { 64 }),
-                ..Recipe::default()
-            },
             wants_generating: true,
             generating_since: None,
             drops_files: false,
@@ -461,7 +462,7 @@ impl Inputs {
         })
     }
 
-    fn generated(
+    pub fn generated(
         stages: &Stages,
         recipe: Recipe,
         options: &Options,

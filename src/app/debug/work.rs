@@ -223,6 +223,13 @@ impl Bound {
         Ok(Painted { subject, picture: Arc::new(picture), probe })
     }
 
+    /// Of the first stage.
+    pub fn count(&self, settings: &Settings) -> Result<(interp::Run, Probe), String> {
+        let shaders = self.job(settings).shaders();
+        let stage = shaders.first().ok_or("there is no shader")?.entry.stage;
+        interp::count(&shaders, &self.setup, settings, stage).map_err(stopped)
+    }
+
     pub fn compare(self: Arc<Self>, gpu: &Gpu, settings: &Settings) -> Result<Compared, String> {
         let results = self
             .on_gpu(gpu, settings)

@@ -65,6 +65,10 @@ impl Outcome {
     pub fn failure(cause: impl ToString) -> Self {
         Self { problems: vec![Problem::unplaced(cause)], ..Self::default() }
     }
+
+    pub fn worst_message(&self) -> &str {
+        self.problems.iter().rev().max_by_key(|it| it.severity).map_or("", |it| &it.message)
+    }
 }
 
 impl Order {
@@ -97,8 +101,7 @@ impl Order {
         match self.run(false, None) {
             (Some(it), _) => Ok((it.bytes().to_vec(), self.differences(&it).unwrap_or_default())),
             (None, outcome) => {
-                let worst = outcome.problems.iter().rev().max_by_key(|it| it.severity);
-                Err(format!("the text does not compile: {}", worst.map_or("", |it| &it.message)))
+                Err(format!("the text does not compile: {}", outcome.worst_message()))
             }
         }
     }
@@ -110,10 +113,18 @@ impl Order {
     }
 
     fn run(&self, is_shown: bool, stop: Option<&AtomicBool>) -> (Option<Document>, Outcome) {
-        let arguments = match self.arguments() {
-            Ok(arguments) => arguments,
-            Err(cause) => return (None, Outcome::failure(cause)),
-        };
+        match self.arguments() {
+            Ok(arguments) => self.run_with(arguments, is_shown, stop),
+            Err(cause) => (None, Outcome::failure(cause)),
+        }
+    }
+
+    pub fn run_with(
+        &self,
+        arguments: Vec<String>,
+        is_shown: bool,
+        stop: Option<&AtomicBool>,
+    ) -> (Option<Document>, Outcome) {
         let command = format!("dxc {}", arguments.join(" "));
         let arguments = if is_shown { with_debug_info(arguments) } else { arguments };
         let made = match self.start(arguments, stop) {
@@ -132,7 +143,7 @@ impl Order {
         (document, Outcome { problems, command, ..Outcome::default() })
     }
 
-    fn arguments(&self) -> Result<Vec<String>, String> {
+    pub fn arguments(&self) -> Result<Vec<String>, String> {
         let main = self.texts.first().map_or("", |it| it.code.0.as_str());
         match &self.recipe {
             Recipe::Recorded(recorded) => Ok(without_pdb(recorded.arguments.clone())),

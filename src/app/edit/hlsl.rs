@@ -127,7 +127,7 @@ impl HlslEdit {
         }
     }
 
-    pub(super) fn order(&self, around: Surroundings) -> Order {
+    pub(super) fn order(&self, original: Option<&Arc<Shader>>, choices: &Choices) -> Order {
         let is_file = matches!(self.recipe, Recipe::File(_));
         let text = |draft: &Draft| Text {
             path: draft.path.as_str().into(),
@@ -137,13 +137,9 @@ impl HlslEdit {
         };
         Order {
             texts: self.drafts.iter().map(text).collect(),
-            recipe: if is_file {
-                Recipe::File(around.choices.clone())
-            } else {
-                self.recipe.clone()
-            },
-            original: around.original.cloned().map(Same),
-            dxc: around.choices.dxc.clone(),
+            recipe: if is_file { Recipe::File(choices.clone()) } else { self.recipe.clone() },
+            original: original.cloned().map(Same),
+            dxc: choices.dxc.clone(),
         }
     }
 
@@ -153,7 +149,11 @@ impl HlslEdit {
         let origin = around.source.path().unwrap_or(Path::new("")).to_owned().into();
         let projects = around.projects.clone();
         let compile = move |order: Order, stop: &_| order.compile(origin, &projects, stop);
-        if let Some(result) = self.compiling.want(around.workers, self.order(around), compile) {
+        if let Some(result) = self.compiling.want(
+            around.workers,
+            self.order(around.original, around.choices),
+            compile,
+        ) {
             self.outcome = result.unwrap_or_else(Outcome::failure);
             if let Some(good) = self.outcome.good.take() {
                 self.last_good.replace(good).into_iter().for_each(|it| around.workers.discard(it));

@@ -14,6 +14,7 @@ mod leaving;
 mod panel;
 mod problem;
 mod save;
+mod sources;
 mod tree;
 mod wgsl;
 
@@ -35,6 +36,7 @@ pub use compiler::dxc_field;
 pub use hlsl::{Basis, HlslEdit};
 pub use leaving::{Departure, Leaving};
 pub use panel::edit_button;
+pub use sources::Sources;
 pub use wgsl::WgslEdit;
 
 /// One of a file's edits.

@@ -143,7 +143,8 @@ impl Edits {
                 })
             }
             Wish::Container => self.hlsl.as_ref().map(|edit| {
-                let (order, homes) = (edit.order(around), edit.containers.clone());
+                let (order, homes) =
+                    (edit.order(around.original, around.choices), edit.containers.clone());
                 around.workers.spawn(move || {
                     let made = order.container();
                     let differences = made.as_ref().map(|it| it.1.clone()).unwrap_or_default();

@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 
 use super::scan::Gathered;
 use crate::app::model::Preset;
+use crate::cost::Figure;
 use crate::document::Status;
 use crate::files::{Blocker, Blockers, PassedOver, Query, Row, Verdict};
 use crate::finding::Code;
@@ -18,6 +19,7 @@ pub enum Column {
     Model,
     Bytes,
     Instructions,
+    Cost(Figure),
     Verdict(Preset),
     /// Under the profile that the summary is of.
     Errors,
@@ -132,6 +134,10 @@ fn compare(a: &Row, b: &Row, order: &Order, presets: &[Preset]) -> Ordering {
         Column::Model => a.shader_model.cmp(&b.shader_model),
         Column::Bytes => a.bytes.cmp(&b.bytes),
         Column::Instructions => a.instructions.cmp(&b.instructions),
+        Column::Cost(figure) => {
+            let [a, b] = [a, b].map(|row| row.cost.map(|cost| cost.get(figure)));
+            a.cmp(&b)
+        }
         // The worst come first.
         Column::Verdict(preset) => {
             let [a, b] = [a, b].map(|row| verdict(row, presets, preset).map(|it| it.status));

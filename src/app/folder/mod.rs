@@ -31,6 +31,8 @@ pub struct Folder {
     listed_at: Instant,
     selected: Option<Arc<Row>>,
     wants_focus: bool,
+    /// In place of the verdicts.
+    shows_cost: bool,
     /// The table's, in points.
     scroll: f32,
 }
@@ -48,6 +50,7 @@ impl Folder {
             listed_at: Instant::now(),
             selected: None,
             wants_focus: false,
+            shows_cost: false,
             scroll: 0.0,
         }
     }

@@ -7,6 +7,7 @@ use eframe::egui::{Align2, FontId, Key, Rangef, Rect, Role, ScrollArea, Sense, U
 use super::Folder;
 use super::listing::{Column, verdict};
 use crate::app::look::{Icon, Palette, describe, list_row, paint_elided, placeholder};
+use crate::cost::{CAVEAT, Figure, Kind};
 use crate::files::Row;
 
 const ROW_HEIGHT: f32 = 22.0;
@@ -23,18 +24,38 @@ fn title(column: Column) -> &'static str {
         Column::Model => "SM",
         Column::Bytes => "Bytes",
         Column::Instructions => "Instructions in file",
+        Column::Cost(figure) => figure.title(),
         Column::Verdict(preset) => preset.name(),
         Column::Errors => "Blocked by",
     }
 }
 
 fn is_number(column: Column) -> bool {
-    matches!(column, Column::Bytes | Column::Instructions)
+    matches!(column, Column::Bytes | Column::Instructions | Column::Cost(_))
+}
+
+/// Each with its width, which leaves a heading room for its arrow.
+fn cost_columns(width: f32) -> Vec<(Column, f32)> {
+    let figures = Figure::all().filter(|&it| it != Figure::Count(Kind::Other));
+    let figures = figures.map(|it| (Column::Cost(it), 34.0 + 6.0 * it.title().len().max(4) as f32));
+    let fixed: Vec<_> = [(Column::Stage, 96.0)].into_iter().chain(figures).collect();
+    let rest = (width - fixed.iter().map(|it| it.1).sum::<f32>()).max(MIN_NAMES_WIDTH * 0.7);
+    [(Column::Shader, rest * 0.77), (Column::Entry, rest * 0.23)].into_iter().chain(fixed).collect()
 }
 
 impl Folder {
     /// Each with its extent from the table's left edge.
     fn columns(&self, width: f32) -> Vec<(Column, Rangef)> {
+        let sized = if self.shows_cost { cost_columns(width) } else { self.verdict_columns(width) };
+        let mut left = 0.0;
+        let place = |(column, width): (Column, f32)| {
+            left += width;
+            (column, Rangef::new(left - width, left))
+        };
+        sized.into_iter().map(place).collect()
+    }
+
+    fn verdict_columns(&self, width: f32) -> Vec<(Column, f32)> {
         let verdicts = self.presets().iter().map(|&preset| (Column::Verdict(preset), 104.0));
         let facts = [
             (Column::Stage, 96.0),
@@ -45,12 +66,7 @@ impl Folder {
         let fixed: Vec<_> = facts.into_iter().chain(verdicts).collect();
         let rest = (width - fixed.iter().map(|it| it.1).sum::<f32>()).max(MIN_NAMES_WIDTH);
         let names = [(Column::Shader, rest * 0.54), (Column::Entry, rest * 0.16)];
-        let mut left = 0.0;
-        let place = |(column, width): (Column, f32)| {
-            left += width;
-            (column, Rangef::new(left - width, left))
-        };
-        names.into_iter().chain(fixed).chain([(Column::Errors, rest * 0.3)]).map(place).collect()
+        names.into_iter().chain(fixed).chain([(Column::Errors, rest * 0.3)]).collect()
     }
 
     pub(super) fn table(&mut self, ui: &mut Ui, has_keys: bool) -> Option<Arc<Row>> {
@@ -101,6 +117,9 @@ impl Folder {
                 let arrow = if self.order.is_descending { Icon::Down } else { Icon::Up };
                 let x = text.center().x + side * (text.width() / 2.0 + 9.0);
                 arrow.paint(ui.painter(), pos2(x, rect.center().y), palette.accent);
+            }
+            if let Column::Cost(figure) = column {
+                response.clone().on_hover_text(format!("Counts {}. {CAVEAT}", figure.meaning()));
             }
             if response.clicked() {
                 self.order.is_descending =
@@ -189,6 +208,9 @@ impl Folder {
             (Column::Model, _) => row.shader_model.map(|it| it.to_string()).unwrap_or_default(),
             (Column::Bytes, _) => row.bytes.to_string(),
             (Column::Instructions, _) => row.instructions.to_string(),
+            (Column::Cost(figure), _) => {
+                row.cost.map(|it| it.get(figure).to_string()).unwrap_or_default()
+            }
             (Column::Verdict(preset), _) => {
                 verdict(row, presets, preset).map_or("", |it| it.status.name()).to_owned()
             }
@@ -205,7 +227,7 @@ impl Folder {
     fn paint_cell(&self, ui: &Ui, mut rect: Rect, row: &Row, column: Column, text: &str) {
         let (palette, code) = (Palette::of(ui), FontId::monospace(12.0));
         let (font, color) = match column {
-            Column::Bytes | Column::Instructions => {
+            Column::Bytes | Column::Instructions | Column::Cost(_) => {
                 ui.painter().text(
                     rect.right_center(),
                     Align2::RIGHT_CENTER,

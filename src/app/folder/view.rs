@@ -3,8 +3,9 @@
 use eframe::egui::{Frame, Label, Margin, ProgressBar, RichText, TextEdit, Ui};
 
 use super::{Folder, LISTING_INTERVAL};
-use crate::app::look::{Icon, Palette, counted, icon, placeholder, right_aligned};
+use crate::app::look::{Icon, Palette, counted, icon, placeholder, right_aligned, tabs};
 use crate::app::model::Preset;
+use crate::cost::CAVEAT;
 use crate::files::Row;
 
 const SEARCH_HINT: &str = "Search: a word, op:Sample, resource:t0, finding:shader-f16";
@@ -49,6 +50,9 @@ impl Folder {
         if std::mem::take(&mut self.wants_focus) {
             field.request_focus();
         }
+        let columns =
+            [(false, "Verdicts", "Which profiles take each shader"), (true, "Cost", CAVEAT)];
+        tabs(ui, &mut self.shows_cost, &columns);
         let label = format!("Only blocked under {}", self.order.profile.name());
         ui.checkbox(&mut self.order.only_blocked, label);
         right_aligned(ui, |ui| {

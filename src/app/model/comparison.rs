@@ -1,21 +1,13 @@
-//! The lines in which two translations or two listings differ, as a unified diff.
+//! What differs between two translations or two listings, as a unified diff.
 
-use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
-
-use similar::udiff::UnifiedHunkHeader;
-use similar::{Algorithm, DiffOp, DiffTag, TextDiff};
 
 use super::linked_text::language_of;
 use super::{LinkedText, Subject};
 use crate::app::code::{Changes, CodeText, Language};
-use crate::finding::InstructionId;
+use crate::diff::{Line, Side, Sign};
 use crate::targets::Target;
-
-const CONTEXT_LINES: usize = 3;
-/// After this the diff is still right, but may be longer than it need be.
-const TIME_LIMIT: Duration = Duration::from_secs(2);
+use crate::workflow::Compared;
 
 pub struct Comparison {
     pub text: Arc<LinkedText>,
@@ -23,136 +15,62 @@ pub struct Comparison {
     pub headings: Vec<usize>,
     pub removed: usize,
     pub added: usize,
+    /// The static figures that differ.
+    pub costs: Vec<String>,
     /// For each side, why its text is incomplete or missing.
     pub problems: [Option<String>; 2],
 }
 
-struct Side {
-    text: String,
-    instructions: Vec<Vec<InstructionId>>,
-    problem: Option<String>,
-}
-
-impl Side {
-    fn new(subject: Subject, target: Option<Target>) -> Self {
-        let Some(target) = target else {
-            let listing = &subject.shader.0.compact;
-            let ids = |line| match listing.headings.binary_search(&line) {
-                Ok(_) => Vec::new(),
-                Err(_) => listing.run_at(line).into_iter().flat_map(|run| run.ids()).collect(),
-            };
-            let instructions = (0..listing.code.line_count()).map(ids).collect();
-            return Self { text: listing.code.as_str().to_owned(), instructions, problem: None };
-        };
-        let output = subject.translate();
-        let written = output.shader.document.output(&output.translation, target);
-        let lines = 0..written.text().lines().count();
-        Self {
-            text: written.text().to_owned(),
-            instructions: lines.map(|line| written.instructions_at(line).to_vec()).collect(),
-            problem: written.reason().map(str::to_owned),
-        }
-    }
+/// With why it is incomplete.
+fn read(subject: Subject, target: Option<Target>) -> (Compared, Option<String>) {
+    let Some(target) = target else {
+        return (Compared::dxil(&subject.shader.0.document, None), None);
+    };
+    let output = subject.translate();
+    let written = output.shader.document.output(&output.translation, target);
+    (Compared::output(&written), written.reason().map(str::to_owned))
 }
 
 impl Comparison {
-    /// Without a target, of the DXIL. Lines lead to the instructions of the first shader.
-    pub fn new([old, new]: [Subject; 2], names: &[String; 2], target: Option<Target>) -> Self {
-        let is_one_shader = old.shader == new.shader;
-        let mut sides = [old, new].map(|subject| Side::new(subject, target));
-        if !is_one_shader {
-            sides[1].instructions.clear();
-        }
-        let mut config = TextDiff::configure();
-        config.algorithm(Algorithm::Patience).timeout(TIME_LIMIT);
-        let diff = config.diff_lines(&sides[0].text, &sides[1].text);
-        let mut patch = Patch {
-            sides: &sides,
-            lines: [diff.old_slices(), diff.new_slices()],
-            text: String::new(),
-            changes: Changes::default(),
-            instructions: Vec::new(),
-            counts: [0; 2],
+    /// Without a target, of the DXIL. Names, line numbers and links are those of the `shown` side.
+    pub fn new(
+        subjects: [Subject; 2],
+        shown: Side,
+        names: &[String; 2],
+        target: Option<Target>,
+    ) -> Self {
+        let is_one_shader = subjects[0].shader == subjects[1].shader;
+        let [before, after] = subjects.each_ref().map(|it| it.shader.0.document.cost(&it.entry));
+        let [(old, old_problem), (new, new_problem)] = subjects.map(|it| read(it, target));
+        let (diff, sides) = (Compared::diff([&old, &new], shown), [&old, &new]);
+        let place = |line: &Line| {
+            let own = shown as usize;
+            [own, 1 - own].into_iter().find_map(|side| Some((side, line.places[side]?)))
         };
-        patch.heading(&format!("--- {}", names[0].escape_debug()));
-        patch.heading(&format!("+++ {}", names[1].escape_debug()));
-        let mut headings = Vec::new();
-        for hunk in diff.grouped_ops(CONTEXT_LINES) {
-            headings.push(patch.instructions.len());
-            patch.heading(&UnifiedHunkHeader::new(&hunk).to_string());
-            hunk.iter().for_each(|op| patch.op(op));
+
+        let (mut text, mut changes, mut headings) = (String::new(), Changes::default(), Vec::new());
+        let lines = diff.unified(names);
+        for (index, (written, line)) in lines.iter().enumerate() {
+            let (start, words) = (text.len() + 1, line.iter().flat_map(|line| &line.words));
+            changes.words.extend(words.map(|word| start + word.start..start + word.end));
+            changes.numbers.push(line.and_then(place).map(|(_, line)| line + 1));
+            headings.extend((line.is_none() && written.starts_with('@')).then_some(index));
+            text.extend([written, "\n"]);
         }
-        let Patch { text, changes, instructions, counts: [removed, added], .. } = patch;
-        let language = target.map_or(Language::Llvm, language_of);
-        let code = CodeText::new(text, language).with_changes(changes);
-        let text = LinkedText::new(code, |line| instructions.get(line).copied().unwrap_or(&[]));
-        let problems = sides.each_ref().map(|side| side.problem.clone());
-        Self { text: Arc::new(text), headings, removed, added, problems }
-    }
-}
-
-struct Patch<'a> {
-    sides: &'a [Side; 2],
-    lines: [&'a [&'a str]; 2],
-    text: String,
-    changes: Changes,
-    instructions: Vec<&'a [InstructionId]>,
-    counts: [usize; 2],
-}
-
-impl Patch<'_> {
-    fn heading(&mut self, text: &str) {
-        self.text.extend([text, "\n"]);
-        self.changes.numbers.push(None);
-        self.instructions.push(&[]);
-    }
-
-    fn line(&mut self, sign: char, side: usize, line: usize) {
-        self.text.push(sign);
-        self.text.extend([self.lines[side][line].trim_end_matches('\n'), "\n"]);
-        self.changes.numbers.push(Some(line + 1));
-        self.instructions.push(self.sides[side].instructions.get(line).map_or(&[], Vec::as_slice));
-    }
-
-    fn op(&mut self, op: &DiffOp) {
-        let (tag, old, new) = op.as_tag_tuple();
-        if tag == DiffTag::Equal {
-            return old.for_each(|line| self.line(' ', 0, line));
-        }
-        for (side, sign, own, other) in [(0, '-', &old, &new), (1, '+', &new, &old)] {
-            self.counts[side] += own.len();
-            for (place, line) in own.clone().enumerate() {
-                // Lines pair up only where as many come as go.
-                if own.len() == other.len() {
-                    let counterpart = self.lines[1 - side][other.start + place];
-                    let changed = differing(self.lines[side][line], counterpart);
-                    let start = self.text.len() + 1;
-                    self.changes.words.push(start + changed.start..start + changed.end);
-                }
-                self.line(sign, side, line);
+        let instructions = |index: usize| match lines.get(index).and_then(|it| place(it.1?)) {
+            Some((side, line)) if is_one_shader || side == shown as usize => {
+                sides[side].instructions_at(line)
             }
+            _ => &[],
+        };
+        let code = CodeText::new(text, target.map_or(Language::Llvm, language_of));
+        Self {
+            text: Arc::new(LinkedText::new(code.with_changes(changes), instructions)),
+            headings,
+            removed: diff.count(Sign::Removed),
+            added: diff.count(Sign::Added),
+            costs: before.changes_to(&after),
+            problems: [old_problem, new_problem],
         }
-    }
-}
-
-/// What is left of `own` without the start and the end that it shares with `other`.
-pub(super) fn differing(own: &str, other: &str) -> Range<usize> {
-    let (own, other) = (own.trim_end(), other.trim_end());
-    let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
-        pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
-    };
-    let start = shared(&mut own.chars().zip(other.chars()));
-    start..own.len() - shared(&mut own[start..].chars().rev().zip(other[start..].chars().rev()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::differing;
-
-    #[test]
-    fn a_changed_line_loses_its_shared_ends() {
-        assert_eq!(differing("é = f16(x);\n", "é = f32(x);\n"), 6..8);
-        assert_eq!(differing("aa", "aaa"), 2..2);
-        assert_eq!(differing("aaa", "aa"), 2..3);
     }
 }

@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::compact;
 use crate::app::code::{CodeText, Language};
 use crate::app::selection::Run;
 use crate::bitcode::Module;
-use crate::document::Document;
+use crate::document::{Document, compact};
 use crate::dxil::listing::LineKind;
 use crate::finding::InstructionId;
 

@@ -54,6 +54,8 @@ pub struct OpenFile {
     pub original: Option<Arc<Shader>>,
     /// That, or what an edit compiled to. The selection is of its instructions.
     shader: Option<Arc<Shader>>,
+    /// What was on show before it last changed.
+    previous: Option<Arc<Shader>>,
     /// From the one on show to the next.
     carrying: Job<[Same<Shader>; 2], Carried>,
     error: Option<LoadError>,
@@ -64,11 +66,7 @@ pub struct OpenFile {
 
 impl OpenFile {
     pub fn new(source: Source, options: &Options, choices: &Choices) -> Self {
-        let quoted = |word: &String| match word.contains(' ') {
-            true => format!("\"{word}\""),
-            false => word.clone(),
-        };
-        let arguments = choices.dxc_arguments.iter().map(quoted).collect::<Vec<_>>().join(" ");
+        let arguments = join_words(&choices.dxc_arguments);
         Self {
             source,
             choices: choices.clone(),
@@ -82,6 +80,7 @@ impl OpenFile {
             edits: Edits::default(),
             original: None,
             shader: None,
+            previous: None,
             carrying: Job::default(),
             error: None,
             is_outdated: true,
@@ -99,7 +98,7 @@ impl OpenFile {
     pub fn compile(&mut self) {
         let entry = self.typed.entry.trim();
         self.choices.entry = (!entry.is_empty()).then(|| entry.to_owned());
-        self.choices.dxc_arguments = words(&self.typed.arguments);
+        self.choices.dxc_arguments = split_words(&self.typed.arguments);
         self.entry_name.clone_from(&self.choices.entry);
         self.reload();
     }
@@ -172,6 +171,10 @@ impl OpenFile {
                 self.stepping.carry(|_| None);
             }
         }
+        let is_other = |old: &Arc<Shader>| {
+            newest.as_ref().is_some_and(|new| new.0.document.bytes() != old.document.bytes())
+        };
+        self.previous = self.shader.take().filter(is_other).or(self.previous.take());
         (self.shader, self.carrying) = (newest.map(|it| it.0), Job::default());
         self.find_entry();
     }
@@ -241,6 +244,8 @@ impl OpenFile {
             entry: self.entry()?.clone(),
             source: self.source.clone(),
             overrides: self.overrides.clone(),
+            choices: self.choices.clone(),
+            previous: self.previous.clone(),
         })
     }
 }
@@ -264,8 +269,14 @@ fn watch_includes(
     }
 }
 
+pub fn join_words(words: &[String]) -> String {
+    let quoted =
+        |word: &String| if word.contains(' ') { format!("\"{word}\"") } else { word.clone() };
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+}
+
 /// Splits at spaces outside double quotes. A backslash is itself, as Windows paths need.
-fn words(text: &str) -> Vec<String> {
+pub fn split_words(text: &str) -> Vec<String> {
     let mut is_quoted = false;
     let words = text.split(|character: char| {
         is_quoted ^= character == '"';
@@ -279,7 +290,7 @@ mod tests {
     #[test]
     fn quotes_keep_an_argument_together() {
         assert_eq!(
-            super::words(r#" -D A=1  -I"c:\my shaders" "#),
+            super::split_words(r#" -D A=1  -I"c:\my shaders" "#),
             ["-D", "A=1", r"-Ic:\my shaders"]
         );
     }

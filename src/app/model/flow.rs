@@ -1,9 +1,10 @@
-//! One DXIL function's control flow, as a laid-out graph and as a tree.
+//! One DXIL function's control flow, as blocks, as a tree, and as regions that fold.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
+use super::Shader;
 use super::outline::Outline;
-use super::{Layout, Shader};
+use super::regions::{Construct, RegionId, Regions};
 use crate::app::look::counted;
 use crate::app::selection::Run;
 use crate::bitcode::{BlockId, Body, FunctionId, InstKind, Module};
@@ -13,25 +14,29 @@ use crate::structure::{self, ArgumentClass, BlockIndex, Exit, Graph};
 pub struct Flow {
     pub function: FunctionId,
     pub blocks: Vec<FlowBlock>,
-    pub layout: Layout,
+    pub regions: Regions,
     pub outline: Outline,
 }
+
+/// How often each telling op occurs, by its rank and its name.
+type Notable = BTreeMap<(u8, &'static str), usize>;
 
 pub struct FlowBlock {
     pub name: String,
     pub run: Run,
-    /// Its most telling ops, such as "Sample ×2, Discard"; empty for plain arithmetic.
-    pub notable: String,
+    notable: Notable,
+    /// In the order of the structurer's slots.
+    pub successors: Vec<usize>,
     /// The value that its branch or switch tests.
     pub condition: String,
-    /// One for each successor, in the order of the structurer's slots.
+    /// One for each successor of a branch or a switch.
     pub labels: Vec<String>,
 }
 
 impl FlowBlock {
     pub fn summary(&self) -> String {
         let count = counted(self.run.indices.len(), "instruction");
-        if self.notable.is_empty() { count } else { format!("{count}: {}", self.notable) }
+        if self.notable.is_empty() { count } else { format!("{count}: {}", spell(&self.notable)) }
     }
 }
 
@@ -41,12 +46,31 @@ impl Flow {
         let module = shader.document.module();
         let body = module.functions.get(function.index())?.body.as_ref()?;
         let graph = graph(module, body);
-        let blocks: Vec<_> = body.block_ids().map(|id| block(shader, function, body, id)).collect();
-        let targets =
-            |block: &structure::Block| block.exit.edges().map(|e| e.target.index()).collect();
-        let layout = Layout::new(&graph.blocks.iter().map(targets).collect::<Vec<_>>());
+        let block = |id: BlockId| block(shader, function, body, id, &graph.blocks[id.index()].exit);
+        let blocks: Vec<_> = body.block_ids().map(block).collect();
         let outline = Outline::new(&structure::structure(&graph), &blocks);
-        Some(Self { function, blocks, layout, outline })
+        let regions = Regions::new(&outline.rows, blocks.len());
+        Some(Self { function, blocks, regions, outline })
+    }
+
+    /// The most telling ops of some blocks, such as "Sample ×2, Discard"; empty for arithmetic.
+    pub fn notable(&self, blocks: &[usize]) -> String {
+        let mut all = Notable::new();
+        for (&op, count) in blocks.iter().flat_map(|&block| &self.blocks[block].notable) {
+            *all.entry(op).or_default() += count;
+        }
+        spell(&all)
+    }
+
+    /// It is named after its first block.
+    pub fn region_title(&self, id: RegionId) -> String {
+        let first = &self.blocks[self.regions.blocks(id)[0]].name;
+        match self.regions[id].construct {
+            Construct::Loop => format!("loop {first}"),
+            Construct::If => format!("if {first}"),
+            Construct::Switch => format!("switch {first}"),
+            Construct::Run => format!("from {first}"),
+        }
     }
 
     pub fn block_of(&self, instruction: u32) -> usize {
@@ -54,7 +78,13 @@ impl Flow {
     }
 }
 
-fn block(shader: &Shader, function: FunctionId, body: &Body, id: BlockId) -> FlowBlock {
+fn block(
+    shader: &Shader,
+    function: FunctionId,
+    body: &Body,
+    id: BlockId,
+    exit: &Exit,
+) -> FlowBlock {
     let (module, listing) = (shader.document.module(), shader.document.listing());
     let terminator = &body[body[id].terminator()].kind;
     let labels = match terminator {
@@ -69,6 +99,7 @@ fn block(shader: &Shader, function: FunctionId, body: &Body, id: BlockId) -> Flo
         name: listing.block_name(function, id).unwrap_or_default().to_owned(),
         run: Run { function: function.0, indices: body[id].range.clone() },
         notable: notable(module, body, id),
+        successors: exit.edges().map(|edge| edge.target.index()).collect(),
         condition: tested
             .and_then(|v| super::spell(module, listing, function, v))
             .unwrap_or_default(),
@@ -76,8 +107,8 @@ fn block(shader: &Shader, function: FunctionId, body: &Body, id: BlockId) -> Flo
     }
 }
 
-fn notable(module: &Module, body: &Body, id: BlockId) -> String {
-    let mut counts = FxHashMap::<(u8, &str), usize>::default();
+fn notable(module: &Module, body: &Body, id: BlockId) -> Notable {
+    let mut counts = Notable::new();
     for inst in body[id].insts().map(|inst| &body[inst].kind) {
         let ranked = match (inst, dx_call(module, inst)) {
             (_, Some(Ok((op, _)))) => match (op.effect(), op.family()) {
@@ -94,9 +125,11 @@ fn notable(module: &Module, body: &Body, id: BlockId) -> String {
         };
         *counts.entry(ranked).or_default() += 1;
     }
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_unstable();
-    let spell = |&((_, name), count): &((u8, &str), usize)| match count {
+    counts
+}
+
+fn spell(counts: &Notable) -> String {
+    let spell = |(&(_, name), &count): (&(u8, &str), &usize)| match count {
         1 => name.to_owned(),
         _ => format!("{name} ×{count}"),
     };

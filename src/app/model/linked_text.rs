@@ -1,9 +1,12 @@
 //! A text whose lines lead to DXIL instructions, and back.
 
+use std::borrow::Cow;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Output;
 use crate::app::code::{CodeText, Language};
+use crate::app::dialog::Forms;
 use crate::document;
 use crate::finding::InstructionId;
 use crate::targets::Target;
@@ -64,6 +67,12 @@ impl TargetText {
         let code = CodeText::new(written.text().to_owned(), language_of(target));
         let text = Arc::new(LinkedText::new(code, |line| written.instructions_at(line)));
         Self { written, text }
+    }
+}
+
+impl Forms for TargetText {
+    fn file_contents(&self, name: &Path) -> Cow<'_, [u8]> {
+        self.written.file_contents(name)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::FlowBlock;
+use super::regions::Construct;
 use crate::app::code::{CodeText, Language};
 use crate::app::selection::Run;
 use crate::structure::{Body, Condition, Node, Tree};
@@ -16,14 +17,24 @@ pub struct Outline {
 }
 
 pub struct Row {
-    depth: usize,
+    pub depth: usize,
+    pub part: Part,
     /// Its own instructions: a block, or the branches behind a condition.
     pub runs: Vec<Run>,
 }
 
+/// What a row is of the function's structure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Block(usize),
+    Opening(Construct),
+    Else,
+    Other,
+}
+
 enum Item<'a> {
     Node(&'a Node),
-    Line(String, Vec<Run>),
+    Line(String, Part, Vec<Run>),
 }
 
 impl Outline {
@@ -34,9 +45,9 @@ impl Outline {
         while let Some((depth, item)) = pending.pop() {
             match item {
                 Item::Node(node) => pending.extend(writer.expand(node, depth).into_iter().rev()),
-                Item::Line(line, runs) => {
+                Item::Line(line, part, runs) => {
                     text.extend([&"  ".repeat(depth.min(MAX_INDENT)), &line, "\n"]);
-                    rows.push(Row { depth, runs });
+                    rows.push(Row { depth, part, runs });
                 }
             }
         }
@@ -72,36 +83,41 @@ impl<'a> Writer<'a> {
     }
 
     fn expand(&self, node: &'a Node, depth: usize) -> Vec<(usize, Item<'a>)> {
-        let plain = |depth, text: &str| (depth, Item::Line(text.to_owned(), Vec::new()));
-        let test = |depth, keyword, condition: &Condition| {
+        let keyword = |text: &str, part| (depth, Item::Line(text.to_owned(), part, Vec::new()));
+        let plain =
+            |depth, text: &str| (depth, Item::Line(text.to_owned(), Part::Other, Vec::new()));
+        let test = |depth, (keyword, part), condition: &Condition| {
             let mut runs = Vec::new();
             let text = format!("{keyword} {}", self.condition(condition, &mut runs));
-            (depth, Item::Line(text, runs))
+            (depth, Item::Line(text, part, runs))
         };
-        let mut items = Vec::new();
+        let (mut items, branch) = (Vec::new(), ("if", Part::Opening(Construct::If)));
         match node {
             Node::Block(block) => {
-                let block = &self.blocks[block.index()];
+                let (part, block) = (Part::Block(block.index()), &self.blocks[block.index()]);
                 let text = format!("block {}  // {}", block.name, block.summary());
-                items.push((depth, Item::Line(text, vec![block.run.clone()])));
+                items.push((depth, Item::Line(text, part, vec![block.run.clone()])));
             }
             // An arm of phi copies alone would show as empty.
             Node::If { condition, then, otherwise } if self.nodes(*then).next().is_none() => {
-                items.push(test(depth, "if", &negation(condition)));
+                items.push(test(depth, branch, &negation(condition)));
                 items.extend(self.body(*otherwise, depth + 1));
             }
             Node::If { condition, then, otherwise } => {
-                items.push(test(depth, "if", condition));
+                items.push(test(depth, branch, condition));
                 items.extend(self.body(*then, depth + 1));
                 if self.nodes(*otherwise).next().is_some() {
-                    items.push(plain(depth, "else"));
+                    items.push(keyword("else", Part::Else));
                     items.extend(self.body(*otherwise, depth + 1));
                 }
             }
             Node::Switch { block, arms } => {
                 let block = &self.blocks[block.index()];
                 let text = format!("switch {}", block.condition);
-                items.push((depth, Item::Line(text, vec![block.run.last()])));
+                items.push((
+                    depth,
+                    Item::Line(text, Part::Opening(Construct::Switch), vec![block.run.last()]),
+                ));
                 for arm in arms {
                     let labels =
                         arm.slots.iter().filter_map(|&slot| block.labels.get(slot as usize));
@@ -112,18 +128,21 @@ impl<'a> Writer<'a> {
                 }
             }
             Node::Loop { body, continuing, break_if, .. } => {
-                items.push(plain(depth, "loop"));
+                items.push(keyword("loop", Part::Opening(Construct::Loop)));
                 items.extend(self.body(*body, depth + 1));
                 if self.nodes(*continuing).next().is_some() || break_if.is_some() {
                     items.push(plain(depth + 1, "continuing"));
                     items.extend(self.body(*continuing, depth + 2));
-                    items
-                        .extend(break_if.iter().map(|b| test(depth + 2, "break if", &b.condition)));
+                    items.extend(
+                        break_if
+                            .iter()
+                            .map(|b| test(depth + 2, ("break if", Part::Other), &b.condition)),
+                    );
                 }
             }
             Node::Leave(block) => {
                 let runs = vec![self.blocks[block.index()].run.last()];
-                items.push((depth, Item::Line("return".to_owned(), runs)));
+                items.push((depth, Item::Line("return".to_owned(), Part::Other, runs)));
             }
             Node::Select(selector, value) => {
                 items.push(plain(depth, &format!("$path{} = {value}", selector.0)));

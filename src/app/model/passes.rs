@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use similar::udiff::UnifiedHunkHeader;
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use super::comparison::differing;
 use crate::app::code::{Changes, CodeText, Language};
 use crate::document::Trace;
 use crate::finding::InstructionId;
@@ -158,5 +157,27 @@ impl PassText {
         let holds = self.passes.trace.origins.holding_any(instructions);
         let lines = self.origins.iter().enumerate().filter(|&(_, &set)| holds(set));
         lines.map(|(line, _)| self.code.content(line)).collect()
+    }
+}
+
+/// What is left of `own` without the start and the end that it shares with `other`.
+fn differing(own: &str, other: &str) -> Range<usize> {
+    let (own, other) = (own.trim_end(), other.trim_end());
+    let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
+        pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
+    };
+    let start = shared(&mut own.chars().zip(other.chars()));
+    start..own.len() - shared(&mut own[start..].chars().rev().zip(other[start..].chars().rev()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::differing;
+
+    #[test]
+    fn a_changed_line_loses_its_shared_ends() {
+        assert_eq!(differing("é = f16(x);\n", "é = f32(x);\n"), 6..8);
+        assert_eq!(differing("aa", "aaa"), 2..2);
+        assert_eq!(differing("aaa", "aa"), 2..3);
     }
 }

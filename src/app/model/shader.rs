@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{DxilText, Source};
 use crate::bitcode::{FunctionId, InstId, Instruction, Operand};
 use crate::container::{Digest, Row};
+use crate::cost::Costs;
 use crate::document::Document;
 use crate::files::{Choices, Form, Layer, OpenError, Opened, Origin, ProjectError, Projects};
 use crate::finding::InstructionId;
@@ -24,6 +25,7 @@ pub struct Shader {
     pub damage: Vec<String>,
     pub compact: Arc<DxilText>,
     pub full: Arc<DxilText>,
+    pub costs: Costs,
 }
 
 pub struct PartSummary {
@@ -95,6 +97,7 @@ impl Shader {
             damage: container.damage.iter().map(ToString::to_string).chain(unreflected).collect(),
             compact: Arc::new(DxilText::compact(&document)),
             full: Arc::new(DxilText::full(&document)),
+            costs: Costs::new(document.module()),
             document,
             form,
             origin,

@@ -10,6 +10,7 @@ use crate::app::code::{CodeText, Language};
 use crate::app::job::Same;
 use crate::document::{Entry, Linked, Translation};
 use crate::dxil::Stage;
+use crate::files::Choices;
 use crate::finding::{Finding, InstructionId, Site};
 use crate::profile::Options;
 
@@ -20,6 +21,9 @@ pub struct Peer {
     pub shader: Arc<Shader>,
     pub entry: Entry,
     pub overrides: Overrides,
+    pub choices: Choices,
+    /// What was on show before it last changed.
+    pub previous: Option<Arc<Shader>>,
 }
 
 /// All that a translation depends on.

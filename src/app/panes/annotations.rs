@@ -32,6 +32,8 @@ impl Annotations {
         self.intrinsics.want(scene.workers, &key, |(Same(shader), entry)| {
             shader.document.intrinsics(entry.as_ref())
         });
+        // Heat has its figures where the tags would be.
+        let rows = if scene.stepping.heat.map.is_some() { &[] } else { rows };
         for row in rows.iter().filter(|row| text.headings.binary_search(&row.line).is_err()) {
             let id = text.run_at(row.line).and_then(|run| run.ids().next());
             if let Some(id) = id

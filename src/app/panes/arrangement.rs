@@ -326,7 +326,7 @@ impl Panes {
         let active = self.slots.get(self.active.filter(|_| wants_export)?)?;
         let contents = active.pane.contents(scene)?;
         let suggested = scene.source.export_path(contents.extension);
-        Some(Export { code: contents.code, target: active.pane.target_text(), suggested })
+        Some(Export { code: contents.code, forms: active.pane.forms(), suggested })
     }
 
     fn tiles(&mut self, ui: &mut Ui, scene: &mut Scene) -> Vec<Request> {

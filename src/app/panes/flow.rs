@@ -9,6 +9,7 @@ use super::graph::GraphView;
 use super::{Change, Contents, Follower, Pane, Scene};
 use crate::app::code::{CodeView, Decorations};
 use crate::app::command::Command;
+use crate::app::dialog::Forms;
 use crate::app::job::{Job, Same};
 use crate::app::look::{Icon, placeholder, tabs};
 use crate::app::model::{Flow, Shader};
@@ -91,8 +92,16 @@ impl Pane for FlowPane {
     }
 
     fn contents(&self, _: &Scene) -> Option<Contents> {
-        let flow = (**self.flow.current()?.ok()?).as_ref().filter(|_| self.view == View::Tree)?;
-        Some(Contents { code: Arc::clone(&flow.outline.code), extension: "tree.txt" })
+        let flow = (**self.flow.current()?.ok()?).as_ref()?;
+        let (code, extension) = match self.view {
+            View::Graph => (&self.graph.diagram()?.drawings.svg, "svg"),
+            View::Tree => (&flow.outline.code, "tree.txt"),
+        };
+        Some(Contents { code: Arc::clone(code), extension })
+    }
+
+    fn forms(&self) -> Option<Arc<dyn Forms>> {
+        Some(self.graph.diagram().filter(|_| self.view == View::Graph)?.drawings.clone())
     }
 }
 

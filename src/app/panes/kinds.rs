@@ -3,6 +3,7 @@
 use eframe::egui::Id;
 
 use super::Pane;
+use super::cost::CostPane;
 use super::diff::DiffPane;
 use super::dxil::DxilPane;
 use super::findings::FindingsPane;
@@ -82,7 +83,7 @@ pub static KINDS: &[Kind] = &[
     Kind {
         key: DIFF,
         title: "Diff",
-        hint: "What differs between two profiles or two shaders",
+        hint: "What differs between two builds, two profiles or two shaders",
         place: Place::Column(0.43),
         at_start: false,
         make: make::<DiffPane>,
@@ -110,6 +111,14 @@ pub static KINDS: &[Kind] = &[
         place: Place::Dock(400.0),
         at_start: true,
         make: make::<Debugger>,
+    },
+    Kind {
+        key: "cost",
+        title: "Cost",
+        hint: "Instructions by kind, live registers and divergence, also as heat",
+        place: Place::Dock(270.0),
+        at_start: true,
+        make: make::<CostPane>,
     },
     Kind {
         key: "passes",

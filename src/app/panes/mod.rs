@@ -3,6 +3,7 @@
 
 mod annotations;
 mod arrangement;
+mod cost;
 mod decompiled;
 mod diff;
 mod dxil;
@@ -24,6 +25,7 @@ mod slots;
 mod target;
 mod tiles;
 mod tooltip;
+mod variant;
 mod wgsl;
 
 use std::ops::Range;

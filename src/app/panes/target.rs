@@ -11,6 +11,7 @@ use super::pickers::{profile_picker, small_picker};
 use super::wgsl::WgslPane;
 use super::{Contents, Pane, Scene};
 use crate::app::command::Command;
+use crate::app::dialog::Forms;
 use crate::app::edit::{Which, edit_button};
 use crate::app::job::{Job, Same};
 use crate::app::look::{Icon, counted, icon, placeholder};
@@ -211,8 +212,8 @@ impl Pane for TargetPane {
         Some(Contents { code: Arc::clone(code), extension: self.choice.target.extension() })
     }
 
-    fn target_text(&self) -> Option<Arc<TargetText>> {
-        self.text().cloned()
+    fn forms(&self) -> Option<Arc<dyn Forms>> {
+        Some(self.text()?.clone())
     }
 
     fn state(&self) -> String {

@@ -73,7 +73,7 @@ impl Stepping {
         }
     }
 
-    /// Marks the current instruction and the breakpoints, and takes clicks in the margin.
+    /// Marks heat, the current instruction and the breakpoints, and takes clicks in the margin.
     /// `lines_of` gives an instruction's own line, and then those that it was called through.
     pub fn mark_rows<L: IntoIterator<Item = usize>, I: IntoIterator<Item = InstructionId>>(
         &mut self,
@@ -83,6 +83,7 @@ impl Stepping {
         instructions_on: impl Fn(usize) -> I,
     ) {
         let palette = Palette::of(ui);
+        self.heat.paint_rows(ui, shown, self.walk.is_none(), &instructions_on);
         let center = |row: &ShownRow| row.rect.left_center() + vec2(12.0, 0.0);
         let margin = |row: &ShownRow| row.rect.with_max_x(row.rect.left() + MARGIN_WIDTH);
         let clear = |row: &ShownRow| {

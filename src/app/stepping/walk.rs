@@ -8,6 +8,7 @@ use super::expression::evaluate;
 use super::path::{Path, Turn};
 use super::variables::Reading;
 use crate::app::command::Command;
+use crate::app::heat::Heat;
 use crate::app::model::Shader;
 use crate::app::selection::Selection;
 use crate::document::Entry;
@@ -27,6 +28,7 @@ pub struct Stepping {
     /// Another entry point of the library, in which the walk is to go on.
     pub wanted_entry: Option<String>,
     pub walk: Option<Walk>,
+    pub heat: Heat,
     /// Why the last command did not get where it was meant to.
     pub notice: Option<&'static str>,
 }
@@ -116,6 +118,7 @@ impl Stepping {
                 && Some(&walk.path.recording.entry) == entry
         };
         self.walk.take_if(|walk| !is_shown(walk));
+        self.heat.keep_to(shader);
     }
 
     /// Moves the breakpoints to a shader that was compiled again.

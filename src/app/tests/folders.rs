@@ -201,3 +201,14 @@ fn hlsl_asks_for_the_entry_point_and_the_stage_that_it_cannot_guess() {
     assert_eq!(window.file().choices.model, "vs_6_6".parse().ok());
     assert!(!window.shows("does not show the stage"));
 }
+
+#[test]
+fn the_cost_columns_sort_too() {
+    let folder = game();
+    fs::copy(path("fixtures/diff/counted.dxil"), folder.path().join("f.cso")).unwrap();
+    let mut window = Window::open(&[folder.path().to_str().unwrap()]);
+    window.click("Cost");
+    window.click("Sort by texture");
+    let figures = ["9", "1", "3", "3", "1", "0", "0", "2", "5"];
+    assert_eq!(table(&window)[0], [&["f.cso", "main", "compute"][..], &figures].concat());
+}

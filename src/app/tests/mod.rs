@@ -1,5 +1,6 @@
 //! The inspector, driven through egui_kittest as a user would drive it.
 
+mod builds;
 mod controls;
 mod debugging;
 mod docking;
@@ -7,6 +8,7 @@ mod editing;
 mod files;
 mod findings;
 mod folders;
+mod graphs;
 mod inputs;
 mod linking;
 mod passes;

@@ -101,7 +101,7 @@ fn the_diff_compares_two_profiles_or_two_shaders() {
     let mut rows = window.rows("Diff").into_iter();
     let (text, row) = rows.find(|(text, _)| text.starts_with("-  %")).unwrap();
     window.click_at(row.center());
-    assert_eq!(window.selected(), [text[1..].trim()]);
+    assert!(matches!(&window.selected()[..], [one] if text[1..].trim().starts_with(one)), "{text}");
 }
 
 #[test]

@@ -6,9 +6,11 @@ use serde::Serialize;
 
 use crate::cli::check::{FindingRecord, OriginRecord, RequirementRecord};
 use crate::container::{Digest, Part};
-use crate::document::{Document, Entry, TRANSLATOR_VERSION};
+use crate::cost::Cost;
+use crate::document::{Document, Entry, SourceLocation, TRANSLATOR_VERSION};
 use crate::dxil::{Register, SignatureElement};
 use crate::files::Opened;
+use crate::finding::Site;
 use crate::interface::{Binding, Field, Lookup, RecordBuffer, Unit};
 use crate::profile::{Options, Profile};
 
@@ -67,11 +69,21 @@ pub struct EntrySummary {
     pub inputs: Vec<ElementSummary>,
     pub outputs: Vec<ElementSummary>,
     pub patch_constants: Vec<ElementSummary>,
+    pub cost: Cost,
+    /// `None` if no value is ever live.
+    pub peak_live_at: Option<PlaceSummary>,
     pub status: &'static str,
     pub bindings: Vec<BindingSummary>,
     pub harness_buffers: Vec<RecordsSummary>,
     pub requirements: Vec<RequirementRecord>,
     pub findings: Vec<FindingRecord>,
+}
+
+#[derive(Serialize)]
+pub struct PlaceSummary {
+    /// Of `dxlens dis`.
+    pub line: Option<usize>,
+    pub source: Option<SourceLocation>,
 }
 
 #[derive(Serialize)]
@@ -174,7 +186,14 @@ fn entry(document: &Document, entry: &Entry, options: &Options) -> EntrySummary 
         .map(binding)
         .collect();
     bindings.sort_by_key(|binding| (binding.group, binding.binding));
+    let cost = document.cost(entry);
+    let place = |site: Site| PlaceSummary {
+        line: document.listing_line(&site),
+        source: document.source_location(&site),
+    };
     EntrySummary {
+        cost,
+        peak_live_at: cost.peak_at.map(Site::Instruction).map(place),
         name: entry.name().to_owned(),
         stage: entry.stage().name(),
         threads: declared.thread_group,

@@ -2,6 +2,7 @@
 
 use super::summary::{ElementSummary, EntrySummary, PartSummary, Summary};
 use crate::cli::terminal::printable;
+use crate::cost::Kind;
 use crate::files::Form;
 
 /// One long name should not push a whole column aside.
@@ -59,6 +60,7 @@ fn entry(page: &mut Page, entry: &EntrySummary, profile: &str) {
     page.section(1, "Inputs", entry.inputs.iter().map(element));
     page.section(1, "Outputs", entry.outputs.iter().map(element));
     page.section(1, "Per patch or primitive", entry.patch_constants.iter().map(element));
+    cost(page, entry);
 
     let bindings = entry.bindings.iter().map(|binding| {
         [
@@ -85,6 +87,21 @@ fn entry(page: &mut Page, entry: &EntrySummary, profile: &str) {
         [label, place.unwrap_or_default(), finding.message.clone()]
     });
     page.section(1, "Findings", findings);
+}
+
+fn cost(page: &mut Page, entry: &EntrySummary) {
+    let counts = Kind::ALL.into_iter().map(|kind| (kind, entry.cost.counts[kind]));
+    let counts = counts.filter(|it| it.1 > 0);
+    let mut rows: Vec<_> = counts
+        .map(|(kind, count)| [kind.name().into(), count.to_string(), kind.meaning().into()])
+        .collect();
+    rows.extend(entry.peak_live_at.iter().map(|at| {
+        let listed = at.line.map(|line| format!(", after line {line} of `dxlens dis`"));
+        let source = at.source.as_ref().map(|it| format!(" ({}:{})", it.file, it.line));
+        let place = listed.unwrap_or_default() + &source.unwrap_or_default();
+        ["peak live".into(), entry.cost.peak_live.to_string(), format!("32-bit registers{place}")]
+    }));
+    page.section(1, "Cost of the DXIL, which is not that of a GPU's code", rows.into_iter());
 }
 
 fn element(element: &ElementSummary) -> [String; 5] {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::bitcode::{ConstKind, FunctionId, InstKind, Module, Operand};
 use crate::document::{Document, Entry};
-use crate::dxil::{DxOp, Register, StageState, dx_call, explain_llvm};
+use crate::dxil::{DxOp, Register, dx_call, explain_llvm};
 use crate::files::{Cause, Origin};
 use crate::finding::{Code, Finding};
 use crate::profile::{Feature, Limit};
@@ -32,10 +32,7 @@ impl Facts {
         self.names += &format!("\n{}\n{}", entry.name(), entry.stage()).to_lowercase();
         let (module, declared) = (document.module(), document.entry_point(entry));
         let mut reached = Reached::default();
-        declared.function.into_iter().for_each(|function| reached.visit(module, function));
-        if let StageState::Hull(hull) = declared.state {
-            reached.visit(module, hull.patch_constant_function);
-        }
+        declared.reached_functions(module).into_iter().for_each(|it| reached.visit(module, it));
         self.ops = reached.ops.into_iter().collect();
 
         let program = document.program();
@@ -69,25 +66,19 @@ impl Facts {
 
 #[derive(Default)]
 struct Reached {
-    functions: BTreeSet<u32>,
     globals: BTreeSet<u32>,
     ops: BTreeSet<&'static str>,
 }
 
 impl Reached {
-    fn visit(&mut self, module: &Module, root: FunctionId) {
-        let mut pending = vec![root];
-        while let Some(function) = pending.pop() {
-            let body = module[function].body.iter().filter(|_| self.functions.insert(function.0));
-            for instruction in body.flat_map(|body| &body.insts) {
-                let kind = &instruction.kind;
-                match (dx_call(module, kind), kind) {
-                    (Some(call), _) => self.ops.extend(call.ok().map(|(op, _)| op.name())),
-                    (None, InstKind::Call { callee, .. }) => pending.push(*callee),
-                    (None, _) => self.ops.extend(mnemonic(kind)),
-                }
-                kind.for_each_operand(|operand| note_globals(module, operand, &mut self.globals));
+    fn visit(&mut self, module: &Module, function: FunctionId) {
+        for instruction in module[function].body.iter().flat_map(|body| &body.insts) {
+            let kind = &instruction.kind;
+            match dx_call(module, kind) {
+                Some(call) => self.ops.extend(call.ok().map(|(op, _)| op.name())),
+                None => self.ops.extend(mnemonic(kind)),
             }
+            kind.for_each_operand(|operand| note_globals(module, operand, &mut self.globals));
         }
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use super::{Batch, Event, Facts, Progress, Verdict};
+use crate::cost::Cost;
 use crate::document::{Document, Entry, Status, contained};
 use crate::dxil::{ShaderModel, Stage};
 use crate::files::{Choices, Layer, OpenError, Opened, Origin, Projects};
@@ -20,6 +21,7 @@ pub struct Row {
     pub shader_model: Option<ShaderModel>,
     pub bytes: usize,
     pub instructions: usize,
+    pub cost: Option<Cost>,
     /// One for each profile, or why the file is unreadable.
     pub verdicts: Result<Vec<Verdict>, String>,
     pub facts: Facts,
@@ -64,6 +66,7 @@ fn rows(origin: &Origin, document: &Document, profiles: &[Options]) -> Vec<Row> 
             shader_model: (!document.is_root_signature()).then(|| document.program().shader_model),
             bytes: document.bytes().len(),
             instructions: document.instruction_count(),
+            cost: entry.map(|entry| document.cost(entry)),
             verdicts: Ok(verdicts),
             facts,
         }
@@ -85,6 +88,7 @@ impl Row {
             shader_model: None,
             bytes: 0,
             instructions: 0,
+            cost: None,
             verdicts: Err(cause),
             facts,
         }

@@ -47,8 +47,9 @@ impl Machine<'_, '_> {
     /// Runs the wave to its end, to the next barrier, or to a call of another shader.
     pub fn run(&mut self) -> Result<Pause, Report> {
         let (code, disturbance) = (self.code, self.world.settings.disturbance);
-        let is_watched =
-            self.wave.trace.is_some() || !self.wave.taps.is_empty() || disturbance.is_some();
+        let is_counted = self.world.settings.counted == Some(code.stage());
+        let is_tapped = self.wave.trace.is_some() || !self.wave.taps.is_empty();
+        let is_watched = is_tapped || is_counted || disturbance.is_some();
         self.note_reach();
         // Once only helpers are left, nothing that the wave does can show.
         while !self.wave.calls.is_empty() && self.wave.helpers != self.wave.present {
@@ -63,6 +64,9 @@ impl Machine<'_, '_> {
             if is_watched {
                 if let Some(how) = disturbance {
                     self.disturb(op, active, how);
+                }
+                if is_counted {
+                    self.tally(op, active);
                 }
                 self.watch(op, active, helpers);
             }

@@ -4,7 +4,7 @@ use super::{Machine, Wave};
 use crate::finding::{Code, InstructionId};
 use crate::interp::code::{Op, Slot};
 use crate::interp::records::SiteId;
-use crate::interp::{Flagged, Mask, Moment, Report, Scalar, Snapshot, Step};
+use crate::interp::{Executed, Flagged, Mask, Moment, Report, Scalar, Snapshot, Step};
 
 /// A fault of one lane. Its texts are made only if they are kept.
 pub(super) struct Flag<'f, M> {
@@ -127,6 +127,17 @@ impl Machine<'_, '_> {
             trace.words.extend((0..trace.lanes.len()).map(|lane| registers.get(slot, lane)));
             trace.undefined.push(registers.undefined(slot));
         }
+    }
+
+    #[cold]
+    pub(super) fn tally(&mut self, op: &Op, active: Mask) {
+        let wave = &mut *self.wave;
+        let (idle, size) = (wave.present - active, wave.size());
+        let step = Executed { runs: active.count().into(), idle: idle.count().into() };
+        *self.world.run.executed.entry(op.id).or_default() += step;
+        wave.executed.resize(size, Executed::default());
+        active.lanes().for_each(|lane| wave.executed[lane].runs += 1);
+        idle.lanes().for_each(|lane| wave.executed[lane].idle += 1);
     }
 
     fn probe(&mut self, op: &Op, lanes: Mask) {

@@ -8,7 +8,7 @@ use super::registers::Registers;
 use crate::interp::code::{Code, Memory};
 use crate::interp::probe::{MAX_COMPONENTS, Tapped};
 use crate::interp::records::Access;
-use crate::interp::{Invocation, Mask, Tap, Trace};
+use crate::interp::{Executed, Invocation, Mask, Tap, Trace};
 
 pub struct Wave {
     /// What each lane runs. Its length is the wave size.
@@ -18,6 +18,8 @@ pub struct Wave {
     pub taps: Vec<Tap>,
     /// For each lane, and each tap.
     pub(in crate::interp) tapped: Vec<[Tapped; MAX_COMPONENTS]>,
+    /// For each lane, if its stage is counted.
+    pub executed: Vec<Executed>,
     pub trace: Option<Box<Trace>>,
     /// To memory that threads share, as its first lane would make it.
     pub(super) latest_access: Option<Access>,
@@ -52,6 +54,7 @@ impl Wave {
             tapped: vec![Default::default(); size],
             latest_access: None,
             counted: FxHashMap::default(),
+            executed: Vec::new(),
             trace: None,
             present: Mask::NONE,
             active: Mask::NONE,
@@ -93,6 +96,7 @@ impl Wave {
         if !self.taps.is_empty() {
             self.tapped.fill(Default::default());
         }
+        self.executed.clear();
         self.latest_access = None;
         self.counted.clear();
         self.temporaries.clear();

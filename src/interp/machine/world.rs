@@ -94,6 +94,9 @@ impl<'a> World<'a> {
     ) {
         self.run.steps += run.steps;
         self.run.reached.extend(run.reached);
+        for (id, executed) in run.executed {
+            *self.run.executed.entry(id).or_default() += executed;
+        }
         self.run.writes += run.writes;
         self.run.uses_atomic_results |= run.uses_atomic_results;
 

@@ -148,6 +148,8 @@ impl<'a> Runner<'a> {
         let is_foreign = matches!(&self.watch, Watch::Value { taps, .. } if taps.iter().any(|tap| {
             (tap.instruction.function == patch_function.0) != (phase == Phase::PatchConstants)
         }));
+        // Of a counted shader, the probe has the first phase that runs.
+        let is_foreign = is_foreign || self.world.settings.counted.is_some() && function > 0;
         let set_aside = is_foreign.then(|| std::mem::replace(&mut self.watch, Watch::Nothing));
         ports.phase = phase;
         let outcome = self.each(code, function, ports.work.len(), ports);

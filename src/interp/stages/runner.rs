@@ -7,7 +7,7 @@ use crate::interp::machine::{Machine, Pause, Ports, Wave, World};
 use crate::interp::probe::{MAX_COMPONENTS, Reading};
 use crate::interp::records::Records;
 use crate::interp::resources::Resources;
-use crate::interp::{Invocation, Mask, Probe, Report, Run, Settings, Tap, Trace};
+use crate::interp::{Executed, Invocation, Mask, Probe, Report, Run, Settings, Tap, Trace};
 use crate::run::Setup;
 
 const USUAL_WAVE_SIZE: u32 = 32;
@@ -83,6 +83,9 @@ impl<'a> Runner<'a> {
                 Some((tap, code.kind(*op.shown.get(tap.component)?)))
             };
             (found, kinds) = taps.iter().filter_map(typed).take(MAX_COMPONENTS).unzip();
+        }
+        if self.world.settings.counted.is_some() {
+            kinds = Executed::KINDS.into();
         }
         if let Watch::Value { stage, probe, .. } = &mut self.watch
             && *stage == code.stage()
@@ -170,10 +173,14 @@ impl<'a> Runner<'a> {
     /// Takes what was watched of a wave. Lanes that `show` replace what is known of their
     /// invocations; `others` only fill gaps.
     pub fn collect(&mut self, wave: &mut Wave, others: Mask, show: Mask) {
-        let tapped = if wave.taps.is_empty() { Mask::NONE } else { Mask::below(wave.size()) };
+        let is_bare = wave.taps.is_empty() && wave.executed.is_empty();
+        let tapped = if is_bare { Mask::NONE } else { Mask::below(wave.size()) };
         let found = ((others | show) & tapped).lanes().filter_map(|lane| {
-            let (position, values) =
-                (wave.invocations[lane]?.position(), wave.tapped[lane].map(|it| it.value));
+            let position = wave.invocations[lane]?.position();
+            let values = match wave.executed.get(lane).map(|it| it.scalars()) {
+                Some([runs, divergence]) => [Some(runs), Some(divergence), None, None],
+                None => wave.tapped[lane].map(|it| it.value),
+            };
             Some(Reading { position, shows: show.has(lane), values })
         });
         match &mut self.watch {

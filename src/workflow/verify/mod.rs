@@ -1,7 +1,7 @@
 //! Compares two containers: what a game binds to, and what their code computes.
 
 mod behaviour;
-mod facts;
+pub(super) mod facts;
 mod interface;
 mod reach;
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod check;
 mod damaged;
+mod diff;
 mod forms;
 mod limits;
 mod mixed;

@@ -68,6 +68,9 @@ impl<'a> Runner<'a> {
             wave.write_words(code, *pointer, leaves, words);
         }
         let outcome = self.converse(code, &mut wave, values, host);
+        if turn.taps.is_none() || turn.run > 0 {
+            wave.executed.clear();
+        }
         self.collect(&mut wave, Mask::NONE, Mask::ALL);
         let payload =
             code.arguments.first().map(|(pointer, leaves)| wave.read_words(code, *pointer, leaves));

@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Document;
 use crate::bitcode::{Body, FunctionId, InstId, InstKind, Module, Operand, Type};
-use crate::document::Document;
 use crate::dxil::listing::{LineKind, Listing};
 use crate::dxil::{DxOp, Register, ResourceClass, Signatures, demangle, dx_call};
 
