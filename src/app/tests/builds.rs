@@ -75,8 +75,25 @@ fn each_measure_of_cost_shows_on_lines_and_blocks() {
     }
     window.row("Cost", "Instructions run, by thread");
     window.click("Static");
-    window.pick("Kind to count", "transcendental");
+    window.click("Kind to count");
+    window.harness.get_by_role_and_label(egui::Role::Button, "transcendental").click();
+    window.settle();
     assert_eq!([heat_of(&window, "= Sin("), heat_of(&window, "%23 = ")], [Some("1".into()), None]);
     window.press(Modifiers::COMMAND, Key::H);
     assert_eq!(heat_of(&window, "= Sin("), None);
+}
+
+#[test]
+fn a_pixel_shader_is_counted_by_pixel_on_the_inputs_of_the_debugger() {
+    let mut window = Window::open(&[MARCH]);
+    window.press(Modifiers::COMMAND, Key::H);
+    window.row("Cost", "on generated inputs");
+    let (range, _) = window.row("Cost", "Instructions run: 128×128, from ");
+    let numbers: Vec<f64> = range.split(' ').filter_map(|word| word.parse().ok()).collect();
+    // Each pixel takes 12 samples of the depth, and some take the branches behind them.
+    assert!(numbers[0] > 12.0 * 6.0 && numbers[0] < numbers[1], "{range}");
+    window.press(Modifiers::COMMAND, Key::D);
+    window.press(Modifiers::COMMAND, Key::H);
+    window.row("Cost", "on the debugger's inputs");
+    assert_eq!(window.row("Cost", "Instructions run: ").0, range);
 }

@@ -55,5 +55,10 @@ pub fn show(
 
     let response = ui.interact(frame, ui.scope_id().with("minimap"), Sense::CLICK | Sense::DRAG);
     describe(&response, Role::Image, "Minimap");
-    Some(to_map.inverse().transform_pos_clamped(response.interact_pointer_pos()?))
+    // Most of a thin graph's map is empty, so the nearest node is kept in view.
+    let pointer = response.interact_pointer_pos()?;
+    let distance = |node: &&Rect| to_map.transform_pos(node.center()).distance_sq(pointer);
+    let nearest = layout.nodes.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+    let near = Rect::from_center_size(nearest.center(), visible.size() * 0.3);
+    Some(near.clamp(to_map.inverse().transform_pos(pointer)))
 }
