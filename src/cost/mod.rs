@@ -4,8 +4,6 @@
 
 mod kind;
 mod liveness;
-#[cfg(test)]
-mod tests;
 
 use std::iter::Sum;
 use std::ops::Index;

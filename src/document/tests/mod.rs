@@ -2,6 +2,7 @@
 
 mod compacting;
 mod cores;
+mod cost;
 mod coverage;
 mod debug;
 mod decompiling;

@@ -6,12 +6,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Compared;
 use crate::bitcode::{
-    Attribute, BinaryOp, Body, FunctionId, InstId, InstKind, MetadataId, Module, Operand, Predicate,
+    Attachment, Attribute, BinaryOp, Body, FunctionId, InstId, InstKind, MetadataId, Module,
+    Operand, Predicate,
 };
 use crate::diff::{Mobility, Name, Statement, Text, Token, words};
 use crate::document::{Document, Entry, compact};
 use crate::dxil::listing::LineKind;
-use crate::dxil::{DxOp, Effect, Family, ResourceClass, dx_call};
+use crate::dxil::{DxOp, Effect, Family, ResourceClass, Stage, dx_call};
 use crate::finding::InstructionId;
 use crate::workflow::verify::{ChangeKind, facts};
 
@@ -135,8 +136,10 @@ impl<'a> Reader<'a> {
         {
             statement.commuting = commuting(kind, statement.tokens.len());
             statement.details.extend(self.left_out(line, full));
-            if let Some((operand, meaning)) = self.numbered(function, kind) {
-                let open = statement.tokens.iter().position(|it| &line[it.span.clone()] == "(")?;
+            if let Some((operand, meaning)) = self.numbered(function, kind)
+                && let Some(open) =
+                    statement.tokens.iter().position(|it| &line[it.span.clone()] == "(")
+            {
                 statement.tokens.remove(open + 1 + 2 * operand);
                 statement.details.push(meaning);
             }
@@ -207,6 +210,8 @@ impl<'a> Reader<'a> {
         let is_implied = |it: &facts::Fact| it.is_optional && it.kind == ChangeKind::Signature;
         let facts = facts::of(self.document).into_iter().filter(|it| !is_implied(it));
         found.extend(facts.map(|it| format!("; {}: {}", it.subject, it.value)));
+        found.extend(program.flags.names().map(|name| format!("; flag: {name}")));
+        found.extend(undecoded(self.document));
         found
     }
 }
@@ -249,20 +254,45 @@ fn commuting(kind: &InstKind, tokens: usize) -> Vec<Range<usize>> {
 
 /// Those that a driver reads, such as `dx.precise` and the hints on branches and loops.
 fn attachments(module: &Module, body: &Body, inst: InstId) -> Vec<String> {
-    let describe = |attachment: &crate::bitcode::Attachment| {
+    let describe = |attachment: &Attachment| {
         let name = &module[module.metadata_kinds.iter().find(|it| it.0 == attachment.kind)?.1];
         let is_read = name == "llvm.loop" || name.starts_with("dx.") && !name.starts_with("dx.dbg");
-        let mut parts = vec![name.escape_debug().to_string()];
-        let (mut pending, mut seen) = (vec![attachment.node], FxHashSet::<MetadataId>::default());
-        while let Some(id) = pending.pop().filter(|_| is_read) {
-            let operands = module.node(id).filter(|_| seen.insert(id)).into_iter().flatten();
-            pending.extend(operands.rev().flatten());
-            parts.extend(
-                module.string(id).filter(|it| *it != name).map(|it| it.escape_debug().to_string()),
-            );
-            parts.extend(module.int(id).map(|it| it.to_string()));
-        }
-        is_read.then(|| parts.join(" "))
+        let parts = is_read.then(|| leaves(module, attachment.node))?;
+        let parts = parts.into_iter().filter(|part| part != name);
+        Some(
+            [name.escape_debug().to_string()]
+                .into_iter()
+                .chain(parts)
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
     };
     body.attachments_of(inst).iter().filter_map(describe).collect()
+}
+
+/// The strings and numbers of some metadata, in order. A tuple that recurs is read once.
+fn leaves(module: &Module, root: MetadataId) -> Vec<String> {
+    let (mut pending, mut seen, mut found) = (vec![root], FxHashSet::default(), Vec::new());
+    while let Some(id) = pending.pop() {
+        let operands = module.node(id).filter(|_| seen.insert(id)).into_iter().flatten();
+        pending.extend(operands.rev().flatten());
+        found.extend(module.string(id).map(|it| it.escape_debug().to_string()));
+        found.extend(module.int(id).map(|it| it.to_string()));
+    }
+    found
+}
+
+/// What dxlens reads only in part, as its metadata has it: the attributes of a work graph's nodes,
+/// and the access qualifiers of payloads.
+fn undecoded(document: &Document) -> Vec<String> {
+    let module = document.module();
+    let has_nodes = document.entries().iter().any(|entry| entry.stage() == Stage::Node);
+    let entries = module.named("dx.entryPoints").iter().filter(|_| has_nodes);
+    let nodes = entries.filter_map(|&entry| match *module.node(entry)? {
+        [Some(_), name, _, _, properties] => Some((module.string(name)?, properties?)),
+        _ => None,
+    });
+    let payloads = module.named("dx.dxrPayloadAnnotations").iter().map(|&it| ("payloads", it));
+    let line = |(name, node)| format!("; properties of {name}: {}", leaves(module, node).join(" "));
+    nodes.chain(payloads).map(line).collect()
 }

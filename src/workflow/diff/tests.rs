@@ -125,6 +125,21 @@ fn what_the_compact_listing_leaves_out_still_shows() {
     }
 }
 
+#[test]
+fn flags_and_the_attributes_of_nodes_show() {
+    let node = |grid| {
+        let attributes =
+            format!("[Shader(\"node\")] [NodeDispatchGrid({grid}, 1, 1)] [NumThreads(1, 1, 1)]");
+        compile("-T lib_6_8", &format!("{attributes} void main() {{}}"))
+    };
+    assert_eq!(additions(&diff([&node(3), &node(77)], None)), ["77"]);
+    let [old, new] =
+        ["", " -all-resources-bound"].map(|it| compile(&format!("-T ps_6_0{it}"), MARCH));
+    assert!(
+        matches!(additions(&diff([&old, &new], None))[..], [flag] if flag.starts_with("; flag"))
+    );
+}
+
 /// A compute shader with this body, through the assembler.
 fn assembled(body: &str) -> Document {
     let text = format!(

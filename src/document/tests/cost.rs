@@ -1,8 +1,10 @@
-use super::*;
-use crate::Document;
+//! Static counts and live registers.
+
+use crate::cost::{Costs, Kind};
+use crate::{Document, InstructionId};
 
 fn counted() -> Document {
-    Document::from_bytes(include_bytes!("../../fixtures/diff/counted.dxil")).unwrap()
+    Document::from_bytes(include_bytes!("../../../fixtures/diff/counted.dxil")).unwrap()
 }
 
 #[test]
@@ -10,7 +12,10 @@ fn every_instruction_is_of_one_kind() {
     let document = counted();
     let counts = document.cost(&document.entries()[0]).counts;
     assert_eq!(Kind::ALL.map(|kind| counts[kind]), [9, 1, 3, 3, 1, 0, 0, 2, 15]);
-    assert_eq!(counts.0.iter().sum::<u64>(), document.instruction_count() as u64);
+    assert_eq!(
+        Kind::ALL.iter().map(|&kind| counts[kind]).sum::<u64>(),
+        document.instruction_count() as u64
+    );
 }
 
 #[test]
