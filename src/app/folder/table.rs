@@ -14,7 +14,7 @@ const ROW_HEIGHT: f32 = 22.0;
 const HEAD_HEIGHT: f32 = 26.0;
 const PADDING: f32 = 8.0;
 /// What the columns of names need at the least, together.
-const MIN_NAMES_WIDTH: f32 = 330.0;
+const MIN_NAMES_WIDTH: f32 = 300.0;
 
 fn title(column: Column) -> &'static str {
     match column {
@@ -56,11 +56,11 @@ impl Folder {
     }
 
     fn verdict_columns(&self, width: f32) -> Vec<(Column, f32)> {
-        let verdicts = self.presets().iter().map(|&preset| (Column::Verdict(preset), 104.0));
+        let verdicts = self.presets().iter().map(|&preset| (Column::Verdict(preset), 100.0));
         let facts = [
             (Column::Stage, 96.0),
             (Column::Model, 50.0),
-            (Column::Bytes, 76.0),
+            (Column::Bytes, 70.0),
             (Column::Instructions, 144.0),
         ];
         let fixed: Vec<_> = facts.into_iter().chain(verdicts).collect();
