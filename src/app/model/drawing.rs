@@ -13,11 +13,11 @@ const MARGIN: f32 = 60.0;
 /// So many characters fit into a node's two lines. The node's `<title>` has all.
 const TITLE_LENGTH: usize = 14;
 const DETAIL_LENGTH: usize = 20;
-const STYLE: &str = "text{font:10px sans-serif;fill:#596475}\
-    .name{font:12px monospace;fill:#0b4fa8}\
-    .node rect{fill:#f2f4f7;stroke:#8e98a8}\
-    .folded rect{fill:#e4e8ee;stroke-width:2}\
-    polyline{fill:none}";
+// Attributes, because some programs that read SVG ignore style sheets.
+const TEXT: &str = r##"font-family="sans-serif" font-size="10" fill="#596475""##;
+const NAME: &str = r##"font-family="monospace" font-size="12" fill="#0b4fa8""##;
+const BLOCK: &str = r##"rx="5" fill="#f2f4f7" stroke="#8e98a8""##;
+const FOLDED: &str = r##"rx="5" fill="#e4e8ee" stroke="#8e98a8" stroke-width="2""##;
 
 pub struct Drawings {
     pub svg: Arc<CodeText>,
@@ -68,9 +68,8 @@ fn svg(nodes: &[Node], layout: &Layout) -> String {
     let size = format!(r#"width="{width}" height="{height}""#);
     let mut lines = vec![
         format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{x} {y} {width} {height}" {size}>"#
+            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="{x} {y} {width} {height}" {size} {TEXT}>"#
         ),
-        format!("<style>{STYLE}</style>"),
         format!(r#"<rect x="{x}" y="{y}" {size} fill="white"/>"#),
     ];
     for route in &layout.routes {
@@ -83,12 +82,12 @@ fn svg(nodes: &[Node], layout: &Layout) -> String {
                 piece.iter().map(|it| format!("{:.1},{:.1}", it.x, it.y)).collect();
             let points = points.join(" ");
             lines.push(format!(
-                r#"<polyline points="{points}" stroke="{colour}" stroke-dasharray="{dashes}"/>"#
+                r#"<polyline points="{points}" fill="none" stroke="{colour}" stroke-dasharray="{dashes}"/>"#
             ));
         }
         lines.push(format!(r#"<path d="M{:.1} {:.1}l-4 -7h8z" fill="{colour}"/>"#, end.x, end.y));
         let target =
-            route.is_cut.then(|| format!(" to {}", nodes[route.to].title)).unwrap_or_default();
+            if route.is_cut { format!(" to {}", nodes[route.to].title) } else { String::new() };
         let text = xml(&format!("{}{target}", label(nodes, route)), usize::MAX);
         let (x, y, anchor) = match nodes[route.from].exits.len() > 2 && !route.is_cut {
             true => (end.x + 6.0, end.y - 4.0, "start"),
@@ -104,13 +103,21 @@ fn svg(nodes: &[Node], layout: &Layout) -> String {
         }
     }
     for (node, rect) in nodes.iter().zip(&layout.nodes) {
-        let class = if node.is_folded() { "node folded" } else { "node" };
+        let look = if node.is_folded() { FOLDED } else { BLOCK };
         let whole = xml(&format!("{}, {}", node.title, node.summary()), usize::MAX);
-        let (title, detail) = (xml(&node.title, TITLE_LENGTH), xml(&node.summary(), DETAIL_LENGTH));
+        let is_plain = node.is_folded() || node.notable.is_empty();
+        let detail = xml(if is_plain { &node.size } else { &node.notable }, DETAIL_LENGTH);
+        let title = xml(&node.title, TITLE_LENGTH);
         lines.extend([
-            format!(r#"<g class="{class}" transform="translate({:.1} {:.1})">"#, rect.left(), rect.top()),
-            format!(r#"<title>{whole}</title><rect width="{}" height="{}" rx="5"/>"#, rect.width(), rect.height()),
-            format!(r#"<text class="name" x="7" y="16">{title}</text><text x="7" y="31">{detail}</text></g>"#),
+            format!(r#"<g transform="translate({:.1} {:.1})">"#, rect.left(), rect.top()),
+            format!(
+                r#"<title>{whole}</title><rect width="{}" height="{}" {look}/>"#,
+                rect.width(),
+                rect.height()
+            ),
+            format!(
+                r#"<text {NAME} x="7" y="16">{title}</text><text x="7" y="31">{detail}</text></g>"#
+            ),
         ]);
     }
     lines.join("\n") + "\n</svg>\n"
