@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use super::Document;
 use crate::bitcode::{Body, FunctionId, InstId, InstKind, Module, Operand, Type};
 use crate::dxil::listing::{LineKind, Listing};
-use crate::dxil::{DxOp, Register, ResourceClass, Signatures, demangle, dx_call};
+use crate::dxil::{DxOp, Handles, Marked, Signatures, demangle, dx_call};
+use crate::finding::InstructionId;
 
 const MAX_PREDECESSORS_SHOWN: usize = 6;
 
@@ -46,10 +47,13 @@ pub fn print(document: &Document) -> (String, Vec<LineKind>) {
             for inst in body[block].insts() {
                 let short = shorten(module, listing, function, body, inst);
                 let line = short.as_deref().or(listing.instruction(function, inst)).unwrap_or("");
-                let subject =
-                    subject(document, signatures.get(&function).copied(), &body[inst].kind);
-                let note =
-                    subject.map(|name| format!("  ; {}", name.escape_debug())).unwrap_or_default();
+                let subject = subject(document, signatures.get(&function).copied(), body, inst);
+                let marked =
+                    Marked::Instruction(InstructionId { function: function.0, index: inst.0 });
+                let comment = document.markup().get(&marked).and_then(|remark| remark.comment());
+                let notes =
+                    subject.map(|name| name.escape_debug().to_string()).into_iter().chain(comment);
+                let note: String = notes.map(|note| format!("  ; {note}")).collect();
                 push(LineKind::Instruction(function, inst), &format!("  {line}{note}"));
             }
         }
@@ -58,23 +62,23 @@ pub fn print(document: &Document) -> (String, Vec<LineKind>) {
     (text, kinds)
 }
 
-/// The resource or the signature element that an op names by number.
+/// The resource, the member or the signature element that an op names by number.
 fn subject(
     document: &Document,
     signatures: Option<&Signatures>,
-    kind: &InstKind,
+    body: &Body,
+    inst: InstId,
 ) -> Option<String> {
     let (module, resources) = (document.module(), &document.program().resources);
-    let (op, operands) = dx_call(module, kind)?.ok()?;
+    let handles = Handles { module, body, resources };
+    if let Some(member) = member_read(document, body, inst) {
+        return Some(member);
+    }
+    let (op, operands) = handles.call(Operand::Inst(inst))?;
     let number = |index: usize| u32::try_from(module.const_int(*operands.get(index)?)?).ok();
-    let field = |index| u32::try_from(module.const_member(*operands.first()?, index)?).ok();
     let resource = match op {
-        DxOp::CreateHandle => {
-            resources.by_range(ResourceClass::from_code(number(0)?)?, number(1)?)?
-        }
-        DxOp::CreateHandleFromBinding => {
-            let class = ResourceClass::from_code(field(3)?)?;
-            resources.by_register(Register { class, space: field(2)?, index: field(0)? })?
+        DxOp::CreateHandle | DxOp::CreateHandleFromBinding | DxOp::CreateHandleForLib => {
+            handles.resource(Operand::Inst(inst))?
         }
         DxOp::LoadInput | DxOp::StoreOutput => {
             let elements =
@@ -87,8 +91,16 @@ fn subject(
         }
         _ => return None,
     };
-    let name = document.reflection()[resource].name.clone();
+    let name = document.shown_reflection()[resource].name.clone();
     name.or_else(|| Some(resources[resource].register()?.to_string()))
+}
+
+/// The members of a buffer that a load, or an `extractvalue` of one, reads.
+pub fn member_read(document: &Document, body: &Body, inst: InstId) -> Option<String> {
+    let resources = &document.program().resources;
+    let read = Handles { module: document.module(), body, resources }.read(inst)?;
+    let layout = document.shown_reflection()[read.resource].layout.as_ref();
+    read.describe(layout, resources[read.resource].class())
 }
 
 /// The LLVM keyword of an instruction's text in the listing.

@@ -14,6 +14,17 @@ pub(super) struct Debugging {
     info: OnceLock<DebugInfo>,
 }
 
+impl Debugging {
+    /// A copy that has yet to read its info.
+    pub fn unread(&self) -> Self {
+        Self {
+            pdb: self.pdb.clone(),
+            ignored_pdbs: self.ignored_pdbs.clone(),
+            info: OnceLock::new(),
+        }
+    }
+}
+
 impl Document {
     /// Empty for a shader without any.
     pub(crate) fn debug_info(&self) -> &DebugInfo {

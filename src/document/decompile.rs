@@ -15,7 +15,9 @@ use crate::print::SourceMap;
 pub struct Decompiled {
     /// Its first line is `// dxc ARGUMENTS`, without file names.
     pub text: String,
-    map: SourceMap,
+    pub(crate) map: SourceMap,
+    /// In the order of the program's resources.
+    pub(crate) resources: Vec<hlsl::DeclaredResource>,
 }
 
 impl Decompiled {
@@ -81,7 +83,13 @@ impl Document {
         let mut findings = findings.into_sorted();
         findings.retain(|it| it.severity() == Severity::Error);
         match printed {
-            Some(Hlsl { text, map }) if findings.is_empty() => Ok(Decompiled { text, map }),
+            Some(Hlsl { mut text, mut map, resources }) if findings.is_empty() => {
+                self.insert_comments(&mut text, &mut map, |text, register| {
+                    let declared = resources.get(self.resource_at(register)?.index())?;
+                    text.find(declared.text.lines().next()?)
+                });
+                Ok(Decompiled { text, map, resources })
+            }
             _ => Err(DecompileError { findings }),
         }
     }
@@ -95,7 +103,8 @@ impl Document {
         let input = hlsl::Input {
             module: self.module(),
             program: self.program(),
-            reflection: self.reflection(),
+            reflection: self.shown_reflection(),
+            markup: &self.markup,
             debug: self.debug_info(),
             root_signature: root_signature.as_ref(),
             subobjects: &subobjects,

@@ -9,6 +9,8 @@ mod intrinsics;
 mod link;
 mod locate;
 mod manifest;
+#[cfg_attr(not(feature = "gui"), allow(dead_code))]
+mod markup;
 mod numbers;
 mod output;
 mod read;
@@ -26,7 +28,7 @@ mod tuned;
 mod validate;
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
@@ -68,6 +70,9 @@ pub struct Document {
     reflection: OnceLock<Reflection>,
     debugging: debug::Debugging,
     given_root_signature: Option<RootSignature>,
+    markup: Arc<dxil::Markup>,
+    /// The reflection under the names of `markup`.
+    renamed: Option<Reflection>,
 }
 
 /// One shader of a [`Document`].
@@ -116,6 +121,8 @@ impl Document {
             reflection: OnceLock::new(),
             debugging: Default::default(),
             given_root_signature: None,
+            markup: Arc::default(),
+            renamed: None,
         })
     }
 
@@ -148,7 +155,7 @@ impl Document {
     }
 
     pub(crate) fn listing(&self) -> &Listing {
-        self.listing.get_or_init(|| Listing::new(&self.module))
+        self.listing.get_or_init(|| Listing::with_names(&self.module, &self.markup))
     }
 
     pub(crate) fn reflection(&self) -> &Reflection {

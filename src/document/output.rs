@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Document, Status, Translation, on_large_stack};
 use crate::bitcode::InstKind;
-use crate::dxil::{DxOp, dx_call};
+use crate::dxil::{DxOp, Marked, dx_call};
 use crate::finding::{Class, Code, Finding, InstructionId, Severity, Site};
 use crate::targets::{self, Input, Refusal, Target, Written};
 
@@ -52,6 +52,7 @@ impl Document {
                     .findings
                     .extend(written.loss.take().map(|(code, it)| finding(code, None, it)));
                 output.findings.extend(self.residency_check(target));
+                self.append_comments(&mut written, translation, target);
                 output.written = written;
             }
             Ok(Err(it)) => output.findings.push(finding(Code::NotInTarget, it.span, it.reason)),
@@ -70,6 +71,30 @@ impl Document {
             output.written = Written::default();
         }
         output
+    }
+
+    /// naga drops the WGSL's comments. Here they end their lines, which so keep their numbers.
+    fn append_comments(&self, written: &mut Written, translation: &Translation, target: Target) {
+        let comments = self.comments(&written.text);
+        if comments.is_empty() {
+            return;
+        }
+        let mut lines: Vec<_> = written.text.lines().map(str::to_owned).collect();
+        for (marked, comment) in comments {
+            let line = match marked {
+                Marked::Instruction(id) => written.lines.home(*id),
+                Marked::Resource(register) | Marked::Member(register, _) => {
+                    let name = translation.interface().binding_of(*register).map(|it| &it.name);
+                    name.map(|name| {
+                        written.text.lines().position(|it| it.contains(name)).unwrap_or(0)
+                    })
+                }
+            };
+            if let Some(line) = line.and_then(|line| lines.get_mut(line)) {
+                line.extend([if target == Target::Spirv { "  ; " } else { "  // " }, &comment]);
+            }
+        }
+        written.text = lines.join("\n") + "\n";
     }
 
     /// The WGSL takes every tile to be mapped, which is true of WebGPU but of no other target's API.
@@ -143,6 +168,12 @@ impl Output {
     /// The instructions that a line of the text came from, the main one first. Lines count from 0.
     pub fn instructions_at(&self, line: usize) -> &[InstructionId] {
         self.written.lines.instructions_at(line)
+    }
+
+    /// Those of [`Self::instructions_at`] that the line runs as, without those that it only reads.
+    #[cfg(feature = "gui")]
+    pub(crate) fn owners_of(&self, line: usize) -> &[InstructionId] {
+        self.written.lines.owners_of(line)
     }
 
     /// The lines that came from any of these instructions, in ascending order.

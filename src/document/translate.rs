@@ -134,6 +134,7 @@ impl Document {
     ) -> (ir::Module, Lowered) {
         let mut module = self.lift(entry, &wgsl::names::of_module(), options.plain, findings);
         observe("lift", &mut module);
+        let options = &self.renamed_options(options);
         let lowered =
             wgsl::lower(&mut module, self.entry_point(entry), options, choices, findings, observe);
         (module, lowered)
@@ -150,11 +151,13 @@ impl Document {
         let shader = Shader {
             module: self.module(),
             program: self.program(),
-            reflection: self.reflection(),
+            reflection: self.shown_reflection(),
             debug: self.debug_info(),
             entry: self.entry_point(entry),
         };
-        lift::lift(shader, names, is_plain, findings)
+        let mut module = lift::lift(shader, names, is_plain, findings);
+        module.markup = self.markup.clone();
+        module
     }
 
     fn print(
@@ -168,7 +171,12 @@ impl Document {
         let plans = wgsl::enforce_uniformity(&mut module, options, findings);
         wgsl::check_limits(&module, self.entry_point(entry), &mut interface, options, findings);
         let numbers = ValueNumbers::new(self.module());
-        (wgsl::print(module, plans, &|id| numbers.of(id), findings), interface)
+        let mut wgsl = wgsl::print(module, plans, &|id| numbers.of(id), findings);
+        self.insert_comments(&mut wgsl.text, &mut wgsl.map, |text, register| {
+            let slot = interface.binding_of(register)?.slot;
+            text.find(&format!("@group({}) @binding({})", slot.group, slot.binding))
+        });
+        (wgsl, interface)
     }
 
     pub(crate) fn ask_naga(&self, translation: &Translation, options: &Options) -> Option<Finding> {

@@ -23,13 +23,17 @@ pub fn text_for_naga(text: &str, dialect: Dialect) -> Cow<'_, str> {
         [("enable subgroups", ';'), ("enable subgroup_size_control", ';'), ("@subgroup_size(", ')')]
     {
         if dialect == Dialect::Standard
-            && let Some(at) = text.find(start)
+            && let Some((at, _)) = text.match_indices(start).find(|it| !is_in_comment(&text, it.0))
             && let Some(length) = text[at..].find(end)
         {
             text.to_mut().replace_range(at..=at + length, &" ".repeat(length + 1));
         }
     }
     text
+}
+
+fn is_in_comment(text: &str, offset: usize) -> bool {
+    text[..offset].rsplit('\n').next().is_some_and(|line| line.contains("//"))
 }
 
 /// Call it on a large stack.

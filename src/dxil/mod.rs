@@ -11,7 +11,10 @@ mod entry;
 mod flags;
 mod layout;
 pub mod listing;
-
+#[cfg_attr(not(feature = "gui"), allow(dead_code))]
+mod markup;
+#[cfg_attr(not(feature = "gui"), allow(dead_code))]
+mod members;
 mod ops;
 mod program;
 mod read;
@@ -32,6 +35,8 @@ pub use demangle::*;
 pub use entry::*;
 pub use flags::*;
 pub use layout::*;
+pub use markup::*;
+pub use members::*;
 pub use ops::*;
 pub use program::*;
 pub use reflection::*;

@@ -24,6 +24,7 @@ pub struct Input<'a> {
     pub program: &'a dxil::Program,
     pub reflection: &'a dxil::Reflection,
     pub debug: &'a dxil::debug::DebugInfo,
+    pub markup: &'a std::sync::Arc<dxil::Markup>,
     pub root_signature: Option<&'a RootSignature>,
     pub subobjects: &'a [Subobject],
 }
@@ -32,6 +33,16 @@ pub struct Input<'a> {
 pub struct Hlsl {
     pub text: String,
     pub map: SourceMap,
+    /// In the order of the program's resources.
+    pub resources: Vec<DeclaredResource>,
+}
+
+/// A resource as the text has it, which makes up for what reflection lacks.
+#[derive(Clone, Debug)]
+pub struct DeclaredResource {
+    pub name: String,
+    pub layout: Option<dxil::Layout>,
+    pub text: String,
 }
 
 /// The text is of no use if an error was found.
@@ -42,7 +53,7 @@ pub fn decompile(input: Input<'_>, number_of: NumberOf<'_>, findings: &mut Findi
             format!("`{}` is an exported function, not a shader", export.name.escape_debug());
         findings.report(Code::NotImplemented, Site::Module, message);
     }
-    let whole = match program.entry_points.first() {
+    let mut whole = match program.entry_points.first() {
         Some(entry) => {
             let shader = Shader { module, program, reflection, debug, entry };
             lift::lift_whole(shader, &names::of_module(), findings)
@@ -52,6 +63,7 @@ pub fn decompile(input: Input<'_>, number_of: NumberOf<'_>, findings: &mut Findi
     if findings.has_errors() {
         return Hlsl::default();
     }
+    whole.module.markup = input.markup.clone();
     let (mut module, declarations) = lower::lower(input, whole, findings);
     if findings.has_errors() {
         return Hlsl::default();

@@ -32,7 +32,19 @@ const PREDECLARED: &str = "\
     RWBuffer RWByteAddressBuffer RWStructuredBuffer RWTexture1D RWTexture2D RWTexture3D \
     SamplerComparisonState SamplerDescriptorHeap SamplerState StructuredBuffer Texture Texture1D \
     Texture2D Texture2DArray Texture3D TextureBuffer TextureCube TraceRay TriangleStream \
-    WorldRayDirection WorldRayOrigin";
+    WorldRayDirection WorldRayOrigin AllMemoryBarrier AllMemoryBarrierWithGroupSync \
+    CheckAccessFullyMapped DeviceMemoryBarrier DeviceMemoryBarrierWithGroupSync \
+    EvaluateAttributeAtSample EvaluateAttributeCentroid EvaluateAttributeSnapped GetAttributeAtVertex \
+    GetRenderTargetSampleCount GetRenderTargetSamplePosition GroupMemoryBarrier \
+    GroupMemoryBarrierWithGroupSync InterlockedAdd InterlockedAnd InterlockedCompareExchange \
+    InterlockedCompareStore InterlockedExchange InterlockedMax InterlockedMin InterlockedOr \
+    InterlockedXor NonUniformResourceIndex QuadAll QuadAny QuadReadAcrossDiagonal QuadReadAcrossX \
+    QuadReadAcrossY QuadReadLaneAt SetMeshOutputCounts WaveActiveAllEqual WaveActiveAllTrue \
+    WaveActiveAnyTrue WaveActiveBallot WaveActiveBitAnd WaveActiveBitOr WaveActiveBitXor \
+    WaveActiveCountBits WaveActiveMax WaveActiveMin WaveActiveProduct WaveActiveSum WaveGetLaneCount \
+    WaveGetLaneIndex WaveIsFirstLane WaveMatch WaveMultiPrefixBitAnd WaveMultiPrefixBitOr \
+    WaveMultiPrefixBitXor WaveMultiPrefixCountBits WaveMultiPrefixProduct WaveMultiPrefixSum \
+    WavePrefixCountBits WavePrefixProduct WavePrefixSum WaveReadLaneAt WaveReadLaneFirst";
 
 /// Words that are modifiers where a statement or a parameter starts.
 const MODIFIERS: &str = "center indices primitives sample vertices";

@@ -72,6 +72,11 @@ pub struct Interface {
 }
 
 impl Interface {
+    /// The first of those that stand for a register.
+    pub(crate) fn binding_of(&self, register: crate::dxil::Register) -> Option<&Binding> {
+        self.bindings.iter().find(|binding| binding.source == Source::Register(register))
+    }
+
     /// The workgroups that its harness needs for this many units of work.
     pub fn harness_groups(&self, units: u32) -> [u32; 3] {
         let threads = units.saturating_mul(self.harness.as_ref().map_or(1, |it| it.threads));

@@ -30,6 +30,8 @@ pub struct Module {
     pub inlined: std::sync::Arc<crate::dxil::debug::InlinedCalls>,
     /// For the instructions that no variable is known to hold.
     pub statement_names: std::sync::Arc<crate::dxil::debug::StatementNames>,
+    /// The user's names for instructions, which origins lead to.
+    pub markup: std::sync::Arc<crate::dxil::Markup>,
     /// What the source calls each input and output.
     pub element_names: crate::dxil::debug::ElementNames,
     /// The helpers that guard the accesses to a global, by what they do.
@@ -46,6 +48,24 @@ pub struct Module {
 
 impl Module {
     pub const ENTRY: FunctionId = FunctionId(0);
+
+    /// The values whose main instruction the user has named, the last in the function first.
+    pub fn given_names(&self, function: &Function) -> Vec<(Value, &str)> {
+        if self.markup.is_empty() {
+            return Vec::new();
+        }
+        let name = |&value: &Value| {
+            let main = self.origins.main(function[value].origin)?;
+            Some((value, crate::dxil::given_name(&self.markup, main)?))
+        };
+        let mut named = Vec::new();
+        for &id in function.dominators().reverse_postorder() {
+            let params = function[id].params.iter().filter(|_| id != BlockId::ENTRY);
+            named.extend(params.chain(&function[id].insts).filter_map(name));
+        }
+        named.reverse();
+        named
+    }
 
     pub fn add_function(&mut self, function: Function) -> FunctionId {
         self.functions.push(function);

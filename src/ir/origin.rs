@@ -99,7 +99,6 @@ impl Origins {
 
     /// Each instruction in one of `sets`, with the place of the first set that holds it. One sweep,
     /// however much the sets overlap. An instruction that was lifted twice comes twice.
-    #[cfg(feature = "gui")]
     pub fn first_holders(&self, sets: impl Iterator<Item = Origin>) -> Vec<(InstructionId, usize)> {
         let mut first = vec![usize::MAX; self.nodes.len() + 1];
         for (place, set) in sets.enumerate() {

@@ -4,7 +4,7 @@
 //! only offers its name, in case the value needs one anyway. So does the statement that a value with
 //! no variable comes from.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dxil::debug::{StatementNames, VariablePart};
 use crate::ir::*;
@@ -19,7 +19,26 @@ struct Choice {
     is_parameter: bool,
 }
 
+/// A value that the user has named gets its `let`. Of those that one instruction became, the last
+/// is its result.
+fn declare_given(module: &mut Module) {
+    for index in 0..module.functions.len() {
+        let (function, mut seen) = (&module.functions[index], FxHashSet::default());
+        let mut given = module.given_names(function);
+        given.retain(|&(value, _)| {
+            let inst = &function[value];
+            seen.insert(module.origins.main(inst.origin))
+                && matches!(inst.ty, Type::Scalar(_) | Type::Vector(..))
+                && inst.op != Op::KeepInLoop
+        });
+        let given: Vec<_> =
+            given.into_iter().map(|(value, name)| (value, name.to_owned())).collect();
+        module.functions[index].names.extend(given);
+    }
+}
+
 pub fn choose(module: &mut Module) {
+    declare_given(module);
     let Module { functions, origins, statement_names, .. } = module;
     for function in functions {
         if function.labels.is_empty() && statement_names.is_empty() {

@@ -66,7 +66,7 @@ impl LocalNames {
         }
     }
 
-    /// A name for each local: its hint, else a counter's, else one from its value's number.
+    /// A name for each local: the user's, else its hint, else a counter's, else one from its value's number.
     pub fn choose(
         (module, function): (&Module, &Function),
         locals: &Locals,
@@ -77,8 +77,13 @@ impl LocalNames {
         let (count, each) = (locals.list.len(), || (0..).map(Local).zip(&locals.list));
         let mut names =
             LocalNames { text: String::with_capacity(8 * count), ranges: vec![0..0; count] };
+        for (value, name) in module.given_names(function) {
+            if let Some(local) = locals.home(value).filter(|&local| !names.has(local)) {
+                names.set(local, &scope.claim_in_place(name));
+            }
+        }
         for (local, info) in each() {
-            if let Some(hint) = function.names.get(&info.value) {
+            if let Some(hint) = function.names.get(&info.value).filter(|_| !names.has(local)) {
                 names.set(local, &scope.claim_in_place(hint));
             }
         }

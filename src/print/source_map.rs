@@ -44,7 +44,6 @@ impl SourceMap {
 
     /// The span that best stands for each instruction: the first code whose main instruction it
     /// is, or else the first code that absorbed it, or else the first declaration that it needs.
-    #[cfg(feature = "gui")]
     pub fn homes(&self) -> rustc_hash::FxHashMap<InstructionId, Range<usize>> {
         let mut homes = rustc_hash::FxHashMap::default();
         let mut offer = |(id, place): (InstructionId, usize)| {
@@ -74,6 +73,63 @@ impl SourceMap {
         let mut ranges: Vec<_> = found.map(|span| span.range.clone()).collect();
         ranges.dedup();
         ranges
+    }
+
+    /// The code that runs as the `sorted` instructions, without the code that only reads them: the
+    /// statements whose main instruction is one, and the parts of other statements that compute
+    /// one. With it comes the first code that has any of the sorted `absorbed` in it.
+    #[cfg(feature = "gui")]
+    pub fn own_spans_of(
+        &self,
+        sorted: &[InstructionId],
+        absorbed: &[InstructionId],
+    ) -> Vec<Range<usize>> {
+        use rustc_hash::{FxHashMap, FxHashSet};
+        let (mut open, mut code) = (Vec::<&Span>::new(), Vec::new());
+        let mut repeats = FxHashMap::<Origin, usize>::default();
+        for span in self.spans.iter().filter(|span| !span.is_declaration) {
+            while open.pop_if(|outer| outer.range.end <= span.range.start).is_some() {}
+            if open.last().is_none_or(|outer| outer.origin != span.origin) {
+                *repeats.entry(span.origin).or_default() += 1;
+                code.push((span, open.is_empty()));
+            }
+            open.push(span);
+        }
+        let holders = self.origins.first_holders(code.iter().map(|it| it.0.origin)).into_iter();
+        let firsts: FxHashSet<_> =
+            holders.filter(|it| absorbed.binary_search(&it.0).is_ok()).map(|it| it.1).collect();
+        let main = |span: &Span| {
+            self.origins.main(span.origin).filter(|id| sorted.binary_search(id).is_ok())
+        };
+        let found =
+            code.iter().enumerate().filter(|(at, it)| firsts.contains(at) || main(it.0).is_some());
+        let (statements, mut parts): (Vec<&(&Span, bool)>, Vec<_>) =
+            found.map(|it| it.1).partition(|it| it.1);
+        let held = self.origins.first_holders(statements.iter().map(|it| it.0.origin));
+        let held: FxHashSet<_> = held.into_iter().map(|it| it.0).collect();
+        parts.retain(|it| {
+            repeats[&it.0.origin] == 1 && main(it.0).is_none_or(|id| !held.contains(&id))
+        });
+        statements.into_iter().chain(parts).map(|it| it.0.range.clone()).collect()
+    }
+
+    /// Puts pieces into the text that it maps, each before a byte.
+    pub fn insert(&mut self, text: &mut String, mut pieces: Vec<(usize, String)>) {
+        if pieces.is_empty() {
+            return;
+        }
+        pieces.sort_by_key(|piece| piece.0);
+        let (mut longer, mut from, mut shifts) = (String::new(), 0, vec![0]);
+        for (at, piece) in &pieces {
+            longer.extend([&text[from..*at], piece]);
+            from = *at;
+            shifts.push(longer.len() - from);
+        }
+        *text = longer + &text[from..];
+        for Span { range, .. } in &mut self.spans {
+            range.start += shifts[pieces.partition_point(|piece| piece.0 <= range.start)];
+            range.end += shifts[pieces.partition_point(|piece| piece.0 < range.end)];
+        }
     }
 
     /// The instructions of the spans that start in `range`, each with the first such span.

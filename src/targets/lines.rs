@@ -9,8 +9,15 @@ use crate::print::SourceMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct LineMap {
-    /// For each line its instructions, the main one first.
-    lines: Vec<Vec<InstructionId>>,
+    lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Line {
+    /// The main one first.
+    instructions: Vec<InstructionId>,
+    /// So many at the start are of its outermost operation.
+    owners: usize,
 }
 
 /// How much of a range of the WGSL one line stands for.
@@ -26,7 +33,7 @@ impl LineMap {
     pub(super) fn new(sources: &[Option<Range<usize>>], map: &SourceMap, extent: Extent) -> Self {
         let spans = Spans::new(map);
         let lines = sources.iter().map(|source| {
-            source.as_ref().map(|range| spans.instructions(range, extent)).unwrap_or_default()
+            source.as_ref().map(|range| spans.line(range, extent)).unwrap_or_default()
         });
         Self { lines: lines.collect() }
     }
@@ -42,13 +49,24 @@ impl LineMap {
     }
 
     pub fn instructions_at(&self, line: usize) -> &[InstructionId] {
-        self.lines.get(line).map_or(&[], Vec::as_slice)
+        self.lines.get(line).map_or(&[], |it| &it.instructions)
+    }
+
+    pub fn owners_of(&self, line: usize) -> &[InstructionId] {
+        self.lines.get(line).map_or(&[], |it| &it.instructions[..it.owners])
+    }
+
+    /// The first line that runs as an instruction, or else the first that has it in it.
+    pub fn home(&self, id: InstructionId) -> Option<usize> {
+        let owner = (0..self.lines.len()).find(|&line| self.owners_of(line).contains(&id));
+        owner.or_else(|| self.lines.iter().position(|it| it.instructions.contains(&id)))
     }
 
     pub fn lines_of(&self, instructions: &[InstructionId]) -> Vec<usize> {
         let wanted: FxHashSet<_> = instructions.iter().collect();
         let lines = self.lines.iter().enumerate();
-        let found = lines.filter(|(_, found)| found.iter().any(|id| wanted.contains(id)));
+        let found =
+            lines.filter(|(_, found)| found.instructions.iter().any(|id| wanted.contains(id)));
         found.map(|(line, _)| line).collect()
     }
 }
@@ -78,7 +96,7 @@ impl Spans {
             .find(|&index| range.end <= self.0[index].range.end)
     }
 
-    fn instructions(&self, range: &Range<usize>, extent: Extent) -> Vec<InstructionId> {
+    fn line(&self, range: &Range<usize>, extent: Extent) -> Line {
         let started = self.0.partition_point(|span| span.range.start <= range.start);
         let holding = self.holding(started, range).map(|index| &self.0[index]);
         let first = self.0.partition_point(|span| span.range.start < range.start);
@@ -89,6 +107,9 @@ impl Spans {
         };
         let spans = holding.into_iter().chain(inside.take(count));
         let mut seen = FxHashSet::default();
-        spans.flat_map(|span| &span.instructions).copied().filter(|&id| seen.insert(id)).collect()
+        let all = spans.clone().flat_map(|span| &span.instructions);
+        let instructions: Vec<_> = all.copied().filter(|&id| seen.insert(id)).collect();
+        let owners = spans.take(1).map(|span| span.instructions.len()).sum();
+        Line { instructions, owners }
     }
 }

@@ -13,6 +13,7 @@ mod ir;
 mod leftovers;
 mod lenience;
 mod links;
+mod markup;
 mod odd_names;
 mod readable;
 mod renaming;

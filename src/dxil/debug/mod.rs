@@ -48,6 +48,7 @@ pub struct DebugInfo {
 }
 
 /// The container in a PDB, known to belong to its shader.
+#[derive(Clone)]
 pub struct Pdb(Vec<u8>);
 
 impl Pdb {

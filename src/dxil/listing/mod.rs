@@ -17,6 +17,7 @@ use self::lines::Lines;
 use self::names::{LocalNames, ModuleNames};
 use self::slots::Slots;
 use crate::bitcode::{BlockId, Body, FunctionId, InstId, Module, Operand};
+use crate::dxil::Markup;
 
 /// Lines count from 0. A query about an id that the module lacks gives `None`.
 #[derive(Debug)]
@@ -48,10 +49,17 @@ struct Printer<'a> {
     function: Option<FunctionId>,
     body: &'a Body,
     locals: &'a LocalNames,
+    markup: &'a Markup,
 }
 
 impl Listing {
+    #[cfg(test)]
     pub fn new(module: &Module) -> Self {
+        Self::with_names(module, &Markup::new())
+    }
+
+    /// The values without a given name keep their numbers.
+    pub fn with_names(module: &Module, markup: &Markup) -> Self {
         let printer = Printer {
             module,
             names: &ModuleNames::new(module),
@@ -59,6 +67,7 @@ impl Listing {
             function: None,
             body: &Body::default(),
             locals: &LocalNames::default(),
+            markup,
         };
         let mut lines = Lines::default();
         let functions = printer.print_module(&mut lines);

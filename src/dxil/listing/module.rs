@@ -78,7 +78,8 @@ impl Printer<'_> {
                 .start;
             return FunctionIndex { header, insts: Vec::new(), names: LocalNames::default() };
         };
-        let names = LocalNames::new(body);
+        let mut names = LocalNames::new(body);
+        names.rename(id, self.markup);
         let printer = Printer { function: Some(id), body, locals: &names, ..self };
         let header = lines
             .push(LineKind::Function(id), format_args!("define{} {{", printer.header(id)))

@@ -2,7 +2,11 @@
 
 use std::fmt::{Display, Write, from_fn};
 
-use crate::bitcode::{Body, Module, Operand};
+use rustc_hash::FxHashSet;
+
+use crate::bitcode::{Body, FunctionId, Module, Operand};
+use crate::dxil::{Marked, Markup};
+use crate::finding::InstructionId;
 
 /// Bytes that are not printable ASCII, quotes and backslashes become `\XX`.
 pub fn escaped(bytes: impl Iterator<Item = u8> + Clone) -> impl Display {
@@ -105,6 +109,24 @@ impl LocalNames {
             }
         }
         names
+    }
+
+    pub fn rename(&mut self, function: FunctionId, markup: &Markup) {
+        let at = |index| Marked::Instruction(InstructionId { function: function.0, index });
+        let mut taken: Option<FxHashSet<String>> = None;
+        for (marked, remark) in markup.range(at(0)..=at(u32::MAX)) {
+            let (Marked::Instruction(id), Some(name)) = (marked, &remark.name) else { continue };
+            let all = self.args.iter().chain(&self.blocks).chain(self.insts.iter().flatten());
+            let taken = taken.get_or_insert_with(|| all.cloned().collect());
+            let numbered = (1..).map(|number| format!("%{name}.{number}"));
+            let free = [format!("%{name}")]
+                .into_iter()
+                .chain(numbered)
+                .find(|it| taken.insert(it.clone()));
+            if let Some(own @ Some(_)) = self.insts.get_mut(id.index as usize) {
+                *own = free;
+            }
+        }
     }
 
     pub fn value(&self, value: Operand) -> Option<&str> {

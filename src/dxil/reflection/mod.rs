@@ -90,12 +90,11 @@ impl Reflection {
         self.members.get(structure).map_or(&[], Vec::as_slice)
     }
 
-    #[cfg(test)]
     pub fn resources_mut(&mut self) -> &mut [ResourceReflection] {
         &mut self.resources
     }
 
-    fn is_complete(&self, program: &Program) -> bool {
+    pub fn is_complete(&self, program: &Program) -> bool {
         program.resources.iter().all(|(id, resource)| {
             let known = &self[id];
             known.name.is_some() && (known.layout.is_some() || !has_layout(resource.shape.kind))

@@ -34,6 +34,7 @@ pub struct Declarations {
     pub types: Types,
     /// The text of each resource that has a register.
     pub resources: Vec<String>,
+    pub declared: Vec<super::DeclaredResource>,
     /// Indexed by the module's resources.
     pub bindings: Vec<Binding>,
     /// One for each of the first functions.

@@ -125,12 +125,15 @@ impl Context<'_> {
         let finder = layouts::Finder::new(input, module, &handles, lifted);
         let mut bindings = vec![None; module.resources.len()];
         for wanted in &wanted {
-            let binding = self.declare(
-                module,
-                wanted,
-                finder.layout(wanted),
-                has_wide_atomics(module, &handles, wanted),
-            );
+            let (layout, wide) =
+                (finder.layout(wanted), has_wide_atomics(module, &handles, wanted));
+            let place = self.out.resources.len();
+            let binding = self.declare(module, wanted, layout.clone(), wide);
+            if wanted.declared.is_some() {
+                let text = self.out.resources.get(place).cloned().unwrap_or_default();
+                let name = wanted.name.clone();
+                self.out.declared.push(crate::hlsl::DeclaredResource { name, layout, text });
+            }
             wanted.lifted.into_iter().for_each(|id| bindings[id.index()] = Some(binding.clone()));
         }
         self.out.bindings = bindings.into_iter().flatten().collect();

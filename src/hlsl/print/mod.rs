@@ -75,5 +75,9 @@ pub fn print(
         );
     }
     let (text, spans) = printer.out.finish();
-    Hlsl { text, map: SourceMap::new(spans, module.origins) }
+    Hlsl {
+        text,
+        map: SourceMap::new(spans, module.origins),
+        resources: declarations.declared.clone(),
+    }
 }
