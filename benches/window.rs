@@ -155,6 +155,12 @@ fn shader(path: &Path) -> Result<Vec<Action>, Failure> {
     for (name, x, keys) in PANES {
         driver.scroll_and_click(name, x, keys);
     }
+    driver.frame(press(Key::Z, Modifiers::ALT));
+    driver.frame(press(Key::B, Modifiers::ALT));
+    driver.run_until(Headless::is_settled);
+    for (name, x, keys) in [PANES[0], PANES[2]] {
+        driver.scroll_and_click(&format!("wrapped, sliced {name}"), x, keys);
+    }
     Ok(driver.actions)
 }
 

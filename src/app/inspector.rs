@@ -12,12 +12,14 @@ use super::chrome::palette::{Action, CommandPalette};
 use super::chrome::status::Message;
 use super::chrome::toolbar::Toolbar;
 use super::chrome::{compile, help, sidebar, status};
+use super::code::{set_wraps_lines, wraps_lines};
 use super::command::Command;
 use super::dialog::{Dialogs, Pick, Purpose};
 use super::edit::{Departure, Leaving, Requests, Which};
 use super::folder::Folder;
 use super::job::{Job, Workers};
 use super::look::{self, Icon, Palette, placeholder};
+use super::markup::{MarkupStore, MarkupWork};
 use super::model::{Item, OpenFile, OpenFiles, Preset, Setup, Source, Step};
 use super::panes::{Layout, Panes, Scene, TargetChoice, WIDE};
 use super::project::ProjectWork;
@@ -32,6 +34,7 @@ pub struct Inspector {
     adapter: Job<(), Result<Adapter, GpuError>>,
     setup: Setup,
     project_work: ProjectWork,
+    markup_work: MarkupWork,
     files: OpenFiles,
     panes: Panes,
     entries: EntryPicker,
@@ -64,13 +67,16 @@ impl Inspector {
             ThemeChoice::Light => ThemePreference::Light,
             ThemeChoice::Dark => ThemePreference::Dark,
         });
+        set_wraps_lines(context, settings.wraps_lines);
+        let markup = MarkupStore::in_folder(settings_file.markup_folder.clone());
         let panes = Panes::restored(&settings.panes, settings.shows_dock);
         Self {
             workers: Workers::new(context.clone()),
             gpu: Arc::new(gpu),
             adapter: Job::default(),
-            setup: Setup { base: options, dxc: settings.dxc.clone(), ..Setup::default() },
+            setup: Setup { base: options, dxc: settings.dxc.clone(), markup, ..Setup::default() },
             project_work: ProjectWork::default(),
+            markup_work: MarkupWork::default(),
             files: OpenFiles::default(),
             panes,
             entries: EntryPicker::default(),
@@ -127,7 +133,8 @@ impl Inspector {
         }
         let finished = self.workers.finished();
         self.guard_edits(context);
-        let is_asking = self.dialogs.is_prompting() || self.leaving.is_asking();
+        let is_asking =
+            self.dialogs.is_prompting() || self.leaving.is_asking() || self.markup_work.is_asking();
         let is_modal = self.shows_help || is_asking || self.palette.is_some();
         let has_keys = !is_modal && !Popup::is_any_open(context);
         let mut commands = if is_asking { Vec::new() } else { Command::pressed(context) };
@@ -154,7 +161,10 @@ impl Inspector {
             self.files.shown_mut().into_iter().for_each(|file| file.selection.clear());
         }
         commands.iter().for_each(|&command| self.run(context, command));
-        let has_served = self.serve_edits(context);
+        let (store, file) = (&self.setup.markup, self.files.shown_mut());
+        let has_marked =
+            self.markup_work.ui(context, &self.workers, store, file, &mut self.message);
+        let has_served = self.serve_edits(context) || has_marked;
         self.set_title(context);
         self.save_settings(context);
         // What was drawn before a change has yet to show it.
@@ -235,6 +245,7 @@ impl Inspector {
     fn save_settings(&mut self, context: &Context) {
         self.settings.panes = self.panes.saved();
         self.settings.shows_dock = self.panes.shows_dock;
+        self.settings.wraps_lines = wraps_lines(context);
         self.settings.window_size =
             (context.content_rect().size() * context.zoom_factor()).round().into();
         if !context.input(|input| input.pointer.any_down()) {
@@ -440,6 +451,20 @@ impl Inspector {
             (Command::NextFile, _) => self.files.step(1),
             (Command::PreviousFile, _) => self.files.step(-1),
             (Command::ShowTable, _) => self.files.show_table(),
+            // Before the first place in a shader lies the table that it was opened from.
+            (Command::GoBack, Some(file)) => {
+                if !file.selection.go_back() {
+                    self.files.show_table();
+                }
+            }
+            (Command::GoForward, Some(file)) => file.selection.go_forward(),
+            (Command::WrapLines, _) => set_wraps_lines(context, !wraps_lines(context)),
+            (Command::ExportMarkup | Command::ImportMarkup, Some(file)) => {
+                let request = self.markup_work.transfer(command, file);
+                request
+                    .into_iter()
+                    .for_each(|it| self.dialogs.ask(&self.workers, Purpose::Request(it)));
+            }
             (Command::Close, _) => self.files.close(self.files.current),
             (Command::Reload, Some(file)) => file.reload(),
             (Command::Export, Some(file)) if let Some(which) = file.edits.in_focus.clone() => {

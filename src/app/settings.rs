@@ -42,6 +42,7 @@ pub struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shows_sidebar_while_debugging: Option<bool>,
     pub shows_dock: bool,
+    pub wraps_lines: bool,
     pub panes: SavedPanes,
 }
 
@@ -57,6 +58,7 @@ impl Default for Settings {
             sidebar_width: 290.0,
             shows_sidebar: true,
             shows_dock: true,
+            wraps_lines: false,
             shows_sidebar_while_debugging: None,
             panes: SavedPanes::default(),
         }
@@ -78,6 +80,8 @@ impl Settings {
 #[derive(Default)]
 pub struct SettingsFile {
     path: Option<PathBuf>,
+    /// Where the user's names and notes are kept: beside the file, whatever its state.
+    pub markup_folder: Option<PathBuf>,
     pub saved: Settings,
     /// For the user, about reading or writing it.
     pub problem: Option<String>,
@@ -97,9 +101,10 @@ impl SettingsFile {
     }
 
     pub fn load(path: PathBuf) -> Self {
-        let shown = path.display().to_string();
+        let (shown, markup_folder) =
+            (path.display().to_string(), Some(path.with_file_name("names")));
         let (path, problem) = match read(&path) {
-            Ok(saved) => return Self { path: Some(path), saved, ..Self::default() },
+            Ok(saved) => return Self { path: Some(path), markup_folder, saved, ..Self::default() },
             Err(Unusable::LeftAlone(why)) => {
                 (None, format!("Settings will not be saved: {shown} {why}"))
             }
@@ -114,7 +119,7 @@ impl SettingsFile {
                 Err(_) => (None, format!("Settings will not be saved: {shown} is damaged ({why})")),
             },
         };
-        Self { path, problem: Some(problem), ..Self::default() }
+        Self { path, markup_folder, problem: Some(problem), ..Self::default() }
     }
 
     /// Writes in the background, if anything has changed.

@@ -13,12 +13,14 @@ pub fn show(context: &Context) -> bool {
         |key| context.format_shortcut(&KeyboardShortcut::new(Modifiers::COMMAND, key));
     let (copy, all, larger) = (with_command(Key::C), with_command(Key::A), with_command(Key::Plus));
     let wheel = copy.trim_end_matches('C').to_owned() + "wheel";
+    let by_name = wheel.replace("wheel", "← →");
     let in_code = [
         ("↑ ↓", "Select the line above or below"),
         ("PageUp PageDown", "Move by a page"),
         ("Home End", "First or last line"),
         ("Shift+move, drag", "Select text"),
         ("← →", "Scroll sideways"),
+        (&by_name, "Previous or next name"),
         (&all, "Select all text"),
         (&copy, "Copy the selection"),
         ("Escape", "Close find, or clear the selection"),
@@ -47,21 +49,22 @@ pub fn show(context: &Context) -> bool {
             let height = context.content_rect().height() - 140.0;
             ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
                 ui.horizontal_top(|ui| {
-                    let commands = |steps: bool| {
-                        let chosen = Command::ALL.iter().filter(move |it| it.steps() == steps);
+                    let commands = |is_listed: fn(Command) -> bool| {
+                        let chosen = Command::ALL.iter().filter(move |&&it| is_listed(it));
                         let chosen = chosen.filter(|it| it.shortcut().is_some());
                         chosen.map(|it| (it.keys(context), it.label()))
                     };
                     ui.vertical(|ui| {
-                        table(ui, "Anywhere", commands(false));
+                        table(ui, "Anywhere", commands(|it| !it.steps() && !it.navigates()));
                         table(ui, "In a folder's table", in_table);
                         table(ui, "While editing", in_editor);
                     });
                     ui.add_space(24.0);
                     ui.vertical(|ui| {
                         table(ui, "In code", in_code);
+                        table(ui, "Navigating", commands(Command::navigates));
                         table(ui, "In the graph", in_graph);
-                        table(ui, "While stepping", commands(true));
+                        table(ui, "While stepping", commands(Command::steps));
                     });
                 })
             });

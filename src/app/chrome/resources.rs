@@ -44,7 +44,8 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
     let count = resources.len() + others.len();
     section(ui, "Resources", Some(count), true, |ui| {
         rows(ui, resources.iter(), |ui, (id, resource)| {
-            let name = shader.document.reflection()[id].name.as_deref().unwrap_or(&resource.name);
+            let name =
+                shader.document.shown_reflection()[id].name.as_deref().unwrap_or(&resource.name);
             ui.push_id(id, |ui| {
                 let register = resources.linked_register(id);
                 declared(ui, name, resource, register, &owned[id.index()], &mut file.overrides)

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
 
-use crate::app::look::{Icon, counted, icon, icon_button, right_aligned};
+use crate::app::look::{Icon, Palette, counted, icon, icon_button, right_aligned};
 use crate::app::model::{Build, OpenFile, OpenFiles, Step};
 use crate::document::Status;
 use crate::gpu;
@@ -98,6 +98,9 @@ fn left_side(ui: &mut Ui, files: &OpenFiles, message: &mut Option<Message>) {
     } else if let Some((file, shader)) =
         files.shown().and_then(|it| Some((it, it.shader().done()?)))
     {
+        if let Some(slice) = &file.selection.slice {
+            ui.label(RichText::new(slice.summary(shader)).color(Palette::of(ui).good));
+        }
         let text = match (file.selection.main(), file.selection.instructions().len()) {
             (None, _) => {
                 "Click an instruction, a block or an expression to find it in the other panes"

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use eframe::egui::output::IMEOutput;
 use eframe::egui::{
     Button, CursorIcon, EventFilter, FontId, IMEPurpose, Id, Key, Modifiers, PointerButton, Pos2,
-    Rect, Response, Role, ScrollArea, Sense, Shape, Stroke, Ui, Vec2, pos2, vec2,
+    Response, Role, ScrollArea, Sense, Shape, Stroke, Ui, Vec2, vec2,
 };
 
 use super::buffer::Buffer;
 use super::find::Find;
+use super::navigator::Navigator;
 use super::paint::{Cells, Overlay, paint};
+use super::rows::Rows;
 use super::view::{Highlighter, describe_rows, respond};
-use super::{CodeResponse, Decorations, Mark, keys};
+use super::{CodeResponse, Decorations, Mark, Move, Position, keys};
 use crate::app::command::Command;
 use crate::app::job::Workers;
 use crate::app::look::{Palette, describe, paint_elided};
@@ -25,7 +27,10 @@ const MARGIN: Vec2 = vec2(4.0, 1.0);
 pub struct CodeEditor {
     scroll: Vec2,
     reveal: Option<Range<usize>>,
+    /// Where to put the caret in the next frame.
+    wanted: Option<Position>,
     find: Find,
+    navigator: Navigator,
     highlighter: Highlighter,
 }
 
@@ -37,12 +42,16 @@ impl CodeEditor {
 
     /// Puts this line at the top.
     pub fn scroll_to_line(&mut self, line: usize) {
-        self.scroll = Cells::scroll_to_line(line);
+        self.scroll = Cells::scroll_to_row(line);
+    }
+
+    pub fn go_to(&mut self, position: Position) {
+        (self.wanted, self.navigator.notice) = (Some(position), None);
     }
 
     /// Whether the command was one of an editor's.
     pub fn command(&mut self, command: Command) -> bool {
-        self.find.command(command)
+        self.find.command(command) || self.navigator.command(command)
     }
 
     /// `faults` are underlined. A plain click only moves the caret; one with Ctrl also picks.
@@ -55,15 +64,25 @@ impl CodeEditor {
         has_keys: bool,
     ) -> CodeResponse {
         let id = ui.scope_id().with("editor");
-        if has_keys && ui.input(|input| input.key_pressed(Key::Escape)) && self.find.close() {
+        let is_escaped = has_keys && ui.input(|input| input.key_pressed(Key::Escape));
+        if is_escaped && (self.navigator.close() || self.find.close()) {
             ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
         }
         if let Some(found) = self.find.ui(ui, workers, buffer.code(), buffer.chosen().start) {
             buffer.select(found.start, found.end);
             self.reveal = Some(found);
         }
-        let (view, typed_in) = (ui.available_rect_before_wrap(), Arc::clone(buffer.code()));
-        let page = Cells::new(ui, &typed_in, view, self.scroll).page();
+        let (typed_in, from) = (Arc::clone(buffer.code()), buffer.head());
+        let jump = self.navigator.ui(ui, workers, &typed_in, decorations, from);
+        let mut moved = jump.as_ref().map(|_| Move::Jump { from: typed_in.position(from) });
+        let wanted = self.wanted.take().map(|it| typed_in.offset(it.line, it.column));
+        if let Some(span) = jump.or(wanted.map(|at| at..at)) {
+            buffer.select(span.start, span.start);
+            self.reveal = Some(span);
+        }
+        let view = ui.available_rect_before_wrap();
+        let page =
+            Cells::new(ui, &typed_in, &Rows::default(), decorations, view, self.scroll).page();
         let has_focus = keep_focus(ui, id, has_keys);
         let mut has_moved = false;
         for event in ui.input(|input| input.events.clone()).iter().filter(|_| has_focus) {
@@ -73,19 +92,24 @@ impl CodeEditor {
         let code = Arc::clone(buffer.code());
         // What the pane lays over the text is by the bytes that it had.
         let faults = if Arc::ptr_eq(&code, &typed_in) { faults } else { &[] };
-        let mut cells = Cells::new(ui, &code, view, self.scroll);
+        let shown = self.reveal.as_ref().map(|span| span.start);
+        if let Some(offset) = shown.or(has_moved.then(|| buffer.head())) {
+            self.navigator.folding.show(code.line_of(offset));
+            self.navigator.notice = None;
+        }
+        let rows = self.navigator.rows(ui, workers, (&code, decorations), view, &mut self.scroll);
+        let mut cells = Cells::new(ui, &code, &rows, decorations, view, self.scroll);
         if let Some(span) = self.reveal.take() {
             self.scroll = cells.scroll_showing(&span);
         } else if has_moved {
-            let caret = caret_rect(&cells, buffer.head()).expand2(MARGIN * cells.size);
+            let caret = cells.caret(buffer.head()).expand2(MARGIN * cells.size);
             let view = view.with_min_x(view.left() + cells.gutter);
             self.scroll += (caret.max - view.max).max(Vec2::ZERO);
             self.scroll -= (view.min - caret.min).max(Vec2::ZERO);
         }
-        let spare = decorations.spare_columns as f32 + MARGIN.x;
-        let size = cells.content_size() + vec2(spare * cells.size.x, 0.0);
+        let size = cells.content_size(decorations.spare_columns + MARGIN.x as usize);
         let limit = (size - view.size() + Vec2::splat(12.0)).max(Vec2::ZERO);
-        let area = ScrollArea::both().auto_shrink(false);
+        let area = ScrollArea::both().id_salt("code").auto_shrink(false);
         let area = area.scroll_offset(self.scroll.clamp(Vec2::ZERO, limit));
         let output = area.show_viewport(ui, |ui, viewport| {
             cells.scroll = viewport.min.to_vec2();
@@ -94,17 +118,31 @@ impl CodeEditor {
             describe_rows(ui, &cells);
             let response = ui.interact(cells.view, id, Sense::click_and_drag());
             describe(&response, Role::TextInput, "Editor");
-            let picked = pointer(ui, &cells, &response, buffer);
+            let point = response.interact_pointer_pos();
+            let fold = point.and_then(|point| self.navigator.fold_under(&cells, point));
+            let picked = fold.is_none().then(|| pointer(ui, &cells, &response, buffer)).flatten();
+            match fold.filter(|_| response.clicked()) {
+                Some(fold) => self.navigator.folding.toggle(fold),
+                None if response.clicked() => {
+                    (moved, self.navigator.notice) = (Some(Move::Click), None)
+                }
+                None => {}
+            }
             self.paint(ui, &cells, buffer, (decorations, faults), has_focus);
-            response.context_menu(|ui| menu(ui, buffer));
+            response.context_menu(|ui| {
+                self.navigator.menu(ui);
+                menu(ui, buffer);
+            });
             respond(&cells, decorations, response.on_hover_cursor(CursorIcon::Text), picked)
         });
         self.scroll = output.state.clamped_offset();
         self.highlighter.update(workers, &code, cells.visible_lines());
-        if has_moved || !Arc::ptr_eq(buffer.code(), &code) {
+        if has_moved || !Arc::ptr_eq(buffer.code(), &code) || !self.navigator.folding.is_current() {
             ui.ctx().request_repaint();
         }
-        output.inner
+        let moved = moved.or(has_moved.then_some(Move::Step));
+        let moved = moved.map(|how| (how, buffer.code().position(buffer.head())));
+        CodeResponse { moved, asked: self.navigator.asked.take(), ..output.inner }
     }
 
     fn paint(
@@ -116,18 +154,19 @@ impl CodeEditor {
         has_focus: bool,
     ) {
         let overlay = Overlay {
-            cursor_line: Some(cells.code.line_of(buffer.head())),
+            caret: Some(buffer.head()),
             chosen: buffer.chosen(),
             matches: self.find.matches(),
             current_match: self.find.current(),
             hovered: None,
+            navigator: &self.navigator,
         };
         paint(ui, cells, decorations, &overlay);
         let (palette, lines) = (Palette::of(ui), cells.visible_lines());
         let area = cells.view.with_min_x(cells.view.left() + cells.gutter - 2.0);
         let painter = ui.painter().with_clip_rect(area);
         for (span, mark) in faults.iter().filter(|(_, mark)| lines.contains(&mark.line)) {
-            let rect = cells.rect(mark.line, span);
+            let rect = cells.rect(&cells.row_at(span.start), span);
             let steps = (rect.width().clamp(cells.size.x, 4096.0) / 2.0) as usize;
             let point =
                 |step| rect.left_bottom() + vec2(2.0 * step as f32, (step % 2) as f32 * -2.0);
@@ -136,15 +175,16 @@ impl CodeEditor {
         }
         for line in lines {
             let Some(mark) = decorations.marks_on(line).first() else { continue };
-            let end = cells.rect(line, &cells.code.span(line)).right() + 3.0 * cells.size.x;
-            let room = cells.row(line).with_min_x(end.max(area.left())).shrink2(vec2(8.0, 0.0));
+            let end = cells.code.span(line).end;
+            let left = (cells.caret(end).right() + 3.0 * cells.size.x).max(area.left());
+            let room = cells.band(&cells.row_at(end)).with_min_x(left).shrink2(vec2(8.0, 0.0));
             if room.width() > 80.0 {
                 let color = mark.icon.color(palette).gamma_multiply(0.85);
                 paint_elided(ui, room, &mark.text, FontId::proportional(12.0), color);
             }
         }
         if has_focus {
-            let caret = caret_rect(cells, buffer.head());
+            let caret = cells.caret(buffer.head());
             painter.vline(caret.left(), caret.y_range(), Stroke::new(1.5, palette.strong));
             let ime = IMEOutput {
                 purpose: IMEPurpose::Normal,
@@ -177,10 +217,6 @@ fn keep_focus(ui: &Ui, id: Id, has_keys: bool) -> bool {
     has && (had || !ui.input(|input| input.key_pressed(Key::Enter)))
 }
 
-fn caret_rect(cells: &Cells, offset: usize) -> Rect {
-    cells.rect(cells.code.line_of(offset), &(offset..offset))
-}
-
 /// Gives what was picked.
 fn pointer(
     ui: &Ui,
@@ -189,12 +225,9 @@ fn pointer(
     buffer: &mut Buffer,
 ) -> Option<Range<usize>> {
     let pointer = response.interact_pointer_pos()?;
-    let offset = |point: Pos2| {
-        let (line, column) = cells.locate(pos2(point.x + cells.size.x / 2.0, point.y));
-        match line < cells.code.line_count() {
-            true => cells.code.offset(line, column as usize),
-            false => cells.code.as_str().len(),
-        }
+    let offset = |point: Pos2| match cells.row_under(point) {
+        Some(_) => cells.offset_under(point + vec2(cells.size.x / 2.0, 0.0)),
+        None => cells.code.as_str().len(),
     };
     let (is_pressed, modifiers) = ui.input(|it| (it.pointer.primary_pressed(), it.modifiers));
     let head = offset(pointer);
@@ -206,6 +239,8 @@ fn pointer(
         let start = offset(ui.input(|input| input.pointer.press_origin()).unwrap_or(pointer));
         buffer.select(if modifiers.shift { buffer.anchor() } else { start }, head);
         response.request_focus();
+    } else if response.secondary_clicked() && !buffer.chosen().contains(&head) {
+        buffer.select(head, head);
     } else if response.dragged_by(PointerButton::Primary) {
         buffer.select(buffer.anchor(), head);
         if !cells.view.contains(pointer) {

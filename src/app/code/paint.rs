@@ -2,20 +2,30 @@
 
 use std::ops::Range;
 
-use eframe::egui::{Color32, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
+use eframe::egui::{
+    Color32, FontId, Pos2, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, pos2, vec2,
+};
 
 use super::cell_text::CellText;
 use super::highlight::{Kind, Token};
+use super::navigator::Navigator;
+use super::rows::{Row, Rows};
 use super::text;
 use super::{CodeText, Decorations, Language};
-use crate::app::look::{Icon, Palette, cell_width};
+use crate::app::look::{Icon, Palette, cell_width, describe};
 
 const ROW_HEIGHT: f32 = 18.0;
 const MARK_WIDTH: f32 = 20.0;
+/// Between the line numbers and the text.
+const ARROW_WIDTH: f32 = 13.0;
+/// How much is left of the text outside a slice.
+const DIMMED: f32 = 0.3;
 
 /// Where lines and columns fall on the screen.
+#[derive(Clone, Copy)]
 pub struct Cells<'a> {
     pub code: &'a CodeText,
+    pub rows: &'a Rows,
     pub size: Vec2,
     pub gutter: f32,
     /// The visible area, gutter included.
@@ -24,17 +34,32 @@ pub struct Cells<'a> {
 }
 
 impl<'a> Cells<'a> {
-    pub fn new(ui: &Ui, code: &'a CodeText, view: Rect, scroll: Vec2) -> Self {
+    pub fn new(
+        ui: &Ui,
+        code: &'a CodeText,
+        rows: &'a Rows,
+        decorations: &Decorations,
+        view: Rect,
+        scroll: Vec2,
+    ) -> Self {
         let size = vec2(cell_width(ui.ctx()), ROW_HEIGHT);
         let digits = match code.language() {
             Language::Outline => 0.0,
-            _ => code.highest_number().max(100).ilog10() as f32 + 2.0,
+            _ => code.highest_number().max(100).ilog10() as f32 + 1.0,
         };
-        Self { code, size, gutter: (MARK_WIDTH + digits * size.x + 4.0).round(), view, scroll }
+        let gutter = MARK_WIDTH + decorations.spare_margin + digits * size.x + ARROW_WIDTH;
+        Self { code, rows, size, gutter: gutter.round(), view, scroll }
     }
 
-    pub fn content_size(&self) -> Vec2 {
-        let cells = vec2(self.code.widest() as f32 + 3.0, self.code.line_count() as f32 + 1.0);
+    /// How many fit between the gutter and the scroll bar.
+    pub fn columns(&self) -> usize {
+        (((self.view.width() - self.gutter - 12.0) / self.size.x) as usize).max(16)
+    }
+
+    /// With `spare` columns after the longest line, unless lines wrap.
+    pub fn content_size(&self, spare: usize) -> Vec2 {
+        let columns = if self.rows.is_wrapped { 0 } else { self.code.widest() + 3 + spare };
+        let cells = vec2(columns as f32, self.rows.count(self.code) as f32 + 1.0);
         cells * self.size + vec2(self.gutter, 0.0)
     }
 
@@ -42,37 +67,61 @@ impl<'a> Cells<'a> {
         self.view.min + vec2(self.gutter, 3.0) - self.scroll
     }
 
-    fn corner(&self, line: usize, column: usize) -> Pos2 {
-        self.origin() + vec2(column as f32, line as f32) * self.size
+    fn corner(&self, row: usize, column: usize) -> Pos2 {
+        self.origin() + vec2(column as f32, row as f32) * self.size
     }
 
-    /// The line and the fractional column under a point.
-    pub fn locate(&self, point: Pos2) -> (usize, f32) {
+    /// The row and the column under a point.
+    fn locate(&self, point: Pos2) -> (usize, usize) {
         let cell = (point - self.origin()) / self.size;
-        (cell.y as usize, cell.x)
+        (cell.y as usize, cell.x as usize)
     }
 
-    pub fn visible_lines(&self) -> Range<usize> {
-        let end = self.code.line_count().min(self.locate(self.view.max).0 + 1);
-        self.locate(self.view.min).0.min(end)..end
+    pub fn row_under(&self, point: Pos2) -> Option<Row> {
+        let (index, _) = self.locate(point);
+        Some(self.rows.get(self.code, index)).filter(|row| row.index == index)
     }
 
-    /// How many lines a page key moves by.
+    /// The byte under a point, or the nearest.
+    pub fn offset_under(&self, point: Pos2) -> usize {
+        let (index, column) = self.locate(point);
+        let Row { span, indent, .. } = self.rows.get(self.code, index);
+        let cell =
+            text::cells(&self.code.as_str()[span.clone()]).nth(column.saturating_sub(indent));
+        cell.map_or(span.end, |(at, _)| span.start + at)
+    }
+
+    pub fn row_at(&self, offset: usize) -> Row {
+        self.rows.at(self.code, offset)
+    }
+
+    pub fn visible_rows(&self) -> impl Iterator<Item = Row> {
+        let end = self.rows.count(self.code).min(self.locate(self.view.max).0 + 1);
+        (self.locate(self.view.min).0..end).map(|index| self.rows.get(self.code, index))
+    }
+
+    pub fn visible_lines(&self) -> Vec<usize> {
+        let mut lines: Vec<_> = self.visible_rows().map(|row| row.line).collect();
+        lines.dedup();
+        lines
+    }
+
+    /// How many rows a page key moves by.
     pub fn page(&self) -> isize {
         ((self.view.height() / self.size.y) as isize - 1).max(1)
     }
 
-    pub fn top_line(scroll: Vec2) -> usize {
+    pub fn top_row(scroll: Vec2) -> usize {
         (scroll.y / ROW_HEIGHT).round() as usize
     }
 
-    pub fn scroll_to_line(line: usize) -> Vec2 {
-        vec2(0.0, line as f32 * ROW_HEIGHT)
+    pub fn scroll_to_row(row: usize) -> Vec2 {
+        vec2(0.0, row as f32 * ROW_HEIGHT)
     }
 
     /// As it is, if the start of `span` is well in sight.
     pub fn scroll_showing(&self, span: &Range<usize>) -> Vec2 {
-        let (rect, mut scroll) = (self.rect(self.code.line_of(span.start), span), self.scroll);
+        let (rect, mut scroll) = (self.rect(&self.row_at(span.start), span), self.scroll);
         let view = self.view.with_min_x(self.view.left() + self.gutter);
         if rect.top() < view.top() || rect.bottom() > view.bottom() - 2.0 * self.size.y {
             scroll.y += rect.top() - view.top() - view.height() / 3.0;
@@ -86,25 +135,53 @@ impl<'a> Cells<'a> {
         scroll
     }
 
-    pub fn row(&self, line: usize) -> Rect {
-        let top = self.corner(line, 0).y;
+    /// A row from one edge of the view to the other.
+    pub fn band(&self, row: &Row) -> Rect {
+        let top = self.corner(row.index, 0).y;
         Rect::from_x_y_ranges(self.view.x_range(), top..=top + self.size.y)
     }
 
-    /// The part of `span` that lies on a line.
-    pub fn rect(&self, line: usize, span: &Range<usize>) -> Rect {
-        let [start, end] = [span.start, span.end].map(|offset| self.code.column(line, offset));
-        Rect::from_min_max(self.corner(line, start), self.corner(line + 1, end))
+    /// The band of a line's first row.
+    pub fn row(&self, line: usize) -> Rect {
+        self.band(&self.row_at(self.code.span(line).start))
+    }
+
+    /// The part of `span` that lies on a row.
+    pub fn rect(&self, row: &Row, span: &Range<usize>) -> Rect {
+        let text = self.code.as_str();
+        let [start, end] = [span.start, span.end].map(|offset| {
+            let end = text.floor_char_boundary(offset.clamp(row.span.start, row.span.end));
+            row.indent + text::width(&text[row.span.start..end])
+        });
+        Rect::from_min_max(self.corner(row.index, start), self.corner(row.index + 1, end))
+    }
+
+    /// The empty place before a byte.
+    pub fn caret(&self, offset: usize) -> Rect {
+        self.rect(&self.row_at(offset), &(offset..offset))
+    }
+
+    /// The place of the arrow that folds from a line.
+    pub fn arrow(&self, line: usize) -> Rect {
+        let right = self.view.left() + self.gutter;
+        self.row(line).with_min_x(right - ARROW_WIDTH).with_max_x(right - 1.0)
+    }
+
+    /// The place of the dots after a folded line.
+    pub fn dots(&self, line: usize) -> Rect {
+        let end = self.caret(self.code.span(line).end).translate(vec2(6.0, 0.0));
+        end.with_max_x(end.left() + 20.0).shrink2(vec2(0.0, 3.0))
     }
 }
 
 /// What the view itself lays over the text.
 pub struct Overlay<'a> {
-    pub cursor_line: Option<usize>,
+    pub caret: Option<usize>,
     pub chosen: Range<usize>,
     pub matches: &'a [Range<usize>],
     pub current_match: Option<Range<usize>>,
     pub hovered: Option<Range<usize>>,
+    pub navigator: &'a Navigator,
 }
 
 /// Those of some sorted, disjoint spans that touch `line`.
@@ -113,32 +190,46 @@ fn touching<'a>(spans: &'a [Range<usize>], line: &Range<usize>) -> &'a [Range<us
     &rest[..rest.partition_point(|span| span.start <= line.end)]
 }
 
+/// Those with a byte on the row, and not only beside it.
+fn within<'a>(spans: &'a [Range<usize>], row: &Row) -> &'a [Range<usize>] {
+    touching(spans, &(row.span.start..row.span.end.saturating_sub(1)))
+}
+
 pub fn paint(ui: &Ui, cells: &Cells, decorations: &Decorations, overlay: &Overlay) {
-    for line in cells.visible_lines() {
-        paint_gutter(ui, cells, line, decorations, overlay);
-        paint_change(ui, cells, line);
-        paint_background(ui, cells, line, decorations, overlay);
+    let uses = overlay.navigator.marked(cells.code, overlay.caret);
+    for row in cells.visible_rows() {
+        paint_gutter(ui, cells, &row, decorations, overlay);
+        paint_change(ui, cells, &row);
+        paint_background(ui, cells, &row, decorations, overlay);
+        paint_uses(ui, cells, &row, uses);
     }
     if cells.code.language() != Language::Outline {
         paint_numbers(ui, cells, decorations);
     }
-    paint_text(ui, cells);
-    paint_overview(ui, cells, decorations, overlay);
+    paint_text(ui, cells, decorations);
+    paint_folds(ui, cells, overlay.navigator);
+    paint_overview(ui, cells, decorations, (overlay.matches, uses));
+    if let Some(notice) = &overlay.navigator.notice {
+        paint_notice(ui, cells, notice, overlay.caret);
+    }
 }
 
 fn text_area(cells: &Cells) -> Rect {
     cells.view.with_min_x(cells.view.left() + cells.gutter - 2.0)
 }
 
-fn paint_gutter(ui: &Ui, cells: &Cells, line: usize, decorations: &Decorations, overlay: &Overlay) {
-    let (palette, painter, row) = (Palette::of(ui), ui.painter(), cells.row(line));
-    if overlay.cursor_line == Some(line) || decorations.headings.binary_search(&line).is_ok() {
+fn paint_gutter(ui: &Ui, cells: &Cells, row: &Row, decorations: &Decorations, overlay: &Overlay) {
+    let (palette, painter, line) = (Palette::of(ui), ui.painter(), row.line);
+    let (is_first, row) = (row.span.start == cells.code.span(line).start, cells.band(row));
+    if overlay.caret.is_some_and(|caret| cells.code.line_of(caret) == line)
+        || decorations.headings.binary_search(&line).is_ok()
+    {
         painter.rect_filled(row, 0.0, palette.panel);
     }
     if is_linked(cells, line, decorations) {
         painter.rect_filled(row.with_max_x(row.left() + 3.0), 0.0, palette.accent);
     }
-    if let Some(mark) = decorations.marks_on(line).first() {
+    if let Some(mark) = decorations.marks_on(line).first().filter(|_| is_first) {
         let center = row.left_center() + vec2(5.0 + Icon::SIZE / 2.0, 0.0);
         mark.icon.paint(painter, center, mark.icon.color(palette));
     }
@@ -160,15 +251,15 @@ fn paint_numbers(ui: &Ui, cells: &Cells, decorations: &Decorations) {
             false => palette.weak.gamma_multiply(0.7),
         };
         let digits = buffer.format(number);
-        let indent = cells.gutter - 3.0 - (digits.len() + 1) as f32 * cells.size.x;
+        let indent = cells.gutter - ARROW_WIDTH - digits.len() as f32 * cells.size.x;
         let start = cells.row(line).left_center() + vec2(indent, 0.0);
         text.write(start, digits.chars().map(|digit| (digit, color)));
     }
     text.paint();
 }
 
-fn paint_change(ui: &Ui, cells: &Cells, line: usize) {
-    let (palette, code) = (Palette::of(ui), cells.code);
+fn paint_change(ui: &Ui, cells: &Cells, row: &Row) {
+    let (palette, code, line) = (Palette::of(ui), cells.code, row.line);
     let Some(changes) = code.changes().filter(|_| code.number(line).is_some()) else { return };
     let color = match code.line(line).chars().next() {
         Some('-') => palette.error,
@@ -176,41 +267,42 @@ fn paint_change(ui: &Ui, cells: &Cells, line: usize) {
         _ => return,
     };
     let painter = ui.painter().with_clip_rect(text_area(cells));
-    painter.rect_filled(cells.row(line), 0.0, color.gamma_multiply(0.11));
-    for word in touching(&changes.words, &code.span(line)) {
-        painter.rect_filled(cells.rect(line, word), 2.0, color.gamma_multiply(0.2));
+    painter.rect_filled(cells.band(row), 0.0, color.gamma_multiply(0.11));
+    for word in touching(&changes.words, &row.span) {
+        painter.rect_filled(cells.rect(row, word), 2.0, color.gamma_multiply(0.2));
     }
 }
 
 fn paint_background(
     ui: &Ui,
     cells: &Cells,
-    line: usize,
+    row: &Row,
     decorations: &Decorations,
     overlay: &Overlay,
 ) {
     let (palette, painter) = (Palette::of(ui), ui.painter().with_clip_rect(text_area(cells)));
-    let (span, content) = (cells.code.span(line), cells.code.content(line));
+    let (line, span, content) = (row.line, row.span.clone(), cells.code.content(row.line));
+    let deepest = if row.indent == 0 { usize::MAX } else { row.indent };
     let indent = if cells.code.language() == Language::Outline { 2 } else { 4 };
-    for column in (0..cells.code.column(line, content.start)).step_by(indent) {
+    for column in (0..cells.code.column(line, content.start).min(deepest)).step_by(indent) {
         if !matches!(cells.code.language(), Language::Llvm | Language::Spirv)
             && cells.code.changes().is_none()
         {
-            let x = cells.corner(line, column).x + 1.0;
-            painter.vline(x, cells.row(line).y_range(), Stroke::new(1.0, palette.raised));
+            let x = cells.corner(row.index, column).x + 1.0;
+            painter.vline(x, cells.band(row).y_range(), Stroke::new(1.0, palette.raised));
         }
     }
-    let rect = |span: &Range<usize>| cells.rect(line, &(span.start.max(content.start)..span.end));
-    for linked in touching(decorations.linked, &span) {
+    let rect = |span: &Range<usize>| cells.rect(row, &(span.start.max(content.start)..span.end));
+    for linked in within(decorations.linked, row) {
         painter.rect_filled(rect(linked).expand2(vec2(2.0, 0.0)), 2.0, palette.linked);
     }
-    for found in touching(overlay.matches, &span) {
+    for found in within(overlay.matches, row) {
         let is_current = overlay.current_match.as_ref() == Some(found);
         let stroke = if is_current { Stroke::new(1.5, palette.warning) } else { Stroke::NONE };
-        painter.rect(cells.rect(line, found), 2.0, palette.found, stroke, StrokeKind::Outside);
+        painter.rect(cells.rect(row, found), 2.0, palette.found, stroke, StrokeKind::Outside);
     }
     for chosen in touching(std::slice::from_ref(&overlay.chosen), &span) {
-        painter.rect_filled(cells.rect(line, chosen), 0.0, palette.accent.gamma_multiply(0.25));
+        painter.rect_filled(cells.rect(row, chosen), 0.0, palette.accent.gamma_multiply(0.25));
     }
     for hovered in touching(overlay.hovered.as_slice(), &span) {
         let rect = rect(hovered);
@@ -218,27 +310,80 @@ fn paint_background(
     }
 }
 
+fn paint_uses(ui: &Ui, cells: &Cells, row: &Row, uses: &[Range<usize>]) {
+    let painter = ui.painter().with_clip_rect(text_area(cells));
+    let (color, right) = (Palette::of(ui).weak, cells.view.right());
+    let rects = within(uses, row).iter().map(|span| cells.rect(row, span).expand2(vec2(1.0, -1.0)));
+    for rect in rects.take_while(|rect| rect.left() < right) {
+        let stroke = Stroke::new(1.0, color.gamma_multiply(0.8));
+        painter.rect(rect, 2.0, color.gamma_multiply(0.12), stroke, StrokeKind::Inside);
+    }
+}
+
 /// The visible columns only, since a constant table can fill a line with megabytes.
-fn paint_text(ui: &Ui, cells: &Cells) {
+fn paint_text(ui: &Ui, cells: &Cells, decorations: &Decorations) {
     let (palette, code, area) = (Palette::of(ui), cells.code, text_area(cells));
-    let [first, last] = [area.min, area.max].map(|corner| cells.locate(corner).1 as usize);
+    let [first, last] = [area.min, area.max].map(|corner| cells.locate(corner).1);
     // A glyph can reach a little past its cell.
     let (first, last) = (first.saturating_sub(1), last + 1);
-    let room = cells.visible_lines().len() * (last + 1).saturating_sub(first);
+    let room = (cells.page() as usize + 3) * (last + 1).saturating_sub(first);
     let mut text = CellText::new(ui.painter().with_clip_rect(area), cells.size.x, room);
     let heading = [Token { end: usize::MAX, kind: Kind::Comment }];
-    for line in cells.visible_lines() {
+    for row in cells.visible_rows() {
+        let (line, start) = (row.line, code.span(row.line).start);
         let tokens =
             code.number(line).map_or(&heading[..], |_| code.shown_tokens(line).unwrap_or_default());
         let mut tokens = tokens.iter().peekable();
-        let characters = text::cells(code.line(line)).take(last + 1).skip(first);
+        let mut lit = decorations.lit.map(|lit| within(lit, &row).iter().peekable());
+        let characters = text::cells(&code.as_str()[row.span.clone()]).take(last + 1).skip(first);
         let colored = characters.map(|(at, character)| {
-            while tokens.next_if(|token| token.end <= at).is_some() {}
-            (character, color(tokens.peek().map_or(Kind::Plain, |token| token.kind), palette))
+            let at = row.span.start + at;
+            while tokens.next_if(|token| token.end <= at - start).is_some() {}
+            let color = color(tokens.peek().map_or(Kind::Plain, |token| token.kind), palette);
+            let is_lit = lit.as_mut().is_none_or(|lit| {
+                while lit.next_if(|span| span.end <= at).is_some() {}
+                lit.peek().is_some_and(|span| span.start <= at)
+            });
+            (character, if is_lit { color } else { color.gamma_multiply(DIMMED) })
         });
-        text.write(cells.corner(line, first) + vec2(0.0, cells.size.y / 2.0), colored);
+        let left = cells.corner(row.index, row.indent + first);
+        text.write(left + vec2(0.0, cells.size.y / 2.0), colored);
     }
     text.paint();
+}
+
+/// An open fold shows its arrow only while the pointer is on the gutter.
+fn paint_folds(ui: &Ui, cells: &Cells, navigator: &Navigator) {
+    let (palette, symbols) = (Palette::of(ui), cells.code.known_symbols());
+    let is_pointed_at = ui.rect_contains_pointer(cells.view.with_max_x(text_area(cells).left()));
+    for line in cells.visible_lines() {
+        let arrow = |corners: [Vec2; 3], color| {
+            let points = corners.map(|corner| cells.arrow(line).center() + corner);
+            ui.painter().add(Shape::line(points.into(), Stroke::new(1.3, color)));
+        };
+        if navigator.folding.is_folded(line) {
+            arrow([vec2(-1.5, -3.5), vec2(2.0, 0.0), vec2(-1.5, 3.5)], palette.accent);
+            let (painter, dots) = (ui.painter().with_clip_rect(text_area(cells)), cells.dots(line));
+            painter.rect_filled(dots, 3.0, palette.raised);
+            Icon::Pending.paint(&painter, dots.center(), palette.text);
+        } else if is_pointed_at && symbols.is_some_and(|it| it.fold_at(line).is_some()) {
+            arrow([vec2(-3.5, -1.5), vec2(0.0, 2.0), vec2(3.5, -1.5)], palette.weak);
+        }
+    }
+}
+
+/// Under the caret, as far as the view allows.
+fn paint_notice(ui: &Ui, cells: &Cells, notice: &str, caret: Option<usize>) {
+    let (palette, painter) = (Palette::of(ui), ui.painter());
+    let galley =
+        painter.layout_no_wrap(notice.to_owned(), FontId::proportional(12.0), palette.strong);
+    let (size, area) = (galley.size(), text_area(cells).shrink(8.0));
+    let wanted = caret.map_or(area.min, |caret| cells.caret(caret).left_bottom() + vec2(0.0, 6.0));
+    let rect = Rect::from_min_size(wanted.min(area.max - size).max(area.min), size);
+    let stroke = Stroke::new(1.0, palette.accent);
+    painter.rect(rect.expand2(vec2(6.0, 3.0)), 4.0, palette.raised, stroke, StrokeKind::Inside);
+    painter.galley(rect.min, galley, palette.strong);
+    describe(&ui.interact(rect, ui.scope_id().with("notice"), Sense::hover()), Role::Label, notice);
 }
 
 fn color(kind: Kind, palette: &Palette) -> Color32 {
@@ -253,30 +398,34 @@ fn color(kind: Kind, palette: &Palette) -> Color32 {
     }
 }
 
-/// Ticks along the right edge show where the marks, links and matches out of view are.
-fn paint_overview(ui: &Ui, cells: &Cells, decorations: &Decorations, overlay: &Overlay) {
+/// Ticks along the right edge show where the marks, links, matches and uses out of view are.
+fn paint_overview(
+    ui: &Ui,
+    cells: &Cells,
+    decorations: &Decorations,
+    (matches, uses): (&[Range<usize>], &[Range<usize>]),
+) {
     const MAX_TICKS: usize = 200;
-    let (palette, view, height) = (Palette::of(ui), cells.view, cells.content_size().y);
+    let (palette, view, height) = (Palette::of(ui), cells.view, cells.content_size(0).y);
     if height <= view.height() {
         return;
     }
+    let tick = |offset: usize, (inset, width): (f32, f32), color: Color32| {
+        let share = cells.row_at(offset).index as f32 * cells.size.y / height;
+        let corner = pos2(view.right() - inset, view.top() + share * view.height());
+        ui.painter().rect_filled(Rect::from_min_size(corner, vec2(width, 2.0)), 0.0, color);
+    };
     for mark in decorations.marks.iter().step_by(decorations.marks.len() / MAX_TICKS + 1) {
-        let corner = pos2(
-            view.right() - 11.0,
-            view.top() + mark.line as f32 * cells.size.y / height * view.height(),
-        );
-        ui.painter().rect_filled(
-            Rect::from_min_size(corner, vec2(4.0, 2.0)),
-            0.0,
-            mark.icon.color(palette),
-        );
+        tick(cells.code.span(mark.line).start, (11.0, 4.0), mark.icon.color(palette));
     }
-    for (spans, color) in [(overlay.matches, palette.warning), (decorations.linked, palette.accent)]
-    {
+    for (spans, color) in [
+        (decorations.lit.unwrap_or_default(), palette.good),
+        (uses, palette.weak),
+        (matches, palette.warning),
+        (decorations.linked, palette.accent),
+    ] {
         for span in spans.iter().step_by(spans.len() / MAX_TICKS + 1) {
-            let share = cells.code.line_of(span.start) as f32 * cells.size.y / height;
-            let corner = pos2(view.right() - 6.0, view.top() + share * view.height());
-            ui.painter().rect_filled(Rect::from_min_size(corner, vec2(5.0, 2.0)), 0.0, color);
+            tick(span.start, (6.0, 5.0), color);
         }
     }
 }

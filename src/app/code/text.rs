@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::highlight::{Language, Token, highlight};
+use super::symbols::Symbols;
 
 /// Lines that are highlighted together.
 const CHUNK_LINES: usize = 16;
@@ -22,6 +23,13 @@ pub struct Changes {
     pub words: Vec<Range<usize>>,
 }
 
+/// A place in a text, which a rename or a small edit leaves about where it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
 pub struct CodeText {
     changes: Option<Changes>,
     highest_number: usize,
@@ -30,6 +38,7 @@ pub struct CodeText {
     starts: Vec<usize>,
     widest: usize,
     chunks: Vec<OnceLock<Vec<Vec<Token>>>>,
+    symbols: OnceLock<Symbols>,
     is_editable: bool,
     /// By line, from before an edit.
     carried: FxHashMap<usize, Vec<Token>>,
@@ -57,6 +66,7 @@ impl CodeText {
             text,
             language,
             starts,
+            symbols: OnceLock::new(),
             is_editable,
             carried: FxHashMap::default(),
         }
@@ -87,6 +97,10 @@ impl CodeText {
 
     pub(super) fn changes(&self) -> Option<&Changes> {
         self.changes.as_ref()
+    }
+
+    pub fn is_diff(&self) -> bool {
+        self.changes.is_some()
     }
 
     /// What the gutter shows beside a line.
@@ -130,6 +144,26 @@ impl CodeText {
 
     pub fn line(&self, line: usize) -> &str {
         &self.text[self.span(line)]
+    }
+
+    /// Without the `+`, `-` or space that a diff puts first.
+    pub(super) fn line_without_sign(&self, line: usize) -> &str {
+        let is_signed = self.changes.is_some() && self.number(line).is_some();
+        self.line(line).get(usize::from(is_signed)..).unwrap_or_default()
+    }
+
+    /// Too slow for the window's thread, the first time.
+    pub fn symbols(&self) -> &Symbols {
+        self.symbols.get_or_init(|| Symbols::new(self))
+    }
+
+    pub(super) fn known_symbols(&self) -> Option<&Symbols> {
+        self.symbols.get()
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let line = self.line_of(offset);
+        Position { line, column: self.column(line, offset) }
     }
 
     /// A line's bytes without its indentation.
@@ -207,7 +241,7 @@ pub(super) fn cells(line: &str) -> impl Iterator<Item = (usize, char)> {
     })
 }
 
-fn width(line: &str) -> usize {
+pub(super) fn width(line: &str) -> usize {
     if line.contains('\t') { cells(line).count() } else { line.chars().count() }
 }
 

@@ -28,7 +28,7 @@ pub enum Basis {
 pub struct HlslEdit {
     /// The main file first.
     pub(super) drafts: Vec<Draft>,
-    pub(super) shown: usize,
+    pub shown: usize,
     pub(super) recipe: Recipe,
     /// Where a container is, or was last saved.
     pub(super) containers: Vec<Home>,

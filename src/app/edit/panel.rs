@@ -14,7 +14,7 @@ use super::draft::Draft;
 use super::problem::Problem;
 use super::save::Wish;
 use super::{Edits, HlslEdit, Which, dxc_field};
-use crate::app::code::{CodeResponse, Decorations, Mark};
+use crate::app::code::{CodeResponse, Decorations, Mark, Position};
 use crate::app::command::Command;
 use crate::app::job::Workers;
 use crate::app::look::{
@@ -43,6 +43,12 @@ impl Edits {
     /// Whether the editor acted on it.
     pub fn command(&mut self, which: &Which, command: Command) -> bool {
         self.draft_mut(which, self.shown(which)).is_some_and(|it| it.editor.command(command))
+    }
+
+    pub fn go_to(&mut self, which: &Which, position: Position) {
+        self.draft_mut(which, self.shown(which))
+            .into_iter()
+            .for_each(|it| it.editor.go_to(position));
     }
 
     /// `linked` is what the shared selection stands for in the text on show.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use crate::app::code::{CodeText, Language};
 use crate::app::selection::Run;
-use crate::bitcode::Module;
 use crate::document::{Document, compact};
 use crate::dxil::listing::LineKind;
+use crate::dxil::{Marked, Remark};
 use crate::finding::InstructionId;
 
 pub struct DxilText {
@@ -21,19 +21,46 @@ pub struct DxilText {
 }
 
 impl DxilText {
-    /// The whole module, as `dxlens dis` prints it.
+    /// The whole module, as `dxlens dis` prints it, with the user's names and notes.
     pub fn full(document: &Document) -> Self {
-        let (module, listing) = (document.module(), document.listing());
-        Self::new(module, listing.text().to_owned(), listing.lines().map(|line| line.kind))
+        let listing = document.listing();
+        let (mut text, mut lines) =
+            (String::with_capacity(listing.text().len()), listing.lines().peekable());
+        while let Some(line) = lines.next() {
+            text.push_str(line.text);
+            if let LineKind::Instruction(function, inst) = line.kind
+                && lines.peek().is_none_or(|next| next.kind != line.kind)
+                && let marked =
+                    Marked::Instruction(InstructionId { function: function.0, index: inst.0 })
+                && let Some(comment) = document.markup().get(&marked).and_then(Remark::comment)
+            {
+                text.extend(["  ; ", &comment]);
+            }
+            text.push('\n');
+        }
+        Self::new(document, text, listing.lines().map(|line| line.kind))
     }
 
     /// The function bodies alone, with ops by name and without types.
     pub fn compact(document: &Document) -> Self {
         let (text, kinds) = compact::print(document);
-        Self::new(document.module(), text, kinds.into_iter())
+        Self::new(document, text, kinds.into_iter())
     }
 
-    fn new(module: &Module, text: String, kinds: impl Iterator<Item = LineKind>) -> Self {
+    fn new(document: &Document, mut text: String, kinds: impl Iterator<Item = LineKind>) -> Self {
+        let module = document.module();
+        // DXIL declares no resource or member by name, so what the user said of them comes last.
+        for (marked, remark) in document.markup().iter() {
+            match marked {
+                Marked::Instruction(_) => {}
+                Marked::Resource(register) => {
+                    text += &format!("; {register}: {}\n", remark.summary())
+                }
+                Marked::Member(register, offsets) => {
+                    text += &format!("; {register} at {offsets:?}: {}\n", remark.summary());
+                }
+            }
+        }
         let code = Arc::new(CodeText::new(text, Language::Llvm));
         let sizes =
             module.functions.iter().map(|it| it.body.as_ref().map_or(0, |it| it.insts.len()));
@@ -71,6 +98,19 @@ impl DxilText {
     pub fn span_of(&self, id: InstructionId) -> Option<Range<usize>> {
         let span = self.spans.get(id.function as usize)?.get(id.index as usize)?;
         (span.end > 0).then(|| span.clone())
+    }
+
+    /// Those of the instructions, and of the labels of their blocks.
+    pub fn spans_with_labels(&self, ids: &[InstructionId]) -> Vec<Range<usize>> {
+        let with_label = |span: Range<usize>| {
+            let above = self.headings.partition_point(|&line| line < self.code.line_of(span.start));
+            above
+                .checked_sub(1)
+                .map(|at| self.code.span(self.headings[at]))
+                .into_iter()
+                .chain([span])
+        };
+        ids.iter().filter_map(|&id| self.span_of(id)).flat_map(with_label).collect()
     }
 
     pub fn text_of(&self, id: InstructionId) -> &str {

@@ -5,15 +5,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::carry::Carried;
-use super::{Build, LoadError, Peer, Setup, Shader, Source, Step};
+use super::slice::slice;
+use super::{Build, Direction, LoadError, Peer, Setup, Shader, Source, Step};
 use crate::app::edit::{Edits, Surroundings};
 use crate::app::job::{Job, Same, Task, Workers};
+use crate::app::markup::MarkupStore;
 use crate::app::selection::Selection;
 use crate::app::stepping::Stepping;
 use crate::app::watch::Watch;
 use crate::document::Entry;
-use crate::dxil::Register;
+use crate::dxil::{Markup, Register};
 use crate::files::{self, Choices, Form, Layer, Projects};
+use crate::finding::InstructionId;
 use crate::profile::{Format, Options};
 
 /// What the user tells of a shader's resources. Registers mean other things in other files.
@@ -51,6 +54,10 @@ pub struct OpenFile {
     /// With whether it is the one that was named.
     entry: Option<(Entry, bool)>,
     /// The last that could be read.
+    loaded: Option<Arc<Shader>>,
+    marking: Job<(Same<Shader>, Same<Markup>), Arc<Shader>>,
+    slicing: Job<(Same<Shader>, Same<Vec<InstructionId>>, Direction), Vec<InstructionId>>,
+    /// The loaded one under the user's names.
     pub original: Option<Arc<Shader>>,
     /// That, or what an edit compiled to. The selection is of its instructions.
     shader: Option<Arc<Shader>>,
@@ -78,6 +85,9 @@ impl OpenFile {
             entry_name: choices.entry.clone(),
             entry: None,
             edits: Edits::default(),
+            loaded: None,
+            marking: Job::default(),
+            slicing: Job::default(),
             original: None,
             shader: None,
             previous: None,
@@ -143,7 +153,8 @@ impl OpenFile {
             self.choices.dxc.clone_from(&setup.dxc);
             self.is_outdated |= self.is_hlsl();
         }
-        self.read(workers, &setup.projects);
+        self.read(workers, &setup.projects, &setup.markup);
+        self.mark(workers, &setup.markup);
         if let Step::Done(output) = self.build.translated()
             && let Some(edit) = self.edits.wgsl_mut(output.entry())
         {
@@ -153,12 +164,37 @@ impl OpenFile {
         let (original, projects) = (original.as_ref(), &setup.projects);
         self.edits.update(Surroundings { workers, source, original, choices, projects });
         self.show_newest(workers);
+        if let (Some(shader), Some(wanted)) = (&self.shader, &mut self.selection.slice) {
+            let key = (Same(Arc::clone(shader)), wanted.roots.clone(), wanted.direction);
+            self.slicing.want(workers, &key, |(shader, roots, way)| {
+                slice(&shader.0.document, &roots.0, way)
+            });
+            wanted.instructions = self.slicing.current().and_then(Result::ok).cloned();
+        }
+    }
+
+    fn mark(&mut self, workers: &Workers, store: &MarkupStore) {
+        let Some(loaded) = &self.loaded else { return };
+        let Some(markup) = store.get(&loaded.hash) else {
+            return self.original = Some(Arc::clone(loaded));
+        };
+        let key = (Same(Arc::clone(loaded)), Same(markup));
+        self.marking.want(workers, &key, |(shader, markup)| shader.0.marked(markup.0));
+        if let Some(marked) = self.marking.current() {
+            self.original = Some(Arc::clone(marked.map_or(loaded, |it| it)));
+        }
     }
 
     fn show_newest(&mut self, workers: &Workers) {
         let newest = self.edits.compiled().or(self.original.as_ref()).cloned().map(Same);
         match (self.shader.clone().map(Same), newest.clone()) {
             (shown, newest) if shown == newest => return,
+            // A rename moves no instruction.
+            (Some(shown), Some(newest))
+                if shown.0.document.bytes() == newest.0.document.bytes() =>
+            {
+                self.selection.carry(Some);
+            }
             (Some(shown), Some(newest)) => {
                 self.carrying
                     .want(workers, &[shown, newest], |[from, to]| Carried::new(&from.0, &to.0));
@@ -179,11 +215,11 @@ impl OpenFile {
         self.find_entry();
     }
 
-    fn read(&mut self, workers: &Workers, projects: &Projects) {
+    fn read(&mut self, workers: &Workers, projects: &Projects, store: &MarkupStore) {
         match Task::take_finished(&mut self.reading) {
             Some(Ok(Ok(shader))) => {
                 self.overrides.follow(&self.layer().cloned().unwrap_or_default(), &shader.layer);
-                (self.original, self.error) = (Some(shader), None);
+                (self.loaded, self.error) = (Some(shader), None);
             }
             Some(Ok(Err(error))) => self.error = Some(error),
             Some(Err(crash)) => self.error = Some(LoadError::Other(crash.to_string())),
@@ -196,8 +232,9 @@ impl OpenFile {
         self.is_outdated |= self.watch.as_ref().is_some_and(|watch| watch.take_change());
         if self.reading.is_none() && std::mem::take(&mut self.is_outdated) {
             let (source, before, watch) =
-                (self.source.clone(), self.original.clone(), self.watch.clone());
-            let (mut choices, projects) = (self.choices.clone(), projects.clone());
+                (self.source.clone(), self.loaded.clone(), self.watch.clone());
+            let (mut choices, projects, store) =
+                (self.choices.clone(), projects.clone(), store.clone());
             // Debug info links the instructions to the source.
             if !choices.dxc_arguments.iter().any(|it| it.get(1..).is_some_and(|it| it == "Zs")) {
                 choices.dxc_arguments.extend(["-Zi", "-Qembed_debug"].map(str::to_owned));
@@ -208,6 +245,7 @@ impl OpenFile {
                 watch.iter().for_each(|watch| watch.include(project_files.clone()));
                 watch.iter().for_each(|watch| watch.note_reading());
                 let shader = Shader::load(&source, &choices, &projects, before.as_deref());
+                shader.iter().for_each(|shader| store.load(&shader.hash));
                 watch.iter().for_each(|watch| {
                     watch_includes(watch, &shader, &choices, project_files.clone())
                 });
@@ -226,7 +264,7 @@ impl OpenFile {
 
     /// As of the last time that the file could be read.
     pub fn layer(&self) -> Option<&Layer> {
-        self.original.as_ref().map(|shader| &shader.layer)
+        self.loaded.as_ref().map(|shader| &shader.layer)
     }
 
     pub fn entry(&self) -> Option<&Entry> {

@@ -28,7 +28,7 @@ pub struct Effect {
     edits: Vec<DiffOp>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Side {
     #[default]
     Diff,
@@ -151,6 +151,29 @@ impl PassText {
         let main = sets.clone().find_map(|set| origins.main(set));
         let all = sets.flat_map(|set| origins.instructions(set));
         main.into_iter().chain(all.filter(|&id| Some(id) != main)).collect()
+    }
+
+    /// The lines whose main instruction is one of `sorted`, and the first with each of `absorbed`.
+    pub fn own_spans_of(
+        &self,
+        sorted: &[InstructionId],
+        absorbed: &[InstructionId],
+    ) -> Vec<Range<usize>> {
+        let holders = self.passes.trace.origins.first_holders(self.origins.iter().copied());
+        let firsts =
+            holders.into_iter().filter(|it| absorbed.binary_search(&it.0).is_ok()).map(|it| it.1);
+        let is_own = |&line: &usize| {
+            self.main_instruction(line).is_some_and(|id| sorted.binary_search(&id).is_ok())
+        };
+        (0..self.origins.len())
+            .filter(is_own)
+            .chain(firsts)
+            .map(|line| self.code.content(line))
+            .collect()
+    }
+
+    pub fn main_instruction(&self, line: usize) -> Option<InstructionId> {
+        self.passes.trace.origins.main(*self.origins.get(line)?)
     }
 
     pub fn spans_of(&self, instructions: &[InstructionId]) -> Vec<Range<usize>> {

@@ -1,6 +1,7 @@
 //! The options of each shader: its project's, then the flags, then what the user chose since.
 
 use super::Overrides;
+use crate::app::markup::MarkupStore;
 use crate::files::{FeatureChoice, Layer, NamedLimits, Projects};
 use crate::profile::{Features, Options, Profile};
 
@@ -14,6 +15,7 @@ pub struct Setup {
     pub adapter: Option<Features>,
     /// The compiler that the command line names, or else the settings.
     pub dxc: Option<std::path::PathBuf>,
+    pub markup: MarkupStore,
 }
 
 impl Setup {

@@ -96,6 +96,14 @@ impl Output {
         self.homes.get(&id).cloned()
     }
 
+    /// Where the entry point starts, with its attributes and its comment.
+    pub fn entry_start(&self) -> usize {
+        let (code, head) = (&self.code, format!("\nfn {}(", self.translation.entry_name()));
+        let line = code.as_str().rfind(&head).map_or(0, |at| code.line_of(at + 1));
+        let above = (0..line).rev().take_while(|&line| code.line(line).starts_with(['@', '/']));
+        code.span(above.last().unwrap_or(line)).start
+    }
+
     pub fn ask_naga(&self) -> Option<Finding> {
         self.shader.document.ask_naga(&self.translation, &self.options)
     }

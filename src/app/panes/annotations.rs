@@ -1,5 +1,5 @@
-//! What the DXIL pane says of an instruction beyond its text: the intrinsic that it spells, its
-//! variable and line in the source, and the pass in which it vanished.
+//! What the DXIL pane says of an instruction beyond its text: the intrinsic that it spells, the
+//! member that it reads, its variable and line in the source, and the pass in which it vanished.
 
 use std::sync::Arc;
 
@@ -9,7 +9,8 @@ use super::Scene;
 use crate::app::code::ShownRow;
 use crate::app::job::{Job, Same};
 use crate::app::look::{Palette, describe};
-use crate::app::model::{DxilText, Shader};
+use crate::app::model::{DxilText, Shader, member_read};
+use crate::bitcode::InstId;
 use crate::document::{Detail, Entry, Fate, Intrinsics, Trace};
 use crate::finding::InstructionId;
 use crate::profile::Options;
@@ -27,7 +28,15 @@ pub struct Annotations {
 }
 
 impl Annotations {
-    pub fn paint(&mut self, ui: &Ui, scene: &Scene, text: &DxilText, rows: &[ShownRow]) {
+    /// `names_members` is for a text that does not.
+    pub fn paint(
+        &mut self,
+        ui: &Ui,
+        scene: &Scene,
+        text: &DxilText,
+        rows: &[ShownRow],
+        names_members: bool,
+    ) {
         let key = (Same(Arc::clone(scene.shader)), scene.entry.cloned());
         self.intrinsics.want(scene.workers, &key, |(Same(shader), entry)| {
             shader.document.intrinsics(entry.as_ref())
@@ -37,7 +46,8 @@ impl Annotations {
         for row in rows.iter().filter(|row| text.headings.binary_search(&row.line).is_err()) {
             let id = text.run_at(row.line).and_then(|run| run.ids().next());
             if let Some(id) = id
-                && let Some(name) = self.intrinsic(id)
+                && let member = names_members.then(|| member(scene.shader, id)).flatten()
+                && let Some(name) = member.as_deref().or(self.intrinsic(id))
             {
                 paint_tag(ui, row, name, scene.selection.instructions().binary_search(&id).is_ok());
             }
@@ -51,6 +61,7 @@ impl Annotations {
     /// The end of an instruction's tooltip.
     pub fn explain(&mut self, ui: &mut Ui, scene: &Scene, id: InstructionId) {
         let mut lines = source_notes(scene.shader, id);
+        lines.extend(member(scene.shader, id).map(|name| format!("Reads {name}")));
         lines.extend(self.intrinsic(id).map(|name| format!("Spells HLSL's {name}")));
         if let Some(entry) = scene.entry {
             let key = (Same(Arc::clone(scene.shader)), entry.clone(), scene.options.clone());
@@ -76,11 +87,11 @@ fn paint_tag(ui: &Ui, row: &ShownRow, name: &str, is_selected: bool) {
     let (palette, painter) = (Palette::of(ui), ui.painter());
     let galley = painter.layout_no_wrap(name.to_owned(), FontId::monospace(10.5), palette.function);
     let size = galley.size();
-    let corner = pos2(row.rect.right() - TAG_MARGIN - size.x, row.rect.center().y - size.y / 2.0);
+    let corner = pos2(row.rect.right() - TAG_MARGIN - size.x, row.last.center().y - size.y / 2.0);
     let rect = Rect::from_min_size(corner, size).expand2(vec2(4.0, 1.0));
     if rect.left() < row.text_end {
         let covered =
-            row.rect.with_min_x(rect.left() - ELLIPSIS_WIDTH).with_max_x(row.rect.right() - 6.0);
+            row.last.with_min_x(rect.left() - ELLIPSIS_WIDTH).with_max_x(row.rect.right() - 6.0);
         if is_selected || ui.rect_contains_pointer(row.rect) || covered.left() < row.rect.center().x
         {
             return;
@@ -103,6 +114,11 @@ pub fn describe_fate(trace: &Trace, fate: Fate) -> String {
         Fate::Removed(_) => format!("Removed by the {name} pass"),
         Fate::Merged(_) => format!("Merged into other code by the {name} pass"),
     }
+}
+
+fn member(shader: &Shader, id: InstructionId) -> Option<String> {
+    let body = shader.document.module().functions.get(id.function as usize)?.body.as_ref()?;
+    Some(member_read(&shader.document, body, InstId(id.index))?.replace(char::is_control, " "))
 }
 
 fn source_notes(shader: &Shader, id: InstructionId) -> Vec<String> {

@@ -299,6 +299,10 @@ impl Panes {
 
     /// Gives what the user asked to export.
     pub fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) -> Option<Export> {
+        if let Some(id) = scene.selection.wanted_pane.take() {
+            let key = self.tree().panes().into_iter().find(|key| key.id() == id);
+            key.into_iter().for_each(|key| self.open(key));
+        }
         let area = ui.available_rect_before_wrap();
         self.room = area.size();
         self.fit();

@@ -6,7 +6,7 @@ use eframe::egui::Ui;
 
 use super::Scene;
 use super::lines::LineView;
-use crate::app::code::{CodeText, Language};
+use crate::app::code::CodeText;
 use crate::app::job::{Job, Same};
 use crate::app::look::{Icon, placeholder};
 use crate::app::model::{LinkedText, Shader};
@@ -21,9 +21,7 @@ impl DecompiledView {
     pub fn update(&mut self, scene: &Scene) {
         self.text.want(scene.workers, &Same(Arc::clone(scene.shader)), |Same(shader)| {
             let decompiled = shader.document.decompile().map_err(|error| error.to_string())?;
-            let origins = decompiled.line_origins();
-            let code = CodeText::new(decompiled.text.clone(), Language::Hlsl);
-            Ok(Arc::new(LinkedText::new(code, |line| origins.get(line).map_or(&[], |it| it))))
+            Ok(Arc::new(LinkedText::decompiled(decompiled)))
         });
     }
 

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use eframe::egui::Ui;
+use eframe::egui::{Id, Ui};
 
 use super::annotations::Annotations;
 use super::links::Links;
+use super::navigation::{self, Lit};
 use super::{Change, Contents, Follower, Marks, Pane, Scene, tooltip};
 use crate::app::code::{CodeView, Decorations};
 use crate::app::command::Command;
@@ -15,7 +16,7 @@ use crate::app::selection::Run;
 use crate::bitcode::FunctionId;
 use crate::finding::InstructionId;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Spelling {
     #[default]
     Compact,
@@ -31,6 +32,7 @@ pub struct DxilPane {
     shown: Option<(Source, Option<FunctionId>, Spelling)>,
     links: Links,
     marks: Marks,
+    lit: Lit,
     annotations: Annotations,
 }
 
@@ -82,32 +84,46 @@ impl Pane for DxilPane {
     fn ui(&mut self, ui: &mut Ui, scene: &mut Scene) {
         let text = self.text(scene);
         self.follow(text, scene);
+        let (id, shared) = (Id::unique(self.spelling), Arc::clone(text));
+        navigation::returned(scene, id).into_iter().for_each(|it| self.view.go_to(it));
         let notices = scene.build.notices();
         let decorations = Decorations {
             linked: self.links.spans(),
             marks: self.marks.get(&text.code, notices, |it| text.span_of(it.instruction()?)),
             headings: &text.headings,
-            hovered: None,
+            lit: self.lit.get(scene, &text.code, move |_, all, _| shared.spans_with_labels(all)),
+            commands: navigation::COMMANDS,
             spare_columns: scene.stepping.spare_columns(),
+            ..Decorations::default()
         };
         let shown = self.view.ui(ui, scene.workers, &text.code, &decorations, scene.has_keys);
         let on = |line| text.run_at(line).filter(|_| text.headings.binary_search(&line).is_err());
         match scene.stepping.walk() {
             Some(walk) => walk.paint_values(ui, &shown, |line| on(line)?.ids().next()),
-            None => self.annotations.paint(ui, scene, text, &shown.rows),
+            None => self.annotations.paint(
+                ui,
+                scene,
+                text,
+                &shown.rows,
+                self.spelling == Spelling::Llvm,
+            ),
         }
         let line_of = |id| text.span_of(id).map(|span| text.code.line_of(span.start));
         scene
             .stepping
             .mark_rows(ui, &shown, line_of, |line| on(line).into_iter().flat_map(Run::ids));
-        if let Some(picked) = shown.picked {
-            let lines = text.code.lines_of(&picked);
+        if let Some(picked) = &shown.picked {
+            let lines = text.code.lines_of(picked);
             // Dragging across a label must not take in the rest of its block.
             let is_wanted =
                 |line: &usize| lines.len() == 1 || text.headings.binary_search(line).is_err();
             let runs = lines.clone().filter(is_wanted).filter_map(|line| text.run_at(line));
             scene.selection.set(runs.flat_map(Run::ids), Some(scene.pane));
         }
+        navigation::serve(scene, &shown, id, |word| {
+            let ids = |line| text.run_at(line).into_iter().flat_map(Run::ids).collect();
+            navigation::on_defining_line(&text.code, word, ids)
+        });
         if let Some(line) = shown.hovered.map(|offset| text.code.line_of(offset))
             && text.headings.binary_search(&line).is_err()
             && let Some(id) = text.run_at(line).and_then(|run| run.ids().next())

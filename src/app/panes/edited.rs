@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use eframe::egui::Ui;
+use eframe::egui::{Id, Ui};
 
 use super::links::Links;
-use super::{Change, Follower, Scene};
-use crate::app::code::CodeText;
+use super::{Change, Follower, Scene, navigation};
+use crate::app::code::{CodeText, Navigator};
 use crate::app::command::Command;
 use crate::app::edit::Which;
 use crate::app::model::HlslText;
@@ -25,7 +25,8 @@ pub struct EditView {
 impl EditView {
     pub fn command(&mut self, command: Command) -> bool {
         let is_known =
-            matches!(command, Command::Find | Command::NextMatch | Command::PreviousMatch);
+            matches!(command, Command::Find | Command::NextMatch | Command::PreviousMatch)
+                || Navigator::knows(command);
         self.commands.extend(is_known.then_some(command));
         is_known
     }
@@ -36,10 +37,14 @@ impl EditView {
         if is_hlsl {
             self.follow(scene);
         }
+        let draft =
+            Id::unique(("edit", scene.edits.hlsl.as_ref().filter(|_| is_hlsl).map(|it| it.shown)));
+        navigation::returned(scene, draft).into_iter().for_each(|it| scene.edits.go_to(which, it));
         let linked = compiled(scene).filter(|_| is_hlsl).map_or(&[][..], |_| self.links.spans());
         let Some(shown) = scene.edits.ui(ui, scene.workers, which, linked, scene.has_keys) else {
             return;
         };
+        navigation::serve(scene, &shown, draft, |_| Vec::new());
         let Some((text, id, code)) = compiled(scene).filter(|_| is_hlsl) else { return };
         let Some(file) = text.files.get(id.index()) else { return };
         if let Some(walk) = scene.stepping.walk() {

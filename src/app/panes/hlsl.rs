@@ -3,24 +3,28 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Align2, FontId, RichText, Ui, vec2};
+use eframe::egui::{Align2, FontId, Id, RichText, Ui, vec2};
 
 use super::decompiled::DecompiledView;
 use super::edited::EditView;
 use super::links::Links;
+use super::navigation::{self, Lit};
 use super::pickers::small_picker;
 use super::{Change, Contents, Follower, Marks, Pane, Scene, tooltip};
-use crate::app::code::{CodeView, Decorations, ShownRow};
+use crate::app::code::{CodeView, Decorations, Move, Position, ShownRow, SymbolKind, Word};
 use crate::app::command::Command;
 use crate::app::edit::{Basis, HlslEdit, Which, edit_button};
+use crate::app::history::Spot;
 use crate::app::job::{Job, Same};
 use crate::app::look::{Icon, Palette, counted, placeholder};
-use crate::app::model::{HlslFile, HlslText, Shader};
+use crate::app::model::{HlslFile, HlslText, Shader, Source};
 use crate::bitcode::FunctionId;
 use crate::dxil::debug::FileId;
 use crate::files::Form;
 
 const DECOMPILED: &str = "Decompiled HLSL";
+/// Keeps the counts of instructions apart from the line numbers.
+const COUNT_GAP: f32 = 9.0;
 
 #[derive(Default)]
 pub struct HlslPane {
@@ -29,10 +33,13 @@ pub struct HlslPane {
     /// Picked in the header, and not yet shown.
     wanted_file: Option<FileId>,
     entry: Option<FunctionId>,
+    /// The file, and the hash of its shader.
+    followed: Option<(Source, String)>,
     view: CodeView,
     follower: Follower<HlslText>,
     links: Links,
     marks: Marks,
+    lit: Lit,
     decompiled: DecompiledView,
     /// Even of a shader with source.
     prefers_decompiled: bool,
@@ -51,8 +58,35 @@ impl HlslPane {
     fn link(&mut self, text: &Arc<HlslText>, scene: &Scene, change: Change) {
         let (text, file) = (Arc::clone(text), self.file);
         self.links.find(scene, change, scene.selection.instructions().len(), move |selected| {
-            selected.iter().flat_map(|&id| text.spans_of(id, file)).collect()
+            match navigation::has_blocks(&text.shader, selected) {
+                true => text.own_spans_of(selected, file),
+                false => selected.iter().flat_map(|&id| text.spans_of(id, file)).collect(),
+            }
         });
+    }
+
+    fn go_to(&mut self, text: &Arc<HlslText>, scene: &Scene, file: FileId, position: Position) {
+        self.file = file;
+        self.link(text, scene, Change::Data);
+        self.view.go_to(position);
+    }
+
+    /// For a name that the file on show does not define.
+    fn go_to_other_file(&mut self, text: &Arc<HlslText>, scene: &mut Scene, word: &Word) {
+        let is_member = word.kind == Some(SymbolKind::Member);
+        let found =
+            text.definitions(&word.text).find(|it| (it.2 == SymbolKind::Member) == is_member);
+        let position =
+            |file: FileId, offset| Some(text.files.get(file.index())?.code.position(offset));
+        if let Some((file, offset, _)) = found
+            && let (Some(from), Some(to)) =
+                (position(self.file, word.span.start), position(file, offset))
+        {
+            let (pane, main) = (scene.pane, scene.selection.main());
+            let spot = Spot { pane, text: Id::unique(self.file), position: from, main };
+            scene.selection.history.visit(spot, Move::Step);
+            self.go_to(text, scene, file, to);
+        }
     }
 
     fn follow(&mut self, text: &Arc<HlslText>, scene: &Scene) {
@@ -74,6 +108,14 @@ impl HlslPane {
         let mut ids = selection.main().into_iter().chain(selection.instructions().iter().copied());
         let mut target =
             ids.find_map(|id| text.locations(id).nth(scene.stepping.stepped_over()(id)));
+        // A rename leaves the source as it is.
+        let followed = Some((scene.source.clone(), text.shader.hash.clone()));
+        if std::mem::replace(&mut self.followed, followed.clone()) == followed
+            && change == Change::Data
+            && !is_new_entry
+        {
+            return self.link(text, scene, change);
+        }
         if change == Change::Data {
             self.file = FileId::default();
             target = target.or_else(|| text.start_of(entry?.0));
@@ -153,18 +195,36 @@ impl HlslPane {
             None => return placeholder(ui, None, "Reading…", ""),
         };
         self.follow(&text, scene);
+        for id in (0..).map(FileId).take(text.files.len()) {
+            if let Some(position) = navigation::returned(scene, Id::unique(id)) {
+                self.go_to(&text, scene, id, position);
+            }
+        }
         let Some(file) = text.files.get(self.file.index()) else { return };
         let marks = self.marks.get(&file.code, scene.build.notices(), |notice| {
             text.spans_of(notice.instruction()?, self.file).next()
         });
         let spare_columns = scene.stepping.spare_columns();
-        let decorations =
-            Decorations { linked: self.links.spans(), marks, spare_columns, ..Default::default() };
+        let (shared, id) = (Arc::clone(&text), self.file);
+        let decorations = Decorations {
+            linked: self.links.spans(),
+            marks,
+            spare_columns,
+            spare_margin: COUNT_GAP,
+            lit: self.lit.get(scene, &file.code, move |_, all, _| shared.own_spans_of(all, id)),
+            commands: navigation::COMMANDS,
+            ..Default::default()
+        };
         let mut shown = self.view.ui(ui, scene.workers, &file.code, &decorations, scene.has_keys);
         let at = |line: usize| file.instructions(line..line + 1);
         for row in &shown.rows {
             if marks.binary_search_by_key(&row.line, |mark| mark.line).is_err() {
                 paint_count(ui, row, at(row.line).len());
+            }
+            if let Some(remarks) =
+                file.remarks.get(&row.line).filter(|_| scene.stepping.walk().is_none())
+            {
+                navigation::paint_remark(ui, row, &remarks.join("; "));
             }
         }
         if let Some(walk) = scene.stepping.walk() {
@@ -185,10 +245,14 @@ impl HlslPane {
         {
             shown.hovered = None;
         }
-        if let Some(lines) = shown.picked.map(|picked| file.code.lines_of(&picked)) {
+        if let Some(lines) = shown.picked.as_ref().map(|picked| file.code.lines_of(picked)) {
             scene.selection.set(file.instructions(lines.clone()), Some(scene.pane));
             let with_code = lines.filter(|&line| at(line).len() > 0);
             self.links.set(with_code.filter_map(|line| file.span(line)).collect());
+        }
+        navigation::serve(scene, &shown, Id::unique(id), |word| text.instructions_at(file, word));
+        if let Some((Command::GoToDefinition, word)) = &shown.asked {
+            self.go_to_other_file(&text, scene, word);
         }
         let hovered = shown.hovered.map(|offset| at(file.code.line_of(offset)));
         if let Some(ids) = hovered.filter(|ids| ids.len() > 0) {

@@ -1,15 +1,15 @@
 //! A code view that follows the shared selection line by line.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use eframe::egui::Ui;
+use eframe::egui::{Id, Ui};
 
 use super::links::Links;
+use super::navigation::{self, Lit};
 use super::{Change, Follower, Marks, Scene, tooltip};
 use crate::app::code::{CodeView, Decorations};
-use crate::app::model::{LinkedText, Notice};
-use crate::finding::InstructionId;
+use crate::app::model::{LinkedText, Notice, Source};
+use crate::document::Entry;
 
 #[derive(Default)]
 pub struct LineView {
@@ -17,6 +17,9 @@ pub struct LineView {
     follower: Follower<LinkedText>,
     links: Links,
     marks: Marks,
+    lit: Lit,
+    /// While it stays the same, a new text leaves the view where it is.
+    shown: Option<(Source, Option<Entry>, Id)>,
 }
 
 impl LineView {
@@ -30,27 +33,55 @@ impl LineView {
     ) {
         let code = &text.code;
         let first_span = |id| text.lines_of(&[id]).first().map(|&line| code.content(line));
+        let id = Id::unique((code.language(), text.has_spans()));
         self.links.update();
         if let Some(change) = self.follower.change(text, scene) {
             let (shared, selected) = (Arc::clone(text), scene.selection.instructions());
-            self.links.find(scene, change, selected.len(), move |ids| spans_of(&shared, ids));
+            let shader = Arc::clone(scene.shader);
+            // Telling a block's own code from the rest goes through all of the text.
+            let size = if selected.len() > 1 { shader.document.instruction_count() } else { 1 };
+            self.links.find(scene, change, size, move |ids| {
+                match navigation::has_blocks(&shader, ids) {
+                    true => shared.own_spans_of(ids, &[]),
+                    false => shared.spans_of(ids),
+                }
+            });
             if change != Change::Own {
                 let mut ids = scene.selection.main().into_iter().chain(selected.iter().copied());
-                let top = (change == Change::Data).then_some(0..0);
+                let shown = Some((scene.source.clone(), scene.entry.cloned(), id));
+                let is_new = std::mem::replace(&mut self.shown, shown.clone()) != shown;
+                let top = (change == Change::Data && (is_new || code.is_diff())).then_some(0..0);
                 self.view.follow(ids.find_map(first_span).or(top));
             }
         }
         let marks = notices.map_or(&[][..], |notices| {
             self.marks.get(code, notices, |notice| first_span(notice.instruction()?))
         });
+        navigation::returned(scene, id).into_iter().for_each(|it| self.view.go_to(it));
+        let shared = Arc::clone(text);
+        let lit = self.lit.get(scene, code, move |shader, all, roots| {
+            let mut spans = shared.own_spans_of(all, &shader.computing(all));
+            // A root may be only a part of a line.
+            spans.extend(shared.lines_of(roots).first().map(|&line| shared.code.content(line)));
+            spans
+        });
+        let (linked, commands) = (self.links.spans(), navigation::COMMANDS);
         let decorations =
-            Decorations { linked: self.links.spans(), marks, headings, ..Decorations::default() };
+            Decorations { linked, marks, headings, lit, commands, ..Default::default() };
         let shown = self.view.ui(ui, scene.workers, code, &decorations, scene.has_keys);
         let line_of = |id| text.lines_of(&[id]).first().copied();
         scene.stepping.mark_rows(ui, &shown, line_of, |line| text.instructions_in(line..line + 1));
-        if let Some(picked) = shown.picked {
-            scene.selection.set(text.instructions_in(code.lines_of(&picked)), Some(scene.pane));
+        if let Some(picked) = &shown.picked {
+            scene.selection.set(text.instructions_in(code.lines_of(picked)), Some(scene.pane));
         }
+        let shader = scene.shader;
+        navigation::serve(scene, &shown, id, |word| {
+            let on_line = |line| text.owners_at(code.span(line).start);
+            shader.value_among(match text.has_spans() {
+                true => text.owners_at(word.span.start),
+                false => navigation::on_defining_line(code, word, on_line),
+            })
+        });
         let hovered = shown.hovered.map(|offset| code.line_of(offset));
         let instructions = hovered.map(|line| text.instructions_in(line..line + 1));
         if let Some(instructions) = instructions.filter(|ids| ids.len() > 0) {
@@ -62,11 +93,4 @@ impl LineView {
             shown.response.on_hover_ui_at_pointer(list);
         }
     }
-}
-
-/// One for each run of lines.
-fn spans_of(text: &LinkedText, sorted: &[InstructionId]) -> Vec<Range<usize>> {
-    let (code, lines) = (&text.code, text.lines_of(sorted));
-    let span = |run: &[usize]| code.content(run[0]).start..code.span(run[run.len() - 1]).end;
-    lines.chunk_by(|line, next| line + 1 == *next).map(span).collect()
 }

@@ -61,7 +61,7 @@ impl Links {
 }
 
 /// Sorts spans, and joins those that overlap.
-fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
+pub fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
     spans.sort_unstable_by_key(|span| span.start);
     spans.dedup_by(|next, kept| {
         let overlaps = next.start <= kept.end;

@@ -18,6 +18,7 @@ mod layouts;
 mod lines;
 mod links;
 mod matrix;
+mod navigation;
 mod passes;
 mod pickers;
 mod saved;

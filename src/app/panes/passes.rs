@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Align2, FontId, Frame, Panel, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{Align2, FontId, Frame, Id, Panel, RichText, ScrollArea, Ui, vec2};
 
 use super::annotations::describe_fate;
 use super::links::Links;
+use super::navigation::{self, Lit};
 use super::{Change, Contents, Follower, Pane, Scene, tooltip};
 use crate::app::code::{CodeView, Decorations};
 use crate::app::command::Command;
@@ -29,6 +30,7 @@ pub struct PassesPane {
     view: CodeView,
     follower: Follower<PassText>,
     links: Links,
+    lit: Lit,
     /// Whether to scroll to the links, once they are found.
     wants_reveal: bool,
 }
@@ -114,14 +116,32 @@ impl PassesPane {
         {
             self.view.follow(Some(first.clone()));
         }
+        let (id, shared) = (Id::unique((self.step, self.side)), Arc::clone(text));
+        if let Some(position) = navigation::returned(scene, id) {
+            self.wants_reveal = false;
+            self.view.go_to(position);
+        }
         let decorations = Decorations {
+            lit: self.lit.get(scene, &text.code, move |shader, all, _| {
+                shared.own_spans_of(all, &shader.computing(all))
+            }),
+            commands: navigation::COMMANDS,
             linked: self.links.spans(),
             headings: &text.headings,
             ..Default::default()
         };
         let shown = self.view.ui(ui, scene.workers, &text.code, &decorations, scene.has_keys);
-        if let Some(picked) = shown.picked {
-            scene.selection.set(text.instructions(text.code.lines_of(&picked)), Some(scene.pane));
+        if let Some(picked) = &shown.picked {
+            scene.selection.set(text.instructions(text.code.lines_of(picked)), Some(scene.pane));
+        }
+        let shader = scene.shader;
+        navigation::serve(scene, &shown, id, |word| {
+            let on_line = |line| text.instructions(line..line + 1);
+            shader.value_among(navigation::on_defining_line(&text.code, word, on_line))
+        });
+        for row in &shown.rows {
+            let remark = text.main_instruction(row.line).and_then(|id| scene.shader.remark(id));
+            remark.into_iter().for_each(|remark| navigation::paint_remark(ui, row, &remark));
         }
         let line = shown.hovered.map(|offset| text.code.line_of(offset));
         let ids = line.map(|line| text.instructions(line..line + 1)).unwrap_or_default();

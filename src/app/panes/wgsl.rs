@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use eframe::egui::{RichText, Ui};
+use eframe::egui::{Id, RichText, Ui};
 
 use super::links::Links;
+use super::navigation::{self, Lit};
 use super::{Change, Follower, Marks, Scene, tooltip};
 use crate::app::code::{CodeView, Decorations};
 use crate::app::command::Command;
@@ -21,6 +22,7 @@ pub struct WgslPane {
     links: Links,
     hovered: Option<Range<usize>>,
     marks: Marks,
+    lit: Lit,
 }
 
 impl WgslPane {
@@ -32,7 +34,11 @@ impl WgslPane {
         match selection.wgsl(&output.code) {
             Some(exact) => self.links.set(vec![exact]),
             None => self.links.find(scene, change, size, move |selected| {
-                shared.translation.source_map().spans_of(selected)
+                let map = shared.translation.source_map();
+                match navigation::has_blocks(&shared.shader, selected) {
+                    true => map.own_spans_of(selected, &[]),
+                    false => map.spans_of(selected),
+                }
             }),
         }
         if change != Change::Own {
@@ -42,7 +48,10 @@ impl WgslPane {
             let mut homes = ids.filter_map(|id| output.home(id));
             let code = homes.clone().find(|it| !map.is_declaration(it.start));
             let target = selection.wgsl(&output.code).or(code).or_else(|| homes.next());
-            self.view.follow(target.or(is_new_file.then_some(0..0)));
+            match target {
+                None if is_new_file => self.view.open_at(output.entry_start()),
+                target => self.view.follow(target),
+            }
         }
     }
 
@@ -78,9 +87,18 @@ impl WgslPane {
         let marks = self.marks.get(&output.code, scene.build.notices(), |notice| {
             notice.wgsl.clone().or_else(|| output.home(notice.instruction()?))
         });
-        let hovered = self.hovered.clone();
+        let (id, shared) = (Id::unique(("wgsl", output.entry())), Arc::clone(output));
+        navigation::returned(scene, id).into_iter().for_each(|it| self.view.go_to(it));
+        let lit = self.lit.get(scene, &output.code, move |shader, all, roots| {
+            let mut spans =
+                shared.translation.source_map().own_spans_of(all, &shader.computing(all));
+            spans.extend(roots.iter().filter_map(|&id| shared.home(id)));
+            spans
+        });
+        let (linked, hovered, commands) =
+            (self.links.spans(), self.hovered.clone(), navigation::COMMANDS);
         let decorations =
-            Decorations { linked: self.links.spans(), marks, hovered, ..Default::default() };
+            Decorations { linked, marks, hovered, lit, commands, ..Default::default() };
         let shown = self.view.ui(ui, scene.workers, &output.code, &decorations, scene.has_keys);
         let line_of = |id| output.home(id).map(|span| output.code.line_of(span.start));
         // A line also mentions its operands, whose breakpoints would show on the lines above.
@@ -89,7 +107,7 @@ impl WgslPane {
             ids.filter(move |&id| line_of(id) == Some(line))
         };
         scene.stepping.mark_rows(ui, &shown, line_of, on);
-        match shown.picked {
+        match shown.picked.clone() {
             Some(click) if click.is_empty() => {
                 let content = output.code.content(output.code.line_of(click.start));
                 // A click beside the text means the statement on that line.
@@ -102,6 +120,10 @@ impl WgslPane {
             Some(range) => scene.selection.set(output.instructions_in(range), Some(scene.pane)),
             None => {}
         }
+        navigation::serve(scene, &shown, id, |word| {
+            let found = map.at(word.span.start).filter(|_| !map.is_declaration(word.span.start));
+            output.shader.value_among(found.map(|(_, ids)| ids).unwrap_or_default())
+        });
         let (hovered, instructions) = shown.hovered.and_then(|offset| map.at(offset)).unzip();
         if std::mem::replace(&mut self.hovered, hovered.clone()) != hovered {
             ui.ctx().request_repaint();

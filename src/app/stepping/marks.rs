@@ -53,7 +53,7 @@ fn paint_note(ui: &Ui, row: &ShownRow, texts: &[&str], color: Color32, hugs_text
     let width = width_of(text).min(right - start);
     let left = if hugs_text { start } else { right - width };
     let rect =
-        Rect::from_x_y_ranges(left..=left + width, row.rect.y_range()).shrink2(vec2(0.0, 1.0));
+        Rect::from_x_y_ranges(left..=left + width, row.last.y_range()).shrink2(vec2(0.0, 1.0));
     ui.painter().rect_filled(rect, 3.0, Palette::of(ui).raised);
     paint_numbers(ui, rect.shrink2(vec2(4.0, 0.0)), text, code_font(), color);
     rect

@@ -67,7 +67,7 @@ fn a_graph_node_and_a_block_label_select_the_same_block() {
 #[test]
 fn tree_rows_select_a_branch_or_all_that_is_under_them() {
     let mut window = Window::open(&["fixtures/cases/switch-in-loop.dxil"]);
-    window.press(Modifiers::COMMAND, Key::G);
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::G);
     window.click_row(FLOW, "switch %");
     assert!(matches!(&window.selected()[..], [one] if one.starts_with("switch ")));
     window.row("DXIL", "switch i32");

@@ -11,6 +11,8 @@ mod folders;
 mod graphs;
 mod inputs;
 mod linking;
+mod naming;
+mod navigating;
 mod passes;
 mod pipelines;
 mod project;

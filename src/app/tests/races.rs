@@ -1,6 +1,6 @@
 //! The interpreter's warnings in the window, and who wrote what.
 
-use eframe::egui::Key;
+use eframe::egui::{Key, Modifiers};
 
 use super::Window;
 use crate::gpu::Gpu;
@@ -57,12 +57,12 @@ fn an_element_lists_its_earlier_writers() {
 fn a_load_leads_to_the_store_that_it_read() {
     let mut window = Window::debug("fixtures/races/missing-barrier.dxil", None);
     window.click("Pick a thread");
-    window.key(Key::F12);
+    window.press(Modifiers::COMMAND, Key::F12);
     window.expect("has read no groupshared memory");
     // Thread 67 is the fourth of its group, and reads its mirror's cell too early.
     window.type_number("thread x", "67");
     window.key(Key::F5);
-    window.key(Key::F12);
+    window.press(Modifiers::COMMAND, Key::F12);
     window.expect("1 write to byte 240 of `row` before thread (67, 0, 0) read it");
     window.expect("thread (124, 0, 0) stored 0.0 at missing-barrier.hlsl:9");
     window.expect("thread (124, 0, 0); ");

@@ -111,13 +111,15 @@ fn the_theme_switches_by_button_and_by_key() {
 
 #[test]
 fn the_help_schema_and_the_manual_list_every_command() {
-    let manual = std::fs::read_to_string(path("docs/reference/window.md")).unwrap();
+    let page = |name| std::fs::read_to_string(path("docs/reference").join(name)).unwrap();
+    let manual = page("window.md") + &page("navigation.md");
     let mut window = Window::open(&[]);
     window.press(Modifiers::NONE, Key::F1);
     for command in crate::app::command::Command::ALL {
         let Some(shortcut) = command.shortcut() else { continue };
         assert!(window.shows(command.label()), "{command:?}");
         let keys = shortcut.format(&egui::ModifierNames::NAMES, false);
+        let keys = keys.replace("OpenBracket", "[").replace("CloseBracket", "]");
         assert!(manual.contains(&format!("`{keys}`")), "{keys}");
     }
     window.press(Modifiers::NONE, Key::Escape);
