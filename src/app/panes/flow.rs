@@ -86,7 +86,8 @@ impl Pane for FlowPane {
                 self.view = View::Tree;
                 self.tree.view.command(command);
             }
-            (_, view) => return view == View::Tree && self.tree.view.command(command),
+            (_, View::Graph) => return self.graph.command(command),
+            (_, View::Tree) => return self.tree.view.command(command),
         }
         true
     }

@@ -37,12 +37,32 @@ fn a_branch_folds_by_its_handle_and_by_keys_and_opens_for_a_selection() {
     assert_eq!(nodes(&window).len(), 2);
     window.press(Modifiers::NONE, Key::ArrowRight);
     assert_eq!(nodes(&window), whole);
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::OpenBracket);
+    assert_eq!(nodes(&window).len(), 2);
+    window.press(Modifiers::ALT, Key::Num0);
+    assert_eq!(nodes(&window), whole);
 
     window.click("Fold the whole graph");
     window.click_row(FLOW, "Folded if %0");
     assert_eq!(window.selected().len(), 25);
     window.click_row("DXIL", "= Sin(");
     assert_eq!(nodes(&window), whole);
+}
+
+#[test]
+fn the_tree_folds_a_loop_and_a_branch_and_opens_for_a_selection() {
+    let mut window = Window::open(&[COUNTED]);
+    window.click("Tree");
+    let shown = |window: &Window| {
+        ["block %16", "loop", "block %18", "block %25"].map(|it| window.has_row(FLOW, it))
+    };
+    window.click_row(FLOW, "block %18");
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::OpenBracket);
+    assert_eq!(shown(&window), [true, true, false, true]);
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::OpenBracket);
+    assert_eq!(shown(&window), [false, false, false, true]);
+    window.click_row("DXIL", "= Sin(");
+    assert_eq!(shown(&window), [true; 4]);
 }
 
 #[test]

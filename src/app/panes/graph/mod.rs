@@ -11,6 +11,7 @@ use eframe::egui::{Align, FontId, Key, Layout, Pos2, Rect, Response, Sense, Ui, 
 use self::camera::{Camera, MIN_ZOOM};
 use self::paint::{Handle, NodeLook, is_in_view, paint_handle, paint_node, paint_route};
 use super::{Change, Follower, Scene, tooltip};
+use crate::app::command::Command;
 use crate::app::heat::{HeatMap, tint};
 use crate::app::job::{Job, Same};
 use crate::app::look::{Icon, Palette, counted, icon_button, paint_elided, placeholder};
@@ -37,6 +38,8 @@ pub struct GraphView {
     folds: Folds,
     diagram: Job<(Same<Flow>, Folds), Diagram>,
     aim: Option<Aim>,
+    /// `Fold` or `Unfold`, for the selected node.
+    asked: Option<Command>,
     heat: Option<NodeHeat>,
 }
 
@@ -85,9 +88,11 @@ impl GraphView {
 
         let response = ui.interact(area, ui.scope_id().with("canvas"), Sense::CLICK | Sense::DRAG);
         self.camera.navigate(ui, &response, &diagram.layout, area);
+        let main = main.map(|block| diagram.node_of(block));
         if scene.has_keys && ui.memory(|memory| memory.focused().is_none()) {
-            self.keyboard(ui, scene, &diagram, main.map(|it| diagram.node_of(it)), area);
+            self.keyboard(ui, scene, &diagram, main, area);
         }
+        self.fold_as_asked(&diagram, main, area);
         self.tools(ui, &diagram, area, tools);
         ui.shrink_clip_rect(area);
         self.edges(ui, scene, &diagram, area);
@@ -142,7 +147,26 @@ impl GraphView {
         }
     }
 
-    pub fn fold_all(&mut self, is_folded: bool) {
+    /// Whether it is one of those that fold.
+    pub fn command(&mut self, command: Command) -> bool {
+        match command {
+            Command::Fold | Command::Unfold => self.asked = Some(command),
+            Command::FoldAll => self.fold_all(self.folds.is_empty()),
+            _ => return false,
+        }
+        true
+    }
+
+    fn fold_as_asked(&mut self, diagram: &Diagram, main: Option<usize>, area: Rect) {
+        let toggled = match (self.asked.take(), main.map(|node| diagram.nodes[node].part)) {
+            (Some(Command::Fold), Some(part)) => diagram.flow.regions.around(part).next(),
+            (Some(Command::Unfold), Some(Part::Region(id))) => Some(id),
+            _ => None,
+        };
+        toggled.into_iter().for_each(|id| self.toggle(diagram, id, area));
+    }
+
+    fn fold_all(&mut self, is_folded: bool) {
         let all = self.diagram().filter(|_| is_folded).map(|it| it.flow.regions.all());
         (self.folds, self.aim) = (all.unwrap_or_default(), Some(Aim::Entry));
     }
@@ -259,12 +283,8 @@ impl GraphView {
             scene.selection.set(diagram.instructions(next), Some(scene.pane));
             self.camera.reveal(diagram.layout.nodes[next], area);
         }
-        let toggled = match main.map(|node| diagram.nodes[node].part) {
-            Some(part) if pressed(Key::ArrowLeft) => diagram.flow.regions.around(part).next(),
-            Some(Part::Region(id)) if pressed(Key::ArrowRight) => Some(id),
-            _ => None,
-        };
-        toggled.into_iter().for_each(|id| self.toggle(diagram, id, area));
+        let folding = [(Key::ArrowLeft, Command::Fold), (Key::ArrowRight, Command::Unfold)];
+        self.asked = folding.into_iter().find(|it| pressed(it.0)).map(|it| it.1).or(self.asked);
     }
 
     fn tools(&mut self, ui: &mut Ui, diagram: &Diagram, area: Rect, strip: Rect) {
