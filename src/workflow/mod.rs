@@ -21,6 +21,8 @@ pub(crate) use inputs::{DataFile, Saved};
 pub use inputs::{Inputs, InputsError};
 pub use open::{FileError, Hlsl};
 pub use run::{Results, Run, RunError};
+#[cfg(feature = "gui")]
+pub(crate) use verify::attributes;
 pub use verify::{
     ChangeKind, Coverage, EntryVerification, InterfaceChange, Verdict, Verification, VerifyError,
     VerifyOptions,

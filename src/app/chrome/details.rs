@@ -7,6 +7,7 @@ use crate::app::look::{Icon, Palette, counted, icon, right_aligned};
 use crate::app::model::{Build, OpenFile, Shader, Step};
 use crate::dxil::{EntryPoint, SignatureElement, Signatures};
 use crate::files::Form;
+use crate::workflow::attributes;
 
 /// Longer lists are cut short: `dxlens info` has them whole.
 pub(super) const MAX_ROWS: usize = 200;
@@ -48,7 +49,6 @@ pub fn overview(ui: &mut Ui, shader: &Shader, entry: Option<&EntryPoint>) {
     let (document, program) = (&shader.document, shader.document.program());
     let has_code = !document.is_root_signature();
     let stage = entry.map_or("library", |entry| entry.stage.name());
-    let threads = entry.and_then(|entry| entry.thread_group);
     let in_file = if program.is_library() { "Whole file" } else { "Code" };
     let function = entry.and_then(|entry| entry.function).filter(|_| program.is_library());
     let body = function.and_then(|function| document.module()[function].body.as_ref());
@@ -57,15 +57,18 @@ pub fn overview(ui: &mut Ui, shader: &Shader, entry: Option<&EntryPoint>) {
             true => ("Stage", format!("{stage}, SM {}", program.shader_model)),
             false => ("Holds", "a root signature".to_owned()),
         }),
-        threads.map(|[x, y, z]| ("Threads", format!("{x} × {y} × {z}"))),
         (shader.form != Form::Container).then(|| ("From", shader.form.description().to_owned())),
         shader.origin.place.as_ref().map(|place| ("At", place.pick().to_string())),
         body.map(|body| ("Entry point", counted(body.insts.len(), "instruction"))),
         has_code.then(|| (in_file, counted(document.instruction_count(), "instruction"))),
     ];
     section(ui, "Shader", None, true, |ui| {
-        rows(ui, facts.into_iter().flatten(), |ui, (name, value)| {
-            pair(ui, RichText::new(name).weak(), value);
+        let (mut facts, declared) = (facts.into_iter().flatten(), entry.map(attributes));
+        let facts = facts.next().into_iter().chain(declared.into_iter().flatten()).chain(facts);
+        rows(ui, facts, |ui, (name, value)| {
+            let (initial, rest) = name.split_at(1);
+            let name = initial.to_uppercase() + rest;
+            pair(ui, RichText::new(name).weak(), value.replace(" x ", " × "));
         });
         if let Some(digest) = shader.digest {
             let row = ui.scope(|ui| pair(ui, RichText::new("Digest").weak(), digest.name()));

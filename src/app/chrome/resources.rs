@@ -1,10 +1,13 @@
 //! The side bar's resources, each with its WGSL bindings and what the user can say about it.
 
-use eframe::egui::{ComboBox, DragValue, RichText, Ui};
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use eframe::egui::{CollapsingHeader, ComboBox, DragValue, Label, RichText, TextStyle, Ui};
 
 use super::details::{MAX_ROWS, pair, rows};
 use super::sidebar::section;
-use crate::app::look::{Palette, right_aligned};
+use crate::app::look::{Palette, counted, right_aligned, text_width, unless_zero};
 use crate::app::model::{OpenFile, Overrides, Shader};
 use crate::dxil::{Register, Resource, ResourceId, ResourceKind, Resources};
 use crate::interface::{Binding, BindingKind, Contents, Lookup, Slot, Source};
@@ -13,6 +16,7 @@ use crate::profile::Format;
 /// Direct3D's largest constant buffer.
 const MAX_BOUND_BYTES: u32 = 65_536;
 const ROW_BYTES: u32 = 16;
+const MAX_UNFOLDED: usize = 3;
 
 pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
     let resources = &shader.document.program().resources;
@@ -51,26 +55,64 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
                 declared(ui, name, resource, register, &owned[id.index()], &mut file.overrides)
             });
         });
-        rows(ui, others, |ui, binding| {
-            let origin = match binding.source {
-                Source::Register(register) => register.to_string(),
-                Source::ResourceHeap(_) => "resource heap".to_owned(),
-                Source::SamplerHeap(_) => "sampler heap".to_owned(),
-                Source::Host => "added".to_owned(),
-            };
-            pair(ui, RichText::new(&binding.name).monospace(), RichText::new(origin).small());
-            pair(ui, "", slot(binding));
-            if let BindingKind::Storage { contents: Contents::Records(records), .. } = binding.kind
-                && let Some(buffer) = harness.and_then(|harness| harness.buffer(records))
-            {
-                ui.label(RichText::new(buffer.to_string()).small());
-                for (offset, field) in buffer.placed_fields() {
-                    let place = RichText::new(format!("byte {offset}")).small().weak();
-                    pair(ui, RichText::new(field.to_string()).small().monospace(), place);
+        others.sort_by_key(|it| origin(it));
+        for alike in others.chunk_by(|a, b| origin(a) == origin(b)) {
+            let title = alike.first().map(|it| origin(it)).unwrap_or_default();
+            list(ui, &title, alike, |ui, binding| {
+                named(ui, &binding.name, RichText::new(origin(binding)).small());
+                pair(ui, "", slot(binding));
+                settings(ui, binding, &mut file.overrides);
+                if let BindingKind::Storage { contents: Contents::Records(records), .. } =
+                    binding.kind
+                    && let Some(buffer) = harness.and_then(|harness| harness.buffer(records))
+                {
+                    ui.label(RichText::new(buffer.to_string()).small());
+                    for (offset, field) in buffer.placed_fields() {
+                        let place = RichText::new(format!("byte {offset}")).small().weak();
+                        pair(ui, RichText::new(field.to_string()).small().monospace(), place);
+                    }
                 }
+            });
+        }
+    });
+}
+
+fn origin(binding: &Binding) -> String {
+    match binding.source {
+        Source::Register(register) => register.to_string(),
+        Source::ResourceHeap(_) => "resource heap".to_owned(),
+        Source::SamplerHeap(_) => "sampler heap".to_owned(),
+        Source::Host => "added".to_owned(),
+    }
+}
+
+/// The many bindings of one array or heap are folded into a line.
+fn list(ui: &mut Ui, title: &str, bindings: &[&Binding], mut row: impl FnMut(&mut Ui, &Binding)) {
+    let mut all = |ui: &mut Ui| {
+        rows(ui, bindings, |ui, &binding| {
+            let drawn = ui.push_id(&binding.name, |ui| row(ui, binding)).response;
+            if let Lookup::Computed(index) = &binding.lookup {
+                drawn.on_hover_text(format!("{}\nIts index is {index}.", binding.name));
             }
         });
-    });
+    };
+    if bindings.len() <= MAX_UNFOLDED || bindings.iter().all(|it| it.source == Source::Host) {
+        return all(ui);
+    }
+    let text = RichText::new(format!("{title}: {}", counted(bindings.len(), "binding"))).small();
+    CollapsingHeader::new(text).id_salt(title).show(ui, all);
+}
+
+/// Names often differ only at their ends, so a long one gets its line to itself.
+fn named(ui: &mut Ui, name: &str, place: RichText) {
+    let width = |text| text_width(ui, text, TextStyle::Monospace);
+    let (is_short, name) =
+        (width(name) + width(place.text()) + 8.0 <= ui.available_width(), RichText::new(name));
+    if is_short {
+        return pair(ui, name.monospace(), place);
+    }
+    ui.add(Label::new(name.monospace()).wrap());
+    pair(ui, "", place);
 }
 
 /// Where the translation puts the listed resources that a library leaves to the linker, sorted.
@@ -112,57 +154,107 @@ fn declared(
     };
     let name = Some(name).filter(|name| !name.is_empty()).unwrap_or(&place);
     let register_text = RichText::new(&place).monospace().color(palette.value);
-    pair(ui, RichText::new(format!("{name}{length}")).monospace(), register_text);
+    named(ui, &format!("{name}{length}"), register_text);
     let ty = RichText::new(resource.shape.to_string()).small().color(palette.type_name);
-    pair(ui, ty, bindings.first().map_or(RichText::default(), |binding| slot(binding)));
-    rows(ui, bindings.iter().skip(1), |ui, binding| {
-        pair(ui, RichText::new(&binding.name).small().weak(), slot(binding));
-    });
-    let format = bindings.iter().find_map(|binding| match binding.kind {
+    match bindings {
+        [only] => pair(ui, ty, slot(only)),
+        _ => {
+            pair(ui, ty, "");
+            list(ui, &register.to_string(), bindings, |ui, binding| {
+                let own = binding.name.strip_prefix(name).and_then(|it| it.strip_prefix('_'));
+                let own = own.map_or(binding.name.clone(), |own| format!("…{own}"));
+                ui.add(Label::new(RichText::new(own).small()).truncate());
+                pair(ui, "", slot(binding));
+            });
+        }
+    }
+    let format = bindings.iter().find_map(|binding| format_of(binding));
+    if resource.shape.kind == ResourceKind::CBuffer {
+        bound_size(ui, register, resource.shape.size.unwrap_or(0), &mut overrides.bound);
+    } else if format.is_some() || overrides.formats.contains_key(&register) {
+        format_picker(ui, register, format, &mut overrides.formats);
+    }
+    // To the options, the bound of a constant buffer is its size.
+    let is_unbounded = resource.count.is_none() && resource.shape.kind != ResourceKind::CBuffer;
+    if is_unbounded && bindings.iter().any(|it| !matches!(it.lookup, Lookup::Computed(_))) {
+        array_length(ui, &register.to_string(), &mut overrides.bounds_by_name);
+    }
+    ui.add_space(5.0);
+}
+
+fn format_of(binding: &Binding) -> Option<Format> {
+    match binding.kind {
         BindingKind::StorageTexture { format, .. }
         | BindingKind::Storage {
             contents: Contents::Typed(format) | Contents::Texture { format, .. },
             ..
         } => Some(format),
         _ => None,
-    });
-    if resource.shape.kind == ResourceKind::CBuffer {
-        bound_size(ui, register, resource.shape.size.unwrap_or(0), overrides);
-    } else if format.is_some() || overrides.formats.contains_key(&register) {
-        format_picker(ui, register, format, overrides);
     }
-    ui.add_space(5.0);
+}
+
+/// For a binding that no declaration stands behind, and that options therefore know by name.
+fn settings(ui: &mut Ui, binding: &Binding, overrides: &mut Overrides) {
+    let name = binding.resource.clone();
+    match (&binding.kind, format_of(binding)) {
+        _ if binding.source == Source::Host => {}
+        (_, format @ Some(_)) => format_picker(ui, name, format, &mut overrides.formats_by_name),
+        (BindingKind::Uniform { .. }, _) => bound_size(ui, name, 0, &mut overrides.bounds_by_name),
+        _ => {}
+    }
+}
+
+fn array_length(ui: &mut Ui, key: &str, lengths: &mut BTreeMap<String, u32>) {
+    let mut length = lengths.get(key).copied().unwrap_or(0);
+    setting(ui, "length", |ui| {
+        let field =
+            DragValue::new(&mut length).custom_formatter(|it, _| unless_zero(it, "unknown"));
+        let response = ui.add(field.update_while_editing(false));
+        if response.accessible_name(format!("Length of {key}")).changed() {
+            match length {
+                0 => lengths.remove(key),
+                _ => lengths.insert(key.to_owned(), length),
+            };
+        }
+    });
 }
 
 fn setting(ui: &mut Ui, label: &str, control: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         ui.label(RichText::new(label).small().weak());
         ui.spacing_mut().button_padding.y = 1.0;
-        ui.style_mut().override_text_style = Some(eframe::egui::TextStyle::Small);
+        ui.style_mut().override_text_style = Some(TextStyle::Small);
         right_aligned(ui, control);
     });
 }
 
-fn bound_size(ui: &mut Ui, register: Register, declared: u32, overrides: &mut Overrides) {
-    let mut size = overrides.bound.get(&register).copied().unwrap_or(declared);
+fn bound_size<K: Ord + Display>(ui: &mut Ui, key: K, declared: u32, sizes: &mut BTreeMap<K, u32>) {
+    let mut size = sizes.get(&key).copied().unwrap_or(declared);
     setting(ui, "bound size", |ui| {
-        let field = DragValue::new(&mut size).suffix(" bytes").speed(ROW_BYTES / 4);
+        let unit = if size == 0 { "" } else { " bytes" };
+        let field = DragValue::new(&mut size).suffix(unit).speed(ROW_BYTES / 4);
+        let field = field.custom_formatter(|it, _| unless_zero(it, "as declared"));
         let field =
             field.range(declared..=MAX_BOUND_BYTES.max(declared)).update_while_editing(false);
         let response = ui.add(field.clamp_existing_to_range(false));
-        let response = response.accessible_name(format!("Bound size of {register}"));
+        let response = response.accessible_name(format!("Bound size of {key}"));
         if response.on_hover_text("For a buffer that is bound larger than it is declared").changed()
         {
             match size > declared {
-                true => overrides.bound.insert(register, size.next_multiple_of(ROW_BYTES)),
-                false => overrides.bound.remove(&register),
+                true => sizes.insert(key, size.next_multiple_of(ROW_BYTES)),
+                false => sizes.remove(&key),
             };
         }
     });
 }
 
-fn format_picker(ui: &mut Ui, register: Register, used: Option<Format>, overrides: &mut Overrides) {
-    let mut chosen = overrides.formats.get(&register).copied();
+fn format_picker<K: Ord + Display>(
+    ui: &mut Ui,
+    key: K,
+    used: Option<Format>,
+    formats: &mut BTreeMap<K, Format>,
+) {
+    let mut chosen = formats.get(&key).copied();
     let text = match (chosen, used) {
         (Some(format), _) => format.name().to_owned(),
         (None, used) => format!("{} (assumed)", used.map_or("", Format::name)),
@@ -175,10 +267,10 @@ fn format_picker(ui: &mut Ui, register: Register, used: Option<Format>, override
                 ui.selectable_value(&mut chosen, Some(format), format.name());
             }
         };
-        picker.show_ui(ui, list).response.accessible_name(format!("Format of {register}"));
+        picker.show_ui(ui, list).response.accessible_name(format!("Format of {key}"));
     });
     match chosen {
-        Some(format) => overrides.formats.insert(register, format),
-        None => overrides.formats.remove(&register),
+        Some(format) => formats.insert(key, format),
+        None => formats.remove(&key),
     };
 }

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{
-    self, Align, Button, ComboBox, Label, PopupCloseBehavior, Rect, RichText, ScrollArea, Ui,
-    UiBuilder,
+    self, Align, Button, ComboBox, DragValue, Label, PopupCloseBehavior, Rect, RichText,
+    ScrollArea, Ui, UiBuilder,
 };
 
 use super::entry_picker::EntryPicker;
 use crate::app::command::Command;
-use crate::app::look::{Icon, icon_button, make_room, next_group, wrapping_row};
+use crate::app::look::{Icon, icon_button, make_room, next_group, unless_zero, wrapping_row};
 use crate::app::model::{EXAMPLES, OpenFile, Source, Step};
 use crate::app::panes::kinds::KINDS;
 use crate::app::panes::{Layout, Panes, TargetChoice, target_hint, target_title};
@@ -296,12 +296,25 @@ fn approximations(ui: &mut Ui, allowed: &mut Allowed) {
     }
 }
 
+fn array_length(ui: &mut Ui, length: &mut Option<u32>) {
+    ui.horizontal(|ui| {
+        let (label, mut number) = (ui.label("Length of unbounded arrays"), length.unwrap_or(0));
+        let spell = |it, _| unless_zero(it, "unknown");
+        let field = DragValue::new(&mut number).custom_formatter(spell).update_while_editing(false);
+        let hint = "No index into a descriptor heap or an unbounded array reaches it. 0 is unknown";
+        if ui.add(field).labelled_by(label.id).on_hover_text(hint).changed() {
+            *length = (number > 0).then_some(number);
+        }
+    });
+}
+
 fn features(ui: &mut Ui, options: &mut Options) {
     ui.checkbox(&mut options.emulation, "Emulate missing number types");
     ui.checkbox(&mut options.plain, "Plain: skip the readability passes");
     ui.checkbox(&mut options.relaxed, "Relaxed: no guards for NaN, halves as floats");
     ui.checkbox(&mut options.zero_draw_start, "Draws start at vertex 0 and instance 0");
     ui.checkbox(&mut options.dual_source, "Two targets are a dual-source blend");
+    array_length(ui, &mut options.array_length);
     ui.separator();
     if options.profile == Profile::Native {
         ui.weak("The native profile has every feature.");
@@ -316,14 +329,16 @@ fn features(ui: &mut Ui, options: &mut Options) {
             options.features = Features::default();
         }
     });
-    ScrollArea::vertical().max_height(480.0).show(ui, |ui| {
-        let is_offered =
-            |feature: &Feature| options.profile != Profile::Browser || feature.is_in_webgpu();
-        let offered: Vec<_> = Feature::ALL.iter().copied().filter(is_offered).collect();
-        for feature in offered {
-            let mut is_on = options.features.contains(feature);
-            ui.checkbox(&mut is_on, feature.name());
-            options.features.set(feature, is_on);
-        }
-    });
+    ScrollArea::vertical()
+        .max_height((ui.ctx().content_rect().height() - 330.0).clamp(100.0, 480.0))
+        .show(ui, |ui| {
+            let is_offered =
+                |feature: &Feature| options.profile != Profile::Browser || feature.is_in_webgpu();
+            let offered: Vec<_> = Feature::ALL.iter().copied().filter(is_offered).collect();
+            for feature in offered {
+                let mut is_on = options.features.contains(feature);
+                ui.checkbox(&mut is_on, feature.name());
+                options.features.set(feature, is_on);
+            }
+        });
 }

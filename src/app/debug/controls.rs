@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{Button, ComboBox, DragValue, Label, PopupCloseBehavior, RichText, Ui};
 
 use super::Wish;
@@ -112,6 +113,13 @@ pub fn engine(ui: &mut Ui, session: &mut Session, engine: &mut Engine) {
     {
         session.compare();
     }
+    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    let (button, _) = MenuButton::new("Limit").config(config).ui(ui, |ui| {
+        let label = ui.label("Instructions that one wave may run on the CPU");
+        let steps = DragValue::new(&mut session.max_steps).range(1..=u64::MAX).speed(100_000);
+        ui.add(steps.update_while_editing(false)).labelled_by(label.id);
+    });
+    button.on_hover_text("When the interpreter gives up on a shader");
 }
 
 pub fn invocation(ui: &mut Ui, stage: Stage, session: &mut Session) {

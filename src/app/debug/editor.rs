@@ -9,6 +9,7 @@ use eframe::egui::{
     Align, Button, Color32, Direction, DragValue, Event, FontId, Key, Layout, Modifiers, Rect,
     Response, RichText, Role, ScrollArea, Sense, TextStyle, Ui, UiBuilder, pos2, vec2,
 };
+use unicode_width::UnicodeWidthStr;
 
 use super::drops;
 use super::image::Texture;
@@ -25,6 +26,7 @@ const ROW_HEIGHT: f32 = 22.0;
 const COLUMNS: u32 = 4;
 /// Room for the seven characters of a shortened number.
 const MIN_CELL_WIDTH: f32 = 60.0;
+const MAX_CELL_WIDTH: f32 = 84.0;
 const PREVIEW_SIDE: f32 = 192.0;
 
 #[derive(Default)]
@@ -56,6 +58,8 @@ enum Line<'a> {
 enum Row<'a> {
     Title,
     Chooser,
+    /// Of a field whose name is too long to stand beside its numbers.
+    Name(&'a Field),
     /// Up to four numbers of one row of a field.
     Numbers {
         field: &'a Field,
@@ -75,7 +79,10 @@ impl Editor {
     ) -> Option<String> {
         let mut dropped = drops::claim(ui);
         let mut placed = drops::ask(ui, &mut self.unplaced, &bound.schemas);
-        let data = self.rows(bound).into_iter().map(|(index, row)| Line::Data(index, row));
+        let name_columns =
+            name_columns(ui, ui.available_width() - ui.spacing().scroll.allocated_width());
+        let data =
+            self.rows(bound, name_columns).into_iter().map(|(index, row)| Line::Data(index, row));
         let samplers = self.state.sampler_rows(bound).into_iter().map(Line::State);
         let dispatch = state::dispatch_row(bound).map(Line::State);
         let rows: Vec<_> = dispatch.into_iter().chain(data).chain(samplers).collect();
@@ -114,8 +121,9 @@ impl Editor {
                         }
                     }
                     Row::Chooser => choices.chooser(ui, schema, count),
+                    Row::Name(field) => paint_name(ui, rect, &field.name, field),
                     Row::Numbers { field, row, first } => {
-                        choices.numbers(ui, session, schema, (field, row, first))
+                        choices.numbers(ui, session, schema, (field, row, first), name_columns)
                     }
                 }
             }
@@ -127,7 +135,7 @@ impl Editor {
         wanted
     }
 
-    fn rows<'a>(&self, bound: &'a Bound) -> Vec<(usize, Row<'a>)> {
+    fn rows<'a>(&self, bound: &'a Bound, name_columns: usize) -> Vec<(usize, Row<'a>)> {
         let mut rows = Vec::new();
         for (index, schema) in bound.schemas.iter().enumerate() {
             if matches!(schema.purpose, Purpose::Drawn(_)) {
@@ -145,6 +153,9 @@ impl Editor {
                 (schema.record_count(&bound.setup.buffers) > 1).then_some((index, Row::Chooser)),
             );
             for field in &schema.fields {
+                rows.extend(
+                    (field.name.width() > name_columns).then_some((index, Row::Name(field))),
+                );
                 for row in 0..field.rows {
                     let firsts = (0..field.columns).step_by(COLUMNS as usize);
                     rows.extend(firsts.map(|first| (index, Row::Numbers { field, row, first })));
@@ -153,6 +164,25 @@ impl Editor {
         }
         rows
     }
+}
+
+fn cell_width(row_width: f32) -> f32 {
+    ((row_width - 24.0) * 0.16).floor().clamp(MIN_CELL_WIDTH, MAX_CELL_WIDTH)
+}
+
+/// How many characters of a name fit beside its numbers.
+fn name_columns(ui: &Ui, row_width: f32) -> usize {
+    let room = row_width - cell_width(row_width) * COLUMNS as f32 - 34.0;
+    (room / ui.fonts_mut(|fonts| fonts.glyph_width(&FontId::monospace(12.0), '0'))) as usize
+}
+
+fn paint_name(ui: &Ui, area: Rect, name: &str, field: &Field) {
+    let area = area.with_min_x(area.left() + 24.0);
+    let (font, color) = (FontId::monospace(12.0), Palette::of(ui).text);
+    paint_elided(ui, area.shrink2(vec2(2.0, 0.0)), name, font, color);
+    let response = ui.interact(area, ui.scope_id().with("name"), Sense::hover());
+    describe(&response, Role::Label, name);
+    response.on_hover_text(format!("{}\nat byte {}", field.name, field.offset));
 }
 
 fn opens_at_first(schema: &Schema) -> bool {
@@ -264,27 +294,19 @@ impl Choices {
         session: &mut Session,
         schema: &Schema,
         (field, row, first): (&Field, u32, u32),
+        name_columns: usize,
     ) {
         let rect = ui.max_rect();
-        let cell_width = ((rect.width() - 24.0) * 0.16).floor().max(MIN_CELL_WIDTH);
+        let cell_width = cell_width(rect.width());
         let (names, cells) =
             rect.split_left_right_at_x(rect.right() - 4.0 - cell_width * COLUMNS as f32);
         let name = match (row, first) {
             (0, 0) if field.name.is_empty() => "value".to_owned(),
-            (0, 0) => field.name.clone(),
+            (0, 0) if field.name.width() <= name_columns => field.name.clone(),
             (_, 0) => String::new(),
             _ => field.name_of(row, first),
         };
-        let names = names.with_min_x(rect.left() + 24.0);
-        paint_elided(
-            ui,
-            names.shrink2(vec2(2.0, 0.0)),
-            &name,
-            FontId::monospace(12.0),
-            Palette::of(ui).text,
-        );
-        ui.interact(names, ui.scope_id().with("name"), Sense::hover())
-            .on_hover_text(format!("{}\nat byte {}", field.name, field.offset));
+        paint_name(ui, names, &name, field);
         for column in first..field.columns.min(first + COLUMNS) {
             let within = field.offset_of(row, column) as usize;
             let offset = self.record * schema.stride + within;

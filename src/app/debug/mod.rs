@@ -222,7 +222,7 @@ impl Pane for Debugger {
         };
         ui.spacing_mut().button_padding = vec2(6.0, 2.0);
         let wish = controls::inputs(ui, scene, session);
-        next_group(ui, 160.0);
+        next_group(ui, 215.0);
         controls::engine(ui, session, &mut self.engine);
         next_group(ui, 260.0);
         match picker::serves(entry.stage()) {

@@ -68,6 +68,7 @@ pub struct Session {
     pub inputs: Option<Inputs>,
     /// What the user last asked for; it is generated when no other change is under way.
     pub recipe: Recipe,
+    pub max_steps: u64,
     wants_generating: bool,
     generating_since: Option<Instant>,
     drops_files: bool,
@@ -102,6 +103,7 @@ impl Session {
             recipe: usual_recipe(&stages),
             basis: stages.clone(),
             carries_inputs: false,
+            max_steps: crate::interp::Settings::DEFAULT_MAX_STEPS,
             before: None,
             stages,
             inputs: None,
@@ -172,6 +174,7 @@ impl Session {
             description,
             options: scene.options.clone(),
             tuned,
+            max_steps: self.max_steps,
         };
         self.bound.want(scene.workers, &question, Question::bind);
         let Some(bound) = self.bound.value().cloned().map(Same) else { return };

@@ -8,6 +8,7 @@ use crate::app::job::Same;
 use crate::app::model::Shader;
 use crate::app::stepping::Subject;
 use crate::document::{Document, Entry, Prepared};
+use crate::finding::Code;
 use crate::gpu::Gpu;
 use crate::interp::{self, Flagged, History, Inquiry, Invocation, Probe, Report, Settings, Trace};
 use crate::profile::Options;
@@ -31,6 +32,8 @@ pub struct Question {
     pub options: Options,
     /// What the GPU runs in place of the first stage's translation.
     pub tuned: Option<Tuned>,
+    /// The most instructions that one of the interpreter's waves may run.
+    pub max_steps: u64,
 }
 
 /// Inputs joined with their shaders.
@@ -107,15 +110,17 @@ pub struct Compared {
 }
 
 fn stopped(report: Report) -> String {
-    format!("The interpreter stopped: {}", report.finding.message)
+    let is_over_limit = report.finding.code == Code::StepBudget;
+    let help = if is_over_limit { ". If its loops do end, raise the Limit" } else { "" };
+    format!("The interpreter stopped: {}{help}", report.finding.message)
 }
 
 impl Bound {
     fn job(&self, settings: &Settings) -> Run<'_> {
         let Question { stages, description, options, .. } = &self.question;
         let (description, setup) = (description.0.clone(), self.setup.clone());
-        let settings =
-            Settings { authors: self.authors.get().cloned().flatten(), ..settings.clone() };
+        let (authors, max_steps) = (self.authors.get().cloned().flatten(), self.question.max_steps);
+        let settings = Settings { authors, max_steps, ..settings.clone() };
         Run { stages: stages.borrowed(), description, options, setup, settings }
     }
 
@@ -217,6 +222,7 @@ impl Bound {
     pub fn paint(&self, subject: Subject, settings: &Settings) -> Result<Painted, String> {
         let shaders = self.job(settings).shaders();
         let stage = shaders.first().ok_or("there is no shader")?.entry.stage;
+        let settings = &Settings { max_steps: self.question.max_steps, ..settings.clone() };
         let probe = interp::probe(&shaders, &self.setup, settings, stage, &subject.taps)
             .map_err(stopped)?;
         let picture = Picture::of_probe(&probe).ok_or("There are too many invocations to paint")?;

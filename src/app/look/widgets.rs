@@ -138,3 +138,8 @@ pub fn paint_elided(ui: &Ui, rect: Rect, text: &str, font: FontId, color: Color3
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// For a number field in which 0 stands for `word`.
+pub fn unless_zero(number: f64, word: &str) -> String {
+    if number == 0.0 { word.to_owned() } else { number.round().to_string() }
+}

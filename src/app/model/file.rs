@@ -24,11 +24,17 @@ use crate::profile::{Format, Options};
 pub struct Overrides {
     pub bound: BTreeMap<Register, u32>,
     pub formats: BTreeMap<Register, Format>,
+    /// For what has no register of its own, such as an element of a heap. They add to the project's.
+    pub bounds_by_name: BTreeMap<String, u32>,
+    pub formats_by_name: BTreeMap<String, Format>,
 }
 
 impl Overrides {
     pub fn applied_to(self, base: &Options) -> Options {
-        Options { bound: self.bound, formats: self.formats, ..base.clone() }
+        let mut options = Options { bound: self.bound, formats: self.formats, ..base.clone() };
+        options.bounds_by_name.extend(self.bounds_by_name);
+        options.formats_by_name.extend(self.formats_by_name);
+        options
     }
 }
 
@@ -78,7 +84,11 @@ impl OpenFile {
             source,
             choices: choices.clone(),
             typed: Typed { entry: choices.entry.clone().unwrap_or_default(), arguments },
-            overrides: Overrides { bound: options.bound.clone(), formats: options.formats.clone() },
+            overrides: Overrides {
+                bound: options.bound.clone(),
+                formats: options.formats.clone(),
+                ..Overrides::default()
+            },
             selection: Selection::default(),
             stepping: Stepping::default(),
             build: Build::default(),

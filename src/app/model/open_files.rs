@@ -270,6 +270,8 @@ impl OpenFiles {
         let mut overrides = self.partner().map(|it| it.overrides).unwrap_or_default();
         overrides.bound.extend(&file.overrides.bound);
         overrides.formats.extend(&file.overrides.formats);
+        overrides.bounds_by_name.extend(file.overrides.bounds_by_name.clone());
+        overrides.formats_by_name.extend(file.overrides.formats_by_name.clone());
         overrides.applied_to(base)
     }
 }

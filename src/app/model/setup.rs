@@ -55,6 +55,9 @@ impl Setup {
         if before.features != after.features {
             chosen.features = Some(after.features.iter().map(FeatureChoice::One).collect());
         }
+        if before.array_length != after.array_length {
+            chosen.array_length = after.array_length;
+        }
         if before.limits != after.limits {
             chosen.limits = Some(NamedLimits { limits: after.limits.clone(), file: None });
         }

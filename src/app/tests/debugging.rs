@@ -149,3 +149,14 @@ fn a_vertex_shader_draws_its_mesh() {
     window.type_number("View.viewProjection[3][3]", "-1");
     window.expect("Mesh: 768 vertices, 256 triangles, 768 behind the eye");
 }
+
+#[test]
+fn the_key_for_export_saves_the_output_on_show() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("output.png");
+    let mut window = Window::debug(SHADE, None);
+    window.click_pixel("Output", [47, 15]);
+    window.press(Modifiers::COMMAND, Key::S);
+    super::files::type_path(&mut window, &file);
+    assert_eq!(image::image_dimensions(file).unwrap(), (128, 128));
+}

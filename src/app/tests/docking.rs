@@ -3,7 +3,6 @@
 use std::fs;
 
 use eframe::egui::{Role, Vec2, vec2};
-use egui_kittest::kittest::By;
 
 use super::settings::start;
 use super::*;
@@ -18,11 +17,6 @@ impl Window {
     pub(super) fn resize(&mut self, size: Vec2) {
         self.harness.set_size(size);
         self.settle();
-    }
-
-    #[track_caller]
-    fn tab(&self, title: &str) -> Pos2 {
-        self.harness.get(By::new().role(Role::Tab).label(title)).rect().center()
     }
 
     /// The titles of the panes on show, each with its place.
@@ -47,7 +41,7 @@ impl Window {
         let widgets = self.widgets().into_iter().filter(|it| it.sense.senses_click());
         let views = widgets.map(|it| it.rect).filter(|it| pane.contains_rect(*it));
         let view = views.max_by(|a, b| a.area().total_cmp(&b.area())).unwrap();
-        let rows = self.rows(title).into_iter().map(|it| it.1);
+        let rows = self.texts().into_iter().map(|it| it.1);
         let rows = rows.filter(|it| view.contains_rect(*it) && it.width() < view.width());
         let rows: Vec<_> = rows.collect();
         let left = rows.iter().map(Rect::left).fold(f32::MAX, f32::min);
@@ -88,7 +82,7 @@ impl Window {
 
 #[test]
 fn on_a_laptop_each_layout_has_sixty_columns_twenty_lines_and_whole_controls() {
-    let mut window = Window::open(&[GLOSSY]);
+    let mut window = Window::open(&[GLOSSY, SCALE]);
     window.resize(LAPTOP);
     window.assert_roomy(&["DXIL", "WGSL"]);
     window.click_at(window.tab(SOURCE));
@@ -106,7 +100,7 @@ fn on_a_laptop_each_layout_has_sixty_columns_twenty_lines_and_whole_controls() {
     }
 
     window.click("Comparing");
-    window.pick("Language to compare", "MSL");
+    window.pick("Shader to compare with", "scale.dxil");
     window.assert_roomy(&["DXIL", "Diff"]);
 }
 

@@ -212,3 +212,14 @@ fn the_cost_columns_sort_too() {
     let figures = ["9", "1", "3", "3", "1", "0", "0", "2", "5"];
     assert_eq!(table(&window)[0], [&["f.cso", "main", "compute"][..], &figures].concat());
 }
+
+#[test]
+fn a_blocked_row_opens_under_the_profile_that_blocks_it() {
+    let folder = game();
+    let mut window = Window::open(&[folder.path().to_str().unwrap()]);
+    window.click("no-int64-atomics: 1 shader");
+    let (_, row) = window.texts().into_iter().find(|it| it.0.starts_with("b.cso | ")).unwrap();
+    window.click_at(row.center());
+    window.press(Modifiers::NONE, Key::Enter);
+    assert!(window.shows("translation refused") && window.shows("error[no-int64-atomics]"));
+}

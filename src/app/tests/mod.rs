@@ -21,6 +21,7 @@ mod rays;
 mod saving;
 mod scopes;
 mod settings;
+mod sidebar;
 mod source;
 mod stages;
 mod stepping;
@@ -32,7 +33,7 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Rect};
 use egui_kittest::Harness;
-use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::kittest::{By, NodeT, Queryable};
 
 use super::dialog::{Choice, Purpose};
 use super::inspector::Inspector;
@@ -84,9 +85,13 @@ impl Window {
         gpu: Gpu,
     ) -> Self {
         let draw = |ui: &mut egui::Ui, inspector: &mut Option<Inspector>| {
+            // The harness would keep a margin that the real window lacks.
+            let whole = ui.ctx().content_rect();
+            let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(whole));
+            ui.set_clip_rect(whole);
             inspector.iter_mut().for_each(|inspector| inspector.ui(ui));
         };
-        let mut harness = Harness::builder().with_size([1936.0, 916.0]).build_ui_state(draw, None);
+        let mut harness = Harness::builder().with_size([1920.0, 900.0]).build_ui_state(draw, None);
         let mut inspector = Inspector::new(&harness.ctx, options, gpu, picker, settings);
         inspector.open(files.iter().map(|file| Source::Path(path(file))), &Choices::default());
         *harness.state_mut() = Some(inspector);
@@ -199,6 +204,13 @@ impl Window {
         self.harness.get_all_by_label(&format!("{title} pane")).last().unwrap().rect()
     }
 
+    /// The middle of the last tab of that title.
+    #[track_caller]
+    fn tab(&self, title: &str) -> Pos2 {
+        let tabs = self.harness.get_all(By::new().role(egui::Role::Tab).label(title));
+        tabs.last().unwrap().rect().center()
+    }
+
     /// Every text on screen, with its place.
     fn texts(&self) -> Vec<(String, Rect)> {
         let text = |node: egui_kittest::Node| {
@@ -251,8 +263,7 @@ impl Window {
 
     /// What a pane highlights: with no text selected, that is what it copies.
     fn highlighted(&mut self, title: &str) -> String {
-        let header = self.pane(title).left_top() + egui::vec2(6.5, -15.0);
-        self.click_at(header);
+        self.click_at(self.tab(title));
         self.clipboard.clear();
         self.send(Event::Copy);
         self.clipboard.clone()

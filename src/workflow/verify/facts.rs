@@ -185,7 +185,8 @@ fn binding(facts: &mut Facts, resource: &Resource, name: Option<&str>) {
     }
 }
 
-fn attributes(entry: &EntryPoint) -> Vec<(&'static str, String)> {
+/// What an entry point declares, such as its threads or its tessellation, by name.
+pub fn attributes(entry: &EntryPoint) -> Vec<(&'static str, String)> {
     let flag = |is_set: bool| is_set.then(|| "set".to_owned());
     let bytes = |size: Option<u32>| size.map(|it| format!("{it} bytes"));
     let waves = entry.wave_size.map(|it| match it.preferred {

@@ -15,6 +15,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 pub use behaviour::EntryVerification;
+#[cfg(feature = "gui")]
+pub(crate) use facts::attributes;
 pub use interface::{ChangeKind, InterfaceChange};
 pub use reach::Coverage;
 

@@ -64,5 +64,5 @@ pub fn notice(
             ui.ctx().copy_text(text.clone());
         }
     });
-    response.on_hover_text_at_pointer(text).clicked()
+    response.on_hover_text_at_pointer(text + &notice.controls()).clicked()
 }
