@@ -29,11 +29,11 @@ const REPLAYS: usize = 3;
 const FRAME: Duration = Duration::from_micros(16_667);
 const FOLDER_ROWS: usize = 20_000;
 const SIZE: Pos2 = pos2(1600.0, 940.0);
-/// Where the first layout has its columns, for a shader without debug info.
+/// Where the layout for reading has its columns at this size.
 const PANES: [(&str, f32, &[Key]); 3] = [
     ("DXIL", 420.0, &[Key::PageDown]),
     // The second block is the largest.
-    ("graph", 845.0, &[Key::Escape, Key::ArrowDown, Key::ArrowDown]),
+    ("graph", 945.0, &[Key::Escape, Key::ArrowDown, Key::ArrowDown]),
     ("WGSL", 1220.0, &[Key::PageDown]),
 ];
 

@@ -1,6 +1,6 @@
 //! The side bar's resources, each with its WGSL bindings and what the user can say about it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use eframe::egui::{CollapsingHeader, ComboBox, DragValue, Label, RichText, TextStyle, Ui};
@@ -10,6 +10,7 @@ use super::sidebar::section;
 use crate::app::look::{Palette, counted, right_aligned, text_width, unless_zero};
 use crate::app::model::{OpenFile, Overrides, Shader};
 use crate::dxil::{Register, Resource, ResourceId, ResourceKind, Resources};
+use crate::finding::Code;
 use crate::interface::{Binding, BindingKind, Contents, Lookup, Slot, Source};
 use crate::profile::Format;
 
@@ -45,6 +46,9 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
             _ => others.push(binding),
         }
     }
+    // A sampled texture has no format in WGSL, but a finding may ask for it.
+    let asking = file.build.notices().iter().filter(|it| it.code == Code::AssumedFormat.name());
+    let asking: BTreeSet<_> = asking.map(|it| it.place(shader)).collect();
     let count = resources.len() + others.len();
     section(ui, "Resources", Some(count), true, |ui| {
         rows(ui, resources.iter(), |ui, (id, resource)| {
@@ -52,7 +56,8 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
                 shader.document.shown_reflection()[id].name.as_deref().unwrap_or(&resource.name);
             ui.push_id(id, |ui| {
                 let register = resources.linked_register(id);
-                declared(ui, name, resource, register, &owned[id.index()], &mut file.overrides)
+                let bindings = (&*owned[id.index()], &asking);
+                declared(ui, name, resource, register, bindings, &mut file.overrides)
             });
         });
         others.sort_by_key(|it| origin(it));
@@ -61,7 +66,7 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
             list(ui, &title, alike, |ui, binding| {
                 named(ui, &binding.name, RichText::new(origin(binding)).small());
                 pair(ui, "", slot(binding));
-                settings(ui, binding, &mut file.overrides);
+                settings(ui, binding, &asking, &mut file.overrides);
                 if let BindingKind::Storage { contents: Contents::Records(records), .. } =
                     binding.kind
                     && let Some(buffer) = harness.and_then(|harness| harness.buffer(records))
@@ -139,7 +144,7 @@ fn declared(
     name: &str,
     resource: &Resource,
     register: Register,
-    bindings: &[&Binding],
+    (bindings, asking): (&[&Binding], &BTreeSet<&str>),
     overrides: &mut Overrides,
 ) {
     let palette = Palette::of(ui);
@@ -169,9 +174,10 @@ fn declared(
         }
     }
     let format = bindings.iter().find_map(|binding| format_of(binding));
+    let is_asked_for = bindings.iter().any(|it| asking.contains(&*it.source.to_string()));
     if resource.shape.kind == ResourceKind::CBuffer {
         bound_size(ui, register, resource.shape.size.unwrap_or(0), &mut overrides.bound);
-    } else if format.is_some() || overrides.formats.contains_key(&register) {
+    } else if format.is_some() || is_asked_for || overrides.formats.contains_key(&register) {
         format_picker(ui, register, format, &mut overrides.formats);
     }
     // To the options, the bound of a constant buffer is its size.
@@ -194,11 +200,14 @@ fn format_of(binding: &Binding) -> Option<Format> {
 }
 
 /// For a binding that no declaration stands behind, and that options therefore know by name.
-fn settings(ui: &mut Ui, binding: &Binding, overrides: &mut Overrides) {
+fn settings(ui: &mut Ui, binding: &Binding, asking: &BTreeSet<&str>, overrides: &mut Overrides) {
     let name = binding.resource.clone();
+    let is_asked_for = asking.contains(&*name) || overrides.formats_by_name.contains_key(&name);
     match (&binding.kind, format_of(binding)) {
         _ if binding.source == Source::Host => {}
-        (_, format @ Some(_)) => format_picker(ui, name, format, &mut overrides.formats_by_name),
+        (_, format) if format.is_some() || is_asked_for => {
+            format_picker(ui, name, format, &mut overrides.formats_by_name)
+        }
         (BindingKind::Uniform { .. }, _) => bound_size(ui, name, 0, &mut overrides.bounds_by_name),
         _ => {}
     }
@@ -257,7 +266,8 @@ fn format_picker<K: Ord + Display>(
     let mut chosen = formats.get(&key).copied();
     let text = match (chosen, used) {
         (Some(format), _) => format.name().to_owned(),
-        (None, used) => format!("{} (assumed)", used.map_or("", Format::name)),
+        (None, Some(used)) => format!("{} (assumed)", used.name()),
+        (None, None) => "unknown".to_owned(),
     };
     setting(ui, "format", |ui| {
         let picker = ComboBox::from_id_salt("format").height(360.0).selected_text(text);

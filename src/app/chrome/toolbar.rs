@@ -55,7 +55,8 @@ impl Toolbar<'_> {
         }
         let used = row.min_rect();
         ui.expand_to_include_rect(used);
-        let rest = Rect::from_x_y_ranges(used.right()..=corner.right(), left.y_range());
+        let start = (used.right() + 12.0).min(corner.left());
+        let rest = Rect::from_x_y_ranges(start..=corner.right(), left.y_range());
         let builder = UiBuilder::new().id_salt("corner").max_rect(rest);
         let ui = &mut ui.new_child(builder.layout(egui::Layout::right_to_left(Align::Center)));
         self.button(ui, Icon::Keyboard, Command::Help);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
-use eframe::egui::{Button, ComboBox, DragValue, Label, PopupCloseBehavior, RichText, Ui};
+use eframe::egui::{Button, ComboBox, DragValue, Label, Popup, PopupCloseBehavior, RichText, Ui};
 
 use super::Wish;
 use super::preview::invocation_at;
@@ -83,9 +83,11 @@ pub fn inputs(ui: &mut Ui, scene: &Scene, session: &mut Session) -> Option<Wish>
 }
 
 fn export(ui: &mut Ui, scene: &Scene, session: &Session) -> Option<Wish> {
-    let (schemas, mut wish) = (&session.results.value()?.bound.schemas, None);
-    let menu = ui.menu_button("Output…", |ui| {
-        for schema in schemas.iter().filter(|it| it.is_output()) {
+    let (results, mut wish) = (session.results.value(), None);
+    let schemas = results.iter().flat_map(|it| &it.bound.schemas);
+    let button = ui.add_enabled(results.is_some(), Button::new("Output…"));
+    Popup::menu(&button).show(|ui| {
+        for schema in schemas.filter(|it| it.is_output()) {
             for extension in
                 Export::ALL.iter().filter(|it| it.suits(schema)).map(|it| it.extension())
             {
@@ -96,7 +98,7 @@ fn export(ui: &mut Ui, scene: &Scene, session: &Session) -> Option<Wish> {
             }
         }
     });
-    menu.response.on_hover_text("Save an output as an image or a table");
+    button.on_hover_text("Save an output as an image or a table");
     wish
 }
 

@@ -52,7 +52,8 @@ impl Basis {
                     Inputs::generated(&stages, usual_recipe(&stages), &options, Vec::new());
                 let description = Same(inputs.map_err(|it| it.message)?.description);
                 let stages = stages.for_description(&description.0);
-                Arc::new(Question { stages, description, options: *options, tuned: None }.bind()?)
+                let (options, max_steps) = (*options, settings.max_steps);
+                Arc::new(Question { stages, description, options, tuned: None, max_steps }.bind()?)
             }
         };
         let (run, probe) = bound.count(settings)?;

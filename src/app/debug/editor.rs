@@ -79,10 +79,8 @@ impl Editor {
     ) -> Option<String> {
         let mut dropped = drops::claim(ui);
         let mut placed = drops::ask(ui, &mut self.unplaced, &bound.schemas);
-        let name_columns =
-            name_columns(ui, ui.available_width() - ui.spacing().scroll.allocated_width());
-        let data =
-            self.rows(bound, name_columns).into_iter().map(|(index, row)| Line::Data(index, row));
+        let widths = Widths::new(ui);
+        let data = self.rows(bound, widths).into_iter().map(|(index, row)| Line::Data(index, row));
         let samplers = self.state.sampler_rows(bound).into_iter().map(Line::State);
         let dispatch = state::dispatch_row(bound).map(Line::State);
         let rows: Vec<_> = dispatch.into_iter().chain(data).chain(samplers).collect();
@@ -123,7 +121,7 @@ impl Editor {
                     Row::Chooser => choices.chooser(ui, schema, count),
                     Row::Name(field) => paint_name(ui, rect, &field.name, field),
                     Row::Numbers { field, row, first } => {
-                        choices.numbers(ui, session, schema, (field, row, first), name_columns)
+                        choices.numbers(ui, session, schema, (field, row, first), widths)
                     }
                 }
             }
@@ -135,7 +133,7 @@ impl Editor {
         wanted
     }
 
-    fn rows<'a>(&self, bound: &'a Bound, name_columns: usize) -> Vec<(usize, Row<'a>)> {
+    fn rows<'a>(&self, bound: &'a Bound, widths: Widths) -> Vec<(usize, Row<'a>)> {
         let mut rows = Vec::new();
         for (index, schema) in bound.schemas.iter().enumerate() {
             if matches!(schema.purpose, Purpose::Drawn(_)) {
@@ -154,7 +152,7 @@ impl Editor {
             );
             for field in &schema.fields {
                 rows.extend(
-                    (field.name.width() > name_columns).then_some((index, Row::Name(field))),
+                    widths.cells_for_name(field).is_none().then_some((index, Row::Name(field))),
                 );
                 for row in 0..field.rows {
                     let firsts = (0..field.columns).step_by(COLUMNS as usize);
@@ -166,14 +164,29 @@ impl Editor {
     }
 }
 
-fn cell_width(row_width: f32) -> f32 {
-    ((row_width - 24.0) * 0.16).floor().clamp(MIN_CELL_WIDTH, MAX_CELL_WIDTH)
+/// How a row shares its width between a field's name and its numbers.
+#[derive(Clone, Copy)]
+struct Widths {
+    cell: f32,
+    /// Beside four cells.
+    name: f32,
+    character: f32,
 }
 
-/// How many characters of a name fit beside its numbers.
-fn name_columns(ui: &Ui, row_width: f32) -> usize {
-    let room = row_width - cell_width(row_width) * COLUMNS as f32 - 34.0;
-    (room / ui.fonts_mut(|fonts| fonts.glyph_width(&FontId::monospace(12.0), '0'))) as usize
+impl Widths {
+    fn new(ui: &Ui) -> Self {
+        let row = ui.available_width() - ui.spacing().scroll.allocated_width();
+        let cell = ((row - 24.0) * 0.16).floor().clamp(MIN_CELL_WIDTH, MAX_CELL_WIDTH);
+        let character = ui.fonts_mut(|fonts| fonts.glyph_width(&FontId::monospace(12.0), '0'));
+        Self { cell, name: row - cell * COLUMNS as f32 - 34.0, character }
+    }
+
+    /// How many cells the name takes. `None` if it needs a row of its own.
+    fn cells_for_name(self, field: &Field) -> Option<u32> {
+        let excess = field.name.width() as f32 * self.character - self.name;
+        Some((excess / self.cell).ceil() as u32)
+            .filter(|&it| it <= COLUMNS.saturating_sub(field.columns))
+    }
 }
 
 fn paint_name(ui: &Ui, area: Rect, name: &str, field: &Field) {
@@ -294,15 +307,16 @@ impl Choices {
         session: &mut Session,
         schema: &Schema,
         (field, row, first): (&Field, u32, u32),
-        name_columns: usize,
+        widths: Widths,
     ) {
         let rect = ui.max_rect();
-        let cell_width = cell_width(rect.width());
+        let (cell_width, taken) = (widths.cell, widths.cells_for_name(field));
+        let free = COLUMNS - taken.unwrap_or(0);
         let (names, cells) =
-            rect.split_left_right_at_x(rect.right() - 4.0 - cell_width * COLUMNS as f32);
+            rect.split_left_right_at_x(rect.right() - 4.0 - cell_width * free as f32);
         let name = match (row, first) {
             (0, 0) if field.name.is_empty() => "value".to_owned(),
-            (0, 0) if field.name.width() <= name_columns => field.name.clone(),
+            (0, 0) if taken.is_some() => field.name.clone(),
             (_, 0) => String::new(),
             _ => field.name_of(row, first),
         };

@@ -297,15 +297,24 @@ fn bar(ui: &mut Ui) -> Ui {
     line
 }
 
-/// As [`bar`], but it has as many lines as its controls took in the last frame.
-fn wrapping_bar(ui: &mut Ui) -> Ui {
-    let margin = vec2(8.0, 3.0);
-    let line = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), STRIP_HEIGHT));
-    let builder = UiBuilder::new().scope_id(ui.scope_id().with("bar"));
-    let mut bar = wrapping_row(ui, builder.max_rect(line.shrink2(margin)));
+#[derive(Clone, Copy, Debug, Hash)]
+enum Shown {
+    Output,
+    Value,
+}
+
+/// As [`bar`], but with as many lines as the controls of either picture take, so that the two
+/// stay level.
+fn wrapping_bar(ui: &mut Ui, of: Shown) -> Ui {
+    let (margin, id) = (vec2(8.0, 3.0), |of: Shown| Id::unique(("preview bar", of)));
+    let drawn = [Shown::Output, Shown::Value].map(|it| ui.ctx().read_response(id(it)));
+    let heights = drawn.iter().flatten().map(|it| it.rect.height() + 2.0 * margin.y);
+    let size = vec2(ui.available_width(), heights.fold(STRIP_HEIGHT, f32::max));
+    let (_, mut line) = ui.allocate_space(size);
+    line.set_height(STRIP_HEIGHT);
+    let mut bar =
+        wrapping_row(ui, UiBuilder::new().scope_id(id(of)).max_rect(line.shrink2(margin)));
     bar.spacing_mut().button_padding = vec2(6.0, 2.0);
-    let height = (bar.response().rect.height() + 2.0 * margin.y).max(STRIP_HEIGHT);
-    ui.allocate_space(vec2(line.width(), height));
     bar
 }
 

@@ -14,7 +14,7 @@ use super::session::Session;
 use super::table::Table;
 use super::work::{Painted, Results};
 use super::writers::Writers;
-use super::{column, picker, plot, progress, strip, wrapping_bar};
+use super::{Shown, column, picker, plot, progress, strip, wrapping_bar};
 use crate::app::look::{Icon, Palette, placeholder, tabs};
 use crate::app::pane::Scene;
 use crate::app::stepping::Subject;
@@ -128,7 +128,7 @@ impl Preview {
         }
         let listing = self.listing.as_ref();
         let shape = listing.and_then(|it| it.shape.as_ref());
-        let bar = &mut wrapping_bar(ui);
+        let bar = &mut wrapping_bar(ui, Shown::Output);
         let picker = ComboBox::from_id_salt("output").selected_text(format!("{:.32}", schema.name));
         let list = |ui: &mut Ui| {
             for (_, it) in &outputs {
@@ -277,7 +277,7 @@ impl Preview {
             taps.iter().map(|it| scene.shader.compact.text_of(it.instruction).trim()).collect();
         lines.dedup();
         let text = lines.join("\n");
-        let bar = &mut wrapping_bar(ui);
+        let bar = &mut wrapping_bar(ui, Shown::Value);
         bar.label(RichText::new(format!("{name:.24}")).monospace().strong()).on_hover_text(text);
         if let Some(visit) = taps.iter().filter_map(|it| it.visit).max().filter(|&it| it > 1) {
             bar.label(RichText::new(format!("at visit {visit}")).small().weak());

@@ -233,6 +233,7 @@ impl Bound {
     pub fn count(&self, settings: &Settings) -> Result<(interp::Run, Probe), String> {
         let shaders = self.job(settings).shaders();
         let stage = shaders.first().ok_or("there is no shader")?.entry.stage;
+        let settings = &Settings { max_steps: self.question.max_steps, ..settings.clone() };
         interp::count(&shaders, &self.setup, settings, stage).map_err(stopped)
     }
 

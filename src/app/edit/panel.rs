@@ -31,8 +31,7 @@ fn small(text: &str) -> Button<'static> {
 
 /// For a pane's title bar. `name` is for screen readers.
 pub fn edit_button(ui: &mut Ui, name: &str, hint: &str) -> bool {
-    // The title bar's own buttons keep their room.
-    if ui.available_width() < 112.0 {
+    if ui.available_width() < 36.0 {
         return icon_button(ui, Icon::Edit, name, None).clicked();
     }
     ui.spacing_mut().button_padding = vec2(6.0, 2.0);

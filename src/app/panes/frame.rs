@@ -127,7 +127,7 @@ impl Behavior<Placed> for Frames<'_, '_> {
         let is_lit = response.hovered() || response.has_focus();
         if !state.is_being_dragged {
             if state.active || is_lit {
-                let fill = if is_lit { palette.hovered } else { palette.raised };
+                let fill = if state.active { palette.hovered } else { palette.raised };
                 ui.painter().rect_filled(rect.shrink2(vec2(2.0, 4.0)), 4.0, fill);
             }
             let color = if state.active { palette.strong } else { palette.weak };
@@ -175,7 +175,12 @@ impl Behavior<Placed> for Frames<'_, '_> {
         self.free = ui.available_rect_before_wrap();
     }
 
-    fn tab_bar_trailing_ui(&mut self, _: &Tiles<Placed>, ui: &mut Ui, _: TileId, _: &Tabs) {
+    fn tab_bar_trailing_ui(&mut self, _: &Tiles<Placed>, ui: &mut Ui, _: TileId, tabs: &Tabs) {
+        if tabs.children.len() > 1 {
+            let (_, gap) = ui.allocate_space(vec2(MARGIN, TAB_BAR_HEIGHT));
+            let stroke = (1.0, self.palette.border);
+            ui.painter().vline(gap.center().x, gap.y_range().shrink(7.0), stroke);
+        }
         self.free.min.x = ui.cursor().left().min(self.free.right());
     }
 

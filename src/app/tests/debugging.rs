@@ -32,6 +32,8 @@ impl Window {
     pub(super) fn click_pixel(&mut self, picture: &str, [x, y]: [u32; 2]) {
         let rect = self.harness.get(By::new().role(Role::Image).label(picture)).rect();
         self.click_at(rect.min + rect.size() * vec2(x as f32 + 0.5, y as f32 + 0.5) / 128.0);
+        // The stepper may move the pictures, and each tells of the pixel under the pointer.
+        self.send(Event::PointerGone);
     }
 
     /// Answers the prompt that stands in for a file dialog.

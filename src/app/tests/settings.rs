@@ -74,7 +74,7 @@ fn a_newer_file_is_left_alone_and_odd_values_are_tamed() {
 fn a_pdb_folder_joins_older_settings_and_finds_the_source() {
     let folder = tempfile::tempdir().unwrap();
     let (file, shader) = (folder.path().join("settings.json"), folder.path().join("a.dxil"));
-    fs::write(&file, r#"{"version": 1, "theme": "light", "sidebar_width": 333}"#).unwrap();
+    fs::write(&file, r#"{"version": 1, "theme": "light", "sidebar_width": 303}"#).unwrap();
     fs::copy(path("fixtures/debug/separate.dxil"), &shader).unwrap();
     let symbols = folder.path().join("symbols");
     let document = crate::Document::from_bytes(fs::read(&shader).unwrap()).unwrap();
@@ -95,5 +95,5 @@ fn a_pdb_folder_joins_older_settings_and_finds_the_source() {
 
     assert!(start(&[shader.to_str().unwrap()], &file).has_pane("HLSL source"));
     let saved = SettingsFile::load(file).saved;
-    assert_eq!((saved.sidebar_width, saved.pdb_paths), (333.0, vec![symbols]));
+    assert_eq!((saved.sidebar_width, saved.pdb_paths), (303.0, vec![symbols]));
 }

@@ -125,3 +125,13 @@ fn long_names_of_inputs_show_whole() {
         assert!(room.width() > 7.3 * name.len() as f32, "{name}");
     }
 }
+
+#[test]
+fn a_sampled_texture_whose_format_is_assumed_has_a_picker() {
+    const LOAD: &str = "Texture2D image; float4 main(float4 at : SV_Position) : SV_Target { return image[at.xy]; }";
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = under_browser(&compiled(folder.path(), &[("a.hlsl", LOAD)], "-T ps_6_0"));
+    assert!(window.shows("note[assumed-format]"));
+    window.pick("Format of t0", "rgba8unorm");
+    assert!(!window.shows("note[assumed-format]") && window.shows("Format of t0"));
+}
