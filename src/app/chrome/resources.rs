@@ -64,8 +64,8 @@ pub fn show(ui: &mut Ui, shader: &Shader, file: &mut OpenFile) {
         for alike in others.chunk_by(|a, b| origin(a) == origin(b)) {
             let title = alike.first().map(|it| origin(it)).unwrap_or_default();
             list(ui, &title, alike, |ui, binding| {
-                named(ui, &binding.name, RichText::new(origin(binding)).small());
-                pair(ui, "", slot(binding));
+                let place = RichText::new(origin(binding)).small();
+                heading(ui, (&binding.name, place), (RichText::default(), slot(binding)));
                 settings(ui, binding, &asking, &mut file.overrides);
                 if let BindingKind::Storage { contents: Contents::Records(records), .. } =
                     binding.kind
@@ -109,15 +109,19 @@ fn list(ui: &mut Ui, title: &str, bindings: &[&Binding], mut row: impl FnMut(&mu
 }
 
 /// Names often differ only at their ends, so a long one gets its line to itself.
-fn named(ui: &mut Ui, name: &str, place: RichText) {
+fn heading(ui: &mut Ui, (name, place): (&str, RichText), (kind, slot): (RichText, RichText)) {
     let width = |text| text_width(ui, text, TextStyle::Monospace);
     let (is_short, name) =
         (width(name) + width(place.text()) + 8.0 <= ui.available_width(), RichText::new(name));
     if is_short {
-        return pair(ui, name.monospace(), place);
+        pair(ui, name.monospace(), place);
+        return pair(ui, kind, slot);
     }
     ui.add(Label::new(name.monospace()).wrap());
-    pair(ui, "", place);
+    pair(ui, kind, place);
+    if !slot.is_empty() {
+        pair(ui, "", slot);
+    }
 }
 
 /// Where the translation puts the listed resources that a library leaves to the linker, sorted.
@@ -159,12 +163,12 @@ fn declared(
     };
     let name = Some(name).filter(|name| !name.is_empty()).unwrap_or(&place);
     let register_text = RichText::new(&place).monospace().color(palette.value);
-    named(ui, &format!("{name}{length}"), register_text);
     let ty = RichText::new(resource.shape.to_string()).small().color(palette.type_name);
+    let title = (&*format!("{name}{length}"), register_text);
     match bindings {
-        [only] => pair(ui, ty, slot(only)),
+        [only] => heading(ui, title, (ty, slot(only))),
         _ => {
-            pair(ui, ty, "");
+            heading(ui, title, (ty, RichText::default()));
             list(ui, &register.to_string(), bindings, |ui, binding| {
                 let own = binding.name.strip_prefix(name).and_then(|it| it.strip_prefix('_'));
                 let own = own.map_or(binding.name.clone(), |own| format!("…{own}"));

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
+use unicode_width::UnicodeWidthChar;
 
 use super::highlight::{Language, Token, highlight};
 use super::symbols::Symbols;
@@ -232,17 +233,24 @@ impl CodeText {
     }
 }
 
-/// What fills each column of a line, with its byte there. A tab fills those up to the next stop.
+/// What fills each column of a line, with its byte there. A tab fills those up to the next stop,
+/// and a CJK character fills two.
 pub(super) fn cells(line: &str) -> impl Iterator<Item = (usize, char)> {
-    let mut characters = line.char_indices().peekable();
-    (1..).map_while(move |next_column| match *characters.peek()? {
-        tab @ (_, '\t') if next_column % TAB_COLUMNS != 0 => Some(tab),
-        _ => characters.next(),
+    let (mut characters, mut second_half) = (line.char_indices().peekable(), None);
+    (1..).map_while(move |next_column| {
+        second_half.take().or_else(|| match *characters.peek()? {
+            (at, wide) if wide.width() == Some(2) => {
+                second_half = Some((at, ' '));
+                characters.next()
+            }
+            tab @ (_, '\t') if next_column % TAB_COLUMNS != 0 => Some(tab),
+            _ => characters.next(),
+        })
     })
 }
 
 pub(super) fn width(line: &str) -> usize {
-    if line.contains('\t') { cells(line).count() } else { line.chars().count() }
+    if line.is_ascii() && !line.contains('\t') { line.len() } else { cells(line).count() }
 }
 
 /// Whether C-like text ends after a `/*` and before its `*/`.
@@ -293,6 +301,13 @@ mod tests {
         let code = CodeText::new("a\tb\t\tc".to_owned(), Language::Hlsl);
         assert_eq!((code.column(0, 2), code.column(0, 5), code.widest()), (4, 12, 13));
         assert_eq!([3, 4, 11].map(|column| code.offset(0, column)), [1, 2, 4]);
+    }
+
+    #[test]
+    fn a_cjk_character_fills_two_columns() {
+        let code = CodeText::new("a水面b".to_owned(), Language::Hlsl);
+        assert_eq!((code.column(0, 7), code.widest()), (5, 6));
+        assert_eq!([1, 2, 3, 5].map(|column| code.offset(0, column)), [1, 1, 4, 7]);
     }
 
     #[test]
