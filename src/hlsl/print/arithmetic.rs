@@ -261,7 +261,7 @@ impl BodyPrinter<'_, '_> {
                 } else {
                     "asuint"
                 };
-                match (to.bits(), types.is_native()) {
+                match (to.bits().min(first.scalar().bits()), types.is_native()) {
                     // Minimum-precision types have no bits of their own.
                     (16, false) if to.is_float() => {
                         let word = first.signed(false, types).converted(Scalar::U32, types);

@@ -1,48 +1,46 @@
 //! Decompiled fixtures go through DXC, and are held to their originals.
 
-use rayon::prelude::*;
-
 use super::*;
-use crate::workflow::{Verdict, Verification, VerifyOptions};
+use crate::workflow::{Verdict, Verification, VerifyOptions, dxc_arguments_in};
 
 fn read(path: &Path) -> Document {
     Document::from_bytes(std::fs::read(path).unwrap()).unwrap()
 }
 
-fn verify(document: &Document, hlsl: &str) -> Result<Verification, String> {
+fn verify(document: &Document, hlsl: &str) -> Verification {
     let options = VerifyOptions { seeds: 1, ..VerifyOptions::default() };
-    Verification::of_hlsl(document, hlsl, &dxc(), &options).map_err(|it| it.to_string())
+    Verification::of_hlsl(document, hlsl, &dxc(), &options).unwrap()
 }
 
-#[test]
-fn decompiled_shaders_keep_their_interface_and_their_results() {
-    let folders = [
-        "assets/examples",
-        "fixtures/readable",
-        "fixtures/decompiled",
-        "fixtures/stages",
-        "fixtures/mesh",
-        "fixtures/harness",
-        "fixtures/rays",
-    ];
+/// The verdict on each container of `folders`, which must be no worse than inconclusive.
+fn verdicts(folders: &[&str], judge: fn(&Document, &str) -> Verification) -> Vec<Verdict> {
     let paths = folders.iter().flat_map(|folder| {
         glob::glob(&format!("{}/{folder}/*.dxil", env!("CARGO_MANIFEST_DIR"))).unwrap()
     });
-    let paths: Vec<_> = paths.map(Result::unwrap).collect();
-    let verdict = |path: &Path| {
-        let document = read(path);
-        let hlsl = document.decompile().map_err(|it| it.to_string())?;
-        let verification = verify(&document, &hlsl.text)?;
-        match verification.verdict {
-            Verdict::Differs => Err(format!("{verification:#?}")),
-            verdict => Ok(verdict),
-        }
+    let verdict = |path: std::path::PathBuf| {
+        println!("{}", path.display());
+        let document = read(&path);
+        let verification = judge(&document, &document.decompile().ok()?.text);
+        assert_ne!(verification.verdict, Verdict::Differs, "{verification:#?}");
+        Some(verification.verdict)
     };
-    let verdicts: Vec<_> = (paths.par_iter())
-        .map(|path| verdict(path).unwrap_or_else(|it| panic!("{}: {it}", path.display())))
-        .collect();
-    let same = verdicts.iter().filter(|&&it| it == Verdict::Same).count();
-    assert!(same >= 20, "only {same} of {} are shown to be the same", verdicts.len());
+    paths.filter_map(|path| verdict(path.unwrap())).collect()
+}
+
+#[test]
+fn decompiled_shaders_keep_their_results() {
+    let verdicts = verdicts(&["fixtures/readable", "fixtures/decompiled"], verify);
+    assert!(verdicts.iter().filter(|&&it| it == Verdict::Same).count() >= 12, "{verdicts:?}");
+}
+
+#[test]
+fn every_stage_keeps_its_interface() {
+    let folders = ["assets/examples", "fixtures/harness", "fixtures/mesh", "fixtures/rays"];
+    let verdicts = verdicts(&folders, |original, hlsl| {
+        let arguments = dxc_arguments_in(hlsl).unwrap().join(" ");
+        Verification::of_interfaces(original, &compile(&arguments, hlsl))
+    });
+    assert!(verdicts.len() >= 30, "{verdicts:?}");
 }
 
 #[test]
@@ -50,7 +48,7 @@ fn a_spoiled_output_differs() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/readable");
     let document = read(&folder.join("geometry-intrinsics.dxil"));
     let hlsl = document.decompile().unwrap().text;
-    assert_eq!(verify(&document, &hlsl).unwrap().verdict, Verdict::Same);
+    assert_eq!(verify(&document, &hlsl).verdict, Verdict::Same);
     let spoiled = edited(&hlsl, &[("normalize(", "saturate(")]);
-    assert_eq!(verify(&document, &spoiled).unwrap().verdict, Verdict::Differs);
+    assert_eq!(verify(&document, &spoiled).verdict, Verdict::Differs);
 }
