@@ -336,7 +336,9 @@ impl<'a> Session<'a> {
                     (second, 0)
                 }
                 Outcome::Agree { second, written, nans, excused, excuses } => {
-                    let mut suspected = excuses.iter().filter(|it| !it.is_shown());
+                    // On ordinary inputs, a NaN that comes or goes is what an edit is about.
+                    let is_open = |it: &&Excuse| !it.is_shown() || !is_varied && **it == Excuse::NotFinite;
+                    let mut suspected = excuses.iter().filter(is_open);
                     let doubt = match (suspected.next(), suspicion(&self.shaders[0], first)) {
                         (Some(it), _) => Some(format!("the results differ, but {}", it.clause())),
                         (None, None) if suspicion(&self.shaders[1], &second).is_some() => {

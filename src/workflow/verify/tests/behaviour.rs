@@ -152,3 +152,10 @@ fn hlsl_that_cannot_be_compiled_has_no_verdict() {
     assert!(matches!(error("void main() {}"), VerifyError::NoArguments));
     assert!(error("// dxc -T cs_6_0\nvoid main() { x; }").to_string().contains("shader.hlsl:2:"));
 }
+
+#[test]
+fn a_mended_nan_is_not_called_the_same() {
+    let text = compute("results[id] = sqrt(own % 8 == 0 ? -1 - abs(x) : abs(x));");
+    let found = verify(&text, &[("-1 - abs(x)", "0")]);
+    assert_ne!(found.verdict, Verdict::Same, "{found:#?}");
+}
