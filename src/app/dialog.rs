@@ -16,6 +16,7 @@ use crate::files::write_atomically;
 
 /// rfd reports a missing dialog as a cancelled one, but nobody cancels this fast.
 const FASTEST_CANCEL: Duration = Duration::from_millis(400);
+const REPLACE: &str = "Replace the file";
 
 /// What can be written in several forms, among which a file's name chooses.
 pub trait Forms: Send + Sync {
@@ -188,7 +189,7 @@ impl Dialogs {
                     Purpose::Open
                     | Purpose::OpenFolder
                     | Purpose::Request(FileRequest { saves_as: None, .. }) => "Open",
-                    _ if Path::new(typed.trim()).exists() => "Replace the file",
+                    _ if Path::new(typed.trim()).exists() => REPLACE,
                     Purpose::Export(_) => "Export",
                     Purpose::Request(_) => "Save",
                 };
@@ -196,7 +197,8 @@ impl Dialogs {
                     is_accepted = ui.button(verb).clicked();
                     is_cancelled = ui.button("Cancel").clicked();
                 });
-                is_accepted |= ui.input(|input| input.key_pressed(Key::Enter));
+                // Enter follows a suggested name too easily.
+                is_accepted |= verb != REPLACE && ui.input(|input| input.key_pressed(Key::Enter));
             });
         });
         is_cancelled |= modal.should_close();

@@ -64,6 +64,8 @@ pub struct Settings {
     pub has_fine_derivatives: bool,
     /// Computes as another compiler might have, to show which results depend on that.
     pub disturbance: Option<Disturbance>,
+    /// Changes what is the same in every generated draw: its ids, its facing and a pixel's `w`.
+    pub system_value_shift: u32,
     /// Fills [`Run::reached`].
     pub notes_reach: bool,
     /// The stage for which [`Run::executed`] is filled.
@@ -104,6 +106,7 @@ impl Default for Settings {
             reverse: false,
             has_fine_derivatives: false,
             disturbance: None,
+            system_value_shift: 0,
             notes_reach: false,
             counted: None,
             snapshot_step: None,

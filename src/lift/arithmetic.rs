@@ -155,6 +155,16 @@ impl Lifter<'_> {
             return self.lane_wise(ty, operands, extend, |this, args| Ok(this.b.math(math, args)));
         }
         match op {
+            // A GPU may fuse it, and must then do so in every shader alike.
+            D::FMad
+                if self.shared.is_for_direct3d
+                    && self.b.is_precise
+                    && self.operand_kind(operands[0], true)? != Scalar::F64 =>
+            {
+                self.lane_wise(ty, operands, Extend::No, |this, args| {
+                    Ok(this.b.math(Math::Fma, args))
+                })
+            }
             D::FMad | D::IMad | D::UMad => {
                 self.operand_kind(operands[0], op == D::FMad)?;
                 let (mul, add) =

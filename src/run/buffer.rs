@@ -134,7 +134,7 @@ pub struct Buffer {
     /// The size of a structure, where one is given.
     pub stride: Option<u32>,
     /// One for each element of a resource array. There is at least one, and all have one size.
-    pub data: Vec<Bytes>,
+    pub data: super::elements::Elements,
     /// Its shape as a texture or a render target.
     pub extent: Option<Extent>,
 }

@@ -61,7 +61,7 @@ impl Check {
     ) -> impl Iterator<Item = Mismatch> + use<'a> {
         let (actual, expected) = (&buffers[self.actual.0], &buffers[self.expected.0]);
         let (format, rule) = (actual.format, self.rule);
-        let arrays = actual.data.iter().zip(&expected.data).enumerate();
+        let arrays = actual.data.iter().zip(expected.data.iter()).enumerate();
         arrays.filter(|(_, (got, wanted))| got != wanted).flat_map(move |(index, (got, wanted))| {
             let pairs = format.values(&got.0).zip(format.values(&wanted.0)).enumerate();
             let differing =

@@ -163,7 +163,7 @@ impl Description {
                 format,
                 channels: 1,
                 stride: None,
-                data,
+                data: data.into(),
                 extent: None,
             });
             self.buffers.len() - 1

@@ -110,7 +110,7 @@ impl Setup {
             format,
             channels: 1,
             stride,
-            data: vec![Bytes(bytes)],
+            data: vec![Bytes(bytes)].into(),
             extent: None,
         });
         Ok(BufferId(self.buffers.len() - 1))

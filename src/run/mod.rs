@@ -10,6 +10,7 @@ mod compare;
 mod data;
 mod description;
 mod dialect;
+mod elements;
 mod fields;
 mod fit;
 mod generate;

@@ -36,7 +36,7 @@ fn parse(text: &str) -> Result<Description, InputError> {
 fn a_description_is_read_with_any_line_ending() {
     let description = parse(TEXT).unwrap();
     assert_eq!(
-        description.buffers[0].data,
+        *description.buffers[0].data,
         [Bytes(vec![1, 0, 254, 255]), Bytes(vec![16, 0, 4, 0])]
     );
     assert_eq!(description.buffers[1].data[0].0, 1.5f32.to_le_bytes().repeat(2));

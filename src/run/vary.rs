@@ -2,14 +2,16 @@
 
 use super::generate::Random;
 use super::survey::{Number, Role, Survey, Surveyed};
-use super::{DataFormat, Notation, Purpose, Schema, Setup};
+use super::{Address, DataFormat, Filter, Notation, Purpose, Schema, Setup, View};
 use crate::dxil::ResourceKind;
 
 /// The chances, in hundredths, that a number changes. Bold rounds find much at once, and careful
 /// ones keep what an earlier round has found.
 const BOLDNESS: [u32; 4] = [50, 15, 30, 6];
+/// A count may go up to a limit that the shader names, if that is no more than this.
+const MAX_COUNT: u64 = 1024;
 
-/// The constants that a shader compares with, switches on or masks with.
+/// The constants that a shader compares with, switches on or masks or clamps with.
 #[derive(Clone, Debug, Default)]
 pub struct Landmarks {
     pub integers: Vec<u64>,
@@ -25,6 +27,10 @@ pub struct Variation<'a> {
 
 impl Variation<'_> {
     pub fn apply(&self, setup: &mut Setup, schemas: &[Schema]) {
+        if self.round % 3 == 1 {
+            self.change_samplers(setup);
+            schemas.iter().for_each(|it| paint_target(setup, it));
+        }
         for (schema, index) in schemas.iter().zip(0u32..) {
             let surveyed = schema
                 .source
@@ -39,6 +45,19 @@ impl Variation<'_> {
                 let random = Random::new(self.round.into()).at(index);
                 self.change(&mut bytes.0, schema, surveyed, random);
             }
+        }
+    }
+
+    /// Alike ones could be swapped unseen.
+    fn change_samplers(&self, setup: &mut Setup) {
+        for view in &mut setup.views {
+            let View::Sampler(sampler) = view else { continue };
+            let random = Random::new(self.round.into()).named(&sampler.name);
+            let filter =
+                if random.at(0u32).below(2) == 0 { Filter::Nearest } else { Filter::Linear };
+            (sampler.min_filter, sampler.mag_filter) = (filter, filter);
+            let modes = [Address::Repeat, Address::Mirror, Address::Clamp];
+            sampler.address = pick(&modes, random.at(1u32)).map_or(sampler.address, |it| [it; 3]);
         }
     }
 
@@ -87,7 +106,9 @@ impl Variation<'_> {
                 format.bits_of(self.float(format.float(old), random))
             }
             Role::Plain => self.integer(old, random),
-            Role::Count => random.at(2u32).below(9).into(),
+            Role::Count => pick(&self.landmarks.integers, random.at(3u32))
+                .filter(|&it| it <= MAX_COUNT && random.at(4u32).below(3) == 0)
+                .unwrap_or_else(|| random.at(2u32).below(9).into()),
             Role::Choice(count) if random.below(2) == 0 => random.at(2u32).below(count + 1).into(),
             Role::Choice(_) => self.integer(old, random.at(5u32)),
             Role::Halves => {
@@ -128,6 +149,14 @@ impl Variation<'_> {
             (8, _) => own.below(u32::MAX).into(),
             _ => own.below(16).into(),
         }
+    }
+}
+
+/// On a target of zeros, a discard looks like a black pixel.
+fn paint_target(setup: &mut Setup, schema: &Schema) {
+    let is_target = matches!(schema.purpose, Purpose::Drawn(it) if it.is_attachment());
+    if let Some(buffer) = setup.buffers.get_mut(schema.buffer.0).filter(|_| is_target) {
+        buffer.data.iter_mut().for_each(|it| it.0.fill(0x3e));
     }
 }
 

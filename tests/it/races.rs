@@ -65,3 +65,11 @@ fn equal_writes_and_races_within_a_wave_are_milder() {
     // Smaller waves part the neighbours.
     assert!(codes("--wave-size 4").contains(&"data-race".to_owned()));
 }
+
+#[test]
+fn a_mild_race_does_not_hide_a_grave_one() {
+    let all = findings("hidden-by-equal-writes", "");
+    for name in ["`last`", "`first`", "`flag`"] {
+        assert!(all.iter().any(|it| it.starts_with("data-race") && it.contains(name)), "{all:#?}");
+    }
+}

@@ -41,8 +41,12 @@ fn translation_verdict(build: &Build) -> Verdict {
     })
 }
 
-fn naga_verdict(build: &Build) -> Verdict {
-    Verdict::of(build.validated(), |complaint| match complaint {
+fn naga_verdict(file: &OpenFile) -> Verdict {
+    if file.entry().is_some_and(|it| file.edits.has_invalid_wgsl(it)) {
+        let hint = "The editor shows naga's message at its line.".to_owned();
+        return Verdict { icon: Icon::Error, word: "invalid", hint };
+    }
+    Verdict::of(file.build.validated(), |complaint| match complaint {
         None => (Icon::Good, "valid", "naga accepts the WGSL with this profile's capabilities."),
         Some(_) => (Icon::Error, "invalid", "naga's message is among the findings."),
     })
@@ -65,14 +69,15 @@ pub fn show(ui: &mut Ui, files: &OpenFiles, message: &mut Option<Message>) {
     let file = files.shown();
     ui.horizontal(|ui| {
         right_aligned(ui, |ui| {
-            if let Some(OpenFile { build, .. }) = file.filter(|file| file.entry().is_some()) {
+            if let Some(file @ OpenFile { build, .. }) = file.filter(|file| file.entry().is_some())
+            {
                 let is_linked = build.output().is_some_and(|output| output.linked.is_some());
                 for (name, verdict) in [
                     (
                         if is_linked { "linked pipeline" } else { "pipeline" },
                         pipeline_verdict(build),
                     ),
-                    ("naga", naga_verdict(build)),
+                    ("naga", naga_verdict(file)),
                     ("translation", translation_verdict(build)),
                 ] {
                     ui.label(format!("{name} {}", verdict.word)).on_hover_text(verdict.hint);

@@ -15,10 +15,13 @@ const ROW_HEIGHT: f32 = 18.0;
 const SHOWN_ROWS: f32 = 3.5;
 
 /// Takes no room until the user has asked for a comparison.
-pub fn show(ui: &mut Ui, session: &mut Session, preview: &mut Preview) {
+pub fn show(ui: &mut Ui, session: &mut Session, preview: &mut Preview, is_stale: bool) {
     let Some((_, job)) = &session.compared else { return };
     let outcome = job.latest().map(|it| it.cloned());
     let (status, text) = match &outcome {
+        _ if is_stale => {
+            (Icon::Warning, "The edited WGSL has an error, so it has not run".to_owned())
+        }
         None => (Icon::Pending, "Running both engines…".to_owned()),
         Some(Err(reason)) => (Icon::Error, reason.clone()),
         Some(Ok(it)) => {

@@ -132,7 +132,9 @@ impl ImageView {
                 ring(&painter, cell.center(), cell.width() * 0.7 + 4.0, colour);
             }
         }
-        for cell in marks.differing.iter().filter_map(cell).take(MAX_OUTLINES) {
+        // Outlines of only the first ones would read as a band across the top.
+        let every = marks.differing.len().div_ceil(MAX_OUTLINES) | 1;
+        for cell in marks.differing.iter().step_by(every).filter_map(cell) {
             painter.rect_stroke(cell, 0.0, (1.5, palette.error), StrokeKind::Middle);
         }
         if let Some(cell) = marks.picked.as_ref().and_then(cell) {

@@ -193,7 +193,8 @@ impl Debugged {
         [inputs, rest].into_iter().chain(steps).for_each(|it| areas::divide(ui, it, whole));
         let results = &mut column(ui, "results", rest);
         rays::account(results, session);
-        compare::show(results, session, preview);
+        let is_stale = scene.entry.is_some_and(|it| scene.edits.has_invalid_wgsl(it));
+        compare::show(results, session, preview, is_stale);
         warnings::show(results, session);
         writers::show(results, session);
         preview.ui(results, scene, session);

@@ -115,6 +115,11 @@ impl Edits {
         self.wgsl(entry)?.last_valid()
     }
 
+    /// Whether its edited WGSL has an error, so that what ran is an earlier text.
+    pub fn has_invalid_wgsl(&self, entry: &Entry) -> bool {
+        self.wgsl(entry).is_some_and(|it| !it.problems.is_empty())
+    }
+
     /// The last edited HLSL that compiled, which shows in place of the file's shader.
     pub fn compiled(&self) -> Option<&Arc<Shader>> {
         Some(&self.hlsl.as_ref()?.last_good()?.shader)

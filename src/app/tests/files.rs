@@ -22,7 +22,11 @@ pub(super) fn type_path(window: &mut Window, path: &Path) {
     assert!(window.shows("No file dialog is available"));
     window.press(Modifiers::COMMAND, Key::A);
     window.send(Event::Text(path.display().to_string()));
+    let replaces = window.shows("Replace the file");
     window.press(Modifiers::NONE, Key::Enter);
+    if replaces {
+        window.click("Replace the file");
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Context, Outcome, Use, as_they_are, interlocked, method, refuse};
 use crate::dxil::{Layout, ResourceClass, ResourceKind};
-use crate::hlsl::memory::{self, ROW_BYTES, Spot};
+use crate::hlsl::memory::{self, Packing, ROW_BYTES, Spot};
 use crate::ir::*;
 use crate::opt::members::Linear;
 
@@ -95,6 +95,10 @@ impl Context<'_> {
                 return refuse("a 16-bit constant is read at a computed byte");
             }
             offset = in_words(b, &offset, scalar, is_rows);
+        }
+        let packing = if is_rows { Packing::Rows } else { Packing::Natural };
+        if Spot::find(layout, &offset).is_some_and(|it| !it.is_addressable(packing)) {
+            return refuse("a computed address leads into a matrix");
         }
         Ok(((root, layout), offset))
     }

@@ -56,8 +56,12 @@ impl<'a> Finder<'a> {
             _ => return None,
         };
         let accesses = wanted.lifted.map_or(&[][..], |id| &self.accesses[id.index()]);
-        let fits =
-            |layout: &Layout| accesses.iter().all(|it| Spot::exists(layout, &it.offset, it.scalar));
+        let fits = |layout: &Layout| {
+            accesses.iter().all(|it| {
+                Spot::exists(layout, &it.offset, it.scalar)
+                    && Spot::find(layout, &it.offset).is_some_and(|it| it.is_addressable(packing))
+            })
+        };
         let reflected = wanted.declared.and_then(|it| self.input.reflection[it.0].layout.clone());
         let is_single = wanted.declared.is_some_and(|it| !it.1.is_array());
         let name = match packing {

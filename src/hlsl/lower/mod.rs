@@ -1,5 +1,6 @@
 //! Replaces DXIL's operations with HLSL's members, methods and intrinsics, and declares what they use.
 
+mod addresses;
 mod buffers;
 mod lane_stores;
 mod layouts;
@@ -86,6 +87,7 @@ pub fn lower(
 ) -> (Module, Declarations) {
     let Whole { mut module, roots, variable_types, declared } = whole;
     passes::run(passes::CLEAN_UP, &mut module);
+    addresses::unfold(&mut module);
     let types = Types::new(input.program.flags.native_low_precision());
     let mut cx = Context {
         input,

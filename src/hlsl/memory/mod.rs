@@ -120,6 +120,14 @@ impl Packing {
     pub fn pad(self, layout: &mut Layout) {
         match layout {
             Layout::Array { element, .. } => self.pad(element),
+            // DXC addresses the parts of such a matrix as if they had 32 bits.
+            &mut Layout::Matrix { scalar, rows, columns, row_major, stride }
+                if self == Self::Natural && scalar.size < 4 =>
+            {
+                let (count, length) = if row_major { (rows, columns) } else { (columns, rows) };
+                *layout =
+                    Layout::Array { element: Layout::Vector(scalar, length).into(), count, stride };
+            }
             Layout::Struct { members, size, .. } => {
                 members.sort_by_key(|it| it.offset);
                 for mut member in std::mem::take(members) {

@@ -1,8 +1,10 @@
 //! Finds the member, element and lane that a byte offset names, and reads or writes it there.
 //!
-//! An index outside its array still means the address that it comes to, as it does to DXC.
+//! An index outside its array still means the address that it comes to, as it does to DXC. Most
+//! matrices it copies before it indexes them, so there that does not hold.
 
 use super::super::types::held;
+use super::Packing;
 use crate::dxil::{self, Layout};
 use crate::ir::{Builder, Math, Op, Scalar, Type, Value};
 use crate::opt::members::Linear;
@@ -22,6 +24,8 @@ pub struct Spot {
     scalar: dxil::Scalar,
     /// How far into the scalar the offset points.
     byte: u32,
+    /// Where a computed index picks from a matrix: whether that is row-major.
+    indexed_matrix: Option<bool>,
 }
 
 /// Moves whole elements out of `offset`, into an index.
@@ -60,6 +64,7 @@ impl Spot {
         mut steps: Vec<Step>,
         may_stray: bool,
     ) -> Option<Self> {
+        let mut indexed_matrix = None;
         let (scalar, lanes) = match *layout {
             Layout::Scalar(scalar) => (scalar, 1),
             Layout::Vector(scalar, lanes @ ..=4) => (scalar, lanes),
@@ -70,7 +75,9 @@ impl Spot {
             Layout::Matrix { scalar, rows, columns, row_major, stride } => {
                 let (count, length) = if row_major { (rows, columns) } else { (columns, rows) };
                 steps.extend((!row_major).then_some(Step::Member(0)));
-                steps.push(Step::Element(take_element(&mut offset, stride, count)?));
+                let index = take_element(&mut offset, stride, count)?;
+                indexed_matrix = Some(row_major).filter(|_| !index.terms.is_empty());
+                steps.push(Step::Element(index));
                 (scalar, length)
             }
             Layout::Array { ref element, count, stride } => {
@@ -107,7 +114,20 @@ impl Spot {
         let is_by_lanes = offset.terms.iter().all(|term| lanes > 1 && term.1 == scalar.size);
         let lane = take_element(&mut offset, scalar.size, lanes)
             .filter(|it| is_by_lanes && it.constant < lanes)?;
-        Some(Self { steps, lane: (lanes > 1).then_some(lane), scalar, byte: offset.constant })
+        Some(Self {
+            steps,
+            lane: (lanes > 1).then_some(lane),
+            scalar,
+            byte: offset.constant,
+            indexed_matrix,
+        })
+    }
+
+    /// Whether the compiler turns its spelling back into the same address.
+    pub fn is_addressable(&self, packing: Packing) -> bool {
+        self.indexed_matrix.is_none_or(|is_row_major| {
+            packing != Packing::Rows && (is_row_major || self.scalar.size < 4)
+        })
     }
 
     pub fn scalar(&self) -> Scalar {

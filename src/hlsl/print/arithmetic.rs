@@ -229,6 +229,7 @@ impl BodyPrinter<'_, '_> {
                 let span = Expr::infix("-", [to.clone(), from.clone()], ty);
                 Expr::infix("+", [from.clone(), Expr::infix("*", [amount.clone(), span], ty)], ty)
             }
+            (Math::Fma, _) if scalar != Scalar::F64 => Expr::call("mad", args, ty),
             (Math::CountBits | Math::ReverseBits | Math::FirstTrailingBit, _) => {
                 let args = args.into_iter().map(|it| it.signed(false, self.types())).collect();
                 Expr::call(name, args, ty.with_sign(false))

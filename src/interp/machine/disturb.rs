@@ -1,8 +1,8 @@
-//! Moves the results of arithmetic that is not `precise`, as another compiler might.
+//! Moves results as another compiler might, and system values as another draw would.
 
 use super::Machine;
 use crate::bitcode::{BinaryOp, Flags, FunctionId, InstId, InstKind};
-use crate::dxil::{DxOp, dx_call};
+use crate::dxil::{DxOp, Stage, SystemValue, dx_call};
 use crate::interp::code::Op;
 use crate::interp::{Disturbance, Kind, Mask};
 
@@ -18,6 +18,38 @@ impl Machine<'_, '_> {
                 let bits = moved(kind, self.bits(slot, lane), how, op.id.index);
                 self.wave.registers.set(slot, lane, bits);
             }
+        }
+    }
+
+    /// After an op that may have read one.
+    pub(super) fn shift_system_value(&mut self, op: &Op, dx: DxOp) {
+        use SystemValue::*;
+        let (shift, entry) = (self.world.settings.system_value_shift, self.code.shader.entry);
+        let Some(slot) = op.result.slots().next() else { return };
+        for lane in self.wave.active.lanes() {
+            let meaning = match dx {
+                DxOp::LoadInput => {
+                    let element = entry.signatures.input.get(self.word(op, 0, lane) as usize);
+                    element.and_then(|it| it.system_value)
+                }
+                DxOp::ViewID
+                | DxOp::PrimitiveID
+                | DxOp::StartVertexLocation
+                | DxOp::StartInstanceLocation => Some(InstanceId),
+                _ => None,
+            };
+            let old = self.bits(slot, lane);
+            let new = match meaning {
+                Some(InstanceId | PrimitiveId | RenderTargetArrayIndex | ViewportArrayIndex) => {
+                    u64::from((old as u32).wrapping_add(shift))
+                }
+                Some(IsFrontFace) if shift % 2 == 1 => u64::from(old == 0),
+                Some(Position) if entry.stage == Stage::Pixel && self.word(op, 2, lane) == 3 => {
+                    (f32::from_bits(old as u32) * (1 + shift) as f32).to_bits().into()
+                }
+                _ => return,
+            };
+            self.wave.registers.set(slot, lane, new);
         }
     }
 

@@ -117,6 +117,9 @@ impl Machine<'_, '_> {
                 }
             }
         }
+        if self.world.settings.system_value_shift != 0 {
+            self.shift_system_value(op, dx);
+        }
         Ok(())
     }
 

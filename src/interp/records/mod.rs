@@ -22,7 +22,7 @@ use crate::finding::{Code, InstructionId};
 use crate::run::BufferId;
 use order::Order;
 use postponed::Postponed;
-use shadow::{Budget, Shadow};
+use shadow::{Budget, Overwritten, Shadow};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deed {
@@ -228,11 +228,30 @@ impl Records {
         for cell in shadow.cells(touch) {
             let (mut is_repeat, write) = (false, shadow.write(cell));
             self.is_void |= self.is_part && write.is_some() && touch.region != Region::Groupshared;
+            let older = write.and_then(|_| shadow.overwritten(cell)).filter(|it| races(it.access));
+            let older = older
+                .map(|it| Overwritten { is_unchanged: it.is_unchanged && touch.is_silent, ..it });
+            let mut kept = older;
             if let Some(write) = write
                 && races(write)
             {
                 is_repeat = touch.is_silent;
                 conflicts.push((write, code(write, is_repeat)));
+                let is_telling = |it: &Overwritten| {
+                    !it.is_unchanged || !order.share_a_wave(it.access.thread, now.thread)
+                };
+                kept = older
+                    .filter(is_telling)
+                    .or(Some(Overwritten { access: write, is_unchanged: is_repeat }));
+            }
+            if let Some(older) = older
+                && code(older.access, older.is_unchanged) == Code::DataRace
+                && conflicts.iter().all(|it| it.1 != Code::DataRace)
+            {
+                conflicts.push((older.access, Code::DataRace));
+            }
+            if let Some(kept) = kept.filter(|_| touch.deed == Deed::Write) {
+                shadow.keep_overwritten(cell, kept, &mut self.budget);
             }
             shadow.for_each_rival(cell, touch.deed, |rival| {
                 if races(rival) {

@@ -37,6 +37,20 @@ impl Cell for Option<Access> {
     }
 }
 
+impl Cell for Option<Overwritten> {
+    fn is_set(&self) -> bool {
+        self.is_some()
+    }
+}
+
+/// A write that a later one raced with. Otherwise a mild race would hide it from a grave one.
+#[derive(Clone, Copy)]
+pub struct Overwritten {
+    pub access: Access,
+    /// Whether the cell has had the same value ever since.
+    pub is_unchanged: bool,
+}
+
 impl Cell for Witnesses {
     fn is_set(&self) -> bool {
         self[0].is_some()
@@ -100,6 +114,7 @@ pub struct Shadow {
     /// The bytes of a cell, as the first access gave them.
     grain: Option<u64>,
     writes: Pages<Option<Access>>,
+    overwritten: Pages<Option<Overwritten>>,
     reads: Pages<Witnesses>,
     updates: Pages<Witnesses>,
 }
@@ -107,6 +122,7 @@ pub struct Shadow {
 impl Shadow {
     pub fn clear(&mut self) {
         self.writes.clear();
+        self.overwritten.clear();
         self.reads.clear();
         self.updates.clear();
     }
@@ -156,6 +172,14 @@ impl Shadow {
     /// The latest that is not atomic.
     pub fn write(&self, cell: usize) -> Option<Access> {
         *self.writes.get(cell)?
+    }
+
+    pub fn overwritten(&self, cell: usize) -> Option<Overwritten> {
+        *self.overwritten.get(cell)?
+    }
+
+    pub fn keep_overwritten(&mut self, cell: usize, write: Overwritten, budget: &mut Budget) {
+        self.overwritten.get_mut(cell, budget).into_iter().for_each(|it| *it = Some(write));
     }
 
     /// The reads and atomics that a deed must not meet.

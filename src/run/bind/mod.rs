@@ -116,7 +116,7 @@ impl Description {
 impl Buffer {
     /// The same kind of buffer with other bytes, and no other elements.
     fn holding(&self, bytes: Vec<u8>) -> Self {
-        Self { name: self.name.clone(), data: vec![Bytes(bytes)], ..*self }
+        Self { name: self.name.clone(), data: vec![Bytes(bytes)].into(), ..*self }
     }
 }
 

@@ -69,10 +69,10 @@ impl Description {
             if size != buffer.size() && self.checks.iter().any(|it| it.actual == outputs) {
                 return Err(error("it has another number of vertices than the Results compare"));
             }
-            buffer.data = vec![Bytes(vec![0; size])];
+            buffer.data = vec![Bytes(vec![0; size])].into();
         }
         draw.vertex_count = count as u32;
-        self.buffers[id.0].data = vec![Bytes(bytes)];
+        self.buffers[id.0].data = vec![Bytes(bytes)].into();
         self.files.retain(|it| it.buffer != id);
         Ok(())
     }

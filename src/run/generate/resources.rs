@@ -244,7 +244,7 @@ fn unwritten(format: DataFormat, size: usize) -> Vec<u8> {
 }
 
 pub fn unnamed(format: DataFormat, bytes: Vec<u8>) -> Buffer {
-    let (name, data) = (String::new(), vec![Bytes(bytes)]);
+    let (name, data) = (String::new(), vec![Bytes(bytes)].into());
     Buffer { name, line: Line(1), format, channels: 1, stride: None, data, extent: None }
 }
 

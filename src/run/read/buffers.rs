@@ -63,11 +63,11 @@ impl Buffers {
             return Err(node.line.error("a buffer has a Stride or several Channels, not both"));
         }
         let extent = fields.optional("OutputProps", extent)?;
-        let (line, data) = (node.line, Vec::new());
+        let (line, data) = (node.line, Vec::new().into());
         let mut buffer = Buffer { name: name.into(), line, format, channels, stride, data, extent };
         match fields.get("File") {
             Some(named) => self.load(&fields, named, &mut buffer, files)?,
-            None => buffer.data = self.data(&fields, format)?,
+            None => buffer.data = self.data(&fields, format)?.into(),
         }
         // The suite takes the first of two buffers with one name.
         self.by_name.entry(name.into()).or_insert(BufferId(self.list.len()));
@@ -164,7 +164,7 @@ impl Buffers {
             format: DataFormat::new(Hex, 4),
             channels: 1,
             stride: None,
-            data: vec![Bytes(block)],
+            data: vec![Bytes(block)].into(),
             extent: None,
         });
         Ok(BufferId(self.list.len() - 1))

@@ -296,6 +296,7 @@ impl<'a> Session<'a> {
         trial.setups.iter_mut().for_each(|it| variation.apply(it, &parent.schemas));
         trial.name = format!("variation {}", round + 1);
         trial.settings.max_steps = MAX_STEPS_VARIED;
+        trial.settings.system_value_shift = round % 4;
         let other = OTHER_WAVE_SIZES.get(round as usize % 7);
         let allowed = |&size: &u32| {
             Comparison::wave_size(&self.shaders[0], size)?;
@@ -337,16 +338,17 @@ impl<'a> Session<'a> {
                 }
                 Outcome::Agree { second, written, nans, excused, excuses } => {
                     // On ordinary inputs, a NaN that comes or goes is what an edit is about.
-                    let is_open = |it: &&Excuse| !it.is_shown() || !is_varied && **it == Excuse::NotFinite;
+                    let is_open =
+                        |it: &&Excuse| !it.is_shown() || !is_varied && **it == Excuse::NotFinite;
                     let mut suspected = excuses.iter().filter(is_open);
                     let doubt = match (suspected.next(), suspicion(&self.shaders[0], first)) {
                         (Some(it), _) => Some(format!("the results differ, but {}", it.clause())),
                         (None, None) if suspicion(&self.shaders[1], &second).is_some() => {
                             Some("only the second shader uses an undefined value".to_owned())
                         }
-                        _ if 2 * excused > written => excuses
+                        _ if 4 * excused > written => excuses
                             .last()
-                            .map(|it| format!("most results differ, but {}", it.clause())),
+                            .map(|it| format!("many results differ, but {}", it.clause())),
                         _ => None,
                     };
                     excuses.iter().for_each(|&it| *self.excuses.entry(it).or_default() += 1);
@@ -392,6 +394,7 @@ impl<'a> Session<'a> {
         result
             .reasons
             .extend(self.doubt.into_iter().chain(lack).chain(unseen_output(&self.shaders[0])));
+        result.reasons.extend(self.reach[0].marks().lost_in(&self.reach[1].marks()));
         result.notes.extend(is_cut_short.then(|| "the runs ended at the time limit".to_owned()));
         if self.has_same_code {
             result.reasons.clear();

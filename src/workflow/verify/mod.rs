@@ -3,6 +3,7 @@
 mod behaviour;
 pub(super) mod facts;
 mod interface;
+mod marks;
 mod reach;
 #[cfg(test)]
 mod tests;

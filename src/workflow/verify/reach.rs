@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::marks::Marks;
 use crate::bitcode::{BinaryOp, BlockId, Body, FunctionId, InstId, InstKind, Module};
 use crate::document::{Document, Entry};
-use crate::dxil::StageState;
+use crate::dxil::{DxOp, StageState, dx_call};
 use crate::interp;
 use crate::run::Landmarks;
 
@@ -65,6 +66,10 @@ impl<'a> Reach<'a> {
         })
     }
 
+    pub fn marks(&self) -> Marks {
+        Marks::of(self.module, self.functions.iter().map(|it| it.1))
+    }
+
     pub fn would_grow(&self, run: &interp::Run) -> bool {
         self.blocks(run).any(|it| !self.reached.contains(&it))
     }
@@ -119,7 +124,19 @@ impl<'a> Reach<'a> {
                             kind.operands().filter_map(|it| self.module.const_float(it));
                         floats.extend(constants.filter(|it| it.abs() < 1e9).map(f64::to_bits));
                     }
-                    _ => {}
+                    _ => {
+                        use DxOp::*;
+                        if let Some(Ok((FMin | FMax | IMin | IMax | UMin | UMax, &[.., a, b]))) =
+                            dx_call(self.module, kind)
+                        {
+                            integers.extend(
+                                [a, b].into_iter().filter_map(|it| self.module.const_int(it)),
+                            );
+                            let limits =
+                                [a, b].into_iter().filter_map(|it| self.module.const_float(it));
+                            floats.extend(limits.filter(|it| it.abs() < 1e9).map(f64::to_bits));
+                        }
+                    }
                 }
             }
         }

@@ -159,3 +159,37 @@ fn a_mended_nan_is_not_called_the_same() {
     let found = verify(&text, &[("-1 - abs(x)", "0")]);
     assert_ne!(found.verdict, Verdict::Same, "{found:#?}");
 }
+
+#[test]
+fn what_every_generated_draw_has_alike_is_varied_too() {
+    let pixel = "// dxc -T ps_6_1
+        Texture2D image; SamplerState one, two;
+        float4 main(float4 at : SV_Position, float2 uv : UV, bool isFront : SV_IsFrontFace,
+            uint id : SV_PrimitiveID, uint view : SV_ViewID) : SV_Target {
+            float4 c = min(image.Sample(one, uv), 100) + image.Sample(two, uv * 0.3) + image.Sample(one, uv.yx);
+            if (uv.x < 0.25) discard;
+            return c * (isFront ? 1 : -1) * at.w + id * 2 + view * 4;
+        }";
+    for edit in [
+        ("1 : -1", "1 : -2"),
+        (" * at.w", ""),
+        ("id * 2", "id * 3"),
+        ("view * 4", "view * 5"),
+        ("discard", "return 0"),
+        ("(one, uv)", "(two, uv)"),
+        ("100", "50"),
+    ] {
+        assert_eq!(verify(pixel, &[edit]).verdict, Verdict::Differs, "{edit:?}");
+    }
+}
+
+#[test]
+fn a_lost_mark_leaves_the_verdict_open() {
+    let text = compute(
+        "precise float y = x * gain + bias; results[id] = y + many[NonUniformResourceIndex(id & 1)][0];",
+    );
+    let text = edited(&text, &[("groupshared", "Buffer<float> many[2]; groupshared")]);
+    for mark in ["precise", "NonUniformResourceIndex"] {
+        assert_says(&verify(&text, &[(mark, "")]), Verdict::Inconclusive, mark);
+    }
+}
