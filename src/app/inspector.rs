@@ -453,7 +453,8 @@ impl Inspector {
             (Command::ShowTable, _) => self.files.show_table(),
             // Before the first place in a shader lies the table that it was opened from.
             (Command::GoBack, Some(file)) => {
-                if !file.selection.go_back() {
+                let has_gone = file.selection.go_back();
+                if !has_gone {
                     self.files.show_table();
                 }
             }

@@ -44,6 +44,8 @@ pub struct Typed {
     pub arguments: String,
 }
 
+/// With the roots of the slice.
+type SliceKey = (Same<Shader>, Same<Vec<InstructionId>>, Direction);
 type Loaded = Result<Arc<Shader>, LoadError>;
 
 pub struct OpenFile {
@@ -62,7 +64,7 @@ pub struct OpenFile {
     /// The last that could be read.
     loaded: Option<Arc<Shader>>,
     marking: Job<(Same<Shader>, Same<Markup>), Arc<Shader>>,
-    slicing: Job<(Same<Shader>, Same<Vec<InstructionId>>, Direction), Vec<InstructionId>>,
+    slicing: Job<SliceKey, Vec<InstructionId>>,
     /// The loaded one under the user's names.
     pub original: Option<Arc<Shader>>,
     /// That, or what an edit compiled to. The selection is of its instructions.

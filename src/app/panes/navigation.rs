@@ -87,9 +87,10 @@ pub fn has_blocks(shader: &Shader, ids: &[InstructionId]) -> bool {
 
 /// The spans of a pane's text that a slice leaves undimmed.
 #[derive(Default)]
-pub struct Lit(
-    Job<(Same<CodeText>, Same<Vec<InstructionId>>), (Same<CodeText>, Vec<Range<usize>>)>,
-);
+pub struct Lit(Job<(Same<CodeText>, Same<Vec<InstructionId>>), Found>);
+
+/// With the text that they are of.
+type Found = (Same<CodeText>, Vec<Range<usize>>);
 
 impl Lit {
     /// `search` gets the slice and its roots, both sorted.

@@ -13,6 +13,7 @@ use crate::app::look::{Palette, code_font, describe};
 use crate::app::selection::Run;
 use crate::bitcode::{InstId, InstKind, Operand};
 use crate::dxil::debug::FileId;
+use crate::dxil::given_name;
 use crate::finding::InstructionId;
 
 /// The part of the gutter that takes clicks for breakpoints.
@@ -271,6 +272,7 @@ impl Walk {
         values.retain(|(_, value)| !value.text.is_empty());
         let rows = values.iter().take(MAX_IN_TOOLTIP).map(|(id, value)| {
             let variable = shader.document.debug_info().variables_of(*id).first();
+            let variable = variable.filter(|_| given_name(shader.document.markup(), *id).is_none());
             (
                 variable
                     .map_or_else(|| shader.instruction_name(*id).to_owned(), ToString::to_string),

@@ -252,3 +252,40 @@ fn the_passes_and_the_other_targets_lead_to_definitions_too() {
     window.press(Modifiers::NONE, Key::F12);
     assert!(before.iter().any(|it| it.contains("= add ")) && window.selected() != before);
 }
+
+#[test]
+fn the_tree_folds_a_loop() {
+    let mut window = Window::open(&[LIT]);
+    window.click("Tree");
+    window.click_row("Control flow", "loop");
+    assert!(window.has_row("Control flow", "block %195"));
+    window.press(COMMAND_SHIFT, Key::OpenBracket);
+    assert!(
+        !window.has_row("Control flow", "block %195")
+            && window.has_row("Control flow", "block %214")
+    );
+    window.press(COMMAND_SHIFT, Key::CloseBracket);
+    assert!(window.has_row("Control flow", "block %195"));
+}
+
+#[test]
+fn the_editor_navigates_and_types_none_of_the_keys() {
+    let mut window = Window::open(&[LIT]);
+    let before = window.wgsl().to_owned();
+    let line = before.lines().position(|it| it.starts_with("    if albedo")).unwrap() + 1;
+    window.click("Edit the WGSL");
+    let (key, modifiers) = (Key::Z, Modifiers::ALT);
+    let pressed = Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+    window.harness.input_mut().events.extend([pressed, Event::Text("z".to_owned())]);
+    window.settle();
+    window.press(Modifiers::COMMAND, Key::G);
+    window.send(Event::Text(format!("{line}:9")));
+    window.press(Modifiers::NONE, Key::Enter);
+    window.press(Modifiers::NONE, Key::F12);
+    window.send(Event::Text("my_".to_owned()));
+    window.press(Modifiers::ALT, Key::ArrowLeft);
+    window.send(Event::Text("_".to_owned()));
+    let edited = window.file().edits.wgsl(window.file().entry().unwrap()).unwrap().code();
+    let expected = before.replace("let albedo", "let my_albedo").replace("if albedo", "if a_lbedo");
+    assert_eq!(edited.as_str(), expected);
+}
