@@ -64,7 +64,8 @@ pub struct Settings {
     pub has_fine_derivatives: bool,
     /// Computes as another compiler might have, to show which results depend on that.
     pub disturbance: Option<Disturbance>,
-    /// Changes what is the same in every generated draw: its ids, its facing and a pixel's `w`.
+    /// Changes what is the same in every generated draw: its ids, its facing, a pixel's `w` and
+    /// the colour that its targets start with.
     pub system_value_shift: u32,
     /// Fills [`Run::reached`].
     pub notes_reach: bool,

@@ -29,7 +29,6 @@ impl Variation<'_> {
     pub fn apply(&self, setup: &mut Setup, schemas: &[Schema]) {
         if self.round % 3 == 1 {
             self.change_samplers(setup);
-            schemas.iter().for_each(|it| paint_target(setup, it));
         }
         for (schema, index) in schemas.iter().zip(0u32..) {
             let surveyed = schema
@@ -149,14 +148,6 @@ impl Variation<'_> {
             (8, _) => own.below(u32::MAX).into(),
             _ => own.below(16).into(),
         }
-    }
-}
-
-/// On a target of zeros, a discard looks like a black pixel.
-fn paint_target(setup: &mut Setup, schema: &Schema) {
-    let is_target = matches!(schema.purpose, Purpose::Drawn(it) if it.is_attachment());
-    if let Some(buffer) = setup.buffers.get_mut(schema.buffer.0).filter(|_| is_target) {
-        buffer.data.iter_mut().for_each(|it| it.0.fill(0x3e));
     }
 }
 

@@ -31,7 +31,8 @@ pub struct Band<'f> {
 }
 
 impl Frame {
-    pub fn new(setup: &Setup, outputs: Option<&Table>) -> Self {
+    /// Each byte of a target starts as `clear`.
+    pub fn new(setup: &Setup, outputs: Option<&Table>, clear: u8) -> Self {
         let size = setup.target_extent().map_or([1, 1], |it| [it.width, it.height]);
         let count = size[0] as usize * size[1] as usize;
         let targets = setup.attachments().into_iter().filter_map(|(capture, id)| {
@@ -47,7 +48,12 @@ impl Frame {
                 };
                 table.cells().into_iter().filter(is_wanted).map(|cell| table.offset(cell)).collect()
             });
-            Some(Target { id, format, bytes: vec![0; count * format.bytes() as usize], offsets })
+            Some(Target {
+                id,
+                format,
+                bytes: vec![clear; count * format.bytes() as usize],
+                offsets,
+            })
         });
         Self { size, depths: vec![1.0; count], targets: targets.collect() }
     }

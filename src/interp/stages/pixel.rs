@@ -118,7 +118,9 @@ impl Ports for Quads<'_, '_> {
 impl<'a> Runner<'a> {
     pub(super) fn rasterise(&mut self, code: Option<&Code<'a>>, mesh: &Mesh) -> Result<(), Report> {
         let mut shading = code.map(|code| self.shading(code, mesh)).transpose()?;
-        let mut frame = Frame::new(self.setup, shading.as_ref().map(|it| &it.outputs));
+        // On a target of zeros, a discard looks like a black pixel.
+        let clear = if self.world.settings.system_value_shift == 0 { 0 } else { 0x3e };
+        let mut frame = Frame::new(self.setup, shading.as_ref().map(|it| &it.outputs), clear);
         let (layout, size) = (Layout::of(&mesh.vertices), frame.size);
         let is_pure = code.is_some_and(|it| !it.writes_resources);
         // Unless the shader writes to resources, one pixel's trace depends on no other wave.

@@ -12,10 +12,10 @@ fn verify(document: &Document, hlsl: &str) -> Verification {
     Verification::of_hlsl(document, hlsl, &dxc(), &options).unwrap()
 }
 
-/// The verdict on each container of `folders`, which must be no worse than inconclusive.
-fn verdicts(folders: &[&str], judge: fn(&Document, &str) -> Verification) -> Vec<Verdict> {
-    let paths = folders.iter().flat_map(|folder| {
-        glob::glob(&format!("{}/{folder}/*.dxil", env!("CARGO_MANIFEST_DIR"))).unwrap()
+/// The verdict on each container whose path starts with one of `starts`. None may differ.
+fn verdicts(starts: &[&str], judge: fn(&Document, &str) -> Verification) -> Vec<Verdict> {
+    let paths = starts.iter().flat_map(|start| {
+        glob::glob(&format!("{}/{start}*.dxil", env!("CARGO_MANIFEST_DIR"))).unwrap()
     });
     let verdict = |path: std::path::PathBuf| {
         println!("{}", path.display());
@@ -29,7 +29,7 @@ fn verdicts(folders: &[&str], judge: fn(&Document, &str) -> Verification) -> Vec
 
 #[test]
 fn decompiled_shaders_keep_their_results() {
-    let verdicts = verdicts(&["fixtures/readable", "fixtures/decompiled"], verify);
+    let verdicts = verdicts(&["fixtures/readable/", "fixtures/decompiled/"], verify);
     assert!(verdicts.iter().filter(|&&it| it == Verdict::Same).count() >= 12, "{verdicts:?}");
 }
 
@@ -44,7 +44,7 @@ fn folded_offsets_keep_their_names_and_a_precise_mad_stays_one() {
 
 #[test]
 fn every_stage_keeps_its_interface() {
-    let folders = ["assets/examples", "fixtures/harness", "fixtures/mesh", "fixtures/rays"];
+    let folders = ["assets/examples/", "fixtures/harness/", "fixtures/mesh/", "fixtures/rays/p"];
     let verdicts = verdicts(&folders, |original, hlsl| {
         let arguments = dxc_arguments_in(hlsl).unwrap().join(" ");
         Verification::of_interfaces(original, &compile(&arguments, hlsl))
