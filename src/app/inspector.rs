@@ -453,10 +453,10 @@ impl Inspector {
             (Command::ShowTable, _) => self.files.show_table(),
             // Before the first place in a shader lies the table that it was opened from.
             (Command::GoBack, Some(file)) => {
-                let has_gone = file.selection.go_back();
-                if !has_gone {
-                    self.files.show_table();
+                if file.selection.go_back() {
+                    return;
                 }
+                self.files.show_table();
             }
             (Command::GoForward, Some(file)) => file.selection.go_forward(),
             (Command::WrapLines, _) => set_wraps_lines(context, !wraps_lines(context)),

@@ -46,6 +46,7 @@ pub struct Typed {
 
 /// With the roots of the slice.
 type SliceKey = (Same<Shader>, Same<Vec<InstructionId>>, Direction);
+type MarkingKey = (Same<Shader>, Same<Markup>);
 type Loaded = Result<Arc<Shader>, LoadError>;
 
 pub struct OpenFile {
@@ -63,7 +64,7 @@ pub struct OpenFile {
     entry: Option<(Entry, bool)>,
     /// The last that could be read.
     loaded: Option<Arc<Shader>>,
-    marking: Job<(Same<Shader>, Same<Markup>), Arc<Shader>>,
+    marking: Job<MarkingKey, Arc<Shader>>,
     slicing: Job<SliceKey, Vec<InstructionId>>,
     /// The loaded one under the user's names.
     pub original: Option<Arc<Shader>>,

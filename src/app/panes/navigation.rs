@@ -87,7 +87,9 @@ pub fn has_blocks(shader: &Shader, ids: &[InstructionId]) -> bool {
 
 /// The spans of a pane's text that a slice leaves undimmed.
 #[derive(Default)]
-pub struct Lit(Job<(Same<CodeText>, Same<Vec<InstructionId>>), Found>);
+pub struct Lit(Job<Sliced, Found>);
+
+type Sliced = (Same<CodeText>, Same<Vec<InstructionId>>);
 
 /// With the text that they are of.
 type Found = (Same<CodeText>, Vec<Range<usize>>);
