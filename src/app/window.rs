@@ -18,6 +18,7 @@ use crate::profile::Options;
 
 /// egui needs a few frames to size its panels and grids.
 const SETTLED_FRAMES: u32 = 3;
+const ICON: &[u8] = include_bytes!("../../assets/desktop/dxlens.png");
 const MIN_SIZE: egui::Vec2 = egui::vec2(1000.0, 480.0);
 const MAX_SIZE: egui::Vec2 = egui::vec2(3840.0, 2160.0);
 
@@ -47,6 +48,7 @@ pub fn run(
     let size = egui::Vec2::from(settings.saved.window_size).clamp(MIN_SIZE, MAX_SIZE);
     let viewport = ViewportBuilder::default()
         .with_app_id("dxlens")
+        .with_icon(eframe::icon_data::from_png_bytes(ICON).unwrap_or_default())
         .with_inner_size(size)
         .with_min_inner_size(MIN_SIZE);
     let native = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };

@@ -82,6 +82,10 @@ pub enum Command {
         dxlens verify shipped.dxil edited.hlsl --interface-only\n  \
         dxlens verify old.dxil new.dxil --inputs blur.yaml --json")]
     Verify(super::verify::Verify),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Examples:\n  source <(dxlens completions bash)\n  \
+        dxlens completions powershell | Out-String | Invoke-Expression")]
+    Completions(super::completions::Completions),
 }
 
 #[derive(Debug, Args)]

@@ -2,6 +2,9 @@
 
 mod arguments;
 mod check;
+mod completions;
+#[cfg(feature = "gui")]
+mod console;
 mod decompile;
 mod diagnostics;
 mod diff;
@@ -86,12 +89,15 @@ pub fn main() -> ExitCode {
     if std::env::args_os().skip(1).eq([crate::gpu::WORKER_COMMAND]) {
         return crate::gpu::serve_gpu();
     }
-    let arguments = Arguments::parse();
+    // Windows' shells leave `*.dxil` for the program to expand.
+    let arguments = Arguments::parse_from(wild::args_os());
     let exit = match run(&arguments) {
         Ok(exit) => exit,
         Err(Failure::ClosedPipe) => Exit::Well,
         Err(Failure::Unusable { message, help }) => {
             diagnostics::error(&message, help.as_deref());
+            #[cfg(feature = "gui")]
+            console::show_if_unseen(&message);
             Exit::Unusable
         }
     };
@@ -101,6 +107,8 @@ pub fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Result<Exit, Failure> {
     let (setup, entry) = (&arguments.shared.setup()?, arguments.shared.entry.as_deref());
     let Some(command) = &arguments.command else {
+        #[cfg(feature = "gui")]
+        console::close_own();
         // Some platforms allow a window on the main thread only.
         return window::run(&arguments.window, setup, entry);
     };
@@ -116,6 +124,7 @@ fn run(arguments: &Arguments) -> Result<Exit, Failure> {
         Command::Decompile(arguments) => decompile::run(arguments, setup, entry),
         Command::Diff(arguments) => diff::run(arguments, setup, entry),
         Command::Verify(arguments) => verify::run(arguments, setup, entry),
+        Command::Completions(arguments) => completions::run(arguments),
     };
     on_large_stack(run_command).unwrap_or_else(|panic| {
         let help = "report this with the shader attached";

@@ -50,7 +50,7 @@ pub fn store_large_buffers(description: &Description, path: &Path) -> io::Result
     if large.is_empty() {
         return Ok(Vec::new());
     }
-    let folder = folder_of(path).canonicalize()?;
+    let folder = dunce::canonicalize(folder_of(path))?;
     let own = folder.join(path.with_extension("data").file_name().unwrap_or_default());
     let mut references = Vec::new();
     for id @ BufferId(at) in large {
@@ -61,7 +61,7 @@ pub fn store_large_buffers(description: &Description, path: &Path) -> io::Result
             };
             let known = description.file_of(id, array_index).filter(|path| holds(path));
             let known = known.and_then(|it| {
-                Some(folder_of(it).canonicalize().ok()?.join(it.file_name()?))
+                Some(dunce::canonicalize(folder_of(it)).ok()?.join(it.file_name()?))
                     .filter(|it| it.to_str().is_some())
             });
             let file = match known {

@@ -7,6 +7,7 @@ mod dxc;
 mod open;
 mod outputs;
 pub mod paths;
+mod process;
 mod project;
 mod protected;
 mod write;
@@ -23,6 +24,7 @@ pub use open::{
     Choices, CompileError, Form, Model, OpenError, Opened, Origin, Pick, locate, open, open_each,
 };
 pub use outputs::{Baseline, Coverage, Ledger};
+pub use process::windowless_command;
 pub use project::{
     FeatureChoice, Layer, Link, LinkedStage, MAX_LENGTH, NamedLimits, ProjectChoice, ProjectError,
     Projects, ResourceKey, RootSignatureFile,

@@ -9,7 +9,7 @@ pub fn normal(path: &Path) -> PathBuf {
     for component in std::path::absolute(path).as_deref().unwrap_or(path).components() {
         if component == Component::ParentDir {
             if normal.is_symlink() {
-                normal = normal.canonicalize().unwrap_or(normal);
+                normal = dunce::canonicalize(&normal).unwrap_or(normal);
             }
             normal.pop();
         } else {
@@ -20,11 +20,11 @@ pub fn normal(path: &Path) -> PathBuf {
 }
 
 /// The same for every spelling of a file's folder. A link to a file keeps its own name, and the
-/// file need not exist.
+/// file need not exist. Windows' prefix `\\?\` is left out where it can be, as in other paths.
 pub fn real(path: &Path) -> PathBuf {
     let path = normal(path);
     let resolve = |folder: &Path| {
-        let folder_itself = folder.canonicalize().ok().filter(|it| it.is_dir())?;
+        let folder_itself = dunce::canonicalize(folder).ok().filter(|it| it.is_dir())?;
         let rest = path.strip_prefix(folder).ok()?;
         Some(folder_itself.components().chain(rest.components()).collect())
     };

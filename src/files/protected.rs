@@ -1,7 +1,7 @@
 //! The files that this process takes as inputs, which no output may replace.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
@@ -36,7 +36,7 @@ pub fn protect(path: &Path) {
 
 /// For a file in a folder, which may as well be the output of an earlier run.
 pub fn protect_if(path: &Path, is_input: IsInput) {
-    let (Ok(path), Ok(id)) = (fs::canonicalize(path), get_file_id(path)) else { return };
+    let (Ok(path), Ok(id)) = (dunce::canonicalize(path), get_file_id(path)) else { return };
     let mut protected = protected();
     protected.by_id.insert(id, path.clone());
     let tests = protected.by_path.entry(path).or_default();
@@ -51,7 +51,7 @@ pub fn input_at(path: &Path) -> Option<PathBuf> {
     // A file system hands out a deleted file's id again.
     let twin = protected().by_id.get(&id).cloned();
     let twin = twin.filter(|twin| get_file_id(twin).is_ok_and(|now| now == id));
-    fs::canonicalize(path).into_iter().chain(twin).find(|path| {
+    dunce::canonicalize(path).into_iter().chain(twin).find(|path| {
         let tests = protected().by_path.get(path).cloned().unwrap_or_default();
         tests.iter().any(|is_input| is_input(path))
     })

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{self, Command, Stdio};
+use std::process::{self, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use super::protocol::{self, Reply};
 use super::submission::{Readback, Submission};
 use super::{Adapter, Failure, GpuError, WORKER_COMMAND};
+use crate::files::windowless_command;
 
 /// Opening a device does not count towards a request's time limit.
 const START_LIMIT: Duration = Duration::from_secs(60);
@@ -63,7 +64,7 @@ impl Child {
                 return Err(GpuError::Start(format!("{} is no file", script.display())));
             }
         };
-        let mut process = Command::new(program)
+        let mut process = windowless_command(program)
             .arg(argument)
             .env("RUST_BACKTRACE", "0")
             .stdin(Stdio::piped())

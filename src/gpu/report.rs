@@ -21,6 +21,12 @@ pub enum GpuError {
          install a driver for Vulkan, Metal or Direct3D 12, or set WGPU_BACKEND=gl to accept that"
     )]
     OnlyOpenGl,
+    #[error(
+        "Direct3D 12 has no usable dxcompiler.dll, and FXC rejects many correct shaders; put the \
+         DirectX Shader Compiler's, 1.8.2502 or later, beside dxlens, or set \
+         WGPU_DX12_COMPILER=fxc to accept that"
+    )]
+    OnlyFxc,
     #[error("the GPU process did not start: {0}")]
     Start(String),
 }

@@ -193,7 +193,7 @@ impl Edits {
 fn put(path: &Path, known: &[Home], bytes: Result<Vec<u8>, String>) -> Result<Home, String> {
     let failed = |cause: &dyn std::fmt::Display| format!("Cannot save {}: {cause}", path.display());
     let bytes = bytes.map_err(|cause| failed(&cause))?;
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| paths::real(path));
+    let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| paths::real(path));
     let home = known.iter().find(|home| real(&home.path) == real(path));
     let written = match home {
         Some(home) => write_unless_changed(path, &home.bytes, &bytes),

@@ -31,6 +31,10 @@ pub fn dxc_arguments_in(source: &str) -> Option<Vec<String>> {
         let is_input =
             [".hlsl", ".hlsli", ".fx"].iter().any(|it| word.to_lowercase().ends_with(it));
         match option {
+            // Apart, `/Files/include` would pass for `/F` with a value.
+            Some("I") if let Some(folder) = words.next_if(|it| it.starts_with('/')) => {
+                arguments.push(format!("-I{folder}"));
+            }
             Some(name) if REACHING_OUT_ALONE.contains(&name) => {}
             Some(name) if REACHING_OUT.iter().any(|it| name.starts_with(it)) => {
                 words.next_if(|it| !it.starts_with('-'));
@@ -51,12 +55,14 @@ fn words(line: &str) -> Vec<String> {
     words.filter(|it| !it.is_empty()).map(|it| it.replace('"', "")).collect()
 }
 
-/// Removes `-X VALUE` or `-XVALUE`, and gives the value.
+/// Removes `-X VALUE` or `-XVALUE`, and gives the value. The folder in `-I /Tools` is no option.
 pub fn take_option(arguments: &mut Vec<String>, letter: char) -> Option<String> {
     let value_of =
         |it: &String| Some(it.strip_prefix(['-', '/'])?.strip_prefix(letter)?.to_owned());
-    let (at, joined) =
-        arguments.iter().enumerate().find_map(|(at, it)| Some((at, value_of(it)?)))?;
+    let is_folder =
+        |at: usize| matches!(arguments[..at].last().map(String::as_str), Some("-I" | "/I"));
+    let mut options = arguments.iter().enumerate().filter(|&(at, _)| !is_folder(at));
+    let (at, joined) = options.find_map(|(at, it)| Some((at, value_of(it)?)))?;
     arguments.remove(at);
     if joined.is_empty() {
         (at < arguments.len()).then(|| arguments.remove(at))
@@ -100,6 +106,17 @@ mod tests {
         for source in ["", "// dxc is a compiler", "// dxc -T", "\n// dxc -T ps_6_0", "dxc -T ps"] {
             assert_eq!(read(source), None, "{source}");
         }
+    }
+
+    #[test]
+    fn an_include_folder_is_no_option() {
+        let line = "// dxc -I /Files/include /I /Tools /T ps_6_0";
+        assert_eq!(read(line).as_deref(), Some("-I/Files/include|-I/Tools|/T|ps_6_0"));
+        assert_eq!(read("// dxc -I /Tools"), None);
+
+        let mut arguments = words("-I /Engine/Shaders /Emain");
+        assert_eq!(take_option(&mut arguments, 'E').as_deref(), Some("main"));
+        assert_eq!(take_option(&mut arguments, 'I').as_deref(), Some("/Engine/Shaders"));
     }
 
     #[cfg(unix)]

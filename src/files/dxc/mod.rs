@@ -7,7 +7,7 @@ mod find;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -16,6 +16,7 @@ pub use arguments::take_option;
 pub use diagnostics::DxcDiagnostic;
 
 use super::open::Limit;
+use super::windowless_command;
 use crate::container::{Digest, sign};
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -92,7 +93,7 @@ impl Dxc {
     ) -> Result<Compilation, DxcError> {
         let folder = tempfile::tempdir()?;
         let (output, log) = (folder.path().join("shader.dxil"), folder.path().join("log"));
-        let mut command = Command::new(&self.0);
+        let mut command = windowless_command(&self.0);
         let (file, shown) = match input {
             DxcInput::File(path) => (path.to_owned(), path),
             DxcInput::Text { text, path } => {

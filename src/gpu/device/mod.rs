@@ -1,6 +1,7 @@
 //! Executes submissions on wgpu. It runs in the GPU process only.
 
 mod capabilities;
+mod choice;
 mod formats;
 mod layout;
 mod objects;
@@ -37,7 +38,7 @@ impl Device {
     /// Opens the default adapter with all its features and limits. wgpu's environment variables
     /// choose another.
     pub fn open() -> Result<Self, GpuError> {
-        let adapter = choose_adapter()?;
+        let adapter = choice::choose_adapter()?;
         let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features() - wgpu::Features::MAPPABLE_PRIMARY_BUFFERS,
             required_limits: adapter.limits(),
@@ -104,39 +105,6 @@ impl Device {
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         waited.map(drop).map_err(|error| Failure::failed(error.to_string()))
     }
-}
-
-/// OpenGL gives wrong results without an error, so only `WGPU_BACKEND` chooses it.
-fn choose_adapter() -> Result<wgpu::Adapter, GpuError> {
-    use wgpu::Backends;
-    let named = Backends::from_env();
-    let name = std::env::var("WGPU_ADAPTER_NAME").ok();
-    let find = |backends| find_adapter(backends, name.as_deref());
-    find(named.unwrap_or(Backends::PRIMARY)).ok_or_else(|| match &name {
-        Some(name) => GpuError::NoAdapter(format!("none matches WGPU_ADAPTER_NAME={name}")),
-        None if named.is_none() && find(Backends::GL).is_some() => GpuError::OnlyOpenGl,
-        None => GpuError::NoAdapter("no driver offers one".into()),
-    })
-}
-
-fn find_adapter(backends: wgpu::Backends, name: Option<&str>) -> Option<wgpu::Adapter> {
-    let mut settings = wgpu::InstanceDescriptor::new_without_display_handle();
-    // The same flags in debug and release builds, so that verdicts are the same.
-    settings.flags = wgpu::InstanceFlags::empty();
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..settings.with_env() });
-    if let Some(name) = name {
-        let is_wanted = |adapter: &wgpu::Adapter| {
-            adapter.get_info().name.to_lowercase().contains(&name.to_lowercase())
-        };
-        return block_on(instance.enumerate_adapters(backends)).into_iter().find(is_wanted);
-    }
-    let options = wgpu::RequestAdapterOptions {
-        power_preference: wgpu::PowerPreference::from_env()
-            .unwrap_or(wgpu::PowerPreference::HighPerformance),
-        ..Default::default()
-    };
-    block_on(instance.request_adapter(&options)).ok()
 }
 
 #[expect(unsafe_code, reason = "ray queries and mesh shaders are experimental in wgpu")]

@@ -68,16 +68,23 @@ fn quoted(definition: &str) -> Option<&str> {
 
 /// From `-I FOLDER` and `-IFOLDER`.
 pub fn include_folders(arguments: &[String]) -> Vec<&Path> {
-    let folder = |(place, argument): (usize, _)| {
-        let rest = str::strip_prefix(argument, ['-', '/'])?.strip_prefix('I')?;
-        Some(Path::new(if rest.is_empty() { arguments.get(place + 1)?.as_str() } else { rest }))
+    let mut arguments = arguments.iter().map(String::as_str);
+    let next_folder = || {
+        let joined = arguments.find_map(|it| it.strip_prefix(['-', '/'])?.strip_prefix('I'))?;
+        Some(Path::new(if joined.is_empty() { arguments.next()? } else { joined }))
     };
-    arguments.iter().map(String::as_str).enumerate().filter_map(folder).collect()
+    std::iter::from_fn(next_folder).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use std::fs;
+
+    #[test]
+    fn a_folder_is_not_read_as_an_option() {
+        let arguments = ["-I", "/Includes", "-O3", "/Ilib"].map(str::to_owned);
+        assert_eq!(super::include_folders(&arguments), ["/Includes", "lib"].map(super::Path::new));
+    }
 
     #[test]
     fn a_macro_may_name_an_include() {
