@@ -107,8 +107,12 @@ impl SourceMap {
             found.map(|it| it.1).partition(|it| it.1);
         let held = self.origins.first_holders(statements.iter().map(|it| it.0.origin));
         let held: FxHashSet<_> = held.into_iter().map(|it| it.0).collect();
+        // One load may fetch the members for many statements, of which only some are wanted.
+        let computes =
+            |id: &InstructionId| absorbed.is_empty() || absorbed.binary_search(id).is_ok();
         parts.retain(|it| {
-            repeats[&it.0.origin] == 1 && main(it.0).is_none_or(|id| !held.contains(&id))
+            repeats[&it.0.origin] == 1
+                && main(it.0).is_none_or(|id| !held.contains(&id) && computes(&id))
         });
         statements.into_iter().chain(parts).map(|it| it.0.range.clone()).collect()
     }
