@@ -39,9 +39,7 @@ impl Window {
     /// Answers the prompt that stands in for a file dialog.
     pub(super) fn choose_file(&mut self, button: &str, path: &std::path::Path) {
         self.click(button);
-        self.press(Modifiers::COMMAND, Key::A);
-        self.send(Event::Text(path.display().to_string()));
-        self.press(Modifiers::NONE, Key::Enter);
+        super::files::type_path(self, path);
     }
 
     #[track_caller]

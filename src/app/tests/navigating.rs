@@ -242,13 +242,14 @@ fn a_slice_leaves_out_the_code_that_shares_only_its_inputs() {
 fn a_slice_leaves_out_the_other_members_of_a_load() {
     let hlsl = "cbuffer Look { float4 tint; }; RWStructuredBuffer<float> result;
         [numthreads(1, 1, 1)] void main() {
-            [branch] if (tint.x > 1) result[0] = 2;
-            [branch] if (tint.y > 3) result[1] = 4;
+            float4 both = tint;
+            [branch] if (both.x > 1) result[0] = 2;
+            [branch] if (both.y > 3) result[1] = 4;
         }";
     let folder = tempfile::tempdir().unwrap();
     let file = super::editing::compiled(folder.path(), &[("look.hlsl", hlsl)], "-T cs_6_0");
     let mut window = Window::open(&[file.to_str().unwrap()]);
-    window.click_word("WGSL", "tint.x", "if");
+    window.click_word("WGSL", "tint.x > 1", ">");
     window.press(Modifiers::ALT, Key::B);
     let dimmed = ["tint.x", "tint.y"].map(|it| window.is_dimmed(window.word("WGSL", it, it)));
     assert_eq!(dimmed, [false, true]);
