@@ -6,7 +6,7 @@ use super::arguments::Window;
 use super::setup::Setup;
 use super::{Exit, Failure};
 
-const COMMANDS: &str = "`dxlens --help` lists the commands";
+const COMMANDS: &str = "`dxlens --help` lists the commands, such as translate and check";
 
 pub fn run(arguments: &Window, setup: &Setup, entry: Option<&str>) -> Result<Exit, Failure> {
     if let Some(path) = arguments.paths.iter().find(|path| !crate::files::locate(path).0.exists()) {

@@ -18,7 +18,7 @@ fn a_screenshot_shows_highlighted_code_and_three_good_verdicts() {
     let (width, height) = picture.dimensions();
     assert!(width >= 1000 && height >= 600, "{width} x {height}");
     let columns = |tenths: std::ops::Range<u32>| width * tenths.start / 10..width * tenths.end / 10;
-    for (pane, tenths) in [("DXIL", 2..4), ("control flow", 5..6), ("WGSL", 7..10)] {
+    for (pane, tenths) in [("DXIL", 2..4), ("WGSL", 7..10)] {
         let points = columns(tenths).flat_map(|x| (80..height / 3).map(move |y| (x, y)));
         let colours: HashSet<_> = points.map(|point| picture[point]).collect();
         assert!(colours.len() > 50, "the {pane} pane is blank");

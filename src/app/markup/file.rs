@@ -135,7 +135,7 @@ mod tests {
 
     fn hash() -> String {
         let bytes = *include_bytes!("../../../fixtures/debug/slices.dxil");
-        crate::Document::from_bytes(bytes).unwrap().shader_hash()
+        crate::document::Document::from_bytes(bytes).unwrap().shader_hash()
     }
 
     #[test]

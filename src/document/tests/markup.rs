@@ -8,7 +8,6 @@ use super::{FIXTURES, root, unvalidated};
 use crate::bitcode::Module;
 use crate::dxil::{Layout, Marked, Markup, Remark};
 use crate::finding::InstructionId;
-use crate::workflow::{Dxc, DxcInput};
 use crate::{Document, Options, Status, Target};
 
 /// Keywords, built-ins, names that the printers use themselves, and plain ones. Each comes often.
@@ -72,13 +71,14 @@ fn awkward_names_and_notes_leave_the_wgsl_valid() {
 
 #[test]
 fn awkward_names_and_notes_leave_the_hlsl_valid() {
-    let dxc = Dxc::find(Some(&root().join("scripts/dxc"))).unwrap();
     let compile = |document: &Document| {
         let text = &document.decompile().map_err(|error| error.to_string())?.text;
-        let arguments: Vec<_> =
-            text.lines().next().unwrap().split(' ').skip(2).map(str::to_owned).collect();
-        let compiled = dxc.compile(DxcInput::Text { text, path: None }, &arguments, None).unwrap();
-        compiled.container.map(drop).ok_or(compiled.log)
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("shader.hlsl"), text).unwrap();
+        let mut dxc = std::process::Command::new(root().join("scripts/dxc"));
+        dxc.args(text.lines().next().unwrap().split(' ').skip(2)).current_dir(&folder);
+        let ran = dxc.args(["shader.hlsl", "-Fo", "shader.dxil"]).output().unwrap();
+        if ran.status.success() { Ok(()) } else { Err(String::from_utf8(ran.stderr).unwrap()) }
     };
     let fault = |(seed, (name, document)): (usize, &(String, Document))| {
         let log = compile(&marked_all_over(document, seed)).err()?;
@@ -87,6 +87,7 @@ fn awkward_names_and_notes_leave_the_hlsl_valid() {
     let is_sampled = |(seed, (name, _)): &(usize, &(String, Document))| {
         seed % 5 == 0 || name.starts_with("assets") || name.contains("strip")
     };
+    assert_eq!(compile(&FIXTURES[0].1), Ok(()));
     let faults: Vec<_> = small_fixtures().filter(is_sampled).filter_map(fault).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
