@@ -5,6 +5,7 @@
 use std::error::Error;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use dxlens::{Document, Options};
@@ -17,6 +18,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// Each shader's time is the least of this many, which leaves out what else the machine did.
 const ROUNDS: usize = 40;
 const SUITES: [&str; 3] = ["miniengine", "wicked", "dxil-spirv"];
+/// Names the one shader that a child process tries.
+const TRIAL: &str = "DXLENS_TRIAL";
 
 /// Whether it accepts the shader.
 type Translator = fn(&[u8]) -> bool;
@@ -43,9 +46,14 @@ fn to_spirv(bytes: &[u8]) -> bool {
     black_box(dxil_spirv::convert_to_spirv(bytes)).is_ok()
 }
 
-/// dxil-spirv crashes on some, and their harnesses are not like for like.
+/// Their harnesses are not like for like.
 fn is_library(bytes: &[u8]) -> bool {
     bytes.windows(4).any(|word| word == b"RDAT")
+}
+
+/// It asks a process of its own, since dxil-spirv crashes on some shaders.
+fn all_accept(path: &Path) -> std::io::Result<bool> {
+    Ok(Command::new(std::env::current_exe()?).env(TRIAL, path).output()?.status.success())
 }
 
 /// The containers that every translator accepts.
@@ -53,12 +61,11 @@ fn accepted_in(folder: &Path) -> Result<Vec<Vec<u8>>, Box<dyn Error>> {
     let mut shaders = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
-        if path.extension().is_some_and(|extension| extension == "dxil") {
+        if path.extension().is_some_and(|extension| extension == "dxil") && all_accept(&path)? {
             shaders.push(std::fs::read(path)?);
         }
     }
     shaders.retain(|bytes| !is_library(bytes));
-    shaders.retain(|bytes| TRANSLATORS.iter().all(|(_, translate)| translate(bytes)));
     Ok(shaders)
 }
 
@@ -79,6 +86,11 @@ fn mean_times(shaders: &[Vec<u8>]) -> Vec<f64> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    if let Some(path) = std::env::var_os(TRIAL) {
+        let bytes = std::fs::read(path)?;
+        let is_accepted = TRANSLATORS.iter().all(|(_, translate)| translate(&bytes));
+        return is_accepted.then_some(()).ok_or("it is refused".into());
+    }
     let corpus = std::env::var_os("DXLENS_CORPUS").map(PathBuf::from);
     let corpus = corpus.ok_or("set DXLENS_CORPUS to the folder that holds the suites")?;
     let mut suites: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();

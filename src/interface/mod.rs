@@ -26,7 +26,7 @@ pub use harness::{
 };
 pub(crate) use harness::{RAY_VALUES, ray_values};
 pub use lookup::{Expression, Load, Lookup, Operator, POOL_HEADER_WORDS};
-pub(crate) use root::{first_register, ranges_with, static_samplers};
+pub(crate) use root::{first_register, ranges_with, static_sampler_at, static_samplers};
 pub(crate) use sharing::{Declarations, Visibility};
 pub(crate) use varying::location_attributes;
 pub use varying::{Interpolation, NumberKind, Sampling, Varying};

@@ -3,7 +3,7 @@
 use super::Visibility;
 use crate::container::root_signature::{ParameterKind, StaticSampler};
 use crate::container::{Registers, RootSignature};
-use crate::dxil::{Register, ResourceClass};
+use crate::dxil::{Register, ResourceClass, Stage};
 use crate::profile::sampler::{
     ADDRESSES, Address, Border, COMPARISONS, Comparison, Filter, Sampler, finite,
 };
@@ -42,6 +42,19 @@ pub fn static_samplers(
     signature.samplers.iter().map(|it| {
         (first_register(&it.register), Visibility::from_code(it.visibility), static_sampler(it))
     })
+}
+
+/// The one that `stage` sees at `register`.
+pub fn static_sampler_at(
+    signature: &RootSignature,
+    register: Register,
+    stage: Stage,
+) -> Option<Sampler> {
+    let is_seen = |it: &&StaticSampler| {
+        first_register(&it.register) == register
+            && Visibility::from_code(it.visibility).includes(stage)
+    };
+    signature.samplers.iter().find(is_seen).map(static_sampler)
 }
 
 fn static_sampler(sampler: &StaticSampler) -> Sampler {

@@ -197,7 +197,7 @@ pub fn trace(
                 pending.extend(before.map(|it| (it, found.extents[it.index()].1)));
             }
         }
-        stretches.sort_unstable();
+        stretches.sort_unstable_by_key(|&(start, _)| start);
         Some(Lifetime::new(stretches))
     };
     let lifetimes = (0..count).map(trace_one).collect();

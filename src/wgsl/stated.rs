@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Context;
-use crate::interface::{Lookup, Source, ranges_with, static_samplers};
+use crate::interface::{Lookup, Source, ranges_with, static_sampler_at};
 use crate::ir::{Module, Resource, ResourceId};
 use crate::profile::Dialect;
 use crate::profile::sampler::{Address, Sampler};
@@ -54,8 +54,7 @@ impl Context<'_> {
         if let Some(given) = &self.options.samplers {
             return given.get(&register).cloned();
         }
-        let mut all = static_samplers(self.root_signature?);
-        Some(all.find(|it| it.0 == register && it.1.includes(self.entry.stage))?.2)
+        static_sampler_at(self.root_signature?, register, self.entry.stage)
     }
 
     /// Whether code applies part of this state. wgpu's own samplers have a border.

@@ -42,6 +42,22 @@ impl Shape {
         self.size().checked_next_multiple_of(self.align()).unwrap_or(u32::MAX)
     }
 
+    /// An array's element or a matrix's column, and how many there are.
+    pub fn elements(&self) -> Option<(&Self, u32)> {
+        static COLUMNS: [Shape; 3] = [
+            Shape::Number(Scalar::F32, 2),
+            Shape::Number(Scalar::F32, 3),
+            Shape::Number(Scalar::F32, 4),
+        ];
+        match *self {
+            Self::Array { ref element, count, .. } => Some((element, count)),
+            Self::Matrix { columns, rows, .. } => {
+                Some((COLUMNS.get(rows.checked_sub(2)? as usize)?, columns))
+            }
+            _ => None,
+        }
+    }
+
     /// How many scalars and vectors it is made of.
     pub fn numbers(&self) -> usize {
         match self {
@@ -91,8 +107,10 @@ impl Shape {
                 let mut members = Vec::with_capacity(fields.len());
                 for (position, field) in fields.iter().enumerate() {
                     let next = fields.get(position + 1);
-                    let (end, align) = next
-                        .map_or((*size, self.align()), |next| (next.offset, next.shape.align()));
+                    let (end, align) = match next {
+                        Some(next) => (next.offset, next.shape.align()),
+                        None => (*size, self.align()),
+                    };
                     let is_padded =
                         (field.offset + field.shape.size()).next_multiple_of(align) != end;
                     let member = Member::new(&field.name, field.shape.declare(module));

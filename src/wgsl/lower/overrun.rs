@@ -14,7 +14,7 @@ const MAX_COLUMNS: usize = 70;
 /// The elements outside one array, as far as its buffer goes.
 pub struct Overrun<'a> {
     fields: &'a [Field],
-    element: Shape,
+    element: &'a Shape,
     /// Each one's index and offset. An offset before the buffer wraps around.
     places: Vec<(u32, u32)>,
     /// The bits of an index that its row depends on, where it may have others.
@@ -33,11 +33,7 @@ impl<'a> Overrun<'a> {
         may_wrap: bool,
     ) -> Option<Self> {
         let array = fields.get(member)?;
-        let (element, count) = match &array.shape {
-            Shape::Array { element, count, .. } => (Shape::clone(element), *count),
-            &Shape::Matrix { columns, rows, .. } => (Shape::Number(Scalar::F32, rows), columns),
-            _ => return None,
-        };
+        let (element, count) = array.shape.elements()?;
         let stride = element.stride().max(ROW_BYTES);
         let elements_in = |bytes: u32| {
             let extra = bytes.div_ceil(stride);
@@ -75,8 +71,8 @@ impl<'a> Overrun<'a> {
     ) -> Option<String> {
         let mut text = String::new();
         for &(index, offset) in &self.places {
-            let parts = self.parts(&self.element, offset, name_of, buffer)?;
-            let name = name_of(&self.element);
+            let parts = self.parts(self.element, offset, name_of, buffer)?;
+            let name = name_of(self.element);
             let mut value = format!("{name}({})", parts.join(", "));
             if value.len() > MAX_COLUMNS {
                 value =

@@ -169,32 +169,46 @@ impl<'a> Printer<'a> {
 
     /// Each NaN and infinity of the initial value, after the place that holds it.
     fn non_finite_cells(&self, global: &Global) -> Vec<(String, Scalar, u64)> {
-        let mut cells = global.initializer.iter().flatten().copied();
-        let could_be = |bits| {
-            [Scalar::F16, Scalar::F32, Scalar::F64].iter().any(|&s| literal::is_non_finite(s, bits))
-        };
         let mut found = Vec::new();
-        let mut pending = Vec::new();
-        pending.extend(cells.clone().any(could_be).then(|| (global.name.clone(), global.ty)));
-        while let Some((place, ty)) = pending.pop() {
-            if let Type::Scalar(scalar) = ty {
-                let bits = cells.next().filter(|&bits| literal::is_non_finite(scalar, bits));
-                found.extend(bits.map(|bits| (place, scalar, bits)));
-                continue;
-            }
-            for at in (0..self.part_count(ty)).rev() {
-                let part = match ty {
+        if let Some(cells) = &global.initializer {
+            let mut note = |steps: &[(Type, u32)], scalar, bits| {
+                let place = steps.iter().fold(global.name.clone(), |place, &(ty, at)| match ty {
                     Type::Declared(id)
                         if let TypeDecl::Struct { members, .. } = &self.module[id] =>
                     {
                         format!("{place}.{}", members[at as usize].name)
                     }
                     _ => format!("{place}[{at}]"),
-                };
-                pending.push((part, self.module.part_type(ty, at)));
-            }
+                });
+                found.push((place, scalar, bits));
+            };
+            self.find_non_finite(global.ty, &mut cells.iter(), &mut Vec::new(), &mut note);
         }
         found
+    }
+
+    /// `steps` has each type around `ty`, and which of its parts was taken.
+    fn find_non_finite(
+        &self,
+        ty: Type,
+        cells: &mut std::slice::Iter<'_, u64>,
+        steps: &mut Vec<(Type, u32)>,
+        note: &mut impl FnMut(&[(Type, u32)], Scalar, u64),
+    ) {
+        if let Type::Scalar(scalar) = ty
+            && let Some(&bits) = cells.next()
+            && literal::is_non_finite(scalar, bits)
+        {
+            note(steps, scalar, bits);
+        }
+        for at in 0..self.part_count(ty) {
+            if cells.len() == 0 {
+                break;
+            }
+            steps.push((ty, at));
+            self.find_non_finite(self.module.part_type(ty, at), cells, steps, note);
+            steps.pop();
+        }
     }
 
     fn finish_initializer(&mut self, global: &Global) {

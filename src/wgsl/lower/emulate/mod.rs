@@ -9,6 +9,7 @@ mod representation;
 mod round_trips;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::finding::{Code, Site};
 use crate::ir::*;
@@ -100,7 +101,11 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
         }
     }
     emulated.retype_globals(module);
-    module.for_each_function(|module, function| rewrite(module, function, &emulated, cx));
+    let has_work = !emulated.is_empty() || uses.contains_key(&Scalar::F64);
+    module.for_each_function(|module, function| match has_work {
+        true => rewrite(module, function, &emulated, cx),
+        false => function.settle(module),
+    });
     round_trips::keep_rounding(module);
     for callee in &mut module.callees {
         if let CalleeBody::Function(id) = callee.body {
@@ -114,21 +119,20 @@ pub fn lower(module: &mut Module, cx: &mut Context<'_>) {
 /// Where each optional type is used, instructions first.
 fn find_uses(module: &Module) -> FxHashMap<Scalar, Vec<Site>> {
     let mut uses = FxHashMap::<Scalar, Vec<Site>>::default();
-    let mut note = |ty: Type, site: &dyn Fn() -> Site| {
-        if let Some(scalar) = ty.scalar().filter(|scalar| matches!(scalar.bits(), 16 | 64)) {
-            let (sites, site) = (uses.entry(scalar.with_sign(false)).or_default(), site());
-            if sites.is_empty() || site != Site::Module && sites.last() != Some(&site) {
-                sites.push(site);
-            }
+    let optional = |ty: Type| ty.scalar().filter(|scalar| matches!(scalar.bits(), 16 | 64));
+    let mut note = |scalar: Scalar, site: Site| {
+        let sites = uses.entry(scalar.with_sign(false)).or_default();
+        if sites.is_empty() || site != Site::Module && sites.last() != Some(&site) {
+            sites.push(site);
         }
     };
     if module.may_hold(Kind::UnusualWidth) {
         for (function, inst) in module.insts() {
-            let operands = inst.args.iter().map(|&arg| function[arg].ty);
-            operands.chain([inst.ty]).for_each(|ty| note(ty, &|| module.origins.site(inst.origin)));
+            let types = inst.args.iter().map(|&arg| function[arg].ty).chain([inst.ty]);
+            types.filter_map(optional).for_each(|it| note(it, module.origins.site(inst.origin)));
         }
     }
-    let mut declared = |ty| note(ty, &|| Site::Module);
+    let mut declared = |ty| optional(ty).into_iter().for_each(|it| note(it, Site::Module));
     for function in &module.functions {
         let params = function.blocks.iter().flat_map(|block| &block.params);
         params.for_each(|&param| declared(function[param].ty));
@@ -162,7 +166,7 @@ fn rewrite(
     }
     function.rewrite(module, |b, inst| {
         let old_args = b[b.visited].args.iter();
-        let types: Vec<Type> = old_args.map(|arg| old_types[arg.index()]).collect();
+        let types: SmallVec<[Type; 4]> = old_args.map(|arg| old_types[arg.index()]).collect();
         let is_double = types.first().and_then(|ty| ty.scalar()) == Some(Scalar::F64);
         if let Op::Math(math) = inst.op
             && is_double

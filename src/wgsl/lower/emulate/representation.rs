@@ -20,6 +20,10 @@ impl Emulated {
         self.0.push(scalar);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn has(&self, scalar: Scalar) -> bool {
         self.0.contains(&scalar.with_sign(false))
     }

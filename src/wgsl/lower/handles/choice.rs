@@ -42,22 +42,23 @@ pub fn resolve(
     // Each handle now gives way to its number, and each use remembers the group.
     let mut choices: FxHashMap<Value, (Options, FxHashMap<Member, u32>)> = FxHashMap::default();
     let mut uses: FxHashMap<Value, Vec<(usize, Value)>> = FxHashMap::default();
+    let mut handles = Vec::new();
     for &value in &values {
-        if let Some(&leader) = leader_of.get(&value) {
+        let is_handle = |value: Value| function[value].ty == Type::Handle;
+        if let Some(&leader) = is_handle(value).then(|| leader_of.get(&value)).flatten() {
+            handles.push((value, leader));
             choices.entry(leader).or_insert_with(|| number(module, arrays, &groups[&leader]));
-        } else {
-            let handles = function[value].args.iter().enumerate();
-            let handles: Vec<_> = handles
-                .filter_map(|(position, arg)| Some((position, *leader_of.get(arg)?)))
-                .collect();
-            uses.extend((!handles.is_empty()).then_some((value, handles)));
+        } else if function[value].args.iter().any(|&arg| is_handle(arg)) {
+            let args = function[value].args.iter().enumerate();
+            let used: Vec<_> =
+                args.filter_map(|(position, arg)| Some((position, *leader_of.get(arg)?))).collect();
+            uses.extend((!used.is_empty()).then_some((value, used)));
         }
     }
     let zero = function.constant(Scalar::U32, 0);
-    for &value in &values {
-        let Some(leader) = leader_of.get(&value) else { continue };
+    for (value, leader) in handles {
         if let Some(member) = member_of(function, &function[value]) {
-            let first = function.constant(Scalar::U32, choices[leader].1[&member].into());
+            let first = function.constant(Scalar::U32, choices[&leader].1[&member].into());
             let element = if member.1.is_some() { zero } else { function[value].arg(0) };
             (function[value].op, function[value].args) =
                 (Op::Math(Math::IAdd), [element, first][..].into());
@@ -73,9 +74,11 @@ pub fn resolve(
         undefined.for_each(|arg| *arg = zero);
     }
 
-    function.rewrite_each(module, |b, value, inst| {
+    let may_use_one = |inst: &Inst| !matches!(inst.op, Op::Math(_) | Op::Swizzle(_));
+    function.rewrite_if(module, may_use_one, |b, inst| {
+        let used = uses.get(&b.visited)?;
         let mut operands: Vec<Operand> = inst.args.iter().map(|&arg| Operand::Plain(arg)).collect();
-        for &(position, leader) in uses.get(&value)? {
+        for &(position, leader) in used {
             let options = choices[&leader].0.clone();
             if let Options::OneOf(arms) = &options
                 && !(1..=MAX_SEPARATE as usize).contains(&arms.len())
