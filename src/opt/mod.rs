@@ -8,6 +8,7 @@ mod compact;
 pub mod dead_code;
 mod idioms;
 mod locals;
+mod loops;
 pub mod members;
 mod names;
 pub mod outline;

@@ -111,6 +111,11 @@ impl Dominators {
         (parent != NONE).then_some(BlockIndex(parent))
     }
 
+    /// How many blocks it dominates, itself included.
+    pub fn dominated_count(&self, block: BlockIndex) -> u32 {
+        self.places.get(block.index()).map_or(0, |place| place.size)
+    }
+
     /// A reachable block dominates itself. False if either is unreachable.
     #[inline]
     pub fn dominates(&self, above: BlockIndex, below: BlockIndex) -> bool {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::support::{Ran, dxlens_with, files_under, root};
 
-fn tint(folder: &Path) -> Ran {
+pub fn tint(folder: &Path) -> Ran {
     let script = root().join("scripts/tint-check");
     Command::new("node").arg(script).arg(folder).output().expect("Node is needed").into()
 }

@@ -2,6 +2,7 @@
 
 mod callees;
 mod control;
+mod steering;
 mod taint;
 
 pub use callees::{Rule, Traits, traits_of_callees};

@@ -11,7 +11,6 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dxil::debug::{CallIndex, InlinedCalls};
-use crate::ir::uniformity::PostDominators;
 use crate::ir::*;
 use region::{Finder, Region};
 pub(super) use region::{is_path, is_place};
@@ -29,7 +28,9 @@ pub fn run_without(module: &mut Module, parameters: &FxHashSet<GlobalId>) {
     if calls.calls.is_empty() {
         return;
     }
-    let has_conditional_barrier = module.functions.iter().any(|it| decides_a_barrier(module, it));
+    let is_barrier = |inst: &Inst| module.effect(inst.op) == Effect::Barrier;
+    let has_conditional_barrier =
+        module.functions.iter().any(|it| it.is_any_conditional(&it.blocks_with(is_barrier)));
     let (heights, functions) = (heights(&calls), module.functions.len() as u32);
     // From the innermost outwards, so that a function calls only those that were made before it.
     for height in 0..=heights.iter().copied().max().unwrap_or(0).min(MAX_HEIGHT) {
@@ -38,8 +39,9 @@ pub fn run_without(module: &mut Module, parameters: &FxHashSet<GlobalId>) {
         let mut alike: BTreeMap<usize, Vec<Region>> = BTreeMap::new();
         let mut shapes = FxHashMap::default();
         for id in (0..functions).map(FunctionId) {
+            // A compiler that must prove a branch uniform may take all calls of a function as one.
             let kept = if has_conditional_barrier {
-                steering(module, &module[id])
+                module[id].steering(module, module[id].block_ids())
             } else {
                 FxHashSet::default()
             };
@@ -67,45 +69,4 @@ fn heights(calls: &InlinedCalls) -> Vec<u32> {
         }
     }
     heights
-}
-
-/// The values that a branch may depend on. A compiler that must prove one uniform may take all calls
-/// of a function as one, so these stay as they are.
-fn steering(module: &Module, function: &Function) -> FxHashSet<Value> {
-    let mut pending: Vec<_> = function.blocks.iter().map(|it| it.terminator.operand()).collect();
-    for inst in function.insts() {
-        let is_own = |id: GlobalId| {
-            matches!(module[id].space, AddressSpace::Function | AddressSpace::Private)
-        };
-        let is_kept = match inst.op {
-            Op::Store => function.root_global(inst.arg(0)).is_some_and(is_own),
-            Op::Call(id) => {
-                matches!(module[id].body, CalleeBody::Function(_)) && module.changes_memory(inst)
-            }
-            _ => false,
-        };
-        pending.extend(inst.args.iter().filter(|_| is_kept));
-    }
-    let mut passed: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
-    for edge in function.blocks.iter().flat_map(|block| block.terminator.edges()) {
-        for (&param, &arg) in function[edge.target].params.iter().zip(&edge.args) {
-            passed.entry(param).or_default().push(arg);
-        }
-    }
-    let mut found = FxHashSet::default();
-    while let Some(value) = pending.pop() {
-        if found.insert(value) {
-            pending.extend(
-                function[value].args.iter().chain(passed.get(&value).into_iter().flatten()),
-            );
-        }
-    }
-    found
-}
-
-fn decides_a_barrier(module: &Module, function: &Function) -> bool {
-    let is_barrier = |&value: &Value| module.effect(function[value].op) == Effect::Barrier;
-    let blocks: FxHashSet<_> =
-        function.block_ids().filter(|&it| function[it].insts.iter().any(is_barrier)).collect();
-    !blocks.is_empty() && PostDominators::of(function).deciding(blocks.into_iter()).contains(&true)
 }

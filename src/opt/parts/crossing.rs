@@ -25,7 +25,7 @@ pub struct Crossing {
     pub variables: Vec<GlobalId>,
 }
 
-fn defined(function: &Function, block: BlockId) -> impl Iterator<Item = Value> {
+pub fn defined(function: &Function, block: BlockId) -> impl Iterator<Item = Value> {
     function[block].params.iter().chain(&function[block].insts).copied()
 }
 
@@ -115,10 +115,11 @@ impl Crossing {
                     ty => ty.scalar().is_some(),
                 }
         };
-        let ends = [stretch.blocks[0], stretch.exit].map(|it| &function[it].params);
-        let fits = ends[0].len() + inward.passed.len() <= MAX_PASSED
-            && ends[1].len() + outward.passed.len() <= MAX_PASSED
-            && ends.into_iter().flatten().all(|&it| function[it].ty.scalar().is_some());
+        let first = &function[stretch.blocks[0]].params;
+        let last = || stretch.exits.iter().flat_map(|&it| &function[it].params);
+        let fits = first.len() + inward.passed.len() <= MAX_PASSED
+            && last().count() + outward.passed.len() <= MAX_PASSED
+            && first.iter().chain(last()).all(|&it| function[it].ty.scalar().is_some());
         (fits && variables.iter().all(can_share)).then_some(Self { inward, outward, variables })
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::crossing::Crossing;
+use super::crossing::{Crossing, defined};
 use super::is_collective;
 use super::stretch::Stretch;
 use crate::ir::*;
@@ -48,13 +48,17 @@ impl Copier<'_> {
         }
     }
 
-    /// It takes the first block's parameters and what goes in. It gives the exit's, and what comes out.
-    fn copy(&mut self, stretch: &Stretch, crossing: &Crossing) -> (BlockId, Vec<Value>) {
+    /// It takes the first block's parameters and what goes in. Gives the block that stands for each
+    /// exit, which has that one's parameters and no terminator yet.
+    fn copy(&mut self, stretch: &Stretch, crossing: &Crossing) -> Vec<BlockId> {
         let source = self.source;
-        let mut blocks: FxHashMap<_, _> =
-            stretch.blocks.iter().map(|&it| (it, self.part.add_block())).collect();
-        let (first, last) = (stretch.blocks[0], self.part.add_block());
-        blocks.insert(stretch.exit, last);
+        let blocks: FxHashMap<_, _> = stretch
+            .blocks
+            .iter()
+            .chain(&stretch.exits)
+            .map(|&it| (it, self.part.add_block()))
+            .collect();
+        let first = stretch.blocks[0];
         let args = source[first].params.iter().map(|&it| self.param_like(BlockId::ENTRY, it));
         self.part[BlockId::ENTRY].terminator =
             Terminator::Jump(Edge { args: args.collect(), target: blocks[&first] });
@@ -69,10 +73,10 @@ impl Copier<'_> {
             terminator.edges_mut().for_each(|edge| edge.target = blocks[&edge.target]);
             (self.part[new].terminator, self.part[new].origin) = (terminator, source[old].origin);
         }
-        let mut results: Vec<_> =
-            source[stretch.exit].params.iter().map(|&it| self.param_like(last, it)).collect();
-        results.extend(crossing.outward.passed.iter().map(|&it| self.value(it)));
-        (last, results)
+        for exit in &stretch.exits {
+            source[*exit].params.iter().for_each(|&it| _ = self.param_like(blocks[exit], it));
+        }
+        stretch.exits.iter().map(|exit| blocks[exit]).collect()
     }
 }
 
@@ -82,7 +86,8 @@ fn append(function: &mut Function, block: BlockId, op: Op, ty: Type, args: &[Val
     value
 }
 
-/// The new function, whose result is a struct unless it gives nothing.
+/// The new function. Its result has the exits' parameters, then what comes out, and then, if there
+/// are two exits, whether it took the second.
 fn build(
     module: &mut Module,
     source: &Function,
@@ -91,18 +96,37 @@ fn build(
 ) -> Function {
     let name = module.names.claim(&format!("{}_part", source.name));
     let mut copier = Copier { source, part: Function::new(name), values: FxHashMap::default() };
-    let (last, results) = copier.copy(stretch, crossing);
+    let exits = copier.copy(stretch, crossing);
+    let outward: Vec<_> = crossing.outward.passed.iter().map(|&it| copier.value(it)).collect();
     let mut part = copier.part;
     part.comment = format!("A part of {}, which is too long to compile quickly.", source.name);
     part.keeps_blocks_in_place = source.keeps_blocks_in_place;
-    let mut result = Value::ABSENT;
-    if !results.is_empty() {
-        let member = |(at, &it): (usize, &Value)| Member::new(format!("value{at}"), part[it].ty);
-        let ty =
-            module.declare_struct("PartResult", results.iter().enumerate().map(member).collect());
-        (result, part.result) = (append(&mut part, last, Op::Compose, ty, &results), Some(ty));
+
+    let params = exits.iter().flat_map(|&exit| &part[exit].params);
+    let results: Vec<_> = params.chain(&outward).copied().collect();
+    let member = |(at, &it): (usize, &Value)| Member::new(format!("value{at}"), part[it].ty);
+    let mut members: Vec<_> = results.iter().enumerate().map(member).collect();
+    members.extend((exits.len() > 1).then(|| Member::new("has_left", Type::BOOL)));
+    part.result = (!members.is_empty()).then(|| module.declare_struct("PartResult", members));
+    let homes: FxHashMap<_, _> = part
+        .block_ids()
+        .flat_map(|block| defined(&part, block).map(move |it| (it, block)))
+        .collect();
+    let dominators = part.dominators();
+    for (position, &exit) in exits.iter().enumerate() {
+        // Nothing after an exit reads what is not computed on every way to it.
+        let known_or_zero = |&value: &Value| match dominators.dominates(homes[&value], exit) {
+            true => value,
+            false => {
+                let ty = part[value].ty;
+                Builder::new(module, &mut part, exit).zero(ty)
+            }
+        };
+        let mut values: Vec<_> = results.iter().map(known_or_zero).collect();
+        values.extend((exits.len() > 1).then(|| part.constant(Scalar::Bool, position as u64)));
+        let result = part.result.map(|ty| append(&mut part, exit, Op::Compose, ty, &values));
+        part[exit].terminator = Terminator::Return(result.unwrap_or(Value::ABSENT));
     }
-    part[last].terminator = Terminator::Return(result);
     part
 }
 
@@ -124,15 +148,23 @@ pub fn part(module: &mut Module, function: &mut Function, stretch: &Stretch, cro
         .collect();
     args.extend(&crossing.inward.passed);
     let call = append(function, first, Op::Call(callee), result, &args);
-    let exit_types: Vec<_> =
-        function[stretch.exit].params.iter().map(|&it| function[it].ty).collect();
-    let args: Args = ((0..).zip(&exit_types))
-        .map(|(at, &ty)| append(function, first, Op::Member(at), ty, &[call]))
-        .collect();
-    for (at, &value) in (exit_types.len() as u32..).zip(&crossing.outward.passed) {
-        function[value] =
-            Inst::new(Op::Member(at), function[value].ty, &[call], function[value].origin);
+    let mut members = (0..).map(Op::Member);
+    let mut edges = Vec::new();
+    for &target in &stretch.exits {
+        let types: Vec<_> = function[target].params.iter().map(|&it| function[it].ty).collect();
+        let args = types.into_iter().zip(&mut members);
+        let args = args.map(|(ty, member)| append(function, first, member, ty, &[call])).collect();
+        edges.push(Edge { target, args });
+    }
+    for (&value, member) in crossing.outward.passed.iter().zip(&mut members) {
+        function[value] = Inst::new(member, function[value].ty, &[call], function[value].origin);
     }
     function[first].insts.extend(crossing.outward.passed.iter().chain(&crossing.outward.repeated));
-    function[first].terminator = Terminator::Jump(Edge { target: stretch.exit, args });
+    function[first].terminator = match (edges.pop(), edges.pop(), members.next()) {
+        (Some(then), Some(otherwise), Some(has_left)) => {
+            let condition = append(function, first, has_left, Type::BOOL, &[call]);
+            Terminator::Branch { condition, then, otherwise }
+        }
+        (only, ..) => only.map_or(Terminator::Unreachable, Terminator::Jump),
+    };
 }

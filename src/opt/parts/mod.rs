@@ -4,57 +4,50 @@
 
 mod crossing;
 mod extract;
+mod staying;
 mod stretch;
 
-use crate::ir::uniformity::PostDominators;
+use crate::ir::uniformity::traits_of_callees;
 use crate::ir::*;
 use crossing::Crossing;
+use staying::Staying;
 
-/// In instructions.
-#[derive(Clone, Copy)]
-struct Lengths {
-    /// A shorter function stays whole.
-    function: usize,
-    least_part: usize,
-    most_part: usize,
-}
+/// In instructions. A shorter function stays whole.
+const LONG_FUNCTION: usize = 6000;
+const SHORTEST_PART: usize = 100;
+const LONGEST_PART: usize = 1200;
 
 pub fn run(module: &mut Module) {
-    cut(module, Lengths { function: 6000, least_part: 100, most_part: 1200 });
-}
-
-fn cut(module: &mut Module, lengths: Lengths) {
-    let length = |it: &Function| it.blocks.iter().map(|it| it.insts.len()).sum::<usize>();
-    if module.functions.iter().all(|it| length(it) < lengths.function)
-        || module.functions.iter().any(|it| needs_uniform_branches(module, it))
-    {
+    let is_long =
+        |it: &Function| it.blocks.iter().map(|it| it.insts.len()).sum::<usize>() >= LONG_FUNCTION;
+    if !module.functions.iter().any(is_long) {
         return;
     }
+    let traits = traits_of_callees(module);
+    let is_delicate = module.functions.iter().any(|it| staying::meets_under_a_branch(it, &traits));
     for id in (0..module.functions.len() as u32).map(FunctionId) {
-        if length(&module[id]) >= lengths.function {
-            module.with_function(id, |module, function| cut_function(module, function, lengths));
+        if is_long(&module[id]) {
+            module.with_function(id, |module, function| {
+                let staying = is_delicate.then(|| Staying::of(module, function, &traits));
+                cut(module, function, staying.as_ref());
+            });
         }
     }
-}
-
-/// A value that has passed through a part's result can no longer be proved uniform.
-fn needs_uniform_branches(module: &Module, function: &Function) -> bool {
-    let blocks = function.block_ids().filter(|&block| {
-        function[block].insts.iter().any(|&it| is_collective(module, &function[it]))
-    });
-    PostDominators::of(function).deciding(blocks).contains(&true)
 }
 
 fn is_collective(module: &Module, inst: &Inst) -> bool {
     matches!(module.effect(inst.op), Effect::Convergent | Effect::Barrier)
 }
 
-fn cut_function(module: &mut Module, function: &mut Function, lengths: Lengths) {
-    break_up_blocks(function, lengths.most_part);
-    let stretches = stretch::find(function, lengths);
+fn cut(module: &mut Module, function: &mut Function, staying: Option<&Staying>) {
+    break_up_blocks(function, |value| staying.is_some_and(|it| it.has(value)));
+    let stretches = stretch::find(module, function, staying);
     let escaping = crossing::escaping(function, &stretches);
+    let can_share = staying.is_none_or(Staying::can_share_variables);
     for stretch in &stretches {
-        if let Some(crossing) = Crossing::of(module, function, stretch, &escaping) {
+        if let Some(crossing) = Crossing::of(module, function, stretch, &escaping)
+            && (can_share || crossing.variables.is_empty())
+        {
             extract::part(module, function, stretch, &crossing);
         }
     }
@@ -62,14 +55,23 @@ fn cut_function(module: &mut Module, function: &mut Function, lengths: Lengths) 
     function.compact();
 }
 
-fn break_up_blocks(function: &mut Function, most: usize) {
+/// Gives each long run of instructions that can move blocks of its own, which fit into a part.
+fn break_up_blocks(function: &mut Function, stays: impl Fn(Value) -> bool) {
     for block in function.block_ids() {
-        while function[block].insts.len() > most {
+        let (mut cuts, mut start) = (Vec::new(), 0);
+        for run in function[block].insts.chunk_by(|&a, &b| !stays(a) && !stays(b)) {
+            let end = start + run.len();
+            if run.len() >= SHORTEST_PART {
+                cuts.extend((start..end).step_by(LONGEST_PART).chain([end]));
+            }
+            start = end;
+        }
+        for at in cuts.into_iter().rev() {
             let (tail, head) = (function.add_block(), &mut function[block]);
             let jump = Terminator::Jump(Edge { target: tail, args: Args::default() });
             function[tail] = Block {
                 params: Vec::new(),
-                insts: head.insts.split_off(head.insts.len() - most),
+                insts: head.insts.split_off(at),
                 terminator: std::mem::replace(&mut head.terminator, jump),
                 ..*head
             };
