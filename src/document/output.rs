@@ -37,6 +37,7 @@ impl Document {
             let entry = self.program().entry_points.get(translation.entry_index);
             let input = Input {
                 wgsl: &translation.naga_text(),
+                parsed: translation.parsed.as_deref(),
                 map,
                 interface: translation.interface(),
                 entry: entry

@@ -1,6 +1,7 @@
 //! Drives one translation: lift, lower, print, validate.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::numbers::ValueNumbers;
 use super::validate::validate;
@@ -61,13 +62,14 @@ impl Document {
             dialect: options.dialect(),
             entry_index: entry.index,
             allowed: options.allow.clone(),
+            parsed: None,
         };
         // Stand-ins for refused instructions need not be valid, so naga has no say on them.
-        if options.validate
-            && translation.status() == Status::Ok
-            && let Some(finding) = self.ask_naga(&translation, options)
-        {
-            translation.findings.insert(0, finding);
+        if options.validate && translation.status() == Status::Ok {
+            match self.ask_naga(&translation, options) {
+                Ok(module) => translation.parsed = Some(Arc::new(module)),
+                Err(finding) => translation.findings.insert(0, *finding),
+            }
         }
         if translation.status() != Status::Ok {
             translation.wgsl.text.push_str(INCOMPLETE_MARK);
@@ -179,18 +181,22 @@ impl Document {
         (wgsl, interface)
     }
 
-    pub(crate) fn ask_naga(&self, translation: &Translation, options: &Options) -> Option<Finding> {
+    pub(crate) fn ask_naga(
+        &self,
+        translation: &Translation,
+        options: &Options,
+    ) -> Result<naga::Module, Box<Finding>> {
         let text = translation.naga_text();
         let capabilities = options.allowed_features().capabilities();
         let (span, message) =
             match on_large_stack(|| validate(&text, translation.entry_name(), capabilities)) {
-                Ok(Ok(())) => return None,
+                Ok(Ok(module)) => return Ok(module),
                 Ok(Err(rejection)) => {
                     (rejection.span, format!("naga rejects the WGSL: {}", rejection.message))
                 }
                 Err(panic) => (None, format!("naga failed on the WGSL: {panic}")),
             };
-        Some(self.finding_in_wgsl(translation, Code::InvalidOutput, span, message))
+        Err(Box::new(self.finding_in_wgsl(translation, Code::InvalidOutput, span, message)))
     }
 
     fn bit_of_site(&self, site: &Site) -> Option<u64> {

@@ -1,6 +1,7 @@
 //! What translating one entry point gives.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::validate;
 use crate::dxil::Register;
@@ -59,6 +60,8 @@ pub struct Translation {
     pub(super) entry_index: usize,
     /// For the findings that a target adds.
     pub(super) allowed: Allowed,
+    /// What naga read for its verdict, which spares each target another reading.
+    pub(super) parsed: Option<Arc<naga::Module>>,
 }
 
 impl Translation {

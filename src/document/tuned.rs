@@ -17,7 +17,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(5);
 impl Translation {
     /// With the same interface. No part of `text` leads to an instruction.
     pub(crate) fn with_text(&self, text: String) -> Self {
-        Self { wgsl: Wgsl { text, map: Default::default() }, ..self.clone() }
+        Self { wgsl: Wgsl { text, map: Default::default() }, parsed: None, ..self.clone() }
     }
 }
 

@@ -37,7 +37,11 @@ fn is_in_comment(text: &str, offset: usize) -> bool {
 }
 
 /// Call it on a large stack.
-pub fn validate(text: &str, entry: &str, capabilities: Capabilities) -> Result<(), Rejection> {
+pub fn validate(
+    text: &str,
+    entry: &str,
+    capabilities: Capabilities,
+) -> Result<naga::Module, Rejection> {
     let module = wgsl::parse_str(text).map_err(|error| {
         let label = error.labels().next();
         let detail = label.map(|(_, text)| text).filter(|text| !error.message().contains(text));
@@ -48,7 +52,7 @@ pub fn validate(text: &str, entry: &str, capabilities: Capabilities) -> Result<(
         }
     })?;
     match Validator::new(ValidationFlags::all(), capabilities).validate(&module) {
-        Ok(_) if module.entry_points.iter().any(|found| found.name == entry) => Ok(()),
+        Ok(_) if module.entry_points.iter().any(|found| found.name == entry) => Ok(module),
         Ok(_) => Err(Rejection { message: format!("it has no entry point `{entry}`"), span: None }),
         Err(error) => {
             let first: &dyn Error = error.as_inner();

@@ -35,6 +35,8 @@ pub use target::Target;
 pub struct Input<'a> {
     /// In naga's dialect.
     pub wgsl: &'a str,
+    /// If naga has read `wgsl` already.
+    pub parsed: Option<&'a naga::Module>,
     pub map: &'a SourceMap,
     pub interface: &'a Interface,
     /// The entry point that was translated.
@@ -90,9 +92,12 @@ pub fn write(input: Input<'_>, target: Target) -> Result<Written, Refusal> {
         Target::Glsl => glsl::write,
     };
     let (wgsl, interface) = mend::draw_start::without_uniform(input);
-    let input = Input { wgsl: &wgsl, interface: &interface, ..input };
-    let mut module = naga::front::wgsl::parse_str(input.wgsl)
-        .map_err(|error| Refusal::new(format!("naga rejects the WGSL: {}", error.message())))?;
+    let mut module = match input.parsed.filter(|_| wgsl == input.wgsl) {
+        Some(module) => module.clone(),
+        None => naga::front::wgsl::parse_str(&wgsl)
+            .map_err(|error| Refusal::new(format!("naga rejects the WGSL: {}", error.message())))?,
+    };
+    let input = Input { wgsl: &wgsl, parsed: None, interface: &interface, ..input };
     mend::names::avoid_reserved(&mut module);
     mend::mesh_counts::start_at_zero(&mut module);
     let overrides = mend::overrides::to_constants(&mut module)?;

@@ -75,7 +75,7 @@ impl WgslEdit {
 
 fn validate(code: Arc<CodeText>, output: &Output) -> Validated {
     let tuned = output.translation.with_text(code.as_str().to_owned());
-    let Some(finding) = output.shader.document.ask_naga(&tuned, &output.options) else {
+    let Err(finding) = output.shader.document.ask_naga(&tuned, &output.options) else {
         return Ok(code);
     };
     let message =

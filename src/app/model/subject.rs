@@ -105,7 +105,7 @@ impl Output {
     }
 
     pub fn ask_naga(&self) -> Option<Finding> {
-        self.shader.document.ask_naga(&self.translation, &self.options)
+        self.shader.document.ask_naga(&self.translation, &self.options).err().map(|it| *it)
     }
 
     /// The WGSL line that declares a resource or a varying.
