@@ -2,7 +2,7 @@
 //!
 //! The files are small, and are written before the dialog closes, so that quitting loses nothing.
 //! Each write starts from what the file holds then. That keeps the names given in another window,
-//! and leaves alone a file that cannot be understood.
+//! and leaves alone a file that cannot be understood. Changes to such a one wait in a file beside it.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -29,11 +29,27 @@ struct State {
 #[derive(Default)]
 struct Kept {
     markup: Arc<Markup>,
-    /// The changes that no file holds. An empty remark removes one.
+    /// The changes that the shader's file lacks. An empty remark removes one.
     unsaved: Markup,
 }
 
+fn pending_path(path: &Path) -> PathBuf {
+    path.with_extension("pending.json")
+}
+
 impl Kept {
+    /// Takes in the changes that wait beside the file at `path`.
+    fn take_pending(&mut self, path: &Path, hash: &str) -> Result<(), String> {
+        let path = pending_path(path);
+        let read =
+            file::read(&path, hash).map_err(|cause| format!("{} {cause}", path.display()))?;
+        for (marked, remark) in read.unwrap_or_default() {
+            self.unsaved.entry(marked).or_insert(remark);
+        }
+        self.rest_on(Markup::clone(&self.markup));
+        Ok(())
+    }
+
     fn rest_on(&mut self, mut markup: Markup) {
         markup.extend(self.unsaved.clone());
         markup.retain(|_, remark| *remark != Remark::default());
@@ -60,14 +76,11 @@ impl MarkupStore {
     pub fn load(&self, hash: &str) {
         let Some(path) = self.path(hash) else { return };
         let mut state = self.state();
-        match file::read(&path, hash) {
-            Ok(saved) => {
-                state.shaders.entry(hash.to_owned()).or_default().rest_on(saved.unwrap_or_default())
-            }
-            Err(cause) => {
-                state.problem =
-                    Some(format!("The saved names are left out: {} {cause}", path.display()))
-            }
+        let kept = state.shaders.entry(hash.to_owned()).or_default();
+        let pending = kept.take_pending(&path, hash);
+        let saved = file::read(&path, hash).map_err(|cause| format!("{} {cause}", path.display()));
+        if let Err(cause) = saved.map(|it| kept.rest_on(it.unwrap_or_default())).and(pending) {
+            state.problem = Some(format!("Saved names are left out: {cause}"));
         }
     }
 
@@ -92,13 +105,27 @@ impl MarkupStore {
         kept.unsaved.extend(changes);
         kept.rest_on(Markup::clone(&kept.markup));
         let Some(path) = self.path(hash) else { return Ok(()) };
-        let failure = |cause| format!("The names are not saved: {} {cause}", path.display());
-        kept.rest_on(file::read(&path, hash).map_err(failure)?.unwrap_or_default());
-        let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-        let written =
-            made.and_then(|()| write_atomically(&path, &file::spell(&kept.markup, hash)?));
-        written.map_err(|error| failure(format!("cannot be written: {error}")))?;
+        let failure = |cause: String| format!("The names are not saved: {cause}");
+        let write = |path: &Path, markup: &Markup| {
+            let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+            made.and_then(|()| write_atomically(path, &file::spell(markup, hash)?))
+                .map_err(|error| failure(format!("{} cannot be written: {error}", path.display())))
+        };
+        let (beside, pending) = (pending_path(&path), kept.take_pending(&path, hash));
+        match file::read(&path, hash) {
+            Ok(saved) => kept.rest_on(saved.unwrap_or_default()),
+            Err(cause) => {
+                pending.map_err(failure)?;
+                write(&beside, &kept.unsaved)?;
+                let (path, beside) = (path.display(), beside.display());
+                return Err(format!("The new names are kept in {beside}, since {path} {cause}"));
+            }
+        }
+        write(&path, &kept.markup)?;
         kept.unsaved.clear();
+        if pending.is_ok() {
+            std::fs::remove_file(beside).ok();
+        }
         Ok(())
     }
 
@@ -167,14 +194,21 @@ mod tests {
             std::fs::write(&path, text).unwrap();
             store.load("ab");
             assert!(store.take_problem().unwrap().contains("ab.json"));
-            assert!(named(&store, "t0", "a").unwrap_err().contains("not saved"));
+            assert!(named(&store, "t0", "a").unwrap_err().contains("kept in"));
             assert!(store.export("ab", &path).is_err());
             assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
 
+            let restarted = || {
+                let store = MarkupStore::in_folder(Some(folder.path().into()));
+                store.load("ab");
+                store
+            };
+            assert_eq!(names(&restarted()), ["a"]);
+
             std::fs::remove_file(&path).unwrap();
-            named(&store, "t1", "b").unwrap();
-            store.load("ab");
-            assert_eq!(names(&store), ["a", "b"]);
+            named(&restarted(), "t1", "b").unwrap();
+            assert_eq!(names(&restarted()), ["a", "b"]);
+            assert!(!pending_path(&path).exists());
         }
     }
 
