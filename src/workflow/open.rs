@@ -37,7 +37,7 @@ impl Document {
         let choices = Choices::default();
         let each = files::open_each(path.as_ref(), &choices)?;
         Ok(each
-            .map(|it| it.map(|opened| opened.document).map_err(|(_, error)| error.into()))
+            .map(|it| it.map(|opened| opened.document).map_err(|failure| failure.1.into()))
             .collect())
     }
 

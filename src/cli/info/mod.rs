@@ -27,7 +27,8 @@ pub fn run(arguments: &Info, setup: &Setup, entry: Option<&str>) -> Result<Exit,
                 }
                 describe(arguments, opened, setup, entry)?;
             }
-            Err((origin, error)) => {
+            Err(failure) => {
+                let (origin, error) = *failure;
                 diagnostics::error(&format!("cannot read {origin}: {error}"), None);
                 exit = Exit::Unusable;
             }

@@ -86,12 +86,12 @@ pub fn open(path: &Path, choices: &Choices) -> Result<Opened, OpenError> {
 pub fn open_each(
     path: &Path,
     choices: &Choices,
-) -> Result<impl Iterator<Item = Result<Opened, (Origin, OpenError)>>, OpenError> {
+) -> Result<impl Iterator<Item = Result<Opened, Box<(Origin, OpenError)>>>, OpenError> {
     protect(path);
     let items = list(path, None)?.into_iter().filter(|item| item.other_kind().is_none());
     Ok(items.map(move |item| {
         let origin = item.origin(path);
-        item.open(path, choices).map_err(|error| (origin, error))
+        item.open(path, choices).map_err(|error| Box::new((origin, error)))
     }))
 }
 
