@@ -12,6 +12,7 @@ mod dis;
 mod info;
 mod input;
 mod locate;
+mod patterns;
 mod reading;
 mod registers;
 mod run;
@@ -89,9 +90,8 @@ pub fn main() -> ExitCode {
     if std::env::args_os().skip(1).eq([crate::gpu::WORKER_COMMAND]) {
         return crate::gpu::serve_gpu();
     }
-    // Windows' shells leave `*.dxil` for the program to expand.
-    let arguments = Arguments::parse_from(wild::args_os());
-    let exit = match run(&arguments) {
+    let mut arguments = Arguments::parse();
+    let exit = match patterns::expand(&mut arguments).and_then(|()| run(&arguments)) {
         Ok(exit) => exit,
         Err(Failure::ClosedPipe) => Exit::Well,
         Err(Failure::Unusable { message, help }) => {

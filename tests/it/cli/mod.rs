@@ -7,6 +7,7 @@ mod forms;
 mod limits;
 mod mixed;
 mod overwriting;
+mod patterns;
 mod pdbs;
 mod show;
 mod translate;
