@@ -69,6 +69,22 @@ fn a_part_may_return_or_leave_a_loop() {
 }
 
 #[test]
+fn a_switch_of_very_many_cases_is_cut_between_them() {
+    let case = |at: u32| {
+        let body = [FILLER; 12].join(" ").replace('#', &(at + 1).to_string());
+        format!(
+            "case {at}: {} {body} break;",
+            if at % 9 == 0 { format!("case 100{at}:") } else { String::new() }
+        )
+    };
+    let cases: String = (0..180).map(case).collect();
+    let hlsl = format!(
+        "{COMPUTE} [branch] switch (i * 27) {{ {cases} default: v.y = 5; }} result[i] = v; }}"
+    );
+    assert_is_cut_up_and_keeps_its_results("cs_6_0", &hlsl);
+}
+
+#[test]
 fn a_barrier_in_a_loop_stays_provably_uniform() {
     let body = long_body(&[
         "[branch] if (v.x & #) { v += data[(i + #) & 63]; } else { v = v.yzwx ^ #; }",

@@ -6,6 +6,7 @@ mod crossing;
 mod extract;
 mod staying;
 mod stretch;
+mod switches;
 
 use crate::ir::uniformity::traits_of_callees;
 use crate::ir::*;
@@ -40,6 +41,9 @@ fn is_collective(module: &Module, inst: &Inst) -> bool {
 }
 
 fn cut(module: &mut Module, function: &mut Function, staying: Option<&Staying>) {
+    if staying.is_none() {
+        switches::break_up(function);
+    }
     break_up_blocks(function, |value| staying.is_some_and(|it| it.has(value)));
     let stretches = stretch::find(module, function, staying);
     let escaping = crossing::escaping(function, &stretches);
