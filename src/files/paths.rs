@@ -19,10 +19,13 @@ pub fn normal(path: &Path) -> PathBuf {
     normal
 }
 
-/// The same for every spelling of a file's folder. A link to a file keeps its own name, and the
+/// The same for every spelling of a path, in letter case too. A link to a file keeps its own name, and the
 /// file need not exist. Windows' prefix `\\?\` is left out where it can be, as in other paths.
 pub fn real(path: &Path) -> PathBuf {
     let path = normal(path);
+    if let Some(real) = dunce::canonicalize(&path).ok().filter(|_| !path.is_symlink()) {
+        return real;
+    }
     let resolve = |folder: &Path| {
         let folder_itself = dunce::canonicalize(folder).ok().filter(|it| it.is_dir())?;
         let rest = path.strip_prefix(folder).ok()?;

@@ -44,7 +44,8 @@ pub fn write_unless_changed(path: &Path, known: &[u8], bytes: &[u8]) -> io::Resu
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+    let is_null_device = cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("NUL");
+    if is_null_device || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         // A device or a pipe must not be replaced; a folder gives its own error.
         return fs::write(path, bytes);
     }

@@ -72,7 +72,7 @@ fn the_nearest_project_sets_options_by_glob_and_flags_win() {
         let lines = project.run(&format!("check {} --json {flags}", names.join(" "))).json();
         lines.iter().map(|it| &it["status"].as_str().unwrap()[..1]).collect::<String>()
     };
-    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n").replace('/', "\\"));
     let utf16: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [&utf16, windows.as_bytes(), text.as_bytes()] {
         project.write("dxlens.toml", bytes);
@@ -85,6 +85,13 @@ fn the_nearest_project_sets_options_by_glob_and_flags_win() {
     project.run("translate a.dxil").exits(1).says("missing-feature");
     project.run("info waves/../a.dxil").exits(0).prints("refused under browser");
     project.run("run a.dxil").exits(1).prints("not run");
+}
+
+#[test]
+fn a_backslash_that_toml_takes_for_an_escape_gets_a_hint() {
+    let project = Project::with(&[("a.dxil", SCALE)]);
+    project.write("dxlens.toml", "version = 1\npdb-paths = [\"C:\\Users\"]");
+    project.run("translate a.dxil").exits(2).says("dxlens.toml:2").says("in single quotes");
 }
 
 #[test]

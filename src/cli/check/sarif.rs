@@ -85,8 +85,8 @@ fn result(record: &Record, finding: &FindingRecord) -> Value {
 /// Relative where the file is in the current folder. Debug info may be from another platform.
 fn uri(file: &str) -> String {
     let current = std::env::current_dir().unwrap_or_default();
-    let inside = Path::new(file).strip_prefix(current).ok().and_then(Path::to_str);
-    let path = inside.unwrap_or(file).replace('\\', "/");
+    let file = dunce::simplified(Path::new(file));
+    let path = file.strip_prefix(current).unwrap_or(file).to_string_lossy().replace('\\', "/");
     let escaped = |text: &str| utf8_percent_encode(text, ESCAPED).to_string();
     match path.split_once(":/") {
         Some((drive, rest)) if drive.len() == 1 => format!("file:///{drive}:/{}", escaped(rest)),

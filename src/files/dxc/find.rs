@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 pub fn find(variable: impl Fn(&str) -> Option<OsString>) -> Option<PathBuf> {
     let variable = |name| variable(name).filter(|it| !it.is_empty());
     if let Some(named) = variable("DXC") {
-        return Some(named.into());
+        // cmd.exe keeps the quotes of `set DXC="..."`.
+        return Some(named.to_str().map_or(named.clone(), |it| it.trim_matches('"').into()).into());
     }
     let path = variable("PATH").unwrap_or_default();
     let on_path = std::env::split_paths(&path).filter(|it| !it.as_os_str().is_empty());
@@ -16,7 +17,11 @@ pub fn find(variable: impl Fn(&str) -> Option<OsString>) -> Option<PathBuf> {
         variable("ProgramFiles(x86)").into_iter().flat_map(|it| windows_sdks(it.as_ref()));
     let vulkan = variable("VULKAN_SDK").map(|it| Path::new(&it).join("bin"));
     let folders = on_path.chain(windows).chain(vulkan);
-    folders.map(|it| it.join(format!("dxc{EXE_SUFFIX}"))).find(|it| it.is_file())
+    folders.map(|it| program_in(&it)).find(|it| it.is_file())
+}
+
+pub fn program_in(folder: &Path) -> PathBuf {
+    folder.join(format!("dxc{EXE_SUFFIX}"))
 }
 
 /// The folders of their tools, newest first.
@@ -37,6 +42,11 @@ fn windows_sdks(programs: &Path) -> Vec<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_variable_may_have_quotes() {
+        assert_eq!(find(|_| Some("\"a b/dxc\"".into())), Some("a b/dxc".into()));
+    }
 
     #[test]
     fn places_are_tried_in_order() {

@@ -28,8 +28,8 @@ const UNNAMED: &str = "shader.hlsl";
 #[non_exhaustive]
 pub enum DxcError {
     #[error(
-        "no `dxc` is on the PATH; install the DirectX Shader Compiler, or name it with --dxc or \
-         the variable DXC"
+        "no `dxc` is on the PATH, or in the Windows or Vulkan SDK; install one of those, or name \
+         the DirectX Shader Compiler with --dxc or the variable DXC"
     )]
     NotFound,
     #[error("cannot run {}: {}", .0.display(), .1)]
@@ -77,7 +77,8 @@ impl Dxc {
     /// SDK, and `VULKAN_SDK`.
     pub fn find(chosen: Option<&Path>) -> Result<Self, DxcError> {
         let found = chosen.map(Path::to_owned).or_else(|| find::find(|it| std::env::var_os(it)));
-        found.map(Self).ok_or(DxcError::NotFound)
+        let program = |it: PathBuf| if it.is_dir() { find::program_in(&it) } else { it };
+        found.map(program).map(Self).ok_or(DxcError::NotFound)
     }
 
     pub fn path(&self) -> &Path {

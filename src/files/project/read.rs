@@ -26,7 +26,12 @@ type Read<T> = Result<T, ProjectError>;
 
 pub fn parse(path: &Path, text: &str) -> Read<Project> {
     let reader = Reader { path, text };
-    let document = Document::parse(text).map_err(|it| reader.error(it.span(), it.message()))?;
+    let document = Document::parse(text).map_err(|it| {
+        let line = text.lines().nth(reader.line(it.span()) - 1).unwrap_or_default();
+        let hint =
+            if line.contains('\\') { "; write a path with /, or in single quotes" } else { "" };
+        reader.error(it.span(), format!("{}{hint}", it.message()))
+    })?;
     let top = document.as_table();
     match top.get("version") {
         Some(version) if version.as_integer() == Some(VERSION) => {}
@@ -55,6 +60,11 @@ pub fn parse(path: &Path, text: &str) -> Read<Project> {
         project.links.push(Arc::new(link));
     }
     Ok(project)
+}
+
+/// A project that was written on Windows means the same elsewhere.
+fn slashed(path: &str) -> String {
+    path.replace('\\', "/")
 }
 
 struct Reader<'a> {
@@ -90,7 +100,7 @@ impl Reader<'_> {
         let missing = || self.error(table.span(), "[[shaders]] needs `match`, such as \"post/*\"");
         let patterns = strings(table.get("match").ok_or_else(missing)?).and_then(|globs| {
             let parse = |glob: &str| {
-                Pattern::new(glob.strip_prefix("./").unwrap_or(glob))
+                Pattern::new(slashed(glob).trim_start_matches("./"))
                     .map_err(|error| format!("`{glob}` is no glob: {}", error.msg))
             };
             globs.into_iter().map(parse).collect()
@@ -113,18 +123,18 @@ impl Reader<'_> {
                     layer.allow = Some(each.iter().flat_map(Allowed::iter).collect());
                 }
                 "limits" => {
-                    let read = |name| NamedLimits::read(Path::new(name), &self.folder());
+                    let read = |name| NamedLimits::read(Path::new(&slashed(name)), &self.folder());
                     layer.limits = Some(string(item).and_then(read).map_err(at)?);
                 }
                 "root-signature" => {
                     let place = self.place(span.clone());
-                    let read = |name| RootSignatureFile::read(self.folder().join(name), place);
+                    let read =
+                        |name| RootSignatureFile::read(self.folder().join(slashed(name)), place);
                     layer.root_signature = Some(string(item).and_then(read).map_err(at)?);
                 }
                 "pdb-paths" => {
                     let folders = strings(item).map_err(at)?.into_iter();
-                    layer.pdb_paths =
-                        folders.map(|it| self.folder().join(it.replace('\\', "/"))).collect();
+                    layer.pdb_paths = folders.map(|it| self.folder().join(slashed(it))).collect();
                 }
                 "array-length" => layer.array_length = Some(length(item).map_err(at)?),
                 "zero-draw-start" => layer.zero_draw_start = Some(flag()?),
@@ -188,7 +198,7 @@ impl Reader<'_> {
         };
         let stage = |stage: Stage| {
             let missing = || self.error(table.span(), format!("[[link]] needs `{stage}`, a file"));
-            let path = self.folder().join(text(stage.name())?.ok_or_else(missing)?);
+            let path = self.folder().join(slashed(text(stage.name())?.ok_or_else(missing)?));
             let entry = text(&format!("{stage}-entry"))?.map(str::to_owned);
             Ok(LinkedStage { stage, file: paths::real(locate(&path).0), path, entry })
         };
