@@ -13,10 +13,12 @@ use crate::ir::*;
 use crossing::Crossing;
 use staying::Staying;
 
+/// The fuzzer's inputs are too short to be cut at the real lengths.
+const SCALE: usize = if cfg!(fuzzing) { 1 } else { 50 };
 /// In instructions. A shorter function stays whole.
-const LONG_FUNCTION: usize = 6000;
-const SHORTEST_PART: usize = 100;
-const LONGEST_PART: usize = 1200;
+const LONG_FUNCTION: usize = 120 * SCALE;
+const SHORTEST_PART: usize = 2 * SCALE;
+const LONGEST_PART: usize = 24 * SCALE;
 
 pub fn run(module: &mut Module) {
     let is_long =
