@@ -19,8 +19,8 @@ pub fn normal(path: &Path) -> PathBuf {
     normal
 }
 
-/// The same for every spelling of a path, in letter case too. A link to a file keeps its own name, and the
-/// file need not exist. Windows' prefix `\\?\` is left out where it can be, as in other paths.
+/// The same for every spelling of a path, in letter case too. A link to a file keeps its own name,
+/// and the file need not exist. Windows' prefix `\\?\` is left out where it can be.
 pub fn real(path: &Path) -> PathBuf {
     let path = normal(path);
     if let Some(real) = dunce::canonicalize(&path).ok().filter(|_| !path.is_symlink()) {

@@ -2,7 +2,7 @@
 //!
 //! The files are small, and are written before the dialog closes, so that quitting loses nothing.
 //! Each write starts from what the file holds then. That keeps the names given in another window,
-//! and leaves alone a file that cannot be understood. Changes to such a one wait in a file beside it.
+//! and leaves alone a file that cannot be understood; changes then wait in a file beside it.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
