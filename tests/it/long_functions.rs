@@ -74,7 +74,7 @@ fn a_switch_of_very_many_cases_is_cut_between_them() {
         let body = [FILLER; 12].join(" ").replace('#', &(at + 1).to_string());
         format!(
             "case {at}: {} {body} break;",
-            if at % 9 == 0 { format!("case 100{at}:") } else { String::new() }
+            if at.is_multiple_of(9) { format!("case 100{at}:") } else { String::new() }
         )
     };
     let cases: String = (0..180).map(case).collect();
