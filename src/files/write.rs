@@ -47,7 +47,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let is_null_device = cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("NUL");
     if is_null_device || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         // A device or a pipe must not be replaced; a folder gives its own error.
-        return fs::write(path, bytes);
+        return fs::File::options().write(true).open(path)?.write_all(bytes);
     }
     if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
