@@ -88,6 +88,8 @@ pub struct Outputs {
     pub captured: Vec<(BufferId, Bytes)>,
     /// Where the engine could not give the shader exactly what was described.
     pub notes: Vec<String>,
+    /// A fault of the driver that the run met, and that need not have changed these.
+    pub doubt: Option<&'static str>,
 }
 
 impl Outputs {
@@ -103,6 +105,7 @@ impl Outputs {
             views: merged(&earlier.views, self.views),
             counters: merged(&earlier.counters, self.counters),
             notes: earlier.notes.iter().cloned().chain(notes).collect(),
+            doubt: self.doubt.or(earlier.doubt),
             ..self
         }
     }

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::inputs::bytes_of;
-use super::{Comparison, Gpu, GpuError, Inputs, InputsError, PipelineOutcome};
+use super::{Comparison, Gpu, GpuError, Inputs, InputsError, PipelineOutcome, PipelineStatus};
 use crate::document::{Document, Entry, Prepared, Status, survey};
-use crate::finding::{Code, Finding, Severity};
+use crate::finding::{Code, Finding, Severity, Site};
 use crate::interp::{self, Report, Settings};
 use crate::pipeline::{Made, Shape};
 use crate::profile::{Options, Profile};
-use crate::run::{Buffer, BufferId, Description, Mismatch, Outputs, Schema, Setup, Tolerance};
+use crate::run::{
+    Buffer, BufferId, Description, Mismatch, Outputs, Schema, Setup, Tolerance, Verdict,
+};
 
 /// Why a run has no results.
 #[derive(Debug, thiserror::Error)]
@@ -99,7 +101,18 @@ impl<'a> Run<'a> {
             let errors = findings.filter(|it| it.severity() == Severity::Error);
             return Err(RunError::Refused(self.options.profile, errors.cloned().collect()));
         }
-        Ok(self.results(&prepared.setup, gpu.execute(prepared, self.options.profile)?))
+        let results = self.results(&prepared.setup, gpu.execute(prepared, self.options.profile)?);
+        let is_confirmed = || {
+            let comparison = self.compare(gpu, &results, Tolerance::default());
+            comparison.is_ok_and(|it| it.agreement.verdict() != Verdict::Differ)
+        };
+        match results.outputs.doubt.filter(|_| !is_confirmed()) {
+            Some(doubt) => Err(RunError::Gpu(PipelineOutcome {
+                status: PipelineStatus::Unsupported,
+                findings: vec![Finding::new(Code::AdapterLacks, Site::Module, doubt)],
+            })),
+            None => Ok(results),
+        }
     }
 
     /// Holds what `gpu` made against the interpreter, which takes the adapter's wave size unless it

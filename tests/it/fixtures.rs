@@ -72,8 +72,8 @@ impl Run {
             ran = self.under(profile, engine);
         }
         let (path, flags) = (self.description.display(), self.flags.join(" "));
-        // Mesa 26 gives helper lanes coverage, under wgpu too, so this assumption fails there.
-        if engine == Engine::Dawn && ran.stderr.contains("[assumed-helper-lanes]") {
+        // Mesa 26 counts helper lanes in waves, and the run must say so.
+        if engine == Engine::Dawn && ran.stderr.contains("driver gives helper lanes coverage") {
             return None;
         }
         let is_on_engine = engine != Engine::Dawn || ran.stdout.contains("(Dawn on ");

@@ -157,6 +157,16 @@ fn a_branch_that_the_driver_loses_track_of_is_no_success() {
     }
 }
 
+#[test]
+fn a_helper_lane_that_the_driver_takes_for_a_pixel_is_no_success() {
+    let stages =
+        "fixtures/running/draw.vs_6_0.dxil fixtures/running/edge-helpers.dxil --engine both";
+    let run = |size| dxlens_with(&format!("run {stages} --size {size}"), &[]);
+    is_right_or_refused(run(16), "gives helper lanes coverage");
+    // Alone, it gets a triangle that covers the target, so its only helpers are from clipping.
+    dxlens_with("run fixtures/running/edge-helpers.dxil --engine both --size 16", &[]).exits(0);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn opengl_runs_only_when_it_is_named() {

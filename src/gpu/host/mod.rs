@@ -12,9 +12,11 @@ mod trial;
 mod tripwire;
 
 use super::Failure;
-use super::submission::Module;
+use super::submission::{Among, Module};
 use crate::document::Translation;
+use crate::finding::Code;
 use crate::interface::Interface;
+use crate::profile::Feature;
 use crate::run::Filling;
 
 pub use layout::Layout;
@@ -27,6 +29,8 @@ pub struct Shader {
     pub interface: Interface,
     /// In a run, what goes into each of the interface's bindings.
     pub fillings: Vec<Filling>,
+    /// Whether it tells helper lanes by their coverage.
+    finds_helpers: bool,
 }
 
 impl Shader {
@@ -37,11 +41,18 @@ impl Shader {
             wgsl: wgsl.into(),
             interface: translation.interface().clone(),
             fillings: Vec::new(),
+            finds_helpers: translation
+                .findings()
+                .iter()
+                .any(|it| it.code == Code::AssumedHelperLanes),
         })
     }
 
     fn module(&self) -> Module {
         let entry_point = self.interface.entry.clone();
-        Module { code: self.wgsl.clone(), entry_point, is_made_up: false }
+        let has_waves = self.interface.features().any(|it| it == Feature::Subgroups);
+        let helpers_met =
+            self.finds_helpers.then_some(if has_waves { Among::Wave } else { Among::Quad });
+        Module { code: self.wgsl.clone(), entry_point, is_made_up: false, helpers_met }
     }
 }

@@ -160,9 +160,10 @@ impl<'a> Resources<'a> {
         let downloads = written.map(|(key, &it)| Ok((key.0, self.encoder.download(it)?)));
         let downloads = downloads.collect::<Result<Vec<_>, Failure>>()?;
         let Copies { job, earlier, buffers, pools, notes, .. } = &self.copies;
-        let readback = tripwire::submit(job.queue, self.encoder)?;
+        let (readback, doubt) = tripwire::submit(job.queue, self.encoder)?;
 
-        let mut outputs = Outputs { notes: notes.iter().cloned().collect(), ..Outputs::default() };
+        let mut outputs =
+            Outputs { notes: notes.iter().cloned().collect(), doubt, ..Outputs::default() };
         for (&(id, role), &(buffer, size)) in buffers {
             let start = if role == Role::WritableTexels { TEXTURE_HEADER_BYTES } else { 0 };
             let bytes = readback.bytes(buffer).get(start as usize..size).unwrap_or_default();

@@ -5,6 +5,9 @@
 //! - Mesa 22 and 26 keep 80 levels of branches. Deeper arms run for threads that did not take them,
 //!   and not for those that did. A `switch` may nest once for each case, and so may the code after a
 //!   jump. So each branch that may be that deep counts the threads that reach its arms.
+//! - Without multisampling, both give helper lanes coverage. So a shader that tells helpers by it
+//!   first looks for one among its neighbours. That only casts doubt, since the driver also makes
+//!   harmless helpers where it clips a triangle into several.
 
 mod text;
 
@@ -21,11 +24,17 @@ const MAX_TURNS: u32 = 65535;
 /// WebGPU's default `maxBindingsPerBindGroup`.
 const BINDINGS_PER_GROUP: u32 = 1000;
 
-/// Submits work, and fails it if the driver trips.
-pub fn submit(queue: &Queue, mut encoder: Encoder) -> Result<Readback, Failure> {
+const POSING_HELPERS: &str = "this driver gives helper lanes coverage, so the shader took them for \
+    pixels; use a GPU, or the interpreter";
+
+/// Submits work, and fails it if the driver trips. Also gives any doubt about the results.
+pub fn submit(
+    queue: &Queue,
+    mut encoder: Encoder,
+) -> Result<(Readback, Option<&'static str>), Failure> {
     let adapter = queue.adapter;
     if !adapter.name.contains("llvmpipe") && !adapter.driver.contains("llvmpipe") {
-        return queue.submit(encoder.submission);
+        return Ok((queue.submit(encoder.submission)?, None));
     }
     let flags = encoder.buffer(&[], BUFFER_BYTES, BufferUsage::Storage);
     encoder.read_back(flags);
@@ -40,8 +49,8 @@ pub fn submit(queue: &Queue, mut encoder: Encoder) -> Result<Readback, Failure> 
     }
     let readback = queue.submit(submission)?;
     match readback.words(flags)[..] {
-        [_, 0, 0] => Ok(readback),
-        [_, _, 0] => Err(Failure::unsupported(format!(
+        [_, 0, 0, _, posing] => Ok((readback, (posing != 0).then_some(POSING_HELPERS))),
+        [_, _, 0, ..] => Err(Failure::unsupported(format!(
             "this driver ends a shader's loops after {MAX_TURNS} turns in all, so the results \
              would be wrong; use a newer Mesa, or the interpreter"
         ))),
@@ -60,7 +69,7 @@ fn arm(queue: &Queue, Pipeline { layout, kind }: &mut Pipeline) -> Result<bool, 
     for (stage, module) in kind.modules().filter(|(_, module)| !module.is_made_up) {
         let outline = Outline::new(&module.code, &module.entry_point);
         let checks_loops = outline.has_loops() && cuts_loops(queue)?;
-        if let Some(code) = outline.armed(binding, checks_loops) {
+        if let Some(code) = outline.armed(binding, checks_loops, module.helpers_met) {
             check_room(queue, layout, stage)?;
             module.code = code;
             visibility.push(stage);
@@ -116,7 +125,7 @@ fn cuts_loops(queue: &Queue) -> Result<bool, Failure> {
         layout: vec![vec![storage_entry(0, vec![PipelineStage::Compute])]],
         groups: vec![vec![vec![Resource::Buffer(word)]]],
     };
-    let module = Module { code: PROBE.into(), entry_point: "count".into(), is_made_up: true };
+    let module = Module::made_up(PROBE, "count");
     encoder.dispatch(module, bindings, [1; 3]);
     let counted = queue.submit(encoder.submission)?.words(word);
     Ok(*queue.gpu.cuts_loops.get_or_init(|| counted != [turns]))

@@ -4,6 +4,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::gpu::submission::Among;
+
 pub const MAX_NESTING: usize = 80;
 /// For the branches that WGSL's compilers add.
 const NESTING_MARGIN: usize = 8;
@@ -11,12 +13,13 @@ const NESTING_MARGIN: usize = 8;
 /// hundreds of times, and the driver would take minutes to compile them all.
 const SHALLOW: usize = 4;
 
-pub const BUFFER_BYTES: u64 = 12;
+pub const BUFFER_BYTES: u64 = 20;
 
 /// The words count the threads that started, those that entered a loop and took none of its exits,
-/// and the weight of those that entered a branch and none of its arms, or several.
+/// and the weight of those that entered a branch and none of its arms, or several. The last two
+/// are set by any pixel, and by one that meets a helper lane with coverage.
 const DECLARATIONS: &str = "
-var<storage, read_write> tripwire: array<atomic<u32>, 3>;
+var<storage, read_write> tripwire: array<atomic<u32>, 5>;
 var<private> tripwire_weight: u32;
 fn tripwire_loop_goes_on(goes_on: bool) -> bool {
     if !goes_on { atomicSub(&tripwire[1], 1u); }
@@ -33,6 +36,19 @@ const WEIGH: &str =
 const ENTER_BRANCH: &str = "atomicAdd(&tripwire[2], tripwire_weight); ";
 const ENTER_ARM: &str = " atomicSub(&tripwire[2], tripwire_weight);";
 
+/// Sets a word where `coverage` takes a helper for a pixel. A helper's atomics give llvmpipe's zero.
+fn watch_helpers(coverage: &str, among: Among) -> String {
+    let is_met = match among {
+        Among::Quad => "fwidthFine(f32(is_posing)) != 0.0",
+        Among::Wave => "subgroupAny(is_posing)",
+    };
+    format!(
+        " {{ let is_covered = {coverage} != 0u; atomicOr(&tripwire[3], 1u); \
+         let is_posing = atomicOr(&tripwire[3], 1u) == 0u && is_covered; \
+         if {is_met} {{ atomicOr(&tripwire[4], 1u); }} }}"
+    )
+}
+
 /// A text, and where it goes.
 type Insertion<'a> = (usize, &'a str);
 /// A word or a single mark, and where it is.
@@ -44,6 +60,8 @@ pub struct Outline<'a> {
     code: &'a str,
     /// Where the inside of the entry point starts.
     entry: usize,
+    /// The entry point's parameter for `sample_mask`.
+    coverage: Option<&'a str>,
     in_loops: Vec<Insertion<'static>>,
     branches: Vec<Branch>,
 }
@@ -98,6 +116,7 @@ impl<'a> Outline<'a> {
                 "fn" => block.function = at,
                 _ if previous == "fn" && token == entry => {
                     outline.entry = find(rest, "{").first().map_or(0, |it| it.0 + 1);
+                    outline.coverage = find(rest, "sample_mask").get(2).map(|it| it.1);
                 }
                 "return" | "break" | "continue" => block.has_jump = true,
                 "if" if previous == "break" => {}
@@ -198,7 +217,12 @@ impl<'a> Outline<'a> {
     }
 
     /// The text with its tripwires; `None` if it needs none.
-    pub fn armed(&self, binding: u32, checks_loops: bool) -> Option<String> {
+    pub fn armed(
+        &self,
+        binding: u32,
+        checks_loops: bool,
+        helpers: Option<Among>,
+    ) -> Option<String> {
         let (mut insertions, last_arm) = (Vec::new(), format!(" else {{{ENTER_ARM} }}"));
         for branch in self.deep_branches() {
             insertions.extend(insertions.is_empty().then_some((self.entry, WEIGH)));
@@ -207,6 +231,8 @@ impl<'a> Outline<'a> {
             insertions.extend(branch.open_end.map(|at| (at, &*last_arm)));
         }
         insertions.extend(self.in_loops.iter().filter(|_| checks_loops));
+        let watch = self.coverage.zip(helpers).map(|(name, among)| watch_helpers(name, among));
+        insertions.extend(watch.as_deref().map(|text| (self.entry, text)));
         insertions.sort_by_key(|it| it.0);
         let (mut code, mut copied) = (String::new(), 0);
         for &(at, text) in &insertions {
@@ -251,7 +277,7 @@ mod tests {
             for (var i = 0; i < d; i++) { loop { if e { return; } continuing { break if g; } } }
             for (;;) { discard; }
             return; }";
-        let armed = Outline::new(code, "f").armed(0, true).unwrap();
+        let armed = Outline::new(code, "f").armed(0, true, None).unwrap();
         let short = armed.replace(ENTER_LOOP, "+").replace(LEAVE_LOOP, "-");
         let expected = "fn f() { // loop {
             +while ?(a ){ switch b { case 0: { break; } default: { continue; } } if c { -break; } }
@@ -260,6 +286,6 @@ mod tests {
             return; }";
         let short = short.replace("tripwire_loop_goes_on", "?").replace(' ', "");
         assert!(short.starts_with(&expected.replace(' ', "")), "{armed}");
-        assert_eq!(Outline::new(code, "f").armed(0, false), None);
+        assert_eq!(Outline::new(code, "f").armed(0, false, None), None);
     }
 }
