@@ -62,6 +62,8 @@ pub struct Settings {
     pub reverse: bool,
     /// Makes coarse derivatives fine ones, as some devices do.
     pub has_fine_derivatives: bool,
+    /// Added to each mip level that comes from derivatives, which devices only estimate.
+    pub mip_level_error: f64,
     /// Computes as another compiler might have, to show which results depend on that.
     pub disturbance: Option<Disturbance>,
     /// Changes what is the same in every generated draw: its ids, its facing, a pixel's `w` and
@@ -106,6 +108,7 @@ impl Default for Settings {
             max_steps: Self::DEFAULT_MAX_STEPS,
             reverse: false,
             has_fine_derivatives: false,
+            mip_level_error: 0.0,
             disturbance: None,
             system_value_shift: 0,
             notes_reach: false,

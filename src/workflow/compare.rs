@@ -3,11 +3,14 @@
 use std::fmt;
 
 use crate::finding::Code;
-use crate::interp::{self, Report, Run, Settings, Shader};
+use crate::interp::{self, Disturbance, Report, Run, Settings, Shader};
 use crate::run::{Agreement, Outputs, Schema, Setup, Tolerance, Verdict};
 
 /// A tie may fall the same way by chance, so rounding gets several tries.
 const NUDGES: u32 = 3;
+const DISTURBANCES: u32 = 2;
+/// A little more than a logarithm that is linear between the powers of two is off by.
+const MIP_LEVEL_ERROR: f64 = 0.1;
 
 pub struct Comparison {
     pub agreement: Agreement,
@@ -21,12 +24,14 @@ pub struct Comparison {
 pub enum Cause {
     /// Each buffer that differs also changes with the order of the threads, in so many numbers.
     Order(usize),
-    /// Or with the last bit of the floats that the shader is given.
+    /// Or with the last bits of the floats that the shader is given, or computes.
     Rounding(usize),
     /// The engines agree once the interpreter takes coarse derivatives for fine ones.
     Derivatives,
     /// The numbers that differ also change with the smaller mip levels of a cube.
     CubeLevel(usize),
+    /// Or with a slight error in estimating mip levels.
+    MipLevel(usize),
     /// So many instructions use an undefined value.
     Undefined(usize),
 }
@@ -37,6 +42,7 @@ impl Cause {
             Self::Order(_) => "order",
             Self::Rounding(_) => "rounding",
             Self::Derivatives => "derivatives",
+            Self::MipLevel(_) => "mip-level",
             Self::CubeLevel(_) => "cube-level",
             Self::Undefined(_) => "undefined",
         }
@@ -53,12 +59,18 @@ impl fmt::Display for Cause {
             ),
             Self::Rounding(count) => write!(
                 f,
-                "the result depends on rounding: changing the last bits of the inputs changes {}",
+                "the result depends on rounding: changing the last bits of floats changes {}",
                 numbers(count)
             ),
             Self::Derivatives => write!(
                 f,
                 "the adapter computes coarse derivatives as fine ones: the engines agree on those"
+            ),
+            Self::MipLevel(count) => write!(
+                f,
+                "the result depends on a mip level, which each device estimates in its own way: \
+                 moving it by {MIP_LEVEL_ERROR} changes {}",
+                numbers(count)
             ),
             Self::CubeLevel(count) => write!(
                 f,
@@ -92,34 +104,15 @@ impl Comparison {
         tolerance: Tolerance,
     ) -> Result<Self, Report> {
         let run = interp::run(shaders, setup, settings)?;
-        let against =
-            |other: &Outputs| Agreement::new(setup, schemas, [&run.outputs, other], tolerance);
-        let (agreement, mut causes) = (against(gpu), Vec::new());
-        if agreement.verdict() == Verdict::Differ {
-            let moved = |setup: &Setup, settings: &Settings| {
-                let moved = against(&interp::run(shaders, setup, settings).ok()?.outputs);
-                agreement.is_covered_by(&moved).then(|| moved.differing())
-            };
-            causes.extend(
-                moved(setup, &Settings { reverse: true, ..settings.clone() }).map(Cause::Order),
-            );
-            let nudged =
-                (0..NUDGES).find_map(|attempt| moved(&setup.nudged(schemas, attempt), settings));
-            causes.extend(nudged.map(Cause::Rounding));
-            let fine = interp::run(
-                shaders,
-                setup,
-                &Settings { has_fine_derivatives: true, ..settings.clone() },
-            );
-            let fine = fine
-                .map(|it| Agreement::new(setup, schemas, [&it.outputs, gpu], tolerance).verdict());
-            causes.extend((fine == Ok(Verdict::Agree)).then_some(Cause::Derivatives));
-            let blanked = setup.with_other_cube_levels().filter(|_| causes.is_empty());
-            causes.extend(blanked.and_then(|it| moved(&it, settings)).map(Cause::CubeLevel));
-            let undefined =
-                run.reports.iter().filter(|it| it.finding.code == Code::UndefinedValue).count();
-            causes.extend((undefined > 0).then_some(Cause::Undefined(undefined)));
-        }
+        let agreement = Agreement::new(setup, schemas, [&run.outputs, gpu], tolerance);
+        let causes = match agreement.verdict() {
+            Verdict::Differ => {
+                let (run, agreement) = (&run, &agreement);
+                Inquiry { shaders, setup, schemas, settings, tolerance, run, gpu, agreement }
+                    .causes()
+            }
+            _ => Vec::new(),
+        };
         Ok(Self { agreement, run, causes })
     }
 
@@ -136,5 +129,81 @@ impl Comparison {
             }
             Verdict::Inconclusive => "inconclusive: the run wrote only NaNs".into(),
         }
+    }
+}
+
+/// Reruns the interpreter as another correct device might have run, to see what that changes.
+struct Inquiry<'a> {
+    shaders: &'a [Shader<'a>],
+    setup: &'a Setup,
+    schemas: &'a [Schema],
+    settings: &'a Settings,
+    tolerance: Tolerance,
+    run: &'a Run,
+    gpu: &'a Outputs,
+    agreement: &'a Agreement,
+}
+
+impl Inquiry<'_> {
+    fn causes(&self) -> Vec<Cause> {
+        let Self { setup, schemas, settings, .. } = *self;
+        let mut causes = Vec::new();
+        let reversed = self.rerun_with(|it| it.reverse = true);
+        causes.extend(reversed.and_then(|it| self.changes(&it)).map(Cause::Order));
+
+        let nudged = (0..NUDGES).filter_map(|at| self.rerun(&setup.nudged(schemas, at), settings));
+        let disturbed = (0..DISTURBANCES).filter_map(|at| {
+            self.rerun_with(|it| it.disturbance = Some(Disturbance::Rounding(at)))
+        });
+        causes.extend(
+            nudged.chain(disturbed).find_map(|it| self.changes_enough(&it)).map(Cause::Rounding),
+        );
+
+        let fine = self.rerun_with(|it| it.has_fine_derivatives = true);
+        let agrees = |it: &Outputs| self.between([it, self.gpu], 1.0).verdict() == Verdict::Agree;
+        causes.extend(fine.filter(agrees).map(|_| Cause::Derivatives));
+
+        if causes.is_empty() {
+            let blanked = setup.with_other_cube_levels().and_then(|it| self.rerun(&it, settings));
+            causes.extend(blanked.and_then(|it| self.changes(&it)).map(Cause::CubeLevel));
+        }
+        if causes.is_empty() {
+            let mut estimated = [MIP_LEVEL_ERROR, -MIP_LEVEL_ERROR]
+                .into_iter()
+                .filter_map(|error| self.rerun_with(|it| it.mip_level_error = error));
+            causes.extend(estimated.find_map(|it| self.changes_enough(&it)).map(Cause::MipLevel));
+        }
+        let reports = self.run.reports.iter();
+        let undefined = reports.filter(|it| it.finding.code == Code::UndefinedValue).count();
+        causes.extend((undefined > 0).then_some(Cause::Undefined(undefined)));
+        causes
+    }
+
+    fn rerun(&self, setup: &Setup, settings: &Settings) -> Option<Outputs> {
+        interp::run(self.shaders, setup, settings).ok().map(|it| it.outputs)
+    }
+
+    fn rerun_with(&self, change: impl FnOnce(&mut Settings)) -> Option<Outputs> {
+        let mut settings = self.settings.clone();
+        change(&mut settings);
+        self.rerun(self.setup, &settings)
+    }
+
+    fn between(&self, sides: [&Outputs; 2], slack: f64) -> Agreement {
+        Agreement::new(self.setup, self.schemas, sides, Tolerance(self.tolerance.0 * slack))
+    }
+
+    /// How many numbers a rerun changed, if it changed each buffer in which the GPU differs.
+    fn changes(&self, rerun: &Outputs) -> Option<usize> {
+        let moved = self.between([&self.run.outputs, rerun], 1.0);
+        self.agreement.is_covered_by(&moved).then(|| moved.differing())
+    }
+
+    /// The same, unless the GPU is much further off: a slight cause must not excuse a gross fault.
+    fn changes_enough(&self, rerun: &Outputs) -> Option<usize> {
+        let differs =
+            |other, slack| self.between([&self.run.outputs, other], slack).differing() > 0;
+        let is_as_far = |&slack: &f64| differs(rerun, slack) || !differs(self.gpu, 4.0 * slack);
+        self.changes(rerun).filter(|_| [4.0, 16.0, 64.0].iter().all(is_as_far))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Cause, Comparison, Inputs};
 use crate::document::{Document, Prepared, survey};
-use crate::interp::{self, Settings};
+use crate::interp::{self, Disturbance, Settings};
 use crate::profile::Options;
 use crate::run::{Outputs, Recipe, Schema, Tolerance, Verdict};
 
@@ -78,10 +78,27 @@ fn a_vote_in_part_of_a_quad_is_undefined() {
 
 #[test]
 fn a_pixel_that_depends_on_the_smaller_levels_of_a_cube_gets_a_hint() {
-    let brighten = |outputs: &mut Outputs| {
-        let numbers = outputs.target.as_mut().unwrap().0.as_chunks_mut().0;
-        numbers.iter_mut().for_each(|it| *it = (f32::from_le_bytes(*it) + 0.1).to_le_bytes());
-    };
-    let causes = compare("cube-seam", &Settings::default(), brighten).causes;
+    let causes = compare("cube-seam", &Settings::default(), |it| add_to_target(it, 0.1)).causes;
     assert!(matches!(causes[..], [Cause::CubeLevel(_)]), "{causes:?}");
+}
+
+fn add_to_target(outputs: &mut Outputs, amount: f32) {
+    let numbers = outputs.target.as_mut().unwrap().0.as_chunks_mut().0;
+    numbers.iter_mut().for_each(|it| *it = (f32::from_le_bytes(*it) + amount).to_le_bytes());
+}
+
+#[test]
+fn the_rounding_of_halves_explains_a_slight_difference_and_no_gross_one() {
+    let rounded = Settings { disturbance: Some(Disturbance::Rounding(3)), ..Settings::default() };
+    let causes = compare("half-shade", &rounded, |_| ()).causes;
+    assert!(matches!(causes[..], [Cause::Rounding(_)]), "{causes:?}");
+    assert_eq!(compare("half-shade", &rounded, |it| add_to_target(it, 0.5)).causes, []);
+}
+
+#[test]
+fn an_estimated_mip_level_explains_a_slight_difference_and_no_gross_one() {
+    let estimated = Settings { mip_level_error: 0.06, ..Settings::default() };
+    let causes = compare("minified", &estimated, |_| ()).causes;
+    assert!(matches!(causes[..], [Cause::MipLevel(_)]), "{causes:?}");
+    assert_eq!(compare("minified", &estimated, |it| add_to_target(it, 0.5)).causes, []);
 }

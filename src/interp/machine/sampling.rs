@@ -102,6 +102,7 @@ impl Machine<'_, '_> {
             let first = at.offset.filter(|_| axis < 2 || !gathers);
             self.wave.registers.row(first.map_or(Slot::ABSENT, |first| op.arg(first + axis)))
         });
+        let error = self.world.settings.mip_level_error;
         for lane in lanes.lanes() {
             let float = |arg: usize| f64::from(self.float(op, arg, lane));
             let three = |first: usize| [0, 1, 2].map(|axis| float(first + axis));
@@ -134,8 +135,9 @@ impl Machine<'_, '_> {
                 quad_level
                     .insert(known.unwrap_or_else(|| (corner, sampling.level(&lookup, changes()))))
                     .1
+                    + error
             } else if let Some(first) = at.gradients {
-                sampling.level(&lookup, [three(first), three(first + 3)])
+                sampling.level(&lookup, [three(first), three(first + 3)]) + error
             } else {
                 given(level)
             };
