@@ -53,7 +53,11 @@ fn is_library(bytes: &[u8]) -> bool {
 
 /// It asks a process of its own, since dxil-spirv crashes on some shaders.
 fn all_accept(path: &Path) -> std::io::Result<bool> {
-    Ok(Command::new(std::env::current_exe()?).env(TRIAL, path).output()?.status.success())
+    let status = Command::new(std::env::current_exe()?).env(TRIAL, path).output()?.status;
+    if status.code().is_none() {
+        println!("{} is left out: {status}", path.display());
+    }
+    Ok(status.success())
 }
 
 /// The containers that every translator accepts.
@@ -61,11 +65,14 @@ fn accepted_in(folder: &Path) -> Result<Vec<Vec<u8>>, Box<dyn Error>> {
     let mut shaders = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
-        if path.extension().is_some_and(|extension| extension == "dxil") && all_accept(&path)? {
-            shaders.push(std::fs::read(path)?);
+        if path.extension().is_some_and(|extension| extension == "dxil") {
+            let bytes = std::fs::read(&path)?;
+            // dxlens goes first, in this process, so that a crash of its own ends the benchmark.
+            if !is_library(&bytes) && to_wgsl(&bytes, true) && all_accept(&path)? {
+                shaders.push(bytes);
+            }
         }
     }
-    shaders.retain(|bytes| !is_library(bytes));
     Ok(shaders)
 }
 
