@@ -133,6 +133,15 @@ impl Body {
         self[self[block].terminator()].kind.successors()
     }
 
+    /// For each block, the source of each edge into it.
+    pub fn predecessors(&self) -> Vec<Vec<BlockId>> {
+        let mut all = vec![Vec::new(); self.blocks.len()];
+        for from in self.block_ids() {
+            self.successors(from).for_each(|to| all[to.index()].push(from));
+        }
+        all
+    }
+
     pub fn name(&self, value: Operand) -> Option<&str> {
         self.names.get(&value).map(String::as_str)
     }

@@ -19,10 +19,7 @@ struct Value {
 type Need = (BlockId, u32);
 
 pub fn registers(module: &Module, body: &Body) -> Vec<u32> {
-    let mut predecessors = vec![Vec::new(); body.blocks.len()];
-    for block in body.block_ids() {
-        body.successors(block).for_each(|next| predecessors[next.index()].push(block));
-    }
+    let predecessors = body.predecessors();
     // How the count changes at each instruction.
     let mut steps = vec![0_i64; body.insts.len() + 1];
     let (mut ends, mut touched) = (vec![None::<u32>; body.blocks.len()], Vec::new());

@@ -29,11 +29,7 @@ pub fn print(document: &Document) -> (String, Vec<LineKind>) {
         let name = demangle(&module[function].name).escape_debug().to_string();
         push(LineKind::Function(function), &format!("define @{name}"));
         let block_name = |block| listing.block_name(function, block).unwrap_or("");
-        let mut predecessors = vec![Vec::new(); body.blocks.len()];
-        for block in body.block_ids() {
-            body.successors(block).for_each(|next| predecessors[next.index()].push(block));
-        }
-        for (block, mut sources) in body.block_ids().zip(predecessors) {
+        for (block, mut sources) in body.block_ids().zip(body.predecessors()) {
             sources.dedup();
             let names = sources.iter().take(MAX_PREDECESSORS_SHOWN).map(|&from| block_name(from));
             let more = (sources.len() > MAX_PREDECESSORS_SHOWN).then_some("...");

@@ -58,7 +58,7 @@ pub(crate) use validate::{text_for_naga, validate};
 
 /// Changes whenever some input may translate to different text, so that a cache can be keyed on it,
 /// the container and the [options](crate::Options).
-pub const TRANSLATOR_VERSION: u32 = 6;
+pub const TRANSLATOR_VERSION: u32 = 7;
 
 /// One parsed DXIL container. It can be shared between threads.
 pub struct Document {

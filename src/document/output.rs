@@ -37,14 +37,13 @@ impl Document {
             let entry = self.program().entry_points.get(translation.entry_index);
             let input = Input {
                 wgsl: &translation.naga_text(),
-                parsed: translation.parsed.as_deref(),
                 map,
                 interface: translation.interface(),
                 entry: entry
                     .ok_or_else(|| Refusal::new("the translation is of another document"))?,
                 has_16_bit_types: self.program().flags.native_low_precision(),
             };
-            targets::write(input, target)
+            targets::write(input, translation.parsed.as_deref(), target)
         };
         let finding = |code, span, message| self.finding_in_wgsl(translation, code, span, message);
         match on_large_stack(write) {

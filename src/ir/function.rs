@@ -312,6 +312,15 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.insts).map(|&value| &self[value])
     }
 
+    /// For each block, the source of each edge into it.
+    pub fn predecessors(&self) -> Vec<Vec<BlockId>> {
+        let mut all = vec![Vec::new(); self.blocks.len()];
+        for from in self.block_ids() {
+            self[from].terminator.edges().for_each(|edge| all[edge.target.index()].push(from));
+        }
+        all
+    }
+
     /// Few passes change the graph, and comparing it is far cheaper than computing these.
     pub fn dominators(&self) -> Arc<Dominators> {
         let successors = |block: BlockId| self[block].terminator.edges().map(|edge| edge.target);

@@ -7,6 +7,7 @@
 mod args;
 mod attribute;
 mod available;
+mod bits;
 mod builder;
 mod built_in;
 mod callee;

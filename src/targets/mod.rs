@@ -35,8 +35,6 @@ pub use target::Target;
 pub struct Input<'a> {
     /// In naga's dialect.
     pub wgsl: &'a str,
-    /// If naga has read `wgsl` already.
-    pub parsed: Option<&'a naga::Module>,
     pub map: &'a SourceMap,
     pub interface: &'a Interface,
     /// The entry point that was translated.
@@ -83,7 +81,12 @@ const CLAMPED: BoundsCheckPolicies = BoundsCheckPolicies {
     binding_array: BoundsCheckPolicy::Unchecked,
 };
 
-pub fn write(input: Input<'_>, target: Target) -> Result<Written, Refusal> {
+/// `parsed` is the WGSL as naga has already read it, if it has.
+pub fn write(
+    input: Input<'_>,
+    parsed: Option<&naga::Module>,
+    target: Target,
+) -> Result<Written, Refusal> {
     let back_end = match target {
         Target::Wgsl => return Ok(wgsl(input.wgsl, input.map)),
         Target::Spirv => spirv::write,
@@ -92,12 +95,12 @@ pub fn write(input: Input<'_>, target: Target) -> Result<Written, Refusal> {
         Target::Glsl => glsl::write,
     };
     let (wgsl, interface) = mend::draw_start::without_uniform(input);
-    let mut module = match input.parsed.filter(|_| wgsl == input.wgsl) {
+    let mut module = match parsed.filter(|_| wgsl == input.wgsl) {
         Some(module) => module.clone(),
         None => naga::front::wgsl::parse_str(&wgsl)
             .map_err(|error| Refusal::new(format!("naga rejects the WGSL: {}", error.message())))?,
     };
-    let input = Input { wgsl: &wgsl, parsed: None, interface: &interface, ..input };
+    let input = Input { wgsl: &wgsl, interface: &interface, ..input };
     mend::names::avoid_reserved(&mut module);
     mend::mesh_counts::start_at_zero(&mut module);
     let overrides = mend::overrides::to_constants(&mut module)?;

@@ -153,9 +153,13 @@ impl Window {
     }
 
     fn click_at(&mut self, pos: Pos2) {
+        self.click_with(PointerButton::Primary, pos);
+    }
+
+    fn click_with(&mut self, button: PointerButton, pos: Pos2) {
         self.harness.hover_at(pos);
         for pressed in [true, false] {
-            let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+            let modifiers = Modifiers::NONE;
             self.harness.input_mut().events.push(Event::PointerButton {
                 pos,
                 button,

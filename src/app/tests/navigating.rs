@@ -30,17 +30,7 @@ impl Window {
     /// Picks an item of the context menu.
     #[track_caller]
     fn pick_at(&mut self, pos: Pos2, item: &str) {
-        self.harness.hover_at(pos);
-        for pressed in [true, false] {
-            let (button, modifiers) = (PointerButton::Secondary, Modifiers::NONE);
-            self.harness.input_mut().events.push(Event::PointerButton {
-                pos,
-                button,
-                pressed,
-                modifiers,
-            });
-        }
-        self.settle();
+        self.click_with(PointerButton::Secondary, pos);
         self.harness.get_all_by_label_contains(item).last().unwrap().click();
         self.settle();
     }

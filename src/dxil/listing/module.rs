@@ -86,7 +86,7 @@ impl Printer<'_> {
             .start;
 
         let mut insts = Vec::new();
-        for (block, predecessors) in body.block_ids().zip(predecessors(body)) {
+        for (block, predecessors) in body.block_ids().zip(body.predecessors()) {
             let is_entry = block == BlockId(0);
             if !is_entry {
                 lines.gap();
@@ -162,13 +162,4 @@ impl Printer<'_> {
             }
         })
     }
-}
-
-/// For each block, the source of each edge into it.
-fn predecessors(body: &Body) -> Vec<Vec<BlockId>> {
-    let mut predecessors = vec![Vec::new(); body.blocks.len()];
-    for from in body.block_ids() {
-        body.successors(from).for_each(|to| predecessors[to.index()].push(from));
-    }
-    predecessors
 }

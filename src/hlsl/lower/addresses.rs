@@ -39,7 +39,7 @@ fn place(b: &mut Builder<'_>, math: Math, args: [Value; 2]) -> Value {
 fn unfolded(b: &mut Builder<'_>, value: Value, depth: u32) -> Value {
     let Op::Math(math) = b[value].op else { return value };
     let args @ [left, right] = [0, 1].map(|at| b[value].arg(at));
-    let bits = |it| possible_bits(b.function, it, MAX_DEPTH);
+    let bits = |it| b.function.possible_bits(it, MAX_DEPTH - 1);
     let is_sum = math == Math::IAdd || math == Math::Or && bits(left) & bits(right) == 0;
     let is_multiple = matches!(math, Math::Shl | Math::IMul) && b.const_bits(right).is_some();
     let zeros = bits(value).trailing_zeros();
@@ -61,35 +61,5 @@ fn unfolded(b: &mut Builder<'_>, value: Value, depth: u32) -> Value {
         place(b, Math::IMul, parts)
     } else {
         value
-    }
-}
-
-/// The bits that may be set in a word.
-fn possible_bits(function: &Function, value: Value, depth: u32) -> u32 {
-    let inst = &function[value];
-    let of = |at| possible_bits(function, inst.arg(at), depth - 1);
-    let up_to = |most: u32| u32::MAX.checked_shr(most.leading_zeros()).unwrap_or(0);
-    let from = |zeros: u32| u32::MAX.checked_shl(zeros).unwrap_or(0);
-    let constant = function.const_bits(inst.arg(1)).map(|it| it as u32);
-    match (inst.op, constant) {
-        (Op::Const(bits), _) => bits as u32,
-        _ if depth == 0 => u32::MAX,
-        (Op::Select, _) => of(1) | of(2),
-        (Op::Math(Math::And), _) => of(0) & of(1),
-        (Op::Math(Math::Or | Math::Xor), _) => of(0) | of(1),
-        (Op::Math(Math::Shl), Some(count)) => of(0) << (count & 31),
-        (Op::Math(Math::LShr), Some(count)) => of(0) >> (count & 31),
-        (Op::Math(Math::URem), Some(divisor @ 1..)) => up_to(divisor - 1),
-        (Op::Math(Math::UMin), _) => up_to(of(0).min(of(1))),
-        (Op::Math(Math::UResize), _) if function[inst.arg(0)].ty == Type::BOOL => 1,
-        (Op::Math(Math::IAdd), _) => {
-            let (left, right) = (of(0), of(1));
-            up_to(left.saturating_add(right)) & from((left | right).trailing_zeros())
-        }
-        (Op::Math(Math::IMul), _) => {
-            let (left, right) = (of(0), of(1));
-            up_to(left.saturating_mul(right)) & from(left.trailing_zeros() + right.trailing_zeros())
-        }
-        _ => u32::MAX,
     }
 }

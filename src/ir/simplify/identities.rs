@@ -96,6 +96,7 @@ fn with_constant(b: &mut Builder<'_>, math: Math, inst: &Inst, constant: u64) ->
     let x = inst.arg(0);
     let scalar = b.ty(x).scalar().filter(|scalar| !scalar.is_float())?;
     let is_all_ones = constant == scalar.mask();
+    let bits = || b.function.possible_bits(x, 0);
     match (math, constant) {
         (IAdd | ISub | Or | Xor | Shl | LShr | AShr | UMax, 0) => Some(x),
         (IMul | UDiv | UDivNonzero | SDiv, 1) => Some(x),
@@ -109,11 +110,11 @@ fn with_constant(b: &mut Builder<'_>, math: Math, inst: &Inst, constant: u64) ->
             Some(if (math == IEq) == is_all_ones { x } else { b.math(Not, &[x]) })
         }
         (IEq | INe, _) => compare_choice(b, math == IEq, x, constant),
-        (And, _) if possible_bits(b, x) & !constant == 0 => Some(x),
-        (And, _) if possible_bits(b, x) & constant == 0 => Some(b.splat_constant(inst.ty, 0)),
-        (UMin, _) if possible_bits(b, x) <= constant => Some(x),
-        (ULt, _) if possible_bits(b, x) < constant => Some(b.splat_constant(inst.ty, 1)),
-        (LShr, _) if possible_bits(b, x) >> constant == 0 => Some(b.splat_constant(inst.ty, 0)),
+        (And, _) if bits() & !constant == 0 => Some(x),
+        (And, _) if bits() & constant == 0 => Some(b.splat_constant(inst.ty, 0)),
+        (UMin, _) if bits() <= constant => Some(x),
+        (ULt, _) if bits() < constant => Some(b.splat_constant(inst.ty, 1)),
+        (LShr, _) if bits() >> constant == 0 => Some(b.splat_constant(inst.ty, 0)),
         _ => merge_constants(b, math, x, constant),
     }
 }
@@ -154,21 +155,6 @@ fn merge_constants(b: &mut Builder<'_>, math: Math, x: Value, second: u64) -> Op
     };
     b.absorb(x);
     Some(b.math_with(merged, source, constant))
-}
-
-/// The bits of an integer that may be set, judging by its own instruction.
-fn possible_bits(b: &Builder<'_>, value: Value) -> u64 {
-    let mask_of = |value| b.ty(value).scalar().map_or(u64::MAX, Scalar::mask);
-    let (inst, all) = (&b[value], mask_of(value));
-    let Op::Math(math) = inst.op else { return all };
-    all & match (math, b.function.splat_bits(inst.arg(1))) {
-        (Math::And, Some(mask)) => mask,
-        (Math::LShr, Some(count)) => all >> count,
-        (Math::Shl, Some(count)) => all << count,
-        (Math::UResize, _) => mask_of(inst.arg(0)),
-        (Math::F32ToF16, _) => 0xffff,
-        _ => all,
-    }
 }
 
 /// Compares a constant with an integer that a condition chose between two constants.

@@ -17,13 +17,10 @@ pub struct PostDominators {
 impl PostDominators {
     pub fn of(function: &Function) -> Self {
         let count = function.blocks.len();
-        let mut predecessors = vec![Vec::new(); count];
-        let mut returning = Vec::new();
-        for block in function.block_ids() {
-            let terminator = &function[block].terminator;
-            terminator.edges().for_each(|edge| predecessors[edge.target.index()].push(block));
-            returning.extend(matches!(terminator, Terminator::Return(_)).then_some(block));
-        }
+        let predecessors = function.predecessors();
+        let returns =
+            |&block: &BlockId| matches!(function[block].terminator, Terminator::Return(_));
+        let returning: Vec<_> = function.block_ids().filter(returns).collect();
         // In the reversed graph, vertex 0 is the way out and vertex n + 1 is block n.
         let block_at = |vertex: BlockId| vertex.0.checked_sub(1).map(BlockId);
         let tree = Dominators::new(count + 1, |vertex| {

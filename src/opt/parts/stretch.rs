@@ -8,7 +8,6 @@ use rustc_hash::FxHashSet;
 use super::crossing::defined;
 use super::{LONGEST_PART, SHORTEST_PART, Staying, is_collective};
 use crate::ir::{BlockId, Function, Module, Terminator};
-use crate::opt::dead_code::{Incoming, incoming_edges};
 use crate::opt::loops::innermost_loops;
 use crate::structure::Dominators;
 
@@ -22,7 +21,7 @@ pub struct Stretch {
 struct Finder<'a> {
     function: &'a Function,
     dominators: &'a Dominators,
-    incoming: Vec<Incoming>,
+    predecessors: Vec<Vec<BlockId>>,
     /// By block: the header of its loop.
     loops: Vec<Option<BlockId>>,
     collective: FxHashSet<BlockId>,
@@ -43,7 +42,7 @@ pub fn find(module: &Module, function: &Function, staying: Option<&Staying>) -> 
     let mut finder = Finder {
         function,
         dominators,
-        incoming: incoming_edges(function),
+        predecessors: function.predecessors(),
         loops,
         collective: function.blocks_with(|inst| is_collective(module, inst)),
         taken: function.block_ids().filter(stays).collect(),
@@ -60,10 +59,6 @@ pub fn find(module: &Module, function: &Function, staying: Option<&Staying>) -> 
 }
 
 impl Finder<'_> {
-    fn predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        self.incoming[block.index()].iter().map(|&(from, _)| from)
-    }
-
     fn takes_a_staying_value(&self, exit: BlockId) -> bool {
         let params = &self.function[exit].params;
         self.staying.is_some_and(|staying| params.iter().any(|&it| staying.has(it)))
@@ -94,7 +89,12 @@ impl Finder<'_> {
             exits.remove(&block);
             intruders.remove(&block);
             if block != start {
-                intruders.extend(self.predecessors(block).filter(|it| !inside.contains(it)));
+                intruders.extend(
+                    self.predecessors[block.index()]
+                        .iter()
+                        .copied()
+                        .filter(|it| !inside.contains(it)),
+                );
             }
             for target in self.function[block].terminator.edges().map(|edge| edge.target) {
                 if inside.contains(&target) {
@@ -102,7 +102,7 @@ impl Finder<'_> {
                 }
                 exits.insert(target);
                 let has_come = |it| inside.contains(&it) || self.dominators.dominates(target, it);
-                if self.predecessors(target).all(has_come) {
+                if self.predecessors[target.index()].iter().copied().all(has_come) {
                     ready.push(Reverse((self.dominators.dominated_count(target), target)));
                 }
             }

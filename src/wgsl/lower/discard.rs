@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use crate::dxil::{DxOp, Family, Stage};
 use crate::finding::{Code, Site};
 use crate::ir::*;
-use crate::opt::dead_code::incoming_edges;
 use crate::profile::Dialect;
 use crate::wgsl::Context;
 
@@ -109,9 +108,9 @@ fn discards_before_quad_use(
 ) -> FxHashMap<Value, BlockId> {
     let uses_quad = |&value: &Value| quad_use.by(module, &function[value]);
     let users = function.block_ids().filter(|&block| function[block].insts.iter().any(uses_quad));
-    let incoming = incoming_edges(function);
+    let predecessors = function.predecessors();
     let leads_to_use =
-        flood(function, users.collect(), |block| incoming[block.index()].iter().map(|edge| edge.0));
+        flood(function, users.collect(), |block| predecessors[block.index()].iter().copied());
     let mut found = FxHashMap::default();
     for block in function.block_ids() {
         let mut is_followed = successors(function, block).any(|next| leads_to_use[next.index()]);

@@ -98,8 +98,9 @@ impl<'a> Overrun<'a> {
         };
         let parts = match shape {
             &Shape::Number(scalar, lanes) => row(Shape::Number(scalar, 1), lanes),
-            &Shape::Matrix { columns, rows, .. } => row(Shape::Number(Scalar::F32, rows), columns),
-            Shape::Array { element, count, .. } => row(*element.clone(), *count),
+            Shape::Matrix { .. } | Shape::Array { .. } => {
+                shape.elements().map(|(element, count)| row(element.clone(), count))?
+            }
             Shape::Struct { fields, .. } => {
                 fields.iter().map(|field| (field.shape.clone(), field.offset)).collect()
             }
@@ -159,19 +160,18 @@ fn member_at(fields: &[Field], offset: u32) -> Option<(String, Scalar)> {
 }
 
 fn scalar_at(shape: &Shape, offset: u32) -> Option<(String, Scalar)> {
-    let indexed = |element: &Shape, count: u32| {
-        let index = offset.checked_div(element.stride()).filter(|&index| index < count)?;
-        let (path, scalar) = scalar_at(element, offset % element.stride())?;
-        Some((format!("[{index}]{path}"), scalar))
-    };
     match shape {
         &Shape::Number(scalar, lanes) => {
             let lane = Some(offset / scalar.bytes()).filter(|&lane| lane < lanes)?;
             let path = if lanes == 1 { "" } else { [".x", ".y", ".z", ".w"].get(lane as usize)? };
             Some((path.to_owned(), scalar))
         }
-        &Shape::Matrix { columns, rows, .. } => indexed(&Shape::Number(Scalar::F32, rows), columns),
-        Shape::Array { element, count, .. } => indexed(element, *count),
+        Shape::Matrix { .. } | Shape::Array { .. } => {
+            let (element, count) = shape.elements()?;
+            let index = offset.checked_div(element.stride()).filter(|&index| index < count)?;
+            let (path, scalar) = scalar_at(element, offset % element.stride())?;
+            Some((format!("[{index}]{path}"), scalar))
+        }
         Shape::Struct { fields, .. } => member_at(fields, offset),
     }
 }

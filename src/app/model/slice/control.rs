@@ -4,18 +4,10 @@
 use crate::bitcode::{BlockId, Body};
 use crate::structure::{BlockIndex, Dominators};
 
-pub fn predecessors(body: &Body) -> Vec<Vec<BlockId>> {
-    let mut all = vec![Vec::new(); body.blocks.len()];
-    for block in body.block_ids() {
-        body.successors(block).for_each(|next| all[next.index()].push(block));
-    }
-    all
-}
-
 /// Each block, with a block whose branch decides whether it runs.
 pub fn dependences(body: &Body) -> Vec<(BlockId, BlockId)> {
     // In the reversed graph, node 0 comes after every exit.
-    let (node, sources) = (|block: BlockId| BlockIndex(block.0 + 1), predecessors(body));
+    let (node, sources) = (|block: BlockId| BlockIndex(block.0 + 1), body.predecessors());
     let post_dominators = |exits: &[BlockId]| {
         Dominators::new(body.blocks.len() + 1, |at| {
             at.index()

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Direction, control};
+use super::Direction;
 use crate::bitcode::{BlockId, Body, InstId, InstKind, Operand, Type};
 use crate::dxil::{DxOp, Effect, Family, Handles, ResourceId};
 
@@ -61,7 +61,7 @@ impl<'a> Memory<'a> {
     pub fn new(code: Handles<'a>, direction: Direction) -> Self {
         let body = code.body;
         let neighbours = match direction {
-            Direction::Backward => control::predecessors(body),
+            Direction::Backward => body.predecessors(),
             Direction::Forward => {
                 body.block_ids().map(|it| body.successors(it).collect()).collect()
             }
