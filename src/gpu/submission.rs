@@ -230,23 +230,6 @@ pub struct Module {
     pub entry_point: String,
     /// Whether it is a text that the user does not see, so that an error has no place in it.
     pub is_made_up: bool,
-    /// Where it needs helper lanes to have an empty coverage.
-    #[serde(skip)]
-    pub helpers_met: Option<Among>,
-}
-
-impl Module {
-    pub fn made_up(code: impl Into<String>, entry_point: &str) -> Self {
-        let (code, entry_point) = (code.into(), entry_point.into());
-        Self { code, entry_point, is_made_up: true, helpers_met: None }
-    }
-}
-
-/// The lanes that one lane takes values from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Among {
-    Quad,
-    Wave,
 }
 
 /// Nothing is culled, and front faces are counter-clockwise.

@@ -12,11 +12,9 @@ mod trial;
 mod tripwire;
 
 use super::Failure;
-use super::submission::{Among, Module};
+use super::submission::Module;
 use crate::document::Translation;
-use crate::finding::Code;
 use crate::interface::Interface;
-use crate::profile::Feature;
 use crate::run::Filling;
 
 pub use layout::Layout;
@@ -29,8 +27,6 @@ pub struct Shader {
     pub interface: Interface,
     /// In a run, what goes into each of the interface's bindings.
     pub fillings: Vec<Filling>,
-    /// Whether it tells helper lanes by their coverage.
-    finds_helpers: bool,
 }
 
 impl Shader {
@@ -41,18 +37,11 @@ impl Shader {
             wgsl: wgsl.into(),
             interface: translation.interface().clone(),
             fillings: Vec::new(),
-            finds_helpers: translation
-                .findings()
-                .iter()
-                .any(|it| it.code == Code::AssumedHelperLanes),
         })
     }
 
     fn module(&self) -> Module {
         let entry_point = self.interface.entry.clone();
-        let has_waves = self.interface.features().any(|it| it == Feature::Subgroups);
-        let helpers_met =
-            self.finds_helpers.then_some(if has_waves { Among::Wave } else { Among::Quad });
-        Module { code: self.wgsl.clone(), entry_point, is_made_up: false, helpers_met }
+        Module { code: self.wgsl.clone(), entry_point, is_made_up: false }
     }
 }

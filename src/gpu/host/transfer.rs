@@ -134,7 +134,11 @@ impl Encoder<'_> {
         format: Option<Format>,
         sample_count: u32,
     ) -> PipelineIndex {
-        let module = |entry: &str| Module::made_up(format!("{code}{COVER}"), entry);
+        let module = |entry: &str| Module {
+            code: format!("{code}{COVER}"),
+            entry_point: entry.into(),
+            is_made_up: true,
+        };
         let source = LayoutEntry {
             label: "source".into(),
             binding: 0,

@@ -153,7 +153,7 @@ impl Trial<'_> {
 
     fn make_up(&mut self, what: &str, code: String) -> Module {
         self.assume(format!("a made-up {what}"));
-        Module::made_up(code, made_up::ENTRY)
+        Module { code, entry_point: made_up::ENTRY.into(), is_made_up: true }
     }
 
     fn vertex_layout(&mut self) -> VertexLayout {

@@ -263,5 +263,5 @@ fn feeder(varyings: &[Varying]) -> (Shader, Vec<Attribute>) {
         inputs,
         ..Interface::default()
     };
-    (Shader { wgsl, interface, ..Shader::default() }, attributes)
+    (Shader { wgsl, interface, fillings: Vec::new() }, attributes)
 }

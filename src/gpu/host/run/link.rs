@@ -14,7 +14,7 @@ pub fn separate_bindings(shaders: &mut [Shader]) -> Result<(), Failure> {
     let attributes = |slot: Slot| format!("@group({}) @binding({})", slot.group, slot.binding);
     // A harness is a pipeline of its own.
     let drawn = shaders.iter_mut().filter(|it| it.interface.harness.is_none());
-    for Shader { wgsl, interface, fillings, .. } in drawn {
+    for Shader { wgsl, interface, fillings } in drawn {
         for (Binding { slot, kind, name, .. }, filling) in
             interface.bindings.iter_mut().zip(&*fillings)
         {
