@@ -116,6 +116,13 @@ impl Comparison {
         Ok(Self { agreement, run, causes })
     }
 
+    /// Whether the engines agree, or differ by no more than a slight cause accounts for.
+    pub fn is_close(&self) -> bool {
+        let is_slight =
+            |it: &Cause| matches!(it, Cause::Rounding(_) | Cause::Derivatives | Cause::MipLevel(_));
+        self.agreement.verdict() != Verdict::Differ || self.causes.iter().any(is_slight)
+    }
+
     pub fn summary(&self) -> String {
         let written = numbers(self.agreement.written());
         match self.agreement.verdict() {

@@ -10,9 +10,7 @@ use crate::finding::{Code, Finding, Severity, Site};
 use crate::interp::{self, Report, Settings};
 use crate::pipeline::{Made, Shape};
 use crate::profile::{Options, Profile};
-use crate::run::{
-    Buffer, BufferId, Description, Mismatch, Outputs, Schema, Setup, Tolerance, Verdict,
-};
+use crate::run::{Buffer, BufferId, Description, Mismatch, Outputs, Schema, Setup, Tolerance};
 
 /// Why a run has no results.
 #[derive(Debug, thiserror::Error)]
@@ -102,10 +100,8 @@ impl<'a> Run<'a> {
             return Err(RunError::Refused(self.options.profile, errors.cloned().collect()));
         }
         let results = self.results(&prepared.setup, gpu.execute(prepared, self.options.profile)?);
-        let is_confirmed = || {
-            let comparison = self.compare(gpu, &results, Tolerance::default());
-            comparison.is_ok_and(|it| it.agreement.verdict() != Verdict::Differ)
-        };
+        let is_confirmed =
+            || self.compare(gpu, &results, Tolerance::default()).is_ok_and(|it| it.is_close());
         match results.outputs.doubt.filter(|_| !is_confirmed()) {
             Some(doubt) => Err(RunError::Gpu(PipelineOutcome {
                 status: PipelineStatus::Unsupported,

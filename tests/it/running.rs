@@ -165,6 +165,8 @@ fn a_helper_lane_that_the_driver_takes_for_a_pixel_is_no_success() {
     is_right_or_refused(run(16), "gives helper lanes coverage");
     // Alone, it gets a triangle that covers the target, so its only helpers are from clipping.
     dxlens_with("run fixtures/running/edge-helpers.dxil --engine both --size 16", &[]).exits(0);
+    let rounded = "run fixtures/running/helper-halves.dxil --engine both --tolerance 0.01";
+    dxlens_with(rounded, &[]).exits(0);
 }
 
 #[cfg(target_os = "linux")]

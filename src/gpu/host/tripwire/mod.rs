@@ -5,8 +5,8 @@
 //! - Mesa 22 and 26 keep 80 levels of branches. Deeper arms run for threads that did not take them,
 //!   and not for those that did. A `switch` may nest once for each case, and so may the code after a
 //!   jump. So each branch that may be that deep counts the threads that reach its arms.
-//! - Without multisampling, both give helper lanes coverage. So a shader that tells helpers by it
-//!   first looks for one among its neighbours. That only casts doubt, since the driver also makes
+//! - Without multisampling, both give helper lanes coverage. So a shader that reads coverage
+//!   first looks for one in its quad. That only casts doubt, since the driver also makes
 //!   harmless helpers where it clips a triangle into several.
 
 mod text;
@@ -24,8 +24,8 @@ const MAX_TURNS: u32 = 65535;
 /// WebGPU's default `maxBindingsPerBindGroup`.
 const BINDINGS_PER_GROUP: u32 = 1000;
 
-const POSING_HELPERS: &str = "this driver gives helper lanes coverage, so the shader took them for \
-    pixels; use a GPU, or the interpreter";
+const POSING_HELPERS: &str = "this driver gives helper lanes coverage, which the shader reads, \
+    and the interpreter's results differ; use a GPU, or the interpreter";
 
 /// Submits work, and fails it if the driver trips. Also gives any doubt about the results.
 pub fn submit(
@@ -69,7 +69,7 @@ fn arm(queue: &Queue, Pipeline { layout, kind }: &mut Pipeline) -> Result<bool, 
     for (stage, module) in kind.modules().filter(|(_, module)| !module.is_made_up) {
         let outline = Outline::new(&module.code, &module.entry_point);
         let checks_loops = outline.has_loops() && cuts_loops(queue)?;
-        if let Some(code) = outline.armed(binding, checks_loops, module.helpers_met) {
+        if let Some(code) = outline.armed(binding, checks_loops) {
             check_room(queue, layout, stage)?;
             module.code = code;
             visibility.push(stage);
@@ -125,7 +125,7 @@ fn cuts_loops(queue: &Queue) -> Result<bool, Failure> {
         layout: vec![vec![storage_entry(0, vec![PipelineStage::Compute])]],
         groups: vec![vec![vec![Resource::Buffer(word)]]],
     };
-    let module = Module::made_up(PROBE, "count");
+    let module = Module { code: PROBE.into(), entry_point: "count".into(), is_made_up: true };
     encoder.dispatch(module, bindings, [1; 3]);
     let counted = queue.submit(encoder.submission)?.words(word);
     Ok(*queue.gpu.cuts_loops.get_or_init(|| counted != [turns]))

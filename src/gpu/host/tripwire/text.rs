@@ -4,8 +4,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::gpu::submission::Among;
-
 pub const MAX_NESTING: usize = 80;
 /// For the branches that WGSL's compilers add.
 const NESTING_MARGIN: usize = 8;
@@ -37,15 +35,11 @@ const ENTER_BRANCH: &str = "atomicAdd(&tripwire[2], tripwire_weight); ";
 const ENTER_ARM: &str = " atomicSub(&tripwire[2], tripwire_weight);";
 
 /// Sets a word where `coverage` takes a helper for a pixel. A helper's atomics give llvmpipe's zero.
-fn watch_helpers(coverage: &str, among: Among) -> String {
-    let is_met = match among {
-        Among::Quad => "fwidthFine(f32(is_posing)) != 0.0",
-        Among::Wave => "subgroupAny(is_posing)",
-    };
+fn watch_helpers(coverage: &str) -> String {
     format!(
         " {{ let is_covered = {coverage} != 0u; atomicOr(&tripwire[3], 1u); \
          let is_posing = atomicOr(&tripwire[3], 1u) == 0u && is_covered; \
-         if {is_met} {{ atomicOr(&tripwire[4], 1u); }} }}"
+         if fwidthFine(f32(is_posing)) != 0.0 {{ atomicOr(&tripwire[4], 1u); }} }}"
     )
 }
 
@@ -116,7 +110,10 @@ impl<'a> Outline<'a> {
                 "fn" => block.function = at,
                 _ if previous == "fn" && token == entry => {
                     outline.entry = find(rest, "{").first().map_or(0, |it| it.0 + 1);
-                    outline.coverage = find(rest, "sample_mask").get(2).map(|it| it.1);
+                    outline.coverage = match find(rest, "sample_mask") {
+                        &[_, _, (at, name), (_, ":"), ..] if at < outline.entry => Some(name),
+                        _ => None,
+                    };
                 }
                 "return" | "break" | "continue" => block.has_jump = true,
                 "if" if previous == "break" => {}
@@ -217,12 +214,7 @@ impl<'a> Outline<'a> {
     }
 
     /// The text with its tripwires; `None` if it needs none.
-    pub fn armed(
-        &self,
-        binding: u32,
-        checks_loops: bool,
-        helpers: Option<Among>,
-    ) -> Option<String> {
+    pub fn armed(&self, binding: u32, checks_loops: bool) -> Option<String> {
         let (mut insertions, last_arm) = (Vec::new(), format!(" else {{{ENTER_ARM} }}"));
         for branch in self.deep_branches() {
             insertions.extend(insertions.is_empty().then_some((self.entry, WEIGH)));
@@ -231,7 +223,7 @@ impl<'a> Outline<'a> {
             insertions.extend(branch.open_end.map(|at| (at, &*last_arm)));
         }
         insertions.extend(self.in_loops.iter().filter(|_| checks_loops));
-        let watch = self.coverage.zip(helpers).map(|(name, among)| watch_helpers(name, among));
+        let watch = self.coverage.map(watch_helpers);
         insertions.extend(watch.as_deref().map(|text| (self.entry, text)));
         insertions.sort_by_key(|it| it.0);
         let (mut code, mut copied) = (String::new(), 0);
@@ -277,7 +269,7 @@ mod tests {
             for (var i = 0; i < d; i++) { loop { if e { return; } continuing { break if g; } } }
             for (;;) { discard; }
             return; }";
-        let armed = Outline::new(code, "f").armed(0, true, None).unwrap();
+        let armed = Outline::new(code, "f").armed(0, true).unwrap();
         let short = armed.replace(ENTER_LOOP, "+").replace(LEAVE_LOOP, "-");
         let expected = "fn f() { // loop {
             +while ?(a ){ switch b { case 0: { break; } default: { continue; } } if c { -break; } }
@@ -286,6 +278,15 @@ mod tests {
             return; }";
         let short = short.replace("tripwire_loop_goes_on", "?").replace(' ', "");
         assert!(short.starts_with(&expected.replace(' ', "")), "{armed}");
-        assert_eq!(Outline::new(code, "f").armed(0, false, None), None);
+        assert_eq!(Outline::new(code, "f").armed(0, false), None);
+    }
+
+    #[test]
+    fn coverage_is_watched_as_an_input_and_not_as_an_output() {
+        let armed = |code| Outline::new(code, "f").armed(0, false);
+        let reads = armed("fn f(@builtin(sample_mask) bits: u32) { }").unwrap();
+        assert!(reads.contains(&watch_helpers("bits")), "{reads}");
+        assert_eq!(armed("fn f() -> @builtin(sample_mask) u32 { return 1; }"), None);
+        assert_eq!(armed("fn f() { } struct S { @builtin(sample_mask) bits: u32 }"), None);
     }
 }
