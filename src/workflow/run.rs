@@ -100,8 +100,10 @@ impl<'a> Run<'a> {
             return Err(RunError::Refused(self.options.profile, errors.cloned().collect()));
         }
         let results = self.results(&prepared.setup, gpu.execute(prepared, self.options.profile)?);
-        let is_confirmed =
-            || self.compare(gpu, &results, Tolerance::default()).is_ok_and(|it| it.is_close());
+        let is_confirmed = || {
+            !self.description.checks.is_empty() && results.mismatches().next().is_none()
+                || self.compare(gpu, &results, Tolerance::default()).is_ok_and(|it| it.is_close())
+        };
         match results.outputs.doubt.filter(|_| !is_confirmed()) {
             Some(doubt) => Err(RunError::Gpu(PipelineOutcome {
                 status: PipelineStatus::Unsupported,
